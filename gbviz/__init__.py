@@ -1,0 +1,51 @@
+"""Watch gradient boosting learn, see what bad labels do to it, and pick a loss for your table."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gbviz.errors import FitWarning, InputError
+
+if TYPE_CHECKING:
+    from gbviz import figures
+    from gbviz.data.reading import read_table
+    from gbviz.models.estimators import BoostingRegressor, XGBoostRegressor
+    from gbviz.studies.replay import replay
+    from gbviz.studies.suspects import find_suspects
+    from gbviz.studies.sweep import outlier_sweep
+    from gbviz.studies.verdict import compare_losses
+
+__all__ = [
+    "BoostingRegressor",
+    "FitWarning",
+    "InputError",
+    "XGBoostRegressor",
+    "compare_losses",
+    "figures",
+    "find_suspects",
+    "outlier_sweep",
+    "read_table",
+    "replay",
+]
+
+# scikit-learn, XGBoost and Numba take seconds to import, so each name loads on first use.
+_HOMES = {
+    "BoostingRegressor": "models.estimators",
+    "XGBoostRegressor": "models.estimators",
+    "compare_losses": "studies.verdict",
+    "find_suspects": "studies.suspects",
+    "outlier_sweep": "studies.sweep",
+    "read_table": "data.reading",
+    "replay": "studies.replay",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "figures":
+        return import_module("gbviz.figures")
+    if name in _HOMES:
+        return getattr(import_module(f"gbviz.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'gbviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,36 @@
+"""The gbviz command. Each subcommand has a module of its own name, and no logic."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from gbviz.errors import InputError
+
+COMMANDS = ("app", "sweep", "compare", "inspect", "demo")
+
+
+class _Commands(click.Group):
+    """Loads a command only when it is asked for, and turns bad input into exit code 2."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"gbviz.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2)
+
+
+@click.group(cls=_Commands)
+@click.version_option(package_name="gbviz")
+def main() -> None:
+    """Watch gradient boosting learn, and pick a loss for your own table."""

@@ -1,0 +1,1 @@
+"""Gradient boosting from scratch. It takes arrays and knows no tables."""

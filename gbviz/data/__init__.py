@@ -1,0 +1,1 @@
+"""Data sets: built in, corrupted on purpose, or read from a file."""

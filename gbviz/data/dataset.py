@@ -1,0 +1,88 @@
+"""A table ready to be fitted: features, target, and what is known about each row."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats, Ints, Mask
+
+TEST_SHARE = 0.3
+
+# One seed feeds several purposes. A shared stream would put every outlier in the test set.
+SPLIT_STREAM, CORRUPTION_STREAM, SAMPLE_STREAM = 1, 2, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    features: pd.DataFrame
+    target: Floats  # as observed, bad labels included
+    target_name: str
+    is_test: Mask
+    is_outlier: Mask
+    clean_target: Floats  # before any label was corrupted or moved on purpose
+    lines: Ints | None = None  # each row's line in the file that it came from
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        features: pd.DataFrame,
+        target: Floats,
+        target_name: str = "y",
+        *,
+        seed: int = 0,
+        is_test: Mask | None = None,
+        lines: Ints | None = None,
+    ) -> "Dataset":
+        """A data set with no known outliers, split at random unless `is_test` is given."""
+        rows = len(target)
+        return cls(
+            name=name,
+            features=features.reset_index(drop=True),
+            target=target,
+            target_name=target_name,
+            is_test=random_split(rows, seed) if is_test is None else is_test,
+            is_outlier=np.zeros(rows, dtype=bool),
+            clean_target=target,
+            lines=lines,
+        )
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @property
+    def is_train(self) -> Mask:
+        return ~self.is_test
+
+    def take(self, rows: Ints) -> "Dataset":
+        return Dataset(
+            self.name,
+            self.features.iloc[rows].reset_index(drop=True),
+            self.target[rows],
+            self.target_name,
+            self.is_test[rows],
+            self.is_outlier[rows],
+            self.clean_target[rows],
+            None if self.lines is None else self.lines[rows],
+        )
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of every value and name. Caches key on this."""
+        names = (self.name, self.target_name, list(self.features.dtypes.astype(str).items()))
+        sha = hashlib.sha256(repr(names).encode())
+        cells = pd.util.hash_pandas_object(self.features, index=False).to_numpy()
+        rows = (self.target, self.clean_target, self.is_test, self.is_outlier, self.lines)
+        for values in (cells, *rows):
+            sha.update(b"" if values is None else values.tobytes())
+        return sha.hexdigest()
+
+
+def random_split(rows: int, seed: int, test_share: float = TEST_SHARE) -> Mask:
+    """Marks `test_share` of the rows, rounded down, as held out."""
+    order = np.random.default_rng([SPLIT_STREAM, seed]).permutation(rows)
+    return order < int(rows * test_share)

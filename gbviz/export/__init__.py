@@ -1,0 +1,1 @@
+"""Files to take away: the report, its script and the demo site."""

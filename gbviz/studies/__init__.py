@@ -1,0 +1,1 @@
+"""Experiments: numbers in, frozen results out."""

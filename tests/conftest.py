@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_tables():
+    """The folder of real public tables, which is kept beside the repository and not in it."""
+    folder = Path(__file__).parents[2] / "shared" / "tables"
+    if not folder.is_dir():
+        pytest.skip("the real tables are not in ../shared/tables")
+    return folder
