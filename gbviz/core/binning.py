@@ -1,0 +1,88 @@
+"""Turning feature values into small whole numbers, so that a split is a cut between two bins."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core.kernels.bins import find_bins
+from gbviz.core.workers import ALONE, Workers, chunks
+
+SAMPLE_ROWS = 100_000  # enough to place a few hundred quantiles
+BLOCK_CELLS = 40_000
+
+
+@dataclass(frozen=True, eq=False)
+class Binning:
+    """Bin 0 holds missing values, and bin b the values in (edges[b − 2], edges[b − 1]].
+
+    A categorical feature holds the numbers 0, 1, 2…, and each has a bin of its own.
+    """
+
+    edges: tuple[Floats, ...]
+    categorical: Mask
+
+    @classmethod
+    def fit(
+        cls,
+        X: Floats,
+        max_bins: int | None,
+        categorical: Mask | None = None,
+        weight: Floats | None = None,
+    ) -> "Binning":
+        """Bins of about equal weight. With `max_bins=None`, one for each distinct value."""
+        if categorical is None:
+            categorical = np.zeros(X.shape[1], dtype=bool)
+        sample: slice | Ints = slice(None)
+        if max_bins is not None and len(X) > SAMPLE_ROWS:
+            sample = np.sort(np.random.default_rng(0).choice(len(X), SAMPLE_ROWS, replace=False))
+        weight = None if weight is None else weight[sample]
+        edges = [
+            np.arange(np.nanmax(column, initial=0), dtype=float) + 0.5
+            if is_categorical
+            else _quantile_edges(column[sample].astype(float), weight, max_bins)
+            for column, is_categorical in zip(X.T, categorical, strict=True)
+        ]
+        return cls(tuple(edges), categorical)
+
+    @property
+    def n_bins(self) -> Ints:
+        return np.array([len(edges) + 2 for edges in self.edges], dtype=np.int64)
+
+    def threshold(self, feature: int, cut: int) -> float:
+        """The largest value that a cut after bin `cut` sends left."""
+        return float(np.concatenate([[-np.inf], self.edges[feature], [np.inf]])[cut])
+
+    def columns(self, X: Floats, workers: Workers = ALONE) -> Ints:
+        """The bins of `X`, as an array [feature, row]."""
+        most = max(len(edges) for edges in self.edges)
+        padded = np.full((len(self.edges), 1 << most.bit_length()), np.inf)
+        for row, edges in zip(padded, self.edges, strict=True):
+            row[: len(edges)] = edges
+        columns = np.empty(X.shape[::-1], np.uint8 if most < 255 else np.uint32)
+
+        def fill(rows: slice) -> None:
+            # The copy is small, and spares compiling the kernel for each type and layout of X.
+            find_bins(np.array(X[rows], dtype=float, order="C"), padded, columns, rows.start)
+
+        workers.each(fill, chunks(len(X), max(256, BLOCK_CELLS // X.shape[1])))
+        return columns
+
+
+def _quantile_edges(values: Floats, weight: Floats | None, max_bins: int | None) -> Floats:
+    ordered = np.sort(values)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    last_of_run = np.flatnonzero(ordered[1:] != ordered[:-1])
+    if max_bins is not None and len(last_of_run) >= max_bins:
+        if weight is None:
+            below, whole = last_of_run + 1.0, float(len(ordered))
+        else:
+            running = np.cumsum(weight[np.argsort(values)][: len(ordered)])
+            below, whole = running[last_of_run], running[-1]
+        chosen = np.searchsorted(below, np.arange(1, max_bins) * whole / max_bins)
+        last_of_run = last_of_run[np.unique(np.minimum(chosen, len(below) - 1))]
+    low, high = ordered[last_of_run], ordered[last_of_run + 1]
+    with np.errstate(invalid="ignore"):
+        middle = low / 2 + high / 2
+    # Neighbouring floats have no middle, and nor has anything with infinity.
+    return np.where(middle < high, middle, low)

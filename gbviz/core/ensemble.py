@@ -1,0 +1,56 @@
+"""A fitted sequence of trees."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints
+from gbviz.core.kernels import NODE, Nodes
+from gbviz.core.kernels.routing import add_trees
+from gbviz.core.tree import CHUNK_ROWS, Tree
+from gbviz.core.workers import ALONE, Workers, chunks
+
+
+class Ensemble:
+    """All trees' nodes in one array: tree t is `nodes[roots[t]:roots[t + 1]]`."""
+
+    def __init__(self, nodes: Nodes, roots: Ints, learning_rate: float) -> None:
+        self.nodes, self.roots, self.learning_rate = nodes, roots, learning_rate
+
+    @classmethod
+    def of(cls, trees: Sequence[Tree], learning_rate: float) -> "Ensemble":
+        # As bytes, because NumPy copies records one field at a time.
+        nodes = np.concatenate([tree.nodes.view(np.uint8) for tree in trees]).view(NODE)
+        return cls(nodes, np.cumsum([0, *(len(tree.nodes) for tree in trees)]), learning_rate)
+
+    def __len__(self) -> int:
+        return len(self.roots) - 1
+
+    def __getitem__(self, index: int) -> Tree:
+        return Tree(self.nodes[self.roots[index] : self.roots[index + 1]])
+
+    def scores(
+        self, columns: Ints, start: Floats, rounds: int | None = None, workers: Workers = ALONE
+    ) -> Floats:
+        """`start` plus the first `rounds` trees, or all of them."""
+        scores, rate = start.copy(), self.learning_rate
+        roots = self.roots if rounds is None else self.roots[: rounds + 1]
+        workers.each(
+            lambda rows: add_trees(self.nodes, roots, columns, rows.start, rate, scores[rows]),
+            chunks(len(scores), CHUNK_ROWS),
+        )
+        return scores
+
+    def stages(self, columns: Ints, start: Floats) -> Iterator[Floats]:
+        """The scores at round 0, 1, 2…, in one array that is updated in place."""
+        scores = start.copy()
+        yield scores
+        for index in range(len(self)):
+            add_trees(
+                self.nodes, self.roots[index : index + 2], columns, 0, self.learning_rate, scores
+            )
+            yield scores
+
+    def gains(self, n_features: int) -> Floats:
+        """The total gain of each feature's splits."""
+        return np.bincount(self.nodes["feature"], self.nodes["gain"], n_features).astype(float)

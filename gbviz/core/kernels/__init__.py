@@ -1,0 +1,51 @@
+"""The loops that NumPy cannot express, compiled by Numba.
+
+Numba's disk cache notices edits only in a kernel's own file, so no kernel calls one in
+another file.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+MISSING = 0  # the bin of missing values, in every feature
+MAX_CATEGORIES = 255
+
+# A tree is an array of these, root first. A parent comes before its children.
+NODE = np.dtype(
+    [
+        ("value", np.float64),  # what a row that ends here is given
+        ("weight", np.float64),  # of the rows that reach this node
+        ("total", np.float64),  # their weighted sum of targets
+        ("gain", np.float64),  # the fall in squared error from this node's split
+        ("left", np.int32),  # the right child is left + 1; a leaf has 0
+        ("parent", np.int32),
+        ("depth", np.int32),
+        ("feature", np.int32),
+        ("cut", np.int32),  # bins 1…cut go left
+        ("missing_left", np.bool_),
+        ("categorical", np.bool_),
+        ("left_set", np.uint8, (MAX_CATEGORIES + 1) // 8),  # a bit for each bin that goes left
+    ],
+    align=True,
+)
+Nodes: TypeAlias = NDArray[np.void]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Compiles on first call.
+
+    `nogil` keeps one visitor's fit from stalling the others, and lets plain threads share the
+    work. Numba's own `parallel` can abort the process when two threads call it, and `fastmath`
+    breaks `isnan`.
+    """
+    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(_Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # a read-only install has nowhere to keep the cache
+        return cast(_Function, numba.njit(**options)(function))

@@ -1,0 +1,69 @@
+"""Finding the value that minimises a loss, for all leaves at once."""
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints
+from gbviz.core.kernels import kernel
+
+ROUNDING = 1e-12  # a sum this small beside its terms is zero
+
+
+@kernel
+def leaf_quantiles(
+    values: Floats, order: Ints, weight: Floats, leaves: Ints, size: int, level: float
+) -> Floats:
+    """Each leaf's weighted quantile. One that falls between two values is their middle."""
+    needed = np.zeros(size)
+    for row in range(len(values)):
+        needed[leaves[row]] += level * (weight[row] if len(weight) else 1.0)
+    seen, low, high = np.zeros(size), np.zeros(size), np.zeros(size)
+    for row in order:
+        leaf, row_weight = leaves[row], weight[row] if len(weight) else 1.0
+        if row_weight > 0:
+            if seen[leaf] < needed[leaf] * (1 - ROUNDING):
+                low[leaf] = values[row]
+            if seen[leaf] <= needed[leaf] * (1 + ROUNDING):
+                high[leaf] = values[row]
+            seen[leaf] += row_weight
+    for leaf in range(size):
+        low[leaf] += (high[leaf] - low[leaf]) / 2
+    return low
+
+
+@kernel
+def newton_step(
+    pull: Floats, curvature: Floats, weight: Floats, leaves: Ints, search: Floats, growth: float
+) -> float:
+    """Moves each leaf towards the value at which its pulls cancel. Returns the largest move.
+
+    `search` has four rows: the values, the bounds found so far below and above them, and how
+    far one step may reach. Newton's step is useless where a robust loss is straight or bends the
+    wrong way. There the reach limits it, and once the answer is bracketed, bisection does.
+    """
+    sums = np.zeros((search.shape[1], 3))
+    for row in range(len(pull)):
+        leaf, row_weight = leaves[row], weight[row] if len(weight) else 1.0
+        sums[leaf, 0] += row_weight * pull[row]
+        sums[leaf, 1] += row_weight * curvature[row]
+        sums[leaf, 2] += row_weight * abs(pull[row])
+
+    values, low, high, reach = search[0], search[1], search[2], search[3]
+    largest = 0.0
+    for leaf in range(len(values)):
+        net, bend, gross = sums[leaf, 0], sums[leaf, 1], sums[leaf, 2]
+        if abs(net) <= ROUNDING * gross:
+            continue
+        if net > 0:
+            low[leaf] = values[leaf]
+        else:
+            high[leaf] = values[leaf]
+        if abs(net) < reach[leaf] * bend:
+            moved = values[leaf] + net / bend
+        else:
+            moved = values[leaf] + (reach[leaf] if net > 0 else -reach[leaf])
+            reach[leaf] *= growth
+        if moved != values[leaf] and not low[leaf] < moved < high[leaf]:
+            moved = (low[leaf] + high[leaf]) / 2
+        largest = max(largest, abs(moved - values[leaf]))
+        values[leaf] = moved
+    return largest

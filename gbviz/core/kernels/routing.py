@@ -1,0 +1,81 @@
+"""Sending binned rows down finished trees."""
+
+from typing import Any
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints
+from gbviz.core.kernels import MISSING, Nodes, kernel
+
+BLOCK = 2048  # rows at a time, so that their bins stay in the processor's cache
+
+
+@kernel
+def find_leaves(nodes: Nodes, columns: Ints, start: int, leaves: Ints) -> None:
+    """Writes the leaf of row `start + i` to `leaves[i]`."""
+    if len(nodes) > 255:
+        for i in range(len(leaves)):
+            index = 0
+            while nodes[index].left:
+                node = nodes[index]
+                index = node.left + _goes_right(node, columns[node.feature, start + i])
+            leaves[i] = index
+        return
+    # A small tree's node numbers fit in bytes. Trying every split on every row then takes 32
+    # rows an instruction, which is several times faster than following each row's own path.
+    places = np.empty(BLOCK, np.uint8)
+    for offset in range(0, len(leaves), BLOCK):
+        block = leaves[offset : offset + BLOCK]
+        at = places[: len(block)]
+        at[:] = 0
+        for index in range(len(nodes)):
+            node = nodes[index]
+            if node.left:
+                _try_split(node, np.uint8(index), columns[node.feature, start + offset :], at)
+        for i in range(len(block)):
+            block[i] = at[i]
+
+
+@kernel
+def _goes_right(node: Any, code: Any) -> bool:
+    if node.categorical:
+        return bool((node.left_set[code >> 3] >> (code & 7)) & 1 == 0)
+    return bool(code > node.cut or (code == MISSING and not node.missing_left))
+
+
+@kernel
+def _try_split(node: Any, index: np.uint8, codes: Ints, at: Ints) -> None:
+    """Moves the rows that are at this node on to its children."""
+    left, right = np.uint8(node.left), np.uint8(node.left + 1)
+    if node.categorical:
+        for i in range(len(at)):
+            child = right if _goes_right(node, codes[i]) else left
+            at[i] = child if at[i] == index else at[i]
+        return
+    cut = codes.dtype.type(node.cut)
+    if_missing = left if node.missing_left else right
+    for i in range(len(at)):
+        code, place = codes[i], at[i]
+        child = right if code > cut else left
+        child = if_missing if code == MISSING else child
+        at[i] = child if place == index else place
+
+
+@kernel
+def add_leaf_values(nodes: Nodes, leaves: Ints, rate: float, scores: Floats) -> None:
+    for i in range(len(scores)):
+        scores[i] += rate * nodes[leaves[i]].value
+
+
+@kernel
+def add_trees(
+    nodes: Nodes, roots: Ints, columns: Ints, start: int, rate: float, scores: Floats
+) -> None:
+    """Adds each tree `nodes[roots[t]:roots[t + 1]]` to the scores of the rows from `start`."""
+    leaves = np.empty(BLOCK, np.uint32)
+    for offset in range(0, len(scores), BLOCK):
+        block = scores[offset : offset + BLOCK]
+        for t in range(len(roots) - 1):
+            tree = nodes[roots[t] : roots[t + 1]]
+            find_leaves(tree, columns, start + offset, leaves[: len(block)])
+            add_leaf_values(tree, leaves, rate, block)

@@ -1,0 +1,199 @@
+"""The losses, as functions of the residual r = target − score.
+
+Both engines see a standardised target, so r and δ are in units of the target's spread here.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints
+from gbviz.core import weights
+from gbviz.core.kernels.leaves import newton_step
+
+MAX_NEWTON_STEPS = 200
+NEWTON_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True)
+class Loss(ABC):
+    delta: float = 1.0
+    auto: bool = True  # whether δ follows the residuals from round to round
+
+    name: ClassVar[str]
+    uses_delta: ClassVar[bool] = True
+    robust: ClassVar[bool] = True
+    convex: ClassVar[bool] = True
+    kinked: ClassVar[bool] = False  # whether the pull jumps at r = 0
+    degree: ClassVar[int] = 2  # scaling r and δ by c scales the loss by c ** degree
+    # Automatic δ = tuning × max(the residuals' spread, floor). The tuning constants keep 95% of
+    # least squares' efficiency on Gaussian noise. The floor stops δ from shrinking to nothing
+    # as the trees fit the noise.
+    tuning: ClassVar[float] = 1.345
+    floor: ClassVar[float] = 0.05
+
+    @abstractmethod
+    def value(self, r: Floats) -> Floats:
+        """L(r)."""
+
+    @abstractmethod
+    def pull(self, r: Floats) -> Floats:
+        """L′(r): the negative gradient with respect to the score, or pseudo-residual."""
+
+    @abstractmethod
+    def curvature(self, r: Floats) -> Floats:
+        """L″(r)."""
+
+    def stiffness(self, r: Floats) -> Floats:
+        """L′(r) / r, the weight of reweighted least squares.
+
+        A safe stand-in for the curvature, which vanishes or turns negative far from the fit.
+        """
+        nearest = self.delta / 2 if self.kinked else 1e-6 * min(self.delta, 1.0)
+        away = np.copysign(np.maximum(np.abs(r), nearest), r)
+        return self.pull(away) / away
+
+    def adapted(self, residual: Floats, weight: Floats) -> Self:
+        """This loss, with the δ to use on these residuals."""
+        if not self.auto:
+            return self
+        return replace(self, delta=self.tuning * max(weights.spread(residual, weight), self.floor))
+
+    def best_steps(self, residual: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+        """For each leaf, the v that minimises Σ L(r − v); of several minima, the nearest."""
+        search = np.empty((4, size))
+        search.T[:] = 0.0, -np.inf, np.inf, self.delta / 2
+        # Ever longer steps could leap past every row, to where a bounded loss is flat.
+        growth = 2.0 if self.convex else 1.0
+        steps, left = search[0], residual
+        for _ in range(MAX_NEWTON_STEPS):
+            move = newton_step(
+                self.pull(left), self.curvature(left), weight, leaves, search, growth
+            )
+            if move <= NEWTON_TOLERANCE * min(self.delta, 1.0):
+                break
+            left = residual - steps.take(leaves)
+        return steps  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class SquaredError(Loss):
+    """r² / 2. It predicts the mean."""
+
+    auto: bool = False
+    name = "squared_error"
+    uses_delta = False
+    robust = False
+
+    def value(self, r: Floats) -> Floats:
+        return r * r / 2
+
+    def pull(self, r: Floats) -> Floats:
+        return r
+
+    def curvature(self, r: Floats) -> Floats:
+        return np.ones_like(r)
+
+    def best_steps(self, residual: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+        weight = weight if len(weight) else np.ones_like(residual)
+        totals, counts = (np.bincount(leaves, of, size) for of in (weight * residual, weight))
+        return np.divide(totals, counts, out=np.zeros(size), where=counts > 0)
+
+
+@dataclass(frozen=True)
+class Quantile(Loss):
+    """max(q·r, (q − 1)·r), the pinball loss. It predicts the quantile q."""
+
+    level: float = 0.5
+    name = "quantile"
+    uses_delta = False
+    kinked = True
+    degree = 1
+
+    def value(self, r: Floats) -> Floats:
+        return r * self.pull(r)
+
+    def pull(self, r: Floats) -> Floats:
+        return self.level * (r > 0) + (self.level - 1) * (r < 0)
+
+    def curvature(self, r: Floats) -> Floats:
+        return np.zeros_like(r)
+
+    def best_steps(self, residual: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+        return weights.quantiles(residual, weight, leaves, size, self.level)
+
+
+@dataclass(frozen=True)
+class AbsoluteError(Quantile):
+    """|r|. It predicts the median."""
+
+    name = "absolute_error"
+
+    def pull(self, r: Floats) -> Floats:
+        return np.sign(r)
+
+
+class Huber(Loss):
+    """r² / 2 within ±δ, and δ·(|r| − δ/2) beyond (Huber, 1964)."""
+
+    name = "huber"
+
+    def value(self, r: Floats) -> Floats:
+        inner = self.pull(r)
+        return inner * (r - inner / 2)
+
+    def pull(self, r: Floats) -> Floats:
+        return np.minimum(np.maximum(r, -self.delta), self.delta)
+
+    def curvature(self, r: Floats) -> Floats:
+        return (np.abs(r) <= self.delta).astype(float)
+
+
+class PseudoHuber(Loss):
+    """δ²·(√(1 + (r/δ)²) − 1), a smooth Huber."""
+
+    name = "pseudo_huber"
+
+    def value(self, r: Floats) -> Floats:
+        return r * (r / (self._root(r) + 1))  # the same, without cancellation near zero
+
+    def pull(self, r: Floats) -> Floats:
+        return r / self._root(r)
+
+    def curvature(self, r: Floats) -> Floats:
+        inverse = 1 / self._root(r)
+        return inverse * inverse * inverse
+
+    def _root(self, r: Floats) -> Floats:
+        return np.sqrt(1 + np.square(r / self.delta))
+
+
+class Tukey(Loss):
+    """δ²/6 · (1 − (1 − (r/δ)²)³) within ±δ, and flat beyond: Tukey's biweight."""
+
+    name = "tukey"
+    convex = False
+    tuning = 4.685
+    floor = 0.5  # a row beyond δ is ignored for good, so δ must leave room for what is unlearned
+
+    def value(self, r: Floats) -> Floats:
+        inner = np.minimum(np.abs(r), self.delta)
+        room = self._room(r)
+        return inner * inner * (1 + room + room * room) / 6
+
+    def pull(self, r: Floats) -> Floats:
+        return r * np.square(self._room(r))
+
+    def curvature(self, r: Floats) -> Floats:
+        room = self._room(r)
+        return room * (5 * room - 4)
+
+    def _room(self, r: Floats) -> Floats:
+        return np.maximum(1 - np.square(r / self.delta), 0)
+
+
+LOSSES: dict[str, type[Loss]] = {
+    loss.name: loss for loss in (SquaredError, AbsoluteError, Huber, PseudoHuber, Tukey, Quantile)
+}

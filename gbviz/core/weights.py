@@ -1,0 +1,47 @@
+"""Statistics of weighted rows. A weight counts rows: 2 is the same as the row twice."""
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints
+from gbviz.core.kernels.leaves import leaf_quantiles
+
+# No weights at all. An empty array rather than None, so that each kernel compiles only once.
+UNWEIGHTED: Floats = np.empty(0)
+
+MAD_TO_SD = 1.4826  # makes the median absolute value of Gaussian noise its standard deviation
+
+
+def mean(values: Floats, weight: Floats) -> float:
+    return float(np.average(values, weights=weight if len(weight) else None))
+
+
+def median(values: Floats, weight: Floats) -> float:
+    if len(weight):
+        return float(quantiles(values, weight, np.zeros(len(values), np.uint32), 1, 0.5)[0])
+    # np.median takes several times as long, and robust losses come here every round.
+    half = len(values) // 2
+    parted = np.partition(values, half)
+    return float(parted[half] if len(values) % 2 else parted[:half].max() / 2 + parted[half] / 2)
+
+
+def quantiles(values: Floats, weight: Floats, groups: Ints, size: int, level: float) -> Floats:
+    """The quantile of each of `size` groups, and 0 for an empty one."""
+    return leaf_quantiles(values, np.argsort(values), weight, groups, size, level)
+
+
+def spread(residual: Floats, weight: Floats) -> float:
+    """A standard deviation about zero that up to half of the rows cannot inflate at will."""
+    return MAD_TO_SD * median(np.abs(residual), weight)
+
+
+def take(weight: Floats, rows: Ints) -> Floats:
+    return weight[rows] if len(weight) else weight
+
+
+def subsampled(weight: Floats, rows: int, share: float, rng: np.random.Generator) -> Floats:
+    """Zeroes the weight of all but a random `share` of the rows."""
+    if share == 1:
+        return weight
+    chosen = np.zeros(rows)
+    chosen[rng.choice(rows, max(1, round(share * rows)), replace=False, shuffle=False)] = 1
+    return chosen * weight if len(weight) else chosen

@@ -1,0 +1,111 @@
+"""Turning a table's columns into the numbers that trees split on."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from gbviz.arrays import Floats, Mask
+from gbviz.core.kernels import MAX_CATEGORIES
+from gbviz.errors import InputError
+
+Features: TypeAlias = pd.DataFrame | np.ndarray[Any, Any]
+Kind: TypeAlias = Literal["number", "boolean", "date", "duration", "category"]
+
+_KIND_OF_OBJECTS: dict[str, Kind] = {
+    "boolean": "boolean",
+    **dict.fromkeys(("integer", "floating", "mixed-integer-float", "decimal", "empty"), "number"),
+    **dict.fromkeys(("date", "datetime", "datetime64"), "date"),
+    **dict.fromkeys(("timedelta", "timedelta64"), "duration"),
+}
+_EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind = "number"
+    categories: tuple[Any, ...] = ()
+
+    @classmethod
+    def fit(cls, name: str, values: "pd.Series[Any]") -> "Column":
+        if types.is_complex_dtype(values):
+            raise InputError(f"Column {name!r} holds complex numbers, which have no order.")
+        kind = _KIND_OF_OBJECTS.get(types.infer_dtype(values), "category")
+        if kind != "category":
+            return cls(name, kind)
+        counts = values.value_counts(sort=False)
+        # The rarest categories beyond the limit count as missing. Sorting by name first makes
+        # the result independent of the order of the rows.
+        by_name = sorted(counts[counts > 0].items(), key=lambda item: str(item[0]))
+        commonest = sorted(by_name, key=lambda item: -item[1])[:MAX_CATEGORIES]
+        return cls(name, kind, tuple(sorted((label for label, _ in commonest), key=str)))
+
+    def encode(self, values: "pd.Series[Any]") -> Floats:
+        """Dates and durations become seconds. A category that `fit` never saw is missing."""
+        if values.isna().all():
+            return np.full(len(values), np.nan)
+        if self.kind == "category":
+            codes, labels = pd.factorize(values)
+            place = {label: code for code, label in enumerate(self.categories)}
+            return np.array([*(place.get(label, np.nan) for label in labels), np.nan])[codes]
+        is_time = self.kind in ("date", "duration")
+        try:
+            if types.is_numeric_dtype(values) if is_time else values.dtype.kind in "mM":
+                raise TypeError(f"it now has type {values.dtype}")
+            if self.kind == "date":
+                values = (pd.to_datetime(values, utc=True) - _EPOCH).dt.total_seconds()
+            elif self.kind == "duration":
+                values = pd.to_timedelta(values).dt.total_seconds()
+            return values.to_numpy(dtype=float, na_value=np.nan)
+        except (TypeError, ValueError) as error:
+            message = f"Column {self.name!r} held {self.kind}s when the model was fitted: {error}."
+            raise InputError(message) from None
+
+    def describe(self, value: float) -> str:
+        """An encoded value in the column's own terms, such as a split's threshold."""
+        if self.kind == "date":
+            moment = pd.Timestamp(round(value), unit="s")
+            return str(moment.date() if moment == moment.normalize() else moment)
+        if self.kind == "duration":
+            return str(pd.Timedelta(seconds=value))
+        return f"{value:.12g}"
+
+
+@dataclass(frozen=True)
+class Encoder:
+    columns: tuple[Column, ...]
+
+    @classmethod
+    def fit(cls, X: Features) -> "Encoder":
+        if _is_plain(X):
+            return cls(tuple(Column(f"x{index}") for index in range(X.shape[1])))
+        return cls(tuple(Column.fit(str(name), values) for name, values in pd.DataFrame(X).items()))
+
+    @property
+    def categorical(self) -> Mask:
+        return np.array([column.kind == "category" for column in self.columns])
+
+    def encode(self, X: Features) -> Floats:
+        if X.shape[1] != len(self.columns):
+            raise InputError(f"The model has {len(self.columns)} features, and X {X.shape[1]}.")
+        if all(column.kind == "number" for column in self.columns):
+            # No copy, which a large table could not afford.
+            if _is_plain(X):
+                return np.asarray(X)
+            if isinstance(X, pd.DataFrame) and all(map(_is_plain_type, X.dtypes)):
+                return X.to_numpy(dtype=np.result_type(*X.dtypes))
+        encoded = np.empty(X.shape, order="F")
+        for index, (_, values) in enumerate(pd.DataFrame(X).items()):
+            encoded[:, index] = self.columns[index].encode(values)
+        return encoded
+
+
+def _is_plain(X: Features) -> bool:
+    return isinstance(X, np.ndarray) and _is_plain_type(X.dtype)
+
+
+def _is_plain_type(dtype: object) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"

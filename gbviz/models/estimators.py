@@ -1,0 +1,151 @@
+"""The two scikit-learn estimators."""
+
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.exceptions import DataConversionWarning
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from gbviz.arrays import Floats
+from gbviz.core.workers import Workers
+from gbviz.errors import FitWarning, InputError
+from gbviz.models import fitting
+from gbviz.models.encoding import Features
+from gbviz.models.inputs import check_features
+from gbviz.models.settings import Delta, Settings
+
+
+class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    _engine: ClassVar[str]
+
+    def __init__(
+        self,
+        loss: str = "squared_error",
+        *,
+        delta: Delta = "auto",
+        quantile: float = 0.5,
+        n_estimators: int = 100,
+        learning_rate: float = 0.1,
+        max_depth: int | None = 3,
+        min_samples_leaf: int = 5,
+        max_bins: int | None = 255,
+        subsample: float = 1.0,
+        init: str = "constant",
+        n_iter_no_change: int | None = None,
+        validation_fraction: float = 0.1,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.loss = loss
+        self.delta = delta
+        self.quantile = quantile
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.max_depth = max_depth
+        self.min_samples_leaf = min_samples_leaf
+        self.max_bins = max_bins
+        self.subsample = subsample
+        self.init = init
+        self.n_iter_no_change = n_iter_no_change
+        self.validation_fraction = validation_fraction
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
+    ) -> Self:
+        """Fits the model. `X_val` and `y_val` replace the random share that stops it early."""
+        settings = self._settings()
+        X = self._features(X, reset=True)
+        validation = None
+        if X_val is not None or y_val is not None:
+            validation = self._features(X_val, reset=False), y_val
+        self._model = fitting.fit(settings, X, y, sample_weight, validation)
+        if np.asarray(y).ndim == 2:
+            message = "A column-vector y was passed when a 1d array was expected."
+            warnings.warn(message, DataConversionWarning, stacklevel=2)
+        for message in self._model.warnings:
+            warnings.warn(message, FitWarning, stacklevel=2)
+        self.n_estimators_ = self._model.rounds
+        self.delta_ = self._model.delta()
+        self.feature_importances_ = self._model.importances()
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        check_is_fitted(self, "n_estimators_")
+        workers = Workers(Settings(n_jobs=self.n_jobs).threads)
+        return self._model.predict(self._features(X, reset=False), workers=workers)
+
+    def staged_predict(self, X: Any) -> Iterator[Floats]:
+        """The predictions after round 1, 2, 3…, as in scikit-learn."""
+        check_is_fitted(self, "n_estimators_")
+        return islice(self._model.stages(self._features(X, reset=False)), 1, None)
+
+    def _settings(self) -> Settings:
+        parameters = self.get_params()
+        if isinstance(self.random_state, np.random.RandomState):
+            parameters["random_state"] = self.random_state.randint(2**31 - 1)
+        return Settings(engine=self._engine, **parameters)
+
+    def _features(self, X: Any, *, reset: bool) -> Features:
+        features = check_features(X)
+        try:
+            validate_data(self, features, reset=reset, skip_check_array=True)
+        except (TypeError, ValueError) as error:  # the wrong number or names of columns
+            raise InputError(str(error)) from None
+        return features
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+class BoostingRegressor(_Regressor):
+    """Gradient-boosted regression trees, written from scratch.
+
+    `X` is an array or a DataFrame with numeric, text, category, boolean and date columns, and may
+    have missing values. No result depends on the target's units or offset.
+
+    Parameters
+    ----------
+    loss : "squared_error", "absolute_error", "huber", "pseudo_huber", "tukey", "quantile",
+        or a formula in `r` and `delta`
+    delta : where a robust loss starts to discount a residual, in the target's units. "auto"
+        follows the residuals' spread from round to round.
+    quantile : the quantile that `loss="quantile"` predicts
+    n_estimators : the number of rounds
+    learning_rate : the share of each tree that is added
+    max_depth : None for no limit
+    min_samples_leaf : the least weight of a leaf, where a row weighs 1 by default
+    max_bins : the most distinct values of a feature that splits tell apart; None for exact splits
+    subsample : the share of the rows that each tree sees
+    init : the model of round 0, "constant" or "linear"
+    n_iter_no_change : stop after this many rounds without a better validation loss, and keep
+        the best round; None never stops early
+    validation_fraction : the share of the rows that early stopping holds out
+    random_state : seeds `subsample` and the validation share
+    n_jobs : threads, or -1 for all; it changes no result
+
+    Attributes
+    ----------
+    n_estimators_ : the number of rounds kept
+    delta_ : the last round's δ in the target's units, or None if the loss has none
+    feature_importances_ : each feature's share of the total gain
+    """
+
+    _engine = "gbviz"
+
+
+class XGBoostRegressor(_Regressor):
+    """Real XGBoost, with the parameters, losses and attributes of `BoostingRegressor`.
+
+    `min_samples_leaf` becomes `min_child_weight`, to which a row far from the fit adds less
+    than 1. XGBoost's other parameters keep their defaults, such as λ = 1.
+    """
+
+    _engine = "xgboost"

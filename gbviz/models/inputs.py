@@ -1,0 +1,97 @@
+"""Checks on the features, targets and weights that callers pass in."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats, Mask
+from gbviz.core.weights import UNWEIGHTED
+from gbviz.errors import InputError
+from gbviz.models.encoding import Features
+
+ROWS_NAMED = 5
+LARGEST_TARGET = 1e300  # the difference of two targets must not overflow
+
+
+def check_features(X: Any) -> Features:
+    if hasattr(X, "toarray"):
+        raise InputError("Sparse input is not supported. Pass X.toarray().")
+    if not isinstance(X, pd.DataFrame | np.ndarray):
+        X = pd.DataFrame(X.to_dict()) if hasattr(X, "columns") else _as_array(X)
+    if X.ndim != 2:
+        raise InputError(
+            f"X must be a 2D table of rows and features, but its shape is {X.shape}. "
+            "Reshape your data: X.reshape(-1, 1) makes one feature."
+        )
+    if X.shape[0] == 0:
+        raise InputError(f"X has no rows (shape={X.shape}).")
+    if X.shape[1] == 0:
+        raise InputError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
+    if isinstance(X, np.ndarray) and X.dtype.kind == "c":
+        raise InputError("Complex data not supported: X holds complex numbers.")
+    return X  # type: ignore[no-any-return]
+
+
+def check_target(y: Any, rows: int) -> Floats:
+    if y is None:
+        raise InputError("A fit requires y to be passed, but the target y is None.")
+    target = _numbers(y, "The target", rows)
+    if not (usable := np.abs(target) <= LARGEST_TARGET).all():
+        raise InputError(
+            f"The target is missing (NaN) or infinite in {_name_rows(~usable, y)}. "
+            "Remove these rows or fill them in."
+        )
+    return target
+
+
+def check_weight(sample_weight: Any, rows: int) -> Floats:
+    """Weights count rows, so those that average below 1 are scaled up to average 1."""
+    if sample_weight is None:
+        return UNWEIGHTED
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(rows, sample_weight)
+    weight = _numbers(sample_weight, "sample_weight", rows)
+    if not (usable := np.isfinite(weight) & (weight >= 0)).all():
+        where = _name_rows(~usable, sample_weight)
+        raise InputError(f"sample_weight is negative, missing or infinite in {where}.")
+    if not weight.any():
+        raise InputError("sample_weight is zero in every row, so there is nothing to fit.")
+    return weight / min(1.0, float(weight[weight > 0].mean()))
+
+
+def take_rows(X: Features, rows: Any) -> Features:
+    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]  # type: ignore[no-any-return]
+
+
+def _as_array(X: Any) -> np.ndarray[Any, Any]:
+    try:
+        array = np.asarray(X)
+    except ValueError as error:
+        raise InputError(f"The rows of X must all be equally long: {error}") from None
+    # One text column would otherwise turn the numbers beside it into text.
+    return np.asarray(X, dtype=object) if array.dtype.kind == "U" else array
+
+
+def _numbers(values: Any, what: str, rows: int) -> Floats:
+    array = np.asarray(values)
+    if array.shape not in ((rows,), (rows, 1)):
+        raise InputError(f"{what} must have one value for each of {rows} rows, not {array.shape}.")
+    if array.dtype.kind == "c":
+        raise InputError(f"Complex data not supported: {what.lower()} holds complex numbers.")
+    if array.dtype.kind in "mM":
+        raise InputError(f"{what} must be numbers, not dates or durations.")
+    try:
+        if array.dtype.kind == "O":
+            array = np.where(pd.isna(array), np.nan, array)
+        return np.ascontiguousarray(array, dtype=float).reshape(rows)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} must be numbers: {error}.") from None
+
+
+def _name_rows(bad: Mask, source: Any) -> str:
+    places = np.flatnonzero(bad)
+    labelled = isinstance(source, pd.Series | pd.DataFrame)
+    names = source.index[places[:ROWS_NAMED]] if labelled else places[:ROWS_NAMED]
+    more = f" and {len(places) - ROWS_NAMED:,} more" if len(places) > ROWS_NAMED else ""
+    return f"row{'s' * (len(places) > 1)} {', '.join(map(str, names))}{more}"

@@ -1,0 +1,71 @@
+"""A fitted model, from either engine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints
+from gbviz.core.binning import Binning
+from gbviz.core.ensemble import Ensemble
+from gbviz.core.losses import Loss
+from gbviz.core.scale import Scale
+from gbviz.core.start import Start
+from gbviz.core.workers import ALONE, Workers
+from gbviz.models.encoding import Encoder, Features
+from gbviz.models.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Its parts work on a standardised target. Its methods speak in the target's own units."""
+
+    settings: Settings
+    encoder: Encoder
+    binning: Binning
+    scale: Scale
+    start: Start
+    trees: Ensemble
+    losses: tuple[Loss, ...]  # one for each tree, since an automatic δ changes
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def rounds(self) -> int:
+        return len(self.trees)
+
+    def columns(self, X: Features) -> Ints:
+        return self.binning.columns(self.encoder.encode(X))
+
+    def predict(self, X: Features, rounds: int | None = None, workers: Workers = ALONE) -> Floats:
+        encoded = self.encoder.encode(X)
+        columns = self.binning.columns(encoded, workers)
+        scores = self.trees.scores(columns, self.start.scores(encoded), rounds, workers)
+        return self.scale.restore(scores)
+
+    def stages(self, X: Features) -> Iterator[Floats]:
+        """The predictions at round 0 (the starting model), 1, 2…"""
+        encoded = self.encoder.encode(X)
+        stages = self.trees.stages(self.binning.columns(encoded), self.start.scores(encoded))
+        return map(self.scale.restore, stages)
+
+    def loss_after(self, round_: int | None = None) -> Loss:
+        """The loss that judges the residuals of a round, by default the last."""
+        return self.losses[-1 if round_ is None else min(round_, self.rounds - 1)]
+
+    def delta(self, round_: int | None = None) -> float | None:
+        loss = self.loss_after(round_)
+        return loss.delta * self.scale.spread if loss.uses_delta else None
+
+    def pulls(self, residual: Floats, round_: int) -> Floats:
+        """What the tree after `round_` is given for these residuals."""
+        loss, spread = self.loss_after(round_), self.scale.spread
+        return loss.pull(residual / spread) * float(np.float64(spread) ** (loss.degree - 1))
+
+    def loss_values(self, residual: Floats) -> Floats:
+        """Each row's loss. One δ, the last, serves for all rounds, so that they compare."""
+        loss, spread = self.loss_after(), self.scale.spread
+        return loss.value(residual / spread) * float(np.float64(spread) ** loss.degree)
+
+    def importances(self) -> Floats:
+        gains = self.trees.gains(len(self.encoder.columns))
+        return gains / (gains.sum() or 1.0)
