@@ -1,0 +1,89 @@
+"""gbviz inspect: how a file is read."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gbviz.cli.table_options import (
+    ColumnOptions,
+    ReadingOptions,
+    read_file,
+    reading_options,
+    select_columns,
+    selection_options,
+)
+
+if TYPE_CHECKING:
+    from gbviz.data.reading import Table
+    from gbviz.data.selection import Selection
+
+_TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date", "O": "text"}
+
+
+@click.command()
+@click.argument("file")
+@selection_options
+@reading_options
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    show_default=True,
+    help="table and json describe the columns; csv prints the cleaned table.",
+)
+def inspect(file: str, columns: ColumnOptions, reading: ReadingOptions, form: str) -> None:
+    """Show how FILE is read.
+
+    With --target, also show which columns would be the features.
+    """
+    from gbviz.data.spreadsheet import to_csv
+
+    table = read_file(file, reading)
+    selection = None if columns == ColumnOptions() else select_columns(table, columns)
+    if form == "csv":
+        frame = table.frame
+        if selection:
+            frame = frame.drop(columns=list(selection.left_out)).iloc[selection.rows]
+        click.echo(to_csv(frame).encode(), nl=False)  # UTF-8, whatever the locale
+    elif form == "json":
+        click.echo(json.dumps(_summary(table, selection), indent=2))
+    else:
+        click.echo(_as_text(_summary(table, selection)))
+
+
+def _summary(table: "Table", selection: "Selection | None") -> dict[str, Any]:
+    columns = [
+        {
+            "name": name,
+            "type": _TYPES[cells.dtype.kind],
+            "missing": int(cells.isna().sum()),
+            "distinct": cells.nunique(),
+            "example": next((str(cell) for cell in cells.dropna().head(1)), ""),
+        }
+        for name, cells in table.frame.items()
+    ]
+    if selection:
+        roles = {name: f"left out: {reason}" for name, reason in selection.left_out.items()}
+        roles[selection.dataset.target_name] = "target"
+        for column in columns:
+            column["role"] = roles.get(str(column["name"]), "feature")
+    return {
+        "name": table.name,
+        "sheets": table.sheets,
+        "rows": len(table.frame),
+        "columns": columns,
+        "notes": table.notes + (selection.notes if selection else ()),
+    }
+
+
+def _as_text(summary: dict[str, Any]) -> str:
+    from gbviz.data.reading.wording import counted, printable
+
+    columns = summary["columns"]
+    rows = [list(columns[0]), *([printable(str(cell)) for cell in c.values()] for c in columns)]
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    size = f"{counted(summary['rows'], 'row')}, {counted(len(columns), 'column')}"
+    return "\n".join([f"{summary['name']}: {size}", "", *lines])

@@ -1,0 +1,123 @@
+"""Reads a column of dates, with or without times."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gbviz.arrays import Floats
+from gbviz.data.reading.column import AmbiguityError, Column, Reading, are_few
+from gbviz.data.reading.grid import mask, matches, spread
+from gbviz.data.reading.options import SET_DAY_FIRST
+from gbviz.data.reading.spelling import DATES, MONTHS, without_groups
+from gbviz.data.reading.wording import quoted
+from gbviz.errors import InputError
+
+MOMENT = "datetime64[us]"
+_ANY_DATE = without_groups(*DATES)
+_FIELDS = ("year", "month", "day", "left", "right", "hour", "minute", "second", "half", "zone")
+_CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068, and 69 is 1969
+
+
+def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Reading | None:
+    """None if the column is not dates. `cells` are null where missing."""
+    if matches(spread(cells), _ANY_DATE).mean() < 0.5:
+        return None
+    encoded = cells.dictionary_encode()
+    distinct = pa.concat_arrays([encoded.dictionary, pa.nulls(1, cells.type)])
+    rows = encoded.indices.fill_null(len(distinct) - 1).to_numpy()
+    try:
+        return Reading(np.array(pc.cast(distinct, pa.timestamp("us")))[rows])
+    except pa.ArrowInvalid:
+        fields = _fields(distinct)
+
+    by_day, by_month = (_moments(fields, order)[rows] for order in (True, False))
+    present, valid = mask(cells.is_valid()), ~np.isnat(by_day) | ~np.isnat(by_month)
+    if not are_few(present & ~valid, valid):
+        note = f"Kept column {quoted(column.name)} as text: {column.mention(present & ~valid)}"
+        return Reading(None, [f"{note} is not a date."])
+
+    proven = _proven_order(column, by_day, by_month) if day_first is None else None
+    order = day_first if proven is None else proven
+    if order is None and (doubtful := valid & (by_day != by_month)).any():
+        # Hardly anyone who writes 01.02.2024 means January.
+        is_dotted = matches(cells.filter(doubtful), r"[0-9]+\..*").all()
+        raise AmbiguityError(
+            f"In column {quoted(column.name)}, {column.mention(doubtful)} may start with the day "
+            f"or with the month. {SET_DAY_FIRST}.",
+            about="day_first",
+            usual=True if is_dotted else None,
+        )
+    values = by_day if order else by_month
+    strays = present & np.isnat(values)
+    if not are_few(strays, ~np.isnat(values)):
+        raise InputError(
+            f"In column {quoted(column.name)}, {column.mention(strays & valid)} cannot start with "
+            f"the {'day' if order else 'month'}. {SET_DAY_FIRST} the other way."
+        )
+
+    notes = [column.stray_note(strays, "dates")] if strays.any() else []
+    name = quoted(column.name)
+    if order is not None and not np.isnan(fields["left"]).all():
+        notes.append(f"Read the dates in {name} with the {'day' if order else 'month'} first.")
+    if (fields["year"] < 100).any():
+        notes.append(f"Took the two-digit years in {name} to lie between 1969 and 2068.")
+    if np.nan_to_num(fields["zone"]).any():
+        notes.append(f"Converted the times in {name} to UTC.")
+    return Reading(values, notes, day_first=proven)
+
+
+def _proven_order(column: Column, by_day: np.ndarray, by_month: np.ndarray) -> bool | None:
+    only_day = ~np.isnat(by_day) & np.isnat(by_month)
+    only_month = np.isnat(by_day) & ~np.isnat(by_month)
+    if only_day.any() and only_month.any():
+        raise InputError(
+            f"Column {quoted(column.name)} mixes the order of day and month: "
+            f"{column.mention(only_day)} and {column.mention(only_month)}. Mend the file. "
+            f"{SET_DAY_FIRST} to read only one kind."
+        )
+    return True if only_day.any() else False if only_month.any() else None
+
+
+def _fields(cells: pa.Array) -> dict[str, Floats]:
+    """Each part of each date as a number; NaN where a cell lacks it."""
+    fields = {name: np.full(len(cells), np.nan) for name in _FIELDS}
+    for pattern in DATES:
+        fits = matches(cells, without_groups(pattern)) & np.isnan(fields["year"])
+        if fits.any():
+            found = pc.extract_regex(cells.filter(fits), f"^{pattern}$")
+            for field in found.type:
+                texts = found.field(field.name).dictionary_encode()
+                numbers = [_number(field.name, text) for text in texts.dictionary.to_pylist()]
+                fields[field.name][fits] = np.array(numbers)[texts.indices.to_numpy()]
+    return fields
+
+
+def _number(field: str, text: str) -> float:
+    if not text:
+        return np.nan
+    if field == "half":
+        return 12 if text.lower() == "pm" else 0
+    if field == "zone":  # minutes ahead of UTC
+        digits = text[1:].replace(":", "") if text[0] in "+-" else "00"
+        return (int(digits[:2]) * 60 + int(digits[2:] or 0)) * (-1 if text[0] == "-" else 1)
+    return MONTHS.index(text[:3].lower()) + 1 if text.isalpha() else float(text)
+
+
+def _moments(fields: dict[str, Floats], day_first: bool) -> np.ndarray:
+    """NaT where no such day or time exists."""
+    day_side, month_side = ("left", "right") if day_first else ("right", "left")
+    year = fields["year"]
+    year = np.where(year < 100, year + np.where(year < _CENTURY_PIVOT, 2000, 1900), year)
+    month = np.fmax(fields["month"], fields[month_side])
+    day = np.nan_to_num(np.fmax(fields["day"], fields[day_side]), nan=1)
+    hour, minute, second, zone = (
+        np.nan_to_num(fields[name]) for name in ("hour", "minute", "second", "zone")
+    )
+    exists = (hour <= 24) & (minute < 60) & (second < 61) & (month <= 12) & (day <= 31)
+    hour = np.where(np.isnan(fields["half"]), hour, hour % 12 + np.nan_to_num(fields["half"]))
+
+    calendar = pd.DataFrame({"year": np.where(exists, year, 2000), "month": month, "day": day})
+    days = pd.to_datetime(calendar.fillna(1), errors="coerce").to_numpy().astype(MOMENT)
+    microseconds = np.rint(((hour * 60 + minute - zone) * 60 + second) * 1e6)
+    return np.where(exists, days + microseconds.astype("timedelta64[us]"), np.datetime64("NaT"))

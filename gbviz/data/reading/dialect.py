@@ -1,0 +1,122 @@
+"""Finds the separator and the quoting of a text file from its first lines."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from gbviz.data.reading.options import SPACES
+from gbviz.data.reading.spelling import Kind, kind_of
+
+ONE_COLUMN = "\x1f"  # a separator that text does not hold
+_SEPARATORS = ("\t", ";", "|", ",")  # rarest in ordinary text first, which breaks ties
+_SAMPLE_ROWS = 200
+_JUDGED_CELLS = 50
+_QUOTING_SAMPLE = 4_000
+
+# The standard limit of 128 KB a cell is global, and would refuse a column of long documents.
+csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+    escape: str | None = None
+
+    def split(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
+        if self.separator == SPACES:
+            # NumPy writes "# " before the column names.
+            lines = (line.replace("\t", " ").strip().removeprefix("# ") + "\n" for line in lines)
+        return csv.reader(
+            lines,
+            delimiter=self.separator,
+            quotechar=self.quote,
+            escapechar=self.escape,
+            skipinitialspace=True,
+            strict=strict,
+        )
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """How well a separator splits the sample."""
+
+    separator: str
+    width: int  # the commonest, among the rows that it splits
+    reach: float  # the share of rows that it splits
+    regularity: float  # the share of rows of that width
+    values: float  # numbers and dates in such a row, on average
+
+
+def find_dialect(sample: str, separator: str | None) -> Dialect:
+    lines = [line + "\n" for line in sample.split("\n") if line.strip()][:_SAMPLE_ROWS]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    separator = separator or _find_separator(lines)
+    return _with_quoting(separator, "".join(lines))
+
+
+def usual_width(sample: str, dialect: Dialect) -> int:
+    rows = islice(filter(None, dialect.split(sample.split("\n"))), _SAMPLE_ROWS)
+    return max(Counter(map(len, rows)).items(), key=lambda item: item[::-1], default=(1, 0))[0]
+
+
+def _find_separator(lines: list[str]) -> str:
+    if _is_one_column(lines):
+        return ONE_COLUMN
+    trials = [_try(separator, lines) for separator in _SEPARATORS]
+    reach = max(trial.reach for trial in trials)
+    best = max(
+        (trial for trial in trials if trial.reach >= 0.6 * reach),
+        key=lambda trial: (trial.values * trial.regularity, trial.regularity),
+    )
+    spaces = _try(SPACES, lines)
+    # Spaces also stand inside names and dates, so they must be clearly better.
+    tidier = spaces.regularity > best.regularity and spaces.values > best.values
+    all_values = spaces.values == spaces.width and best.values < min(best.width, spaces.width + 1)
+    if spaces.regularity >= 0.5 and (tidier or (all_values and best.separator in ",\t")):
+        return SPACES
+    return best.separator if best.values or best.reach >= 0.5 else ONE_COLUMN
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """A name above values such as 1,5 or 1 234, which a separator would cut in two."""
+    if len(lines) < 2 or any(separator in lines[0] for separator in _SEPARATORS):
+        return False
+    return all(kind_of(line.strip()) is not Kind.WORD for line in lines[1:]) and (
+        len(lines[0].split()) == 1 or any(len(line.split()) == 1 for line in lines[1:])
+    )
+
+
+def _try(separator: str, lines: list[str]) -> _Trial:
+    rows = list(Dialect(separator).split(lines))
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return _Trial(separator, width=1, reach=0, regularity=0, values=0)
+    width, count = widths.most_common(1)[0]
+    cells = [cell for row in rows if len(row) == width for cell in row[:_JUDGED_CELLS]]
+    values = sum(kind_of(cell.strip()) is Kind.VALUE for cell in cells) * width / len(cells)
+    return _Trial(separator, width, widths.total() / len(rows), count / len(rows), values)
+
+
+def _with_quoting(separator: str, sample: str) -> Dialect:
+    """Double quotes, unless the sample shows single ones or backslash escapes."""
+    edge = re.escape(separator)
+    single = '"' not in sample and re.search(
+        rf"(?m)(^|{edge}) ?'[^'\n]{{0,999}}'({edge}|$)", sample
+    )
+    escaped = re.search(rf'\\"(?!{edge}|"|$)', sample, re.MULTILINE)
+    if not (clue := single or escaped):
+        return Dialect(separator)
+
+    from clevercsv import Detector
+
+    start = sample.rfind("\n", 0, clue.start() + 1) + 1
+    excerpt = sample[start : start + _QUOTING_SAMPLE].rpartition("\n")[0]
+    found = Detector().detect(excerpt, delimiters=[separator]) if excerpt else None
+    if found is None:
+        return Dialect(separator)
+    quote = "'" if single and found.quotechar == "'" else '"'
+    return Dialect(separator, quote, "\\" if found.escapechar == "\\" else None)

@@ -1,0 +1,94 @@
+"""Measures a zipped workbook before it is loaded.
+
+The loader lays a sheet out as one dense block, so a tiny file with a cell far from the others
+would ask for more memory than any machine has.
+"""
+
+import re
+from pathlib import PurePosixPath
+from xml.etree import ElementTree
+from zipfile import ZipFile
+
+from gbviz.data.reading.limits import SPARE_LINES, Limits
+from gbviz.data.reading.source import FORMATS
+from gbviz.errors import InputError
+
+_BYTES_A_CELL = 32  # what the loader takes for each cell of the block, empty or not
+_XLSX_INDEX, _ODS_CONTENT = "xl/workbook.xml", "content.xml"
+
+# Cells that hold only formatting close at once, and are not loaded.
+_XLSX_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{1,9})([0-9]{1,12})["'][^<>]*(?<!/)>(?!</)""")
+_ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([\s/][^<>]*)?>")
+_ODS_REPEAT = re.compile(rb"""number-(?:rows|columns)-repeated\s*=\s*["']([0-9]{1,18})""")
+
+
+def check_archive(archive: ZipFile, limits: Limits) -> None:
+    names = archive.namelist()
+    if _XLSX_INDEX not in names and _ODS_CONTENT not in names:
+        raise InputError(f"The file is a zip archive, but not an xlsx or ods workbook. {FORMATS}")
+    limits.check_bytes(sum(part.file_size for part in archive.infolist()), "Unpacked, the workbook")
+    if archive.testzip():  # also catches a part that is larger than it claims
+        raise InputError("The workbook is damaged. Save it again.")
+    if _ODS_CONTENT in names:
+        _check_ods(archive.read(_ODS_CONTENT), limits)  # all its sheets load at once
+
+
+def check_sheet(archive: ZipFile, sheet: str, limits: Limits) -> None:
+    if _XLSX_INDEX not in archive.namelist():
+        return
+    rows = columns = 0
+    seen: set[bytes] = set()
+    last_row = b""
+    for cell in _XLSX_CELL.finditer(archive.read(_xlsx_part(archive, sheet))):
+        letters, row = cell.groups()
+        if row != last_row or letters not in seen:
+            seen.add(letters)
+            last_row, rows = row, max(rows, int(row))
+            columns = max(columns, _column_number(letters))
+            check_extent(rows, columns, limits)
+
+
+def check_extent(rows: int, columns: int, limits: Limits) -> None:
+    try:
+        limits.check_shape(rows - SPARE_LINES, columns, "The sheet")
+        limits.check_bytes(rows * columns * _BYTES_A_CELL, "Unpacked, the sheet")
+    except InputError as error:
+        raise InputError(
+            f"{error} Its cells reach row {rows:,} and column {columns:,}: "
+            "delete any that lie outside the table."
+        ) from None
+
+
+def _xlsx_part(archive: ZipFile, sheet: str) -> str:
+    index = ElementTree.fromstring(archive.read(_XLSX_INDEX))
+    entry = {entry.get("name"): entry for entry in index.iterfind(".//{*}sheet")}[sheet]
+    links = {value for key, value in entry.items() if key.endswith("}id")}
+    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    [target] = [link.attrib["Target"] for link in relations if link.get("Id") in links]
+    return str(PurePosixPath("/xl", target)).removeprefix("/")
+
+
+def _column_number(letters: bytes) -> int:
+    number = 0
+    for letter in letters.upper():
+        number = number * 26 + letter - ord("A") + 1
+    return number
+
+
+def _check_ods(content: bytes, limits: Limits) -> None:
+    row = column = rows = columns = earlier_cells = 0
+    for tag in _ODS_TAG.finditer(content):
+        name, attributes = tag[1], tag[2] or b""
+        repeat = int(found[1]) if (found := _ODS_REPEAT.search(attributes)) else 1
+        if name == b"table":
+            earlier_cells += rows * columns
+            row = rows = columns = 0
+        elif name == b"table-row":
+            row, column = row + repeat, 0
+        else:
+            column += repeat
+            if b"value" in attributes and (row > rows or column > columns):
+                rows, columns = row, max(columns, column)
+                check_extent(rows, columns, limits)
+                cells = earlier_cells + rows * columns
+                limits.check_bytes(cells * _BYTES_A_CELL, "Unpacked, the workbook")

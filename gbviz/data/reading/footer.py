@@ -1,0 +1,95 @@
+"""Finds the totals and footnotes in a table. A totals row would pass for a gross outlier."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from gbviz.arrays import Ints
+from gbviz.data.reading.grid import Grid, Row, mask, matches
+from gbviz.data.reading.header import Shape
+from gbviz.data.reading.spelling import Kind
+from gbviz.data.reading.wording import quoted, some_lines
+
+_MOST_FOOTER_ROWS = 50
+_SUBTOTAL = r"(?i:sub-? ?total|zwischensumme)(?::| .*)?"
+_TOTAL = r"(?i:(?:grand |overall )?totals?|totale|totaal|sum|summe|gesamt|insgesamt|合计|合計)"
+_TOTAL_LABEL = re.compile(rf"{_TOTAL}(?: ?[:(].*)?")
+# These may as well be the last row's name or category.
+_SUMMARY_LABEL = re.compile(
+    rf"{_TOTAL} .*|.* {_TOTAL}|(?i:average|avg|mean|median|min|max|count|std|all|overall):?"
+)
+
+
+def without_footer(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:
+    if not shape.typed or len(body) < 2:
+        return body
+    tail = grid.rows(body[-_MOST_FOOTER_ROWS:])
+    footer: list[Row] = []
+    while len(tail) > 1 and _is_footer(tail, grid, body, shape):
+        footer.insert(0, tail.pop())
+    for row in footer:
+        notes.append(f"Left out line {row.line}, below the data: {quoted(', '.join(row.filled))}.")
+    return _without_subtotals(grid, body[: len(body) - len(footer)], shape, notes)
+
+
+def ends_in_sums(frame: pd.DataFrame) -> bool:
+    """Whether the last row is a totals row that has no telling label."""
+    if len(frame) < 4:
+        return False
+    sums = others = 0
+    for _, column in frame.items():
+        if column.dtype.kind not in "if" or pd.isna(column.iloc[-1]):
+            continue
+        above, last = column.to_numpy(dtype=float)[:-1], float(column.iloc[-1])
+        with np.errstate(invalid="ignore", over="ignore"):
+            is_sum = np.isclose(np.nansum(above), last, rtol=1e-6, atol=0)
+        if is_sum and last and np.isfinite(last) and np.count_nonzero(np.nan_to_num(above)) > 2:
+            sums += 1
+        else:
+            others += 1
+    # One sum may be chance, unless the rest of the row is blank.
+    has_blanks = (frame.iloc[-1].isna() & frame.iloc[-4:-1].notna().all()).any()
+    return sums > max(1, others) or (sums == 1 and not others and bool(has_blanks))
+
+
+def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
+    """Judges the last row of `tail`."""
+    row, previous = tail[-1], tail[-2]
+    label = row.filled[0]
+    column = row.cells.index(label)
+    after_gap = row.line > previous.line + 1
+    is_sparse = shape.names_in(row) < shape.names_in(previous)
+    stands_out = column in shape.typed or after_gap or is_sparse
+
+    if _TOTAL_LABEL.fullmatch(label) or (stands_out and _SUMMARY_LABEL.fullmatch(label)):
+        is_category = mask(pc.equal(grid.cells(column, body), label)).sum() > 1
+        return not is_category
+    if len(shape.used) == 1:
+        return label.startswith("```")
+    is_wordy = column not in shape.typed or shape.count(row, Kind.WORD) > 0
+    if len(row.filled) == 1 and column == shape.used[0] and is_wordy:
+        # A lone short word in a text column is rather a row whose other cells are missing.
+        return column in shape.typed or after_gap or row.width != shape.width or " " in label
+    is_prose = not shape.is_data(row) and is_wordy and shape.count(row, Kind.WORD) > 0
+    return label.startswith("# ") or (is_prose and (after_gap or row.width != shape.width))
+
+
+def _without_subtotals(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:
+    for column in shape.used[:2]:
+        cells = grid.cells(column, body)
+        labelled = matches(cells, f"{_SUBTOTAL}|(?:.* )?{_TOTAL}:?")
+        if not labelled.any() or labelled.mean() > 0.5:
+            continue
+        # Among numbers or dates, such a label cannot be a category.
+        certain = labelled if column in shape.typed else matches(cells, _SUBTOTAL)
+        if len(doubtful := body[labelled & ~certain]):
+            notes.append(
+                f"Kept {some_lines(grid.lines[doubtful])}, labelled as a total. "
+                "Remove from the file any row that sums up others."
+            )
+        if certain.any():
+            notes.append(f"Left out the subtotals on {some_lines(grid.lines[body[certain]])}.")
+            body = body[~certain]
+    return body

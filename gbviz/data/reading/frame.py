@@ -1,0 +1,57 @@
+"""Builds the frame from a grid."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Ints
+from gbviz.data.reading.column import Column, Conventions
+from gbviz.data.reading.footer import ends_in_sums
+from gbviz.data.reading.grid import Grid
+from gbviz.data.reading.layout import find_layout
+from gbviz.data.reading.limits import Limits
+from gbviz.data.reading.names import unique_names
+from gbviz.data.reading.numerals import EXACT_INTEGERS
+from gbviz.data.reading.options import Options
+from gbviz.data.reading.values import read_columns
+
+
+def frame_of(
+    grid: Grid, options: Options, limits: Limits, notes: list[str]
+) -> tuple[pd.DataFrame, Ints]:
+    """The frame and the line of each of its rows. Uses up the grid, to save memory."""
+    layout = find_layout(grid, options.header_row, notes)
+    body, lines = layout.body, grid.lines[layout.body]
+    limits.check_shape(rows=len(body))
+
+    # A column with neither a name nor a value is a margin, or a separator at the end of each line.
+    kept = [
+        index
+        for index, name in enumerate(layout.names)
+        if name or len(grid.matching(body, [""], start=index)) < len(body)
+    ]
+    names = unique_names([layout.names[i] for i in kept], [i + 1 for i in kept], notes)
+
+    def columns() -> Iterator[Column]:
+        for index, name in zip(kept, names, strict=True):
+            cells, grid.columns[index] = grid.cells(index, body), None
+            stored = None if grid.stored is None else grid.stored[index][body]
+            has_stored = stored is not None and not np.isnan(stored).all()
+            yield Column(name, cells, lines, stored if has_stored else None)
+
+    given = Conventions(options.decimal, options.day_first)
+    values = read_columns(columns(), given, grid.separator, notes)
+    if ends_in_sums(pd.DataFrame(values, copy=False)):
+        notes.append(f"Left out line {lines[-1]}, which holds the sums of the rows above it.")
+        values, lines = {name: cells[:-1] for name, cells in values.items()}, lines[:-1]
+    return pd.DataFrame({name: _narrowed(values.pop(name)) for name in names}, copy=False), lines
+
+
+def _narrowed(values: Any) -> Any:
+    """Whole numbers become integers, whether the file says 12 or 12.0."""
+    if values.dtype != np.float64:
+        return values
+    is_whole = (values == np.rint(values)).all() and np.abs(values).max() < EXACT_INTEGERS
+    return values.astype(np.int64) if is_whole else values

@@ -1,0 +1,80 @@
+"""The cells of a text file or a sheet, before any of them has a meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gbviz.arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True)
+class Row:
+    position: int  # in the grid
+    line: int
+    cells: list[str]  # stripped
+    width: int
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[pa.ChunkedArray]  # text; short rows are padded with ""
+    lines: Ints
+    widths: Ints  # how many fields each row had before padding
+    separator: str | None = None
+    stored: Sequence[Floats] | None = None  # a sheet's true numbers by column, NaN elsewhere
+
+    def cells(self, column: int, positions: Ints) -> pa.Array:
+        """The stripped text of one column at the given ascending positions."""
+        if not len(positions):
+            return pa.array([], pa.string())
+        span = self.columns[column][positions[0] : positions[-1] + 1]
+        if len(span) > len(positions):
+            span = span.take(positions - positions[0])
+        return pc.utf8_trim(span, _PADDING).combine_chunks()
+
+    def rows(self, positions: Ints) -> list[Row]:
+        columns = [self.cells(column, positions).to_pylist() for column in range(len(self.columns))]
+        return [
+            Row(int(position), int(self.lines[position]), cells, int(self.widths[position]))
+            for position, *cells in zip(positions, *columns, strict=True)
+        ]
+
+    def matching(self, positions: Ints, cells: Sequence[str], start: int = 0) -> Ints:
+        """Those positions whose rows hold exactly these cells, from column `start` on."""
+        for column, cell in enumerate(cells, start):
+            positions = positions[mask(pc.equal(self.cells(column, positions), cell))]
+        return positions
+
+    def filled_positions(self) -> Ints:
+        filled = np.ones(len(self.lines), dtype=bool)
+        filled[self.matching(np.arange(len(filled)), [""] * len(self.columns))] = False
+        return np.flatnonzero(filled)
+
+
+# Spaces, and the invisible characters that exports and pasting leave around a cell.
+_PADDING = " \t\r\n\x0b\x0c\x00\x1a\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+def mask(flags: pa.Array) -> Mask:
+    """Arrow booleans as a NumPy mask, with null as False."""
+    return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def matches(cells: pa.Array, pattern: str) -> Mask:
+    """Which cells match the whole pattern."""
+    return mask(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
+
+
+def spread(cells: pa.Array, most: int = 200) -> pa.Array:
+    """A sample from the whole length of a column, to rule out a reading cheaply."""
+    if len(cells) <= most:
+        return cells.drop_null()
+    present = np.flatnonzero(mask(cells.is_valid()))
+    return cells.take(present[:: max(1, len(present) // most)])

@@ -1,0 +1,35 @@
+"""How large a table may be."""
+
+from dataclasses import dataclass
+
+from gbviz.errors import InputError
+
+MEGABYTE = 2**20
+
+# Early checks cannot yet tell rows from titles, headers and footnotes.
+SPARE_LINES = 200
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_bytes: int = 300 * MEGABYTE
+    max_rows: int = 2_000_000
+    max_columns: int = 2_000
+
+    def check_bytes(self, size: int, what: str = "The file") -> None:
+        if size > self.max_bytes:
+            raise InputError(
+                f"{what} is larger than the limit of {self.max_bytes / MEGABYTE:.3g} MB. "
+                "Save fewer rows or columns."
+            )
+
+    def check_shape(self, rows: int = 0, columns: int = 0, what: str = "The table") -> None:
+        if rows > self.max_rows:
+            raise InputError(
+                f"{what} has more than the limit of {self.max_rows:,} rows. Save fewer rows."
+            )
+        if columns > self.max_columns:
+            raise InputError(
+                f"{what} has more than the limit of {self.max_columns:,} columns. "
+                "Save fewer columns."
+            )

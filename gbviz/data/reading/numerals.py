@@ -1,0 +1,217 @@
+"""Reads a column of numbers: decimal and thousands marks, signs, currencies and units."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from gbviz.arrays import Floats, Mask
+from gbviz.data.reading import spelling
+from gbviz.data.reading.column import AmbiguityError, Column, Reading, are_few
+from gbviz.data.reading.grid import mask, matches, spread
+from gbviz.data.reading.options import MARK_NAMES, SET_DECIMAL
+from gbviz.data.reading.wording import quoted, some_texts
+from gbviz.errors import InputError
+
+EXACT_INTEGERS = 2**53  # a float holds every integer below this
+
+_EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"  # 1,234 is a thousand, or little over one
+_ANY_NUMBER = spelling.without_groups(spelling.NUMBER, spelling.INFINITY)
+_TYPOGRAPHIC = "[" + "".join(map(chr, spelling.TYPOGRAPHY)) + "]"
+_OTHER_MARK = {".": ",", ",": "."}
+
+
+def _written_with(mark: str) -> str:
+    """Thousands come in threes, or in twos before the last three, as in India."""
+    gap = f"[{_OTHER_MARK[mark]}' ]"
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
+    if mark == ",":
+        grouped = grouped.partition("|")[0]
+    unsigned = rf"(?:(?:[0-9]+|{grouped})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
+    return rf"[-+]?{unsigned}|{spelling.INFINITY}"
+
+
+def read_plain_numbers(cells: pa.Array, decimal: str | None) -> Reading | None:
+    """The fast way, for bare numbers whose decimal mark is beyond doubt."""
+    sample = spread(cells)
+    marks = [mark for mark in MARK_NAMES if _holds(sample, mark)]
+    mark = marks[0] if marks else None
+    bare = rf"[-+]?(?:0|[1-9][0-9]*)(?:[{mark or '.'}][0-9]*)?(?:[eE][-+]?[0-9]+)?"
+    if not len(sample) or not matches(sample, bare).all():
+        return None
+    if mark is None:
+        return _cast(cells, pa.int64(), None) if not _holds(cells, "x") else None  # 0x1F
+    is_proof = mask(pc.match_substring(sample, mark)) & ~matches(sample, _EITHER_WAY)
+    if not is_proof.any() or decimal not in (None, mark):
+        return None
+    if mark == ",":
+        if _holds(cells, "."):
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    return _cast(cells, pa.float64(), mark)
+
+
+def read_numbers(
+    column: Column, cells: pa.Array, decimal: str | None, separator: str | None
+) -> Reading | None:
+    """None if the column is not numbers. `cells` are null where missing."""
+    is_stored = np.zeros(len(cells), bool) if column.stored is None else ~np.isnan(column.stored)
+    if not matches(_plain_typography(spread(cells)), _ANY_NUMBER).mean() >= 0.5:
+        return None
+    if column.stored is not None:
+        cells = pc.if_else(is_stored, None, cells)
+    if _are_codes(cells) and not is_stored.any():
+        note = f"Kept column {quoted(column.name)} as text, as its codes have leading zeros."
+        return Reading(None, [note])
+
+    parts = _Parts.of(_plain_typography(cells))
+    fits = {mark: matches(parts.digits, _written_with(mark)) for mark in MARK_NAMES}
+    present, numeric = mask(cells.is_valid()), fits["."] | fits[","]
+    unit, has_unit = _common_unit(parts, numeric, int(is_stored.sum()))
+    good = numeric & has_unit
+    if not are_few(present & ~good, good | is_stored):
+        return _kept_as_text(column, present & ~good, numeric | is_stored)
+
+    proven = None if decimal else _proven_mark(column, fits, good)
+    if not (decimal or proven):
+        _check_unambiguous(column, parts.digits, good, separator)
+    mark = decimal or proven or "."
+    good &= fits[mark]
+    if not are_few(strays := present & ~good, good | is_stored):
+        return _kept_as_text(column, strays, numeric | is_stored)
+
+    values = _floats(pc.if_else(good, parts.digits, None), mark)
+    values = np.where(parts.negated, -values, values)
+    if column.stored is not None:
+        values = np.where(is_stored, column.stored, values)
+    notes = [column.stray_note(strays, "numbers")] if strays.any() else []
+    if unit:
+        notes.append(f"Dropped {quoted(unit)} from the numbers in column {quoted(column.name)}.")
+    if (long := np.abs(values) >= EXACT_INTEGERS).any() and matches(cells, r"-?\d{16,}").any():
+        notes.append(f"Rounded long numbers in {quoted(column.name)}: {column.mention(long)}.")
+    return Reading(values, notes, decimal=proven)
+
+
+@dataclass(frozen=True)
+class _Parts:
+    digits: pa.Array  # null where the cell is no number
+    negated: Mask
+    units: pa.Array | None = None
+
+    @classmethod
+    def of(cls, cells: pa.Array) -> "_Parts":
+        is_bare = matches(cells, rf"[-+]?{spelling.DIGITS}|{spelling.INFINITY}")
+        negated = np.zeros(len(cells), dtype=bool)
+        dressed = mask(cells.is_valid()) & ~is_bare
+        if not dressed.any():
+            return cls(cells, negated)
+
+        found = pc.extract_regex(cells.filter(dressed), f"^{spelling.NUMBER}$")
+        part = {field.name: pc.struct_field(found, field.name) for field in found.type}
+        signs = pc.binary_join_element_wise(
+            part["lead"], part["inner"], "9", part["trail"], part["close"], ""
+        )
+        negated[dressed] = negative = mask(pc.is_in(signs, pa.array(["-9", "9-", "(9)"])))
+        is_sound = negative | mask(pc.is_in(signs, pa.array(["9", "+9"])))
+        digits = pc.if_else(is_sound, part["digits"], None)
+        units = pc.binary_join_element_wise(part["before"], part["after"], "")
+        return cls(
+            pc.replace_with_mask(cells, pa.array(dressed), digits),
+            negated,
+            pc.replace_with_mask(pa.repeat("", len(cells)), pa.array(dressed), units),
+        )
+
+
+def _common_unit(parts: _Parts, numeric: Mask, stored: int) -> tuple[str, Mask]:
+    """The column's unit, and the cells that are in it: 5 kg and 5 g are not the same number."""
+    if parts.units is None or not numeric.any():
+        return "", numeric
+    tally = pc.value_counts(parts.units.filter(numeric)).to_pylist()
+    counts = {entry["values"]: entry["counts"] for entry in tally}
+    bare = counts.pop("", 0) + stored
+    is_bare = mask(pc.equal(parts.units, ""))
+    unit: str = max(counts, key=counts.__getitem__, default="")
+    has_unit = mask(pc.equal(parts.units, unit))
+    if re.fullmatch(spelling.CURRENCY, unit):
+        return unit, has_unit | is_bare  # a currency is often written on some rows only
+    if not unit or bare > counts[unit]:
+        return "", is_bare
+    return unit, has_unit | (is_bare & matches(parts.digits, "[0.,]+"))
+
+
+def _proven_mark(column: Column, fits: dict[str, Mask], good: Mask) -> str | None:
+    point, comma = good & ~fits[","], good & ~fits["."]
+    if point.any() and comma.any():
+        raise InputError(
+            f"Column {quoted(column.name)} mixes decimal marks: {column.mention(point)} and "
+            f"{column.mention(comma)}. Mend the file. {SET_DECIMAL} to read only one kind."
+        )
+    return "." if point.any() else "," if comma.any() else None
+
+
+def _check_unambiguous(column: Column, digits: pa.Array, good: Mask, separator: str | None) -> None:
+    doubtful = good & matches(digits, _EITHER_WAY)
+    if not doubtful.any():
+        return
+    # Where the comma is the decimal mark, it is not the separator too. Elsewhere, three decimals
+    # in every cell are ordinary, but 950 beside 1.234 hints at thousands.
+    all_points = mask(pc.match_substring(digits, "."))[good].all()
+    is_usual = separator == "," or (separator != ";" and all_points)
+    raise AmbiguityError(
+        f"In column {quoted(column.name)}, {column.mention(doubtful)} may have a decimal mark "
+        f'or a thousands mark. {SET_DECIMAL} to "." or ",".',
+        about="decimal",
+        usual="." if is_usual else None,
+    )
+
+
+def _kept_as_text(column: Column, strays: Mask, numeric: Mask) -> Reading | None:
+    if not numeric.any() or not strays.any():
+        return None
+    examples = some_texts(column.cells.filter(strays).unique().to_pylist(), 3)
+    note = f"Kept column {quoted(column.name)} as text: beside numbers, it holds {examples}."
+    return Reading(None, [note])
+
+
+def _are_codes(cells: pa.Array) -> bool:
+    """Postcodes and the like: digits of one length, some with a leading zero."""
+    sample = spread(cells)
+    length = len(sample[0].as_py()) if len(sample) else 0
+    same = f"[0-9]{{{length}}}"
+    return bool(
+        4 <= length <= 40
+        and matches(sample, same).all()
+        and matches(cells.drop_null(), same).all()
+        and mask(pc.starts_with(cells, "0")).any()
+    )
+
+
+def _plain_typography(cells: pa.Array) -> pa.Array:
+    odd = mask(pc.match_substring_regex(cells, _TYPOGRAPHIC))
+    if not odd.any():
+        return cells
+    plain = [cell.translate(spelling.TYPOGRAPHY) for cell in cells.filter(odd).to_pylist()]
+    return pc.replace_with_mask(cells, pa.array(odd), pa.array(plain, cells.type))
+
+
+def _floats(digits: pa.Array, mark: str) -> Floats:
+    for old, new in ((_OTHER_MARK[mark], ""), (" ", ""), ("'", ""), (",", ".")):
+        if _holds(digits, old):
+            digits = pc.replace_substring(digits, old, new)
+    return np.array(pc.cast(digits, pa.float64()), dtype=float)
+
+
+def _cast(cells: pa.Array, number: pa.DataType, mark: str | None) -> Reading | None:
+    try:
+        values = np.array(pc.cast(cells, number))
+    except pa.ArrowInvalid:
+        return None
+    if mark is None and values.dtype.kind == "f" and np.nanmax(np.abs(values)) >= EXACT_INTEGERS:
+        return None  # rounded, which deserves a note
+    return Reading(values, decimal=mark)
+
+
+def _holds(cells: pa.Array, char: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, char)).as_py())

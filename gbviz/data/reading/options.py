@@ -1,0 +1,46 @@
+"""The user's overrides. None means "work it out"."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+from gbviz.errors import InputError
+
+SPACES = " "  # as a separator: any run of spaces and tabs
+SEPARATOR_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", SPACES: "space"}
+MARK_NAMES = {".": "point", ",": "comma"}
+
+# One wording serves the app, the command line and Python.
+SET_SHEET = "Set Sheet (--sheet, sheet=)"
+SET_HEADER_ROW = "Set Header row (--header-row, header_row=)"
+SET_SEPARATOR = "Set Separator (--separator, separator=)"
+SET_DECIMAL = "Set Decimal mark (--decimal, decimal=)"
+SET_ENCODING = "Set Encoding (--encoding, encoding=)"
+SET_DAY_FIRST = "Set Day first (--day-first or --month-first, day_first=)"
+
+
+@dataclass(frozen=True)
+class Options:
+    sheet: str | int | None
+    header_row: int | None
+    separator: str | None
+    decimal: str | None
+    encoding: str | None
+    day_first: bool | None
+
+    def __post_init__(self) -> None:
+        row, separator = self.header_row, self.separator
+        if row is not None and (not isinstance(row, Integral) or row < 0):
+            raise InputError(f"{SET_HEADER_ROW} to a line number, or to 0 for no header.")
+        if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+            raise InputError(
+                f"{SET_SEPARATOR} to one character, "
+                f"or to one of: {', '.join(SEPARATOR_NAMES.values())}."
+            )
+        if self.decimal not in (None, *MARK_NAMES):
+            raise InputError(f'{SET_DECIMAL} to "." or ",".')
+
+
+def character(given: str | None, names: dict[str, str]) -> str | None:
+    """Lets a character that is awkward to type go by its name, such as "tab"."""
+    by_name = {name: char for char, name in names.items()} | {r"\t": "\t"}
+    return given if given is None else by_name.get(given.lower(), given)

@@ -1,0 +1,90 @@
+"""Reads Parquet, whose columns come with names and types."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from gbviz.data.reading.limits import Limits
+from gbviz.data.reading.names import unique_names
+from gbviz.data.reading.wording import quoted
+from gbviz.errors import InputError
+
+_UNPACKED = "Unpacked, the Parquet file"
+_BYTES_A_CELL = 8
+
+
+def read_parquet(data: bytes, limits: Limits, notes: list[str]) -> pd.DataFrame:
+    try:
+        table = _load(data, limits, notes)
+        names = unique_names(table.column_names, range(1, table.num_columns + 1), notes)
+        columns = zip(names, table.columns, strict=True)
+        return pd.DataFrame({name: _values(name, cells, notes) for name, cells in columns})
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        raise InputError("The Parquet file is damaged or cut short. Save it again.") from error
+
+
+def _load(data: bytes, limits: Limits, notes: list[str]) -> pa.Table:
+    file = pq.ParquetFile(pa.BufferReader(data))
+    metadata = file.metadata
+    limits.check_shape(metadata.num_rows, metadata.num_columns)
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    limits.check_bytes(sum(group.total_byte_size for group in groups), _UNPACKED)
+    limits.check_bytes(metadata.num_rows * metadata.num_columns * _BYTES_A_CELL, _UNPACKED)
+
+    usable = []
+    for field in file.schema_arrow:
+        if _is_usable(field.type):
+            usable.append(field.name)
+        else:
+            notes.append(f"Left out column {quoted(field.name)}, of type {field.type}.")
+    if not usable or not metadata.num_rows:
+        raise InputError("The file has no rows of data.")
+
+    # A long text is stored once however often it occurs, so measure before spelling it out.
+    usable = list(dict.fromkeys(usable))
+    table = pq.ParquetFile(pa.BufferReader(data), read_dictionary=usable).read(usable)
+    chunks = (chunk for column in table.columns for chunk in column.chunks)
+    limits.check_bytes(sum(map(_unpacked_size, chunks)), _UNPACKED)
+    return table
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _is_usable(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        return _is_usable(kind.value_type)
+    return bool(_is_text(kind) or pa.types.is_primitive(kind) or pa.types.is_decimal(kind))
+
+
+def _unpacked_size(chunk: pa.Array) -> int:
+    if pa.types.is_dictionary(chunk.type) and _is_text(chunk.type.value_type):
+        return int(pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0)
+    return int(chunk.nbytes)
+
+
+def _values(name: str, cells: pa.ChunkedArray, notes: list[str]) -> Any:
+    if pa.types.is_dictionary(cells.type):
+        cells = cells.cast(cells.type.value_type)
+    kind = cells.type
+    if _is_text(kind) or pa.types.is_time(kind):
+        return pd.array(cells.cast(pa.large_string()), dtype="str")
+    if pa.types.is_boolean(kind):
+        return pd.array(cells.to_numpy(), dtype="boolean") if cells.null_count else cells.to_numpy()
+    if pa.types.is_duration(kind):
+        notes.append(f"Read the durations in {quoted(name)} as seconds.")
+        return cells.to_numpy() / np.timedelta64(1, "s")
+    if pa.types.is_temporal(kind):
+        if getattr(kind, "tz", None) not in (None, "UTC"):
+            notes.append(f"Converted the times in {quoted(name)} to UTC.")
+        return cells.cast(pa.timestamp("us"), safe=False).to_numpy()
+    if pa.types.is_integer(kind) and not cells.null_count and pc.max(cells).as_py() < 2**63:
+        return cells.cast(pa.int64()).to_numpy()
+    if pa.types.is_decimal(kind):
+        cells = cells.cast(pa.string())  # the direct cast can miss the nearest float
+    return cells.cast(pa.float64(), safe=False).to_numpy()

@@ -1,0 +1,82 @@
+"""The way in: a file and its options, to a Table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Ints
+from gbviz.data.reading.limits import Limits
+from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES, Options, character
+from gbviz.data.reading.source import Source, format_of, load, name_of
+
+_DEFAULT_LIMITS = Limits()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame  # numbers, booleans, datetimes and text, under unique names
+    notes: tuple[str, ...]  # what was assumed or left out, as plain text
+    lines: Ints  # each row's line in the file, or its row in the sheet, from 1
+    name: str
+    sheets: tuple[str, ...] = ()  # all the sheets of a workbook
+
+
+def read_table(
+    source: Source,
+    *,
+    name: str | None = None,
+    sheet: str | int | None = None,
+    header_row: int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    day_first: bool | None = None,
+    limits: Limits = _DEFAULT_LIMITS,
+) -> Table:
+    """Reads CSV, TSV, space-separated text, xlsx, xls, ods or Parquet, as people save them.
+
+    Options left at None are worked out from the file, and the table's notes say what was assumed.
+
+    Args:
+        source: A path, the file's bytes, or a binary file object.
+        name: What to call the table; by default, the file's name.
+        sheet: A sheet's name, or its number from 1.
+        header_row: The line of the column names, from 1; 0 if there are none.
+        separator: One character, or "comma", "semicolon", "tab", "pipe" or "space".
+        decimal: "." or ",".
+        encoding: Any that Python knows, such as "cp1250".
+        day_first: Whether 01/02/2024 is in February.
+        limits: The largest file and table to accept.
+
+    Raises:
+        InputError: The file is unreadable, too large or ambiguous.
+    """
+    separator, decimal = character(separator, SEPARATOR_NAMES), character(decimal, MARK_NAMES)
+    options = Options(sheet, header_row, separator, decimal, encoding, day_first)
+    name = name or name_of(source)
+    data = load(source, limits)
+    notes: list[str] = []
+    sheets: tuple[str, ...] = ()
+
+    # Each format's libraries load only when a file needs them.
+    match format_of(data):
+        case "parquet":
+            from gbviz.data.reading.parquet import read_parquet
+
+            frame = read_parquet(data, limits, notes)
+            return Table(frame, tuple(notes), np.arange(1, len(frame) + 1), name)
+        case "workbook":
+            from gbviz.data.reading.workbook import read_workbook
+
+            grid, sheets = read_workbook(data, sheet, limits, notes)
+        case "text":
+            from gbviz.data.reading.delimited import read_delimited
+
+            grid = read_delimited(data, options, limits, notes)
+    del data  # the grid holds a copy, and the frame will be a third
+
+    from gbviz.data.reading.frame import frame_of
+
+    frame, lines = frame_of(grid, options, limits, notes)
+    return Table(frame, tuple(notes), lines, name, sheets)

@@ -1,0 +1,71 @@
+"""What a single cell may look like. The patterns suit both Python and Arrow (RE2)."""
+
+import re
+from enum import Enum
+
+# Missing wherever they stand, in any letter case.
+MISSING = frozenset(
+    {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a", "#na", "#div/0!"}
+    | {"#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv", "#wert!"}
+)
+# Missing among numbers, dates and booleans, but categories of their own among text.
+PLACEHOLDERS = frozenset(
+    {"none", "nat", "nil", "missing", "unknown", "n.d.", "-", "--", "---", "–", "—", ".", ".."}
+)
+
+CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN)"
+_UNIT = rf"(?:{CURRENCY}|[%‰]|[A-Za-zµμ°℃℉Ωłč€$][A-Za-zµμ°łč/·²³]{{0,11}}\.?|[ck]?m[23])"
+DIGITS = r"(?:[0-9](?:[0-9.,']| [0-9]{3})*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
+NUMBER = (
+    rf"(?P<lead>[-+(]?) ?(?P<before>{CURRENCY}?) ?(?P<inner>[-(]?)(?P<digits>{DIGITS})"
+    rf"(?P<trail>[-)]?) ?(?P<after>{_UNIT}?)(?P<close>\)?)"
+)
+INFINITY = r"[-+]?(?i:inf|infinity)"
+TYPOGRAPHY = str.maketrans("０１２３４５６７８９．，－−–’\xa0\u202f\u2009", "0123456789.,---'   ")
+
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>(?i:{'|'.join(MONTHS)})(?i:uary|ruary|ch|il|e|y|ust|t|t?ember|o?ber)?)\.?"
+_WEEKDAY = r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
+_YEAR = r"(?P<year>[12][0-9]{3}|[0-9]{2})"
+_LONG_YEAR = r"(?P<year>[0-9]{4})"
+_TIME = (
+    r"(?:(?:T|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
+    r"(?::(?P<second>[0-9]{2}(?:\.[0-9]+)?))? ?(?P<half>(?i:am|pm))?"
+    r" ?(?P<zone>Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?)?"
+)
+# `left` and `right` are the day and the month, in an order that the cell may not reveal.
+DATES = (
+    rf"{_LONG_YEAR}[-/.](?P<month>[0-9]{{1,2}})[-/.]{_DAY}{_TIME}",
+    rf"(?P<left>[0-9]{{1,2}})[-/](?P<right>[0-9]{{1,2}})[-/]{_YEAR}{_TIME}",
+    rf"(?P<left>[0-9]{{1,2}})\. ?(?P<right>[0-9]{{1,2}})\. ?{_LONG_YEAR}{_TIME}",
+    rf"(?P<left>[0-9]{{2}})\.(?P<right>[0-9]{{2}})\.{_YEAR}{_TIME}",  # but not version 1.2.10
+    rf"{_WEEKDAY}{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}{_TIME}",
+    rf"{_WEEKDAY}{_MONTH}[-/ ]{_DAY},?[-/ ]{_YEAR}{_TIME}",
+    rf"{_MONTH}[- ]{_LONG_YEAR}",
+    r"(?P<year>(?:19|20)[0-9]{2})-(?P<month>0[1-9]|1[0-2])",
+)
+
+
+def without_groups(*patterns: str) -> str:
+    """One pattern that matches what any of these do, and captures nothing."""
+    return re.sub(r"\(\?P<\w+>", "(?:", "|".join(patterns))
+
+
+class Kind(Enum):
+    MISSING = "missing"
+    VALUE = "value"  # a number, a date or a boolean
+    WORD = "word"
+
+
+_VALUE = re.compile(without_groups(NUMBER, INFINITY, *DATES, "(?i:true|false)"))
+_LONGEST_VALUE = 64
+
+
+def kind_of(cell: str) -> Kind:
+    """A first impression, good enough to find the separator and the header."""
+    if len(cell) > _LONGEST_VALUE:
+        return Kind.WORD
+    if cell.lower() in MISSING or cell.lower() in PLACEHOLDERS:
+        return Kind.MISSING
+    return Kind.VALUE if _VALUE.fullmatch(cell.translate(TYPOGRAPHY)) else Kind.WORD

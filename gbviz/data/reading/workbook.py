@@ -1,0 +1,133 @@
+"""Turns one sheet of an xlsx, xls or ods workbook into a grid."""
+
+import datetime
+import io
+import zlib
+from collections.abc import Iterable
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from gbviz.data.reading.extent import check_archive, check_extent, check_sheet
+from gbviz.data.reading.grid import Grid
+from gbviz.data.reading.limits import SPARE_LINES, Limits
+from gbviz.data.reading.options import SET_SHEET
+from gbviz.data.reading.source import FORMATS, ZIP
+from gbviz.data.reading.wording import quoted, some_texts
+from gbviz.errors import InputError
+
+_DAMAGE = (CalamineError, BadZipFile, ParseError, zlib.error, KeyError, ValueError, OSError)
+_COVER_ROWS = 5
+
+
+def read_workbook(
+    data: bytes, wanted: str | int | None, limits: Limits, notes: list[str]
+) -> tuple[Grid, tuple[str, ...]]:
+    """The grid of one sheet, and the names of all."""
+    try:
+        archive = ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
+        if archive:
+            check_archive(archive, limits)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = tuple(sheet.name for sheet in sheets)
+
+        def load(name: str) -> CalamineSheet:
+            if archive:
+                check_sheet(archive, name, limits)
+            sheet = book.get_sheet_by_name(name)
+            check_extent(sheet.height, sheet.width, limits)
+            return sheet
+
+        if wanted is None:
+            shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+            sheet = _first_table(map(load, shown or names))
+            if others := [name for name in names if name != sheet.name]:
+                notes.append(f"Read sheet {quoted(sheet.name)}, not {some_texts(others)}.")
+        else:
+            sheet = load(_find_sheet(names, wanted))
+        if not sheet.height:
+            raise InputError(f"Sheet {quoted(sheet.name)} is empty. {SET_SHEET} to another.")
+        return _grid_of(sheet, notes), names
+    except InputError:
+        raise
+    except (PasswordError, RuntimeError) as error:
+        raise InputError("The workbook is locked. Save it without a password.") from error
+    except _DAMAGE as error:
+        raise InputError(f"The file is damaged, or is not a workbook. {FORMATS}") from error
+
+
+def _find_sheet(names: tuple[str, ...], wanted: str | int) -> str:
+    """By name, or else by number from 1."""
+    if wanted in names:
+        return str(wanted)
+    numbered = {str(number): name for number, name in enumerate(names, 1)}
+    known = numbered | {name.strip().casefold(): name for name in names}
+    if found := (numbered if isinstance(wanted, int) else known).get(
+        str(wanted).strip().casefold()
+    ):
+        return found
+    raise InputError(
+        f"There is no sheet {quoted(str(wanted))}. {SET_SHEET} to a number from 1, or to one of "
+        f"{some_texts(names, 20)}."
+    )
+
+
+def _first_table(sheets: Iterable[CalamineSheet]) -> CalamineSheet:
+    """Passes over empty sheets and cover pages."""
+    passed = []
+    for sheet in sheets:
+        rows = sheet.to_python(nrows=SPARE_LINES) if sheet.height else []
+        with_numbers = [row for row in rows if any(map(_is_number, row))]
+        if sheet.width > 1 and len(with_numbers) > _COVER_ROWS:
+            return sheet
+        passed.append(sheet)
+    if not any(sheet.height for sheet in passed):
+        raise InputError("The workbook is empty.")
+    return max(passed, key=lambda sheet: sheet.height * sheet.width)
+
+
+def _grid_of(sheet: CalamineSheet, notes: list[str]) -> Grid:
+    rows = sheet.to_python()
+    top, left = sheet.start or (0, 0)
+    _fill_merged(rows, sheet, top, left, notes)
+    columns, stored = [], []
+    for cells in zip(*rows, strict=True):
+        columns.append(pa.chunked_array([list(map(_as_text, cells))], pa.string()))
+        stored.append(np.array([cell if _is_number(cell) else np.nan for cell in cells], float))
+    lines = np.arange(len(rows)) + top + 1
+    return Grid(columns, lines, np.full(len(rows), len(columns)), stored=stored)
+
+
+def _fill_merged(
+    rows: list[list[Any]], sheet: CalamineSheet, top: int, left: int, notes: list[str]
+) -> None:
+    """A cell merged downward is stored once, but stands for each of its rows."""
+    filled = False
+    for (first, column), (last, end) in sheet.merged_cell_ranges or []:
+        if column == end and 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left], filled = rows[first - top][column - left], True
+    if filled:
+        notes.append("Repeated the value of each merged cell in all of its rows.")
+
+
+def _is_number(cell: object) -> bool:
+    return type(cell) in (int, float)
+
+
+def _as_text(cell: object) -> str:
+    if isinstance(cell, datetime.timedelta):
+        return f"{cell.total_seconds()} s"
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

@@ -1,0 +1,184 @@
+"""From a table to a data set: the target, and the columns that are worth learning from."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Ints
+from gbviz.data.dataset import Dataset
+from gbviz.data.reading import Table
+from gbviz.data.reading.wording import counted, quoted, some_lines, some_texts
+from gbviz.errors import InputError
+
+ROW_ID, CONSTANT, EMPTY, FREE_TEXT, EXCLUDED = (
+    "row id",
+    "constant",
+    "empty",
+    "free text",
+    "excluded",
+)
+
+_ID_NAME = re.compile(
+    r"(?i:#|no\.?|nr\.?|row|index|idx|key|unnamed: \d+|__index_level_\d+__|(row|record|serial)\W?_?"
+    r"(id|no\.?|num|number)|(.*[\W_])?(id|uuid|guid)|id[\W_].*)|.*[a-z](Id|ID)"
+)
+# A column that counts 1, 2, 3 under such a name measures something.
+_MEASURE_NAME = re.compile(
+    r"(.*[\W_])?(x\d*|t|time|year|quarter|month|week|day|hour|minute|second|age|step|epoch|period"
+    r"|dose|size|depth|distance)s?([\W_].*)?",
+    re.IGNORECASE,
+)
+_FEWEST_FOR_TEXT = 10  # in fewer rows, categories cannot be expected to repeat
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    dataset: Dataset
+    rows: Ints  # where the data set's rows are in the table's frame
+    left_out: dict[str, str]  # column → reason
+    notes: tuple[str, ...]
+
+
+def find_column(frame: pd.DataFrame, name: str) -> str:
+    """The column that the user means, whatever the letter case and outer spaces."""
+    columns = [str(column) for column in frame.columns]
+    for exact in (name, name.strip()):
+        if exact in columns:
+            return exact
+    wanted = _folded(name)
+    same = [column for column in columns if _folded(column) == wanted]
+    if len(same) == 1:
+        return same[0]
+    if same:
+        raise InputError(f"{quoted(name)} could be {some_texts(same)}. Match the letter case.")
+
+    by_key = {_folded(column): column for column in columns}
+    keys = get_close_matches(wanted, by_key) + [key for key in by_key if wanted and wanted in key]
+    near = [f'"{by_key[key]}"' for key in dict.fromkeys(keys)][:3]
+    advice = f"The columns are {some_texts(columns, 20)}."
+    if near:
+        advice = f"Did you mean {' or '.join(near)}?"
+    raise InputError(f"There is no column {quoted(name)}. {advice}")
+
+
+def target_candidates(table: Table) -> list[str]:
+    """The columns that hold numbers."""
+    return [str(name) for name, column in table.frame.items() if _holds_numbers(column)]
+
+
+def select(
+    table: Table,
+    target: str,
+    *,
+    include: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+    seed: int = 0,
+) -> Selection:
+    """Takes every useful column as a feature. `include` brings back one that is left out."""
+    frame = table.frame
+    target = find_column(frame, target)
+    included, excluded = _find_columns(frame, include), _find_columns(frame, exclude)
+    if target in included:
+        raise InputError(f"{quoted(target)} is the target, so it cannot be a feature too.")
+    if both := sorted(included & excluded):
+        raise InputError(f"Cannot both include and exclude {some_texts(both)}.")
+    if not _holds_numbers(frame[target]):
+        candidates = target_candidates(table)
+        advice = f"Choose from {some_texts(candidates, 10)}." if candidates else "No column does."
+        raise InputError(f"The target must hold numbers, and {quoted(target)} does not. {advice}")
+
+    labels = frame[target].to_numpy(dtype=np.float64, na_value=np.nan)
+    rows = np.flatnonzero(np.isfinite(labels))
+    if len(rows) < 2:
+        raise InputError(f"The target {quoted(target)} needs a number in at least two rows.")
+    features = frame.drop(columns=target)
+    left_out = _left_out(features, rows, included, excluded)
+    if len(left_out) == features.shape[1]:
+        raise InputError(_no_features_message(target, left_out))
+
+    notes = [f"Left out column {quoted(name)}: {reason}." for name, reason in left_out.items()]
+    if len(unlabelled := np.delete(table.lines, rows)):
+        notes.append(
+            f"Set aside {counted(len(unlabelled), 'row')} without a finite {quoted(target)}: "
+            f"{some_lines(unlabelled)}."
+        )
+    features = features.drop(columns=list(left_out)).iloc[rows]
+    dataset = Dataset.of(
+        table.name, features, labels[rows], target, seed=seed, lines=table.lines[rows]
+    )
+    return Selection(dataset, rows, left_out, tuple(notes))
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+
+
+def _find_columns(frame: pd.DataFrame, names: Iterable[str]) -> set[str]:
+    return {find_column(frame, name) for name in ([names] if isinstance(names, str) else names)}
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    return column.dtype.kind in "iuf" and bool(column.notna().any())
+
+
+def _left_out(
+    features: pd.DataFrame, rows: Ints, included: set[str], excluded: set[str]
+) -> dict[str, str]:
+    reasons = {
+        name: EXCLUDED if name in excluded else _fault(name, features[name].iloc[rows])
+        for name in features.columns
+        if name not in included
+    }
+    # A count of the rows is an id only if there is something else to learn from.
+    first = next(iter(features.columns), "")
+    has_others = sum(map(bool, reasons.values())) < features.shape[1] - 1
+    if reasons.get(first, EXCLUDED) is None and has_others and _counts_rows(features[first]):
+        reasons[first] = ROW_ID
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _fault(name: str, column: pd.Series) -> str | None:
+    present = column.dropna()
+    if present.empty:
+        return EMPTY
+    # One value with gaps, such as a tick or nothing, still tells rows apart.
+    if len(present) == len(column) and (present == present.iloc[0]).all():
+        return CONSTANT
+    is_text = column.dtype.kind == "O"
+    is_whole = column.dtype.kind in "iuf" and (present == present.round()).all()
+    if _ID_NAME.fullmatch(name) and (is_text or is_whole) and _distinct_share(present) > 0.9:
+        return ROW_ID
+    if is_text and len(present) >= _FEWEST_FOR_TEXT:
+        share, has_spaces = _distinct_share(present), present.str.contains(" ").mean() > 0.5
+        if share == 1 and not has_spaces:
+            return ROW_ID
+        if share > 0.9 or (share > 0.5 and len(present) >= 5 * _FEWEST_FOR_TEXT):
+            return FREE_TEXT
+    return None
+
+
+def _distinct_share(present: pd.Series) -> float:
+    return present.nunique() / len(present)
+
+
+def _counts_rows(column: pd.Series) -> bool:
+    if column.dtype.kind not in "iu" or _MEASURE_NAME.fullmatch(str(column.name)):
+        return False
+    values = column.to_numpy()
+    if re.fullmatch(r"column \d+", str(column.name)) and column.is_unique:
+        # A saved index keeps its numbers when rows are shuffled.
+        values = np.sort(values)
+    return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def _no_features_message(target: str, left_out: dict[str, str]) -> str:
+    message = f"No column is left to predict {quoted(target)} from."
+    if not left_out:
+        return f"{message} The table has only that one."
+    reasons = ", ".join(f"{quoted(name)} ({why})" for name, why in list(left_out.items())[:5])
+    return f"{message} Left out: {reasons}. Include one (--include, include=) to use it."
