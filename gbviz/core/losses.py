@@ -5,7 +5,7 @@ Both engines see a standardised target, so r and δ are in units of the target's
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -22,17 +22,18 @@ class Loss(ABC):
     delta: float = 1.0
     auto: bool = True  # whether δ follows the residuals from round to round
 
-    name: ClassVar[str]
-    uses_delta: ClassVar[bool] = True
-    robust: ClassVar[bool] = True
-    convex: ClassVar[bool] = True
-    kinked: ClassVar[bool] = False  # whether the pull jumps at r = 0
-    degree: ClassVar[int] = 2  # scaling r and δ by c scales the loss by c ** degree
+    # Not annotated, which would make them fields: only a typed formula sets them for itself.
+    name = ""
+    uses_delta = True
+    robust = True
+    convex = True
+    kinked = False  # whether the pull jumps at r = 0
+    degree = 2.0  # scaling r and δ by c scales the loss by c ** degree
     # Automatic δ = tuning × max(the residuals' spread, floor). The tuning constants keep 95% of
     # least squares' efficiency on Gaussian noise. The floor stops δ from shrinking to nothing
     # as the trees fit the noise.
-    tuning: ClassVar[float] = 1.345
-    floor: ClassVar[float] = 0.05
+    tuning = 1.345
+    floor = 0.05
 
     @abstractmethod
     def value(self, r: Floats) -> Floats:

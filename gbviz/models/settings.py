@@ -2,15 +2,25 @@
 
 import math
 import os
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Literal, TypeAlias
 
+from gbviz.core.formula import read_formula
 from gbviz.core.losses import LOSSES, Loss, Quantile
 from gbviz.errors import InputError
 
 ENGINES = ("gbviz", "xgboost")
 STARTS = ("constant", "linear")
+# What other libraries call our losses. They serve only to suggest the right name.
+_OTHER_NAMES = {
+    **dict.fromkeys(("mse", "l2"), "squared_error"),
+    **dict.fromkeys(("mae", "l1"), "absolute_error"),
+    "biweight": "tukey",
+    "pinball": "quantile",
+}
 
 Delta: TypeAlias = float | Literal["auto"]
 
@@ -76,13 +86,26 @@ class Settings:
         """The loss for a target that was divided by `spread`."""
         if self.loss == Quantile.name:
             return Quantile(level=float(self.quantile))
-        if self.loss not in LOSSES:
-            raise InputError(f"loss must be one of {', '.join(LOSSES)}, not {self.loss!r}.")
-        kind = LOSSES[self.loss]
-        if self.delta == "auto" or not kind.uses_delta:
-            return kind()
+        loss = _find_loss(self.loss)
+        if self.delta == "auto" or not loss.uses_delta:
+            return loss
         # Beyond these bounds a loss is absolute or squared error to the last bit, or overflows.
-        return kind(delta=min(max(float(self.delta) / spread, 1e-15), 1e50), auto=False)
+        return replace(loss, delta=min(max(float(self.delta) / spread, 1e-15), 1e50), auto=False)
+
+
+def _find_loss(text: str) -> Loss:
+    if text in LOSSES:
+        return LOSSES[text]()
+    # Words without a lone r among them were meant as a name.
+    if re.fullmatch(r"[\w:' -]{0,40}", text) and not re.search(r"(?<![a-z])r\b", text.lower()):
+        names = {name: name for name in LOSSES} | _OTHER_NAMES
+        guess = get_close_matches(text.lower(), names, 1)
+        hint = f" Did you mean {names[guess[0]]!r}?" if guess else ""
+        raise InputError(
+            f"loss must be one of {', '.join(LOSSES)}, or a formula in r and delta, "
+            f"not {text!r}.{hint}"
+        )
+    return read_formula(text)
 
 
 def _positive(value: object) -> bool:
