@@ -1,0 +1,149 @@
+"""gbviz compare: which loss suits a table, and which of its rows look wrong."""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gbviz.cli.table_options import (
+    ColumnOptions,
+    ReadingOptions,
+    read_file,
+    reading_options,
+    select_columns,
+    selection_options,
+)
+from gbviz.studies.progress import Result, Study, finish
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from gbviz.data.reading import Table
+    from gbviz.data.selection import Selection
+    from gbviz.studies.folds import SplitKind
+    from gbviz.studies.verdict import Verdict
+
+_BAR_STEPS = 100
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("file")
+@selection_options
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json"]),
+    default="table",
+    help="json adds the stopping curves and code that trains the chosen model.",
+)
+@click.option(
+    "--suspects",
+    "suspects_path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="OUT.csv",
+    help="Also write the whole table, with each row's expected value and flags.",
+)
+@click.option("--engine", type=click.Choice(["gbviz", "xgboost"]), default="gbviz")
+@click.option(
+    "--split",
+    "split_kind",
+    type=click.Choice(["random", "time", "group"]),
+    default="random",
+    help="time predicts later rows from earlier ones; group keeps each group's rows together.",
+)
+@click.option(
+    "--split-column", metavar="COL", help="The times or groups. Without it, time is row order."
+)
+@click.option(
+    "--max-rounds",
+    type=click.IntRange(min=1),
+    default=400,
+    help="The most rounds to try while the error keeps falling.",
+)
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds the folds.")
+@reading_options
+def compare(
+    file: str,
+    columns: ColumnOptions,
+    reading: ReadingOptions,
+    form: str,
+    suspects_path: Path | None,
+    engine: str,
+    split_kind: "SplitKind",
+    split_column: str | None,
+    max_rounds: int,
+    seed: int,
+) -> None:
+    """Cross-validate squared error against the robust losses on FILE, and say which to use."""
+    from gbviz.data.selection import find_column
+    from gbviz.models.settings import Settings
+    from gbviz.studies.suspects import suspects_study
+    from gbviz.studies.verdict import Split, verdict_study
+
+    if suspects_path and suspects_path.resolve() == Path(file).resolve():
+        raise click.UsageError("--suspects would overwrite FILE. Give it another name.")
+    table = read_file(file, reading)
+    split = Split(
+        split_kind, None if split_column is None else find_column(table.frame, split_column)
+    )
+    if split.column is not None:  # it may look like a row id, which is left out by default
+        columns = replace(columns, include=(*columns.include, split.column))
+    selection = select_columns(table, columns, seed=seed)
+    settings = Settings(engine=engine, random_state=seed)
+
+    study = verdict_study(selection.dataset, settings, split, max_rounds)
+    verdict = _with_progress(study, "Comparing losses")
+    _echo_notes(*verdict.notes)
+    click.echo(_as_json(verdict) if form == "json" else _as_text(verdict))
+    if suspects_path:
+        suspects = _with_progress(suspects_study(selection.dataset, settings), "Scoring rows")
+        _write_suspects(suspects_path, table, selection, suspects)
+
+
+def _with_progress(study: Study[Result], label: str) -> Result:
+    with click.progressbar(length=_BAR_STEPS, label=label, file=sys.stderr) as bar:
+        return finish(study, lambda share: bar.update(round(share * _BAR_STEPS) - bar.pos))
+
+
+def _echo_notes(*notes: str) -> None:
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
+
+
+def _write_suspects(
+    path: Path, table: "Table", selection: "Selection", suspects: "pd.DataFrame"
+) -> None:
+    from gbviz.data.spreadsheet import to_csv
+    from gbviz.export.files import write_text
+    from gbviz.studies.suspects import with_flags
+
+    write_text(path, to_csv(with_flags(table.frame, selection.rows, suspects)))
+    found = f"{suspects['suspect'].sum():,} of {len(suspects):,} rows"
+    _echo_notes(*suspects.attrs["notes"], f"Wrote {path}, with {found} flagged as suspect.")
+
+
+def _as_text(verdict: "Verdict") -> str:
+    from gbviz.studies.verdict_wording import readable_scores
+
+    scores = readable_scores(verdict.scores).to_string(index=False)
+    return "\n\n".join((click.wrap_text(verdict.verdict), scores, click.wrap_text(verdict.method)))
+
+
+def _as_json(verdict: "Verdict") -> str:
+    def records(frame: "pd.DataFrame") -> Any:  # JSON has no NaN
+        return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+    result = {
+        "best": verdict.best,
+        "verdict": verdict.verdict,
+        "notes": verdict.notes,
+        "method": verdict.method,
+        "scores": records(verdict.scores),
+        "gbviz_code": verdict.gbviz_code,
+        "xgboost_code": verdict.xgboost_code,
+        "curves": records(verdict.curves),
+    }
+    return json.dumps(result, indent=2)

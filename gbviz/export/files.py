@@ -1,0 +1,47 @@
+"""Writing files so that a failure never damages one that is already there."""
+
+import os
+import secrets
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from gbviz.errors import InputError
+
+
+def write_text(path: str | os.PathLike[str], text: str) -> None:
+    """Writes UTF-8, with the line ends as they are."""
+    try:
+        data = text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"Cannot write {os.fspath(path)}: {error}.") from None
+    write_bytes(path, data)
+
+
+def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():
+            target.write_bytes(data)  # a pipe or a device must stay one; a folder raises
+        else:
+            _replace(Path(os.path.realpath(target)), data)  # a link keeps pointing at the file
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror or error}.") from None
+
+
+def _replace(target: Path, data: bytes) -> None:
+    """Writes a draft beside the target and renames it, which either happens whole or not at all."""
+    if target.exists():
+        target.open("ab").close()  # renaming would get past a write protection
+    draft = target.with_name(f".gbviz-{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,79 @@
+"""Acting on suspect rows: a preview of the fit without them, and the table with its flags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Ints, Mask
+from gbviz.data.dataset import Dataset
+from gbviz.errors import InputError
+from gbviz.models.fitting import fit
+from gbviz.models.settings import Settings
+
+
+@dataclass(frozen=True)
+class Refit:
+    mae_before: float
+    mae_after: float
+    r2_before: float
+    r2_after: float
+    removed: int  # from the training rows
+    held_out: int  # the rows scored, the same both times
+    still_scored: int  # of the rows to leave out, those that are held out
+
+
+def refit_without(dataset: Dataset, settings: Settings, rows: Sequence[int] | Ints) -> Refit:
+    """Fits the training rows with and without the positions `rows`, and scores both fits.
+
+    Held-out rows stay, even if listed: dropping what a model misses would flatter any model.
+    """
+    positions = np.asarray(rows)
+    is_listed = np.isin(np.arange(len(dataset)), positions)
+    if positions.dtype == bool or is_listed.sum() != len(np.unique(positions)):
+        raise InputError(f"The rows to leave out must be positions from 0 to {len(dataset) - 1}.")
+    remaining = dataset.is_train & ~is_listed
+    if not remaining.any():
+        raise InputError("Without these rows, none are left to train on. Leave out fewer.")
+    if not dataset.is_test.any():
+        raise InputError("The table is too small to hold out any rows for scoring.")
+    mae_before, r2_before = _held_out_scores(dataset, settings, dataset.is_train)
+    mae_after, r2_after = _held_out_scores(dataset, settings, remaining)
+    return Refit(
+        mae_before,
+        mae_after,
+        r2_before,
+        r2_after,
+        removed=int((is_listed & dataset.is_train).sum()),
+        held_out=int(dataset.is_test.sum()),
+        still_scored=int((is_listed & dataset.is_test).sum()),
+    )
+
+
+def with_flags(table_frame: pd.DataFrame, positions: Ints, suspects: pd.DataFrame) -> pd.DataFrame:
+    """The whole table with the columns of `suspects`, whose row i is the table's `positions[i]`.
+
+    Rows that were not scored have empty flags. If a name is taken, all new names get a prefix.
+    """
+    flags = suspects.drop(columns="observed").astype({"suspect": "boolean"})
+    if "line" in flags:
+        flags = flags.astype({"line": "Int64"})
+    flags = flags.set_axis(pd.Index(positions)).reindex(range(len(table_frame)))
+
+    # Spreadsheets and databases tell names apart by neither letter case nor outer spaces.
+    taken = {str(name).strip().casefold() for name in table_frame.columns}
+    prefixes = chain(("", "gbviz_"), (f"gbviz{number}_" for number in count(2)))
+    prefix = next(p for p in prefixes if taken.isdisjoint(f"{p}{name}" for name in flags))
+    both = [table_frame.reset_index(drop=True), flags.add_prefix(prefix)]
+    return pd.concat(both, axis="columns").set_axis(table_frame.index)
+
+
+def _held_out_scores(dataset: Dataset, settings: Settings, train: Mask) -> tuple[float, float]:
+    model = fit(settings, dataset.features[train], dataset.target[train])
+    observed = dataset.target[dataset.is_test]
+    residual = observed - model.predict(dataset.features[dataset.is_test])
+    unit = np.ptp(observed) or np.nan  # a constant has no R², and large squares would overflow
+    r2 = 1 - np.mean((residual / unit) ** 2) / np.var(observed / unit)
+    return float(np.abs(residual).mean()), float(r2)

@@ -1,0 +1,132 @@
+"""Dealing rows into folds: some to train on, some to stop by, and some to score."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, get_args
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats, Ints
+from gbviz.errors import InputError
+from gbviz.models.encoding import Column
+
+SplitKind: TypeAlias = Literal["random", "time", "group"]
+SPLIT_KINDS: tuple[SplitKind, ...] = get_args(SplitKind)
+
+FOLDS = 5
+TIME_BLOCKS = 16
+FEWEST_UNITS = 4  # groups or times: two folds need that many
+SMALL_TABLE = 500  # rows; below it, a score depends more on the deal, and fits are cheap
+FOLD_STREAM = 4  # follows the streams of gbviz.data.dataset
+
+
+@dataclass(frozen=True)
+class Split:
+    """How rows are held out. A time split without a column takes the rows in their order."""
+
+    kind: SplitKind = "random"
+    column: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind not in SPLIT_KINDS:
+            raise InputError(f"split must be one of {', '.join(SPLIT_KINDS)}, not {self.kind!r}.")
+        if self.kind == "group" and self.column is None:
+            raise InputError("A group split needs the column that holds the groups.")
+        if self.kind == "random" and self.column is not None:
+            raise InputError(
+                f"A random split takes no column. For {self.column!r}, choose time or group."
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """The `stop` rows choose the round at which the `test` rows are scored."""
+
+    stop: Ints
+    test: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    train: Ints
+    turns: tuple[Turn, ...]
+
+    @property
+    def test(self) -> Ints:
+        return np.concatenate([turn.test for turn in self.turns])
+
+
+def fold_generator(seed: int | None) -> np.random.Generator:
+    return np.random.default_rng(None if seed is None else [FOLD_STREAM, seed])
+
+
+def split_units(features: pd.DataFrame, split: Split) -> Ints:
+    """A number for each row. Rows that share one stay together, and in time they rise."""
+    if split.column is None:
+        return np.arange(len(features))
+    names = [str(name) for name in features.columns]
+    if split.column not in names:
+        raise InputError(f"The split column {split.column!r} is not among the features.")
+    values = features.iloc[:, names.index(split.column)]
+    if missing := int(values.isna().sum()):
+        raise InputError(
+            f"The split column {split.column!r} is empty in {missing:,} of {len(values):,} rows. "
+            "Fill these in, remove them, or choose another column."
+        )
+    if split.kind == "group":
+        return pd.factorize(values)[0]
+    return np.unique(_moments(split.column, values), return_inverse=True)[1]
+
+
+def make_folds(units: Ints, split: Split, rng: np.random.Generator) -> list[Fold]:
+    distinct, units = np.unique(units, return_inverse=True)
+    if len(distinct) < FEWEST_UNITS:
+        raise InputError(
+            f"A {split.kind} split needs at least {FEWEST_UNITS} different values, "
+            f"and {split.column!r} has {len(distinct)}."
+        )
+    if split.kind == "time":
+        return _forward_folds(units, len(distinct))
+    repeats = 4 if len(units) < SMALL_TABLE else 2
+    return [fold for _ in range(repeats) for fold in _shuffled_folds(units, len(distinct), rng)]
+
+
+def _shuffled_folds(units: Ints, count: int, rng: np.random.Generator) -> list[Fold]:
+    """Each fold holds out two halves, and each half chooses the round for the other.
+
+    So one fit scores all of its held-out rows, and no row has a say in its own round.
+    """
+    folds = min(FOLDS, count // 2)
+    half = (rng.permutation(count) % (2 * folds))[units]
+    result = []
+    for fold in range(folds):
+        one, other = np.flatnonzero(half == fold), np.flatnonzero(half == fold + folds)
+        train = np.flatnonzero(half % folds != fold)
+        result.append(Fold(train, (Turn(one, other), Turn(other, one))))
+    return result
+
+
+def _forward_folds(units: Ints, count: int) -> list[Fold]:
+    """Scores each block of the later half. The blocks just before it choose the round."""
+    blocks = min(TIME_BLOCKS, count)
+    block = units * blocks // count
+    stop_blocks = max(1, blocks // 8)
+    folds = []
+    for scored in range(blocks // 2, blocks):
+        is_train = block < scored - stop_blocks
+        turn = Turn(np.flatnonzero(~is_train & (block < scored)), np.flatnonzero(block == scored))
+        folds.append(Fold(np.flatnonzero(is_train), (turn,)))
+    return folds
+
+
+def _moments(name: str, values: "pd.Series[Any]") -> Floats | Ints:
+    is_ordered = isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered
+    if is_ordered or isinstance(values.dtype, pd.PeriodDtype):
+        return pd.factorize(values, sort=True)[0]
+    column = Column.fit(name, values)
+    if column.kind == "category":
+        raise InputError(
+            f"A time split needs dates or numbers, and {name!r} holds text. "
+            "Convert it, or sort the rows and split by time without a column."
+        )
+    return column.encode(values)

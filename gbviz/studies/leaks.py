@@ -1,0 +1,152 @@
+"""Finding features that give the target away."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats, Ints
+from gbviz.data.dataset import SAMPLE_STREAM, Dataset
+from gbviz.models.encoding import Encoder
+
+SAMPLE_ROWS = 1_000
+FEWEST_ROWS = 20
+TRUSTED = 0.9  # of the rows; a leak stays a leak when some labels are bad
+ALMOST_EXACT = 0.02  # the error that is left, as a share of a constant's error
+MOST_TERMS = 4
+SEARCH_STEPS = 8  # more than MOST_TERMS, since the first picks may turn out to be stand-ins
+TRIMMINGS = 4
+MOST_NAMED = 5
+
+
+def find_leaks(dataset: Dataset) -> tuple[str, ...]:
+    """A sentence for each feature, or sum or product of a few, that reproduces the target."""
+    if len(dataset) > SAMPLE_ROWS:
+        rng = np.random.default_rng([SAMPLE_STREAM, 0])
+        dataset = dataset.take(rng.choice(len(dataset), SAMPLE_ROWS, replace=False))
+    if len(dataset) < FEWEST_ROWS or not dataset.features.shape[1]:
+        return ()
+    encoder = Encoder.fit(dataset.features)
+    X, y = encoder.encode(dataset.features).astype(float), dataset.target
+    X[~np.isfinite(X)] = np.nan
+
+    alone = np.array(
+        [_gives_away(x, y, text) for x, text in zip(X.T, encoder.categorical, strict=True)]
+    )
+    leaks = [[int(index)] for index in np.flatnonzero(alone)[:MOST_NAMED]]
+    others = np.flatnonzero(~alone & ~encoder.categorical & (np.isnan(X).mean(axis=0) < 0.5))
+    if terms := _sum_terms(X[:, others], y) or _product_terms(X[:, others], y):
+        leaks.append(others[terms].tolist())
+    return tuple(
+        _sentence([encoder.columns[index].name for index in leak], dataset.target_name)
+        for leak in leaks
+    )
+
+
+def _gives_away(x: Floats, y: Floats, is_category: bool) -> bool:
+    """Whether the target is one value for each category, or a monotone function of a number."""
+    known = ~np.isnan(x)
+    if known.sum() < max(FEWEST_ROWS, len(x) / 4):
+        return False
+    x, y = x[known], y[known]
+    if is_category:
+        # Another row of the category predicts each row, or a row id would pass.
+        order = np.argsort(x, kind="stable")
+        paired = np.diff(x[order]) == 0
+        enough = paired.sum() >= max(FEWEST_ROWS, len(x) / 4)
+        return enough and _is_exact(np.diff(y[order])[paired], y[order][1:][paired])
+    # Dealing the sorted targets to the sorted feature finds a rounded copy too. Ties in the
+    # feature share one value, or a constant column of a sorted table would pass.
+    ranks = pd.Series(x).rank().to_numpy()
+    rising, falling = (np.sort(y)[(at - 1).astype(int)] for at in (ranks, len(x) + 1 - ranks))
+    return _is_exact(y - rising, y) or _is_exact(y - falling, y) or _steps_together(x, y)
+
+
+def _steps_together(x: Floats, y: Floats) -> bool:
+    """The same for dirty labels, which shift every other label's rank but not the order."""
+    order = np.argsort(x)
+    steps = np.sign(np.diff(y[order]))[np.diff(x[order]) > 0]
+    moves = steps[steps != 0]
+    return len(moves) >= len(x) / 2 and abs(moves.mean()) >= 2 * TRUSTED - 1
+
+
+def _product_terms(X: Floats, y: Floats) -> list[int]:
+    """A product or ratio is a sum of logarithms."""
+    rows = y > 0
+    positive = np.flatnonzero((X[rows] > 0).sum(axis=0) >= TRUSTED * len(y))
+    if not len(positive):
+        return []
+    factors = X[rows][:, positive]
+    terms = _sum_terms(np.log(np.where(factors > 0, factors, np.nan)), np.log(y[rows]))
+    return [int(positive[term]) for term in terms]
+
+
+def _sum_terms(X: Floats, y: Floats) -> list[int]:
+    """The few columns of which the target is a weighted sum, by forward selection."""
+    if not X.shape[1]:
+        return []
+    X, y = _standardised(X), _standardised(y)
+    trusted = _smallest(y)
+    terms: list[int] = []
+    for _ in range(min(SEARCH_STEPS, X.shape[1], len(y) // 5)):
+        terms.append(_most_helpful(X[trusted], y[trusted], terms))
+        residual, trusted = _trimmed_fit(X[:, terms], y, trusted)
+        if _is_exact(residual, y):
+            break
+    else:
+        return []
+    for term in terms.copy():
+        rest = [other for other in terms if other != term]
+        if rest and _is_exact(_trimmed_fit(X[:, rest], y, trusted)[0], y):
+            terms = rest
+    return sorted(terms) if len(terms) <= MOST_TERMS else []
+
+
+def _most_helpful(X: Floats, y: Floats, terms: list[int]) -> int:
+    basis = np.linalg.qr(np.column_stack([np.ones(len(y)), X[:, terms]]))[0]
+    new = X - basis @ (basis.T @ X)
+    gains = (y @ new) ** 2 / ((new * new).sum(axis=0) + 1e-12)
+    gains[terms] = -1
+    return int(gains.argmax())
+
+
+def _trimmed_fit(X: Floats, y: Floats, trusted: Ints) -> tuple[Floats, Ints]:
+    """Least squares on the rows that it fits best: all rows' residuals, and those rows."""
+    design = np.column_stack([np.ones(len(y)), X])
+    for _ in range(TRIMMINGS):
+        residual = y - design @ np.linalg.lstsq(design[trusted], y[trusted])[0]
+        trusted = _smallest(residual)
+    return residual, trusted
+
+
+def _is_exact(residual: Floats, y: Floats) -> bool:
+    trusted = _smallest(residual)
+    deviation = np.abs(y[trusted] - np.median(y[trusted]))
+    # Where nearly all targets tie, a constant is exact on the trusted rows, so all rows count.
+    if np.count_nonzero(deviation) < len(trusted) / 4:
+        trusted, deviation = np.arange(len(y)), np.abs(y - np.median(y))
+    varied = np.count_nonzero(deviation) >= FEWEST_ROWS / 2
+    return bool(varied and np.abs(residual[trusted]).sum() <= ALMOST_EXACT * deviation.sum())
+
+
+def _smallest(residual: Floats) -> Ints:
+    return np.argsort(np.abs(residual))[: int(TRUSTED * len(residual))]
+
+
+def _standardised(values: Floats) -> Floats:
+    """Centred on the median, which also stands in for missing values, and at most 1 in size."""
+    centred = np.nan_to_num(values - np.nanmedian(values, axis=0))
+    size = np.abs(centred).max(axis=0)
+    return np.asarray(centred / np.where(size > 0, size, 1))
+
+
+def _sentence(names: Sequence[str], target: str) -> str:
+    *first, last = map(repr, names)
+    if first:
+        subject, known = f"{', '.join(first)} and {last} together reproduce", "they are"
+    else:
+        subject, known = f"{last} reproduces", "it is"
+    return (
+        f"Possible leak: {subject} {target!r} almost exactly. Unless {known} known before the "
+        f"target is, leave {'them' if first else 'it'} out of the features."
+    )
