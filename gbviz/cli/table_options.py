@@ -103,9 +103,7 @@ def _echo_notes(notes: Iterable[str]) -> None:
         click.echo(f"Note: {note}", err=True)
 
 
-def _bundled(
-    command: Command, options: list[Decorator], bundle: type, keyword: str
-) -> Command:
+def _bundled(command: Command, options: list[Decorator], bundle: type, keyword: str) -> Command:
     """Adds the options, and hands their values to the command as one argument."""
 
     @functools.wraps(command)

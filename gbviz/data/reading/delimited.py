@@ -53,8 +53,11 @@ def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
 
     from charset_normalizer import from_bytes
 
-    # A table of signs and digits looks like noise beside prose, so noise rules nothing out.
-    match = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=float("inf")).best()
+    # The library favours the decoding that looks most like prose, which in a table of prices
+    # turns € into â‚¬. With next to nothing to judge, it takes the first that is valid.
+    match = from_bytes(
+        data, cp_isolation=list(_ENCODINGS), steps=1, chunk_size=1, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise InputError(_NOT_TEXT)
     if match.encoding != "utf_8":

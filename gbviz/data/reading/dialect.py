@@ -49,6 +49,7 @@ class _Trial:
     reach: float  # the share of rows that it splits
     regularity: float  # the share of rows of that width
     values: float  # numbers and dates in such a row, on average
+    has_header: bool = False  # whether the first two such rows are names, then values
 
 
 def find_dialect(sample: str, separator: str | None) -> Dialect:
@@ -70,9 +71,11 @@ def _find_separator(lines: list[str]) -> str:
     reach = max(trial.reach for trial in trials)
     best = max(
         (trial for trial in trials if trial.reach >= 0.6 * reach),
-        key=lambda trial: (trial.values * trial.regularity, trial.regularity),
+        key=lambda trial: (trial.has_header, trial.values * trial.regularity, trial.regularity),
     )
     spaces = _try(SPACES, lines)
+    if best.has_header and best.regularity >= spaces.regularity:
+        return best.separator
     # Spaces also stand inside names and dates, so they must be clearly better.
     tidier = spaces.regularity > best.regularity and spaces.values > best.values
     all_values = spaces.values == spaces.width and best.values < min(best.width, spaces.width + 1)
@@ -98,7 +101,14 @@ def _try(separator: str, lines: list[str]) -> _Trial:
     width, count = widths.most_common(1)[0]
     cells = [cell for row in rows if len(row) == width for cell in row[:_JUDGED_CELLS]]
     values = sum(kind_of(cell.strip()) is Kind.VALUE for cell in cells) * width / len(cells)
-    return _Trial(separator, width, widths.total() / len(rows), count / len(rows), values)
+    first = [len(row) for row in rows].index(width)
+    has_values = [
+        any(kind_of(cell.strip()) is Kind.VALUE for cell in row[:_JUDGED_CELLS])
+        for row in rows[first : first + 2]
+        if len(row) == width
+    ]
+    reach, regularity = widths.total() / len(rows), count / len(rows)
+    return _Trial(separator, width, reach, regularity, values, has_values == [False, True])
 
 
 def _with_quoting(separator: str, sample: str) -> Dialect:

@@ -16,6 +16,7 @@ _MOST_FOOTER_ROWS = 50
 _SUBTOTAL = r"(?i:sub-? ?total|zwischensumme)(?::| .*)?"
 _TOTAL = r"(?i:(?:grand |overall )?totals?|totale|totaal|sum|summe|gesamt|insgesamt|合计|合計)"
 _TOTAL_LABEL = re.compile(rf"{_TOTAL}(?: ?[:(].*)?")
+_NOTE = re.compile(r"(?i)[#*©]|(sources?|notes?|quelle|generated|exported|page)\b")
 # These may as well be the last row's name or category.
 _SUMMARY_LABEL = re.compile(
     rf"{_TOTAL} .*|.* {_TOTAL}|(?i:average|avg|mean|median|min|max|count|std|all|overall):?"
@@ -61,7 +62,8 @@ def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
     column = row.cells.index(label)
     after_gap = row.line > previous.line + 1
     is_sparse = shape.names_in(row) < shape.names_in(previous)
-    stands_out = column in shape.typed or after_gap or is_sparse
+    follows_total = any(_TOTAL_LABEL.fullmatch(other.cells[column]) for other in tail[-5:-1])
+    stands_out = column in shape.typed or after_gap or is_sparse or follows_total
 
     if _TOTAL_LABEL.fullmatch(label) or (stands_out and _SUMMARY_LABEL.fullmatch(label)):
         is_category = mask(pc.equal(grid.cells(column, body), label)).sum() > 1
@@ -73,7 +75,8 @@ def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
         # A lone short word in a text column is rather a row whose other cells are missing.
         return column in shape.typed or after_gap or row.width != shape.width or " " in label
     is_prose = not shape.is_data(row) and is_wordy and shape.count(row, Kind.WORD) > 0
-    return label.startswith("# ") or (is_prose and (after_gap or row.width != shape.width))
+    is_note = _NOTE.match(label) is not None and row.width != shape.width
+    return is_note or (is_prose and (after_gap or row.width != shape.width))
 
 
 def _without_subtotals(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:

@@ -9,9 +9,9 @@ from gbviz.data.reading.grid import Row
 from gbviz.data.reading.spelling import Kind, kind_of
 
 _DATA_RUN = 3  # so many rows of values in succession are data, not export details
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|:?[-=]+:?|[%€$£]|°.|[kmµ]?g|[kcm]?m[²³23]?|m?s|EUR|USD|(?i:units?)"
-)
+_COMPARED_ROWS = 50
+_NUMERAL = re.compile(r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?")
+_UNIT = re.compile(r"[(\[].*[)\]]|[%€$£]|°.|[kmµ]?g|[kcm]?m[²³23]?|m?s|EUR|USD|(?i:units?)")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,9 @@ class Shape:
     def names_in(self, row: Row) -> int:
         return sum(bool(row.cells[column]) for column in self.used)
 
+    def is_complete(self, row: Row) -> bool:
+        return self.names_in(row) == len(self.used) > 2
+
     def is_full(self, row: Row) -> bool:
         """Whether the row spans the table. The first column, often an index, needs no name."""
         unnamed_index = not row.cells[self.used[0]]
@@ -69,8 +72,9 @@ def find_header(rows: list[Row], shape: Shape) -> Row | None:
         return _likeliest(candidates, shape)
     if shape.count(first, Kind.WORD) and shape.is_full(first):
         return first  # numbers as names, beside a word above a column of numbers
-    if above and above[-1].width == shape.width and len(above[-1].filled) > 1:
-        return above[-1]
+    if above and len(above[-1].filled) > 1 and shape.is_all_words(above[-1]):
+        # Too few names. Taking them for a title would hide rows that are split wrongly.
+        return above[-1] if above[-1].line + 1 == first.line else None
     return None
 
 
@@ -89,12 +93,10 @@ def is_units(row: Row, shape: Shape) -> bool:
     if shape.count(row, Kind.VALUE) or not shape.typed:
         return False
     is_rule = all(set(cell) <= set("-=:+ ") and len(cell) > 2 for cell in row.filled)
-    return (
-        is_rule
-        or shape.count(row, Kind.WORD) > 1
-        or _has_units(row)
-        or (shape.count(row, Kind.WORD) == 1 and not shape.is_full(row))
-    )
+    words = shape.count(row, Kind.WORD)
+    has_unit = _units_among([row.cells[column] for column in shape.typed]) > 0
+    # A single word in a full row is rather a slip in the first row of data.
+    return is_rule or has_unit or words > 1 or (words == 1 and not shape.is_full(row))
 
 
 def _data_start(rows: list[Row], shape: Shape) -> int:
@@ -107,13 +109,16 @@ def _data_start(rows: list[Row], shape: Shape) -> int:
     for start in starts:
         # Values in the export details of a narrow table are followed by the real header.
         following = pairwise(rows[start : start + _DATA_RUN + 1])
-        if not any(b.line > a.line + 1 and shape.is_all_words(b) for a, b in following):
+        if not any(
+            shape.is_all_words(b) and (b.line > a.line + 1 or len(b.filled) > len(a.filled))
+            for a, b in following
+        ) or any(map(shape.is_all_words, filter(shape.is_complete, rows[:start]))):
             return start
     return starts[0] if starts else len(rows) - 1
 
 
 def _has_numbers_as_names(row: Row, below: list[Row], shape: Shape) -> bool:
-    """Years, or the 0, 1, 2 of an unnamed frame, above rows that look otherwise."""
+    """Years, months, percentages or an unnamed frame's 0, 1, 2, above rows that differ."""
 
     def is_series(cells: list[str]) -> bool:
         numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) <= 4]
@@ -128,15 +133,26 @@ def _has_numbers_as_names(row: Row, below: list[Row], shape: Shape) -> bool:
         pairs = ((row.cells[column], other.cells[column]) for column in shape.typed)
         return all(len(a) == len(b) and a.isdecimal() == b.isdecimal() for a, b in pairs)
 
+    def is_other_form(column: int) -> bool:
+        forms = {_NUMERAL.sub("9", other.cells[column]) for other in below[:_COMPARED_ROWS]}
+        name = row.cells[column]
+        return kind_of(name) is Kind.VALUE and _NUMERAL.sub("9", name) not in forms
+
+    if not below:
+        return False
+    if len(shape.typed) > 1 and all(map(is_other_form, shape.typed)):
+        return True
     names = [row.cells[column] for column in shape.typed if row.cells[column]]
-    return bool(below) and is_series(names) and not any(map(is_alike, below))
+    return (is_series(names) or is_series(row.filled)) and not any(map(is_alike, below))
 
 
 def _likeliest(candidates: list[Row], shape: Shape) -> Row:
     """The fullest row; among equals the first after the last gap, as units follow names."""
 
     def merit(row: Row) -> tuple[bool, int, bool, int]:
-        is_remark = row.cells[0].endswith(":") or _has_units(row, at_least=0.5)
+        is_below_names = any(c.line < row.line and c.width >= row.width for c in candidates)
+        are_units = is_below_names and _units_among(row.filled) > len(row.filled) / 2
+        is_remark = are_units or row.cells[0].endswith(":")
         overhang = max(0, len(row.filled) - shape.width)
         fullness = shape.names_in(row) - overhang
         return not is_remark, fullness, not row.cells[0].startswith("#"), len(set(row.filled))
@@ -147,5 +163,5 @@ def _likeliest(candidates: list[Row], shape: Shape) -> Row:
     return after_gaps[-1] if after_gaps else equals[0]
 
 
-def _has_units(row: Row, at_least: float = 0) -> bool:
-    return sum(bool(_UNIT.fullmatch(cell)) for cell in row.filled) > at_least * len(row.filled)
+def _units_among(cells: list[str]) -> int:
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in cells)

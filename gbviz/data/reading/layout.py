@@ -99,8 +99,6 @@ def _usual_width(grid: Grid, body: Ints) -> int:
 
 def _names(grid: Grid, header: Row, body: Ints, notes: list[str]) -> list[str]:
     names = header.cells[: header.width]
-    if names[0].startswith("# ") and grid.separator and not names[0].startswith("# of "):
-        names[0] = names[0].removeprefix("# ")
     # R writes no name above the row names. After commas, an extra field is likelier a decimal.
     if grid.separator in (SPACES, "\t") and (grid.widths[body] == header.width + 1).all():
         labels = grid.cells(0, body)

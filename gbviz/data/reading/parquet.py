@@ -59,7 +59,8 @@ def _is_text(kind: pa.DataType) -> bool:
 def _is_usable(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):
         return _is_usable(kind.value_type)
-    return bool(_is_text(kind) or pa.types.is_primitive(kind) or pa.types.is_decimal(kind))
+    tests = (_is_text, pa.types.is_primitive, pa.types.is_decimal, pa.types.is_null)
+    return any(test(kind) for test in tests)
 
 
 def _unpacked_size(chunk: pa.Array) -> int:

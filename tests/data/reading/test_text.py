@@ -1,0 +1,139 @@
+"""Separators, quotes, encodings and line numbers."""
+
+import io
+
+import pytest
+
+from gbviz.data.reading import read_table
+from gbviz.errors import InputError
+
+CLEAN = {"city": ["New York", "Köln", "None"], "price": [1.5, -2.25, 1200.0], "n": [3, 4, 5]}
+COMMAS = "city,price,n\nNew York,1.5,3\nKöln,-2.25,4\nNone,1200,5\n"
+
+
+def columns(text, **options):
+    data = text.encode() if isinstance(text, str) else text
+    return read_table(data, **options).frame.to_dict("list")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        COMMAS.replace(",", ";").replace(".", ","),
+        COMMAS.replace(",", "\t"),
+        COMMAS.replace(",", " | "),
+        COMMAS.replace(",", ", "),
+        COMMAS.replace("\n", "\r"),
+        COMMAS.replace("\n", "\r\r\n"),
+        COMMAS.replace("\n", ",\n") + ",,,\n,,,\n",
+        COMMAS.replace("New York", "'New York'").replace("Köln", "'Köln'"),
+        COMMAS.replace("ö", "o\u0308") + "\x1a",
+        "sep=~\n" + COMMAS.replace(",", "~"),
+        "```csv\n" + COMMAS + "```\n",
+        "|city|price|n|\n|---|--:|---|\n|New York|1.5|3|\n|Köln|-2.25|4|\n|None|1200|5|\n",
+        'city  price n\n "New York"  1.5\t3\nKöln   -2.25  4 \nNone 1200 5',
+        '# city price n\n"New York" 1,5 3\nKöln -2,25 4\nNone 1200 5',
+        COMMAS.encode("cp1252"),
+        COMMAS.encode("utf-16"),
+        COMMAS.encode("utf-8-sig"),
+    ],
+)
+def test_ordinary_forms_give_the_same_table(text):
+    assert columns(text) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("price\n1,5\n2,25\n3\n", {"price": [1.5, 2.25, 3]}),
+        ("full name\nAnn Lee\nBo Chan\n", {"full name": ["Ann Lee", "Bo Chan"]}),
+        ("1,5;2,5\n3,5;4,5\n", {"column 1": [1.5, 3.5], "column 2": [2.5, 4.5]}),
+        ("1,5 2,5\n3,5 4,5\n", {"column 1": [1.5, 3.5], "column 2": [2.5, 4.5]}),
+        (
+            "shop name\ty\nShop 1\t20\nShop 2\t30\n",
+            {"shop name": ["Shop 1", "Shop 2"], "y": [20, 30]},
+        ),
+        ("tags,y\n1|2|3,1\n4|5|6,2\n", {"tags": ["1|2|3", "4|5|6"], "y": [1, 2]}),
+        ("tags,y\n1;2;3,1\n4;5;6,2\n", {"tags": ["1;2;3", "4;5;6"], "y": [1, 2]}),
+        ("a;y\nx, 1, 2;1\nz, 3, 4;2\n", {"a": ["x, 1, 2", "z, 3, 4"], "y": [1, 2]}),
+        ('y, a\n1, "p, q"\n2, "r"\n', {"y": [1, 2], "a": ["p, q", "r"]}),
+        ('a,y\n"say \\"hi\\" now",1\nb,2\n', {"a": ['say "hi" now', "b"], "y": [1, 2]}),
+        ('a,y\n5" pipe,1\n6" pipe,2\n', {"a": ['5" pipe', '6" pipe'], "y": [1, 2]}),
+        ("a,y\n's Gravenhage,1\nO'Neil,2\n", {"a": ["'s Gravenhage", "O'Neil"], "y": [1, 2]}),
+        ("a b\n1 5 6\n2 7 9\n", {"column 1": [1, 2], "a": [5, 7], "b": [6, 9]}),
+    ],
+)
+def test_look_alikes_are_not_taken_for_separators_or_quotes(text, expected):
+    assert columns(text) == expected
+
+
+@pytest.mark.parametrize("text", ["54 ℃, 98 µm, 88 ㎡, № 15", "瓜酚", "👨‍💻 ✅", "Ã©", "é", "€6"])
+def test_short_utf8_is_not_taken_for_windows_text(text):
+    assert columns(f'a,y\n"{text}",1\nb,2\n')["a"] == [text, "b"]
+
+
+def test_windows_text_full_of_signs():
+    assert columns("p;q\n5 €;2 °C\n6 €;3 °C\n".encode("cp1252")) == {"p": [5, 6], "q": [2, 3]}
+
+
+def test_overrides():
+    data = "a:y\nŁódź:1\nb:2\n".encode("cp1250")
+    assert columns(data, encoding="cp1250", separator=":") == {"a": ["Łódź", "b"], "y": [1, 2]}
+    assert columns("a,b\tc\n1,2\t3\n", separator="tab") == {"a,b": [1.2], "c": [3]}
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("Title\n\na,y\nx,1\n\n  \n,\nz,2\nw\nv,3", [4, 8, 9, 10]),
+        ('sep=,\r\na,y\r\n"x\r\n\r\nx",1\r\n\r\nz,2\r\n', [3, 7]),
+    ],
+)
+def test_lines_are_those_that_an_editor_shows(text, lines):
+    assert read_table(text.encode()).lines.tolist() == lines
+
+
+def test_a_very_long_cell():
+    assert columns(f"a,y\n{'x' * 5_000_000},1\nb,2\n")["y"] == [1, 2]
+
+
+def test_paths_and_files_carry_their_name(tmp_path):
+    path = tmp_path / "prices.xlsx"  # the extension does not decide
+    path.write_text(COMMAS, encoding="utf-8")
+    upload = io.BytesIO(path.read_bytes())
+    upload.read()
+    assert read_table(path).name == "prices.xlsx"
+    assert read_table(upload, name="mine").name == "mine"
+    assert read_table(upload).frame.to_dict("list") == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        (b"", {}, "empty"),
+        (b" \n,,\n", {}, "empty"),
+        (b"a,b\n", {}, "no rows"),
+        (b'a,y\nx,1\n"z,2\nw,3\n', {}, "quote opens on line 3"),
+        (b'a,y\n"x,1\nz,2\n"w",3\n', {}, "quote opens on line 2"),
+        (b"a,y\nx,1\nParis, Nord,2\nw,3\n", {}, "Line 3 has 3 fields"),
+        (b"x,y\n1,5,2,5\n3,5,4,5\n", {}, "Line 2 has 4 fields"),
+        (b"a b c\n1 2 3\n4 6\n7 8 9\n", {}, "Line 3 has 2 fields"),
+        (b"a b c\n1 2 3\n7 8 9\n4 6\n", {}, "Line 4 has 2 fields"),
+        (b"<html><table>", {}, "HTML"),
+        (b"\x1f\x8b\x08", {}, "compressed"),
+        (b"PK\x03\x04 cut short", {}, "damaged"),
+        (bytes(range(256)), {}, "Encoding"),
+        (COMMAS.encode("utf-16-le"), {}, "Encoding"),
+        (COMMAS.encode("cp1252"), {"encoding": "utf-8"}, "Encoding"),
+        (b"a\n1\n", {"encoding": "klingon"}, "Encoding"),
+        (b"a\n1\n", {"separator": "ab"}, "Separator"),
+        (b"a\n1\n", {"decimal": ";"}, "Decimal mark"),
+        (b"a\n1\n", {"header_row": 9}, "Header row"),
+        (b"a\n1\n", {"header_row": -1}, "Header row"),
+        ("no/such/file.csv", {}, "Cannot open"),
+        (io.StringIO("a\n1\n"), {}, "binary mode"),
+    ],
+)
+def test_refusals_name_the_cause(source, options, message):
+    with pytest.raises(InputError, match=message):
+        read_table(source, **options)

@@ -1,0 +1,154 @@
+"""Numbers, dates, booleans, text and missing cells."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbviz.data.reading import read_table
+from gbviz.errors import InputError
+
+NAN = float("nan")
+
+
+def read(cells, separator=";", **options):
+    """A table whose column v holds the cells, which are given as "a|b|c"."""
+    rows = [("name", "v", "n"), *(("x", f'"{cell}"', "7") for cell in cells.split("|"))]
+    return read_table("\n".join(map(separator.join, rows)).encode(), **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("1,5|2|-,25", [1.5, 2, -0.25]),
+        ("1.234,5|2.000|3", [1234.5, 2000, 3]),
+        ("1,234.5|2,000|3", [1234.5, 2000, 3]),
+        ("1.234.567|2.000", [1234567, 2000]),
+        ("0,125|1,234", [0.125, 1.234]),
+        ("1\xa0234,5|1 000", [1234.5, 1000]),
+        ("1'234.5|12,34,567", [1234.5, 1234567]),
+        ("$1.50|-$2|($3.25)|$(4)|5", [1.5, -2, -3.25, -4, 5]),
+        ("1,5 €|−2 €", [1.5, -2]),
+        ("12%|7.5 %|0", [12, 7.5, 0]),
+        ("3 m²|4.5 m²", [3, 4.5]),
+        ("1.5-|+2|１２|1E3|5.", [-1.5, 2, 12, 1000, 5]),
+        ("1|inf|-Infinity", [1, np.inf, -np.inf]),
+        ("1|?|N/A|#DIV/0!||-|None|2", [1, NAN, NAN, NAN, NAN, NAN, NAN, 2]),
+        ("01|02|12", [1, 2, 12]),
+    ],
+)
+def test_numbers(cells, expected):
+    values = read(cells).frame["v"]
+    assert values.dtype.kind in "if"
+    np.testing.assert_array_equal(values, expected)
+
+
+@pytest.mark.parametrize("stray", ["about 5", "<0.1", "5k", "0x1F", "1.2.3", "(5", "2024-01-31"])
+def test_a_stray_among_numbers_is_missing_and_named(stray):
+    table = read(f"1|2|{stray}|4")
+    np.testing.assert_array_equal(table.frame["v"], [1, 2, NAN, 4])
+    assert f'"{stray}" on line 4' in table.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("usual", "late", "expected"), [("7", "7,5", 7.5), ("7", "0x1F", NAN), ("1,5", "1.000", 1000)]
+)
+def test_a_late_cell_counts_as_much_as_an_early_one(usual, late, expected):
+    values = read("|".join([usual] * 1001 + [late, usual])).frame["v"]
+    np.testing.assert_equal(values[1001], expected)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "None|Low|High|-",
+        "NA|DE|FR",
+        "01234|10115|80331",
+        "5 kg|300 g|2 kg|20 g",
+        "$5|€6|$7|€8",
+        "2|4|more|2|4|more",
+        "1.2.10|1.3.11|2.1.12",
+        "10.0.0.1|10.0.0.2",
+        "1-2|3-5|6-10",
+        "3A|3A|3A|4|5|6",
+        "yes|no",
+    ],
+)
+def test_text_stays_text(cells):
+    assert read(cells).frame["v"].tolist() == cells.split("|")
+
+
+def test_missing_text():
+    assert read("a|?||n/a|None").frame["v"].isna().tolist() == [False, True, True, True, False]
+
+
+def test_long_integers_are_exact_or_noted():
+    assert read("9007199254740993|1").frame["v"].tolist() == [9007199254740993, 1]
+    assert "Rounded" in read("9007199254740993|?|1").notes[-1]
+
+
+def test_booleans():
+    assert read("TRUE|false").frame["v"].tolist() == [True, False]
+    assert read("True||False").frame["v"].tolist() == [True, pd.NA, False]
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator"), [("1,234|2,500", ";"), ("1.234|2.500", ";"), ("1.234|950", "\t")]
+)
+def test_an_ambiguous_mark_is_refused(cells, separator):
+    with pytest.raises(InputError, match=r"1[.,]234. on line 2 .* Decimal mark"):
+        read(cells, separator)
+
+
+def test_an_ambiguous_mark_is_settled_by_the_option_or_a_neighbour():
+    assert read("1.234|950", decimal=",").frame["v"].tolist() == [1234, 950]
+    assert read("1.234|950", decimal=".").frame["v"].tolist() == [1.234, 950]
+    assert read_table(b"v;w\n1.234;0,5\n950;2\n").frame["v"].tolist() == [1234, 950]
+    table = read("1,234|950", ",")
+    assert table.frame["v"].tolist() == [1234, 950]
+    assert "Assumed" in table.notes[0]
+
+
+def test_mixed_conventions_are_refused():
+    with pytest.raises(InputError, match="mixes decimal marks"):
+        read("1.5|2,5|3")
+    with pytest.raises(InputError, match="mixes the order"):
+        read("13/01/2024|01/13/2024")
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        *(
+            (cell, "2024-01-31")
+            for cell in [
+                *("2024-01-31", "2024/1/31", "31/01/2024", "1/31/24", "31.1.2024", "31-Jan-24"),
+                *("31 January 2024", "Jan 31st, 2024", "Wed, 31 Jan 2024", "31JAN2024"),
+            ]
+        ),
+        ("2024-01", "2024-01-01"),
+        ("Sept 2024", "2024-09-01"),
+        ("01.02.2024", "2024-02-01"),
+        ("1/31/2024 12:05 AM", "2024-01-31 00:05"),
+        ("1/31/2024 3:05:09 PM", "2024-01-31 15:05:09"),
+        ("2024-01-31T10:00:00.25Z", "2024-01-31 10:00:00.25"),
+        ("2024-01-31 00:30:00+01:00", "2024-01-30 23:30"),
+    ],
+)
+def test_dates(cell, expected):
+    assert read(f"{cell}|?").frame["v"].tolist() == [pd.Timestamp(expected), pd.NaT]
+
+
+def test_an_impossible_date_is_missing_and_named():
+    table = read("2024-01-31|2024-02-30|2024-03-01|2024-03-02")
+    assert table.frame["v"].isna().tolist() == [False, True, False, False]
+    assert "line 3" in table.notes[-1]
+
+
+def test_ambiguous_dates_need_the_option_or_a_neighbour():
+    with pytest.raises(InputError, match=r"01/02/2024. on line 2 .* Day first"):
+        read("01/02/2024|03/04/2024")
+    assert read("01/02/2024", day_first=True).frame["v"][0].month == 2
+    assert read("01/02/2024", day_first=False).frame["v"][0].month == 1
+    assert read_table(b"v,w\n01/02/2024,13/02/2024\n").frame["v"][0].month == 2
+    with pytest.raises(InputError, match="cannot start with the month"):
+        read("13/02/2024|14/02/2024", day_first=False)

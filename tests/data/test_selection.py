@@ -1,0 +1,89 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbviz.data.reading import Table
+from gbviz.data.selection import find_column, select, target_candidates
+from gbviz.errors import InputError
+
+ROWS = 50
+COUNT = np.arange(ROWS)
+NOISE = np.random.default_rng(0).normal(size=ROWS)
+
+
+def table(**columns):
+    return Table(pd.DataFrame({**columns, "y": columns.get("y", NOISE)}), (), COUNT + 2, "t")
+
+
+def test_find_column_forgives_case_and_spaces_and_suggests():
+    frame = pd.DataFrame(columns=["Sale price", "x", "X", "Strength (MPa, megapascals)"])
+    assert find_column(frame, " sale PRICE ") == "Sale price"
+    assert find_column(frame, "X") == "X"
+    with pytest.raises(InputError, match='Did you mean "Sale price"'):
+        find_column(frame, "saleprise")
+    with pytest.raises(InputError, match='Did you mean "Strength'):
+        find_column(frame, "strength")
+
+
+def test_only_numbers_can_be_the_target():
+    mixed = table(a=COUNT, b=COUNT > 3, c=["t"] * ROWS, d=np.full(ROWS, np.nan))
+    assert target_candidates(mixed) == ["a", "y"]
+    with pytest.raises(InputError, match='Choose from "a" and "y"'):
+        select(mixed, "c")
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("instant", COUNT + 1, "row id"),
+        ("column 1", COUNT[::-1], "row id"),
+        ("customerId", COUNT * 7 + 1000, "row id"),
+        ("code", [f"A{n}" for n in COUNT], "row id"),
+        ("remark", [f"seen {n} times" for n in COUNT], "free text"),
+        ("version", np.ones(ROWS), "constant"),
+        ("spare", np.full(ROWS, np.nan), "empty"),
+        ("x", COUNT, None),
+        ("day", COUNT + 1, None),
+        ("built", COUNT + 1970, None),
+        ("paid", COUNT * 7 + 1000, None),
+        ("shop_id", COUNT % 5, None),
+        ("ticked", ["x", None] * 25, None),
+        ("date", pd.date_range("2024", periods=ROWS), None),
+    ],
+)
+def test_what_is_left_out_and_can_be_brought_back(name, values, reason):
+    source = table(**{name: values}, other=NOISE**2)
+    selection = select(source, "y")
+    assert selection.left_out == ({name: reason} if reason else {})
+    assert (name in selection.dataset.features) == (reason is None)
+    assert len(selection.notes) == len(selection.left_out)
+    assert name in select(source, "y", include=[name.upper()]).dataset.features
+
+
+def test_a_count_is_a_feature_when_there_is_no_other():
+    assert list(select(table(n=COUNT, same=np.ones(ROWS)), "y").dataset.features) == ["n"]
+
+
+def test_rows_without_a_finite_target_are_set_aside():
+    labels = NOISE.copy()
+    labels[[0, 7]] = np.nan, np.inf
+    selection = select(table(x=COUNT, y=labels), "Y")
+    assert selection.rows.tolist() == [n for n in COUNT if n not in (0, 7)]
+    assert selection.dataset.features["x"].tolist() == selection.rows.tolist()
+    assert selection.dataset.lines.tolist() == (selection.rows + 2).tolist()
+    assert selection.dataset.target.tolist() == labels[selection.rows].tolist()
+    assert selection.notes == ('Set aside 2 rows without a finite "y": lines 2 and 9.',)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"exclude": ["x"]}, r'No column is left.*"x" \(excluded\)'),
+        ({"include": ["y"]}, "is the target"),
+        ({"include": ["x"], "exclude": ["X"]}, "both"),
+        ({"exclude": ["z"]}, "no column"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(InputError, match=message):
+        select(table(x=COUNT), "y", **options)
