@@ -34,7 +34,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Reading:
-    values: Any  # an array that pandas takes as a column
+    values: Any  # an array that pandas takes as a column; None to keep the text
     notes: list[str] = field(default_factory=list)
     # What the cells prove about the file's conventions, for columns that leave them open.
     decimal: str | None = None

@@ -60,8 +60,11 @@ def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Readi
     name = quoted(column.name)
     if order is not None and not np.isnan(fields["left"]).all():
         notes.append(f"Read the dates in {name} with the {'day' if order else 'month'} first.")
-    if (fields["year"] < 100).any():
-        notes.append(f"Took the two-digit years in {name} to lie between 1969 and 2068.")
+    if (short := (fields["year"] < 100)[rows] & ~strays).any():
+        notes.append(
+            f"Took the two-digit years in {name} to lie between 1969 and 2068: "
+            f"{column.mention(short)} is {values[short][0].astype('datetime64[D]')}."
+        )
     if np.nan_to_num(fields["zone"]).any():
         notes.append(f"Converted the times in {name} to UTC.")
     return Reading(values, notes, day_first=proven)

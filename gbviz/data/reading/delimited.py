@@ -54,9 +54,9 @@ def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
     from charset_normalizer import from_bytes
 
     # The library favours the decoding that looks most like prose, which in a table of prices
-    # turns € into â‚¬. With next to nothing to judge, it takes the first that is valid.
+    # turns € into â‚¬. Given no sample to judge, it takes the first that is valid.
     match = from_bytes(
-        data, cp_isolation=list(_ENCODINGS), steps=1, chunk_size=1, preemptive_behaviour=False
+        data, cp_isolation=list(_ENCODINGS), steps=1, chunk_size=0, preemptive_behaviour=False
     ).best()
     if match is None:
         raise InputError(_NOT_TEXT)

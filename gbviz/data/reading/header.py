@@ -8,8 +8,10 @@ from statistics import mode
 from gbviz.data.reading.grid import Row
 from gbviz.data.reading.spelling import Kind, kind_of
 
-_DATA_RUN = 3  # so many rows of values in succession are data, not export details
+_LOOKAHEAD = 6
 _COMPARED_ROWS = 50
+_LABEL = re.compile(r"(?i).*:|(exported|generated|created|printed) (by|on|at|from)")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERAL = re.compile(r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?")
 _UNIT = re.compile(r"[(\[].*[)\]]|[%€$£]|°.|[kmµ]?g|[kcm]?m[²³23]?|m?s|EUR|USD|(?i:units?)")
 
@@ -50,6 +52,7 @@ class Shape:
         return sum(bool(row.cells[column]) for column in self.used)
 
     def is_complete(self, row: Row) -> bool:
+        """Whether the row fills every column, and more than a label and a value would."""
         return self.names_in(row) == len(self.used) > 2
 
     def is_full(self, row: Row) -> bool:
@@ -83,7 +86,7 @@ def first_data_row(rows: list[Row], shape: Shape) -> Row:
 
     def is_title(row: Row) -> bool:
         is_short = row.width != shape.width or not shape.is_full(row)
-        return row.cells[0].startswith("#") or (is_short and not shape.is_data(row))
+        return (is_short or row.cells[0].startswith("# ")) and not shape.is_data(row)
 
     return next((row for row in rows if not is_title(row)), rows[0])
 
@@ -100,50 +103,54 @@ def is_units(row: Row, shape: Shape) -> bool:
 
 
 def _data_start(rows: list[Row], shape: Shape) -> int:
-    def is_data(row: Row) -> bool:
-        is_detail = len(row.filled) <= 2 < len(shape.used) and not shape.is_full(row)
-        return shape.is_data(row) and not is_detail and not row.cells[0].endswith(":")
-
-    flags = [is_data(row) for row in rows]
-    starts = [index for index, flag in enumerate(flags) if flag]
+    starts = [
+        index for index, row in enumerate(rows) if shape.is_data(row) and not _is_detail(row, shape)
+    ]
     for start in starts:
-        # Values in the export details of a narrow table are followed by the real header.
-        following = pairwise(rows[start : start + _DATA_RUN + 1])
-        if not any(
-            shape.is_all_words(b) and (b.line > a.line + 1 or len(b.filled) > len(a.filled))
-            for a, b in following
-        ) or any(map(shape.is_all_words, filter(shape.is_complete, rows[:start]))):
+        has_header = any(shape.is_complete(row) and shape.is_all_words(row) for row in rows[:start])
+        if has_header or not _header_follows(rows[start : start + _LOOKAHEAD], shape):
             return start
     return starts[0] if starts else len(rows) - 1
 
 
+def _is_detail(row: Row, shape: Shape) -> bool:
+    """A label and a value above the table, such as "Exported:, 2024-01-31"."""
+    if len(row.filled) > 2:
+        return False
+    return bool(_LABEL.fullmatch(row.cells[0])) or (len(shape.used) > 2 and not shape.is_full(row))
+
+
+def _header_follows(rows: list[Row], shape: Shape) -> bool:
+    """In a narrow table, export details look like data, until the names come after them."""
+    return any(
+        shape.is_all_words(row)
+        and shape.is_data(below)
+        and (row.line > above.line + 1 or len(row.filled) > len(above.filled))
+        for above, row, below in zip(rows, rows[1:], rows[2:], strict=False)
+    )
+
+
 def _has_numbers_as_names(row: Row, below: list[Row], shape: Shape) -> bool:
     """Years, months, percentages or an unnamed frame's 0, 1, 2, above rows that differ."""
-
-    def is_series(cells: list[str]) -> bool:
-        numbers = [int(cell) for cell in cells if cell.isdecimal() and len(cell) <= 4]
-        if len(numbers) < 2 or len(numbers) < len(cells) - 1:
-            return False
-        steps = {b - a for a, b in pairwise(numbers)}
-        if all(1900 <= number <= 2100 for number in numbers):
-            return min(steps) > 0 or max(steps) < 0
-        return numbers[0] == 0 and steps == {1} and len(numbers) == len(row.filled)
-
-    def is_alike(other: Row) -> bool:
-        pairs = ((row.cells[column], other.cells[column]) for column in shape.typed)
-        return all(len(a) == len(b) and a.isdecimal() == b.isdecimal() for a, b in pairs)
-
-    def is_other_form(column: int) -> bool:
-        forms = {_NUMERAL.sub("9", other.cells[column]) for other in below[:_COMPARED_ROWS]}
-        name = row.cells[column]
-        return kind_of(name) is Kind.VALUE and _NUMERAL.sub("9", name) not in forms
-
-    if not below:
+    below = below[:_COMPARED_ROWS]
+    if not below or len(shape.typed) < 2:
         return False
-    if len(shape.typed) > 1 and all(map(is_other_form, shape.typed)):
-        return True
-    names = [row.cells[column] for column in shape.typed if row.cells[column]]
-    return (is_series(names) or is_series(row.filled)) and not any(map(is_alike, below))
+    names = [row.cells[column] for column in shape.typed]
+    data = [[other.cells[column] for column in shape.typed] for other in below]
+    if all(map(_YEAR.fullmatch, names)):
+        is_series = len(set(names)) == len(names) and sorted(names) in (names, names[::-1])
+        return is_series and not any(all(map(_YEAR.fullmatch, cells)) for cells in data)
+    if row.filled == [str(number) for number in range(len(row.filled))] and len(row.filled) > 1:
+        return not any(all(map(str.isdecimal, other.filled)) for other in below)
+    return all(
+        kind_of(name) is Kind.VALUE and _form(name) not in map(_form, cells)
+        for name, cells in zip(names, zip(*data, strict=True), strict=True)
+    )
+
+
+def _form(cell: str) -> str:
+    """What is left of a cell when all numbers look the same."""
+    return _NUMERAL.sub("9", cell)
 
 
 def _likeliest(candidates: list[Row], shape: Shape) -> Row:
@@ -152,7 +159,7 @@ def _likeliest(candidates: list[Row], shape: Shape) -> Row:
     def merit(row: Row) -> tuple[bool, int, bool, int]:
         is_below_names = any(c.line < row.line and c.width >= row.width for c in candidates)
         are_units = is_below_names and _units_among(row.filled) > len(row.filled) / 2
-        is_remark = are_units or row.cells[0].endswith(":")
+        is_remark = are_units or _is_detail(row, shape)
         overhang = max(0, len(row.filled) - shape.width)
         fullness = shape.names_in(row) - overhang
         return not is_remark, fullness, not row.cells[0].startswith("#"), len(set(row.filled))

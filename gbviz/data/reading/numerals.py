@@ -26,9 +26,9 @@ _OTHER_MARK = {".": ",", ",": "."}
 def _written_with(mark: str) -> str:
     """Thousands come in threes, or in twos before the last three, as in India."""
     gap = f"[{_OTHER_MARK[mark]}' ]"
-    grouped = rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
-    if mark == ",":
-        grouped = grouped.partition("|")[0]
+    grouped = rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+"
+    if mark == ".":
+        grouped += r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"
     unsigned = rf"(?:(?:[0-9]+|{grouped})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
     return rf"[-+]?{unsigned}|{spelling.INFINITY}"
 
@@ -42,7 +42,9 @@ def read_plain_numbers(cells: pa.Array, decimal: str | None) -> Reading | None:
     if not len(sample) or not matches(sample, bare).all():
         return None
     if mark is None:
-        return _cast(cells, pa.int64(), None) if not _holds(cells, "x") else None  # 0x1F
+        # Arrow would take 0x1F for an integer.
+        is_hex = _holds(cells, "x") or _holds(cells, "X")
+        return None if is_hex else _cast(cells, pa.int64(), None)
     is_proof = mask(pc.match_substring(sample, mark)) & ~matches(sample, _EITHER_WAY)
     if not is_proof.any() or decimal not in (None, mark):
         return None
@@ -58,7 +60,7 @@ def read_numbers(
 ) -> Reading | None:
     """None if the column is not numbers. `cells` are null where missing."""
     is_stored = np.zeros(len(cells), bool) if column.stored is None else ~np.isnan(column.stored)
-    if not matches(_plain_typography(spread(cells)), _ANY_NUMBER).mean() >= 0.5:
+    if matches(_plain_typography(spread(cells)), _ANY_NUMBER).mean() < 0.5:
         return None
     if column.stored is not None:
         cells = pc.if_else(is_stored, None, cells)

@@ -51,7 +51,8 @@ def read_columns(
     for column, ambiguity in doubtful:
         conventions = _settle(ambiguity, marks, orders)
         read(column, conventions)
-        if conventions.decimal and not (separator == "," and _is_bare(column)):
+        is_standard = separator == "," and conventions.decimal == "." and not _has_commas(column)
+        if conventions.decimal and not is_standard:
             mark = MARK_NAMES[conventions.decimal]
             notes.append(f"Assumed that the decimal mark in {quoted(column.name)} is the {mark}.")
 
@@ -72,8 +73,8 @@ def _settle(ambiguity: AmbiguityError, marks: set[Any], orders: set[Any]) -> Con
     return Conventions(choice, None) if ambiguity.about == "decimal" else Conventions(None, choice)
 
 
-def _is_bare(column: Column) -> bool:
-    return not mask(pc.match_substring(column.cells, ",")).any()
+def _has_commas(column: Column) -> bool:
+    return bool(mask(pc.match_substring(column.cells, ",")).any())
 
 
 def _read_column(

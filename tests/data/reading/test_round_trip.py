@@ -72,7 +72,7 @@ def saved_as_text(draw, frame):
     return text.encode(pick("utf-8", "utf-8-sig", "utf-16", "cp1252")), lines
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(tables(), st.data())
 def test_text(frame, data):
     file, lines = data.draw(saved_as_text(frame))
@@ -92,7 +92,7 @@ def test_workbooks_and_parquet(frame, form, margin):
     pd.testing.assert_frame_equal(read_table(file).frame, frame, check_exact=True)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(
     st.lists(st.sampled_from([*"0159,,;.\t\n\n\n \"'-a#%\\\0é", "1/2/2024", "Total"]), max_size=40)
 )

@@ -28,6 +28,7 @@ def columns(text, **options):
         COMMAS.replace("\n", ",\n") + ",,,\n,,,\n",
         COMMAS.replace("New York", "'New York'").replace("Köln", "'Köln'"),
         COMMAS.replace("ö", "o\u0308") + "\x1a",
+        'city price n\n"New York" 1.5 3\nKöln -2.25 4\nNone 1200 5\nSource: our own survey',
         "sep=~\n" + COMMAS.replace(",", "~"),
         "```csv\n" + COMMAS + "```\n",
         "|city|price|n|\n|---|--:|---|\n|New York|1.5|3|\n|Köln|-2.25|4|\n|None|1200|5|\n",
@@ -72,8 +73,9 @@ def test_short_utf8_is_not_taken_for_windows_text(text):
     assert columns(f'a,y\n"{text}",1\nb,2\n')["a"] == [text, "b"]
 
 
-def test_windows_text_full_of_signs():
-    assert columns("p;q\n5 €;2 °C\n6 €;3 °C\n".encode("cp1252")) == {"p": [5, 6], "q": [2, 3]}
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_full_of_signs(encoding):
+    assert columns("€;°C\n5 €;2 °C\n6 €;3 °C\n".encode(encoding)) == {"€": [5, 6], "°C": [2, 3]}
 
 
 def test_overrides():
