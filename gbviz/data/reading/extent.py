@@ -15,9 +15,15 @@ from gbviz.errors import InputError
 
 _BYTES_A_CELL = 32  # what the loader takes for each cell of the block, empty or not
 _XLSX_INDEX, _ODS_CONTENT = "xl/workbook.xml", "content.xml"
+_XLSX_TEXTS = "xl/sharedStrings.xml"
 
-# Cells that hold only formatting close at once, and are not loaded.
-_XLSX_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{1,9})([0-9]{1,12})["'][^<>]*(?<!/)>(?!</)""")
+_XLSX_TAG = re.compile(
+    rb"""<(?:\w+:)?(?P<name>row|c)\b
+    (?:[^<>]*?\sr\s*=\s*["'](?P<letters>[A-Za-z]{0,9})(?P<row>[0-9]{1,12})["'])?
+    [^<>]*?(?:(?P<empty>/>|></)|>)""",
+    re.VERBOSE,
+)
+_XLSX_TEXT_USE = re.compile(rb"""\st=["']s["'][^<>]{0,99}>\s*<(?:\w+:)?v>([0-9]{1,12})<""")
 _ODS_TAG = re.compile(rb"<table:(table|table-row|table-cell|covered-table-cell)([\s/][^<>]*)?>")
 _ODS_REPEAT = re.compile(rb"""number-(?:rows|columns)-repeated\s*=\s*["']([0-9]{1,18})""")
 
@@ -36,16 +42,13 @@ def check_archive(archive: ZipFile, limits: Limits) -> None:
 def check_sheet(archive: ZipFile, sheet: str, limits: Limits) -> None:
     if _XLSX_INDEX not in archive.namelist():
         return
-    rows = columns = 0
-    seen: set[bytes] = set()
-    last_row = b""
-    for cell in _XLSX_CELL.finditer(archive.read(_xlsx_part(archive, sheet))):
-        letters, row = cell.groups()
-        if row != last_row or letters not in seen:
-            seen.add(letters)
-            last_row, rows = row, max(rows, int(row))
-            columns = max(columns, _column_number(letters))
-            check_extent(rows, columns, limits)
+    content = archive.read(_xlsx_part(archive, sheet))
+    _check_xlsx(content, limits)
+    if _XLSX_TEXTS in archive.namelist():
+        # A text is stored once, but loaded anew for each cell that holds it.
+        sizes = dict(enumerate(map(len, re.split(rb"</(?:\w+:)?si>", archive.read(_XLSX_TEXTS)))))
+        total = sum(sizes.get(int(use[1]), 0) for use in _XLSX_TEXT_USE.finditer(content))
+        limits.check_bytes(total, "Unpacked, the sheet")
 
 
 def check_extent(rows: int, columns: int, limits: Limits) -> None:
@@ -66,6 +69,21 @@ def _xlsx_part(archive: ZipFile, sheet: str) -> str:
     relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     [target] = [link.attrib["Target"] for link in relations if link.get("Id") in links]
     return str(PurePosixPath("/xl", target)).removeprefix("/")
+
+
+def _check_xlsx(content: bytes, limits: Limits) -> None:
+    row = column = rows = columns = 0
+    for tag in _XLSX_TAG.finditer(content):
+        # A row or cell that does not give its place follows the one before.
+        if tag["name"] == b"row":
+            row, column = int(tag["row"] or row + 1), 0
+            continue
+        row = int(tag["row"] or row)
+        column = _column_number(tag["letters"]) if tag["letters"] else column + 1
+        # Cells that hold only formatting are not loaded.
+        if not tag["empty"] and (row > rows or column > columns):
+            rows, columns = max(rows, row), max(columns, column)
+            check_extent(rows, columns, limits)
 
 
 def _column_number(letters: bytes) -> int:

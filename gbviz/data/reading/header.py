@@ -95,7 +95,7 @@ def is_units(row: Row, shape: Shape) -> bool:
     """Whether a row just below the header describes the columns, rather than being data."""
     if shape.count(row, Kind.VALUE) or not shape.typed:
         return False
-    is_rule = all(set(cell) <= set("-=:+ ") and len(cell) > 2 for cell in row.filled)
+    is_rule = all(set(cell) <= set("-=:+ ") for cell in row.filled)
     words = shape.count(row, Kind.WORD)
     has_unit = _units_among([row.cells[column] for column in shape.typed]) > 0
     # A single word in a full row is rather a slip in the first row of data.

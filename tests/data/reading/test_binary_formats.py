@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import io
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -119,6 +120,22 @@ def test_workbooks_and_parquet_count_unpacked():
         assert len(data) < 100_000
         with pytest.raises(InputError, match="Unpacked"):
             read_table(data, limits=Limits(max_bytes=100_000))
+
+
+def test_a_shared_text_counts_once_for_each_cell():
+    source = zipfile.ZipFile(io.BytesIO(saved(workbook(Data=[["x"]]).save)))
+    rows = '<row><c t="s"><v>0</v></c></row>' * 20
+    parts = {name: source.read(name) for name in source.namelist()} | {
+        "xl/sharedStrings.xml": f"<sst><si><t>{'x' * 30_000}</t></si></sst>",
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{rows}</sheetData></worksheet>",
+    }
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    assert read_table(file, header_row=0).frame.shape == (20, 1)
+    with pytest.raises(InputError, match="Unpacked, the sheet"):
+        read_table(file, limits=Limits(max_bytes=100_000))
 
 
 @pytest.mark.parametrize(

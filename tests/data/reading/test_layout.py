@@ -24,6 +24,7 @@ def read(text, **options):
         ("Place,Measures,\n" + HEADER + BODY, 1),
         ("Place,Measures,Measures\n" + HEADER + BODY, 1),
         (HEADER + ",m²,EUR\n" + BODY, 2),
+        (HEADER + "-,-,-\n" + BODY, 2),
         (HEADER + "name,acres,francs\n" + BODY, 2),
         (HEADER + BODY + "Total,113,11.75\n", 6),
         (HEADER + BODY + ",113,11.75\n", 6),
