@@ -79,7 +79,9 @@ def _find_separator(lines: list[str]) -> str:
     # Spaces also stand inside names and dates, so they must be clearly better.
     tidier = spaces.regularity > best.regularity and spaces.values > best.values
     all_values = spaces.values == spaces.width and best.values < min(best.width, spaces.width + 1)
-    if spaces.regularity >= 0.5 and (tidier or (all_values and best.separator in ",\t")):
+    finds_values = spaces.regularity >= best.regularity and spaces.values > 1 and not best.values
+    richer = (all_values or finds_values) and best.separator in ",\t"
+    if spaces.regularity >= 0.5 and (tidier or richer):
         return SPACES
     return best.separator if best.values or best.reach >= 0.5 else ONE_COLUMN
 

@@ -11,6 +11,7 @@ from gbviz.data.reading.spelling import Kind, kind_of
 _LOOKAHEAD = 6
 _COMPARED_ROWS = 50
 _LABEL = re.compile(r"(?i).*:|(exported|generated|created|printed) (by|on|at|from)")
+_DECIMAL = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERAL = re.compile(r"[-+]?[0-9.,]+([eE][-+]?[0-9]+)?")
 _UNIT = re.compile(r"[(\[].*[)\]]|[%€$£]|°.|[kmµ]?g|[kcm]?m[²³23]?|m?s|EUR|USD|(?i:units?)")
@@ -73,8 +74,8 @@ def find_header(rows: list[Row], shape: Shape) -> Row | None:
     candidates = [row for row in above if shape.is_full(row) and shape.count(row, Kind.WORD)]
     if candidates:
         return _likeliest(candidates, shape)
-    if shape.count(first, Kind.WORD) and shape.is_full(first):
-        return first  # numbers as names, beside a word above a column of numbers
+    if shape.count(first, Kind.WORD) and shape.is_full(first) and _numbers_are_ordered(first):
+        return first  # such as wavelengths beside a target's name; unordered numbers are data
     if above and len(above[-1].filled) > 1 and shape.is_all_words(above[-1]):
         # Too few names. Taking them for a title would hide rows that are split wrongly.
         return above[-1] if above[-1].line + 1 == first.line else None
@@ -146,6 +147,11 @@ def _has_numbers_as_names(row: Row, below: list[Row], shape: Shape) -> bool:
         kind_of(name) is Kind.VALUE and _form(name) not in map(_form, cells)
         for name, cells in zip(names, zip(*data, strict=True), strict=True)
     )
+
+
+def _numbers_are_ordered(row: Row) -> bool:
+    numbers = [float(cell.replace(",", ".")) for cell in row.cells if _DECIMAL.fullmatch(cell)]
+    return sorted(set(numbers)) in (numbers, numbers[::-1])
 
 
 def _form(cell: str) -> str:

@@ -75,6 +75,8 @@ def test_odd_rows_of_data_are_kept(text):
         ("city,2023,2024\nBern,1500,2300\nOslo,1200,4100\n", ["city", "2023", "2024"]),
         ("Exported by,Ann\nx,y\n1,2\n3,5\n", ["x", "y"]),
         ("Rows,2\n\nx,y\n1,2\n3,5\n", ["x", "y"]),
+        ("900,902,904,fat\n1,5,3,2\n4,2,6,1\n", ["900", "902", "904", "fat"]),
+        ("9,2,7,ask\n1,5,3,2\n4,2,6,1\n3,3,3,8\n", [f"column {n}" for n in (1, 2, 3, 4)]),
         ("city,450,price\n" + BODY, ["city", "450", "price"]),
         ("city,5%,95%\n" + BODY, ["city", "5%", "95%"]),
         ("city,2024-01,2024-02\n" + BODY, ["city", "2024-01", "2024-02"]),

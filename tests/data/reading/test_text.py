@@ -61,6 +61,10 @@ def test_ordinary_forms_give_the_same_table(text):
         ('a,y\n"say \\"hi\\" now",1\nb,2\n', {"a": ['say "hi" now', "b"], "y": [1, 2]}),
         ('a,y\n5" pipe,1\n6" pipe,2\n', {"a": ['5" pipe', '6" pipe'], "y": [1, 2]}),
         ("a,y\n's Gravenhage,1\nO'Neil,2\n", {"a": ["'s Gravenhage", "O'Neil"], "y": [1, 2]}),
+        (
+            '1  5\t"a b"\n2  7\t"c"',
+            {"column 1": [1, 2], "column 2": [5, 7], "column 3": ["a b", "c"]},
+        ),
         ("a b\n1 5 6\n2 7 9\n", {"column 1": [1, 2], "a": [5, 7], "b": [6, 9]}),
     ],
 )
