@@ -1,13 +1,14 @@
 """A table ready to be fitted: features, target, and what is known about each row."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints, Mask
+from gbviz.errors import InputError
 
 TEST_SHARE = 0.3
 
@@ -58,6 +59,10 @@ class Dataset:
     def is_train(self) -> Mask:
         return ~self.is_test
 
+    def split(self, seed: int) -> "Dataset":
+        """The same rows, with another random share held out."""
+        return replace(self, is_test=random_split(len(self), seed))
+
     def take(self, rows: Ints) -> "Dataset":
         return Dataset(
             self.name,
@@ -84,5 +89,7 @@ class Dataset:
 
 def random_split(rows: int, seed: int, test_share: float = TEST_SHARE) -> Mask:
     """Marks `test_share` of the rows, rounded down, as held out."""
+    if not (isinstance(seed, int | np.integer) and seed >= 0):
+        raise InputError(f"The seed (random_state) must be a whole number from 0, not {seed!r}.")
     order = np.random.default_rng([SPLIT_STREAM, seed]).permutation(rows)
     return order < int(rows * test_share)

@@ -1,0 +1,215 @@
+"""The data sets that come with gbviz: generated ones, and real tables that dependencies ship."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from gbviz.arrays import Floats, Mask
+from gbviz.data.dataset import TEST_SHARE, Dataset
+from gbviz.errors import InputError
+
+_STEP_LOWS = np.array([10.0, 20.0, 0.0, 30.0, 13.0])
+_STEP_HIGHS = np.array([15.0, 25.0, 5.0, 32.0, 17.0])
+
+
+@dataclass(frozen=True)
+class Generated:
+    """target = truth(features) + noise × scatter(features)."""
+
+    title: str
+    about: str
+    rows: int  # for training, by default
+    features: Callable[[Generator, int], pd.DataFrame]
+    truth: Callable[[pd.DataFrame], Floats]
+    scatter: Callable[[Generator, pd.DataFrame], Floats]
+    noise: float = 1.0
+
+    def draw(self, rows: int, noise: float, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
+        """Features, target, and the target without its noise."""
+        rng = np.random.default_rng(seed)
+        features = self.features(rng, rows)
+        truth = self.truth(features)
+        return features, truth + noise * self.scatter(rng, features), truth
+
+
+@dataclass(frozen=True)
+class Real:
+    title: str
+    about: str
+    table: Callable[[], pd.DataFrame]
+    target: str
+
+
+def load(key: str, rows: int | None = None, noise: float | None = None, seed: int = 0) -> Dataset:
+    """A generated set has `rows` training rows and fresh ones to test on. A real one is split."""
+    if key not in BUILT_IN:
+        raise InputError(f"There is no built-in data {key!r}. Choose from {', '.join(BUILT_IN)}.")
+    source = BUILT_IN[key]
+    if isinstance(source, Real):
+        features = source.table()
+        target = features.pop(source.target).to_numpy(dtype=float)
+        return Dataset.of(source.title, features, target, source.target, seed=seed)
+
+    rows = source.rows if rows is None else rows
+    noise = source.noise if noise is None else noise
+    if key == "classic" and (rows, seed) == (source.rows, 0):
+        features, target, _, is_test = _classic_table()
+        target = target + noise * source.scatter(np.random.default_rng(seed), features)
+        return Dataset.of(source.title, features, target, is_test=is_test)
+
+    train_features, train_target, _ = source.draw(rows, noise, 2 * seed)
+    test_rows = max(2, round(rows * TEST_SHARE / (1 - TEST_SHARE)))
+    test_features, test_target, _ = source.draw(test_rows, noise, 2 * seed + 1)
+    return Dataset.of(
+        source.title,
+        pd.concat([train_features, test_features]),
+        np.concatenate([train_target, test_target]),
+        is_test=np.arange(rows + test_rows) >= rows,
+    )
+
+
+def _even_steps(_: Generator, rows: int) -> pd.DataFrame:
+    """0…49 for 50 rows. Any other number spreads as evenly over the same five blocks of ten."""
+    block, place = np.divmod(np.linspace(0, 50, rows, endpoint=False), 10)
+    return pd.DataFrame({"x": 10 * block + (place if rows == 50 else 0.9 * place)})
+
+
+def _step_of(features: pd.DataFrame) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
+    return (features["x"].to_numpy() // 10).astype(np.int64)
+
+
+def _steps(features: pd.DataFrame) -> Floats:
+    return ((_STEP_LOWS + _STEP_HIGHS) / 2)[_step_of(features)]
+
+
+def _step_scatter(rng: Generator, features: pd.DataFrame) -> Floats:
+    return (_STEP_HIGHS - _STEP_LOWS)[_step_of(features)] * rng.uniform(-0.5, 0.5, len(features))
+
+
+def _line(rng: Generator, rows: int) -> pd.DataFrame:
+    return pd.DataFrame({"x": np.sort(rng.uniform(0, 10, rows))})
+
+
+def _of_x(curve: Callable[[Floats], Floats]) -> Callable[[pd.DataFrame], Floats]:
+    return lambda features: curve(features["x"].to_numpy())
+
+
+def _step_and_ramp(x: Floats) -> Floats:
+    return np.where(x < 3, 1.0, np.where(x < 5, 5.0, x - 3))
+
+
+def _numbered(values: Floats) -> pd.DataFrame:
+    return pd.DataFrame(values, columns=[f"x{i + 1}" for i in range(values.shape[1])])
+
+
+def _hill_and_hollow(features: pd.DataFrame) -> Floats:
+    a, b = features.to_numpy().T
+    hill, hollow = (
+        np.exp(-((a - 1) ** 2 + (b - 1) ** 2) / 2),
+        np.exp(-((a + 1) ** 2 + (b + 1) ** 2)),
+    )
+    return np.asarray(10 * hill - 8 * hollow)
+
+
+def _friedman(features: pd.DataFrame) -> Floats:
+    a, b, c, d, e = features.to_numpy().T[:5]
+    return np.asarray(10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e)
+
+
+def _gaussian(sd: float) -> Callable[[Generator, pd.DataFrame], Floats]:
+    return lambda rng, features: rng.normal(0, sd, len(features))
+
+
+@cache
+def _classic_table() -> tuple[pd.DataFrame, Floats, Floats, Mask]:
+    """Features, target, slopes and test rows of the well-known Huber experiment."""
+    from sklearn.datasets import make_regression
+    from sklearn.model_selection import train_test_split
+
+    X, y, slopes = make_regression(1000, 5, n_informative=4, coef=True, random_state=1234)
+    rows = np.arange(len(y))
+    _, test_rows = train_test_split(rows, test_size=0.3, random_state=18)
+    return _numbered(X), y, slopes, np.isin(rows, test_rows)
+
+
+def _diabetes() -> pd.DataFrame:
+    from sklearn.datasets import load_diabetes
+
+    table: pd.DataFrame = load_diabetes(as_frame=True, scaled=False).frame
+    return table.rename(columns={"target": "progression"})
+
+
+def _tips() -> pd.DataFrame:
+    from plotly.data import tips
+
+    table: pd.DataFrame = tips()
+    return table
+
+
+BUILT_IN: dict[str, Generated | Real] = {
+    "steps": Generated(
+        "Five steps",
+        "Five flat blocks with a little noise.",
+        50,
+        _even_steps,
+        _steps,
+        _step_scatter,
+    ),
+    "sine": Generated(
+        "Noisy sine", "A smooth wave, built from steps.", 150, _line, _of_x(np.sin), _gaussian(0.3)
+    ),
+    "ramp": Generated(
+        "Step and ramp",
+        "Jumps are easy for a tree, and slopes are hard.",
+        150,
+        _line,
+        _of_x(_step_and_ramp),
+        _gaussian(0.35),
+    ),
+    "fan": Generated(
+        "Growing noise",
+        "The noise grows with x. Try the quantile loss.",
+        300,
+        _line,
+        _of_x(lambda x: x * np.sin(x)),
+        lambda rng, features: rng.normal(0, 0.3 + 0.3 * features["x"].to_numpy()),
+    ),
+    "surface": Generated(
+        "Two-feature surface",
+        "A hill and a hollow, seen from above as maps.",
+        600,
+        lambda rng, rows: _numbered(rng.uniform(-3, 3, (rows, 2))),
+        _hill_and_hollow,
+        _gaussian(0.6),
+    ),
+    "classic": Generated(
+        "Classic regression",
+        "scikit-learn's make_regression: five features, of which four matter.",
+        700,
+        lambda rng, rows: _numbered(rng.standard_normal((rows, 5))),
+        lambda features: features.to_numpy() @ _classic_table()[2],
+        _gaussian(20.0),
+        noise=0.0,
+    ),
+    "friedman": Generated(
+        "Friedman #1",
+        "Ten features, of which five matter, with an interaction (Friedman, 1991).",
+        700,
+        lambda rng, rows: _numbered(rng.uniform(0, 1, (rows, 10))),
+        _friedman,
+        _gaussian(1.0),
+    ),
+    "diabetes": Real(
+        "Diabetes",
+        "442 patients' progression after a year (Efron and others, 2004), from scikit-learn.",
+        _diabetes,
+        "progression",
+    ),
+    "tips": Real(
+        "Restaurant tips", "244 bills and tips (Bryant and Smith, 1995), from plotly.", _tips, "tip"
+    ),
+}

@@ -1,0 +1,111 @@
+"""Spoiling labels on purpose."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats, Ints
+from gbviz.data.dataset import CORRUPTION_STREAM, Dataset
+from gbviz.errors import InputError
+
+MOST_SHARE = 0.45  # from a half up, nothing says which rows are the bad ones
+
+KINDS = {
+    "shift": "shifted up or down by about {size:g} SD",
+    "shift_up": "shifted up by about {size:g} SD",
+    "multiply": "multiplied by ±{size:g}",
+    "decimal": "with the decimal point slipped one place",
+    "heavy_tail": "with Cauchy noise of scale {size:g} SD",
+    "cluster": "shifted up by about {size:g} SD, in one cluster",
+}
+
+
+@dataclass(frozen=True)
+class Corruption:
+    kind: str = "shift"
+    size: float = 5.0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise InputError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}.")
+        if not (isinstance(self.size, int | float | np.number) and 0 < self.size < math.inf):
+            raise InputError(f"size must be a number above 0, not {self.size!r}.")
+
+    def __str__(self) -> str:
+        return "labels " + KINDS[self.kind].format(size=self.size)
+
+    def apply(self, dataset: Dataset, count: int, repeat: int = 0) -> Dataset:
+        """Spoils `count` training labels, and the same share of the test labels.
+
+        Within a repeat, a larger count keeps the rows and values of a smaller one.
+        """
+        check_count(dataset, count)
+        if count == 0:
+            return dataset
+        rng = np.random.default_rng([CORRUPTION_STREAM, self.seed, repeat])
+        order = rng.permutation(len(dataset))
+        if self.kind == "cluster":
+            order = order[np.argsort(_distances(dataset.features, order[0])[order], kind="stable")]
+        train, test = order[dataset.is_train[order]], order[dataset.is_test[order]]
+        rows = np.concatenate([train[:count], test[: round(len(test) * count / len(train))]])
+        return _with_labels(dataset, rows, self._spoiled(dataset, rng)[rows])
+
+    def _spoiled(self, dataset: Dataset, rng: np.random.Generator) -> Floats:
+        """What each row's label would become if it were chosen."""
+        y, rows = dataset.target, len(dataset)
+        sign = rng.choice([-1.0, 1.0], rows)
+        reach = self.size * (float(np.std(dataset.clean_target[dataset.is_train])) or 1.0)
+        match self.kind:
+            case "multiply":
+                return y * self.size * sign
+            case "decimal":
+                return np.asarray(y * 10.0**sign)
+            case "heavy_tail":
+                return y + reach * rng.standard_cauchy(rows)
+        return y + reach * rng.uniform(0.5, 1.5, rows) * (sign if self.kind == "shift" else 1)
+
+
+def most_outliers(dataset: Dataset) -> int:
+    return int(MOST_SHARE * dataset.is_train.sum() + 1e-9)
+
+
+def count_of(dataset: Dataset, percent: float) -> int:
+    return min(round(percent / 100 * int(dataset.is_train.sum())), most_outliers(dataset))
+
+
+def check_count(dataset: Dataset, count: int) -> None:
+    most = most_outliers(dataset)
+    if not (isinstance(count, int | np.integer) and 0 <= count <= most):
+        raise InputError(
+            f"An outlier count must be a whole number from 0 to {most}, which is "
+            f"{MOST_SHARE:.0%} of the {dataset.is_train.sum()} training rows, not {count!r}."
+        )
+
+
+def classic_outliers(dataset: Dataset, count: int) -> Dataset:
+    """The classic experiment's own draw: any rows, test rows too, and afresh for each count."""
+    rng = np.random.RandomState(1000)
+    rows = rng.choice(len(dataset), count, replace=False)
+    return _with_labels(dataset, rows, dataset.target[rows] * 5 * rng.choice([-1, 1], count))
+
+
+def _with_labels(dataset: Dataset, rows: Ints, labels: Floats) -> Dataset:
+    target, is_outlier = dataset.target.copy(), dataset.is_outlier.copy()
+    target[rows], is_outlier[rows] = labels, True
+    return replace(dataset, target=target, is_outlier=is_outlier)
+
+
+def _distances(features: pd.DataFrame, anchor: int) -> Floats:
+    """Squared distances from one row. Ranks put all columns on one scale."""
+    total = np.zeros(len(features))
+    for _, column in features.items():
+        if column.dtype.kind in "iufmM":
+            ranks = column.rank(pct=True).fillna(0.5).to_numpy(dtype=float)
+            total += (ranks - ranks[anchor]) ** 2
+        else:
+            codes = pd.factorize(column)[0]
+            total += (codes != codes[anchor]) / 4
+    return total
