@@ -8,10 +8,11 @@ from gbviz.errors import FitWarning, InputError
 if TYPE_CHECKING:
     from gbviz import figures
     from gbviz.data.reading import read_table
+    from gbviz.export.notebook import replay
     from gbviz.models.estimators import BoostingRegressor, XGBoostRegressor
-    from gbviz.studies.replay import replay
+    from gbviz.studies.ensembles import compare_ensembles
     from gbviz.studies.suspects import find_suspects
-    from gbviz.studies.sweep import outlier_sweep
+    from gbviz.studies.sweep import outlier_run, outlier_sweep
     from gbviz.studies.verdict import compare_losses
 
 __all__ = [
@@ -19,9 +20,11 @@ __all__ = [
     "FitWarning",
     "InputError",
     "XGBoostRegressor",
+    "compare_ensembles",
     "compare_losses",
     "figures",
     "find_suspects",
+    "outlier_run",
     "outlier_sweep",
     "read_table",
     "replay",
@@ -31,11 +34,13 @@ __all__ = [
 _HOMES = {
     "BoostingRegressor": "models.estimators",
     "XGBoostRegressor": "models.estimators",
+    "compare_ensembles": "studies.ensembles",
     "compare_losses": "studies.verdict",
     "find_suspects": "studies.suspects",
+    "outlier_run": "studies.sweep",
     "outlier_sweep": "studies.sweep",
     "read_table": "data.reading",
-    "replay": "studies.replay",
+    "replay": "export.notebook",
 }
 
 

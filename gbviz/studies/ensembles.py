@@ -1,0 +1,132 @@
+"""Bagging beside boosting, both from our own trees, and the error that each one removes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats
+from gbviz.core.bagging import bag
+from gbviz.core.ensemble import Ensemble
+from gbviz.core.tree import TreeGrower
+from gbviz.data.dataset import Dataset
+from gbviz.errors import InputError
+from gbviz.models.fitting import fit
+from gbviz.models.model import Model
+from gbviz.models.settings import Settings
+from gbviz.studies.progress import Study, finish
+from gbviz.studies.study_inputs import as_dataset
+
+METHODS = ("bagging", "boosting")
+REDRAWS = 12
+BAGGED_LEAF = 1  # bagging wants trees that overfit, since averaging is what cures that
+
+# Given a seed: fresh features, their targets, and the targets without noise.
+Draw: TypeAlias = Callable[[int], tuple[Any, Any, Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """A booster, and as many bagged trees on the same bins."""
+
+    boosted: Model
+    bagged: Ensemble
+
+    @classmethod
+    def fit(cls, settings: Settings, depth: int, features: Any, target: Floats) -> "Pair":
+        boosted = fit(settings, features, target)
+        grower = TreeGrower(boosted.binning, boosted.columns(features), depth, BAGGED_LEAF)
+        rng = np.random.default_rng(settings.random_state)
+        trees = bag(grower, boosted.scale.standardise(np.asarray(target, dtype=float)), rng)
+        return cls(boosted, Ensemble.of(list(islice(trees, boosted.rounds)), 1.0))
+
+    def frames(self, features: Any) -> dict[str, tuple[Floats, Floats]]:
+        """For each method, its members and the ensemble so far, as arrays [trees − 1, row].
+
+        A boosted member is a correction, so it is centred on zero.
+        """
+        columns, restore = self.boosted.columns(features), self.boosted.scale.restore
+        members = restore(
+            np.array([self.bagged[t].predict(columns) for t in range(len(self.bagged))])
+        )
+        averages = np.cumsum(members, axis=0) / np.arange(1, len(members) + 1)[:, None]
+        sums = np.array(list(self.boosted.stages(features)))
+        return {"bagging": (members, averages), "boosting": (np.diff(sums, axis=0), sums[1:])}
+
+
+@dataclass(frozen=True, eq=False)
+class Ensembles:
+    dataset: Dataset
+    pair: Pair
+    bagged_depth: int
+    # A row for each method and number of trees: test_mse, and bias2, variance and noise if known.
+    errors: pd.DataFrame
+
+
+def ensembles_study(
+    dataset: Dataset, settings: Settings, bagged_depth: int, draw: Draw | None = None
+) -> Study[Ensembles]:
+    """The split into bias², variance and noise holds for squared error, so both methods use it."""
+    if not dataset.is_test.any():
+        raise InputError(f"This comparison holds rows out, and {len(dataset)} rows are too few.")
+    settings = replace(settings, engine="gbviz", loss="squared_error", delta="auto")
+    train, test = dataset.is_train, dataset.is_test
+    pair = Pair.fit(settings, bagged_depth, dataset.features[train], dataset.target[train])
+    errors: dict[str, dict[str, Any]] = {
+        method: {
+            "method": method,
+            "trees": np.arange(1, len(ensemble) + 1),
+            "test_mse": np.square(ensemble - dataset.clean_target[test]).mean(axis=1),
+        }
+        for method, (_, ensemble) in pair.frames(dataset.features[test]).items()
+    }
+    if draw is not None:
+        features, observed, truth = draw(0)
+        misses: dict[str, list[Floats]] = {method: [] for method in METHODS}
+        for redraw in range(1, REDRAWS + 1):
+            fresh = Pair.fit(
+                replace(settings, random_state=redraw), bagged_depth, *draw(redraw)[:2]
+            )
+            for method, (_, ensemble) in fresh.frames(features).items():
+                misses[method].append(ensemble - np.asarray(truth))
+            yield redraw / REDRAWS
+        for method in METHODS:
+            variance = np.var(misses[method], axis=0, ddof=1).mean(axis=1)
+            # The mean of a few fits still varies, which would pass for bias.
+            bias2 = np.square(np.mean(misses[method], axis=0)).mean(axis=1) - variance / REDRAWS
+            noise = np.mean(np.square(np.asarray(observed) - np.asarray(truth)))
+            errors[method] |= {"bias2": np.maximum(bias2, 0), "variance": variance, "noise": noise}
+    table = pd.concat(map(pd.DataFrame, errors.values()), ignore_index=True)
+    return Ensembles(dataset, pair, bagged_depth, table)
+
+
+def compare_ensembles(
+    X: Any,
+    y: Any,
+    *,
+    n_estimators: int = 100,
+    learning_rate: float = 0.1,
+    max_depth: int = 3,
+    bagged_depth: int = 8,
+    draw: Draw | None = None,
+    random_state: int = 0,
+) -> Ensembles:
+    """Bagging against boosting, as trees are added, scored on 30% of the rows.
+
+    `.errors` has `test_mse` for each `method` and number of `trees`. If the data comes from a
+    generator, pass `draw(seed) -> (X, y, y_without_noise)` to add `bias2`, `variance` and `noise`.
+    """
+    settings = Settings(
+        n_estimators=n_estimators,
+        learning_rate=learning_rate,
+        max_depth=max_depth,
+        random_state=random_state,
+    )
+    if not (isinstance(bagged_depth, int) and bagged_depth >= 1):
+        raise InputError(f"bagged_depth must be a whole number from 1, not {bagged_depth!r}.")
+    return finish(
+        ensembles_study(as_dataset(X, y).split(random_state), settings, bagged_depth, draw)
+    )

@@ -1,0 +1,117 @@
+"""The one sentence that says what a result shows, in its own numbers."""
+
+import numpy as np
+import pandas as pd
+
+from gbviz.studies import patterns
+from gbviz.studies.influence import Influence
+from gbviz.studies.replay import Replay
+from gbviz.studies.sweep import ORACLE
+from gbviz.studies.wording import counted, engine_name, listed, loss_name, number
+
+NEAR_BEST = 0.02  # of the least held-out loss
+R2_DROP = 0.05
+
+
+def standings(replay: Replay) -> list[str]:
+    """For each round, where the fit stands."""
+    losses, best = replay.history["test_loss"].to_numpy(), replay.best_round
+    sentences = []
+    for at, p in enumerate(patterns.pattern_p_values(replay)):
+        shown = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+        pattern = "still hold a pattern" if p < patterns.LEVEL else "show no pattern"
+        if best is None:
+            sentences.append(f"The residuals {pattern} ({shown}).")
+        else:
+            stand = _stand(at, best, losses[at], losses[best], replay.rounds)
+            sentences.append(f"{stand}, and the residuals {pattern} ({shown}).")
+    return sentences
+
+
+def _stand(at: int, best: int, loss: float, least: float, rounds: int) -> str:
+    if at == best:
+        return "The held-out loss is at its lowest" + " so far" * (best == rounds)
+    if loss <= least * (1 + NEAR_BEST):
+        return f"The held-out loss is within {NEAR_BEST:.0%} of its best (round {best})"
+    if loss < 2 * least:
+        excess = f"{loss / least - 1:.0%} above"
+    else:
+        excess = f"{number(loss / least)} times" if loss < 1e6 * least else "far above"
+    state = "Still learning" if at < best else "Overfitting"
+    return f"{state}: the held-out loss is {excess} its best (round {best})"
+
+
+def rivalry(first: Replay, second: Replay, names: tuple[str, str]) -> list[str]:
+    """For each round, both models' errors. One with fewer rounds stays at its last."""
+    held_out = first.best_round is not None
+    column, rows = ("test_mae", "Held-out") if held_out else ("train_mae", "Training")
+    one, other = (replay.history[column].to_numpy() for replay in (first, second))
+    return [
+        f"{rows} mean absolute error: {number(one.take(at, mode='clip'))} for {names[0]}, and "
+        f"{number(other.take(at, mode='clip'))} for {names[1]}."
+        for at in range(max(len(one), len(other)))
+    ]
+
+
+def sweep_finding(table: pd.DataFrame, column: str = "r2") -> str:
+    """For R², the count at which each loss has lost 0.05. For MAE, how far each has risen."""
+    models = table[table["loss"] != ORACLE]
+    if models["n_outliers"].nunique() < 2:
+        return "Add outliers to see how each loss copes."
+    low, high = models["n_outliers"].min(), models["n_outliers"].max()
+    falls, holds, rises = [], [], []
+    for name, rows in sweep_curves(models):
+        means = rows.groupby("n_outliers")[column].mean()
+        rises.append(f"from {number(means.iloc[0])} to {number(means.iloc[-1])} for {name}")
+        lost = means.iloc[0] - means
+        if (lost >= R2_DROP).any():
+            falls.append(f"{name} at {counted(int((lost >= R2_DROP).idxmax()), 'outlier')}")
+        else:
+            loss = f"loses {lost.iloc[-1]:.3f}" if lost.iloc[-1] >= 5e-4 else "loses nothing"
+            holds.append(f"{name} {loss}")
+    if column.startswith("mae"):
+        return f"From {low} to {counted(high, 'outlier')}, MAE goes {listed(rises)}."
+    if not falls:
+        return f"At {counted(high, 'outlier')}, {listed(holds)} in R²."
+    rest = f"; at {high:,}, {listed(holds)}" if holds else ""
+    return f"R² has fallen by {R2_DROP} for {listed(falls)}{rest}."
+
+
+def sweep_curves(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Each model's rows, under a name that mentions only what tells the models apart."""
+    table = table if "delta" in table else table.assign(delta=np.nan)
+    engines, deltas = table["engine"].nunique() > 1, table["delta"].nunique() > 1
+    curves = []
+    for _, rows in table.groupby(["engine", "loss", "delta"], sort=False, dropna=False):
+        engine, loss, delta = rows.iloc[0][["engine", "loss", "delta"]]
+        name = loss_name(loss) + f" on {engine_name(engine)}" * (engines and loss != ORACLE)
+        curves.append((name + f", δ = {delta:g}" * (deltas and not np.isnan(delta)), rows))
+    return curves
+
+
+def influence_finding(influence: Influence) -> str:
+    shares = [
+        f"{influence.worst_share(loss):.1%} under {loss_name(loss)}"
+        for loss in ("squared_error", "huber", "tukey")
+    ]
+    worst, rows = influence.worst_rows, len(influence.residuals)
+    who = f"worst {worst:,} of {rows:,} rows have" if worst > 1 else f"worst of {rows:,} rows has"
+    return f"At δ = {number(influence.delta)}, the {who} this share of all pull: {listed(shares)}."
+
+
+def ensembles_finding(errors: pd.DataFrame) -> str:
+    bagging, boosting = (errors[errors["method"] == method] for method in ("bagging", "boosting"))
+
+    def change(rows: pd.DataFrame, column: str) -> str:
+        return f"from {number(rows[column].iloc[0])} to {number(rows[column].iloc[-1])}"
+
+    span = f"From one tree to {len(bagging):,}"
+    if "bias2" not in errors:
+        return (
+            f"{span}, the held-out squared error goes {change(bagging, 'test_mse')} with bagging, "
+            f"and {change(boosting, 'test_mse')} with boosting."
+        )
+    return (
+        f"{span}, bagging takes the variance {change(bagging, 'variance')}, and boosting takes "
+        f"the bias² {change(boosting, 'bias2')}."
+    )

@@ -1,0 +1,98 @@
+"""A fit that can be looked at round by round."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats, Ints
+from gbviz.data.dataset import SAMPLE_STREAM, Dataset
+from gbviz.errors import InputError
+from gbviz.models.fitting import fit
+from gbviz.models.model import Staged
+from gbviz.models.settings import Settings
+
+WORST_SHARE = 0.02  # of a sample, kept for the rows that the model fits worst
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Replay:
+    """A fitted model with its data. Any round is computed from the trees, on request.
+
+    Round 0 is the starting model.
+    """
+
+    dataset: Dataset
+    model: Staged
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings) -> "Replay":
+        train = dataset.is_train
+        return cls(dataset, fit(settings, dataset.features[train], dataset.target[train]))
+
+    def __repr__(self) -> str:
+        rows = self.dataset.is_train.sum()
+        return f"<Replay of {self.rounds} rounds of {self.model.settings.loss} on {rows} rows>"
+
+    @property
+    def rounds(self) -> int:
+        return self.model.rounds
+
+    def predictions(self, at: int, *, held_out: bool = False) -> Floats:
+        """The training rows' predictions at a round, or the held-out rows'."""
+        rows = self.dataset.is_test == held_out
+        return self.model.predict(self.dataset.features[rows], self.check_round(at))
+
+    def residuals(self, at: int, *, held_out: bool = False) -> Floats:
+        """Observed less predicted."""
+        observed = self.dataset.target[self.dataset.is_test == held_out]
+        return observed - self.predictions(at, held_out=held_out)
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        """A row for each round: the mean loss, the mean absolute error, and the residuals' sum.
+
+        Held-out rows are scored on their labels as they were before any corruption on purpose.
+        """
+        data = self.dataset
+        order = np.argsort(data.is_test, kind="stable")
+        labels = np.where(data.is_test, data.clean_target, data.target)[order]
+        counts = np.array([data.is_train.sum(), data.is_test.sum()])
+        starts = np.array([0, counts[0]])[counts > 0]
+        sums = np.full((self.rounds + 1, 3, 2), np.nan)
+        for at, predicted in enumerate(self.model.stages(data.features.iloc[order])):
+            residual = labels - predicted
+            measures = np.array([self.model.loss_values(residual), np.abs(residual), residual])
+            sums[at, :, : len(starts)] = np.add.reduceat(measures, starts, axis=1)
+        means = (sums[:, :2] / np.maximum(counts, 1)).reshape(-1, 4)
+        names = ["train_loss", "test_loss", "train_mae", "test_mae", "residual_sum"]
+        return pd.DataFrame(np.column_stack([means, sums[:, 2, 0]]), columns=names)
+
+    @property
+    def best_round(self) -> int | None:
+        """The round with the least held-out loss, or None without held-out rows."""
+        return int(self.history["test_loss"].argmin()) if self.dataset.is_test.any() else None
+
+    def check_round(self, at: int | None) -> int:
+        """None stands for the last round."""
+        if at is None:
+            return self.rounds
+        if not (isinstance(at, int | np.integer) and 0 <= at <= self.rounds):
+            raise InputError(f"A round must be a whole number from 0 to {self.rounds}, not {at!r}.")
+        return int(at)
+
+    def frames(self, features: pd.DataFrame) -> Floats:
+        """Predictions as an array [round, row]. For a sample, never for a large table."""
+        return np.array(list(self.model.stages(features)))
+
+    def sample(self, most: int) -> Ints:
+        """At most `most` rows to draw: the worst-fitted, the known outliers, then random ones."""
+        data = self.dataset
+        if len(data) <= most:
+            return np.arange(len(data))
+        order = np.random.default_rng(SAMPLE_STREAM).permutation(len(data))
+        misfit = np.abs(data.target - self.model.predict(data.features))
+        worst = np.argsort(-misfit)[: max(1, int(most * WORST_SHARE))]
+        outliers = order[data.is_outlier[order]][: most // 2]
+        return np.sort(pd.unique(np.concatenate([worst, outliers, order[:most]]))[:most])
