@@ -1,0 +1,28 @@
+"""A sweep's results as text: for people, for spreadsheets and for programs."""
+
+import json
+
+import pandas as pd
+
+from gbviz.data.spreadsheet import to_csv
+from gbviz.studies import findings
+from gbviz.studies.sweep import Sweep
+
+
+def as_table(sweep: Sweep, table: pd.DataFrame) -> str:
+    curves = findings.sweep_curves(table)
+    means = pd.DataFrame({name: rows.groupby("n_outliers")["r2"].mean() for name, rows in curves})
+    shown = means.rename_axis("outliers").reset_index().to_string(index=False, float_format="%.4f")
+    heading = "R² on clean test labels" + f", mean of {sweep.repeats} repeats" * (sweep.repeats > 1)
+    return f"{sweep.describe()}\n\n{heading}:\n{shown}\n\n{findings.sweep_finding(table)}\n"
+
+
+def as_csv(sweep: Sweep, table: pd.DataFrame) -> str:
+    return to_csv(sweep.public(table))
+
+
+def as_json(sweep: Sweep, table: pd.DataFrame) -> str:
+    return json.dumps(sweep.public(table).to_dict("records"), indent=2) + "\n"
+
+
+FORMATS = {"table": as_table, "csv": as_csv, "json": as_json}

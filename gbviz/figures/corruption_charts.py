@@ -1,0 +1,91 @@
+"""What the outliers look like: the target's histogram at each count, and one run in full."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gbviz.arrays import Floats
+from gbviz.data.dataset import Dataset
+from gbviz.figures import theme
+from gbviz.figures.chart import Chart
+from gbviz.figures.panels import Panel, Panels, Row, axis, span
+from gbviz.figures.progress_panels import histogram_outline
+from gbviz.figures.stage import groups_of
+from gbviz.studies import wording
+from gbviz.studies.sweep_cells import Run
+
+BINS = 36
+PER_ROW = 4
+MOST_POINTS = 1_200
+
+
+def targets_chart(datasets: Sequence[Dataset], counts: Sequence[int], caption: str) -> Chart:
+    edges = _edges([data.target[data.is_train] for data in datasets])
+    across = min(PER_ROW, len(datasets))
+    panels = Panels(*[Row(84, (1,) * across)] * -(-len(datasets) // across), narrow_columns=2)
+    tallest = max(np.histogram(data.target[data.is_train], edges)[0].max() for data in datasets)
+    for data, count in zip(datasets, counts, strict=True):
+        _histogram(panels, wording.counted(count, "outlier"), data, edges, tallest)
+    first, last = (
+        float(np.std(data.target[data.is_train])) for data in (datasets[0], datasets[-1])
+    )
+    finding = (
+        f"From {counts[0]} to {wording.counted(counts[-1], 'outlier')}, the training target's "
+        f"standard deviation goes from {wording.number(first)} to {wording.number(last)}."
+    )
+    return panels.chart("The training target at each count", finding, caption)
+
+
+def run_chart(runs: Sequence[Run], caption: str) -> Chart:
+    """Several models on one draw of bad rows, a row of panels for each."""
+    data = runs[0].dataset
+    order = np.random.default_rng(0).permutation(len(data))
+    kept = np.concatenate([order[data.is_outlier[order]][: MOST_POINTS // 2], order[:MOST_POINTS]])
+    rows = np.unique(kept) if len(data) > MOST_POINTS else np.arange(len(data))
+    shown, train = data.take(rows), data.target[data.is_train]
+
+    panels = Panels(Row(90), *[Row(190, (1, 1))] * len(runs))
+    edges = _edges([train])
+    _histogram(panels, "The training target", data, edges, np.histogram(train, edges)[0].max())
+    predictions = [run.predictions[rows] for run in runs]
+    across = axis(f"Predicted {data.target_name}", *predictions)
+    actual = axis(data.target_name, shown.target)
+    residual = axis("Residual", *(shown.target - each for each in predictions), zeroline=True)
+    scores = []
+    for run, predicted in zip(runs, predictions, strict=True):
+        settings = run.cell.settings
+        name = f"{wording.loss_name(settings.loss)} on {wording.engine_name(settings.engine)}"
+        scores.append(f"{run.score().r2:.3f} for {name}")
+        left = panels.panel(f"Predictions of {name}", across, actual)
+        right = panels.panel("Its residuals", across, residual)
+        for group in groups_of(shown):
+            x, y = predicted[group.rows], shown.target[group.rows]
+            left.points(group.name, x, y, group.marker(theme.DATA))
+            right.points(group.name, x, y - x, group.marker(theme.RESIDUAL), legend=False)
+        ends = across["range"]
+        left.line("Perfect prediction", ends, ends, theme.stroke(theme.PREDICTION, 1.5))
+
+    sampled = f" Drawn from {len(rows):,} of {len(data):,} rows." * (len(rows) < len(data))
+    title = f"The first draw of {wording.counted(runs[0].cell.count, 'outlier')}"
+    finding = f"R² on clean test labels is {wording.listed(scores)}."
+    return panels.chart(title, finding, caption + sampled)
+
+
+def _edges(targets: Sequence[Floats]) -> Floats:
+    return np.linspace(*span(*targets, pad=0.01), BINS + 1)
+
+
+def _histogram(panels: Panels, heading: str, data: Dataset, edges: Floats, tallest: int) -> Panel:
+    """The outliers are too few to see as bars, so each also gets a mark along the top."""
+    up = axis("Rows", range=[0, 1.25 * tallest])
+    panel = panels.panel(heading, axis(data.target_name, edges, pad=0.02), up)
+    bad = data.target[data.is_train & data.is_outlier]
+    total = np.histogram(data.target[data.is_train], edges)[0].astype(float)
+    good = total - np.histogram(bad, edges)[0]
+    panel.area("All labels", *histogram_outline(edges, total), theme.OUTLIER, legend=False)
+    panel.area("Good labels", *histogram_outline(edges, good), theme.DATA)
+    if len(bad):
+        marks = np.sort(bad)[np.linspace(0, len(bad) - 1, min(len(bad), 60)).astype(int)]
+        marker = theme.outlier_dots(1) | {"size": 6}
+        panel.points("Outliers", marks, np.full(len(marks), 1.13 * tallest), marker)
+    return panel

@@ -1,0 +1,209 @@
+"""The main view: predictions and residuals, round by round, for one model or two."""
+
+from dataclasses import fields
+
+import numpy as np
+
+from gbviz.arrays import Floats
+from gbviz.data.edits import is_one_line
+from gbviz.errors import InputError
+from gbviz.figures import theme
+from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.panels import Panel, Panels, Row, axis
+from gbviz.figures.progress_panels import curves_panel, histogram_panel, loss_panel
+from gbviz.figures.stage import MOST_POINTS, Stage, curve_of, feature_axis, feature_index
+from gbviz.figures.theme import Style
+from gbviz.models.model import Staged
+from gbviz.studies import findings, wording
+from gbviz.studies.replay import Replay
+
+MOST_STEMS = 150
+# How the numbers that a round may send are shared out. The rest is for the small panels.
+POINTS_SHARE, CURVE_SHARE, STEMS_SHARE = 0.6, 0.22, 0.045
+
+
+class FitPanels:
+    """Draws one model's predictions and residuals, on axes that it shares with its rivals."""
+
+    def __init__(
+        self, replays: list[Replay], feature: str | int | None, frames: int, most: int = MOST_POINTS
+    ) -> None:
+        budget = MOST_NUMBERS // frames // len(replays)
+        data, model = replays[0].dataset, replays[0].model
+        self.is_line = is_one_line(data)
+        share = POINTS_SHARE + CURVE_SHARE * (not self.is_line)
+        rows = replays[0].sample(min(most, int(budget * share)))
+        self.stages = [Stage(replay, rows) for replay in replays]
+        self._stems = min(MOST_STEMS, int(budget * STEMS_SHARE))
+        self._curves = [curve_of(r, int(budget * CURVE_SHARE)) for r in replays if self.is_line]
+
+        shown = self.stages[0].data
+        predictions = [Moving(stage.frames) for stage in self.stages]
+        self._target = axis(data.target_name, shown.target, *predictions, pad=0.08)
+        residuals = [Moving(stage.frames, shown.target) for stage in self.stages]
+        self._residual = axis("Residual", 0, *residuals, pad=0.08, zeroline=True)
+        self._predicted = axis(f"Predicted {data.target_name}", *predictions)
+        self.x: Floats | None = None
+        self._across = self._predicted
+        if feature is not None or self.is_line:
+            index = feature_index(data, feature or 0)
+            encoded = model.encoder.encode(shown.features)[:, index]
+            self.x, self._across = feature_axis(model.encoder.columns[index], encoded)
+
+    def predictions(self, panels: Panels, which: int, heading: str, **link: Style) -> Panel:
+        stage, line = self.stages[which], theme.stroke(theme.PREDICTION, 2.5)
+        across = self._across if self.is_line else self._predicted
+        panel = panels.panel(heading, across | link.get("x", {}), self._target | link.get("y", {}))
+        if self.is_line and self.x is not None:
+            stage.scatter(panel, self.x, stage.observed, theme.DATA)
+            x, frames = self._curves[which]
+            panel.line("Prediction", x, Moving(frames), line)
+        else:
+            stage.scatter(panel, stage.predicted, stage.observed, theme.DATA)
+            ends = self._predicted["range"]
+            panel.line("Perfect prediction", ends, ends, line | {"width": 1.5}, hoverinfo="skip")
+        return panel
+
+    def residuals(
+        self, panels: Panels, which: int, heading: str, *, pulls: bool = True, **link: Style
+    ) -> Panel:
+        stage = self.stages[which]
+        panel = panels.panel(
+            heading, self._across | link.get("x", {}), self._residual | link.get("y", {})
+        )
+        model = stage.replay.model
+        if model.delta() is not None:
+            # A band that dwarfs the axis would not fit the player's float32.
+            reach = 100 * max(map(abs, self._residual["range"]))
+            deltas = [min(model.delta(at) or 0, reach) for at in range(model.rounds + 1)]
+            left, right = self._across["range"]
+            band, colour = (
+                Moving(np.outer(deltas, [1, 1, -1, -1])),
+                theme.faded(theme.NEUTRAL, 0.16),
+            )
+            panel.area("Within ±δ", [left, right, right, left], band, colour)
+        if pulls:
+            self._draw_pulls(panel, stage)
+        across = stage.predicted if self.x is None else self.x
+        stage.scatter(panel, across, stage.residuals, theme.RESIDUAL, legend=False)
+        return panel
+
+    def _draw_pulls(self, panel: Panel, stage: Stage) -> None:
+        """A stem from zero towards each row. It reaches the row if the loss discounts nothing."""
+        train = np.flatnonzero(stage.data.is_train)
+        by_size = train[np.argsort(-np.abs(stage.all_residuals[-1, train]))]
+        worst, others = np.split(by_size, [self._stems // 3])
+        rows = np.concatenate([worst, others[:: len(others) // (self._stems - len(worst)) + 1]])
+        if len(train) <= self._stems:
+            rows = train
+        if not len(rows):
+            return
+        model = stage.replay.model
+        stems = [_stems(model, row, at) for at, row in enumerate(stage.all_residuals[:, rows])]
+        colour = theme.faded(theme.RESIDUAL, 0.55)
+        bars = {"symmetric": False, "arrayminus": np.zeros(len(rows)), "width": 0, "thickness": 1.5}
+        panel.points(
+            "Pull on the next tree",
+            Moving(stage.frames[:, rows]) if self.x is None else self.x[rows],
+            np.zeros(len(rows)),
+            {"size": 1, "color": colour},
+            error_y=bars | {"array": Moving(np.array(stems)), "color": colour},
+            hoverinfo="skip",
+            legend=False,
+        )
+        key = {"symbol": "line-ns-open", "size": 11, "color": theme.RESIDUAL, "line": {"width": 2}}
+        panel.points("Pull on the next tree", [None], [None], key)
+
+    def editable(self, *panels: Panel) -> Style | None:
+        if not self.is_line or self.x is None:
+            return None
+        stage, train = self.stages[0], self.stages[0].data.is_train
+        points = {"x": self.x[train], "y": stage.data.target[train], "rows": stage.rows[train]}
+        return points | {"axes": [panel.x for panel in panels]}
+
+
+def fit_chart(replay: Replay, feature: str | int | None = None) -> Chart:
+    view = FitPanels([replay], feature, replay.rounds + 1)
+    panels = Panels(Row(250, (1, 1)), Row(96, (2.2, 1)))
+    heading = "Data and prediction" if view.is_line else "Actual against predicted"
+    left = view.predictions(panels, 0, heading)
+    view.residuals(panels, 0, "Residuals", x={"matches": left.x} if view.is_line else {})
+    curves = loss_panel(panels, replay)
+    histogram_panel(panels, view.stages[0])
+    film = Film(findings.standings(replay), jump_axis=curves.x, editable=view.editable(left))
+    title = f"{replay.dataset.name}: {wording.loss_name(replay.model.settings.loss)}"
+    return panels.chart(title, "", view.stages[0].caption(), film)
+
+
+def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None) -> Chart:
+    if first.dataset.digest != second.dataset.digest:
+        raise InputError("Two replays can stand side by side only if they have the same data.")
+    replays, names = [first, second], _tell_apart(first.model, second.model)
+    view = FitPanels(replays, feature, max(first.rounds, second.rounds) + 1)
+    panels = Panels(Row(185, (1, 1)), Row(130, (1, 1)), Row(90))
+    left = view.predictions(panels, 0, f"A: {names[0]}")
+    right = view.predictions(panels, 1, f"B: {names[1]}", x={"matches": "x"}, y={"matches": "y"})
+    below = view.residuals(panels, 0, "Residuals of A")
+    view.residuals(panels, 1, "Residuals of B", x={"matches": below.x}, y={"matches": below.y})
+
+    # Two losses do not compare, so both models are held to one measure.
+    column, rows = (
+        ("train_mae", "Training") if first.best_round is None else ("test_mae", "Held-out")
+    )
+    curves = {
+        f"Error of {letter}": (
+            replay.history[column].to_numpy(),
+            theme.stroke(theme.loss_colour(replay.model.settings.loss), 2.5, dash),
+        )
+        for letter, replay, dash in zip("AB", replays, ("solid", "dash"), strict=True)
+    }
+    errors = curves_panel(panels, f"{rows} mean absolute error", "MAE", curves)
+    film = Film(
+        findings.rivalry(first, second, names),
+        jump_axis=errors.x,
+        editable=view.editable(left, right),
+    )
+    title = f"{first.dataset.name}: {names[0]} against {names[1]}"
+    return panels.chart(title, "", view.stages[0].caption(second.model), film)
+
+
+def _stems(model: Staged, residual: Floats, at: int) -> Floats:
+    """The pulls in the residuals' units, whatever constant factor the loss has."""
+    loss, spread = model.loss_after(at), model.scale.spread
+    stiffest = float(loss.stiffness(np.append(residual / spread, [1e-9, -1e-9])).max())
+    return spread * loss.pull(residual / spread) / (stiffest or 1.0)
+
+
+_SETTING_NAMES = {
+    "delta": "δ",
+    "n_estimators": "rounds",
+    "learning_rate": "rate",
+    "max_depth": "depth",
+    "min_samples_leaf": "leaf",
+    "max_bins": "bins",
+    "quantile": "quantile",
+    "subsample": "subsample",
+    "init": "start",
+}
+
+
+def _tell_apart(first: Staged, second: Staged) -> tuple[str, str]:
+    """Names that give the loss, and whatever else differs."""
+    differing = [
+        field.name
+        for field in fields(first.settings)
+        if field.name in _SETTING_NAMES
+        and getattr(first.settings, field.name) != getattr(second.settings, field.name)
+    ]
+
+    def name(model: Staged) -> str:
+        parts = [wording.loss_name(model.settings.loss)]
+        parts += [wording.engine_name(model.engine)] * (first.engine != second.engine)
+        for setting in differing[:2]:
+            value = getattr(model.settings, setting)
+            shown = f"{value:g}" if isinstance(value, float) else value
+            if setting != "delta" or model.delta() is not None:
+                parts.append(f"{_SETTING_NAMES[setting]} {shown}")
+        return ", ".join(parts)
+
+    return name(first), name(second)

@@ -1,0 +1,100 @@
+"""Inside a round: what its tree was given, what it added, and the sum so far."""
+
+import numpy as np
+
+from gbviz.arrays import Floats
+from gbviz.data.edits import is_one_line
+from gbviz.errors import InputError
+from gbviz.figures import theme
+from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.panels import Panels, Row, axis
+from gbviz.figures.stage import Stage, curve_of, feature_axis, feature_index, row_labels
+from gbviz.models.model import Model
+from gbviz.studies.replay import Replay
+from gbviz.studies.wording import number
+
+MOST_POINTS = 1_000
+
+
+def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
+    data, model = replay.dataset, replay.model
+    budget = MOST_NUMBERS // (replay.rounds + 1) // 5
+    rows = replay.sample(min(MOST_POINTS, budget))
+    training = rows[data.is_train[rows]]
+    stage = Stage(replay, training if len(training) else np.flatnonzero(data.is_train)[:1])
+    if feature is None:
+        feature = int(model.importances().argmax()) if isinstance(model, Model) else 0
+    index = feature_index(data, feature)
+    encoded = model.encoder.encode(stage.data.features)[:, index]
+    x, across = feature_axis(model.encoder.columns[index], encoded)
+
+    # Round 0 has no tree, so nothing is given or added there.
+    given = [model.pulls(residual, at) for at, residual in enumerate(stage.all_residuals[:-1])]
+    pulls = np.array([np.full(len(x), np.nan), *given])
+    is_line = is_one_line(data)
+    along, sums = curve_of(replay, budget) if is_line else (x, stage.frames)
+    added = np.diff(sums, axis=0, prepend=sums[:1])
+
+    panels = Panels(Row(215, (1, 1, 1)))
+    pull_axis = axis("Pseudo-residual", 0, pulls, zeroline=True)
+    panel = panels.panel("1. The tree is given", across, pull_axis)
+    stage.scatter(
+        panel, x, lambda group: Moving(pulls[:, group.rows]), theme.RESIDUAL, legend=False
+    )
+    shared = across | {"matches": panel.x}
+    middle = panels.panel("2. It adds", shared, axis("Change", 0, added, zeroline=True))
+    right = panels.panel(
+        "3. The running sum", shared, axis(data.target_name, stage.data.target, sums)
+    )
+    stage.scatter(right, x, stage.observed, theme.DATA)
+    if is_line:
+        line = theme.stroke(theme.PREDICTION, 2.5)
+        middle.line("This tree × learning rate", along, Moving(added), line, legend=False)
+        right.line(
+            "Before this tree", along, Moving(sums - added), theme.stroke(theme.NEUTRAL, 2, "dot")
+        )
+        right.line("Prediction", along, Moving(sums), line)
+    else:
+        marker = theme.dots(theme.PREDICTION, len(x), "square")
+        middle.points("This tree × learning rate", x, Moving(added), marker, legend=False)
+        right.points("Prediction", x, Moving(sums), marker)
+
+    film = Film(_steps_taken(replay, np.abs(added).max(axis=1)))
+    caption = stage.caption(of=int(data.is_train.sum()))
+    return panels.chart(f"{data.name}: inside a round", "", caption, film)
+
+
+def _steps_taken(replay: Replay, largest: Floats) -> list[str]:
+    losses = replay.history["train_loss"].to_numpy()
+    return ["Round 0 is the starting model. Step forward to see the first tree."] + [
+        f"Tree {at} moves the predictions by up to {number(largest[at])}, which takes the training "
+        f"loss from {number(losses[at - 1])} to {number(losses[at])}."
+        for at in range(1, len(losses))
+    ]
+
+
+def row_chart(replay: Replay, row: int, at: int | None = None) -> Chart:
+    data, at = replay.dataset, replay.check_round(at)
+    if not (isinstance(row, int | np.integer) and 0 <= row < len(data)):
+        raise InputError(f"row must be a position from 0 to {len(data) - 1}, not {row!r}.")
+    stage = Stage(replay, np.array([row]))
+    path, actual = stage.frames[:, 0], float(data.target[row])
+    rounds = np.arange(len(path), dtype=float)
+
+    panels = Panels(Row(190))
+    across = axis("Round", rounds, pad=0.012, tickformat="d")
+    panel = panels.panel("", across, axis(data.target_name, path, actual, pad=0.1))
+    panel.line("Observed", rounds[[0, -1]], [actual] * 2, theme.stroke(theme.DATA, 2, "dash"))
+    later = theme.stroke(theme.faded(theme.PREDICTION, 0.3)) | {"shape": "hv"}
+    panel.line("Later rounds", rounds[at:], path[at:], later, legend=False)
+    so_far = theme.stroke(theme.PREDICTION, 2.5) | {"shape": "hv"}
+    panel.line("Prediction", rounds[: at + 1], path[: at + 1], so_far)
+    panel.points(f"Round {at}", [at], [path[at]], theme.dots(theme.PREDICTION, 1), legend=False)
+
+    label = row_labels(data, stage.rows)[0] + " (held out)" * bool(data.is_test[row])
+    finding = (
+        f"It starts at {number(path[0])}, and the trees up to round {at} add "
+        f"{number(path[at] - path[0])}. That makes {number(path[at])}, against the observed "
+        f"{number(actual)}."
+    )
+    return panels.chart(f"The prediction for {label}, round by round", finding, stage.caption(of=1))

@@ -1,0 +1,86 @@
+"""Loss, gradient and curvature against the residual, over the residuals that a fit has."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gbviz.figures import theme
+from gbviz.figures.chart import Chart, plain
+from gbviz.figures.panels import Panels, Row, axis, span
+from gbviz.figures.progress_panels import histogram_outline
+from gbviz.studies import findings, wording
+from gbviz.studies.influence import Influence
+
+HEADINGS = (
+    ("Loss: what a miss costs", "L(r)"),
+    ("Gradient: how hard a row pulls", "L′(r)"),
+    ("Curvature: how the pull grows", "L″(r)"),
+)
+_DASHES = {
+    "absolute_error": "dash",
+    "pseudo_huber": "dashdot",
+    "quantile": "dot",
+    "tukey": "longdash",
+}
+
+
+def losses_chart(influence: Influence, caption: str, names: Sequence[str] | None = None) -> Chart:
+    names = list(names or influence.losses)
+    typical = float(np.quantile(np.abs(influence.residuals), 0.99)) or influence.spread
+    # Wide enough to show the bend at δ, unless that would squeeze the residuals into one bar.
+    reach = max(1.1 * typical, min(3 * influence.delta, 6 * typical))
+    r = np.linspace(-reach, reach, 601)
+    edges = np.linspace(-reach, reach, 42)
+    counts = np.histogram(influence.residuals.clip(-reach, reach), edges)[0]
+    curves = {name: influence.curves(name, r) for name in names}
+
+    panels = Panels(Row(230, (1, 1, 1)), Row(25 * len(names)))
+    for order, (heading, symbol) in enumerate(HEADINGS):
+        values = [own[order] for own in curves.values()]
+        low, high = span(0, *values) if order < 2 else (-1.0, 1.3)
+        up = axis(symbol, range=[low, high], zeroline=True)
+        panel = panels.panel(heading, axis("Residual r", r, pad=0), up)
+        heights = low + 0.3 * (high - low) * histogram_outline(edges, counts / counts.max())[1]
+        shade = theme.faded(theme.RESIDUAL, 0.22)
+        panel.area("Residuals", np.repeat(edges, 2), heights, shade)
+        for side in (-influence.delta, influence.delta) if influence.delta < reach else ():
+            marker = theme.stroke(theme.NEUTRAL, 1, "dot")
+            panel.shape("line", (side, side), (0, 1), in_data="x", line=marker)
+            panel.note(
+                "δ" if side > 0 else "−δ",
+                side,
+                1,
+                in_data="x",
+                yanchor="top",
+                xanchor="left" if side > 0 else "right",
+            )
+        for name, own in curves.items():
+            line = theme.stroke(theme.loss_colour(name), 2.5, _DASHES.get(name, "solid"))
+            panel.line(wording.loss_label(name), r, own[order], line)
+
+    shares = np.array([influence.worst_share(name) for name in names])
+    heading = f"Pull of the worst 1% ({wording.counted(influence.worst_rows, 'row')})"
+    across = axis("Share of the total pull", range=[0, 1.2 * shares.max() or 1], tickformat=".0%")
+    panel = panels.panel(
+        heading,
+        across,
+        {"type": "category", "autorange": "reversed", "showticklabels": False, "showgrid": False},
+    )
+    labels = [plain(wording.loss_label(name), 30) for name in names]
+    panel.add(
+        "Share of the total pull",
+        type="bar",
+        orientation="h",
+        x=shares,
+        y=labels,
+        text=[f"{label} {share:.1%}" for label, share in zip(labels, shares, strict=True)],
+        textposition="auto",
+        insidetextanchor="start",
+        marker={"color": [theme.loss_colour(name) for name in names]},
+        hoverinfo="text",
+        legend=False,
+    )
+    caption += " Absolute and quantile loss are multiplied by δ, to give all losses the same units."
+    return panels.chart(
+        "How each loss treats a residual", findings.influence_finding(influence), caption
+    )

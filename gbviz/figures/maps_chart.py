@@ -1,0 +1,88 @@
+"""Two features seen from above: the prediction as a surface, and the residuals on it."""
+
+from math import isqrt
+
+import numpy as np
+import pandas as pd
+
+from gbviz.data.dataset import Dataset
+from gbviz.errors import InputError
+from gbviz.figures import theme
+from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, plain
+from gbviz.figures.panels import Panels, Row, axis, span
+from gbviz.figures.progress_panels import loss_panel
+from gbviz.figures.stage import Stage
+from gbviz.figures.theme import Style
+from gbviz.studies import findings
+from gbviz.studies.replay import Replay
+
+MOST_CELLS = 56  # along a side
+MOST_POINTS = 600
+
+_REDS = [[0, "#fff4ec"], [0.35, "#f9b091"], [0.7, theme.PREDICTION], [1, "#6b0d1c"]]
+_GREENS = [[0, "#7d4a9e"], [0.5, theme.faded(theme.NEUTRAL, 0.25)], [1, theme.RESIDUAL]]
+
+
+def has_map(dataset: Dataset) -> bool:
+    kinds = [dtype.kind for dtype in dataset.features.dtypes]
+    return len(kinds) == 2 and all(kind in "iuf" for kind in kinds)
+
+
+def maps_chart(replay: Replay) -> Chart:
+    data = replay.dataset
+    if not has_map(data):
+        raise InputError("Maps need exactly two features, both numeric.")
+    budget = MOST_NUMBERS // (replay.rounds + 1)
+    stage = Stage(replay, replay.sample(min(MOST_POINTS, budget // 4)))
+    points = stage.data.features.to_numpy(dtype=float, na_value=np.nan).T
+    side = min(MOST_CELLS, isqrt(budget * 2 // 3))
+    x, y = (np.linspace(*span(values, pad=0.02), side) for values in points)
+    grid = np.column_stack([each.ravel() for each in np.meshgrid(x, y)])
+    surface = replay.frames(pd.DataFrame(grid, columns=data.features.columns))
+
+    panels = Panels(Row(265, (1, 1)), Row(80))
+    names = [str(name) for name in data.features.columns]
+    across, up = (axis(name, ends, pad=0) for name, ends in zip(names, (x, y), strict=True))
+    low, high = span(surface[-1], pad=0)
+    left = panels.panel("Prediction", across, up)
+    left.add(
+        "Prediction",
+        type="heatmap",
+        x=grid[:, 0],
+        y=grid[:, 1],
+        z=Moving(surface),
+        zmin=low,
+        zmax=high,
+        colorscale=_REDS,
+        colorbar=_colour_bar(f"Predicted {data.target_name}", 1.0),
+        legend=False,
+    )
+    right = panels.panel("Residuals", across | {"matches": left.x}, up | {"matches": left.y})
+    reach = float(np.quantile(np.abs(stage.all_residuals[0]), 0.9)) or 1.0
+    for group in stage.groups:
+        marker = {
+            "color": stage.residuals(group),
+            "symbol": group.symbol,
+            "size": 8,
+            "line": {"color": theme.OUTLIER, "width": 1.5 * (group.symbol == "diamond")},
+            **{"colorscale": _GREENS, "cmin": -reach, "cmax": reach},
+            "showscale": group is stage.groups[0],
+            "colorbar": _colour_bar("Residual", 0.48),
+        }
+        if group.symbol == "circle-open":
+            marker["line"] = {"width": 1.5}
+        right.points(group.name, points[0, group.rows], points[1, group.rows], marker)
+    film = Film(findings.standings(replay), jump_axis=loss_panel(panels, replay).x)
+    return panels.chart(f"{data.name}: maps", "", stage.caption(), film)
+
+
+def _colour_bar(name: str, top: float) -> Style:
+    title = {"text": plain(name, 24), "side": "right"}
+    return {
+        "title": title,
+        "y": top,
+        "yanchor": "top",
+        "len": 0.48,
+        "thickness": 10,
+        "outlinewidth": 0,
+    }

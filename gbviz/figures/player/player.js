@@ -1,0 +1,174 @@
+/* A chart with its heading, its downloads and, if it has frames, the controls to play them. */
+/* exported Player */
+
+/**
+ * @typedef {{onRound?: (round: number, playing: boolean) => void, onEdit?: (edit: Edit) => void}} Hooks
+ */
+
+const PLAYER_HTML = `
+  <div class="gbviz-head">
+    <div><strong class="gbviz-title"></strong><p class="gbviz-finding"></p></div>
+    <button class="gbviz-unzoom" hidden>Reset zoom</button>
+    <details class="gbviz-save">
+      <summary>Download</summary>
+      <div>
+        <select aria-label="Shape of the picture">
+          <option value="page">For half a page</option><option value="slide">For a slide</option>
+        </select>
+        <button value="png">PNG</button><button value="svg">SVG</button><button value="csv">CSV</button>
+      </div>
+    </details>
+  </div>
+  <div class="gbviz-controls" hidden>
+    <button class="gbviz-back" aria-label="Step back" title="Step back (←)">
+      <svg viewBox="0 0 16 16"><path d="M3 3h2v10H3zM13 3v10L6 8z"/></svg></button>
+    <button class="gbviz-play">Play</button>
+    <button class="gbviz-forward" aria-label="Step forward" title="Step forward (→)">
+      <svg viewBox="0 0 16 16"><path d="M11 3h2v10h-2zM3 3v10l7-5z"/></svg></button>
+    <label><span></span><input type="range" step="1"></label>
+    <output></output>
+    <select class="gbviz-speed" aria-label="Speed" title="Rounds a second">
+      <option value="1">1 / s</option><option value="4" selected>4 / s</option>
+      <option value="15">15 / s</option><option value="60">60 / s</option>
+    </select>
+  </div>
+  <div class="gbviz-plot" role="img"></div>
+  <p class="gbviz-caption"></p>`;
+
+class Player {
+  /** The viewer's round. It outlasts a chart that is too short for it. @type {number | null} */
+  wanted = null;
+  round = 0;
+  timer = 0;
+
+  /** @param {HTMLElement} parent @param {Hooks} hooks */
+  constructor(parent, hooks = {}) {
+    this.hooks = hooks;
+    this.root = parent.appendChild(document.createElement("div"));
+    this.root.className = "gbviz";
+    this.root.innerHTML = PLAYER_HTML;
+    this.slider = /** @type {HTMLInputElement} */ (this.part("input"));
+    /** @type {Plot} */
+    this.plot = new Plot(this.part(".gbviz-plot"), () => {
+      this.part(".gbviz-unzoom").hidden = !Object.keys(this.plot.zoom).length;
+    });
+    watchPointer(this.plot, (round) => this.jump(round), hooks.onEdit);
+
+    this.slider.oninput = () => {
+      this.stop();
+      this.show(this.slider.valueAsNumber);
+    };
+    this.slider.onchange = () => hooks.onRound?.(this.round, false);
+    this.part(".gbviz-back").onclick = () => this.jump(this.round - 1);
+    this.part(".gbviz-forward").onclick = () => this.jump(this.round + 1);
+    this.part(".gbviz-play").onclick = () => (this.timer ? this.jump(this.round) : this.play());
+    this.part(".gbviz-unzoom").onclick = () => this.plot.resetZoom();
+    this.root.onkeydown = (event) => this.pressed(event);
+    for (const button of this.root.querySelectorAll(".gbviz-save button")) {
+      button.addEventListener("click", () => {
+        const shape = /** @type {"page" | "slide"} */ (this.choice(".gbviz-save select"));
+        download(this.plot, this.title, button.getAttribute("value") ?? "", shape);
+        this.part(".gbviz-save").removeAttribute("open");
+      });
+    }
+  }
+
+  /** @param {string} selector */
+  part(selector) {
+    return /** @type {HTMLElement} */ (this.root.querySelector(selector));
+  }
+
+  /** @param {string} selector */
+  choice(selector) {
+    return /** @type {HTMLSelectElement} */ (this.part(selector)).value;
+  }
+
+  get first() {
+    return this.chart?.film?.first ?? 0;
+  }
+
+  get last() {
+    return this.first + (this.chart?.film?.findings.length ?? 1) - 1;
+  }
+
+  get title() {
+    const film = this.chart?.film;
+    const place = film ? ` · ${film.label.toLowerCase()} ${this.round} of ${this.last}` : "";
+    return this.chart?.title + place;
+  }
+
+  /** @param {string} json @param {number | null} opening until the viewer picks one; null is the last */
+  load(json, opening = null) {
+    const chart = readChart(json);
+    this.chart = chart;
+    this.part(".gbviz-controls").hidden = !chart.film;
+    this.part("label span").textContent = chart.film?.label ?? "";
+    this.part(".gbviz-caption").textContent = chart.caption;
+    Object.assign(this.slider, { min: this.first, max: this.last });
+    this.setRound(this.wanted ?? opening ?? this.last);
+    this.plot.load(chart, this.round - this.first);
+  }
+
+  /** @param {number} round */
+  setRound(round) {
+    this.round = Math.max(this.first, Math.min(round, this.last));
+    this.slider.valueAsNumber = this.round;
+    this.part("output").textContent = `${this.round} / ${this.last}`;
+    this.part(".gbviz-title").textContent = this.title;
+    this.part(".gbviz-plot").ariaLabel = this.title;
+    this.part(".gbviz-finding").textContent =
+      this.chart?.film?.findings[this.round - this.first] ?? this.chart?.finding ?? "";
+  }
+
+  /** @param {number} round */
+  show(round) {
+    this.setRound(round);
+    this.wanted = this.round;
+    this.plot.show(this.round - this.first);
+  }
+
+  /** @param {number} round */
+  jump(round) {
+    this.stop();
+    this.show(round);
+    this.hooks.onRound?.(this.round, false);
+  }
+
+  play() {
+    /** @param {number} round */
+    const advance = (round) => {
+      if (round >= this.last) return this.jump(round);
+      this.timer = window.setTimeout(() => advance(this.round + 1), 1000 / +this.choice(".gbviz-speed"));
+      this.show(round);
+      this.hooks.onRound?.(round, true);
+    };
+    this.root.classList.add("gbviz-playing");
+    this.part(".gbviz-play").textContent = "Pause";
+    advance(this.round < this.last ? this.round + 1 : this.first);
+  }
+
+  stop() {
+    clearTimeout(this.timer);
+    this.timer = 0;
+    this.root.classList.remove("gbviz-playing");
+    this.part(".gbviz-play").textContent = "Play";
+  }
+
+  /** The arrow keys step, unless a control that has its own use for them is in focus.
+   * @param {KeyboardEvent} event */
+  pressed(event) {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    const focus = /** @type {HTMLElement} */ (event.target);
+    const isTaken = focus.closest("input, select, textarea, canvas, [role=slider], [role=radio]");
+    const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
+    if (!step || !this.chart?.film || isTaken || isShortcut || event.defaultPrevented) return;
+    event.preventDefault();
+    this.jump(this.round + step * (event.shiftKey ? 10 : 1));
+  }
+
+  dispose() {
+    this.stop();
+    this.plot.dispose();
+    this.root.remove();
+  }
+}

@@ -1,0 +1,137 @@
+"""The public face of the charts: one still frame of each, as a plotly figure."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
+
+import pandas as pd
+
+from gbviz.errors import InputError
+from gbviz.figures import corruption_charts, sweep_charts, tree_chart, verdict_charts
+from gbviz.figures.ensembles_chart import ensembles_chart
+from gbviz.figures.fit_chart import fit_chart, rivals_chart
+from gbviz.figures.inside_chart import inside_chart, row_chart
+from gbviz.figures.losses_chart import losses_chart
+from gbviz.figures.maps_chart import maps_chart
+from gbviz.figures.sheet_chart import sheet_chart
+from gbviz.figures.stage import caption_of
+from gbviz.studies.ensembles import Ensembles
+from gbviz.studies.influence import influence
+from gbviz.studies.replay import Replay
+from gbviz.studies.sweep_cells import Run
+from gbviz.studies.verdict import Verdict
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+def rounds(
+    replay: Replay,
+    at: int | None = None,
+    *,
+    feature: str | int | None = None,
+    versus: Replay | None = None,
+) -> "Figure":
+    """Predictions, residuals and loss curves at a round, by default the last.
+
+    `feature` puts the residuals against that feature, and `versus` a second model alongside.
+    """
+    if versus is None:
+        return fit_chart(replay, feature).figure(replay.check_round(at))
+    longer = max(replay, versus, key=lambda each: each.rounds)
+    return rivals_chart(replay, versus, feature).figure(longer.check_round(at))
+
+
+def inside(replay: Replay, at: int, *, feature: str | int | None = None) -> "Figure":
+    """What a round's tree was given, what it added, and the running sum."""
+    return inside_chart(replay, feature).figure(replay.check_round(at))
+
+
+def tree(replay: Replay, at: int) -> "Figure":
+    """A round's tree, with thresholds, row counts and leaf values."""
+    return tree_chart.tree_chart(replay, at).figure()
+
+
+def gains(replay: Replay, at: int) -> "Figure":
+    """The gain at each threshold that a round's root could have taken."""
+    return tree_chart.gains_chart(replay, at).figure()
+
+
+def row(replay: Replay, position: int, at: int | None = None) -> "Figure":
+    """One row's prediction, round by round. Held-out rows follow the training rows."""
+    return row_chart(replay, position, at).figure()
+
+
+def maps(replay: Replay, at: int | None = None) -> "Figure":
+    """For two numeric features, the prediction and the residuals seen from above."""
+    return maps_chart(replay).figure(replay.check_round(at))
+
+
+def contact_sheet(
+    replay: Replay, at: Iterable[int], *, feature: str | int | None = None
+) -> "Figure":
+    """Predictions and residuals at up to twelve rounds."""
+    return sheet_chart(replay, list(at), feature).figure()
+
+
+def losses(
+    replay: Replay, at: int | None = None, *, delta: float | Literal["auto"] | None = None
+) -> "Figure":
+    """Every loss with its gradient and curvature, over a round's residuals."""
+    return losses_chart(influence(replay, at, delta), caption_of(replay)).figure()
+
+
+def sweep(table: pd.DataFrame, measure: str = "r2", *, bars: bool = False) -> "Figure":
+    """A column of `outlier_sweep`'s table against the number of outliers."""
+    return sweep_charts.sweep_chart(table, measure, bars=bars).figure()
+
+
+def delta_map(table: pd.DataFrame) -> "Figure":
+    """From `outlier_sweep(deltas=…)`: a robust loss's gain over squared error, by count and δ."""
+    return sweep_charts.delta_map_chart(table).figure()
+
+
+def targets(runs: Iterable[Run]) -> "Figure":
+    """The training target's histogram in each of several `outlier_run`s."""
+    runs = _some(runs)
+    datasets, counts = [each.dataset for each in runs], [each.cell.count for each in runs]
+    return corruption_charts.targets_chart(datasets, counts, _outliers_of(runs[0])).figure()
+
+
+def run(*runs: Run) -> "Figure":
+    """The histogram, predictions and residuals of `outlier_run`s that share their outliers."""
+    if len({each.dataset.digest for each in _some(runs)}) > 1:
+        raise InputError("Runs can share a figure only if they have the same data and outliers.")
+    return corruption_charts.run_chart(runs, _outliers_of(runs[0])).figure()
+
+
+def ensembles(result: Ensembles, at: int | None = None) -> "Figure":
+    """`compare_ensembles`' two methods with `at` trees, by default all."""
+    most = result.pair.boosted.rounds
+    if at is not None and at not in range(1, most + 1):
+        raise InputError(f"at must be a number of trees from 1 to {most}, not {at!r}.")
+    return ensembles_chart(result).figure(at)
+
+
+def scores(verdict: Verdict) -> "Figure":
+    """`compare_losses`' errors, with their intervals."""
+    return verdict_charts.scores_chart(verdict).figure()
+
+
+def stopping(verdict: Verdict) -> "Figure":
+    """`compare_losses`' held-out error by round."""
+    return verdict_charts.stopping_chart(verdict).figure()
+
+
+def suspects(table: pd.DataFrame) -> "Figure":
+    """`find_suspects`' rows, observed against expected."""
+    return verdict_charts.suspects_chart(table).figure()
+
+
+def _some(runs: Iterable[Run]) -> list[Run]:
+    if not (runs := list(runs)):
+        raise InputError("Pass at least one result of outlier_run.")
+    return runs
+
+
+def _outliers_of(first: Run) -> str:
+    return f"Outliers: {first.cell.corruption}."

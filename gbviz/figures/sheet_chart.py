@@ -1,0 +1,50 @@
+"""A contact sheet: chosen rounds of the main view, as one still figure."""
+
+import re
+from collections.abc import Sequence
+
+from gbviz.errors import InputError
+from gbviz.figures.chart import Chart, frozen
+from gbviz.figures.fit_chart import FitPanels
+from gbviz.figures.panels import Panels, Row
+from gbviz.studies import wording
+from gbviz.studies.replay import Replay
+
+MOST_ROUNDS = 12
+MOST_POINTS = 400  # in each of up to 24 small panels
+
+
+def sheet_chart(replay: Replay, rounds: Sequence[int], feature: str | int | None = None) -> Chart:
+    rounds = [replay.check_round(at) for at in rounds]
+    if not 1 <= len(rounds) <= MOST_ROUNDS:
+        raise InputError(f"A contact sheet takes 1 to {MOST_ROUNDS} rounds, not {len(rounds)}.")
+    view = FitPanels([replay], feature, replay.rounds + 1, MOST_POINTS)
+    across = 2 if len(rounds) > 1 else 1
+    rows = [Row(120, (1, 1) * across)] * -(-len(rounds) // across)
+    panels = Panels(*rows, narrow_columns=2)
+    for at in rounds:
+        start = len(panels.traces)
+        view.predictions(panels, 0, f"Round {at}")
+        view.residuals(panels, 0, "Its residuals", pulls=False)
+        panels.traces[start:] = frozen(panels.traces[start:], at)
+    for trace in panels.traces:
+        if "marker" in trace:
+            trace["marker"] = trace["marker"] | {"size": 0.6 * trace["marker"]["size"]}
+
+    errors = replay.history["train_mae"]
+    finding = (
+        f"From round {rounds[0]} to round {rounds[-1]}, the mean absolute training residual goes "
+        f"from {wording.number(errors[rounds[0]])} to {wording.number(errors[rounds[-1]])}."
+    )
+    title = f"{replay.dataset.name}: rounds {wording.listed([str(at) for at in rounds])}"
+    return panels.chart(title, finding, view.stages[0].caption())
+
+
+def parse_rounds(text: str, last: int) -> list[int]:
+    """Reads "1-4, 18-20, 50", and leaves out what lies beyond the last round."""
+    rounds: list[int] = []
+    for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").split():
+        if not (match := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", part)):
+            raise InputError(f"{part!r} is not a round or a range. Write them like 1-4, 18-20, 50.")
+        rounds += range(int(match[1]), min(int(match[2] or match[1]), last) + 1)
+    return list(dict.fromkeys(rounds))

@@ -1,0 +1,138 @@
+"""The outlier sweep: scores against the count, and the map of count against δ."""
+
+import numpy as np
+import pandas as pd
+
+from gbviz.errors import InputError
+from gbviz.figures import theme
+from gbviz.figures.chart import Chart
+from gbviz.figures.panels import Panel, Panels, Row, axis
+from gbviz.figures.theme import Style
+from gbviz.studies import findings, wording
+from gbviz.studies.sweep import ORACLE, Sweep
+
+MEASURES = {
+    "r2": "R² on clean test labels",
+    "mae": "MAE on clean test labels",
+    "r2_observed": "R² on corrupted test labels",
+    "mae_observed": "MAE on corrupted test labels",
+}
+LOWEST_R2 = -0.25  # far below this, a collapse would flatten every other curve
+COUNT_AXIS = "Outliers among the training labels"
+
+
+def sweep_chart(
+    table: pd.DataFrame, measure: str = "r2", *, bars: bool = False, sweep: Sweep | None = None
+) -> Chart:
+    if measure not in MEASURES or measure not in table:
+        known = [name for name in MEASURES if name in table]
+        raise InputError(f"measure must be a column of the sweep: {', '.join(known)}.")
+    counts = np.array(sweep.counts if sweep else table["n_outliers"].unique(), dtype=float)
+    counts.sort()
+    across = axis(COUNT_AXIS, counts, pad=0.02, tickformat="d")
+    if bars:
+        ticks = {"tickvals": list(range(len(counts))), "ticktext": [f"{n:,.0f}" for n in counts]}
+        across = axis(COUNT_AXIS, range=[-0.6, len(counts) - 0.4], showgrid=False, **ticks)
+
+    scores = table[measure].to_numpy(dtype=float)
+    is_cut = measure.startswith("r2") and scores.min() < LOWEST_R2 < scores.max()
+    visible = np.maximum(scores, LOWEST_R2) if is_cut else scores
+    panels = Panels(Row(330))
+    panel = panels.panel("", across, axis(MEASURES[measure], visible, [0] * bars, zeroline=True))
+    for name, rows in findings.sweep_curves(table):
+        summary = rows.groupby("n_outliers")[measure].agg(["mean", "min", "max"])
+        loss, is_own = rows["loss"].iloc[0], rows["engine"].iloc[0] == "gbviz"
+        label = "Oracle: squared error on the good rows" if loss == ORACLE else name
+        label = label[0].upper() + label[1:] if loss in wording.LOSS_NAMES else label
+        x = summary.index.to_numpy(dtype=float)
+        x = np.searchsorted(counts, x).astype(float) if bars else x
+        _draw_curve(panel, label, loss, x, summary, bars, is_own and table["engine"].nunique() > 1)
+
+    repeats = table["repeat"].nunique()
+    caption = sweep.describe() if sweep else ""
+    if repeats > 1:
+        caption += f" Means of {repeats} draws of the bad rows, with the lowest and the highest."
+    caption += f" The axis stops at R² = {LOWEST_R2}." * bool(is_cut)
+    title = f"{sweep.dataset.name}: " if sweep else ""
+    title += f"{MEASURES[measure].split()[0]} as outliers are added"
+    return panels.chart(title, findings.sweep_finding(table, measure), caption.strip())
+
+
+def _draw_curve(
+    panel: Panel,
+    label: str,
+    loss: str,
+    x: np.ndarray[tuple[int], np.dtype[np.float64]],
+    summary: pd.DataFrame,
+    bars: bool,
+    hollow: bool,
+) -> None:
+    colour = theme.loss_colour(loss)
+    mean, low, high = summary.to_numpy(dtype=float).T
+    if loss == ORACLE:
+        panel.line(label, x, mean, theme.stroke(colour, 2, "dash"))
+    elif bars:
+        whiskers = {"array": high - mean, "arrayminus": mean - low, "color": theme.NEUTRAL}
+        marker = {"color": colour, "pattern": {"shape": "/" if hollow else ""}}
+        spread: Style = {"error_y": whiskers | {"thickness": 1, "width": 2}}
+        panel.add(
+            label, type="bar", x=x, y=mean, marker=marker, **spread if (high > low).any() else {}
+        )
+    else:
+        if (high > low).any():
+            band = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
+            panel.area(f"{label}: range", *band, theme.faded(colour, 0.14), legend=False)
+        marker = {"size": 8, "symbol": theme.loss_symbol(loss) + "-open" * hollow}
+        line = theme.stroke(colour, 2.5, "dot" if hollow else "solid")
+        panel.line(label, x, mean, line, mode="lines+markers", marker=marker)
+
+
+def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
+    """Each δ's gain in R² over squared error, for the first loss that has a δ."""
+    tuned = table[table["delta"].notna()] if "delta" in table else table[:0]
+    if tuned.empty or not (table["loss"] == "squared_error").any():
+        raise InputError("A δ map needs a sweep with `deltas`, squared error and a robust loss.")
+    engine, loss = tuned.iloc[0][["engine", "loss"]]
+    keys, own = ["n_outliers", "repeat"], table[table["engine"] == engine]
+    baseline = own[own["loss"] == "squared_error"].set_index(keys)["r2"].rename("baseline")
+    paired = own[own["loss"] == loss].join(baseline, on=keys)
+    paired = paired.assign(gain=paired["r2"] - paired["baseline"])
+    gains = paired.groupby(["delta", "n_outliers"])["gain"].mean().unstack()
+    if sweep:  # the cells that are yet to come keep their places
+        gains = gains.reindex(index=sorted(map(float, sweep.deltas)), columns=sorted(sweep.counts))
+    z = gains.to_numpy(dtype=float)
+
+    name, colour = wording.loss_name(loss), theme.loss_colour(loss)
+    ends = theme.loss_colour("squared_error"), theme.faded(theme.NEUTRAL, 0.08), colour
+    panels = Panels(Row(42 * len(z)))
+    labelled = {"type": "category", "showgrid": False}
+    panel = panels.panel("", axis(COUNT_AXIS, **labelled), axis("δ", **labelled))
+    panel.add(
+        f"R² of {name} less that of squared error",
+        type="heatmap",
+        x=[f"{count}" for count in gains.columns],
+        y=[f"{delta:g}" for delta in gains.index],
+        z=z,
+        **{"zmin": -0.1, "zmax": 0.1, "xgap": 2, "ygap": 2, "texttemplate": "%{z:+.3f}"},
+        colorscale=[[place / 2, end] for place, end in enumerate(ends)],
+        colorbar={
+            "title": {"text": "Gain in R²", "side": "right"},
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
+        legend=False,
+    )
+
+    def extreme(place: np.intp) -> str:
+        row, column = np.unravel_index(place, z.shape)
+        where = f"δ = {gains.index[row]:g} and {wording.counted(gains.columns[column], 'outlier')}"
+        return f"{z[row, column]:+.3f}, at {where}"
+
+    finding = (
+        f"Against squared error, the R² of {name} ranges from {extreme(np.nanargmin(z))}, "
+        f"to {extreme(np.nanargmax(z))}."
+    )
+    title = f"Where {name} helps, and where it costs"
+    return panels.chart(
+        title, finding, sweep.describe() if sweep else "", least_width=62 * z.shape[1] + 140
+    )

@@ -1,0 +1,69 @@
+"""One colour means one thing everywhere, and never alone: each has a marker or dash as well.
+
+All of them read on light and on dark ground, so a figure need not know which it is on.
+"""
+
+from typing import Any, TypeAlias
+
+Style: TypeAlias = dict[str, Any]
+
+DATA = "#2f7ed8"
+PREDICTION = "#e03a3e"
+RESIDUAL = "#1e9e68"
+OUTLIER = "#f28c0f"
+NEUTRAL = "#868e9b"
+BIAS, VARIANCE = "#5a67b8", "#c9a9a0"
+INK = "#22262e"
+FONT = '"Source Sans", "Source Sans Pro", "Helvetica Neue", Arial, sans-serif'
+
+_LOSSES = {
+    "squared_error": ("#8d5bd8", "circle"),
+    "absolute_error": ("#a9744f", "cross"),
+    "huber": ("#e0559c", "triangle-up"),
+    "pseudo_huber": ("#0fa3b1", "square"),
+    "tukey": ("#b89b00", "star"),
+    "quantile": ("#6479b5", "triangle-down"),
+    "oracle": (NEUTRAL, "x"),
+}
+_FORMULA = ("#6fa81e", "pentagon")
+
+
+def loss_colour(loss: str) -> str:
+    return _LOSSES.get(loss, _FORMULA)[0]
+
+
+def loss_symbol(loss: str) -> str:
+    return _LOSSES.get(loss, _FORMULA)[1]
+
+
+def faded(colour: str, alpha: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{alpha})"
+
+
+def dots(colour: str, count: int, symbol: str = "circle") -> Style:
+    """Smaller and fainter the more there are."""
+    size, alpha = (8, 0.9) if count <= 100 else (6, 0.7) if count <= 500 else (4.5, 0.55)
+    return {"color": faded(colour, alpha), "size": size, "symbol": symbol}
+
+
+def outlier_dots(count: int) -> Style:
+    return {"color": OUTLIER, "size": 10 if count <= 500 else 7, "symbol": "diamond"}
+
+
+def stroke(colour: str, width: float = 2, dash: str = "solid") -> Style:
+    return {"color": colour, "width": width, "dash": dash}
+
+
+AXIS: Style = {
+    "gridcolor": faded(NEUTRAL, 0.16),
+    "linecolor": faded(NEUTRAL, 0.55),
+    "zerolinecolor": faded(NEUTRAL, 0.55),
+    "showline": True,
+    "zeroline": False,
+    "ticklabelstandoff": 3,
+    "exponentformat": "SI",
+    "minexponent": 4,
+    "hoverformat": ".6~g",
+    "automargin": True,
+}

@@ -1,0 +1,133 @@
+"""One round's tree as a diagram, and the gains from which its root was chosen."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from gbviz.figures import theme
+from gbviz.figures.chart import Chart, plain
+from gbviz.figures.panels import Panels, Row, axis
+from gbviz.figures.stage import caption_of, feature_axis
+from gbviz.studies.anatomy import Branch, root_candidates, tree_of
+from gbviz.studies.replay import Replay
+from gbviz.studies.wording import counted, number
+
+DEEPEST_DRAWN = 4
+LEVEL_HEIGHT = 78
+LEAF_WIDTH = 62
+MOST_FEATURES = 3
+
+
+@dataclass(frozen=True)
+class _Placed:
+    branch: Branch
+    x: float
+    depth: int
+    below: tuple["_Placed", ...]
+
+    def walk(self) -> Iterator["_Placed"]:
+        yield self
+        for child in self.below:
+            yield from child.walk()
+
+
+def _place(branch: Branch, depth: int, slots: Iterator[int]) -> _Placed:
+    """The ends take slots from left to right, and a split sits midway above its children."""
+    if not branch.children or depth == DEEPEST_DRAWN:
+        return _Placed(branch, next(slots), depth, ())
+    left, right = (_place(child, depth + 1, slots) for child in branch.children)
+    return _Placed(branch, (left.x + right.x) / 2, depth, (left, right))
+
+
+def tree_chart(replay: Replay, at: int) -> Chart:
+    tree = tree_of(replay, at)
+    nodes = list(_place(tree, 0, count()).walk())
+    ends, depth = sum(not node.below for node in nodes), max(node.depth for node in nodes)
+
+    panels = Panels(Row(LEVEL_HEIGHT * depth + 56))
+    hidden = {"visible": False, "fixedrange": True}
+    panel = panels.panel(
+        "", hidden | {"range": [-0.6, ends - 0.4]}, hidden | {"range": [-depth - 0.35, 0.35]}
+    )
+    edge = theme.stroke(theme.faded(theme.NEUTRAL, 0.7), 1.5)
+    for node in nodes:
+        for child, answer, side in zip(node.below, ("yes", "no"), ("right", "left"), strict=False):
+            x, y = (node.x, child.x), (-node.depth - 0.27, -child.depth + 0.27)
+            panel.shape("line", x, y, in_data="xy", line=edge)
+            style = {"font": {"size": 11, "color": theme.NEUTRAL}, "xanchor": side, "yshift": 5}
+            panel.note(answer, sum(x) / 2, sum(y) / 2, in_data="xy", **style)
+        colour = theme.NEUTRAL if node.branch.children else theme.PREDICTION
+        box = {"bgcolor": theme.faded(colour, 0.13), "bordercolor": colour, "borderpad": 4}
+        panel.note(_label(node), node.x, -node.depth, in_data="xy", font={"size": 12}, **box)
+    # Unseen, so that hovering gives each label in full and the download has the tree's numbers.
+    panel.points(
+        "Nodes",
+        [node.x for node in nodes],
+        [-node.depth for node in nodes],
+        {"size": 30, "color": "rgba(0,0,0,0)"},
+        text=[plain(_in_full(node.branch)) for node in nodes],
+        hoverinfo="text",
+        legend=False,
+    )
+
+    rate = replay.model.settings.learning_rate
+    finding = f"A row gets its leaf's value times the learning rate, {rate:g}."
+    if not tree.children:
+        finding = f"No split is allowed, or none helps, so the tree is one leaf. {finding}"
+    title = f"The tree of round {at}"
+    return panels.chart(title, finding, caption_of(replay), least_width=LEAF_WIDTH * ends + 80)
+
+
+def _label(node: _Placed) -> str:
+    branch, rows = node.branch, counted(node.branch.rows, "row")
+    if node.below:
+        room = 40 if node.depth < 2 else 22 if node.depth == 2 else 14
+        name, condition = plain(branch.feature, room), plain(branch.condition, room)
+        return f"<b>{name} {condition}</b><br>{rows}"
+    if branch.children:
+        return f"{branch.leaves} leaves<br>{rows}"
+    return f"<b>{'+' * (branch.value > 0)}{number(branch.value)}</b><br>{rows}"
+
+
+def _in_full(branch: Branch) -> str:
+    what = (
+        f"{branch.feature} {branch.condition}" if branch.children else f"leaf {branch.value:.10g}"
+    )
+    return f"{what}; {counted(branch.rows, 'row')}"
+
+
+def gains_chart(replay: Replay, at: int) -> Chart:
+    found, tree = root_candidates(replay, at), tree_of(replay, at)
+    shown = found[:MOST_FEATURES]
+    panels = Panels(Row(170, (1,) * max(1, len(shown))))
+    top = 1.15 * max((float(each.gains.max()) for each in shown), default=0)
+    gain_axis = axis("Gain", range=[0, top if top > 0 else 1])
+    if not shown:
+        panels.panel("", axis("Threshold", range=[0, 1]), gain_axis)
+    for each in shown:
+        column = replay.model.encoder.columns[each.feature]
+        across = feature_axis(column, each.thresholds)[1]
+        if column.kind == "category":
+            across = axis(f"{column.name}: categories sent left", each.thresholds, dtick=1)
+        panel = panels.panel("", across, gain_axis)
+        dotted = {"mode": "lines+markers", "marker": {"size": 5}} if len(each.gains) < 60 else {}
+        line = theme.stroke(theme.RESIDUAL)
+        panel.line("Gain of a split here", each.thresholds, each.gains, line, **dotted)
+        if each.chosen is not None:
+            nearest = int(np.abs(each.thresholds - each.chosen).argmin())
+            star = {"color": theme.PREDICTION, "size": 14, "symbol": "star"}
+            panel.points("Chosen", [each.thresholds[nearest]], [each.gains[nearest]], star)
+
+    finding = "No split of the root is allowed, or none lowers the error."
+    if tree.children:
+        tried = counted(sum(len(each.gains) for each in found), "candidate")
+        finding = (
+            f"Of {tried}, “{tree.feature} {tree.condition}” lowers the squared error of the "
+            "pseudo-residuals most."
+        )
+    if replay.model.settings.subsample < 1:
+        finding += " The tree saw only a random share of the rows, and these gains are for all."
+    more = f" The best {len(shown)} of {len(found)} features are drawn." * (len(found) > len(shown))
+    return panels.chart(f"Why tree {at} split there first", finding, caption_of(replay) + more)
