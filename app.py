@@ -1,0 +1,5 @@
+"""The gbviz dashboard: `streamlit run app.py`."""
+
+from gbviz.ui.shell import main
+
+main()

@@ -1,0 +1,134 @@
+"""Widgets that show one field of the scene, and change it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from gbviz.studies.scene import RIVAL_PREFIX
+from gbviz.ui import state
+
+_NOTHING = "\0none"  # Streamlit takes None among the options for "no selection"
+
+
+def bound(
+    name: str, value: Any, key: str = "", convert: Callable[[Any], Any] = lambda v: v
+) -> dict[str, Any]:
+    """The arguments that tie a widget to a field."""
+    key = key or name
+    # Only on a real change, or a slider would jump back under the hand that drags it.
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: state.choose(**{name: convert(st.session_state[key])})}
+
+
+def value_of(name: str) -> Any:
+    scene = state.scene()
+    if name.startswith(RIVAL_PREFIX):
+        return scene.rival.get(name.removeprefix(RIVAL_PREFIX))
+    return getattr(scene, name)
+
+
+def ladder(
+    name: str,
+    label: str,
+    steps: Iterable[Any],
+    help: str,
+    *,
+    show: Callable[[Any], str] = lambda value: f"{value:,g}",
+    key: str = "",
+    value: Any = None,
+    disabled: bool = False,
+) -> None:
+    """A slider over chosen steps. A link's value joins them if it lies between two."""
+    value = value_of(name) if value is None else value
+    options = sorted({*steps, value}, key=lambda step: -1 if isinstance(step, str) else step)
+    if len(options) > 1:
+        labels = {option: show(option) for option in options}
+        if len(set(labels.values())) < len(labels):
+            labels[value] = repr(value)
+        tie = bound(name, value, key)
+        st.select_slider(
+            label, options, format_func=labels.__getitem__, help=help, disabled=disabled, **tie
+        )
+
+
+def pick(
+    name: str, label: str, options: Mapping[Any, str], help: str, *, value: Any = None, **style: Any
+) -> None:
+    labels = {_NOTHING if option is None else option: text for option, text in options.items()}
+    value = value_of(name) if value is None else value
+    tie = bound(
+        name,
+        value if value in labels else next(iter(labels)),
+        convert=lambda picked: None if picked == _NOTHING else picked,
+    )
+    st.selectbox(label, list(labels), format_func=labels.__getitem__, help=help, **tie, **style)
+
+
+def switch(
+    name: str, label: str, options: Mapping[Any, str], help: str | None = None, **style: Any
+) -> None:
+    value = value_of(name)
+    tie = bound(name, value if value in options else next(iter(options)))
+    st.segmented_control(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        required=True,
+        help=help,
+        **tie,
+        **style,
+    )
+
+
+def several(name: str, label: str, options: Mapping[Any, str], help: str, **style: Any) -> None:
+    tie = bound(name, [each for each in value_of(name) if each in options], convert=tuple)
+    st.multiselect(label, list(options), format_func=options.__getitem__, help=help, **tie, **style)
+
+
+def toggle(name: str, label: str, help: str, **style: Any) -> None:
+    st.toggle(label, help=help, **bound(name, value_of(name)), **style)
+
+
+def whole(name: str, label: str, low: int, high: int, help: str, **style: Any) -> None:
+    value = value_of(name)
+    tie = bound(name, None if value is None else min(max(value, low), high))
+    optional = {"value": None} if "placeholder" in style else {}
+    st.number_input(label, low, high, step=1, help=help, **tie, **optional, **style)
+
+
+def typed(
+    name: str, label: str, parse: Callable[[str], Any], help: str, *, key: str = "", **style: Any
+) -> None:
+    """Text that `parse` refuses stays in the box with the reason, and changes nothing."""
+    key, value = key or name, value_of(name)
+    refusal = f"{key} refusal"
+
+    def accept() -> None:
+        try:
+            state.choose(**{name: parse(st.session_state[key])})
+            st.session_state.pop(refusal, None)
+        except ValueError as error:
+            st.session_state[refusal] = value, str(error)
+
+    kept, reason = st.session_state.get(refusal, (None, ""))
+    is_refused = key in st.session_state and kept == value
+    if not is_refused and st.session_state.get(key) != value:
+        st.session_state[key] = value
+    st.text_input(label, key=key, on_change=accept, help=help, **style)
+    if is_refused:
+        st.error(text(reason))
+
+
+def text(words: object) -> str:
+    """Users' words for Streamlit's Markdown, in which they would become links, emoji or TeX."""
+    # Streamlit finds emoji, arrows and addresses after it has undone the escapes, so a
+    # word joiner, which takes no room, also follows each mark that could begin one.
+    escaped = (
+        f"\\{mark}" + "\u2060" * (mark in ":@-<>=~")
+        if mark.isascii() and not mark.isalnum() and mark.isprintable() and mark != " "
+        else mark
+        for mark in " ".join(str(words).split())
+    )
+    return "".join(escaped).replace("www\\.", "www\u2060\\.")

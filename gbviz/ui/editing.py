@@ -1,0 +1,105 @@
+"""Moving and adding points, by pointer or by keyboard, with undo."""
+
+import math
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gbviz.data.dataset import Dataset
+from gbviz.studies.scene import Scene
+from gbviz.ui import link, state
+
+MOST_UNDOS = 200
+
+
+def apply(edit: dict[str, Any], dataset: Dataset) -> None:
+    """Takes a `row` moved to `y`, or a point added at `x`, `y`. It comes from the browser."""
+    scene = state.scene()
+    x, y, row = edit.get("x"), edit.get("y"), edit.get("row")
+    moves, additions = dict(scene.move), list(scene.add)
+    if not _is_number(y):
+        return
+    y = _rounded(y, dataset.clean_target) if "gesture" in edit else float(y)  # type: ignore[arg-type]
+    if isinstance(row, int) and 0 <= row < len(dataset):
+        moves[row] = y
+    elif _is_number(x):
+        feature = dataset.features.to_numpy(dtype=float, na_value=np.nan)
+        additions.append((_rounded(x, feature) if "gesture" in edit else float(x), y))  # type: ignore[arg-type]
+    if max(len(moves), len(additions)) > link.MOST_EDITS:
+        st.session_state.notices = [
+            f"Up to {link.MOST_EDITS} points can be moved, and as many added."
+        ]
+        return
+    # All positions of one drag are one step to undo.
+    if "gesture" not in edit or edit["gesture"] != st.session_state.get("gesture"):
+        st.session_state.undo = [*st.session_state.undo[-MOST_UNDOS:], (scene.move, scene.add)]
+    st.session_state.gesture = edit.get("gesture")
+    state.choose(move=tuple(moves.items()), add=tuple(additions))
+
+
+def toolbar(scene: Scene, dataset: Dataset) -> None:
+    with st.popover("Edit points", icon=":material/edit:"):
+        st.caption("On the plot, drag a point up or down, or click to add one. Or do it here.")
+        _by_keyboard(dataset)
+    if scene.move or scene.add or st.session_state.undo:
+        st.button(
+            "Undo",
+            on_click=_undo,
+            disabled=not st.session_state.undo,
+            type="tertiary",
+            icon=":material/undo:",
+        )
+        st.button(
+            "Reset points", on_click=_reset, disabled=not (scene.move or scene.add), type="tertiary"
+        )
+
+
+def _by_keyboard(dataset: Dataset) -> None:
+    feature = dataset.features.to_numpy(dtype=float, na_value=np.nan)[:, 0]
+    with st.form("edit", border=False):
+        middle = float(np.nanmedian(feature[np.isfinite(feature)]))
+        st.number_input(
+            "At x", value=middle, format="%g", key="edit x", help="The feature's value."
+        )
+        high = _rounded(
+            dataset.clean_target.max() + np.ptp(dataset.clean_target), dataset.clean_target
+        )
+        st.number_input(
+            "To y", value=high, format="%g", key="edit y", help="The target's new value."
+        )
+
+        def move() -> None:
+            distances = np.where(
+                dataset.is_train, np.abs(feature - st.session_state["edit x"]), np.inf
+            )
+            apply({"row": int(np.nanargmin(distances)), "y": st.session_state["edit y"]}, dataset)
+
+        def add() -> None:
+            apply({"x": st.session_state["edit x"], "y": st.session_state["edit y"]}, dataset)
+
+        with st.container(horizontal=True):
+            st.form_submit_button("Move the nearest point", on_click=move)
+            st.form_submit_button("Add a point", on_click=add)
+
+
+def _undo() -> None:
+    if st.session_state.undo:
+        moves, additions = st.session_state.undo.pop()
+        state.choose(move=moves, add=additions)
+
+
+def _reset() -> None:
+    scene = state.scene()
+    st.session_state.undo.append((scene.move, scene.add))
+    state.choose(move=(), add=())
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and abs(value) <= link.LARGEST
+
+
+def _rounded(value: float, among: np.ndarray[Any, Any]) -> float:
+    """To about a thousandth of the range, which no eye can tell, and keeps the link short."""
+    extent = float(np.ptp(among[np.isfinite(among)])) or 1.0
+    return round(float(value), 3 - math.ceil(math.log10(extent)))

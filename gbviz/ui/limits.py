@@ -1,0 +1,41 @@
+"""How much one visitor may ask for. GBVIZ_PUBLIC=1 turns on the limits for a public host."""
+
+import os
+from dataclasses import dataclass
+
+from gbviz.data.reading.limits import MEGABYTE, Limits
+
+
+@dataclass(frozen=True)
+class HostLimits:
+    generated_rows: int = 100_000
+    rounds: int = 1_000
+    depth: int = 10
+    repeats: int = 20
+    sweep_cells: int = 5_000
+    exact_rows: int = 20_000  # the most rows on which exact splits are offered
+    # The pages that follow the controls live use a sample of a larger table.
+    live_rows: int = 200_000
+    live_cells: int = 4_000_000
+    upload: Limits = Limits()  # noqa: RUF009 (it is frozen)
+    shared_results: int = 48  # fits and charts of built-in data, kept for all visitors
+    private_results: int = 16  # those of an upload, kept for its owner
+
+
+PUBLIC = HostLimits(
+    generated_rows=5_000,
+    rounds=300,
+    depth=6,
+    repeats=5,
+    sweep_cells=300,
+    exact_rows=2_000,
+    live_rows=10_000,
+    live_cells=200_000,
+    upload=Limits(max_bytes=5 * MEGABYTE, max_rows=20_000, max_columns=100),
+    private_results=8,
+)
+
+
+def host_limits() -> HostLimits:
+    is_public = os.environ.get("GBVIZ_PUBLIC", "").strip().lower() not in ("", "0", "false", "no")
+    return PUBLIC if is_public else HostLimits()

@@ -1,0 +1,39 @@
+"""Bagging vs boosting: which error does each one remove?"""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from gbviz.figures.ensembles_chart import ensembles_chart
+from gbviz.studies.ensembles import ensembles_study
+from gbviz.studies.scene import Scene
+from gbviz.ui import charts, controls, work
+
+# Each of the thirteen fits keeps every tree's prediction for every row.
+MOST_TREES = 300
+MOST_ROWS = 3_000
+
+
+def show(scene: Scene) -> None:
+    small = replace(
+        scene, rows=min(scene.rows, MOST_ROWS * 2 // 3), rounds=min(scene.rounds, MOST_TREES)
+    )
+    data, settings = work.sampled(work.data(small), MOST_ROWS), small.settings()
+    work.check_affordable(data, settings)
+    key = (data.digest, settings, small.bag_depth)
+    result = work.study(
+        ("ensembles", key),
+        "Refitting on fresh data, to tell bias from variance",
+        lambda: ensembles_study(data, settings, small.bag_depth, small.draw()),
+    )
+    charts.play(key, lambda: ensembles_chart(result), parameter="trees")
+
+    with st.container(width=320):
+        help = "Boosting's trees follow the sidebar. Bagging needs deep ones."
+        controls.ladder("bag_depth", "Depth of the bagged trees", range(1, 13), help)
+    if small != scene:
+        st.caption(f"This page uses at most {MOST_TREES} trees and {MOST_ROWS:,} rows.")
+    if small.draw() is None:
+        st.caption(
+            "Bias and variance can be told apart only on generated data, where the truth is known."
+        )

@@ -1,0 +1,118 @@
+"""Your data: which loss suits my table, and which rows look wrong?"""
+
+import pandas as pd
+import streamlit as st
+
+from gbviz.data.dataset import Dataset
+from gbviz.data.spreadsheet import to_csv
+from gbviz.figures.verdict_charts import scores_chart, stopping_chart, suspects_chart
+from gbviz.models.settings import Settings
+from gbviz.studies import wording
+from gbviz.studies.scene import UPLOAD, Scene
+from gbviz.studies.suspects import refit_without, with_flags
+from gbviz.studies.verdict import Verdict
+from gbviz.ui import cache, charts, controls, table_form, upload, work
+from gbviz.ui.controls import text
+
+MOST_LISTED = 200
+LEAST_LISTED = 10
+SPLITS = {"random": "At random", "time": "Later from earlier", "group": "Whole groups"}
+
+
+def show(scene: Scene) -> None:
+    table_form.show(scene)
+    if scene.data == UPLOAD and upload.current() is None:
+        return
+    data = work.whole_data(scene)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if scene.data == UPLOAD:
+            table_form.target(scene)
+        _split_controls(scene, data)
+    leaks = work.leaks(data)
+    with st.container():
+        work.show_warnings(*leaks)
+
+    verdict = work.verdict(scene)
+    key = work.verdict_key(scene)
+    charts.show("scores", key, lambda: scores_chart(verdict, data.name))
+    with st.container():
+        for note in verdict.notes:
+            if note not in leaks:
+                st.info(text(note), icon=":material/info:")
+    _details(verdict)
+    charts.show("stopping", key, lambda: stopping_chart(verdict, data.name))
+
+    suspects = work.suspects(scene)
+    charts.show("suspects", key, lambda: suspects_chart(suspects, data.target_name, data.name))
+    _suspect_rows(scene, data, suspects, verdict.settings)
+
+
+def _split_controls(scene: Scene, data: Dataset) -> None:
+    help = "Hold rows out the way that new rows will arrive."
+    controls.pick("split", "Hold out", SPLITS, help, width=190)
+    if scene.split != "random":
+        names: dict[int | None, str] = {None: "Row order"} if scene.split == "time" else {}
+        names |= dict(enumerate(map(str, data.features.columns)))
+        help = "Only features are listed. Add another column under “How the file was read”."
+        controls.pick("by", f"Column of {scene.split}s", names, help, width=220)
+
+
+def _details(verdict: Verdict) -> None:
+    scores, ours, plain = st.tabs(
+        ["All scores", "Train it with gbviz", "Train it with plain XGBoost"]
+    )
+    scores.table(wording.score_texts(verdict.scores).set_index("Loss"), border="horizontal")
+    ours.code(verdict.gbviz_code, language="python")
+    plain.code(verdict.xgboost_code, language="python")
+
+
+def _suspect_rows(scene: Scene, data: Dataset, suspects: pd.DataFrame, settings: Settings) -> None:
+    count = min(max(int(suspects["suspect"].sum()), LEAST_LISTED), MOST_LISTED)
+    worst = suspects.nlargest(count, "score")
+    place = {"Line": worst["line"]} if "line" in worst else {"Row": worst.index}
+    columns = {name.capitalize(): worst[name] for name in ("observed", "expected", "score", "hint")}
+    listing = pd.DataFrame({"Leave out": worst["suspect"]} | place | columns)
+    st.caption(
+        f"The {len(worst)} rows with the highest scores. Tick rows to preview the fit without them."
+    )
+    ticked = st.data_editor(
+        listing,
+        hide_index=True,
+        disabled=list(listing.columns[1:]),
+        column_config={
+            "Expected": st.column_config.NumberColumn(format="%.4g"),
+            "Observed": st.column_config.NumberColumn(format="%.10g"),
+            "Score": st.column_config.NumberColumn(
+                format="%.1f", help="Standard deviations from the expected value."
+            ),
+        },
+        key=f"ticks {data.digest} {hash(tuple(worst.index))}",
+    )
+    rows = tuple(ticked.index[ticked["Leave out"]])
+    if rows:
+        refit = cache.remember(
+            ("refit", data.digest, settings, rows), lambda: refit_without(data, settings, rows)
+        )
+        number = wording.number
+        st.markdown(
+            f"Without the {wording.counted(refit.removed, 'ticked training row')}, MAE goes from "
+            f"**{number(refit.mae_before)}** to **{number(refit.mae_after)}**, and R² from "
+            f"**{refit.r2_before:.3f}** to **{refit.r2_after:.3f}**, with "
+            f"{wording.loss_name(settings.loss)}. Both are scored on the same "
+            f"{refit.held_out:,} held-out rows, of which {refit.still_scored} are ticked."
+        )
+
+    if scene.data == UPLOAD:
+        frame, positions = upload.table(scene).frame, upload.selection(scene).rows
+    else:
+        frame = data.features.assign(**{data.target_name: data.target})
+        positions = frame.index.to_numpy()
+    st.download_button(
+        "Download the table with flags",
+        lambda: to_csv(with_flags(frame, positions, suspects)).encode("utf-8-sig"),
+        f"{wording.file_stem(data.name)}-flagged.csv",
+        "text/csv",
+        icon=":material/download:",
+        help="Every row, with its expected value, score and flag. Nothing is dropped.",
+        on_click="ignore",
+    )

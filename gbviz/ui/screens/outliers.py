@@ -1,0 +1,164 @@
+"""Outliers: how fast does R² fall as labels go bad, for each loss?"""
+
+import time
+from dataclasses import replace
+
+import streamlit as st
+
+from gbviz.errors import InputError
+from gbviz.figures.corruption_charts import run_chart, targets_chart
+from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
+from gbviz.studies import wording
+from gbviz.studies.scene import Scene
+from gbviz.studies.sweep import ORACLE, Sweep, sweep_warnings
+from gbviz.studies.sweep_cells import Cell, Run, Score, score_cell
+from gbviz.ui import cache, charts, controls, sidebar, work
+from gbviz.ui.limits import host_limits
+
+SLICE_SECONDS = 0.6  # of fitting, between two redraws
+MOST_RUNS_SHOWN = 4
+DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map of δ"}
+MISLEADS = (
+    "This score misleads. No model can predict a corrupted test label, so every curve falls, and "
+    "the errors on those few rows swamp the difference between the losses."
+)
+CLUSTERS = (
+    "Outliers that lie together in feature space look like a real group, so trees fit them "
+    "whatever the loss."
+)
+
+
+def show(scene: Scene) -> None:
+    _toolbar(scene)
+    if not scene.classic and not (scene.losses and scene.engines):
+        st.info("Choose at least one loss and one engine.")
+        return
+    sweep = scene.sweep(work.clean_data(scene))
+    scores = _advance(sweep)
+    table = sweep.table(scores)
+    measure = scene.metric + "_observed" * scene.observed
+    charts.show_once("sweep", sweep_chart(table, measure, bars=scene.bars, sweep=sweep))
+    with st.container():
+        is_done = _report_progress(sweep, scores)
+        if scene.observed:
+            st.info(MISLEADS, icon=":material/info:")
+        if scene.kind == "cluster" and not scene.classic:
+            st.info(CLUSTERS, icon=":material/info:")
+        work.show_warnings(*sweep_warnings(table))
+
+    details = {k: v for k, v in DETAILS.items() if k != "delta" or not scene.classic}
+    controls.switch("detail", "Look closer", details, label_visibility="collapsed")
+    if scene.detail == "run":
+        _one_run(scene, sweep)
+    elif scene.detail == "delta" and not scene.classic:
+        is_done = is_done and _delta_map(scene, sweep)
+    else:
+        _targets(sweep)
+    if not is_done:
+        # A slice at a time: the chart fills in, and a moved control takes over between slices.
+        st.rerun()
+
+
+def _toolbar(scene: Scene) -> None:
+    is_fixed = scene.classic
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        with st.container(width=190):
+            help = "The largest count, as a share of the training rows."
+            steps = (1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45)
+            controls.ladder(
+                "upto", "Outliers, up to", steps, help, show="{}%".format, disabled=is_fixed
+            )
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium", width=440):
+            sidebar.corruption(scene, disabled=is_fixed)
+        help = "The well-known experiment, exactly: make_regression, labels times ±5, and δ = 5."
+        controls.toggle("classic", "Classic preset", help)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        help = "Each sees the same bad rows."
+        losses = sidebar.LOSS_LABELS
+        style = {"label_visibility": "collapsed", "disabled": is_fixed, "placeholder": "Losses"}
+        controls.several("losses", "Losses", losses, help, width="stretch", **style)
+        controls.switch("metric", "Score", {"r2": "R²", "mae": "MAE"}, label_visibility="collapsed")
+        controls.switch(
+            "bars", "Chart", {False: "Lines", True: "Bars"}, label_visibility="collapsed"
+        )
+        with st.popover("More", icon=":material/tune:"):
+            help = "Each loss runs on each engine."
+            controls.several("engines", "Engines", wording.ENGINE_NAMES, help, disabled=is_fixed)
+            repeats = range(1, host_limits().repeats + 1)
+            help = "How many times the bad rows are drawn."
+            controls.ladder("repeats", "Repeats", repeats, help, disabled=is_fixed)
+            controls.toggle("observed", "Score on corrupted test labels", MISLEADS)
+
+
+def _advance(sweep: Sweep) -> dict[Cell, Score]:
+    """The cells that are finished, after one more slice of work."""
+    cells, most = sweep.cells(), host_limits().sweep_cells
+    if len(cells) > most:
+        raise InputError(
+            f"This sweep needs {len(cells):,} fits, and the limit here is {most:,}. Choose fewer "
+            "losses, engines, repeats or outliers."
+        )
+    work.check_affordable(sweep.dataset, sweep.settings)
+    store, digest = cache.store("scores"), sweep.dataset.digest
+    scores = {cell: score for cell in cells if (score := store.get((digest, cell)))}
+    # The first curve is drawn as soon as it is whole.
+    is_first = any(cell not in scores for cell in cells[: len(sweep.counts)])
+    deadline = time.monotonic() + SLICE_SECONDS
+    for cell in cells[: len(sweep.counts)] if is_first else cells:
+        if cell not in scores:
+            scores[cell] = score_cell(sweep.dataset, cell)
+            store.put((digest, cell), scores[cell])
+            if time.monotonic() > deadline:
+                break
+    return scores
+
+
+def _report_progress(sweep: Sweep, scores: dict[Cell, Score]) -> bool:
+    total = len(sweep.cells())
+    if len(scores) < total:
+        st.progress(len(scores) / total, f"{len(scores):,} of {total:,} fits")
+    return len(scores) == total
+
+
+def _targets(sweep: Sweep) -> None:
+    cells = [sweep.cell(*sweep.models()[0], count, 0) for count in sweep.counts]
+    charts.show(
+        "targets",
+        (sweep.dataset.digest, sweep.corruption, sweep.counts),
+        lambda: targets_chart(
+            [cell.corrupt(sweep.dataset) for cell in cells], sweep.counts, sweep.describe_outliers()
+        ),
+    )
+
+
+def _one_run(scene: Scene, sweep: Sweep) -> None:
+    wanted = sweep.counts[len(sweep.counts) // 2] if scene.count is None else scene.count
+    count = min(sweep.counts, key=lambda each: abs(each - wanted))
+    controls.ladder(
+        "count", "Outliers in this run", sweep.counts, "The first draw of that many.", value=count
+    )
+    models = [model for model in sweep.models() if model[0] != ORACLE][:MOST_RUNS_SHOWN]
+    cells = tuple(sweep.cell(*model, count, 0) for model in models)
+    charts.show(
+        "one run",
+        (sweep.dataset.digest, cells),
+        lambda: run_chart([Run.of(sweep.dataset, cell) for cell in cells], sweep.describe()),
+    )
+
+
+def _delta_map(scene: Scene, sweep: Sweep) -> bool:
+    tunable = [loss for loss, settings in sweep.models() if settings.make_loss().uses_delta]
+    grid = replace(
+        sweep,
+        losses=("squared_error", tunable[0] if tunable else "huber"),
+        engines=sweep.engines[:1],
+        repeats=min(sweep.repeats, 2),
+        oracle=False,
+        deltas=tuple(sidebar.delta_steps(scene)[::2]),
+    )
+    scores = _advance(grid)
+    table = grid.table(scores)
+    with st.container():
+        if table["delta"].notna().any():
+            charts.show_once("delta map", delta_map_chart(table, grid))
+    return _report_progress(grid, scores)

@@ -1,0 +1,120 @@
+"""Rounds: what does each tree add, and when should I stop?"""
+
+from functools import partial
+
+import streamlit as st
+
+from gbviz.data.dataset import Dataset
+from gbviz.data.edits import is_one_line
+from gbviz.figures.fit_chart import fit_chart, rivals_chart
+from gbviz.figures.inside_chart import inside_chart, row_chart
+from gbviz.figures.maps_chart import has_map, maps_chart
+from gbviz.figures.sheet_chart import parse_rounds, sheet_chart
+from gbviz.figures.tree_chart import gains_chart, tree_chart
+from gbviz.studies import patterns, wording
+from gbviz.studies.replay import Replay
+from gbviz.studies.scene import MODEL_FIELDS, RIVAL_PREFIX, Scene
+from gbviz.ui import charts, controls, editing, link, sidebar, state, work
+
+VIEWS = {"fit": "Fit", "inside": "Inside a round", "maps": "Maps", "sheet": "Contact sheet"}
+
+
+def show(scene: Scene) -> None:
+    data = work.data(scene)
+    views = {name: label for name, label in VIEWS.items() if name != "maps" or has_map(data)}
+    view = scene.view if scene.view in views else "fit"
+    feature = scene.x if scene.x is not None and scene.x < data.features.shape[1] else None
+    _toolbar(scene, data, views, view)
+
+    replay = work.replay(data, scene.settings())
+    rival_settings = scene.rival_settings() if view == "fit" else None
+    rival = work.replay(data, rival_settings) if rival_settings else None
+    key = (data.digest, scene.settings(), view, feature)
+    play = partial(
+        charts.play, opening=scene.opening_round, on_edit=partial(editing.apply, dataset=data)
+    )
+    if rival:
+        play((*key, rival_settings), lambda: rivals_chart(replay, rival, feature))
+    elif view == "fit":
+        play(key, lambda: fit_chart(replay, feature))
+        st.caption(patterns.METHOD)
+    elif view == "maps":
+        play(key, lambda: maps_chart(replay))
+    elif view == "inside":
+        play(key, lambda: inside_chart(replay, feature), follows=True)
+        _anatomy(scene, replay)
+    else:
+        rounds = parse_rounds(scene.sheet, replay.rounds) or [replay.rounds]
+        charts.show(
+            "contact sheet", (*key, scene.sheet), lambda: sheet_chart(replay, rounds, feature)
+        )
+    work.show_warnings(*replay.model.warnings, *(rival.model.warnings if rival else ()))
+
+
+def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        controls.switch("view", "View", views, label_visibility="collapsed")
+        if view == "sheet":
+            help = "Up to twelve, such as 1-4, 18-20, 50."
+            controls.typed(
+                "sheet",
+                "Rounds to show",
+                link.sheet,
+                help,
+                label_visibility="collapsed",
+                width=190,
+                icon=":material/grid_view:",
+            )
+        if view != "maps" and not is_one_line(data):
+            names = {at: f"Against {name}" for at, name in enumerate(data.features.columns)}
+            default = "Against the main feature" if view == "inside" else "Against the prediction"
+            help = "What the residuals are drawn against."
+            controls.pick(
+                "x",
+                "Residuals against",
+                {None: default} | names,
+                help,
+                label_visibility="collapsed",
+                width=220,
+            )
+        if view == "fit":
+            _compare(scene)
+            if is_one_line(data):
+                editing.toolbar(scene, data)
+
+
+def _compare(scene: Scene) -> None:
+    def pin() -> None:
+        now = state.scene()
+        state.choose(**{RIVAL_PREFIX + name: getattr(now, name) for name in MODEL_FIELDS})
+
+    def clear() -> None:
+        state.choose(**dict.fromkeys(RIVAL_PREFIX + name for name in MODEL_FIELDS))
+
+    with st.popover("Compare", icon=":material/compare:"):
+        st.caption(
+            "Model A follows the sidebar. Model B is the same, apart from what you set here."
+        )
+        same = {None: "As model A"}
+        controls.pick(
+            "vs_loss", "Loss of B", same | sidebar.LOSS_LABELS, "Try Huber, then drag a point."
+        )
+        controls.pick(
+            "vs_engine", "Engine of B", same | wording.ENGINE_NAMES, "Ours, or real XGBoost."
+        )
+        help = "B keeps all of these settings while you change A."
+        st.button("Pin the current run as B", on_click=pin, icon=":material/keep:", help=help)
+    if scene.rival:
+        st.button("Stop comparing", on_click=clear, type="tertiary", icon=":material/close:")
+
+
+def _anatomy(scene: Scene, replay: Replay) -> None:
+    at = scene.shown_round
+    key = (replay.dataset.digest, scene.settings(), at)
+    with st.container():
+        if at > 0:
+            charts.show_once("tree", tree_chart(replay, at))
+            charts.show("gains", key, lambda: gains_chart(replay, at))
+    last = len(replay.dataset) - 1
+    controls.whole("row", "Follow row", 0, last, "By its position in the table, from 0.", width=160)
+    charts.show_once("one row", row_chart(replay, min(scene.row, last), at))

@@ -1,0 +1,152 @@
+"""The upload box, and the controls for how a file is read and which columns are used."""
+
+from typing import Any
+
+import streamlit as st
+
+from gbviz.data.reading.limits import MEGABYTE
+from gbviz.data.selection import target_candidates
+from gbviz.errors import InputError
+from gbviz.studies.scene import UPLOAD, Scene
+from gbviz.studies.wording import counted
+from gbviz.ui import controls, link, state, upload
+from gbviz.ui.controls import text
+from gbviz.ui.limits import host_limits
+
+PREVIEW_ROWS = 50
+AUTOMATIC = "Automatic"
+_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "sep": ("Separator", {name: name.capitalize() for name in link.SEPARATORS}),
+    "decimal": ("Decimal mark", {"point": "Point: 1.5", "comma": "Comma: 1,5"}),
+    "encoding": ("Encoding", {name: name for name in link.ENCODINGS}),
+    "dayfirst": ("Day first", {True: "Yes: 31/12", False: "No: 12/31"}),
+}
+
+
+def show(scene: Scene) -> None:
+    with st.container():
+        _uploader(scene)
+    with st.container():
+        if refusal := upload.refused():
+            _second_try(*refusal)
+        elif scene.data == UPLOAD and upload.current():
+            _how_it_was_read(scene)
+
+
+def _uploader(scene: Scene) -> None:
+    # A new key after each file empties the box, so that Streamlit lets go of its own copy.
+    key = f"file {st.session_state.get('files', 0)}"
+
+    def received() -> None:
+        if file := st.session_state[key]:
+            st.session_state.files = st.session_state.get("files", 0) + 1
+            upload.receive(upload.Upload(file.name, file.getvalue()))
+
+    if scene.data == UPLOAD and upload.current() is None:
+        st.info(
+            "This link is for a table that it does not contain. Upload the file to restore the view."
+        )
+    label = "Upload a table: CSV, text, Excel, ODS or Parquet."
+    if scene.data != UPLOAD:
+        label += " Until then, this page uses the data in the sidebar."
+    st.file_uploader(
+        label,
+        key=key,
+        on_change=received,
+        max_upload_size=host_limits().upload.max_bytes // MEGABYTE,
+        help="It stays in the server's memory for this visit only, and becomes the data of every page.",
+    )
+
+
+def _second_try(file: upload.Upload, reason: str) -> None:
+    """Options for a file that was refused. They leave the table in use as it is."""
+    kept = f" {upload.current().name} is still in use." if upload.current() else ""  # type: ignore[union-attr]
+    st.error(text(f"{file.name} was not read. {reason}{kept}"), icon=":material/error:")
+    keys = {name: f"retry {name} {st.session_state.get('files')}" for name in upload.READING}
+
+    def retry() -> None:
+        upload.receive(file, {name: st.session_state.get(key) for name, key in keys.items()})
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        style: dict[str, Any] = {"placeholder": AUTOMATIC, "on_change": retry, "width": 140}
+        st.number_input(
+            "Sheet", 1, 1000, None, key=keys["tab"], help="Its number, from 1.", **style
+        )
+        st.number_input(
+            "Header row", 0, 10_000, None, key=keys["header"], help="0 for none.", **style
+        )
+        for name, (label, options) in _CHOICES.items():
+            st.selectbox(label, list(options), None, options.__getitem__, keys[name], **style)
+        st.button(
+            "Dismiss", on_click=lambda: st.session_state.update(refused=None), type="tertiary"
+        )
+
+
+def _how_it_was_read(scene: Scene) -> None:
+    notes: tuple[str, ...] = ()
+    table = selection = None
+    try:
+        table = upload.table(scene)
+        selection = upload.selection(scene)
+        notes = (*table.notes, *selection.notes)
+        features = counted(selection.dataset.features.shape[1], "feature")
+        summary = f"{table.name}: {counted(len(selection.rows), 'row')} and {features}."
+        st.caption(text(" ".join((summary, *notes))))
+    except InputError:  # the page shows the reason, and these controls are the mend
+        pass
+
+    with st.expander("How the file was read", expanded=selection is None):
+        with st.container(horizontal=True):
+            if table is None or len(table.sheets) > 1:
+                sheets = dict(enumerate(table.sheets, 1)) if table else {scene.tab: f"{scene.tab}"}
+                controls.pick(
+                    "tab",
+                    "Sheet",
+                    sheets | {None: AUTOMATIC} if table is None else {None: AUTOMATIC} | sheets,
+                    "Of the workbook.",
+                    width=150,
+                )
+            help = "The line of the column names; 0 if there are none."
+            controls.whole(
+                "header", "Header row", 0, 10_000, help, placeholder=AUTOMATIC, width=140
+            )
+            for name, (label, options) in _CHOICES.items():
+                help = "Set it if the table below looks wrong."
+                controls.pick(name, label, {None: AUTOMATIC} | options, help, width=140)
+        if table is not None:
+            _features(
+                scene, [str(name) for name in table.frame.columns], selection and selection.left_out
+            )
+            preview = table.frame.head(PREVIEW_ROWS).set_axis(table.lines[:PREVIEW_ROWS])
+            st.dataframe(preview.rename_axis("Line "), height=240)
+
+
+def _features(scene: Scene, names: list[str], left_out: dict[str, str] | None) -> None:
+    target_at = names.index(upload.target_name(scene))
+    options = [at for at in range(len(names)) if at != target_at]
+    used = [at for at in options if left_out is not None and names[at] not in left_out]
+
+    def changed() -> None:
+        now, before = set(st.session_state.features), set(used)
+        use, drop = set(scene.use) & now | now - before, set(scene.drop) - now | before - now
+        state.choose(use=tuple(sorted(use)), drop=tuple(sorted(drop)), x=None, by=None)
+
+    if st.session_state.get("features") != used:
+        st.session_state.features = used
+    help = "Row ids, constant columns and free text start out left out."
+    st.multiselect(
+        "Features",
+        options,
+        format_func=names.__getitem__,
+        key="features",
+        on_change=changed,
+        help=help,
+    )
+
+
+def target(scene: Scene) -> None:
+    table = upload.table(scene)
+    names = [str(name) for name in table.frame.columns]
+    options = {names.index(name): name for name in target_candidates(table)}
+    chosen = names.index(upload.target_name(scene))
+    controls.pick("target", "Target", options, "The column to predict.", value=chosen, width=300)

@@ -1,0 +1,127 @@
+"""The data and the fits that the pages share, and long work with its progress."""
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from gbviz.data.dataset import SAMPLE_STREAM, Dataset
+from gbviz.errors import InputError
+from gbviz.models.settings import Settings
+from gbviz.studies.folds import Split
+from gbviz.studies.leaks import find_leaks
+from gbviz.studies.progress import Study, finish
+from gbviz.studies.replay import Replay
+from gbviz.studies.scene import UPLOAD, Scene
+from gbviz.studies.study_inputs import tree_settings
+from gbviz.studies.suspects import suspects_study
+from gbviz.studies.verdict import Verdict, verdict_study
+from gbviz.ui import cache, upload
+from gbviz.ui.controls import text
+from gbviz.ui.limits import host_limits
+
+QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar
+
+_Result = TypeVar("_Result")
+
+
+def clean_data(scene: Scene) -> Dataset:
+    """As generated or read, before any label is spoiled on purpose."""
+    if scene.data != UPLOAD:
+        return cache.remember(
+            ("data", scene.data, scene.rows, scene.noise, scene.seed), scene.built_in
+        )
+    whole, limits = upload.selection(scene).dataset, host_limits()
+    return sampled(whole, min(limits.live_rows, limits.live_cells // whole.features.shape[1]))
+
+
+def sampled(dataset: Dataset, most: int) -> Dataset:
+    """At most so many rows, under a name that says so."""
+    if len(dataset) <= most:
+        return dataset
+
+    def sample() -> Dataset:
+        rows = np.random.default_rng(SAMPLE_STREAM).choice(len(dataset), most, replace=False)
+        name = f"{dataset.name} (a sample of {most:,} of {len(dataset):,} rows)"
+        return replace(dataset.take(np.sort(rows)), name=name)
+
+    return cache.remember(("sample", dataset.digest, most), sample)
+
+
+def data(scene: Scene) -> Dataset:
+    clean = clean_data(scene)
+    if not (scene.bad or scene.move or scene.add):
+        return clean
+    key = ("spoiled", clean.digest, scene.bad, scene.corruption, scene.move, scene.add)
+    return cache.remember(key, lambda: scene.spoiled(clean))
+
+
+def replay(dataset: Dataset, settings: Settings) -> Replay:
+    check_affordable(dataset, settings)
+    return cache.remember(
+        ("replay", dataset.digest, settings), lambda: Replay.of(dataset, settings)
+    )
+
+
+def whole_data(scene: Scene) -> Dataset:
+    """For the analyst's studies: every row of an upload as it is, or the built-in data as spoiled."""
+    return upload.selection(scene).dataset if scene.data == UPLOAD else data(scene)
+
+
+def split(scene: Scene) -> Split:
+    names = whole_data(scene).features.columns
+    column = str(names[scene.by]) if scene.by is not None and scene.by < len(names) else None
+    if scene.split == "random":
+        return Split()
+    return (
+        Split("time", column) if scene.split == "time" else Split("group", column or str(names[0]))
+    )
+
+
+def verdict_key(scene: Scene) -> Hashable:
+    return whole_data(scene).digest, tree_settings(scene.settings()), split(scene)
+
+
+def verdict(scene: Scene) -> Verdict:
+    arguments = whole_data(scene), scene.settings(), split(scene), host_limits().rounds
+    label = "Cross-validating five losses"
+    return study(("verdict", verdict_key(scene)), label, lambda: verdict_study(*arguments))
+
+
+def suspects(scene: Scene) -> pd.DataFrame:
+    dataset, settings = whole_data(scene), tree_settings(scene.settings())
+    key = ("suspect rows", dataset.digest, settings)
+    return study(key, "Looking for suspect rows", lambda: suspects_study(dataset, settings))
+
+
+def leaks(dataset: Dataset) -> tuple[str, ...]:
+    return cache.remember(("leaks", dataset.digest), lambda: find_leaks(dataset))
+
+
+def check_affordable(dataset: Dataset, settings: Settings) -> None:
+    most = host_limits().exact_rows
+    if settings.max_bins is None and len(dataset) > most:
+        raise InputError(f"Exact splits are offered up to {most:,} rows. Choose a number of bins.")
+
+
+def study(key: Hashable, label: str, start: Callable[[], Study[_Result]]) -> _Result:
+    """Each report of progress also lets Streamlit stop the work, if a control has moved."""
+    place = st.empty()
+    began = time.monotonic()
+
+    def report(share: float) -> None:
+        if time.monotonic() - began > QUIET_SECONDS:
+            place.progress(min(share, 1.0), label)
+
+    result = cache.remember(key, lambda: finish(start(), report))
+    place.empty()
+    return result
+
+
+def show_warnings(*messages: str) -> None:
+    for message in dict.fromkeys(messages):
+        st.warning(text(message), icon=":material/warning:")
