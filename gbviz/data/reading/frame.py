@@ -51,7 +51,7 @@ def frame_of(
 
 def _narrowed(values: Any) -> Any:
     """Whole numbers become integers, whether the file says 12 or 12.0."""
-    if values.dtype != np.float64:
+    if values.dtype != np.float64 or not values[0].is_integer():
         return values
     is_whole = (values == np.rint(values)).all() and np.abs(values).max() < EXACT_INTEGERS
     return values.astype(np.int64) if is_whole else values

@@ -30,8 +30,8 @@ _MOST_LINES_A_ROW = 20
 
 def split(text: bytes, dialect: Dialect, width: int, limits: Limits, notes: list[str]) -> Grid:
     """`text` is UTF-8 with \\n line ends, and most of its rows have `width` cells."""
-    limits.check_shape(text.count(b"\n") // _MOST_LINES_A_ROW - SPARE_LINES, width)
-    lines = _filled_lines(text)
+    limits.check_shape(columns=width)
+    lines = _filled_lines(text, limits)
     if not len(lines):
         raise InputError("The file is empty.")
     has_quotes = dialect.quote.encode() in text
@@ -47,8 +47,15 @@ def split(text: bytes, dialect: Dialect, width: int, limits: Limits, notes: list
     return _grid_of(_records(text, dialect, notes), separator, limits)
 
 
-def _filled_lines(text: bytes) -> Ints:
-    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+def _filled_lines(text: bytes, limits: Limits) -> Ints:
+    """Works a block at a time, which stays in the cache and can stop early."""
+    codes = np.frombuffer(text, np.uint8)
+    blocks, count = [np.empty(0, np.intp)], 0
+    for start in range(0, len(codes), MEGABYTE):
+        blocks.append(np.flatnonzero(codes[start : start + MEGABYTE] == ord("\n")) + start)
+        count += len(blocks[-1])
+        limits.check_shape(rows=count // _MOST_LINES_A_ROW - SPARE_LINES)
+    ends = np.concatenate(blocks)
     return np.flatnonzero(np.diff(ends, prepend=-1, append=len(text)) > 1) + 1
 
 
