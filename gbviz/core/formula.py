@@ -8,10 +8,11 @@ import numpy as np
 from gbviz.arrays import Floats
 from gbviz.core import formula_shape as shape
 from gbviz.core.formula_syntax import Term, evaluate, mentions, parse
-from gbviz.core.losses import Loss, Tukey
+from gbviz.core.losses import Huber, Loss, Quantile, Tukey
 
 CACHED_FORMULAS = 128
 DIFFERENCE_STEP = 1e-5
+KINK_POWER = 0.25  # a slope like |r|^p with p below this is as good as a jump
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,7 @@ class Formula(Loss):
     degree: float
     tuning: float
     floor: float
+    ceiling: float
 
     cusped: bool  # whether the slope is infinite at r = 0
     term: Term
@@ -81,15 +83,19 @@ def read_formula(text: str) -> Formula:
     shape.check_slopes(term, derivative)
     uses_delta, convex = mentions(derivative, "delta"), shape.is_convex(derivative)
     power = shape.power_at_zero(derivative)
+    kinked = power < KINK_POWER
+    # Its automatic δ keeps to the range of the built-in loss that it is most like.
+    like = Tukey if not convex else Quantile if kinked else Huber
     return Formula(
         name=text.strip(),
         uses_delta=uses_delta,
         robust=shape.is_robust(calculus.value, derivative),
         convex=convex,
-        kinked=power < 0.25,
+        kinked=kinked,
         degree=shape.degree(derivative),
-        tuning=shape.efficient_delta(derivative) if uses_delta else Loss.tuning,
-        floor=Loss.floor if convex else Tukey.floor,
+        tuning=shape.efficient_delta(derivative) if uses_delta else Huber.tuning,
+        floor=like.floor,
+        ceiling=like.ceiling,
         cusped=power < -0.01,
         term=calculus.value,
         derivative=derivative,

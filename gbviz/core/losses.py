@@ -29,11 +29,13 @@ class Loss(ABC):
     convex = True
     kinked = False  # whether the pull jumps at r = 0
     degree = 2.0  # scaling r and δ by c scales the loss by c ** degree
-    # Automatic δ = tuning × max(the residuals' spread, floor). The tuning constants keep 95% of
-    # least squares' efficiency on Gaussian noise. The floor stops δ from shrinking to nothing
-    # as the trees fit the noise.
+    # Automatic δ = tuning × the residuals' spread. The tuning constants keep 95% of least
+    # squares' efficiency on Gaussian noise. The spread is held above the floor, because it
+    # shrinks to nothing as the trees fit the noise, and below the ceiling, because bad labels
+    # inflate it.
     tuning = 1.345
     floor = 0.05
+    ceiling = 0.4
 
     @abstractmethod
     def value(self, r: Floats) -> Floats:
@@ -52,15 +54,21 @@ class Loss(ABC):
 
         A safe stand-in for the curvature, which vanishes or turns negative far from the fit.
         """
-        nearest = self.delta / 2 if self.kinked else 1e-6 * min(self.delta, 1.0)
-        away = np.copysign(np.maximum(np.abs(r), nearest), r)
+        if self.kinked:
+            # Rounded off within δ/2. Both sides' slopes count, or the rows on the gentle side of
+            # a quantile would let a step shoot past it.
+            size = np.maximum(np.abs(r), self.delta / 2)
+            jump: Floats = self.pull(size) - self.pull(-size)
+            return jump / size / 2
+        away = np.copysign(np.maximum(np.abs(r), 1e-6 * min(self.delta, 1.0)), r)
         return self.pull(away) / away
 
     def adapted(self, residual: Floats, weight: Floats) -> Self:
         """This loss, with the δ to use on these residuals."""
         if not self.auto:
             return self
-        return replace(self, delta=self.tuning * max(weights.spread(residual, weight), self.floor))
+        spread = weights.spread(residual, weight) if self.floor < self.ceiling else self.floor
+        return replace(self, delta=self.tuning * min(max(spread, self.floor), self.ceiling))
 
     def best_steps(self, residual: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
         """For each leaf, the v that minimises Σ L(r − v); of several minima, the nearest."""
@@ -68,7 +76,8 @@ class Loss(ABC):
         search.T[:] = 0.0, -np.inf, np.inf, self.delta / 2
         # Ever longer steps could leap past every row, to where a bounded loss is flat.
         growth = 2.0 if self.convex else 1.0
-        steps, left = search[0], residual
+        steps: Floats = search[0]
+        left = residual
         for _ in range(MAX_NEWTON_STEPS):
             move = newton_step(
                 self.pull(left), self.curvature(left), weight, leaves, search, growth
@@ -76,7 +85,7 @@ class Loss(ABC):
             if move <= NEWTON_TOLERANCE * min(self.delta, 1.0):
                 break
             left = residual - steps.take(leaves)
-        return steps  # type: ignore[no-any-return]
+        return steps
 
 
 @dataclass(frozen=True)
@@ -112,6 +121,7 @@ class Quantile(Loss):
     uses_delta = False
     kinked = True
     degree = 1
+    floor = 0.15  # δ only rounds off the kink in `stiffness`, and a small one makes steps short
 
     def value(self, r: Floats) -> Floats:
         return r * self.pull(r)
@@ -168,7 +178,8 @@ class PseudoHuber(Loss):
         return inverse * inverse * inverse
 
     def _root(self, r: Floats) -> Floats:
-        return np.sqrt(1 + np.square(r / self.delta))
+        root: Floats = np.sqrt(1 + np.square(r / self.delta))
+        return root
 
 
 class Tukey(Loss):
@@ -177,7 +188,9 @@ class Tukey(Loss):
     name = "tukey"
     convex = False
     tuning = 4.685
-    floor = 0.5  # a row beyond δ is ignored for good, so δ must leave room for what is unlearned
+    # A row beyond δ is ignored for good. So δ stays wide enough for any good label, whether the
+    # trees have learned it yet or not.
+    floor = ceiling = 1.0
 
     def value(self, r: Floats) -> Floats:
         inner = np.minimum(np.abs(r), self.delta)
@@ -185,14 +198,17 @@ class Tukey(Loss):
         return inner * inner * (1 + room + room * room) / 6
 
     def pull(self, r: Floats) -> Floats:
-        return r * np.square(self._room(r))
+        room = self._room(r)
+        pulls: Floats = r * room * room
+        return pulls
 
     def curvature(self, r: Floats) -> Floats:
         room = self._room(r)
         return room * (5 * room - 4)
 
     def _room(self, r: Floats) -> Floats:
-        return np.maximum(1 - np.square(r / self.delta), 0)
+        room: Floats = np.maximum(1 - np.square(r / self.delta), 0)
+        return room
 
 
 LOSSES: dict[str, type[Loss]] = {

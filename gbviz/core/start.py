@@ -28,7 +28,7 @@ class Start:
 def constant_start(target: Floats, weight: Floats, loss: Loss) -> Start:
     """The constant with the least loss."""
     if not loss.convex:
-        # Its first δ is wide enough to let outliers pull, so it stays at the median, which is 0.
+        # It may have several minima, some among the outliers. The median, which is 0, is safe.
         return Start(0.0)
     one_leaf = np.zeros(len(target), np.uint32)
     return Start(float(loss.adapted(target, weight).best_steps(target, weight, one_leaf, 1)[0]))
@@ -38,9 +38,7 @@ def linear_start(X: Floats, numeric: Mask, target: Floats, weight: Floats, loss:
     """The line through the numeric features with the least loss, by reweighted least squares."""
     counts = weight if len(weight) else np.ones(len(target))
     features = np.flatnonzero(numeric & np.isfinite(X).any(axis=0))
-    known = np.ma.masked_invalid(X[:, features].astype(float))
-    # Rounding must not move a constant column's mean off its value, or it would get a slope.
-    means = np.ma.average(known, axis=0, weights=counts).clip(known.min(0), known.max(0)).filled()
+    means = np.array([_mean_of_known(X[:, feature].astype(float), counts) for feature in features])
     centred = _centred(X[:, features], means)
     sizes = np.abs(centred).max(axis=0, initial=0)
     sizes[sizes == 0] = 1
@@ -54,6 +52,13 @@ def linear_start(X: Floats, numeric: Mask, target: Floats, weight: Floats, loss:
         bend = design.T @ (design * (counts * loss.stiffness(residual))[:, None])
         line += np.linalg.lstsq(bend, design.T @ (counts * loss.pull(residual)), rcond=1e-12)[0]
     return Start(float(line[0]), features, means, line[1:] / sizes)
+
+
+def _mean_of_known(column: Floats, counts: Floats) -> float:
+    known = np.isfinite(column)
+    values = column[known]
+    # Rounding must not move a constant column's mean off its value, or it would get a slope.
+    return float(np.clip(np.average(values, weights=counts[known]), values.min(), values.max()))
 
 
 def _centred(X: Floats, means: Floats) -> Floats:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gbviz.arrays import Floats
+from gbviz.arrays import Floats, Mask
 from gbviz.core import weights
-from gbviz.core.losses import Quantile, Tukey
+from gbviz.core.losses import Tukey
 from gbviz.core.tree import TreeGrower
 from gbviz.models.model import Model
 from gbviz.models.training import Rows
@@ -14,6 +14,9 @@ COHERENT = 0.8  # of a leaf's rows, all far off on the same side
 SMALLEST_GROUP = 15  # fewer scattered outliers than this fill a leaf by chance
 STANDSTILL = 1e-3  # of the way that one round should be able to go
 GROUP_DEPTH = 4
+LONG_FIT = 3  # rounds × learning rate, by which squared error has come 95% of the way
+FAR = 0.5  # spreads from the fit, at the least
+TIE = 0.01  # of the targets' mean distance from their median
 
 
 def diagnose(model: Model, rows: Rows) -> tuple[str, ...]:
@@ -22,15 +25,14 @@ def diagnose(model: Model, rows: Rows) -> tuple[str, ...]:
         return ()
     scores = model.trees.scores(rows.columns, rows.start)
     residual = rows.target - scores
-    advice = _tie_note(model, rows) + _advice(model)
-
     if _stands_still(model, rows, scores):
-        return (f"The fit never left its starting value. {advice}",)
-    share = _ignored_share(model, rows, residual)
+        return (f"The fit never left its starting value. {_advice(model, rows)}",)
+    share = _coherent_share(model, rows, np.sign(residual) * _left_behind(model, rows, residual))
     if share >= LARGE_SHARE:
         return (
             f"The fit ignores {share:.0%} of the rows. They lie together in feature space, far "
-            f"from the fit, so they may be a real group rather than bad labels. {advice}",
+            f"from the fit, so they may be a real group rather than bad labels. "
+            + _advice(model, rows),
         )
     return ()
 
@@ -42,32 +44,48 @@ def _stands_still(model: Model, rows: Rows, scores: Floats) -> bool:
         return False
     grower = TreeGrower(model.binning, rows.columns, 1, model.settings.min_samples_leaf)
     stump = grower.grow((rows.target - rows.start).clip(-3, 3), rows.weight)
-    return len(stump.nodes) > 1 and np.ptp(stump.values) > STANDSTILL
+    return len(stump.nodes) > 1 and bool(np.ptp(stump.values) > STANDSTILL)
 
 
-def _ignored_share(model: Model, rows: Rows, residual: Floats) -> float:
-    """The share of rows that are far from the fit and that a small tree can pick out."""
+def _left_behind(model: Model, rows: Rows, residual: Floats) -> Mask:
+    """The rows that the loss keeps the fit from reaching, rather than a lack of rounds."""
     loss = model.loss_after()
-    reach = Tukey().adapted(residual, rows.weight).delta
-    if loss.uses_delta and not loss.convex:
-        reach = min(reach, loss.delta)
-    side = np.sign(residual) * (np.abs(residual) > reach)
-    if isinstance(loss, Quantile) and loss.level != 0.5:
-        side[side == np.sign(0.5 - loss.level)] = 0  # it is meant to leave most rows on that side
+    below, above = np.abs(loss.pull(np.array([-1.0, 1.0]) * loss.delta / 2))
+    if not np.isclose(below, above, rtol=0.01, atol=0):
+        # A lopsided loss, such as a high quantile's, is meant to lie far from most rows.
+        residual = residual.clip(min=0) if above > below else residual.clip(max=0)
+    if model.rounds * model.settings.learning_rate >= LONG_FIT:
+        far = np.abs(residual) > max(Tukey.tuning * weights.spread(residual, rows.weight), FAR)
+        unlearned = np.abs(residual) > np.abs(rows.target - rows.start) / 2
+        return far & unlearned
+    # A short fit may yet get there, unless the rows would have no pull even from halfway.
+    powerless: Mask = loss.pull(residual / 2) == 0
+    return powerless & (np.abs(residual) > FAR)
+
+
+def _coherent_share(model: Model, rows: Rows, side: Floats) -> float:
+    """The share of rows on side ±1 that a tree, no finer than the model's own, can pick out."""
     if weights.mean(np.abs(side), rows.weight) < LARGE_SHARE:
         return 0.0
-    min_leaf = max(min(SMALLEST_GROUP, len(side) / 4), len(side) / 50)
-    tree = TreeGrower(model.binning, rows.columns, GROUP_DEPTH, min_leaf).grow(side, rows.weight)
-    return weights.mean(side * tree.predict(rows.columns) >= COHERENT, rows.weight)  # type: ignore[arg-type]
+    settings = model.settings
+    depth = min(GROUP_DEPTH, settings.max_depth or GROUP_DEPTH)
+    min_leaf = max(min(SMALLEST_GROUP, len(side) / 4), len(side) / 50, settings.min_samples_leaf)
+    tree = TreeGrower(model.binning, rows.columns, depth, min_leaf).grow(side, rows.weight)
+    return _share(side * tree.predict(rows.columns) >= COHERENT, rows)
 
 
 def _tie_note(model: Model, rows: Rows) -> str:
-    tied = weights.mean(np.abs(rows.target) <= 0.01 * np.abs(rows.target).mean(), rows.weight)  # type: ignore[arg-type]
+    size = np.abs(rows.target)
+    tied = _share(size <= TIE * weights.mean(size, rows.weight), rows)
     if tied < 0.5:
         return ""
     return f"{tied:.0%} of the targets are ties, at or near {model.scale.centre:.3g}. "
 
 
-def _advice(model: Model) -> str:
+def _share(chosen: Mask, rows: Rows) -> float:
+    return weights.mean(chosen.astype(float), rows.weight)
+
+
+def _advice(model: Model, rows: Rows) -> str:
     larger_delta = "a larger δ, " if model.loss_after().uses_delta else ""
-    return f"Try {larger_delta}more rounds, or squared error."
+    return f"{_tie_note(model, rows)}Try {larger_delta}more rounds, or squared error."

@@ -19,6 +19,9 @@ from gbviz.core.losses import Loss, SquaredError
 from gbviz.models.settings import Settings
 from gbviz.models.training import EarlyStopping, Rows
 
+# Of an average row's weight. Without it a far group weighs too little ever to get a leaf.
+LEAST_STIFFNESS = 0.25
+
 
 def train(
     settings: Settings,
@@ -97,8 +100,9 @@ def _objective(loss: Loss, residual: Floats, weight: Floats) -> tuple[Floats, Fl
     counts rows, and λ means the same for every loss.
     """
     stiffness = loss.stiffness(residual)
-    factor = (weight if len(weight) else 1.0) / (weights.mean(stiffness, weight) or 1.0)
-    return -factor * loss.pull(residual), factor * stiffness
+    average = weights.mean(stiffness, weight) or 1.0
+    factor = (weight if len(weight) else 1.0) / average
+    return -factor * loss.pull(residual), factor * np.maximum(stiffness, LEAST_STIFFNESS * average)
 
 
 def _read_trees(booster: xgboost.Booster, count: int, binning: Binning, rate: float) -> Ensemble:

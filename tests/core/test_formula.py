@@ -56,7 +56,7 @@ def test_a_typed_copy_of_a_built_in_loss_has_its_values_and_its_nature(built_in,
     r = np.linspace(-3, 3, 40)
     for method in ("value", "pull", "curvature", "stiffness"):
         assert getattr(typed, method)(r) == pytest.approx(getattr(built_in, method)(r), abs=1e-6)
-    for trait in ("uses_delta", "robust", "convex", "kinked", "degree", "floor"):
+    for trait in ("uses_delta", "robust", "convex", "kinked", "degree", "floor", "ceiling"):
         assert getattr(typed, trait) == getattr(built_in, trait), trait
     assert typed.tuning == pytest.approx(built_in.tuning, rel=0.04)
 

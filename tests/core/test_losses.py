@@ -1,0 +1,103 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import minimize_scalar
+
+from gbviz.core.formula import read_formula
+from gbviz.core.losses import LOSSES, Huber, Quantile, Tukey
+from gbviz.core.start import constant_start, linear_start
+from gbviz.core.weights import UNWEIGHTED
+
+BUILT_IN = [*(kind() for kind in LOSSES.values()), Quantile(level=0.1), Quantile(level=0.9)]
+TYPED = ["log(cosh(r/delta))", "max(3*r, -r) + r^2", "r^4", "log(1 + (r/delta)^2)"]
+every_loss = pytest.mark.parametrize("loss", BUILT_IN + TYPED, ids=str)
+
+deltas = st.floats(0.05, 5)
+seeds = st.integers(0, 2**32 - 1)
+
+
+def with_delta(loss, delta):
+    return replace(read_formula(loss) if isinstance(loss, str) else loss, delta=delta, auto=False)
+
+
+@every_loss
+@given(delta=deltas, seed=seeds)
+def test_derivatives_match_numerical_ones(loss, delta, seed):
+    loss, step = with_delta(loss, delta), 1e-6
+    r = np.random.default_rng(seed).normal(0, 2 * delta, 30)
+    r = r[(np.abs(r) > 1e-3) & (np.abs(np.abs(r) - delta) > 1e-3)]  # away from the kinks
+    for function, derivative in ((loss.value, loss.pull), (loss.pull, loss.curvature)):
+        numerical = (function(r + step) - function(r - step)) / (2 * step)
+        np.testing.assert_allclose(derivative(r), numerical, rtol=1e-4, atol=1e-5)
+
+
+@every_loss
+def test_a_loss_is_least_at_zero_and_finite_far_away(loss):
+    loss, r = with_delta(loss, 0.5), np.array([-1e30, -2, -1e-3, 0, 1e-3, 2, 1e30])
+    assert np.array_equal(np.sign(loss.value(r)), r != 0)
+    assert np.isfinite([loss.value(r), loss.pull(r), loss.curvature(r), loss.stiffness(r)]).all()
+    assert (loss.stiffness(r) >= 0).all()
+
+
+@pytest.mark.parametrize("loss", BUILT_IN, ids=str)
+def test_degree_says_how_the_loss_scales(loss):
+    r = np.linspace(-3, 3, 13)
+    scaled = with_delta(loss, 7.0).value(7 * r)
+    assert scaled == pytest.approx(7**loss.degree * with_delta(loss, 1.0).value(r))
+
+
+@every_loss
+@given(delta=deltas, seed=seeds, weighted=st.booleans())
+def test_leaf_values_match_an_independent_minimiser(loss, delta, seed, weighted):
+    loss, rng = with_delta(loss, delta), np.random.default_rng(seed)
+    rows = rng.integers(1, 20)
+    residual = (rng.standard_t(2, rows) + rng.normal(0, 2)).round(rng.integers(1, 4))
+    weight = rng.integers(1, 4, rows).astype(float) if weighted else UNWEIGHTED
+    # Leaf 0 has no rows, and leaf 2 has others that must not interfere.
+    leaves = np.where(np.arange(rows) % 3 == 2, 2, 1).astype(np.uint32)
+    empty, step, _ = loss.best_steps(residual, weight, leaves, 3)
+
+    own, counts = residual[leaves == 1], weight[leaves == 1] if weighted else 1.0
+
+    def total(value):
+        return np.sum(counts * loss.value(own - value))
+
+    # Of a loss with several minima, we ask only for a local one that is no worse than staying.
+    bounds = (
+        (own.min() - 1, own.max() + 1) if loss.convex else step + np.array([-1, 1]) * delta / 50
+    )
+    least = minimize_scalar(total, bounds=bounds, method="bounded", options={"xatol": 1e-7}).fun
+    assert empty == 0
+    assert total(step) <= min(least, total(0.0)) * (1 + 1e-5) + 1e-4
+
+
+def test_automatic_delta_follows_the_noise_between_floor_and_ceiling():
+    noise = np.random.default_rng(0).normal(size=20_000)
+    deltas = [Huber().adapted(size * noise, UNWEIGHTED).delta for size in (0, 0.2, 9)]
+    assert deltas == pytest.approx(1.345 * np.array([Huber.floor, 0.2, Huber.ceiling]), rel=0.03)
+
+
+def test_tukeys_cut_off_and_a_given_delta_stay_put():
+    for residual in (np.zeros(5), np.full(5, 100.0)):
+        assert Tukey().adapted(residual, UNWEIGHTED).delta == 4.685
+        assert Huber(delta=3.0, auto=False).adapted(residual, UNWEIGHTED).delta == 3.0
+
+
+def test_the_constant_start_is_the_mean_or_the_quantile():
+    target = np.random.default_rng(0).exponential(size=101)
+    assert constant_start(target, UNWEIGHTED, BUILT_IN[0]).intercept == pytest.approx(target.mean())
+    start = constant_start(target, UNWEIGHTED, Quantile(level=0.9))
+    assert start.intercept == np.quantile(target, 0.9)
+
+
+@pytest.mark.parametrize("name", ["absolute_error", "huber", "pseudo_huber", "tukey"])
+def test_a_robust_line_ignores_outliers_and_useless_columns(name):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=300)
+    X = np.column_stack([x, np.full(300, 0.1), np.full(300, np.nan)])
+    target = 0.8 * x + rng.normal(0, 0.05, 300) + 50 * (np.arange(300) < 20)
+    start = linear_start(X, np.ones(3, dtype=bool), target, UNWEIGHTED, LOSSES[name]())
+    assert [start.intercept, *start.slopes] == pytest.approx([0, 0.8, 0], abs=0.03)
