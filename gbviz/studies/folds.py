@@ -78,6 +78,15 @@ def split_units(features: pd.DataFrame, split: Split) -> Ints:
     return np.unique(_moments(split.column, values), return_inverse=True)[1]
 
 
+def copy_units(features: pd.DataFrame, target: Floats) -> Ints:
+    """Units in which copies of a row stay together, since one would give the other away."""
+    cells = pd.util.hash_pandas_object(features, index=False)
+    # Where few combinations of features exist, equal rows are separate observations.
+    if cells.nunique() <= len(cells) / 2:
+        return np.arange(len(cells))
+    return pd.MultiIndex.from_arrays([cells, target]).factorize()[0]
+
+
 def make_folds(units: Ints, split: Split, rng: np.random.Generator) -> list[Fold]:
     distinct, units = np.unique(units, return_inverse=True)
     if len(distinct) < FEWEST_UNITS:

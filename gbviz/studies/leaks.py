@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from gbviz.arrays import Floats, Ints
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
@@ -16,6 +16,7 @@ ALMOST_EXACT = 0.02  # the error that is left, as a share of a constant's error
 MOST_TERMS = 4
 SEARCH_STEPS = 8  # more than MOST_TERMS, since the first picks may turn out to be stand-ins
 TRIMMINGS = 4
+NEIGHBOURS = 3  # on each side, in a running median
 MOST_NAMED = 5
 
 
@@ -48,26 +49,19 @@ def _gives_away(x: Floats, y: Floats, is_category: bool) -> bool:
     known = ~np.isnan(x)
     if known.sum() < max(FEWEST_ROWS, len(x) / 4):
         return False
-    x, y = x[known], y[known]
+    order = np.argsort(x[known], kind="stable")
+    x, y = x[known][order], y[known][order]
     if is_category:
         # Another row of the category predicts each row, or a row id would pass.
-        order = np.argsort(x, kind="stable")
-        paired = np.diff(x[order]) == 0
+        paired = np.diff(x) == 0
         enough = paired.sum() >= max(FEWEST_ROWS, len(x) / 4)
-        return enough and _is_exact(np.diff(y[order])[paired], y[order][1:][paired])
-    # Dealing the sorted targets to the sorted feature finds a rounded copy too. Ties in the
-    # feature share one value, or a constant column of a sorted table would pass.
-    ranks = pd.Series(x).rank().to_numpy()
-    rising, falling = (np.sort(y)[(at - 1).astype(int)] for at in (ranks, len(x) + 1 - ranks))
-    return _is_exact(y - rising, y) or _is_exact(y - falling, y) or _steps_together(x, y)
-
-
-def _steps_together(x: Floats, y: Floats) -> bool:
-    """The same for dirty labels, which shift every other label's rank but not the order."""
-    order = np.argsort(x)
-    steps = np.sign(np.diff(y[order]))[np.diff(x[order]) > 0]
-    moves = steps[steps != 0]
-    return len(moves) >= len(x) / 2 and abs(moves.mean()) >= 2 * TRUSTED - 1
+        return bool(enough) and _is_exact(np.diff(y)[paired], y[1:][paired])
+    # A running median removes bad labels and leaves a monotone sequence as it is. Sorting it
+    # then changes nothing either, but ruins any other. Equal features must give equal values.
+    windows = sliding_window_view(np.pad(y, NEIGHBOURS, "edge"), 2 * NEIGHBOURS + 1)
+    rising = np.sort(np.median(windows, axis=1))
+    middle_of_ties = (x.searchsorted(x, "left") + x.searchsorted(x, "right")) // 2
+    return any(_is_exact(y - curve[middle_of_ties], y) for curve in (rising, rising[::-1]))
 
 
 def _product_terms(X: Floats, y: Floats) -> list[int]:
@@ -120,13 +114,16 @@ def _trimmed_fit(X: Floats, y: Floats, trusted: Ints) -> tuple[Floats, Ints]:
 
 
 def _is_exact(residual: Floats, y: Floats) -> bool:
-    trusted = _smallest(residual)
-    deviation = np.abs(y[trusted] - np.median(y[trusted]))
+    deviation = np.abs(y - np.median(y))
+    untied = deviation[deviation > 0]
+    if len(untied) < FEWEST_ROWS / 2:
+        return False
     # Where nearly all targets tie, a constant is exact on the trusted rows, so all rows count.
-    if np.count_nonzero(deviation) < len(trusted) / 4:
-        trusted, deviation = np.arange(len(y)), np.abs(y - np.median(y))
-    varied = np.count_nonzero(deviation) >= FEWEST_ROWS / 2
-    return bool(varied and np.abs(residual[trusted]).sum() <= ALMOST_EXACT * deviation.sum())
+    rows = _smallest(residual) if len(untied) >= len(y) / 3 else slice(None)
+    # Capped, or matching one huge value would outweigh missing all the others.
+    cap = np.quantile(untied, 0.75)
+    error, plain = (np.minimum(np.abs(values[rows]), cap).sum() for values in (residual, deviation))
+    return bool(error < ALMOST_EXACT * plain)
 
 
 def _smallest(residual: Floats) -> Ints:
@@ -134,9 +131,10 @@ def _smallest(residual: Floats) -> Ints:
 
 
 def _standardised(values: Floats) -> Floats:
-    """Centred on the median, which also stands in for missing values, and at most 1 in size."""
+    """Centred on the median, which also stands in for missing values, and about 1 in size."""
     centred = np.nan_to_num(values - np.nanmedian(values, axis=0))
-    size = np.abs(centred).max(axis=0)
+    usual, largest = np.quantile(np.abs(centred), [TRUSTED, 1], axis=0)
+    size = np.maximum(usual, largest / 1e6)  # so that squares stay within reach of each other
     return np.asarray(centred / np.where(size > 0, size, 1))
 
 

@@ -110,8 +110,7 @@ def _objective_lines(settings: Settings, delta: float) -> list[str]:
 def _training_lines(settings: Settings) -> list[str]:
     built_in = _BUILT_IN.get(settings.loss)
     parameters = {
-        **({"objective": built_in} if built_in else {}),
-        **({} if built_in else {"base_score": 0.0}),
+        **({"objective": built_in} if built_in else {"base_score": 0.0}),
         "learning_rate": float(settings.learning_rate),
         "max_depth": int(settings.max_depth or 0),
         "min_child_weight": int(settings.min_samples_leaf),

@@ -45,4 +45,7 @@ def rounds_needed(errors: Floats, max_rounds: int) -> int:
 
 def best_round(errors: Floats, slack: float = 0.0) -> int:
     """The first round, from 1, whose error is within the share `slack` of the least."""
-    return 1 + int(np.argmax(errors[1:] <= (1 + slack) * errors[1:].min()))
+    least = errors[1:].min()
+    # Gross errors raise the whole curve but not its fall, so the share is of the smaller one.
+    allowance = slack * np.clip(errors[0] - least, 0, least)
+    return 1 + int(np.argmax(errors[1:] <= least + allowance))

@@ -15,18 +15,27 @@ from gbviz.studies.flags import Refit, refit_without, with_flags
 from gbviz.studies.folds import FOLDS, fold_generator
 from gbviz.studies.hints import hints
 from gbviz.studies.progress import Study, finish, part
-from gbviz.studies.stopping import MAX_ROUNDS, best_round, rounds_needed, staged_residuals
+from gbviz.studies.stopping import (
+    FIRST_LOOK,
+    MAX_ROUNDS,
+    best_round,
+    rounds_needed,
+    staged_residuals,
+)
 from gbviz.studies.study_inputs import affordable_rows, as_dataset, check_learnable, tree_settings
 
 __all__ = ["Refit", "find_suspects", "refit_without", "suspects_study", "with_flags"]
 
 THRESHOLD = 4.0  # the score above which a row is suspect
+FEWEST_ROUNDS = 30  # one small fold can stop far too soon by chance
 CHUNK_ROWS = 100_000  # predicted between two reports of progress
 # The model of the errors' size is small and smooth, since chance dips in it raise false alarms.
 SIZE_MODEL = Settings(loss="huber", n_estimators=40, max_depth=2, min_samples_leaf=20)
 MEAN_TO_SD = 1.3  # from the typical size of a Gaussian error, as Huber finds it
 LEAST_LOCAL_SHARE = 0.75  # of the whole table's error
 LEAST_SPREAD_SHARE = 0.02  # of the target's spread; smaller errors are the trees' own steps
+LEAST_STEP_SHARE = 0.4  # of the step between a rating's values
+COMMON_VALUE = 5  # rows
 
 
 def find_suspects(
@@ -73,7 +82,7 @@ def suspects_study(dataset: Dataset, settings: Settings) -> Study[pd.DataFrame]:
         study = _expectations(dataset, replace(settings, loss=loss), folds, trusted)
         expected, scale = yield from part(study, done / 2, (done + 1) / 2)
         score = np.abs(y - expected) / scale
-        trusted = (score <= THRESHOLD) | (score <= np.median(score))
+        trusted = score <= max(THRESHOLD, np.median(score))  # at least half of the rows
 
     suspect = score > THRESHOLD
     suspects = pd.DataFrame(
@@ -128,14 +137,14 @@ def _choose_rounds(
 ) -> Study[int]:
     """Enough rounds for the first fold's error to level off."""
     train, test = folds.train(0, trusted), folds.test(0)[: folds.most_rows // FOLDS]
-    needed, rounds = 100, 0
+    needed, rounds = FIRST_LOOK, 0
     while needed > rounds:
         yield rounds / MAX_ROUNDS
         rounds = needed
         model = fit(replace(settings, n_estimators=rounds), X.iloc[train], y[train])
         errors = np.abs(staged_residuals(model, X.iloc[test], y[test])).mean(axis=1)
         needed = rounds_needed(errors, MAX_ROUNDS)
-    return max(best_round(errors), 50)
+    return max(best_round(errors), FEWEST_ROUNDS)
 
 
 def _out_of_fold(
@@ -158,7 +167,7 @@ def _resolution(y: Floats) -> float:
     spread = weights.spread(y[y != centre] - centre, weights.UNWEIGHTED)
     # A rating or a count is often off by one step, and that must not look suspect.
     values, counts = np.unique(y, return_counts=True)
-    common = values[counts >= 5]
-    is_stepped = len(common) > 1 and counts[counts >= 5].sum() > 0.75 * len(y)
-    step = float(np.diff(common).min()) if is_stepped else 0.0
-    return max(LEAST_SPREAD_SHARE * spread, step / 3)
+    is_common = counts >= COMMON_VALUE
+    is_stepped = is_common.sum() > 1 and counts[is_common].sum() > len(y) / 2
+    step = float(np.diff(values[is_common]).min()) if is_stepped else 0.0
+    return max(LEAST_SPREAD_SHARE * spread, LEAST_STEP_SHARE * step)

@@ -15,7 +15,14 @@ from gbviz.models.encoding import Encoder
 from gbviz.models.settings import Delta, Settings
 from gbviz.studies import recipes
 from gbviz.studies import verdict_wording as wording
-from gbviz.studies.folds import Split, SplitKind, fold_generator, make_folds, split_units
+from gbviz.studies.folds import (
+    Split,
+    SplitKind,
+    copy_units,
+    fold_generator,
+    make_folds,
+    split_units,
+)
 from gbviz.studies.leaks import find_leaks
 from gbviz.studies.progress import Study, finish, part
 from gbviz.studies.scores import BASELINE, Resampling, clear_winner, paired_difference, score_table
@@ -112,6 +119,10 @@ def verdict_study(
     rows = _sample_rows(dataset, rng)
     units = split_units(dataset.features, split)[rows]
     sample = _without(dataset.take(rows), left_out)
+    copies = 0
+    if split.kind == "random":
+        units = copy_units(sample.features, sample.target)
+        copies = len(units) - len(np.unique(units))
     folds = make_folds(units, split, rng)
 
     trials: dict[str, list[Trial]] = {}
@@ -134,6 +145,7 @@ def verdict_study(
         *wording.curve_notes(mean_curve(trials[settings.loss]), max_rounds),
         *wording.warning_notes(trials),
         *wording.size_notes(len(sample), len(dataset)),
+        *wording.copy_notes(copies, len(sample)),
     )
     columns = Encoder.fit(sample.features).columns
     yield 1.0

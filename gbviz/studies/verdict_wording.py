@@ -21,6 +21,7 @@ LOSS_NAMES = {
 }
 NOTABLE_BIAS = 0.02  # of the total
 NOTABLE_SKILL = 0.02  # of the starting model's MAE
+NOTABLE_COPIES = 0.02  # of the rows
 FEW_ROWS = 100
 
 
@@ -82,7 +83,7 @@ def total_notes(scores: pd.DataFrame, chosen: str, target: str) -> list[str]:
     name = LOSS_NAMES[robust["loss"]]
     return [
         f"{name[0].upper()}{name[1:]} {'over' if bias > 0 else 'under'}-predicts the total of "
-        f"{target!r} by {abs(bias):.1%} (squared error is off by {baseline_bias:+.1%}). The "
+        f"{target!r} by {abs(bias):.1%} (squared error is off by {abs(baseline_bias):.1%}). The "
         "errors are skewed, and a robust loss predicts the typical value, not the mean. If the "
         "extreme values are real and you need totals, use squared error."
     ]
@@ -109,6 +110,15 @@ def size_notes(used: int, rows: int) -> list[str]:
     if rows < FEW_ROWS:
         return [f"With only {rows} rows, all but large differences go unseen."]
     return []
+
+
+def copy_notes(copies: int, rows: int) -> list[str]:
+    if copies <= NOTABLE_COPIES * rows:
+        return []
+    return [
+        f"{copies:,} of {rows:,} rows are exact copies of another. Each was held out together "
+        "with its original, so that the scores do not reward remembering."
+    ]
 
 
 def warning_notes(trials: Mapping[str, Sequence[Trial]]) -> list[str]:
@@ -141,7 +151,7 @@ def readable_scores(scores: pd.DataFrame) -> pd.DataFrame:
             "R²": with_interval(row, "r2", "{:.3f}".format),
             "rounds": str(row["rounds"]),
             "δ": "" if pd.isna(row["delta"]) else number(row["delta"]),
-            "total": "" if pd.isna(row["total_bias"]) else f"{row['total_bias']:+.1%}",
+            "total": "" if pd.isna(row["total_bias"]) else f"{row['total_bias']:+z.1%}",
         }
 
     return pd.DataFrame([readable(row) for _, row in scores.iterrows()])

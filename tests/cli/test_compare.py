@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from gbviz.cli import main
+from gbviz.cli.compare import compare
+from gbviz.studies.folds import SPLIT_KINDS
+from gbviz.studies.stopping import MAX_ROUNDS
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["compare", "--max-rounds", "10", *map(str, arguments)])
+
+
+@pytest.fixture
+def sales(tmp_path):
+    """Line 12 has a slipped decimal point, and line 5 no price."""
+    rng = np.random.default_rng(0)
+    size = rng.uniform(40, 90, 200).round(1)
+    price = (3 * size + rng.normal(0, 8, 200)).round(1)
+    price[10], price[3] = 10 * price[10], np.nan
+    shop = np.array(["=1+1", "b", "c", "d", "e", "f"])[np.arange(200) % 6]
+    table = pd.DataFrame({"id": range(200), "shop": shop, "size": size, "Price": price})
+    table.to_csv(tmp_path / "sales.csv", index=False, sep=";", decimal=",")
+    return tmp_path / "sales.csv"
+
+
+@pytest.mark.parametrize(
+    ("file", "target"),
+    [
+        ("auto-mpg.data", "mpg"),
+        ("winequality-red.csv", "quality"),
+        ("Concrete_Data.xls", "Concrete compressive strength(MPa, megapascals)"),
+        ("bike_day.csv", "cnt"),
+        ("abalone.csv", "column 9"),
+    ],
+)
+def test_real_tables_reach_a_verdict_and_only_the_bikes_leak(shared_tables, file, target):
+    result = run(shared_tables / file, "--target", target, "--format", "json")
+    assert result.exit_code == 0, result.output
+    verdict = json.loads(result.stdout, parse_constant=pytest.fail)
+    assert len(verdict["scores"]) == 5
+    assert verdict["scores"][0]["r2"] > 0.1
+    leaks = [note for note in verdict["notes"] if "leak" in note]
+    assert len(leaks) == (file == "bike_day.csv")
+    assert all("'casual' and 'registered'" in leak and leak in result.stderr for leak in leaks)
+
+
+def test_results_go_to_stdout_notes_to_stderr_and_flags_to_the_file(sales, tmp_path):
+    result = run(sales, "--target", "price", "--suspects", tmp_path / "flags.csv")
+    assert result.exit_code == 0, result.output
+    assert "pseudo_huber" in result.stdout
+    assert "Note:" not in result.stdout
+    assert "1 of 199 rows flagged" in result.stderr
+
+    flags = pd.read_csv(tmp_path / "flags.csv")
+    assert flags["id"].tolist() == list(range(200))
+    assert flags["shop"][0] == "'=1+1"
+    assert flags["score"].isna().tolist() == flags["Price"].isna().tolist()
+    worst = flags.loc[flags["score"].idxmax()]
+    assert (worst["line"], worst["suspect"]) == (12, True)
+    assert worst["hint"].startswith("slipped decimal point")
+
+
+@pytest.mark.parametrize(
+    ("options", "method"),
+    [
+        ("--split time --engine xgboost", "xgboost engine"),
+        ("--split time --split-column ID", "in order of 'id'"),
+        ("--split group --split-column shop", "each 'shop' kept whole"),
+    ],
+)
+def test_options_reach_the_study(sales, options, method):
+    result = run(sales, "--target", "price", "--format", "json", *options.split())
+    assert method in json.loads(result.stdout)["method"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("", "--target"),
+        ("--target prize", "Did you mean"),
+        ("--target price --split group", "needs the column"),
+        ("--target price --split time --split-column shop", "holds text"),
+        ("--target price --suspects sales.csv", "would overwrite"),
+        ("--target price --split time --suspects absent/flags.csv", "Cannot write"),
+    ],
+)
+def test_bad_input_exits_with_2(sales, monkeypatch, options, cause):
+    monkeypatch.chdir(sales.parent)
+    result = run(sales, *options.split())
+    assert result.exit_code == 2
+    assert cause in result.stderr
+
+
+def test_the_options_match_the_library_which_help_must_not_load():
+    options = {option.name: option for option in compare.params}
+    assert options["max_rounds"].default == MAX_ROUNDS
+    assert tuple(options["split_kind"].type.choices) == SPLIT_KINDS

@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbviz import InputError
+from gbviz.studies.folds import Split, copy_units, fold_generator, make_folds, split_units
+
+
+def folds_of(values, kind):
+    split = Split(kind, "key")
+    return make_folds(split_units(pd.DataFrame({"key": values}), split), split, fold_generator(0))
+
+
+@pytest.mark.parametrize("rows", [20, 103, 1000])
+def test_each_repeat_scores_every_row_once(rows):
+    folds = make_folds(np.arange(rows), Split(), fold_generator(0))
+    counts = np.bincount(np.concatenate([fold.test for fold in folds]))
+    assert set(counts) == {len(folds) // 5}
+    for fold in folds:
+        for turn in fold.turns:
+            assert sorted([*fold.train, *turn.stop, *turn.test]) == list(range(rows))
+
+
+@pytest.mark.parametrize("count", [4, 7, 40])
+def test_a_group_has_one_role_at_a_time(count):
+    groups = np.arange(200) % count
+    for fold in folds_of(groups.astype(str), "group"):
+        for turn in fold.turns:
+            roles = [set(groups[rows]) for rows in (fold.train, turn.stop, turn.test)]
+            assert all(roles)
+            assert sum(map(len, roles)) == count
+
+
+@pytest.mark.parametrize("count", [4, 9, 150])
+def test_time_only_runs_forward_even_with_ties(count):
+    days = np.random.default_rng(0).permutation(300) % count
+    for fold in folds_of(pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D"), "time"):
+        (turn,) = fold.turns
+        assert days[fold.train].max() < days[turn.stop].min()
+        assert days[turn.stop].max() < days[turn.test].min()
+
+
+def test_copies_stay_together_unless_the_features_are_few_and_discrete():
+    x = np.array([1.0, 2, 3, 4, 1, 2])
+    units = copy_units(pd.DataFrame({"x": x}), np.array([5.0, 6, 7, 8, 5, 0]))
+    assert units.tolist() == [0, 1, 2, 3, 0, 4]
+    assert copy_units(pd.DataFrame({"x": x % 2}), x % 2).tolist() == [0, 1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("values", "kind", "cause"),
+    [
+        (["a"] * 30, "group", "at least 4 different values, and 'key' has 1"),
+        ([1, 2, 3, 4, np.nan], "time", "'key' is empty in 1 of 5 rows"),
+        (["May", "June", "July", "August"], "time", "'key' holds text"),
+        ([1, 2, 3, 4], "random", "takes no column"),
+        ([1, 2, 3, 4], "monthly", "must be one of random, time, group"),
+    ],
+)
+def test_an_unusable_split_names_the_cause(values, kind, cause):
+    with pytest.raises(InputError, match=cause):
+        folds_of(values, kind)

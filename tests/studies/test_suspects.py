@@ -1,0 +1,125 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import average_precision_score, r2_score
+
+from benchmarks.verdict import KINDS, categorical, draw, linear
+from gbviz import InputError, find_suspects
+from gbviz.data.dataset import Dataset
+from gbviz.models.fitting import fit
+from gbviz.models.settings import Settings
+from gbviz.studies import study_inputs
+from gbviz.studies.progress import finish
+from gbviz.studies.suspects import refit_without, suspects_study, with_flags
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_shifted_labels_rank_first_and_clean_rows_are_left_alone(kind):
+    for share, one_sided in ((0.05, False), (0.2, True)):
+        X, y, bad = draw(kind, 1, share, one_sided)
+        suspects = find_suspects(X, y)
+        assert average_precision_score(bad, suspects["score"]) >= 0.95
+        assert suspects["suspect"][bad].mean() >= 0.9
+    assert find_suspects(*draw(kind, 1)[:2])["suspect"].mean() < 0.01
+
+
+def test_slips_get_a_hint_under_the_callers_index():
+    X, y, _ = draw(categorical, 0)
+    X.index = [f"row {number}" for number in range(len(y))][::-1]
+    y = np.round(y + 50, 1)
+    true = y[:3].copy()
+    y[:4] *= [10, 0.01, -1, 3]
+    suspects = find_suspects(X, y, engine="xgboost", learning_rate=0.3)
+    assert suspects.index.equals(X.index)
+    assert list(suspects) == ["observed", "expected", "residual", "score", "suspect", "hint"]
+    np.testing.assert_allclose(suspects["expected"] + suspects["residual"], y)
+    assert suspects["suspect"][:4].all()
+    assert suspects["hint"][:3].tolist() == [
+        f"slipped decimal point: {true[0]:g}?",
+        f"slipped decimal point: {true[1]:g}?",
+        f"wrong sign: {true[2]:g}?",
+    ]
+    assert (suspects["hint"][3:] == "").all()
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        lambda x, noise: np.round(5 + x + 0.2 * noise),
+        lambda x, noise: np.where(x > 0.7, 50 + 30 * x + noise, 0),
+        lambda x, noise: 3 * x,
+    ],
+    ids=["ratings", "mostly zero", "no noise"],
+)
+def test_honest_targets_of_odd_shapes_are_not_suspect(target):
+    rng = np.random.default_rng(0)
+    X = rng.random((500, 2))
+    assert find_suspects(X, target(X[:, 0], rng.normal(size=500)))["suspect"].mean() < 0.01
+
+
+def test_a_far_group_is_suspect_only_at_its_edge():
+    rng = np.random.default_rng(0)
+    x = rng.random(500)
+    y = np.where(x < 0.7, 0, 80) + 0.3 * rng.normal(size=500)
+    suspect = find_suspects(x[:, None], y)["suspect"]
+    assert not suspect[np.abs(x - 0.7) > 0.02].any()
+
+
+def test_one_stray_among_equal_targets_is_the_only_suspect():
+    suspects = find_suspects(np.arange(20)[:, None], np.r_[np.full(19, 3), 30])
+    assert suspects["suspect"].tolist() == [False] * 19 + [True]
+
+
+def test_five_rows_are_too_few():
+    with pytest.raises(InputError, match="at least 20 rows"):
+        find_suspects(np.eye(5), np.arange(5))
+
+
+def test_a_large_table_is_scored_whole_from_samples(monkeypatch):
+    monkeypatch.setattr(study_inputs, "MOST_ROWS", 300)
+    X, y, bad = draw(linear, 0, 0.05, rows=2000)
+    dataset = Dataset.of("table", pd.DataFrame(X), y, lines=np.arange(2000) + 3)
+    shares = []
+    suspects = finish(suspects_study(dataset, Settings()), shares.append)
+    assert suspects["line"][suspects["suspect"] & bad].tolist() == dataset.lines[bad].tolist()
+    assert "samples of 300 rows" in suspects.attrs["notes"][0]
+    assert np.diff(shares).min() > -1e-12
+    assert shares[-1] == pytest.approx(1)
+
+
+def test_a_refit_is_scored_on_the_same_held_out_rows():
+    X, y, bad = draw(linear, 0, 0.1)
+    dataset = Dataset.of("table", pd.DataFrame(X), y)
+    refit = refit_without(dataset, Settings(), np.flatnonzero(bad))
+    kept, test = dataset.is_train & ~bad, dataset.is_test
+    predicted = fit(Settings(), X[kept], y[kept]).predict(X[test])
+    assert refit.r2_after == pytest.approx(r2_score(y[test], predicted))
+    assert refit.mae_after == pytest.approx(np.abs(y[test] - predicted).mean())
+    assert refit.mae_after < refit.mae_before
+    assert (refit.held_out, refit.removed + refit.still_scored) == (150, 50)
+
+    unchanged = refit_without(dataset, Settings(), [])
+    assert unchanged.mae_after == unchanged.mae_before == refit.mae_before
+    for rows, cause in (
+        (range(500), "none are left"),
+        ([500], "from 0 to 499"),
+        (bad, "positions"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            refit_without(dataset, Settings(), rows)
+    with pytest.raises(InputError, match="too small"):
+        refit_without(replace(dataset, is_test=np.zeros(500, bool)), Settings(), [])
+
+
+def test_flags_join_the_whole_table_without_a_clash():
+    table = pd.DataFrame({"Score ": [1, 2, 3], "gbviz_line": 0, "y": [5, None, 7]}, index=[9, 9, 4])
+    suspects = pd.DataFrame(
+        {"line": [2, 4], "observed": [5, 7], "score": [0.5, 9], "suspect": [False, True]}
+    )
+    flagged = with_flags(table, np.array([0, 2]), suspects)
+    pd.testing.assert_frame_equal(flagged.iloc[:, :3], table)
+    assert list(flagged)[3:] == ["gbviz2_line", "gbviz2_score", "gbviz2_suspect"]
+    assert flagged["gbviz2_suspect"].tolist() == [False, pd.NA, True]
+    assert flagged["gbviz2_line"].tolist() == [2, pd.NA, 4]
