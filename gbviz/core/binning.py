@@ -33,14 +33,13 @@ class Binning:
         """Bins of about equal weight. With `max_bins=None`, one for each distinct value."""
         if categorical is None:
             categorical = np.zeros(X.shape[1], dtype=bool)
-        sample: slice | Ints = slice(None)
+        sample = None
         if max_bins is not None and len(X) > SAMPLE_ROWS:
             sample = np.sort(np.random.default_rng(0).choice(len(X), SAMPLE_ROWS, replace=False))
-        weight = None if weight is None else weight[sample]
         edges = [
             np.arange(np.nanmax(column, initial=0), dtype=float) + 0.5
             if is_categorical
-            else _quantile_edges(column[sample].astype(float), weight, max_bins)
+            else _numeric_edges(column, weight, max_bins, sample)
             for column, is_categorical in zip(X.T, categorical, strict=True)
         ]
         return cls(tuple(edges), categorical)
@@ -69,20 +68,40 @@ class Binning:
         return columns
 
 
-def _quantile_edges(values: Floats, weight: Floats | None, max_bins: int | None) -> Floats:
+def _numeric_edges(
+    values: Floats, weight: Floats | None, max_bins: int | None, sample: Ints | None = None
+) -> Floats:
+    if sample is not None:
+        edges = _numeric_edges(values[sample], None if weight is None else weight[sample], max_bins)
+        # With bins to spare, read all rows: a sample can miss the rare values of a flag.
+        if max_bins and len(edges) >= max_bins // 2:
+            return edges
+    values = values.astype(float)
     ordered = np.sort(values)
-    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    ordered = ordered[: ordered.searchsorted(np.nan)]
     last_of_run = np.flatnonzero(ordered[1:] != ordered[:-1])
     if max_bins is not None and len(last_of_run) >= max_bins:
-        if weight is None:
-            below, whole = last_of_run + 1.0, float(len(ordered))
-        else:
-            running = np.cumsum(weight[np.argsort(values)][: len(ordered)])
-            below, whole = running[last_of_run], running[-1]
-        chosen = np.searchsorted(below, np.arange(1, max_bins) * whole / max_bins)
-        last_of_run = last_of_run[np.unique(np.minimum(chosen, len(below) - 1))]
+        starts = np.concatenate([[0], last_of_run + 1, [len(ordered)]])
+        sizes = starts[1:] - starts[:-1]
+        if weight is not None:
+            sizes = np.add.reduceat(weight[np.argsort(values)][: len(ordered)], starts[:-1])
+        last_of_run = last_of_run[_even_cuts(sizes, int(max_bins))]
     low, high = ordered[last_of_run], ordered[last_of_run + 1]
     with np.errstate(invalid="ignore"):
         middle = low / 2 + high / 2
     # Neighbouring floats have no middle, and nor has anything with infinity.
     return np.where(middle < high, middle, low)
+
+
+def _even_cuts(sizes: Floats | Ints, max_bins: int) -> Mask:
+    """Which gaps between distinct values to cut, given how many rows have each value.
+
+    A very common value gets one bin to itself. Plain quantiles would spend many on it, and leave
+    a mostly-zero feature next to none for its other values.
+    """
+    common = sizes > 2 * sizes.sum() / max_bins
+    cuts: Mask = common[:-1] | common[1:]
+    bins = max_bins - np.count_nonzero(cuts)
+    running = np.cumsum(sizes * ~common)
+    cuts[running[:-2].searchsorted(np.arange(1, bins) * running[-1] / bins)] = True
+    return cuts
