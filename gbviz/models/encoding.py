@@ -17,7 +17,7 @@ Kind: TypeAlias = Literal["number", "boolean", "date", "duration", "category"]
 _KIND_OF_OBJECTS: dict[str, Kind] = {
     "boolean": "boolean",
     **dict.fromkeys(("integer", "floating", "mixed-integer-float", "decimal", "empty"), "number"),
-    **dict.fromkeys(("date", "datetime", "datetime64"), "date"),
+    **dict.fromkeys(("date", "datetime", "datetime64", "period"), "date"),
     **dict.fromkeys(("timedelta", "timedelta64"), "duration"),
 }
 _EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
@@ -36,7 +36,7 @@ class Column:
         kind = _KIND_OF_OBJECTS.get(types.infer_dtype(values), "category")
         if kind != "category":
             return cls(name, kind)
-        counts = values.value_counts(sort=False)
+        counts = _labels(values).value_counts(sort=False)
         # The rarest categories beyond the limit count as missing. Sorting by name first makes
         # the result independent of the order of the rows.
         by_name = sorted(counts[counts > 0].items(), key=lambda item: str(item[0]))
@@ -48,13 +48,15 @@ class Column:
         if values.isna().all():
             return np.full(len(values), np.nan)
         if self.kind == "category":
-            codes, labels = pd.factorize(values)
+            codes, labels = pd.factorize(_labels(values))
             place = {label: code for code, label in enumerate(self.categories)}
             return np.array([*(place.get(label, np.nan) for label in labels), np.nan])[codes]
         is_time = self.kind in ("date", "duration")
         try:
             if types.is_numeric_dtype(values) if is_time else values.dtype.kind in "mM":
                 raise TypeError(f"it now has type {values.dtype}")
+            if isinstance(values.dtype, pd.PeriodDtype):
+                values = values.dt.start_time
             if self.kind == "date":
                 values = (pd.to_datetime(values, utc=True) - _EPOCH).dt.total_seconds()
             elif self.kind == "duration":
@@ -66,10 +68,10 @@ class Column:
 
     def describe(self, value: float) -> str:
         """An encoded value in the column's own terms, such as a split's threshold."""
-        if self.kind == "date":
+        if self.kind == "date" and np.isfinite(value):
             moment = pd.Timestamp(round(value), unit="s")
             return str(moment.date() if moment == moment.normalize() else moment)
-        if self.kind == "duration":
+        if self.kind == "duration" and np.isfinite(value):
             return str(pd.Timedelta(seconds=value))
         return f"{value:.12g}"
 
@@ -101,6 +103,14 @@ class Encoder:
         for index, (_, values) in enumerate(pd.DataFrame(X).items()):
             encoded[:, index] = self.columns[index].encode(values)
         return encoded
+
+
+def _labels(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Lists and other cells that cannot be hashed go by their text."""
+    if values.dtype != object or types.infer_dtype(values) == "string":
+        return values
+    cells = [cell if types.is_hashable(cell) else str(cell) for cell in values]
+    return pd.Series(cells, dtype=object)
 
 
 def _is_plain(X: Features) -> bool:

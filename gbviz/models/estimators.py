@@ -59,10 +59,14 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
     ) -> Self:
         """Fits the model. `X_val` and `y_val` replace the random share that stops it early."""
+        # A refit that fails must not leave the old trees behind with the new columns' names.
+        self.__dict__.pop("n_estimators_", None)
         settings = self._settings()
         X = self._features(X, reset=True)
         validation = None
-        if X_val is not None or y_val is not None:
+        if (X_val is None) != (y_val is None):
+            raise InputError("A validation set needs both X_val and y_val.")
+        if X_val is not None:
             validation = self._features(X_val, reset=False), y_val
         self._model = fitting.fit(settings, X, y, sample_weight, validation)
         if np.asarray(y).ndim == 2:
@@ -76,13 +80,13 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Floats:
-        check_is_fitted(self, "n_estimators_")
+        check_is_fitted(self)
         workers = Workers(Settings(n_jobs=self.n_jobs).threads)
         return self._model.predict(self._features(X, reset=False), workers=workers)
 
     def staged_predict(self, X: Any) -> Iterator[Floats]:
         """The predictions after round 1, 2, 3…, as in scikit-learn."""
-        check_is_fitted(self, "n_estimators_")
+        check_is_fitted(self)
         return islice(self._model.stages(self._features(X, reset=False)), 1, None)
 
     def _settings(self) -> Settings:
@@ -98,6 +102,9 @@ class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         except (TypeError, ValueError) as error:  # the wrong number or names of columns
             raise InputError(str(error)) from None
         return features
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "n_estimators_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

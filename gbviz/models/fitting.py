@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gbviz.arrays import Floats
+from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
 from gbviz.core.binning import Binning
 from gbviz.core.scale import Scale
@@ -32,7 +32,7 @@ def fit(
     sample_weight: Any = None,
     validation: tuple[Any, Any] | None = None,
 ) -> Model:
-    """Fits a model. With `n_iter_no_change`, it stops early on `validation` or on a random share."""
+    """Fits a model. `n_iter_no_change` stops it early, on `validation` or on a random share."""
     rng = np.random.default_rng(settings.random_state)
     (X, y, weight), held_out = _hold_out(settings, _checked(X, y, sample_weight), validation, rng)
 
@@ -49,7 +49,9 @@ def fit(
         start = linear_start(encoded, ~encoder.categorical, target, weight, loss)
     else:
         start = constant_start(target, weight, loss)
-    rows = Rows(columns, target, weight, start.scores(encoded))
+    # A constant start needs no memory for each row.
+    start_scores = start.scores(encoded if settings.init == "linear" else encoded[:1])
+    rows = Rows(columns, target, weight, np.broadcast_to(start_scores, len(target)))
 
     stopping = None
     if held_out and settings.n_iter_no_change:
@@ -62,7 +64,7 @@ def fit(
 
     engine = import_module(_ENGINE_MODULES[settings.engine])
     trees, losses = engine.train(settings, binning, rows, loss, stopping, rng)
-    model = Model(settings, encoder, binning, scale, start, trees, tuple(losses))
+    model = Model(settings, encoder, scale, tuple(losses), binning, start, trees)
     return replace(model, warnings=diagnose(model, rows))
 
 
@@ -83,7 +85,10 @@ def _hold_out(
             raise InputError("A validation set serves early stopping. Set n_iter_no_change too.")
         return data, None
     if validation is not None:
-        return data, _checked(*validation)
+        try:
+            return data, _checked(*validation)
+        except InputError as error:
+            raise InputError(f"In the validation set: {error}") from None
     rows = len(data[1])
     if rows < 2:
         raise InputError("Early stopping holds rows out, so 1 sample is too few.")
@@ -92,6 +97,6 @@ def _hold_out(
     return _take(data, np.sort(order[count:])), _take(data, np.sort(order[:count]))
 
 
-def _take(data: _Labelled, rows: Any) -> _Labelled:
+def _take(data: _Labelled, rows: Ints) -> _Labelled:
     X, y, weight = data
     return take_rows(X, rows), y[rows], weights.take(weight, rows)

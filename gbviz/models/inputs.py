@@ -5,20 +5,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Floats, Mask
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.errors import InputError
 from gbviz.models.encoding import Features
 
 ROWS_NAMED = 5
 LARGEST_TARGET = 1e300  # the difference of two targets must not overflow
+HEAVIEST_ROW = 1e12  # sums of weights are squared, in XGBoost as float32
 
 
-def check_features(X: Any) -> Features:
-    if hasattr(X, "toarray"):
-        raise InputError("Sparse input is not supported. Pass X.toarray().")
-    if not isinstance(X, pd.DataFrame | np.ndarray):
-        X = pd.DataFrame(X.to_dict()) if hasattr(X, "columns") else _as_array(X)
+def check_features(features: Any) -> Features:
+    X = _as_table(features)
     if X.ndim != 2:
         raise InputError(
             f"X must be a 2D table of rows and features, but its shape is {X.shape}. "
@@ -30,17 +28,22 @@ def check_features(X: Any) -> Features:
         raise InputError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
     if isinstance(X, np.ndarray) and X.dtype.kind == "c":
         raise InputError("Complex data not supported: X holds complex numbers.")
-    return X  # type: ignore[no-any-return]
+    return X
 
 
 def check_target(y: Any, rows: int) -> Floats:
     if y is None:
         raise InputError("A fit requires y to be passed, but the target y is None.")
     target = _numbers(y, "The target", rows)
-    if not (usable := np.abs(target) <= LARGEST_TARGET).all():
+    if not (usable := np.isfinite(target)).all():
         raise InputError(
             f"The target is missing (NaN) or infinite in {_name_rows(~usable, y)}. "
             "Remove these rows or fill them in."
+        )
+    if (huge := np.abs(target) > LARGEST_TARGET).any():
+        raise InputError(
+            f"The target is too large to compute with, beyond ±{LARGEST_TARGET:g}, in "
+            f"{_name_rows(huge, y)}. Remove these rows or change the units."
         )
     return target
 
@@ -57,24 +60,40 @@ def check_weight(sample_weight: Any, rows: int) -> Floats:
         raise InputError(f"sample_weight is negative, missing or infinite in {where}.")
     if not weight.any():
         raise InputError("sample_weight is zero in every row, so there is nothing to fit.")
+    weight = weight / max(1.0, float(weight.max()) / HEAVIEST_ROW)
     return weight / min(1.0, float(weight[weight > 0].mean()))
 
 
-def take_rows(X: Features, rows: Any) -> Features:
-    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]  # type: ignore[no-any-return]
+def take_rows(X: Features, rows: Ints | Mask) -> Features:
+    return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
 
 
-def _as_array(X: Any) -> np.ndarray[Any, Any]:
+def _as_table(X: Any) -> Features:
+    if isinstance(X, pd.DataFrame):
+        return X
+    if hasattr(X, "toarray"):
+        raise InputError("Sparse input is not supported. Pass X.toarray().")
+    if hasattr(X, "columns") and hasattr(X, "to_pandas"):  # Arrow and Polars
+        return pd.DataFrame(X.to_pandas())
     try:
-        array = np.asarray(X)
+        array = _as_array(X)
     except ValueError as error:
         raise InputError(f"The rows of X must all be equally long: {error}") from None
     # One text column would otherwise turn the numbers beside it into text.
     return np.asarray(X, dtype=object) if array.dtype.kind == "U" else array
 
 
+def _as_array(values: Any) -> np.ndarray[Any, Any]:
+    if isinstance(values, np.ma.MaskedArray):  # np.asarray would uncover what the mask hides
+        return np.where(np.ma.getmaskarray(values), np.nan, values.data)
+    return np.asarray(values)
+
+
 def _numbers(values: Any, what: str, rows: int) -> Floats:
-    array = np.asarray(values)
+    try:
+        array = _as_array(values)
+    except ValueError:
+        raise InputError(f"{what} must have one value for each of {rows} rows.") from None
     if array.shape not in ((rows,), (rows, 1)):
         raise InputError(f"{what} must have one value for each of {rows} rows, not {array.shape}.")
     if array.dtype.kind == "c":
