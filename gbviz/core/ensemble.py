@@ -20,7 +20,7 @@ class Ensemble:
     @classmethod
     def of(cls, trees: Sequence[Tree], learning_rate: float) -> "Ensemble":
         # As bytes, because NumPy copies records one field at a time.
-        nodes = np.concatenate([tree.nodes.view(np.uint8) for tree in trees]).view(NODE)
+        nodes = np.frombuffer(bytearray().join(tree.nodes.tobytes() for tree in trees), NODE)
         return cls(nodes, np.cumsum([0, *(len(tree.nodes) for tree in trees)]), learning_rate)
 
     def __len__(self) -> int:

@@ -16,7 +16,7 @@ class Workers:
 
     def each(self, work: Callable[[_Item], object], items: Sequence[_Item]) -> None:
         """Calls `work` on every item, and returns when all are done."""
-        if self._pool is None or len(items) == 1:
+        if self._pool is None or len(items) <= 1:
             for item in items:
                 work(item)
             return

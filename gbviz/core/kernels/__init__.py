@@ -9,13 +9,14 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 MISSING = 0  # the bin of missing values, in every feature
 MAX_CATEGORIES = 255
 
 # A tree is an array of these, root first. A parent comes before its children.
-NODE = np.dtype(
+_FIELDS = np.dtype(
     [
         ("value", np.float64),  # what a row that ends here is given
         ("weight", np.float64),  # of the rows that reach this node
@@ -32,6 +33,7 @@ NODE = np.dtype(
     ],
     align=True,
 )
+NODE = np.dtype((np.record, _FIELDS))  # so that `node.left` also works with the JIT off
 Nodes: TypeAlias = NDArray[np.void]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -49,3 +51,8 @@ def kernel(function: _Function) -> _Function:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # a read-only install has nowhere to keep the cache
         return cast(_Function, numba.njit(**options)(function))
+
+
+def subroutine(function: _Function) -> _Function:
+    """A part of a kernel. It compiles sooner, for needing no entry from Python."""
+    return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))

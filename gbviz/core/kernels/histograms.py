@@ -3,16 +3,16 @@
 A histogram is an array [feature, bin, 2] of the weighted sum of targets and the sum of weights.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, overload
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import MISSING, Nodes, kernel
+from gbviz.core.kernels import MISSING, Nodes, kernel, subroutine
+from gbviz.core.kernels.instructions import add_pair, prefetch
+
+LOOK_AHEAD = 16  # rows
+USUAL_WIDTH = 256  # bins, with the default max_bins
 
 
 @kernel
@@ -25,6 +25,7 @@ def fill_histograms(
     columns: Ints,
     target: Floats,
     weight: Floats,
+    first_row: int,
     rows: Ints,
     spans: Ints,
     histograms: Floats,
@@ -34,7 +35,11 @@ def fill_histograms(
     A node's rows are `rows[0, spans[node, 0]:spans[node, 1]]`, and `rows[1]` is scratch space.
     """
     for index in range(first, stop):
-        if index % 2:  # a left child, which deals for its sibling too
+        if index == 0:
+            spans[0, 0], spans[0, 1] = 0, rows.shape[1]
+            for i in range(rows.shape[1]):
+                rows[0, i] = first_row + i
+        elif index % 2:  # a left child, which deals for its sibling too
             parent = nodes[index].parent
             start, end = spans[parent, 0], spans[parent, 1]
             column = columns[nodes[parent].feature]
@@ -47,7 +52,7 @@ def fill_histograms(
             _sum_rows(own_rows, by_row, target, weight, histograms[slot])
 
 
-@kernel
+@subroutine
 def _partition(node: Any, column: Ints, rows: Ints, scratch: Ints) -> int:
     """Moves the rows that go left to the front, in order, and counts them."""
     cut, missing_left, categorical = node.cut, node.missing_left, node.categorical
@@ -69,38 +74,30 @@ def _partition(node: Any, column: Ints, rows: Ints, scratch: Ints) -> int:
     return len(rows) - len(tail)
 
 
-@kernel
+@subroutine
 def _sum_rows(rows: Ints, by_row: Ints, target: Floats, weight: Floats, histogram: Floats) -> None:
-    histogram[:] = 0.0
+    features, width = by_row.shape[1], histogram.shape[1]
+    cells = histogram.ravel()
+    for i in range(len(cells)):
+        cells[i] = 0.0
     for i in range(len(rows)):
+        # A deep node's rows lie far apart, and waiting for each would take most of the time.
+        soon = rows[i + LOOK_AHEAD if i + LOOK_AHEAD < len(rows) else i]
+        prefetch(by_row, soon * features)
+        prefetch(by_row, soon * features + features - 1)
+        prefetch(target, soon)
+
         row = rows[i]
-        row_weight = weight[row] if len(weight) else 1.0
+        row_weight = 1.0
+        if len(weight):
+            prefetch(weight, soon)
+            row_weight = weight[row]
         row_total = row_weight * target[row]
-        for feature in range(by_row.shape[1]):
-            _add_pair(histogram, feature, by_row[row, feature], row_total, row_weight)
-
-
-def _add_pair(histogram: Floats, feature: int, code: int, total: float, weight: float) -> None:
-    histogram[feature, code] += total, weight
-
-
-@overload(_add_pair)
-def _compile_add_pair(histogram, feature, code, total, weight) -> Callable[..., None]:  # type: ignore[no-untyped-def]
-    """Most of a large fit is this one addition. Numba would make it two; here it is one vector."""
-
-    @intrinsic
-    def add_vector(_: Any, array: Any, cell: Any, first: Any, second: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-            pair_type = ir.VectorType(ir.DoubleType(), 2)
-            data = context.make_array(array)(context, builder, arguments[0]).data
-            address = builder.gep(builder.bitcast(data, pair_type.as_pointer()), [arguments[1]])
-            pair = ir.Constant(pair_type, ir.Undefined)
-            for lane in (0, 1):
-                pair = builder.insert_element(pair, arguments[2 + lane], ir.IntType(32)(lane))
-            builder.store(builder.fadd(builder.load(address, align=8), pair), address, align=8)
-
-        return types.void(array, types.int64, first, second), emit
-
-    return lambda histogram, feature, code, total, weight: add_vector(
-        histogram, feature * histogram.shape[1] + code, total, weight
-    )
+        if width == USUAL_WIDTH:  # the same loop, a quarter faster for knowing its stride
+            for feature in range(features):
+                cell = feature * USUAL_WIDTH + int(by_row[row, feature])
+                add_pair(cells, cell, row_total, row_weight)
+        else:
+            for feature in range(features):
+                cell = feature * width + int(by_row[row, feature])
+                add_pair(cells, cell, row_total, row_weight)

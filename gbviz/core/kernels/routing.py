@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import MISSING, Nodes, kernel
+from gbviz.core.kernels import MISSING, Nodes, kernel, subroutine
 
 BLOCK = 2048  # rows at a time, so that their bins stay in the processor's cache
 
@@ -36,14 +36,14 @@ def find_leaves(nodes: Nodes, columns: Ints, start: int, leaves: Ints) -> None:
             block[i] = at[i]
 
 
-@kernel
+@subroutine
 def _goes_right(node: Any, code: Any) -> bool:
     if node.categorical:
         return bool((node.left_set[code >> 3] >> (code & 7)) & 1 == 0)
     return bool(code > node.cut or (code == MISSING and not node.missing_left))
 
 
-@kernel
+@subroutine
 def _try_split(node: Any, index: np.uint8, codes: Ints, at: Ints) -> None:
     """Moves the rows that are at this node on to its children."""
     left, right = np.uint8(node.left), np.uint8(node.left + 1)

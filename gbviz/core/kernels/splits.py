@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
-from gbviz.core.kernels import MAX_CATEGORIES, MISSING, Nodes, kernel
+from gbviz.core.kernels import MAX_CATEGORIES, MISSING, Nodes, kernel, subroutine
 
 # A later split must win by this factor, or rounding would choose between equal ones, and a
 # change of the target's units would change the tree.
 CLEARLY_MORE = 1 + 1e-9
 ROUNDING_GAIN = 1e-24  # relative to the root's, a gain that is only the square of rounding error
-EMPTY = 1e-9  # subtracting histograms can leave this much weight in a bin that has no rows
+EMPTY = 1e-12  # of the root's weight: what subtracting histograms can leave in a bin with no rows
 
 
 @kernel
@@ -28,32 +28,32 @@ def split_nodes(
     partial: Floats,
     kept: Floats,
     n_bins: Ints,
-    categorical: Mask,
+    categorical: Mask | None,
+    max_depth: int,
     min_leaf: float,
-) -> int:
-    """Splits nodes `first…stop` where that pays, appends their children, and returns the count.
+) -> tuple[int, int, int]:
+    """Splits nodes `first…stop` where that pays, and appends their children after `count` nodes.
+
+    Returns the three numbers for the next call. The tree is done when that range is empty.
 
     `partial[shard, counted[node]]` are the shards' histograms, and `kept[node]` their sum. Nodes
-    that are beyond `kept` borrow its last place, so their children cannot be had by subtraction.
+    beyond `kept` borrow its last two places, so their children cannot be had by subtraction.
+    `categorical` is None if no feature is, which spares compiling the code for categories.
     """
-    spare = len(kept) - 1
+    spare = len(kept) - 2
     for index in range(first, stop):
-        slot = counted[index]
-        histogram = kept[min(index, spare)]
-        cells = histogram.reshape(-1)
-        if slot >= 0:
-            cells[:] = 0.0
-        else:  # the parent less the sibling
-            slot = counted[index + 1 if index % 2 else index - 1]
-            parent_cells = kept[nodes[index].parent].reshape(-1)
-            for i in range(len(cells)):
-                cells[i] = parent_cells[i]
-        sign = 1.0 if counted[index] >= 0 else -1.0
-        for shard in range(len(partial)):
-            shard_cells = partial[shard, slot].reshape(-1)
-            for i in range(len(cells)):
-                cells[i] += sign * shard_cells[i]
+        if index == 0:
+            _sum_shards(partial, counted[index], kept[index])
+        elif index % 2:  # a left child, which collects for its sibling too
+            known, other = (index, index + 1) if counted[index] >= 0 else (index + 1, index)
+            _sum_shards(partial, counted[known], kept[_place(known, spare)])
+            if counted[other] >= 0:
+                _sum_shards(partial, counted[other], kept[_place(other, spare)])
+            else:
+                parent = nodes[index].parent
+                _subtract(kept[parent], kept[_place(known, spare)], kept[_place(other, spare)])
 
+        histogram = kept[_place(index, spare)]
         node = nodes[index]
         if index == 0:
             for code in range(n_bins[0]):
@@ -61,7 +61,11 @@ def split_nodes(
                 node.weight += histogram[0, code, 1]
             node.value = node.total / node.weight
         floor = ROUNDING_GAIN * (nodes[0].gain + nodes[0].total * nodes[0].value)
-        total, weight = _choose_split(node, histogram, n_bins, categorical, min_leaf, floor)
+        empty = EMPTY * nodes[0].weight
+        least = max(min_leaf - empty, empty)
+        if node.weight < 2 * least or count == len(nodes):
+            continue
+        total, weight = _choose_split(node, histogram, n_bins, categorical, least, empty, floor)
         if weight > 0:
             node.left = count
             for child in (count, count + 1):
@@ -75,23 +79,52 @@ def split_nodes(
                 wanted = child == smaller or index >= spare
                 counted[child] = (child - 1) % partial.shape[1] if wanted else -1
             count += 2
-    return count
+
+    end = stop
+    while end < count and end - stop < partial.shape[1] and nodes[end].depth < max_depth:
+        end += 2
+    return stop, end, count
 
 
-@kernel
+@subroutine
+def _place(index: int, spare: int) -> int:
+    return index if index < spare else spare + index % 2
+
+
+@subroutine
+def _sum_shards(partial: Floats, slot: int, histogram: Floats) -> None:
+    cells = histogram.ravel()
+    for shard in range(len(partial)):
+        shard_cells = partial[shard, slot].ravel()
+        for i in range(len(cells)):
+            cells[i] = cells[i] + shard_cells[i] if shard else shard_cells[i]
+
+
+@subroutine
+def _subtract(parent: Floats, sibling: Floats, histogram: Floats) -> None:
+    whole, part, rest = parent.ravel(), sibling.ravel(), histogram.ravel()
+    for i in range(len(rest)):
+        rest[i] = whole[i] - part[i]
+
+
+@subroutine
 def _choose_split(
-    node: Any, histogram: Floats, n_bins: Ints, categorical: Mask, min_leaf: float, floor: float
+    node: Any,
+    histogram: Floats,
+    n_bins: Ints,
+    categorical: Mask | None,
+    least: float,
+    empty: float,
+    floor: float,
 ) -> tuple[float, float]:
     """Writes the best split to `node`, and returns the left side's sum and weight (0 for none)."""
     best, left_total, left_weight = floor, 0.0, 0.0
-    if node.weight < 2 * min_leaf - EMPTY:
-        return left_total, left_weight
     for feature in range(len(n_bins)):
         bins = histogram[feature, : n_bins[feature]]
-        has_missing = bins[MISSING, 1] > EMPTY
-        if categorical[feature]:
-            order, ordered = _order_by_mean(bins)
-            gain, cut, total, weight = _best_cut(ordered, 0.0, 0.0, node, min_leaf, best)
+        has_missing = bins[MISSING, 1] > empty
+        if categorical is not None and categorical[feature]:
+            order, ordered = _order_by_mean(bins, empty)
+            gain, cut, total, weight = _best_cut(ordered, 0.0, 0.0, node, least, best)
             if cut:
                 best, left_total, left_weight = gain, total, weight
                 node.feature, node.categorical = feature, True
@@ -99,55 +132,54 @@ def _choose_split(
             continue
         for missing_left in range(1 + has_missing):
             total, weight = missing_left * bins[MISSING, 0], missing_left * bins[MISSING, 1]
-            gain, cut, total, weight = _best_cut(bins[1:], total, weight, node, min_leaf, best)
+            gain, cut, total, weight = _best_cut(bins[1:], total, weight, node, least, best)
             if cut:
                 best, left_total, left_weight = gain, total, weight
                 node.feature, node.categorical = feature, False
-                node.cut = _middle_of_gap(bins, cut)
+                node.cut = _middle_of_gap(bins, cut, empty)
                 # With none to learn from, missing values follow the majority.
                 node.missing_left = missing_left if has_missing else 2 * weight >= node.weight
     node.gain = best if left_weight > 0 else 0.0
     return left_total, left_weight
 
 
-@kernel
+@subroutine
 def _best_cut(
-    bins: Floats, total: float, weight: float, node: Any, min_leaf: float, to_beat: float
+    bins: Floats, total: float, weight: float, node: Any, least: float, to_beat: float
 ) -> tuple[float, int, float, float]:
     """How many of `bins` should join a left side that starts with `total` and `weight`."""
     best_gain, best_cut, best_total, best_weight = to_beat, 0, 0.0, 0.0
     mean, whole = node.value, node.weight
-    least, most = min_leaf - EMPTY, whole - min_leaf + EMPTY
     bar = to_beat * CLEARLY_MORE / whole
     for code in range(len(bins)):
         total += bins[code, 0]
         weight += bins[code, 1]
         excess = total - mean * weight
         sizes = weight * (whole - weight)
-        if excess * excess > bar * sizes and least <= weight <= most:
+        if excess * excess > bar * sizes and least <= weight <= whole - least:
             best_gain = excess * excess * whole / sizes
             best_cut, best_total, best_weight = code + 1, total, weight
             bar = best_gain * CLEARLY_MORE / whole
     return best_gain, best_cut, best_total, best_weight
 
 
-@kernel
-def _middle_of_gap(bins: Floats, cut: int) -> int:
+@subroutine
+def _middle_of_gap(bins: Floats, cut: int, empty: float) -> int:
     """Any cut among empty bins splits these rows alike. The middle one is fairest to new rows."""
     for code in range(cut + 1, len(bins)):
-        if bins[code, 1] > EMPTY:
+        if bins[code, 1] > empty:
             return (cut + code - 1) // 2
     return len(bins) - 1
 
 
-@kernel
-def _order_by_mean(bins: Floats) -> tuple[Ints, Floats]:
+@subroutine
+def _order_by_mean(bins: Floats, empty: float) -> tuple[Ints, Floats]:
     """The best subset of categories is a prefix of this order (Fisher, 1958)."""
     order = np.empty(len(bins), np.int64)
     means = np.empty(len(bins))
     present = 0
     for code in range(len(bins)):
-        if bins[code, 1] > EMPTY:
+        if bins[code, 1] > empty:
             mean = bins[code, 0] / bins[code, 1]
             place = present
             while place and means[place - 1] - mean > (CLEARLY_MORE - 1) * abs(mean):
@@ -161,7 +193,7 @@ def _order_by_mean(bins: Floats) -> tuple[Ints, Floats]:
     return order[:present], ordered
 
 
-@kernel
+@subroutine
 def _mark_categories(node: Any, order: Ints, cut: int, has_missing: bool, bigger: bool) -> None:
     """Sends `order[:cut]` left. Categories that this node never saw go where missing ones do."""
     node.missing_left = bigger and not has_missing
