@@ -14,7 +14,9 @@ from gbviz.core import weights
 from gbviz.core.kernels.leaves import newton_step
 
 MAX_NEWTON_STEPS = 200
-NEWTON_TOLERANCE = 1e-6
+# The search ends on a move this small, in δ. Newton's next would be about its square, but at a
+# kink there is only bisection.
+SMOOTH_TOLERANCE, KINK_TOLERANCE = 1e-3, 1e-6
 
 
 @dataclass(frozen=True)
@@ -68,21 +70,23 @@ class Loss(ABC):
         if not self.auto:
             return self
         spread = weights.spread(residual, weight) if self.floor < self.ceiling else self.floor
-        return replace(self, delta=self.tuning * min(max(spread, self.floor), self.ceiling))
+        delta = self.tuning * min(max(spread, self.floor), self.ceiling)
+        return self if delta == self.delta else replace(self, delta=delta)
 
     def best_steps(self, residual: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
         """For each leaf, the v that minimises Σ L(r − v); of several minima, the nearest."""
+        # Long steps could leap past every row, to where a bounded loss is flat.
+        reach, growth = (2 * self.delta, 2.0) if self.convex else (self.delta / 2, 1.0)
         search = np.empty((4, size))
-        search.T[:] = 0.0, -np.inf, np.inf, self.delta / 2
-        # Ever longer steps could leap past every row, to where a bounded loss is flat.
-        growth = 2.0 if self.convex else 1.0
+        search.T[:] = 0.0, -np.inf, np.inf, reach
         steps: Floats = search[0]
         left = residual
+        tolerance = (KINK_TOLERANCE if self.kinked else SMOOTH_TOLERANCE) * min(self.delta, 1.0)
         for _ in range(MAX_NEWTON_STEPS):
             move = newton_step(
                 self.pull(left), self.curvature(left), weight, leaves, search, growth
             )
-            if move <= NEWTON_TOLERANCE * min(self.delta, 1.0):
+            if move <= tolerance:
                 break
             left = residual - steps.take(leaves)
         return steps
@@ -193,14 +197,13 @@ class Tukey(Loss):
     floor = ceiling = 1.0
 
     def value(self, r: Floats) -> Floats:
-        inner = np.minimum(np.abs(r), self.delta)
+        inner: Floats = np.minimum(np.abs(r), self.delta)
         room = self._room(r)
         return inner * inner * (1 + room + room * room) / 6
 
     def pull(self, r: Floats) -> Floats:
         room = self._room(r)
-        pulls: Floats = r * room * room
-        return pulls
+        return r * room * room
 
     def curvature(self, r: Floats) -> Floats:
         room = self._room(r)
