@@ -1,13 +1,13 @@
 """gbviz compare: which loss suits a table, and which of its rows look wrong."""
 
 import json
-import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from gbviz.cli.progress import with_progress
 from gbviz.cli.table_options import (
     ColumnOptions,
     ReadingOptions,
@@ -16,7 +16,6 @@ from gbviz.cli.table_options import (
     select_columns,
     selection_options,
 )
-from gbviz.studies.progress import Result, Study, finish
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,8 +24,6 @@ if TYPE_CHECKING:
     from gbviz.data.selection import Selection
     from gbviz.studies.folds import SplitKind
     from gbviz.studies.verdict import Verdict
-
-_BAR_STEPS = 100
 
 
 @click.command(context_settings={"show_default": True})
@@ -38,6 +35,13 @@ _BAR_STEPS = 100
     type=click.Choice(["table", "json"]),
     default="table",
     help="json adds the stopping curves and code that trains the chosen model.",
+)
+@click.option(
+    "--report",
+    "report_path",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="OUT.html",
+    help="Also write a report that works offline, and its script as OUT-reproduce.py.",
 )
 @click.option(
     "--suspects",
@@ -70,6 +74,7 @@ def compare(
     columns: ColumnOptions,
     reading: ReadingOptions,
     form: str,
+    report_path: Path | None,
     suspects_path: Path | None,
     engine: str,
     split_kind: "SplitKind",
@@ -79,12 +84,16 @@ def compare(
 ) -> None:
     """Cross-validate squared error against the robust losses on FILE, and say which to use."""
     from gbviz.data.selection import find_column
+    from gbviz.export.report import Subject, check_report_path, report_study
     from gbviz.models.settings import Settings
     from gbviz.studies.suspects import suspects_study
     from gbviz.studies.verdict import Split, verdict_study
 
-    if suspects_path and suspects_path.resolve() == Path(file).resolve():
-        raise click.UsageError("--suspects would overwrite FILE. Give it another name.")
+    for option, path in (("--report", report_path), ("--suspects", suspects_path)):
+        if path and path.resolve() == Path(file).resolve():
+            raise click.UsageError(f"{option} would overwrite FILE. Give it another name.")
+    if report_path:
+        check_report_path(report_path)
     table = read_file(file, reading)
     split = Split(
         split_kind, None if split_column is None else find_column(table.frame, split_column)
@@ -95,17 +104,18 @@ def compare(
     settings = Settings(engine=engine, random_state=seed)
 
     study = verdict_study(selection.dataset, settings, split, max_rounds)
-    verdict = _with_progress(study, "Comparing losses")
+    verdict = with_progress(study, "Comparing losses")
     _echo_notes(*verdict.notes)
     click.echo(_as_json(verdict) if form == "json" else _as_text(verdict))
+    suspects = None
     if suspects_path:
-        suspects = _with_progress(suspects_study(selection.dataset, settings), "Scoring rows")
+        suspects = with_progress(suspects_study(selection.dataset, settings), "Scoring rows")
         _write_suspects(suspects_path, table, selection, suspects)
-
-
-def _with_progress(study: Study[Result], label: str) -> Result:
-    with click.progressbar(length=_BAR_STEPS, label=label, file=sys.stderr) as bar:
-        return finish(study, lambda share: bar.update(round(share * _BAR_STEPS) - bar.pos))
+    if report_path:
+        subject = Subject.of_file(table, asdict(reading), selection, settings, split, max_rounds)
+        report = with_progress(report_study(subject, verdict, suspects), "Making the report")
+        script_path = report.write(report_path)
+        _echo_notes(f"Wrote {report_path}, which contains rows of the table, and {script_path}.")
 
 
 def _echo_notes(*notes: str) -> None:

@@ -1,0 +1,18 @@
+"""Checking where a file will go, before the long work that fills it."""
+
+from pathlib import Path
+
+from gbviz.errors import InputError
+from gbviz.studies.wording import listed
+
+
+def check_destination(path: Path, *suffixes: str) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}: its name must end in {listed(suffixes, 'or')}.")
+    try:
+        if not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+        if path.is_dir():
+            raise InputError(f"Cannot write {path}: it is a folder.")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None

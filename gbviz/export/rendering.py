@@ -1,0 +1,64 @@
+"""Filling in the templates. In HTML, every value is escaped unless it is our own markup."""
+
+from base64 import b64encode
+from functools import cache
+from importlib.resources import files
+from pprint import pformat
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from markupsafe import Markup
+
+from gbviz.figures import player
+from gbviz.figures.player import page
+from gbviz.studies import wording
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(f"{template}.jinja").render(values)
+
+
+def scripts() -> Markup:
+    """All the JavaScript of a page, to go after its charts."""
+    return Markup(page.scripts() + _asset("page.js"))
+
+
+def _styles() -> Markup:
+    return Markup(player.style() + _asset("page.css"))
+
+
+def _asset(name: str) -> str:
+    return (files("gbviz.export") / "templates" / name).read_text(encoding="utf-8")
+
+
+def _data_url(text: str, media_type: str) -> str:
+    return f"data:{media_type};base64,{b64encode(text.encode()).decode()}"
+
+
+def _literal(value: object) -> str:
+    """Its repr, wrapped if it is long."""
+    return pformat(value, width=76, compact=True, sort_dicts=False)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("gbviz.export"),
+        autoescape=select_autoescape(disabled_extensions=["py.jinja"], default=True),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(
+        scripts=scripts,
+        styles=_styles,
+        player=lambda chart, opening=None: Markup(page.embedded(chart, opening)),
+    )
+    environment.filters.update(
+        counted=wording.counted,
+        data_url=_data_url,
+        literal=_literal,
+        loss_name=wording.loss_name,
+        number=wording.number,
+    )
+    return environment

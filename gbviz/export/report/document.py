@@ -1,0 +1,84 @@
+"""The report as a file."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import pandas as pd
+
+from gbviz.export.destination import check_destination
+from gbviz.export.files import write_text
+from gbviz.export.rendering import render
+from gbviz.export.report import tables
+from gbviz.export.report.script import script_of
+from gbviz.export.report.study import Results, results_study
+from gbviz.export.report.subject import Subject
+from gbviz.figures.fit_chart import fit_chart
+from gbviz.figures.sweep_charts import sweep_chart
+from gbviz.figures.verdict_charts import scores_chart, stopping_chart, suspects_chart
+from gbviz.studies import wording
+from gbviz.studies.progress import Study
+from gbviz.studies.suspects import THRESHOLD
+from gbviz.studies.sweep import sweep_warnings
+from gbviz.studies.verdict import Verdict
+
+# With a hyphen, it can neither shadow a module nor replace the user's own OUT.py.
+SCRIPT_ENDING = "-reproduce.py"
+
+
+@dataclass(frozen=True)
+class Report:
+    html: str
+    script: str
+
+    def write(self, path: Path) -> Path:
+        """Writes the script beside the HTML, and returns the script's path."""
+        script_path = path.with_name(path.stem + SCRIPT_ENDING)
+        write_text(path, self.html)
+        write_text(script_path, self.script)
+        return script_path
+
+
+def check_report_path(path: Path) -> None:
+    check_destination(path, ".html", ".htm")
+
+
+def report_study(
+    subject: Subject, verdict: Verdict | None = None, suspects: pd.DataFrame | None = None
+) -> Study[Report]:
+    """Pass `verdict` and `suspects` if they are known for this subject, to save their fits."""
+    results = yield from results_study(subject, verdict, suspects)
+    script = script_of(results)
+    return Report(_html(results, script), script)
+
+
+def _html(results: Results, script: str) -> str:
+    subject, verdict, data = results.subject, results.verdict, results.subject.dataset
+    return render(
+        "report.html",
+        **vars(results),
+        data=data,
+        today=date.today(),
+        is_sampled=results.is_sampled,
+        scores=verdict.scores.set_index("loss"),
+        flagged=int(results.suspects["suspect"].sum()),
+        threshold=THRESHOLD,
+        sweep_warnings=sweep_warnings(results.sweep_table),
+        charts={
+            "scores": scores_chart(verdict),
+            "stopping": stopping_chart(verdict),
+            "sweep": sweep_chart(results.sweep_table, sweep=results.sweep),
+            "suspects": suspects_chart(results.suspects, data.target_name),
+            "fit": fit_chart(results.replay),
+        },
+        tables={
+            "columns": tables.columns(data),
+            "scores": tables.scores(verdict),
+            "sweep": tables.sweep_means(results.sweep_table),
+            "suspects": tables.suspects(results),
+            "settings": tables.settings(subject),
+            "versions": tables.versions(),
+        },
+        script=script,
+        script_name=f"{wording.file_stem(data.name)}-report{SCRIPT_ENDING}",
+    )

@@ -1,0 +1,115 @@
+"""The report's tables, as plain text. The template escapes it."""
+
+import platform
+from contextlib import suppress
+from importlib import metadata
+from typing import Any
+
+import pandas as pd
+
+from gbviz.data.dataset import Dataset
+from gbviz.export.report.study import Results
+from gbviz.export.report.subject import Subject
+from gbviz.studies import findings, wording
+from gbviz.studies.verdict import Verdict
+from gbviz.studies.verdict_wording import readable_scores
+
+LISTED_COLUMNS = 30
+LISTED_SUSPECTS = 20
+FEATURES_OF_A_SUSPECT = 3  # enough to recognise the row, and to fit on paper
+COMMON_VALUES = 3
+LONGEST_CELL = 48
+PACKAGES = (
+    "gbviz", "numpy", "pandas", "scipy", "scikit-learn", "numba", "xgboost", "xgboost-cpu", "plotly"
+)  # fmt: skip
+
+
+def columns(data: Dataset) -> pd.DataFrame:
+    """The target, and then the first features."""
+    named = [(data.target_name, pd.Series(data.target)), *data.features.items()]
+    rows = [(str(name), *_summary(column)) for name, column in named[: 1 + LISTED_COLUMNS]]
+    return pd.DataFrame(rows, columns=["Column", "Holds", "Values", "Missing"])
+
+
+def _summary(column: "pd.Series[Any]") -> tuple[str, str, str]:
+    present, missing = column.dropna(), f"{column.isna().sum():,}"
+    if present.empty:
+        return "nothing", "", missing
+    if kind := {"i": "numbers", "u": "numbers", "f": "numbers", "M": "dates"}.get(
+        column.dtype.kind
+    ):
+        low, middle, high = map(_cell, (present.min(), present.median(), present.max()))
+        return kind, f"{low} to {high}, median {middle}", missing
+    counts = present.value_counts()
+    common = ", ".join(map(_cell, counts.index[:COMMON_VALUES]))
+    return (
+        wording.counted(len(counts), "label"),
+        common + ", …" * (len(counts) > COMMON_VALUES),
+        missing,
+    )
+
+
+def scores(verdict: Verdict) -> pd.DataFrame:
+    texts = readable_scores(verdict.scores).replace("", "–")
+    texts["loss"] = texts["loss"].map(wording.loss_label)
+    return texts.rename(columns={"loss": "Loss", "rounds": "Rounds", "total": "Total off by"})
+
+
+def sweep_means(table: pd.DataFrame) -> pd.DataFrame:
+    means = {
+        wording.loss_label(rows["loss"].iloc[0]): rows.groupby("n_outliers")["r2"].mean()
+        for _, rows in findings.sweep_curves(table)
+    }
+    by_count = pd.DataFrame(means).map("{:.3f}".format).rename(index="{:,}".format)
+    return by_count.T.rename_axis("R² at this many outliers").reset_index()
+
+
+def suspects(results: Results) -> pd.DataFrame:
+    """The worst of the flagged rows, each with its first features."""
+    worst = results.suspects.query("suspect").nlargest(LISTED_SUSPECTS, "score")
+    place = ("Line", worst["line"]) if "line" in worst else ("Row", worst.index.to_series())
+    features = results.subject.dataset.features.iloc[worst.index, :FEATURES_OF_A_SUSPECT]
+    parts = [
+        place[1].astype(str).rename(place[0]),
+        *(column.map(_cell).rename(_cell(name)) for name, column in features.items()),
+        worst["observed"].map(_cell).rename("Observed"),
+        worst["expected"].map(_cell).rename("Expected"),
+        worst["score"].map("{:.1f}".format).rename("Score"),
+    ]
+    if (worst["hint"] != "").any():
+        parts.append(worst["hint"].rename("Perhaps"))
+    return pd.concat(parts, axis="columns")
+
+
+def settings(subject: Subject) -> dict[str, object]:
+    chosen, split = subject.settings, subject.split
+    return {
+        "Engine": wording.engine_name(chosen.engine),
+        "Learning rate": f"{chosen.learning_rate:g}",
+        "Tree depth": chosen.max_depth or "unlimited",
+        "Fewest rows in a leaf": chosen.min_samples_leaf,
+        "δ": "automatic" if chosen.delta == "auto" else f"{chosen.delta:g}",
+        "Most rounds tried": f"{subject.max_rounds:,}",
+        "Split": split.kind + ("" if split.column is None else f", by {split.column}"),
+        "Seed": subject.seed,
+        **{name.replace("_", " ").capitalize(): repr(v) for name, v in subject.reading.items()},
+    }
+
+
+def versions() -> dict[str, str]:
+    found = {"gbviz": "(not installed)", "Python": platform.python_version()}
+    for package in PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            found[package] = metadata.version(package)
+    return found
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, pd.Timestamp):
+        return str(value.round("s")).removesuffix(" 00:00:00")
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.5g}"
+    text = str(value)
+    return text if len(text) <= LONGEST_CELL else text[: LONGEST_CELL - 1] + "…"
