@@ -4,6 +4,7 @@
     python -m benchmarks.speed fit-10k memory     only these; --help lists the names
 
 All libraries get 100 rounds at the same depth, bins, leaf size and threads, on Friedman #1.
+Run it on an idle machine: on a busy one the peers' threads spin, and take many times as long.
 """
 
 import resource

@@ -89,6 +89,7 @@ def test_a_numeric_table_is_not_copied(wrap):
     assert np.shares_memory(Encoder.fit(wrap(X)).encode(wrap(X)), X)
 
 
+@pytest.mark.filterwarnings("ignore:Could not infer format")
 @pytest.mark.parametrize(
     ("before", "after"),
     [("Int64", "text"), ("Int64", "dates"), ("dates", "Int64"), ("dates", "text")],

@@ -55,4 +55,4 @@ def kernel(function: _Function) -> _Function:
 
 def subroutine(function: _Function) -> _Function:
     """A part of a kernel. It compiles sooner, for needing no entry from Python."""
-    return cast(_Function, register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function))
+    return register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)

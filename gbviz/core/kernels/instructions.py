@@ -4,6 +4,7 @@ Each is a plain function, which runs when the JIT is off, and the LLVM code that
 kernel. After an edit here, delete `__pycache__`: the kernels' disk cache will not notice.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -50,5 +51,6 @@ type_callable(add_pair)(
     lambda _: lambda pairs, index, first, second: void(pairs, int64, float64, float64)
 )
 type_callable(prefetch)(lambda _: lambda array, index: void(array, int64))
-lower_builtin(add_pair, Array, int64, float64, float64)(_emit_add_pair)
-lower_builtin(prefetch, Array, int64)(_emit_prefetch)
+_lower: Callable[..., Any] = lower_builtin
+_lower(add_pair, Array, int64, float64, float64)(_emit_add_pair)
+_lower(prefetch, Array, int64)(_emit_prefetch)
