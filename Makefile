@@ -10,11 +10,24 @@ run: .venv/run-installed
 test: .venv/dev-installed
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
-lint: .venv/dev-installed
+lint: .venv/dev-installed node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
+
+bench: .venv/dev-installed
+	for name in speed accuracy sweep verdict reading player app load; do \
+	  $(BIN)/python -m benchmarks.$$name || exit; \
+	done
+
+screenshots: .venv/dev-installed
+	$(BIN)/python -m benchmarks.screenshots
+
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

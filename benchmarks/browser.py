@@ -95,9 +95,10 @@ def settle(page: Page, seconds: float = 90) -> None:
     page.wait_for_function(
         """() => {
           const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
-          const busy = "[data-testid=stProgress], [data-testid=stSkeleton], .gbviz:not(:has(.main-svg))";
-          const isUp = document.querySelector("[data-testid=stSidebarUserContent] button");
-          if (state !== "notRunning" || !isUp || document.querySelector(busy)) window.idleSince = null;
+          const busy = `[data-testid=stProgress], .gbviz:not(:has(.main-svg)),
+            [data-testid=stBidiComponentRegular]:not(:has(.gbviz))`;
+          const isUp = state === "notRunning" && document.querySelector(".st-key-banner");
+          if (!isUp || document.querySelector(busy)) window.idleSince = null;
           else return performance.now() - (window.idleSince ??= performance.now()) > 450;
         }""",
         timeout=1000 * seconds,

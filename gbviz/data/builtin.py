@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from gbviz.arrays import Floats, Mask
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.dataset import TEST_SHARE, Dataset
 from gbviz.errors import InputError
 
-_STEP_LOWS = np.array([10.0, 20.0, 0.0, 30.0, 13.0])
-_STEP_HIGHS = np.array([15.0, 25.0, 5.0, 32.0, 17.0])
+# The five steps are uniform on 10–15, 20–25, 0–5, 30–32 and 13–17.
+_STEP_MIDDLES: Floats = np.array([12.5, 22.5, 2.5, 31.0, 15.0])
+_STEP_HEIGHTS: Floats = np.array([5.0, 5.0, 5.0, 2.0, 4.0])
 
 
 @dataclass(frozen=True)
@@ -78,16 +79,16 @@ def _even_steps(_: Generator, rows: int) -> pd.DataFrame:
     return pd.DataFrame({"x": 10 * block + (place if rows == 50 else 0.9 * place)})
 
 
-def _step_of(features: pd.DataFrame) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
+def _step_of(features: pd.DataFrame) -> Ints:
     return (features["x"].to_numpy() // 10).astype(np.int64)
 
 
 def _steps(features: pd.DataFrame) -> Floats:
-    return ((_STEP_LOWS + _STEP_HIGHS) / 2)[_step_of(features)]
+    return _STEP_MIDDLES[_step_of(features)]
 
 
 def _step_scatter(rng: Generator, features: pd.DataFrame) -> Floats:
-    return (_STEP_HIGHS - _STEP_LOWS)[_step_of(features)] * rng.uniform(-0.5, 0.5, len(features))
+    return _STEP_HEIGHTS[_step_of(features)] * rng.uniform(-0.5, 0.5, len(features))
 
 
 def _line(rng: Generator, rows: int) -> pd.DataFrame:
@@ -125,7 +126,7 @@ def _gaussian(sd: float) -> Callable[[Generator, pd.DataFrame], Floats]:
 
 
 @cache
-def _classic_table() -> tuple[pd.DataFrame, Floats, Floats, Mask]:
+def _classic_table() -> tuple[pd.DataFrame, Floats, Floats, Ints, Mask]:
     """Features, target, slopes and test rows of the well-known Huber experiment."""
     from sklearn.datasets import make_regression
     from sklearn.model_selection import train_test_split

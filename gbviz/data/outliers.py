@@ -60,7 +60,7 @@ class Corruption:
         reach = self.size * (float(np.std(dataset.clean_target[dataset.is_train])) or 1.0)
         match self.kind:
             case "multiply":
-                return y * self.size * sign
+                return np.asarray(y * self.size * sign)
             case "decimal":
                 return np.asarray(y * 10.0**sign)
             case "heavy_tail":

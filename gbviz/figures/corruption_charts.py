@@ -8,7 +8,7 @@ from gbviz.arrays import Floats
 from gbviz.data.dataset import Dataset
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart
-from gbviz.figures.panels import Panel, Panels, Row, axis, span
+from gbviz.figures.panels import Panel, Panels, Row, axis, evenly
 from gbviz.figures.progress_panels import histogram_outline
 from gbviz.figures.stage import groups_of
 from gbviz.studies import wording
@@ -21,7 +21,7 @@ MOST_POINTS = 1_200
 
 def targets_chart(datasets: Sequence[Dataset], counts: Sequence[int], caption: str) -> Chart:
     edges = _edges([data.target[data.is_train] for data in datasets])
-    across = min(PER_ROW, len(datasets))
+    across = -(-len(datasets) // -(-len(datasets) // PER_ROW))  # so that the rows come out even
     panels = Panels(*[Row(84, (1,) * across)] * -(-len(datasets) // across), narrow_columns=2)
     tallest = max(np.histogram(data.target[data.is_train], edges)[0].max() for data in datasets)
     for data, count in zip(datasets, counts, strict=True):
@@ -72,7 +72,7 @@ def run_chart(runs: Sequence[Run], caption: str) -> Chart:
 
 
 def _edges(targets: Sequence[Floats]) -> Floats:
-    return np.linspace(*span(*targets, pad=0.01), BINS + 1)
+    return evenly(BINS + 1, *targets, pad=0.01)
 
 
 def _histogram(panels: Panels, heading: str, data: Dataset, edges: Floats, tallest: int) -> Panel:

@@ -6,7 +6,7 @@ import pandas as pd
 from gbviz.data.edits import is_one_line
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
-from gbviz.figures.panels import Panels, Row, axis, span
+from gbviz.figures.panels import Panels, Row, axis, evenly
 from gbviz.figures.progress_panels import curves_panel
 from gbviz.figures.stage import groups_of
 from gbviz.studies import findings, wording
@@ -41,15 +41,11 @@ def ensembles_chart(result: Ensembles) -> Chart:
     if is_split:
         _split_panels(panels, errors)
 
-    bagging, boosting = (values for values, _ in curves.values())
-    summary = findings.ensembles_finding(result.errors)
-    sentences = [
-        f"{summary} Held-out error now: {wording.number(bagged)} and {wording.number(boosted)}."
-        for bagged, boosted in zip(bagging, boosting, strict=True)
-    ]
+    sentences = findings.ensembles_findings(result.errors)
     caption = (
         f"{wording.describe_data(result.dataset)} Boosting: squared error, "
-        f"{wording.describe_trees(result.pair.boosted.settings)}. Bagging: depth {result.bagged_depth}."
+        f"{wording.describe_trees(result.pair.boosted.settings)}. "
+        f"Bagging: depth {result.bagged_depth}."
     )
     caption += f" Bias² and variance come from {REDRAWS} fresh training sets." * is_split
     film = Film(sentences, "Trees", first=1, jump_axis=error_panel.x)
@@ -67,7 +63,7 @@ def _members(panels: Panels, result: Ensembles) -> None:
     features = shown.features
     if is_line:
         x = features.to_numpy(dtype=float, na_value=np.nan)[:, 0]
-        along = np.linspace(*span(x, pad=0), most)
+        along = evenly(most, x)
         across, features = (
             axis(str(features.columns[0]), x),
             pd.DataFrame(along, columns=features.columns),

@@ -20,15 +20,15 @@ _DASHES = {
     "absolute_error": "dash",
     "pseudo_huber": "dashdot",
     "quantile": "dot",
-    "tukey": "longdash",
+    "tukey": "9px,3px",
 }
 
 
 def losses_chart(influence: Influence, caption: str, names: Sequence[str] | None = None) -> Chart:
     names = list(names or influence.losses)
-    typical = float(np.quantile(np.abs(influence.residuals), 0.99)) or influence.spread
+    typical = float(np.quantile(np.abs(influence.residuals), 0.9)) or influence.spread
     # Wide enough to show the bend at δ, unless that would squeeze the residuals into one bar.
-    reach = max(1.1 * typical, min(3 * influence.delta, 6 * typical))
+    reach = max(1.1 * typical, min(3 * influence.delta, 12 * typical))
     r = np.linspace(-reach, reach, 601)
     edges = np.linspace(-reach, reach, 42)
     counts = np.histogram(influence.residuals.clip(-reach, reach), edges)[0]
@@ -60,27 +60,17 @@ def losses_chart(influence: Influence, caption: str, names: Sequence[str] | None
 
     shares = np.array([influence.worst_share(name) for name in names])
     heading = f"Pull of the worst 1% ({wording.counted(influence.worst_rows, 'row')})"
-    across = axis("Share of the total pull", range=[0, 1.2 * shares.max() or 1], tickformat=".0%")
-    panel = panels.panel(
-        heading,
-        across,
-        {"type": "category", "autorange": "reversed", "showticklabels": False, "showgrid": False},
-    )
+    across = axis("Share of the total pull", range=[0, 1.9 * shares.max() or 1], tickformat=".0%")
+    panel = panels.panel(heading, across, {"autorange": "reversed", "visible": False})
+    places = np.arange(len(names))
+    colours = {"color": [theme.loss_colour(name) for name in names]}
+    bars = {"type": "bar", "orientation": "h", "marker": colours, "hoverinfo": "x"}
     labels = [plain(wording.loss_label(name), 30) for name in names]
-    panel.add(
-        "Share of the total pull",
-        type="bar",
-        orientation="h",
-        x=shares,
-        y=labels,
-        text=[f"{label} {share:.1%}" for label, share in zip(labels, shares, strict=True)],
-        textposition="auto",
-        insidetextanchor="start",
-        marker={"color": [theme.loss_colour(name) for name in names]},
-        hoverinfo="text",
-        legend=False,
-    )
+    panel.add("Share of the total pull", x=shares, y=places, hovertext=labels, legend=False, **bars)
+    for place, (label, share) in enumerate(zip(labels, shares, strict=True)):
+        panel.note(f"{label} {share:.1%}", share, place, in_data="xy", xanchor="left", xshift=4)
     caption += " Absolute and quantile loss are multiplied by δ, to give all losses the same units."
+    caption += " The end bars of the histogram take in all residuals beyond them."
     return panels.chart(
         "How each loss treats a residual", findings.influence_finding(influence), caption
     )

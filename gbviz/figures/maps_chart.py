@@ -9,7 +9,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, plain
-from gbviz.figures.panels import Panels, Row, axis, span
+from gbviz.figures.panels import Panels, Row, axis, evenly, span
 from gbviz.figures.progress_panels import loss_panel
 from gbviz.figures.stage import Stage
 from gbviz.figures.theme import Style
@@ -17,10 +17,10 @@ from gbviz.studies import findings
 from gbviz.studies.replay import Replay
 
 MOST_CELLS = 56  # along a side
-MOST_POINTS = 600
+MOST_POINTS = 900
 
 _REDS = [[0, "#fff4ec"], [0.35, "#f9b091"], [0.7, theme.PREDICTION], [1, "#6b0d1c"]]
-_GREENS = [[0, "#7d4a9e"], [0.5, theme.faded(theme.NEUTRAL, 0.25)], [1, theme.RESIDUAL]]
+_GREENS = [[0, "#7d4a9e"], [0.5, theme.faded(theme.NEUTRAL, 0.45)], [1, theme.RESIDUAL]]
 
 
 def has_map(dataset: Dataset) -> bool:
@@ -36,7 +36,7 @@ def maps_chart(replay: Replay) -> Chart:
     stage = Stage(replay, replay.sample(min(MOST_POINTS, budget // 4)))
     points = stage.data.features.to_numpy(dtype=float, na_value=np.nan).T
     side = min(MOST_CELLS, isqrt(budget * 2 // 3))
-    x, y = (np.linspace(*span(values, pad=0.02), side) for values in points)
+    x, y = (evenly(side, values, pad=0.02) for values in points)
     grid = np.column_stack([each.ravel() for each in np.meshgrid(x, y)])
     surface = replay.frames(pd.DataFrame(grid, columns=data.features.columns))
 
@@ -58,7 +58,7 @@ def maps_chart(replay: Replay) -> Chart:
         legend=False,
     )
     right = panels.panel("Residuals", across | {"matches": left.x}, up | {"matches": left.y})
-    reach = float(np.quantile(np.abs(stage.all_residuals[0]), 0.9)) or 1.0
+    reach = float(np.quantile(np.abs(stage.all_residuals[0]), 0.7)) or 1.0
     for group in stage.groups:
         marker = {
             "color": stage.residuals(group),

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gbviz.arrays import Floats
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart, Film, Moving, plain
 from gbviz.figures.theme import Style
@@ -64,7 +65,7 @@ class Panels:
         if self._count == 1:
             stacked = [Row(min(self._rows[0].height, 300))]
         entries = sum(trace["showlegend"] for trace in self.traces)
-        wide = base | self.layout
+        wide: Style = base | self.layout
         for key, value in self._arranged(self._rows, margin, COLUMN_GAP).items():
             wide[key] = wide.get(key, {}) | value if isinstance(value, dict) else value
         # The legend wraps to about two entries a line.
@@ -114,7 +115,8 @@ class Panel:
         self.add(name, x=x, y=y, mode="markers", marker=marker, **trace)
 
     def line(self, name: str, x: Any, y: Any, line: Style, **trace: Any) -> None:
-        self.add(name, x=x, y=y, line=line, **{"mode": "lines"} | trace)
+        trace.setdefault("mode", "lines")
+        self.add(name, x=x, y=y, line=line, **trace)
 
     def area(self, name: str, x: Any, y: Any, colour: str, **trace: Any) -> None:
         filled = {"fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
@@ -148,6 +150,12 @@ def span(*values: Any, pad: float = 0.05) -> list[float]:
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
     room = (high - low) * pad if high > low else abs(high) * 0.1 or 1.0
     return [low - room, high + room]
+
+
+def evenly(count: int, *values: Any, pad: float = 0.0) -> Floats:
+    """`count` places across the range of the values."""
+    low, high = span(*values, pad=pad)
+    return np.linspace(low, high, count)
 
 
 def _all_values(values: Any) -> np.ndarray[Any, Any]:

@@ -66,7 +66,12 @@ def error_axis(name: str, curves: Sequence[Floats]) -> tuple[Style, list[float]]
     if high < LOG_FROM * low:
         return axis(name, range=[0, 1.15 * high]), [0, 1.15 * high]
     ends = [low / 1.5, high * 1.8]
-    return axis(name, type="log", range=np.log10(ends).tolist(), dtick=1), ends
+    ticks: Style = {"dtick": 1}
+    if ends[1] < 100 * ends[0]:  # too few powers of ten to read the scale by
+        power = int(np.floor(np.log10(ends[0])))
+        steps = [float(f"{digit}e{power + up}") for up in range(3) for digit in (1, 3)]
+        ticks = {"tickvals": steps, "ticktext": [number(step) for step in steps]}
+    return axis(name, type="log", range=np.log10(ends).tolist(), **ticks), ends
 
 
 def histogram_panel(panels: Panels, stage: Stage) -> None:

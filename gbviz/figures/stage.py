@@ -14,7 +14,7 @@ from gbviz.data.edits import is_one_line
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import Moving, plain
-from gbviz.figures.panels import Panel, axis
+from gbviz.figures.panels import Panel, axis, evenly
 from gbviz.figures.theme import Style
 from gbviz.models.encoding import Column
 from gbviz.models.model import Model, Staged
@@ -158,7 +158,7 @@ def curve_of(replay: Replay, most: int) -> tuple[Floats, Floats]:
     assert is_one_line(data)
     values = data.features.to_numpy(dtype=float, na_value=np.nan)
     ends = np.array([values[np.isfinite(values)].min(), values[np.isfinite(values)].max()])
-    x = np.linspace(*ends, min(most, MOST_CURVE_POINTS))
+    x = evenly(min(most, MOST_CURVE_POINTS), ends)
     if isinstance(model, Model):
         edges, nodes = model.binning.edges[0], model.trees.nodes
         cuts = np.unique(nodes["cut"][nodes["left"] > 0])

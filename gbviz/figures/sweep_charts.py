@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from gbviz.arrays import Floats
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart
@@ -31,7 +32,10 @@ def sweep_chart(
     counts.sort()
     across = axis(COUNT_AXIS, counts, pad=0.02, tickformat="d")
     if bars:
-        ticks = {"tickvals": list(range(len(counts))), "ticktext": [f"{n:,.0f}" for n in counts]}
+        ticks: Style = {
+            "tickvals": list(range(len(counts))),
+            "ticktext": [f"{n:,.0f}" for n in counts],
+        }
         across = axis(COUNT_AXIS, range=[-0.6, len(counts) - 0.4], showgrid=False, **ticks)
 
     scores = table[measure].to_numpy(dtype=float)
@@ -62,7 +66,7 @@ def _draw_curve(
     panel: Panel,
     label: str,
     loss: str,
-    x: np.ndarray[tuple[int], np.dtype[np.float64]],
+    x: Floats,
     summary: pd.DataFrame,
     bars: bool,
     hollow: bool,
@@ -72,7 +76,7 @@ def _draw_curve(
     if loss == ORACLE:
         panel.line(label, x, mean, theme.stroke(colour, 2, "dash"))
     elif bars:
-        whiskers = {"array": high - mean, "arrayminus": mean - low, "color": theme.NEUTRAL}
+        whiskers: Style = {"array": high - mean, "arrayminus": mean - low, "color": theme.NEUTRAL}
         marker = {"color": colour, "pattern": {"shape": "/" if hollow else ""}}
         spread: Style = {"error_y": whiskers | {"thickness": 1, "width": 2}}
         panel.add(
@@ -105,7 +109,7 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
     name, colour = wording.loss_name(loss), theme.loss_colour(loss)
     ends = theme.loss_colour("squared_error"), theme.faded(theme.NEUTRAL, 0.08), colour
     panels = Panels(Row(42 * len(z)))
-    labelled = {"type": "category", "showgrid": False}
+    labelled: Style = {"type": "category", "showgrid": False}
     panel = panels.panel("", axis(COUNT_AXIS, **labelled), axis("δ", **labelled))
     panel.add(
         f"R² of {name} less that of squared error",

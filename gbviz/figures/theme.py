@@ -60,6 +60,7 @@ AXIS: Style = {
     "linecolor": faded(NEUTRAL, 0.55),
     "zerolinecolor": faded(NEUTRAL, 0.55),
     "showline": True,
+    "ticks": "",
     "zeroline": False,
     "ticklabelstandoff": 3,
     "exponentformat": "SI",

@@ -78,7 +78,8 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
         name, line = wording.loss_label(str(loss)), theme.stroke(theme.loss_colour(str(loss)))
         panel.line(name, np.arange(len(curve)), curve, line, mode="lines+markers", marker=marker)
     chosen = verdict.settings
-    finding = f"With {wording.loss_name(chosen.loss)}, stop after {wording.counted(chosen.n_estimators, 'round')}."
+    stop = wording.counted(chosen.n_estimators, "round")
+    finding = f"With {wording.loss_name(chosen.loss)}, stop after {stop}."
     caption = f"A marker shows where each loss should stop. {verdict.method}"
     return panels.chart(_titled(data_name, "when to stop"), finding, caption)
 

@@ -104,7 +104,7 @@ def _sklearn_stages(estimator: Any, X: Features) -> Iterator[Floats]:
 def _fit_xgboost(estimator: Any, X: pd.DataFrame, y: Floats) -> _Fitted:
     loss = _our_name(estimator.objective)
     given = {name: value for name, value in estimator.get_params().items() if value is not None}
-    if given.get("booster", "gbtree") != "gbtree" or np.size(given.get("quantile_alpha")) > 1:
+    if given.get("booster", "gbtree") != "gbtree" or np.size(given.get("quantile_alpha", 0)) > 1:
         raise InputError("gbviz replays XGBoost with booster='gbtree' and one output only.")
     # Every round is wanted, and the replay marks the best one itself.
     booster = estimator.set_params(early_stopping_rounds=None).fit(X, y).get_booster()

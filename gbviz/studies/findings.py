@@ -99,19 +99,25 @@ def influence_finding(influence: Influence) -> str:
     return f"At δ = {number(influence.delta)}, the {who} this share of all pull: {listed(shares)}."
 
 
-def ensembles_finding(errors: pd.DataFrame) -> str:
+def ensembles_findings(errors: pd.DataFrame) -> list[str]:
+    """For each number of trees, what the two methods have achieved so far."""
     bagging, boosting = (errors[errors["method"] == method] for method in ("bagging", "boosting"))
 
-    def change(rows: pd.DataFrame, column: str) -> str:
-        return f"from {number(rows[column].iloc[0])} to {number(rows[column].iloc[-1])}"
+    def change(rows: pd.DataFrame, column: str, at: int) -> str:
+        first, now = number(rows[column].iloc[0]), number(rows[column].iloc[at])
+        return f"has gone from {first} to {now}" if at else f"is {now}"
 
-    span = f"From one tree to {len(bagging):,}"
-    if "bias2" not in errors:
-        return (
-            f"{span}, the held-out squared error goes {change(bagging, 'test_mse')} with bagging, "
-            f"and {change(boosting, 'test_mse')} with boosting."
+    if "bias2" in errors:
+        sentence = "With {}, bagging's variance {}, and boosting's bias² {}."
+        columns = "variance", "bias2"
+    else:
+        sentence = "With {}, bagging's held-out error {}, and boosting's {}."
+        columns = "test_mse", "test_mse"
+    return [
+        sentence.format(
+            counted(at + 1, "tree"),
+            change(bagging, columns[0], at),
+            change(boosting, columns[1], at),
         )
-    return (
-        f"{span}, bagging takes the variance {change(bagging, 'variance')}, and boosting takes "
-        f"the bias² {change(boosting, 'bias2')}."
-    )
+        for at in range(len(bagging))
+    ]

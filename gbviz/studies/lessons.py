@@ -29,15 +29,15 @@ LESSONS = {
     ),
     "rate": Lesson(
         "Learning rate against rounds",
-        "A adds each tree in full, and B a tenth of it. A is far ahead at round 5, but B passes it "
-        "by round 50 and reaches a lower held-out error than A ever does. Small steps need more "
+        "A adds each tree in full, and B a tenth of it. A is far ahead at round 3, but B passes it "
+        "by round 20 and reaches a lower held-out error than A ever does. Small steps need more "
         "rounds, and end in a better place.",
-        {"data": "sine", "rate": 1.0, "vs_rate": 0.1, "round": 5},
+        {"data": "fan", "depth": 3, "rate": 1.0, "vs_rate": 0.1, "round": 3},
     ),
     "overfitting": Lesson(
         "Overfitting",
         "The data is noisy and the trees are deep. The training loss falls in every round, but "
-        "the held-out loss is lowest before round 30, and ends at least a third higher. Play to "
+        "the held-out loss is lowest before round 30, and ends at least a quarter higher. Play to "
         "the end, and see the curve chase single points.",
         {"data": "sine", "noise": 2.0, "depth": 4, "leaf": 1, "rounds": 200, "round": 0},
     ),

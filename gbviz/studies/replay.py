@@ -46,7 +46,7 @@ class Replay:
 
     def residuals(self, at: int, *, held_out: bool = False) -> Floats:
         """Observed less predicted."""
-        observed = self.dataset.target[self.dataset.is_test == held_out]
+        observed: Floats = self.dataset.target[self.dataset.is_test == held_out]
         return observed - self.predictions(at, held_out=held_out)
 
     @cached_property

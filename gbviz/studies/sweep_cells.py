@@ -78,7 +78,7 @@ def score_cell(dataset: Dataset, cell: Cell) -> Score:
 def score_cells(
     dataset: Dataset, cells: Sequence[Cell], jobs: int = 1, scheduler: str | None = None
 ) -> Iterator[Score]:
-    """The cells' scores, in order. Each cell carries its seeds, so where it runs changes nothing."""
+    """The cells' scores, in order. Each cell carries its seeds, so it can run anywhere."""
     if not isinstance(jobs, int) or jobs == 0:
         raise InputError(f"jobs must be a number of processes, or -1 for all cores, not {jobs!r}.")
     if jobs == 1 and scheduler is None:

@@ -1,9 +1,7 @@
 """Names and numbers as sentences spell them."""
 
 import re
-from collections.abc import Callable, Sequence
-
-import pandas as pd
+from collections.abc import Sequence
 
 from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
@@ -41,7 +39,7 @@ def number(value: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(items: Sequence[str], word: str = "and") -> str:
@@ -87,26 +85,3 @@ def describe_delta(settings: Settings) -> str:
 
 def file_stem(name: str) -> str:
     return "-".join(re.findall(r"\w+", re.sub(r"\.\w{2,7}$", "", name).lower()))[:60] or "table"
-
-
-def score_texts(scores: pd.DataFrame) -> pd.DataFrame:
-    """A verdict's scores as people read them, each with its interval."""
-
-    def ranged(column: str, show: Callable[[float], str] = number) -> list[str]:
-        ends = scores[[column, f"{column}_low", f"{column}_high"]].to_numpy()
-        return [f"{show(value)} ({show(low)} to {show(high)})" for value, low, high in ends]
-
-    def optional(column: str, show: Callable[[float], str]) -> list[str]:
-        return ["–" if pd.isna(value) else show(value) for value in scores[column]]
-
-    return pd.DataFrame(
-        {
-            "Loss": [loss_label(loss) for loss in scores["loss"]],
-            "MAE": ranged("mae"),
-            "RMSE": ranged("rmse"),
-            "R²": ranged("r2", "{:.3f}".format),
-            "Rounds": optional("rounds", "{:,}".format),
-            "δ": optional("delta", number),
-            "Total off by": optional("total_bias", "{:+.1%}".format),
-        }
-    )

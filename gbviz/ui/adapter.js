@@ -42,6 +42,7 @@ class Mounted {
     Object.assign(this, { component, options });
     this.player.load(chart, options.opening);
     this.sendEdit();
+    setTimeout(() => window.dispatchEvent(new Event("gbviz-drawn")));
   }
 
   /** Never during a drag. While playing, only if the page has something that follows the round.

@@ -45,7 +45,7 @@ def play(
     follows: bool = False,
     on_edit: Callable[[dict[str, Any]], None] | None = None,
 ) -> None:
-    """A chart with frames. `follows` reports the round during play, for charts that depend on it."""
+    """A chart with frames. `follows` reports the round during play, for the charts below."""
     place, lesson = f"{parameter} player", state.scene().lesson
     if lesson:
         opening = LESSONS[lesson].choices.get(parameter, opening)

@@ -94,7 +94,7 @@ def toggle(name: str, label: str, help: str, **style: Any) -> None:
 def whole(name: str, label: str, low: int, high: int, help: str, **style: Any) -> None:
     value = value_of(name)
     tie = bound(name, None if value is None else min(max(value, low), high))
-    optional = {"value": None} if "placeholder" in style else {}
+    optional: dict[str, Any] = {"value": None} if "placeholder" in style else {}
     st.number_input(label, low, high, step=1, help=help, **tie, **optional, **style)
 
 
@@ -119,6 +119,10 @@ def typed(
     st.text_input(label, key=key, on_change=accept, help=help, **style)
     if is_refused:
         st.error(text(reason))
+
+
+def equations(loss: str, gradient: str) -> None:
+    st.latex(rf"\begin{{aligned}}L &= {loss}\\ L' &= {gradient}\end{{aligned}}")
 
 
 def text(words: object) -> str:

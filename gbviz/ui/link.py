@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from gbviz.core.formula import read_formula
 from gbviz.core.losses import LOSSES
 from gbviz.data.builtin import BUILT_IN
 from gbviz.data.outliers import KINDS, MOST_SHARE
-from gbviz.models.settings import ENGINES, STARTS, Settings
+from gbviz.models.settings import ENGINES, STARTS
 from gbviz.studies.folds import SPLIT_KINDS
 from gbviz.studies.lessons import LESSONS
 from gbviz.studies.scene import FORMULA, MODEL_FIELDS, RIVAL_PREFIX, UPLOAD
@@ -86,7 +87,7 @@ def flag(text: str) -> bool:
 
 
 def formula(text: str) -> str:
-    return Settings(loss=text).loss
+    return read_formula(text).name
 
 
 def sheet(text: str) -> str:

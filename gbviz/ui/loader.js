@@ -13,5 +13,8 @@ history.pushState = (data, unused, url) => {
 
 /** @param {{setStateValue: (name: string, value: unknown) => void}} component */
 export default function (component) {
-  component.setStateValue("loaded", true);
+  // Saying so starts a new run, which must not cut short the one that draws the first chart.
+  window.addEventListener("gbviz-drawn", () => component.setStateValue("loaded", true), {
+    once: true,
+  });
 }

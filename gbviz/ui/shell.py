@@ -1,8 +1,7 @@
 """The frame around the pages. It imports little, so that the page is up before the slow parts."""
 
 import logging
-from functools import partial
-from importlib import import_module
+from collections.abc import Callable
 from pathlib import Path
 
 import streamlit as st
@@ -10,6 +9,7 @@ import streamlit as st
 from gbviz.errors import InputError
 
 _HERE = Path(__file__).parent
+UNEXPECTED = "Something went wrong with these settings. The server's log has the details."
 PAGES = {
     "rounds": ("Rounds", "What does each tree add, and when should I stop?"),
     "outliers": ("Outliers", "How fast does R² fall as labels go bad, for each loss?"),
@@ -22,30 +22,22 @@ PAGES = {
 def main() -> None:
     st.set_page_config("gbviz", str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=290)
     st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
-    pages = {
-        name: st.Page(
-            partial(_show, name),
-            title=title,
-            url_path=name,
-            help=question,
-            default=name == "rounds",
-        )
+    st.session_state.pages = {
+        name: st.Page(_HERE / "screens" / f"{name}.py", title=title, help=question)
         for name, (title, question) in PAGES.items()
     }
-    st.session_state.pages = pages
-    page = st.navigation(list(pages.values()), position="top")
+    page = st.navigation(list(st.session_state.pages.values()), position="top")
 
-    with st.container(key="starting"):
-        message = st.empty()
-    if not st.session_state.get("has plotly"):
+    message = st.container(key="starting").empty()
+    if "chosen" not in st.session_state:
         message.caption(
-            "Starting. The very first start compiles the booster, which takes a few seconds."
+            "Starting. The very first time, the booster takes a few seconds to compile."
         )
-    page.run()
+    _show(page.url_path or "rounds", page.run)
     message.empty()
 
 
-def _show(name: str) -> None:
+def _show(name: str, run_page: Callable[[], None]) -> None:
     from gbviz.ui import banner, charts, sidebar, state
     from gbviz.ui.controls import text
 
@@ -55,9 +47,9 @@ def _show(name: str) -> None:
         state.write_link()
         sidebar.show(name)
         banner.show(name)
-        import_module(f"gbviz.ui.screens.{name}").show(state.scene())
+        run_page()
     except InputError as error:
         st.error(text(error), icon=":material/error:")
     except Exception:
         logging.getLogger("gbviz").exception("The %s page failed", name)
-        st.error("Something went wrong with these settings. The server's log has the details.")
+        st.error(UNEXPECTED)

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import streamlit as st
 
+from gbviz.core.formula import read_formula
 from gbviz.core.weights import UNWEIGHTED, median, spread
 from gbviz.data.builtin import BUILT_IN, Generated
 from gbviz.errors import InputError
@@ -39,7 +40,6 @@ def show(page: str) -> None:
         _lessons()
         _data(scene, page, is_fixed)
         _model(scene, page, is_fixed)
-        _report()
 
 
 def _lessons() -> None:
@@ -165,17 +165,14 @@ def _model(scene: Scene, page: str, is_fixed: bool) -> None:
 def _formula(scene: Scene) -> None:
     help = "In `r`, the residual, and `delta`. Try `abs(r)**1.5` or `log(1 + (r/delta)**2)`."
     controls.typed("formula", "Formula", link.formula, help, max_chars=300)
-    loss = Scene(loss=FORMULA, formula=scene.formula).settings().make_loss()
-    if hasattr(loss, "latex") and hasattr(loss, "derivative_latex"):
-        st.latex(
-            rf"\small\begin{{aligned}}L &= {loss.latex}\\ L' &= {loss.derivative_latex}\end{{aligned}}"
-        )
+    loss = read_formula(scene.formula)
+    controls.equations(loss.latex, loss.derivative_latex)
 
 
 def delta(scene: Scene, disabled: bool = False) -> None:
     help = (
-        "In the target's units: a robust loss discounts residuals beyond δ, so a smaller δ resists "
-        "more. Auto follows the residuals' spread from round to round."
+        "In the target's units: a robust loss discounts residuals beyond δ, so a smaller δ "
+        "resists more. Auto follows the residuals' spread from round to round."
     )
     steps = ["auto", *delta_steps(scene)]
     controls.ladder(
@@ -192,7 +189,3 @@ def delta_steps(scene: Scene) -> list[float]:
     power = round(math.log10(size))
     steps = [float(f"{digit}e{p}") for p in range(power - 3, power + 3) for digit in (1, 2, 5)]
     return [step for step in steps if size / 120 <= step <= size * 40]
-
-
-def _report() -> None:
-    pass

@@ -25,15 +25,15 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 
 def show(scene: Scene) -> None:
     with st.container():
-        _uploader(scene)
-    with st.container():
         if refusal := upload.refused():
             _second_try(*refusal)
         elif scene.data == UPLOAD and upload.current():
             _how_it_was_read(scene)
+        elif scene.data != UPLOAD:
+            st.caption("Until you upload a table, this page works on the data in the sidebar.")
 
 
-def _uploader(scene: Scene) -> None:
+def uploader(scene: Scene) -> None:
     # A new key after each file empties the box, so that Streamlit lets go of its own copy.
     key = f"file {st.session_state.get('files', 0)}"
 
@@ -43,24 +43,19 @@ def _uploader(scene: Scene) -> None:
             upload.receive(upload.Upload(file.name, file.getvalue()))
 
     if scene.data == UPLOAD and upload.current() is None:
-        st.info(
-            "This link is for a table that it does not contain. Upload the file to restore the view."
-        )
-    label = "Upload a table: CSV, text, Excel, ODS or Parquet."
-    if scene.data != UPLOAD:
-        label += " Until then, this page uses the data in the sidebar."
+        st.info("A link never holds the table itself. Upload the file to restore this view.")
     st.file_uploader(
-        label,
+        "Your table: CSV, text, Excel, ODS or Parquet",
         key=key,
         on_change=received,
         max_upload_size=host_limits().upload.max_bytes // MEGABYTE,
-        help="It stays in the server's memory for this visit only, and becomes the data of every page.",
+        help="It becomes the data of every page, and is kept for this visit only.",
     )
 
 
 def _second_try(file: upload.Upload, reason: str) -> None:
     """Options for a file that was refused. They leave the table in use as it is."""
-    kept = f" {upload.current().name} is still in use." if upload.current() else ""  # type: ignore[union-attr]
+    kept = f" {before.name} is still in use." if (before := upload.current()) else ""
     st.error(text(f"{file.name} was not read. {reason}{kept}"), icon=":material/error:")
     keys = {name: f"retry {name} {st.session_state.get('files')}" for name in upload.READING}
 
@@ -95,7 +90,7 @@ def _how_it_was_read(scene: Scene) -> None:
     except InputError:  # the page shows the reason, and these controls are the mend
         pass
 
-    with st.expander("How the file was read", expanded=selection is None):
+    with st.expander("Features, and how the file was read", expanded=selection is None):
         with st.container(horizontal=True):
             if table is None or len(table.sheets) > 1:
                 sheets = dict(enumerate(table.sheets, 1)) if table else {scene.tab: f"{scene.tab}"}
@@ -115,7 +110,9 @@ def _how_it_was_read(scene: Scene) -> None:
                 controls.pick(name, label, {None: AUTOMATIC} | options, help, width=140)
         if table is not None:
             _features(
-                scene, [str(name) for name in table.frame.columns], selection and selection.left_out
+                scene,
+                [str(name) for name in table.frame.columns],
+                selection.left_out if selection else None,
             )
             preview = table.frame.head(PREVIEW_ROWS).set_axis(table.lines[:PREVIEW_ROWS])
             st.dataframe(preview.rename_axis("Line "), height=240)
@@ -149,4 +146,4 @@ def target(scene: Scene) -> None:
     names = [str(name) for name in table.frame.columns]
     options = {names.index(name): name for name in target_candidates(table)}
     chosen = names.index(upload.target_name(scene))
-    controls.pick("target", "Target", options, "The column to predict.", value=chosen, width=300)
+    controls.pick("target", "Target", options, "The column to predict.", value=chosen)

@@ -17,6 +17,7 @@ from gbviz.studies.leaks import find_leaks
 from gbviz.studies.progress import Study, finish
 from gbviz.studies.replay import Replay
 from gbviz.studies.scene import UPLOAD, Scene
+from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.study_inputs import tree_settings
 from gbviz.studies.suspects import suspects_study
 from gbviz.studies.verdict import Verdict, verdict_study
@@ -68,7 +69,7 @@ def replay(dataset: Dataset, settings: Settings) -> Replay:
 
 
 def whole_data(scene: Scene) -> Dataset:
-    """For the analyst's studies: every row of an upload as it is, or the built-in data as spoiled."""
+    """For the verdict: every row of an upload as it is, or the built-in data as spoiled."""
     return upload.selection(scene).dataset if scene.data == UPLOAD else data(scene)
 
 
@@ -87,7 +88,8 @@ def verdict_key(scene: Scene) -> Hashable:
 
 
 def verdict(scene: Scene) -> Verdict:
-    arguments = whole_data(scene), scene.settings(), split(scene), host_limits().rounds
+    most_rounds = min(MAX_ROUNDS, host_limits().rounds)
+    arguments = whole_data(scene), scene.settings(), split(scene), most_rounds
     label = "Cross-validating five losses"
     return study(("verdict", verdict_key(scene)), label, lambda: verdict_study(*arguments))
 

@@ -24,7 +24,7 @@ def server():
 
 @pytest.fixture
 def new_page(browser):
-    """Opens pages that share nothing. A script error or a request to another host fails the test."""
+    """Opens pages that share nothing. A script error or a request elsewhere fails the test."""
     contexts, faults = [], []
 
     def refuse(route):

@@ -12,12 +12,17 @@ async function download(plot, title, format, shape) {
   const link = document.createElement("a");
   link.download = `${["gbviz", ...name].join("-").slice(0, 100)}.${format}`;
   if (format === "csv") {
-    link.href = URL.createObjectURL(new Blob(["\ufeff", csvOf(plot.traces())], { type: "text/csv" }));
+    link.href = URL.createObjectURL(
+      new Blob(["\ufeff", csvOf(plot.traces())], { type: "text/csv" }),
+    );
   } else {
     const layout = exportLayout(plot, title, shape);
     const { width, height } = layout;
     const scale = format === "png" ? PNG_PIXELS / width : 1;
-    link.href = await Plotly.toImage({ data: plot.traces(), layout }, { format, width, height, scale });
+    link.href = await Plotly.toImage(
+      { data: plot.traces(), layout },
+      { format, width, height, scale },
+    );
   }
   link.click();
 }
@@ -40,7 +45,12 @@ function exportLayout(plot, title, shape) {
     width,
     height: layout.height + above + below,
     margin: { ...layout.margin, t: t + above, b: b + below },
-    title: { text: heading.join("<br>"), x: 8 / width, y: 1 - 26 / (layout.height + above + below), font: { size: 17 } },
+    title: {
+      text: heading.join("<br>"),
+      x: 8 / width,
+      y: 1 - 26 / (layout.height + above + below),
+      font: { size: 17 },
+    },
     // The page's own font does not travel with a picture.
     font: { family: "Helvetica, Arial, sans-serif", size: 14, color: EXPORT_INK },
     paper_bgcolor: "white",
@@ -61,13 +71,20 @@ function csvOf(traces) {
   for (const trace of traces.filter((each) => each.visible === true)) {
     const isGrid = Array.isArray(trace.z);
     const arms = trace.error_y ?? trace.error_x;
-    const values = isGrid ? trace.z.flatMap((/** @type {Float64Array} */ row) => [...row]) : trace.z;
+    const values = isGrid
+      ? trace.z.flatMap((/** @type {Float64Array} */ row) => [...row])
+      : trace.z;
     const colours = trace.marker?.colorscale ? trace.marker.color : null;
     for (let i = 0; i < (values ?? trace.x).length; i++) {
       const x = trace.x[isGrid ? i % trace.x.length : i];
       const y = trace.y[isGrid ? Math.floor(i / trace.x.length) : i];
       if (x === null) continue; // it only holds a place in the legend
-      const extras = [values ?? colours, arms?.arrayminus, arms?.array, trace.hovertext ?? trace.text];
+      const extras = [
+        values ?? colours,
+        arms?.arrayminus,
+        arms?.array,
+        trace.hovertext ?? trace.text,
+      ];
       lines.push([trace.meta, trace.name, x, y, ...extras.map((each) => each?.[i])]);
     }
   }

@@ -138,7 +138,10 @@ class Player {
     /** @param {number} round */
     const advance = (round) => {
       if (round >= this.last) return this.jump(round);
-      this.timer = window.setTimeout(() => advance(this.round + 1), 1000 / +this.choice(".gbviz-speed"));
+      this.timer = window.setTimeout(
+        () => advance(this.round + 1),
+        1000 / +this.choice(".gbviz-speed"),
+      );
       this.show(round);
       this.hooks.onRound?.(round, true);
     };

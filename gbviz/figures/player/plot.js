@@ -4,12 +4,18 @@
 const NARROW_PIXELS = 620;
 const REST_MILLISECONDS = 700;
 const QUICK_POINTS = 400; // plotly draws this many about as fast as it draws none
-const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false, doubleClick: false };
+const PLOT_CONFIG = {
+  displayModeBar: false,
+  showSendToCloud: false,
+  showTips: false,
+  doubleClick: false,
+};
 
 class Plot {
   /** @type {Chart | null} */ chart = null;
   /** The ranges that the viewer chose, by axis name. @type {Record<string, number[]>} */ zoom = {};
-  /** Ranges that hold still while a point is dragged. @type {Record<string, number[]>} */ held = {};
+  /** Ranges that hold still while a point is dragged. @type {Record<string, number[]>} */ held =
+    {};
   frame = 0;
   width = 0;
   resting = 0;
@@ -22,7 +28,9 @@ class Plot {
     /** @type {any} */
     this.graph = frameElement.appendChild(document.createElement("div"));
     this.canvas = frameElement.appendChild(document.createElement("canvas"));
-    this.observer = new ResizeObserver(() => frameElement.clientWidth !== this.width && this.draw());
+    this.observer = new ResizeObserver(
+      () => frameElement.clientWidth !== this.width && this.draw(),
+    );
     this.observer.observe(frameElement);
     // Hovering and zooming need plotly's own traces.
     frameElement.addEventListener("pointermove", (event) => {
@@ -93,7 +101,8 @@ class Plot {
 
     const isNew = !this.graph.on;
     Plotly.react(this.graph, traces, layout, PLOT_CONFIG);
-    if (isNew) this.graph.on("plotly_relayout", (/** @type {Style} */ change) => this.zoomed(change));
+    if (isNew)
+      this.graph.on("plotly_relayout", (/** @type {Style} */ change) => this.zoomed(change));
     this.element.classList.remove("gbviz-sketching");
     if (hurry) this.sketch();
     this.onZoom();

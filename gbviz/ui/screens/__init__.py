@@ -1,1 +1,1 @@
-"""One module for each page, with a `show(scene)` that reads from top to bottom."""
+"""One script for each page. Its file name is its path in a link."""

@@ -7,7 +7,7 @@ import streamlit as st
 from gbviz.figures.ensembles_chart import ensembles_chart
 from gbviz.studies.ensembles import ensembles_study
 from gbviz.studies.scene import Scene
-from gbviz.ui import charts, controls, work
+from gbviz.ui import charts, controls, state, work
 
 # Each of the thirteen fits keeps every tree's prediction for every row.
 MOST_TREES = 300
@@ -37,3 +37,7 @@ def show(scene: Scene) -> None:
         st.caption(
             "Bias and variance can be told apart only on generated data, where the truth is known."
         )
+
+
+if __name__ == "__main__":
+    show(state.scene())

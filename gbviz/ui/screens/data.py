@@ -11,7 +11,8 @@ from gbviz.studies import wording
 from gbviz.studies.scene import UPLOAD, Scene
 from gbviz.studies.suspects import refit_without, with_flags
 from gbviz.studies.verdict import Verdict
-from gbviz.ui import cache, charts, controls, table_form, upload, work
+from gbviz.studies.verdict_wording import readable_scores
+from gbviz.ui import cache, charts, controls, state, table_form, upload, work
 from gbviz.ui.controls import text
 
 MOST_LISTED = 200
@@ -20,11 +21,14 @@ SPLITS = {"random": "At random", "time": "Later from earlier", "group": "Whole g
 
 
 def show(scene: Scene) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        table_form.uploader(scene)
     table_form.show(scene)
     if scene.data == UPLOAD and upload.current() is None:
         return
     data = work.whole_data(scene)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with right.container(horizontal=True):
         if scene.data == UPLOAD:
             table_form.target(scene)
         _split_controls(scene, data)
@@ -49,19 +53,20 @@ def show(scene: Scene) -> None:
 
 def _split_controls(scene: Scene, data: Dataset) -> None:
     help = "Hold rows out the way that new rows will arrive."
-    controls.pick("split", "Hold out", SPLITS, help, width=190)
+    controls.pick("split", "Hold out", SPLITS, help)
     if scene.split != "random":
         names: dict[int | None, str] = {None: "Row order"} if scene.split == "time" else {}
         names |= dict(enumerate(map(str, data.features.columns)))
-        help = "Only features are listed. Add another column under “How the file was read”."
-        controls.pick("by", f"Column of {scene.split}s", names, help, width=220)
+        help = "Only features are listed. Add another column under “Features”."
+        controls.pick("by", f"Column of {scene.split}s", names, help)
 
 
 def _details(verdict: Verdict) -> None:
     scores, ours, plain = st.tabs(
         ["All scores", "Train it with gbviz", "Train it with plain XGBoost"]
     )
-    scores.table(wording.score_texts(verdict.scores).set_index("Loss"), border="horizontal")
+    readable = readable_scores(verdict.scores).set_index("loss").rename(index=wording.loss_label)
+    scores.table(readable, border="horizontal")
     ours.code(verdict.gbviz_code, language="python")
     plain.code(verdict.xgboost_code, language="python")
 
@@ -116,3 +121,7 @@ def _suspect_rows(scene: Scene, data: Dataset, suspects: pd.DataFrame, settings:
         help="Every row, with its expected value, score and flag. Nothing is dropped.",
         on_click="ignore",
     )
+
+
+if __name__ == "__main__":
+    show(state.scene())

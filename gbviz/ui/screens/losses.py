@@ -2,19 +2,21 @@
 
 import streamlit as st
 
+from gbviz.core.formula import Formula
 from gbviz.figures.losses_chart import losses_chart
 from gbviz.figures.stage import caption_of
 from gbviz.studies import wording
 from gbviz.studies.influence import influence
 from gbviz.studies.scene import Scene
-from gbviz.ui import charts, controls, sidebar, work
+from gbviz.ui import charts, controls, sidebar, state, work
 
 # The loss, its gradient, and what that means for an outlier.
 FORMULAS = {
     "squared_error": (r"\tfrac12 r^2", "r", "The further off, the harder it pulls."),
     "absolute_error": ("|r|", r"\operatorname{sign} r", "Every row pulls alike."),
     "huber": (
-        r"\begin{cases}\tfrac12 r^2 & |r|\le\delta\\ \delta\,(|r|-\tfrac12\delta) & \text{beyond}\end{cases}",
+        r"\begin{cases}\tfrac12 r^2 & |r|\le\delta\\"
+        r"\delta\,(|r|-\tfrac12\delta) & \text{beyond}\end{cases}",
         r"\operatorname{clip}(r,-\delta,\delta)",
         "The pull stops growing at δ.",
     ),
@@ -52,10 +54,14 @@ def show(scene: Scene) -> None:
 
     formulas = {wording.loss_label(loss): parts for loss, parts in FORMULAS.items()}
     own = scene.settings().make_loss()
-    if hasattr(own, "latex") and hasattr(own, "derivative_latex"):
+    if isinstance(own, Formula):
         formulas["Your formula"] = own.latex, own.derivative_latex, "r is in spreads of the target."
     with st.container(horizontal=True):
         for name, (loss, gradient, meaning) in formulas.items():
             with st.container(border=True, width=320, height="stretch"):
                 st.markdown(f"**{name}**  \n{meaning}")
-                st.latex(rf"\begin{{aligned}}L &= {loss}\\ L' &= {gradient}\end{{aligned}}")
+                controls.equations(loss, gradient)
+
+
+if __name__ == "__main__":
+    show(state.scene())

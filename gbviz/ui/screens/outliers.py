@@ -12,7 +12,7 @@ from gbviz.studies import wording
 from gbviz.studies.scene import Scene
 from gbviz.studies.sweep import ORACLE, Sweep, sweep_warnings
 from gbviz.studies.sweep_cells import Cell, Run, Score, score_cell
-from gbviz.ui import cache, charts, controls, sidebar, work
+from gbviz.ui import cache, charts, controls, sidebar, state, work
 from gbviz.ui.limits import host_limits
 
 SLICE_SECONDS = 0.6  # of fitting, between two redraws
@@ -162,3 +162,7 @@ def _delta_map(scene: Scene, sweep: Sweep) -> bool:
         if table["delta"].notna().any():
             charts.show_once("delta map", delta_map_chart(table, grid))
     return _report_progress(grid, scores)
+
+
+if __name__ == "__main__":
+    show(state.scene())

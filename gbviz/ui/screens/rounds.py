@@ -118,3 +118,7 @@ def _anatomy(scene: Scene, replay: Replay) -> None:
     last = len(replay.dataset) - 1
     controls.whole("row", "Follow row", 0, last, "By its position in the table, from 0.", width=160)
     charts.show_once("one row", row_chart(replay, min(scene.row, last), at))
+
+
+if __name__ == "__main__":
+    show(state.scene())

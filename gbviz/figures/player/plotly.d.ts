@@ -1,0 +1,2 @@
+/** plotly.js, which the page loads before the player. */
+declare const Plotly: any;

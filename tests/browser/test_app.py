@@ -1,0 +1,229 @@
+"""The real server, in a real browser."""
+
+import csv
+import io
+import re
+import struct
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import gbviz
+from benchmarks.browser import settle
+from gbviz.data import builtin
+from tests.browser.screen import choose, drag, nudge, numbers, pixel, round_control, series, visit
+
+STEPS = builtin.load("steps")
+X_RANGE = "document.querySelector('.js-plotly-plot')._fullLayout.xaxis.range"
+
+
+@pytest.mark.parametrize(
+    ("path", "key"),
+    [
+        ("?data=sine", "rate"),
+        ("outliers?upto=5&repeats=1", "size"),
+        ("losses", "delta"),
+        ("bagging", "bag_depth"),
+        ("data?rate=0.5", "depth"),
+    ],
+)
+def test_a_control_changes_each_page_and_its_link_restores_it(new_page, server, path, key):
+    page = new_page()
+    visit(page, server, path)
+    before = numbers(page)
+    nudge(page, key, "Home" if key == "bag_depth" else "ArrowRight")
+    after = numbers(page)
+    assert after[0] != before[0]
+
+    elsewhere = new_page()
+    elsewhere.goto(page.url)
+    settle(elsewhere)
+    assert numbers(elsewhere) == after
+
+
+def test_dragging_the_round_redraws_before_release_without_the_server(page, server):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    visit(page, server)
+    plot, box = page.locator(".gbviz-plot"), round_control(page).bounding_box()
+    assert plot.bounding_box()["y"] + plot.bounding_box()["height"] <= 768
+    middle = box["y"] + box["height"] / 2
+    sent.clear()
+
+    page.mouse.move(box["x"] + 9, middle)
+    page.mouse.down()
+    pictures = set()
+    for share in (0.03, 0.1, 0.4):
+        page.mouse.move(box["x"] + 8 + share * (box["width"] - 16), middle)
+        pictures.add(page.screenshot(clip=plot.bounding_box() | {"height": 300}))
+    assert len(pictures) == 3
+    assert not sent
+    page.mouse.up()
+    expect(page).to_have_url(f"{server}/?round=20")
+
+
+@pytest.mark.parametrize("kind", [gbviz.BoostingRegressor, gbviz.XGBoostRegressor])
+def test_the_player_shows_staged_predicts_numbers(page, server, kind):
+    data = builtin.load("tips")
+    X, y = data.features[data.is_train], data.target[data.is_train]
+    stages = list(kind("huber").fit(X, y).staged_predict(X))
+    visit(page, server, f"?data=tips&loss=huber&engine={kind._engine}&round=1")
+    for at in (1, 2, 37, 100):
+        round_control(page).fill(str(at))
+        assert np.allclose(series(page, "Training rows", 1), y - stages[at - 1], atol=1e-5)
+
+
+def test_play_keys_and_the_loss_curve_move_the_round(page, server):
+    visit(page, server)
+    page.keyboard.press("ArrowRight")
+    page.get_by_role("button", name="Step forward").click()
+    page.keyboard.press("ArrowLeft")
+    expect(round_control(page)).to_have_value("4")
+    page.mouse.click(*pixel(page, 30, 10, axis="3"))
+    expect(round_control(page)).to_have_value("30")
+    page.get_by_role("button", name="Play").click()
+    expect(round_control(page)).not_to_have_value("30")
+    page.get_by_role("button", name="Pause").click()
+    paused = round_control(page).input_value()
+    settle(page)
+    expect(round_control(page)).to_have_value(paused)
+    page.get_by_label("Speed").select_option("60")
+    page.get_by_role("button", name="Play").click()
+    expect(page).to_have_url(f"{server}/?round=50", timeout=30_000)
+
+
+def test_a_dragged_point_is_chased_by_squared_error_and_round_and_zoom_stay(new_page, server):
+    page = new_page()
+    visit(page, server, "?vs_loss=huber")
+    round_control(page).fill("45")
+    drag(page, pixel(page, 15, 32), pixel(page, 35.5, -1))
+    zoom = page.evaluate(X_RANGE)
+    assert zoom == pytest.approx([15, 35.5], abs=0.2)
+    page.evaluate("document.querySelector('.js-plotly-plot').isTheSame = true")
+    before = [series(page, "Training rows", place) for place in (2, 3)]
+
+    drag(page, pixel(page, 24, STEPS.target[24]), pixel(page, 24, 45))
+    moved = series(page, "Outliers")[0]
+    assert moved == pytest.approx(45, abs=1)
+    squared, huber = (
+        (moved - series(page, "Outliers", place)[0]) - (STEPS.target[24] - residuals[24])
+        for place, residuals in zip((2, 3), before, strict=True)
+    )
+    assert squared > 5
+    assert abs(huber) < 2
+    expect(round_control(page)).to_have_value("45")
+    assert page.evaluate(X_RANGE) == zoom
+    assert page.evaluate("document.querySelector('.js-plotly-plot').isTheSame")
+
+    page.mouse.click(*pixel(page, 22.5, 18))
+    expect(page).to_have_url(re.compile("add=22"), timeout=30_000)
+    settle(page)
+    elsewhere = new_page()
+    elsewhere.goto(page.url)
+    settle(elsewhere)
+    assert numbers(elsewhere) == numbers(page)
+
+    for _ in range(2):
+        page.get_by_role("button", name="Undo").click()
+        settle(page)
+    assert series(page, "Training rows", 2) == before[0]
+
+
+def test_a_lesson_is_one_click_and_settings_follow_to_other_pages(page, server):
+    visit(page, server, "losses")
+    page.get_by_role("button", name="Lessons").click()
+    page.get_by_text("3. Overfitting").click()
+    expect(page.locator(".gbviz-title")).to_contain_text("round 0 of 200", timeout=30_000)
+    expect(page).to_have_url(f"{server}/?lesson=overfitting")
+    choose(page, "loss", "Huber")
+    round_control(page).fill("17")
+    settle(page)
+    page.get_by_role("link", name="Losses").click()
+    expect(page.locator(".gbviz-caption")).to_contain_text("at round 17", timeout=30_000)
+    page.go_back()
+    expect(page.locator(".gbviz-title")).to_contain_text("Huber · round 17 of 200", timeout=30_000)
+
+
+def save(page, kind, chart=0):
+    player = page.locator(".gbviz").nth(chart)
+    player.get_by_text("Download").click()
+    with page.expect_download() as waiting:
+        player.get_by_role("button", name=kind).click()
+    return waiting.value.suggested_filename, waiting.value.path().read_bytes()
+
+
+def test_the_current_round_downloads_as_png_svg_and_csv(page, server):
+    visit(page, server, "?data=friedman&rows=2000")
+    round_control(page).fill("7")
+    name, png = save(page, "PNG")
+    assert name == "gbviz-friedman-1-squared-error-round-7-of-100.png"
+    assert struct.unpack(">I", png[16:20]) == (2400,)
+    assert len(png) > 200_000
+
+    svg = ElementTree.fromstring(save(page, "SVG")[1])
+    tags = [element.tag.split("}")[1] for element in svg.iter()]
+    assert tags.count("path") > 4000
+    assert "image" not in tags
+    assert "fill: rgb(255, 255, 255)" in svg[0].get("style")
+    words = " ".join(" ".join(svg.itertext()).split())
+    assert "round 7 of 100" in words
+    assert "2,000 training rows" in words
+    assert "learning rate 0.1" in words
+
+    rows = csv.DictReader(io.StringIO(save(page, "CSV")[1].decode("utf-8-sig")))
+    saved = [
+        float(r["y"]) for r in rows if (r["panel"], r["series"]) == ("Residuals", "Training rows")
+    ]
+    assert saved == series(page, "Training rows", 1)
+
+
+def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_path):
+    script = "<script>window.ran=1</script>"
+    image, markdown = (
+        "<img src=x onerror=window.ran=1>",
+        "**b** [a](b) $x$ :red[c] :smile: www.b.org",
+    )
+    kinds = ["=1+1", 'say "hi"', "<b>k</b>"]
+    rng = np.random.default_rng(0)
+    with (tmp_path / "<i>_t_.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow([script, "=2+2", markdown, image])
+        for row in range(60):
+            writer.writerow([kinds[row % 3], rng.random(), "same", -9 * (row % 3) - rng.random()])
+    visit(page, server, "data?rate=0.7&rounds=5&upto=2&repeats=1")
+    page.locator("input[type=file]").set_input_files(tmp_path / "<i>_t_.csv")
+    main = page.get_by_test_id("stMain")
+
+    def reads(*words):
+        settle(page)
+        shown = main.text_content().replace("\u2060", "")
+        assert all(word in shown for word in words), shown
+        assert not page.evaluate("window.ran")
+        assert not main.locator("img, script, i, a[href*='b']").count()
+
+    expect(main).to_contain_text("60 rows", timeout=60_000)
+    reads("<i>_t_.csv: the losses compared", markdown[:30], "Expected <img src=x")
+    with page.expect_download() as waiting:
+        page.get_by_role("button", name="Download the table with flags").click()
+    header, first, *_ = csv.reader(io.StringIO(waiting.value.path().read_text("utf-8-sig")))
+    assert (header[1], first[0]) == ("'=2+2", "'=1+1")
+    assert float(first[3]) < 0
+
+    page.get_by_role("link", name="Rounds").click()
+    reads("<i>_t_.csv: squared error")
+    page.get_by_text("Inside a round").click()
+    reads(script, "<b>k</b>", "=1+1")
+    labels = [
+        row["label"]
+        for row in csv.DictReader(io.StringIO(save(page, "CSV", 1)[1].decode("utf-8-sig")))
+    ]
+    assert labels[0].startswith(script)
+    assert not any(label.startswith("=") for label in labels)
+    assert "'=2+2" in " ".join(labels)
+    assert "<script" not in save(page, "SVG", 1)[1].decode()
+    for name in ("Outliers", "Losses", "Bagging vs boosting"):
+        page.get_by_role("link", name=name).click()
+        reads("<i>_t_.csv")
+    assert "script" not in page.url

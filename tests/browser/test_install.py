@@ -1,0 +1,50 @@
+import shutil
+import subprocess
+import sys
+
+from click.testing import CliRunner
+
+from benchmarks.browser import ROOT, serve
+from gbviz.cli import main
+from tests.browser.screen import round_control, series, visit
+
+
+def test_a_wheel_runs_anywhere_with_its_theme_and_its_scripts(page, tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(ROOT / "gbviz", source / "gbviz", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "requirements.txt", "README.md"):
+        shutil.copy(ROOT / name, source)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*pip, "--target", site, source], check=True)
+
+    def files(folder):
+        return {
+            path.relative_to(folder)
+            for path in folder.rglob("*.*")
+            if "__pycache__" not in path.parts
+        }
+
+    assert files(source / "gbviz") - files(site / "gbviz") == set()
+    command = [sys.executable, "-m", "gbviz", "app"]
+    with serve(command, folder=site) as server:
+        visit(page, server.url)
+        round_control(page).fill("1")
+        assert len(set(series(page, "Prediction"))) == 2
+        colour = "getComputedStyle(document.querySelector('.gbviz-play')).backgroundColor"
+        assert page.evaluate(colour) == "rgb(42, 114, 197)"
+
+
+def test_both_launchers_have_the_same_configuration():
+    first, second = (folder / ".streamlit/config.toml" for folder in (ROOT, ROOT / "gbviz/ui"))
+    assert first.read_bytes() == second.read_bytes()
+
+
+def test_gbviz_app_listens_on_loopback_unless_told_otherwise(monkeypatch):
+    started = []
+    monkeypatch.setattr("os.execve", lambda _, command, env: started.append((command, env)))
+    monkeypatch.setattr("subprocess.call", lambda command, env: started.append((command, env)))
+    monkeypatch.delenv("STREAMLIT_SERVER_ADDRESS", raising=False)
+    CliRunner().invoke(main, ["app", "--server.port", "8600"])
+    ((command, environment),) = started
+    assert command[-2:] == ["--server.port", "8600"]
+    assert environment["STREAMLIT_SERVER_ADDRESS"] == "127.0.0.1"

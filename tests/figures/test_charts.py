@@ -1,0 +1,153 @@
+import base64
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from plotly.graph_objects import Figure
+
+import gbviz
+from gbviz import figures
+from gbviz.data import builtin
+from gbviz.figures.ensembles_chart import ensembles_chart
+from gbviz.figures.fit_chart import fit_chart, rivals_chart
+from gbviz.figures.inside_chart import inside_chart
+from gbviz.figures.maps_chart import maps_chart
+from gbviz.figures.sheet_chart import parse_rounds
+from gbviz.models.settings import Settings
+from gbviz.studies.replay import Replay
+
+SURFACE = builtin.load("surface", rows=140)
+X, Y = SURFACE.features, SURFACE.target
+
+
+def trace(figure, name, axis="x"):
+    (found,) = [
+        each
+        for each in figure.data
+        if (each.name, each.xaxis) == (name, axis) and each.x[0] is not None
+    ]
+    return found
+
+
+def test_every_public_figure_is_drawn_from_public_results_and_explains_itself():
+    replay = gbviz.replay(gbviz.BoostingRegressor("huber", n_estimators=20), X, Y, X, Y)
+    sweep = gbviz.outlier_sweep(
+        X, Y, [0, 10], repeats=2, oracle=True, deltas=[0.1, 1], n_estimators=5
+    )
+    run, verdict = gbviz.outlier_run(X, Y, 10), gbviz.compare_losses(X, Y, max_rounds=20)
+    arguments = {
+        **dict.fromkeys(
+            ("rounds", "inside", "tree", "gains", "row", "maps", "losses"), (replay, 3)
+        ),
+        **dict.fromkeys(("sweep", "delta_map"), (sweep,)),
+        **dict.fromkeys(("scores", "stopping"), (verdict,)),
+        "contact_sheet": (replay, [1, 2, 20]),
+        "targets": ([run],),
+        "run": (run,),
+        "ensembles": (gbviz.compare_ensembles(X, Y, n_estimators=5), 2),
+        "suspects": (gbviz.find_suspects(X, Y),),
+    }
+    assert sorted(arguments) == sorted(figures.__all__)
+    drawn = [getattr(figures, name)(*given) for name, given in arguments.items()]
+    drawn += [
+        figures.rounds(replay, versus=replay, feature="x2"),
+        figures.sweep(sweep, "mae", bars=True),
+    ]
+    for figure in drawn:
+        assert isinstance(figure, Figure)
+        assert figure.data
+        assert figure.layout.title.text
+        assert figure.layout.xaxis.title.text or figure.layout.xaxis.visible is False
+
+
+@pytest.mark.parametrize("kind", [gbviz.BoostingRegressor, gbviz.XGBoostRegressor])
+def test_a_round_shows_staged_predicts_numbers_on_axes_that_stay_fixed(kind):
+    data = builtin.load("sine")
+    model = kind("huber", delta=0.2, n_estimators=9)
+    replay = gbviz.replay(model, data.features, data.target)
+    model.fit(data.features, data.target)
+    first, fifth = figures.rounds(replay, 0), figures.rounds(replay, 5)
+
+    curve = trace(fifth, "Prediction")
+    assert np.allclose(curve.y, list(model.staged_predict(pd.DataFrame({"x": curve.x})))[4])
+    residuals = data.target - list(model.staged_predict(data.features))[4]
+    assert np.allclose(trace(fifth, "Training rows", "x2").y, residuals)
+    assert np.allclose(np.abs(trace(fifth, "Within ±δ", "x2").y), 0.2)
+    assert np.abs(trace(fifth, "Pull on the next tree", "x2").error_y.array).max() == pytest.approx(
+        0.2
+    )
+    for name in ("xaxis", "yaxis", "xaxis2", "yaxis2"):
+        assert first.layout[name].range == fifth.layout[name].range is not None
+
+
+def test_inside_a_round_the_parts_make_the_sum():
+    data = builtin.load("sine")
+    replay = gbviz.replay(gbviz.BoostingRegressor("huber", delta=0.3), data.features, data.target)
+    figure = figures.inside(replay, 7)
+    assert np.allclose(trace(figure, "Training rows").y, replay.residuals(6).clip(-0.3, 0.3))
+    added, after = (
+        trace(figure, "This tree × learning rate", "x2"),
+        trace(figure, "Prediction", "x3"),
+    )
+    assert np.allclose(after.y - added.y, trace(figures.inside(replay, 6), "Prediction", "x3").y)
+
+
+@pytest.mark.parametrize("rounds", [150, 1000])
+@pytest.mark.parametrize("key", ["fan", "surface"])
+def test_what_goes_to_the_browser_stays_under_five_megabytes(key, rounds):
+    data = builtin.load(key, rows=2500)
+    replay = Replay.of(data, Settings(loss="huber", n_estimators=rounds))
+    charts = [fit_chart(replay), rivals_chart(replay, replay), inside_chart(replay)]
+    charts += [maps_chart(replay)] if key == "surface" else []
+    for chart in charts:
+        assert len(chart.to_json().encode()) < 5_000_000
+        assert "fixed sample of" in chart.caption
+    bagging = gbviz.compare_ensembles(data.features, data.target, n_estimators=300)
+    assert len(ensembles_chart(bagging).to_json().encode()) < 5_000_000
+
+
+def test_the_frames_keep_their_precision_under_a_large_offset():
+    replay = gbviz.replay(gbviz.BoostingRegressor(n_estimators=4), X, Y + 1e9)
+    reel = json.loads(fit_chart(replay).to_json())["reels"][0]
+    values = np.frombuffer(base64.b64decode(reel["values"]["f4"]), "<f4").reshape(reel["shape"])
+    shown = reel["offset"] + reel["scale"] * values[4].astype(float)
+    assert np.allclose(shown, replay.predictions(4), rtol=0, atol=1e-5)
+
+
+def test_every_kind_of_column_can_be_an_axis_and_names_stay_text():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "<b>$kind$</b>": rng.choice(["<i>", "%{x}", None], 80),
+            "day": pd.date_range("2024-03-01", periods=80),
+            "flag": rng.random(80) < 0.5,
+            "gaps": np.where(rng.random(80) < 0.3, np.nan, rng.random(80)),
+            "empty": np.nan,
+        }
+    )
+    y = 5 * (table.iloc[:, 0] == "<i>") + np.arange(80) / 20 + table["flag"]
+    replay = gbviz.replay(gbviz.BoostingRegressor(n_estimators=5), table, y)
+    drawn = [figures.rounds(replay, feature=name) for name in table]
+    drawn += [figures.tree(replay, 1), figures.gains(replay, 1)]
+    texts = json.dumps([json.loads(figure.to_json()) for figure in drawn])
+    assert "&lt;i&gt;" in texts
+    assert "2024-0" in texts
+    assert not any(raw in texts for raw in ("<i>", "$kind", "%{x}"))
+
+
+@pytest.mark.parametrize("rows", [1, 2, 30])
+@pytest.mark.parametrize("loss", ["squared_error", "tukey"])
+def test_a_constant_target_still_draws(rows, loss):
+    replay = gbviz.replay(
+        gbviz.BoostingRegressor(loss, n_estimators=3), X[["x1"]][:rows], np.full(rows, 7.0)
+    )
+    assert set(trace(figures.rounds(replay), "Prediction").y) == {7}
+    for draw in (figures.inside, figures.tree, figures.gains, figures.losses):
+        assert draw(replay, 1).layout.title.text
+
+
+def test_rounds_are_read_as_people_write_them():
+    assert parse_rounds("1–4, 18 - 20 50,3", last=19) == [1, 2, 3, 4, 18, 19]
+    with pytest.raises(gbviz.InputError, match="'last' is not a round"):
+        parse_rounds("1, last", 50)

@@ -1,0 +1,115 @@
+import pandas as pd
+import pytest
+from sklearn.metrics import mean_absolute_error, r2_score
+
+import gbviz
+from gbviz.data import builtin
+from gbviz.studies.findings import sweep_finding
+from gbviz.studies.sweep import plan_sweep
+
+DATA = builtin.load("friedman", rows=210)
+X, Y = DATA.features, DATA.target
+SMALL = {"counts": [0, 20], "repeats": 2, "n_estimators": 15, "engines": ["xgboost", "gbviz"]}
+
+
+def test_there_is_a_row_for_each_engine_loss_count_and_repeat():
+    table = gbviz.outlier_sweep(X, Y, losses=["huber", "abs(r)**1.5"], **SMALL)
+    assert list(table) == ["engine", "loss", "n_outliers", "repeat", "r2", "mae", "r2_observed"]
+    assert len(table.drop_duplicates(list(table)[:4])) == len(table) == 16
+    clean = table[table["n_outliers"] == 0]
+    assert clean["r2"].equals(clean["r2_observed"])
+
+
+def test_a_cell_is_an_estimator_scored_by_scikit_learn():
+    data = gbviz.outlier_run(X, Y, 30).dataset
+    train, test, good = data.is_train, data.is_test, data.is_train & ~data.is_outlier
+    table = gbviz.outlier_sweep(X, Y, [30], repeats=1, oracle=True).set_index("loss")
+
+    predicted = (
+        gbviz.XGBoostRegressor("pseudo_huber").fit(X[train], data.target[train]).predict(X[test])
+    )
+    assert table.loc["pseudo_huber", "r2"] == pytest.approx(r2_score(Y[test], predicted))
+    assert table.loc["pseudo_huber", "mae"] == pytest.approx(
+        mean_absolute_error(Y[test], predicted)
+    )
+    observed = r2_score(data.target[test], predicted)
+    assert table.loc["pseudo_huber", "r2_observed"] == pytest.approx(observed)
+    oracle = gbviz.XGBoostRegressor().fit(X[good], Y[good]).score(X[test], Y[test])
+    assert table.loc["oracle", "r2"] == pytest.approx(oracle)
+    assert table.loc["squared_error", "r2"] < table.loc["pseudo_huber", "r2"] - 0.1
+
+
+def test_one_more_count_or_loss_adds_cells_and_changes_none():
+    before = set(plan_sweep(DATA, counts=[0, 5]).cells())
+    after = set(
+        plan_sweep(
+            DATA, counts=[0, 5, 9], losses=["tukey", "squared_error", "pseudo_huber"]
+        ).cells()
+    )
+    assert before < after
+
+
+def test_the_first_curve_comes_first():
+    first = plan_sweep(DATA, counts=[0, 5, 9]).cells()[:3]
+    assert [(cell.settings.loss, cell.count) for cell in first] == [
+        ("squared_error", n) for n in (0, 5, 9)
+    ]
+
+
+def test_processes_and_a_dask_cluster_give_identical_numbers():
+    distributed = pytest.importorskip("distributed")
+    options = SMALL | {"subsample": 0.8}
+    alone = gbviz.outlier_sweep(X, Y, **options)
+    pd.testing.assert_frame_equal(
+        gbviz.outlier_sweep(X, Y, jobs=2, **options), alone, check_exact=True
+    )
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+        spread = gbviz.outlier_sweep(X, Y, scheduler=cluster.scheduler_address, **options)
+        assert cluster.scheduler.n_tasks > 0
+    pd.testing.assert_frame_equal(spread, alone, check_exact=True)
+
+
+def test_the_finding_names_the_count_at_which_r2_has_fallen():
+    curves = {"squared_error": [0.9, 0.86, 0.84], "huber": [0.9, 0.9, 0.888]}
+    rows = [
+        ("xgboost", loss, n, r2)
+        for loss in curves
+        for n, r2 in zip((0, 3, 7), curves[loss], strict=True)
+    ]
+    finding = sweep_finding(pd.DataFrame(rows, columns=["engine", "loss", "n_outliers", "r2"]))
+    assert (
+        finding == "R² has fallen by 0.05 for squared error at 7 outliers; at 7, Huber loses 0.012."
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"counts": [500]}, "45%"),
+        ({"counts": []}, "at least one"),
+        ({"kind": "typo"}, "kind must be"),
+        ({"size": -1}, "size must be"),
+        ({"repeats": 0}, "repeats"),
+        ({"delta": -1}, "delta"),
+        ({"depth": 2}, "no argument 'depth'"),
+        ({"losses": ["hubr"]}, "huber"),
+        ({"engines": ["lightgbm"]}, "engine"),
+        ({"random_state": -1}, "seed"),
+        ({"jobs": 0}, "jobs"),
+    ],
+)
+def test_bad_arguments_are_named(options, cause):
+    with pytest.raises(gbviz.InputError, match=cause):
+        gbviz.outlier_sweep(X, Y, **options)
+
+
+def test_data_that_cannot_be_scored_is_refused():
+    with pytest.raises(gbviz.InputError, match="too few"):
+        gbviz.outlier_sweep(X[:3], Y[:3])
+    with pytest.raises(gbviz.InputError, match="same target"):
+        gbviz.outlier_sweep(X, 0 * Y)

@@ -1,0 +1,28 @@
+"""Driving the app without a browser."""
+
+import json
+
+from streamlit.testing.v1 import AppTest
+
+from benchmarks.browser import ROOT
+
+
+def open_app(page="rounds", **parameters):
+    app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+    app.query_params.update({name: str(value) for name, value in parameters.items()})
+    return go_to(app, page)
+
+
+def go_to(app, page):
+    return app.switch_page(f"gbviz/ui/screens/{page}.py").run()
+
+
+def charts(app):
+    """What each chart on the page was sent."""
+    sent = (element.proto.bytes for element in app.get("bidi_component"))
+    return [json.loads(content.split(b"\n", 1)[1]) for content in sent if content]
+
+
+def texts(elements):
+    """As they read on the page, without the escapes."""
+    return " ".join(each.value for each in elements).replace("\\", "").replace("\u2060", "")

@@ -1,0 +1,140 @@
+import random
+
+import pytest
+
+from gbviz.data.builtin import BUILT_IN
+from gbviz.data.outliers import KINDS
+from gbviz.studies.lessons import LESSONS
+from gbviz.ui import link
+from gbviz.ui.shell import PAGES
+from tests.ui.driver import charts, go_to, open_app, texts
+
+CHOICES = {
+    "rows": [30, 45, 120],
+    "noise": [0, 0.5, 5],
+    "seed": range(50),
+    "bad": [0, 0, 5, 45],
+    "kind": list(KINDS),
+    "size": [0.1, 5, 1000],
+    "move": ["", "3:500", "0:-1e6,7:0"],
+    "add": ["", "2.5:40", "-100:0,1e4:3"],
+    "engine": ["gbviz", "xgboost"],
+    "loss": link.LOSS_CHOICES,
+    "formula": ["abs(r)**1.5", "log(1+(r/delta)**2)", "max(2*r,-r)"],
+    "delta": ["auto", "auto", 1e-6, 1, 1e6],
+    "q": [0.01, 0.5, 0.99],
+    "rounds": [1, 2, 13],
+    "rate": [0.001, 0.3, 1],
+    "depth": [1, 3, 10],
+    "leaf": [1, 5, 1000],
+    "bins": [0, 2, 255],
+    "subsample": [0.1, 1, 1],
+    "init": ["constant", "linear"],
+    "vs_loss": ["none", "none", "tukey", "formula"],
+    "vs_rounds": ["none", "none", 5],
+    "round": [0, 1, 999],
+    "x": [0, 1, 5, 99],
+    "row": [0, 17, 99_999],
+    "sheet": ["0", "1-3, 50", "900"],
+    "losses": ["squared_error", "tukey,formula", "quantile,huber"],
+    "engines": ["xgboost", "gbviz,xgboost"],
+    "upto": [1, 2, 2, 45],
+    "repeats": [1, 1, 2],
+    "metric": ["r2", "mae"],
+    "observed": [0, 1],
+    "bars": [0, 1],
+    "detail": ["targets", "run", "delta"],
+    "count": [0, 3, 9999],
+    "bag_depth": [1, 12],
+    "trees": [1, 500],
+    "split": ["random", "time"],
+}
+
+
+@pytest.mark.parametrize("data", BUILT_IN)
+def test_random_settings_draw_every_page(data):
+    rng = random.Random(data)
+    visits = [("rounds", view) for view in ("fit", "fit", "inside", "maps", "sheet")]
+    for page, view in visits + [(page, "fit") for page in list(PAGES)[1:]]:
+        parameters = {name: rng.choice(options) for name, options in CHOICES.items()}
+        if page == "data":  # it fits hundreds of rounds many times over
+            parameters |= {"rate": 1, "depth": 2, "engine": "gbviz"}
+        app = open_app(page, data=data, view=view, **parameters)
+        assert not app.exception, (page, parameters)
+        assert not app.error, (page, texts(app.error), parameters)
+        assert "The link's" not in texts(app.warning)
+        assert charts(app)
+
+
+def test_it_opens_on_five_steps():
+    app = open_app()
+    assert charts(app)[0]["title"] == "Five steps: squared error"
+    assert not app.query_params
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_is_a_link(name):
+    app = open_app(lesson=name)
+    assert LESSONS[name].text in texts(app.markdown)
+    assert ("bagging against boosting" in charts(app)[0]["title"]) == (
+        LESSONS[name].page == "bagging"
+    )
+
+
+def test_settings_hold_across_pages_and_a_data_set_brings_its_own_defaults():
+    app = open_app()
+    app.select_slider(key="depth").set_value(4).run()
+    app.selectbox(key="data").set_value("diabetes").run()
+    assert "learning rate 0.1, depth 4" in charts(go_to(app, "losses"))[0]["caption"]
+
+
+def test_a_pinned_run_stays_while_the_other_changes():
+    app = open_app(data="sine")
+    next(button for button in app.button if button.label.startswith("Pin")).click().run()
+    app.select_slider(key="rate").set_value(0.5).run()
+    assert charts(app)[0]["title"].endswith("rate 0.5 against squared error, rate 0.1")
+
+
+def test_points_can_be_moved_added_undone_and_reset_without_a_mouse():
+    app = open_app()
+
+    def press(label):
+        next(button for button in app.button if button.label == label).click().run()
+        return app.session_state.chosen
+
+    app.number_input(key="edit x").set_value(12.2)
+    app.number_input(key="edit y").set_value(80.0)
+    assert press("Move the nearest point") == {"move": ((12, 80),)}
+    assert press("Add a point") == {"move": ((12, 80),), "add": ((12.2, 80),)}
+    assert "51 training rows, 2 of them" in charts(app)[0]["caption"]
+    assert press("Reset points") == {}
+    assert "add" in press("Undo")
+    assert press("Undo") == {"move": ((12, 80),)}
+
+
+def test_a_refused_formula_stays_in_its_box_and_the_last_good_one_in_use():
+    app = open_app(loss="formula")
+    app.text_input(key="formula").set_value("r**2 + os").run()
+    assert "os" in texts(app.error)
+    assert app.text_input(key="formula").value == "r**2 + os"
+    assert charts(app)[0]["title"].endswith("log(cosh(r/delta))")
+    app.text_input(key="formula").set_value("abs(r)").run()
+    assert not app.error
+    assert "sign" in app.latex[0].value
+
+
+def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch):
+    from gbviz.studies import sweep_cells
+
+    app = open_app("outliers", seed=77, upto=10, repeats=1)
+    fitted, real = [], sweep_cells.score_cell
+    monkeypatch.setattr(
+        sweep_cells, "score_cell", lambda data, cell: fitted.append(cell) or real(data, cell)
+    )
+    app.select_slider(key="upto").set_value(15).run()
+    assert [cell.count for cell in fitted] == [8, 8, 8]
+
+
+def test_a_fit_that_ignores_a_group_warns_on_the_page():
+    app = open_app(loss="tukey", delta=2)
+    assert "ignores" in texts(app.warning)

@@ -1,0 +1,96 @@
+import pytest
+
+from gbviz.data import builtin
+from gbviz.ui import cache
+from tests.ui.driver import charts, go_to, open_app, texts
+
+QUICK = {"rate": 0.7}
+
+
+def table(**options):
+    data = builtin.load("friedman", rows=70)
+    frame = data.features.iloc[:, :4].assign(price=data.target).round(2)
+    frame.loc[40, "price"] *= 10
+    return frame.to_csv(index=False, **options).encode()
+
+
+def upload(app, name, content):
+    return app.file_uploader[0].upload(name, content).run()
+
+
+def test_an_upload_is_the_data_of_every_page_and_of_no_other_visitor():
+    app = open_app("data", rounds=5, upto=1, repeats=1, **QUICK)
+    shared = {kind: set(store._entries) for kind, store in cache._shared.items()}
+    upload(app, "mine.csv", table())
+    assert app.dataframe[-1].value["Line"].iloc[0] == 42
+    for page in ("rounds", "outliers", "losses", "bagging", "data"):
+        chart = charts(go_to(app, page))[0]
+        assert "mine.csv" in chart["title"] + chart["caption"]
+    assert {kind: set(store._entries) for kind, store in cache._shared.items()} == shared
+
+    stranger = open_app(data="upload")
+    assert not charts(stranger)
+    assert "Upload" in texts([*stranger.info, *stranger.error])
+
+
+def test_a_failed_upload_leaves_the_table_before_it():
+    app = upload(open_app("data", **QUICK), "good.csv", table())
+    upload(app, "bad.xlsx", b"PK\x03\x04 not a workbook")
+    assert "bad.xlsx was not read" in texts(app.error)
+    assert charts(app)[0]["title"].startswith("good.csv")
+
+
+def test_an_ambiguous_file_is_settled_by_the_option_that_the_message_names():
+    rows = "".join(
+        f"{day % 12 + 1:02}/{day * 7 % 11 + 1:02}/2024,{day * 37 % 23}\n" for day in range(40)
+    )
+    app = upload(open_app("data", **QUICK), "days.csv", f"day,sales\n{rows}".encode())
+    assert "Day first" in texts(app.error)
+    next(box for box in app.selectbox if box.label == "Day first").set_value(True).run()
+    assert not app.error
+    assert app.session_state.chosen["dayfirst"] is True
+    assert charts(app)[0]["title"].startswith("days.csv")
+
+
+def test_a_link_waits_for_its_file_and_then_applies_its_settings():
+    app = open_app("data", data="upload", target=1, drop=0, **QUICK)
+    assert "Upload the file" in texts(app.info)
+    upload(app, "mine.csv", table(sep=";", decimal=","))
+    assert app.selectbox(key="target").format_func(app.selectbox(key="target").value) == "x2"
+    assert app.multiselect(key="features").value == [2, 3, 4]
+
+
+def test_a_feature_can_be_left_out_and_brought_back():
+    app = upload(open_app("data", **QUICK), "mine.csv", table())
+    app.multiselect(key="features").set_value([0, 1]).run()
+    assert "2 features" in texts(app.caption)
+    app.multiselect(key="features").set_value([]).run()
+    assert "No column is left" in texts(app.error)
+    app.multiselect(key="features").set_value([3]).run()
+    assert "1 feature." in texts(app.caption)
+
+
+def test_the_public_limit_refuses_a_long_table(monkeypatch):
+    monkeypatch.setenv("GBVIZ_PUBLIC", "1")
+    app = upload(open_app("data", **QUICK), "long.csv", b"x,y\n" + b"1,2\n" * 30_000)
+    assert "limit of 20,000 rows" in texts(app.error)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("auto-mpg.data", "398"),
+        ("winequality-red.csv", "1,599"),
+        ("Concrete_Data.xls", "1,030"),
+        ("bike_day.csv", "731"),
+        ("abalone.csv", "4,177"),
+    ],
+)
+def test_real_tables_go_from_upload_to_verdict(shared_tables, name, rows):
+    app = upload(open_app("data", rate=1, depth=1), name, (shared_tables / name).read_bytes())
+    if name == "auto-mpg.data":
+        app.selectbox(key="target").set_value(0).run()
+    assert not app.error
+    assert f"{rows} rows" in texts(app.caption)
+    assert "rounds" in charts(app)[0]["finding"] or "round" in charts(app)[1]["finding"]
+    assert ("leak" in texts(app.warning)) == (name == "bike_day.csv")
