@@ -16,6 +16,7 @@ PICTURES = (".png", ".svg", ".pdf")
 # A picture is drawn small, so that its type can still be read at half a page's width.
 WIDTH, PNG_PIXELS = 520, 2400
 TITLE_SIZE, CAPTION_SIZE = 17, 12
+TITLE_TOP = 20  # plotly puts a single line below this, and the first of several above it
 LETTER_WIDTH, LINE_HEIGHT = 0.53, 1.35  # of the type's size
 
 
@@ -59,8 +60,10 @@ def _for_half_a_page(chart: Chart, width: int) -> dict[str, Any]:
         label.update(text="<br>".join(map(plain, lines)), font={"size": size})
         layout["margin"][side] += room
         layout["height"] += room
-    # Hung from its first baseline, since plotly misplaces the top of a title of several lines.
-    layout["title"].update(yanchor="auto", y=1 - 26 / layout["height"], pad={})
+    # Both hang from the top edge, so that a legend of many lines pushes the plot down instead.
+    below_title = TITLE_TOP + (1 + layout["title"]["text"].count("<br>")) * TITLE_SIZE * LINE_HEIGHT
+    layout["title"].update(y=1 - TITLE_TOP / layout["height"], pad={})
+    layout["legend"].update(yref="container", yanchor="top", y=1 - below_title / layout["height"])
     return figure
 
 

@@ -15,7 +15,7 @@ from gbviz.studies.verdict import Verdict
 from gbviz.studies.verdict_wording import readable_scores
 
 LISTED_COLUMNS = 30
-LISTED_SUSPECTS = 20
+LISTED_SUSPECTS = 15
 FEATURES_OF_A_SUSPECT = 3  # enough to recognise the row, and to fit on paper
 COMMON_VALUES = 3
 LONGEST_CELL = 48
@@ -73,11 +73,11 @@ def suspects(results: Results) -> pd.DataFrame:
         place[1].astype(str).rename(place[0]),
         *(column.map(_cell).rename(_cell(name)) for name, column in features.items()),
         worst["observed"].map(_cell).rename("Observed"),
-        worst["expected"].map(_cell).rename("Expected"),
+        worst["expected"].map(_estimate).rename("Expected"),
         worst["score"].map("{:.1f}".format).rename("Score"),
     ]
     if (worst["hint"] != "").any():
-        parts.append(worst["hint"].rename("Perhaps"))
+        parts.append(worst["hint"].rename("Hint"))
     return pd.concat(parts, axis="columns")
 
 
@@ -104,12 +104,16 @@ def versions() -> dict[str, str]:
     return found
 
 
+def _estimate(value: float) -> str:
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:#.4g}"
+
+
 def _cell(value: Any) -> str:
     if pd.isna(value):
         return "–"
     if isinstance(value, pd.Timestamp):
         return str(value.round("s")).removesuffix(" 00:00:00")
     if isinstance(value, float):
-        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.5g}"
+        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
     text = str(value)
     return text if len(text) <= LONGEST_CELL else text[: LONGEST_CELL - 1] + "…"

@@ -1,0 +1,163 @@
+"""The files that gbviz writes, opened from disk with no network."""
+
+import ast
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import gbviz
+from gbviz.cli import main
+from gbviz.export.demo_pages import STAGINGS
+from gbviz.studies.lessons import LESSONS
+
+FILE = "<img src=x onerror=hit()> {{ 7*7 }} 'a\".csv"
+TARGET = "</script><script>hit()</script>"
+COLUMNS = ["**bold** [a](b) $x$", "{{ 7*7 }} \"'<b>", "=1+1"]
+CELLS = ["<script>hit()</script>", "{% raw %} <!-- `q`", "=1+1"]
+PHONE = {"width": 390, "height": 800}
+
+
+def run(*arguments):
+    result = CliRunner().invoke(main, list(map(str, arguments)))
+    assert result.exit_code == 0, result.output
+
+
+def open_offline(page, path):
+    page.context.set_offline(True)
+    page.add_init_script("window.hit = () => { throw new Error('A name ran as a script.') }")
+    page.goto(path.as_uri())
+
+
+def assert_drawn(page, charts):
+    assert page.locator(".gbviz-host:has(.scatterlayer .trace)").count() == charts
+
+
+def assert_plays(host):
+    """Both the words and the lines follow the slider."""
+
+    def seen():
+        return host.evaluate("""host => {
+          host.player.plot.draw();
+          const lines = [...host.querySelectorAll(".js-line")].map(line => line.getAttribute("d"));
+          return [host.querySelector(".gbviz-title").textContent, lines];
+        }""")
+
+    host.locator("input[type=range]").fill("1")
+    title, lines = seen()
+    assert " 1 of " in title
+    host.get_by_label("Step forward").click()
+    next_title, next_lines = seen()
+    assert " 2 of " in next_title
+    assert next_lines != lines
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("report"), np.random.default_rng(0)
+    kinds, size = np.arange(90) % 3, rng.uniform(0, 9, 90)
+    target = 5 * kinds + size + rng.normal(0, 0.5, 90)
+    target[:3] += 200
+    columns = [np.array(CELLS)[kinds], size, np.ones(90), target]
+    table = pd.DataFrame(dict(zip([*COLUMNS, TARGET], columns, strict=True)))
+    table.to_csv(folder / FILE, index=False)
+    run(
+        "compare",
+        folder / FILE,
+        "--target",
+        TARGET,
+        "--max-rounds",
+        15,
+        "--report",
+        folder / "r.html",
+    )
+    return folder / "r.html"
+
+
+def test_the_report_plays_offline_and_keeps_names_and_cells_as_text(page, report):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    open_offline(page, report)
+    assert_drawn(page, 5)
+    assert_plays(page.locator("#player .gbviz-host"))
+    assert requests == [report.as_uri()]
+
+    assert FILE in page.title()
+    expected = {
+        "#finding": [FILE, TARGET],
+        "#data": [FILE, TARGET, *COLUMNS, *CELLS],
+        "#outliers .gbviz-title": [FILE],
+        "#suspects table": [*COLUMNS[:2], *CELLS],
+        "#player .gbviz-caption": [FILE],
+        "#player .ytitle": [TARGET],
+        "#script": [repr(name) for name in (FILE, TARGET, *COLUMNS[:2])],
+    }
+    for place, texts in expected.items():
+        shown = page.locator(place).text_content()
+        assert [text for text in texts if text not in shown] == []
+    assert page.locator("img, main script:not(.gbviz-chart), td *:not(small), th *").count() == 0
+
+    with page.expect_download() as download:
+        page.get_by_text("Download the script").click()
+    script = download.value.path().read_text(encoding="utf-8")
+    assert script == report.with_name("r-reproduce.py").read_text(encoding="utf-8")
+    constants = {node.value for node in ast.walk(ast.parse(script)) if type(node) is ast.Constant}
+    assert {FILE, TARGET, *COLUMNS[:2]} <= constants
+
+
+def test_on_paper_the_charts_are_dark_on_light_and_fit(new_page, report):
+    page = new_page(viewport=PHONE, color_scheme="dark")
+    open_offline(page, report)
+    look = """() => {
+      const { width, font } = document.querySelector(".gbviz-host").player.plot.graph.layout;
+      return [width, document.body.clientWidth, font.color];
+    }"""
+    on_screen = page.evaluate(look)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    page.evaluate(f"addEventListener('beforeprint', () => window.onPaper = ({look})())")
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) in range(5, 9)
+    width, paper, ink = page.evaluate("onPaper")
+    assert 0.9 * paper < width < paper > PHONE["width"]
+    assert max(map(int, re.findall(r"\d+", ink))) < 64
+    assert page.evaluate(look) == on_screen
+
+
+def test_every_page_of_the_demo_works_offline_on_a_phone(new_page, tmp_path):
+    run("demo", tmp_path / "new" / "site")
+    page = new_page(viewport=PHONE)
+    open_offline(page, tmp_path / "new" / "site" / "index.html")
+    assert_plays(page.locator(".gbviz-host"))
+    for name, lesson in LESSONS.items():
+        assert page.locator("h1").inner_text() == lesson.title
+        assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+        assert_drawn(page, len(STAGINGS[name].variants))
+        page.goto(page.evaluate("document.querySelector('.turn .button').href"))
+    assert_drawn(page, 2)
+    assert "outliers are added" in page.locator(".gbviz-title").first.inner_text()
+
+
+def test_an_html_figure_draws_offline(page, tmp_path):
+    run(
+        "sweep",
+        "--data",
+        "steps",
+        "--counts",
+        "0,9",
+        "--rounds",
+        5,
+        "--figure",
+        tmp_path / "f.html",
+    )
+    open_offline(page, tmp_path / "f.html")
+    assert_drawn(page, 1)
+
+
+def test_a_replay_in_a_notebook_plays_offline(page, tmp_path):
+    x = np.linspace(0, 6, 40)
+    replay = gbviz.replay(gbviz.BoostingRegressor(n_estimators=5), x[:, None], np.sin(x))
+    notebook = tmp_path / "notebook.html"
+    notebook.write_text(f'<meta charset="utf-8">{replay._repr_html_()}', encoding="utf-8")
+    open_offline(page, notebook)
+    assert_plays(page.frame_locator("iframe").locator(".gbviz-host"))

@@ -1,0 +1,164 @@
+import html
+import os
+import re
+import runpy
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import gbviz
+from gbviz.cli import main
+from gbviz.errors import InputError
+from gbviz.export.report import Report, Subject, report_study, study
+from gbviz.studies.folds import Split
+from gbviz.studies.progress import finish
+from gbviz.studies.scene import Scene
+from gbviz.studies.wording import number
+
+TARGET = "price'\"\\ {{ 7*7 }}"
+
+
+@pytest.fixture
+def sales(tmp_path):
+    """It needs its reading options. Line 13 has a slipped decimal point, and line 6 no price."""
+    rng = np.random.default_rng(0)
+    size = rng.uniform(40, 90, 160).round(1)
+    price = (3 * size + 8 * rng.standard_t(3, 160)).round(1)
+    price[10], price[3] = 10 * price[10], np.nan
+    days = [f"{1 + row % 12:02}/{1 + row // 14:02}/2024" for row in range(160)]
+    shop = np.array(list("ąbcdef"))[np.arange(160) % 6]
+    table = pd.DataFrame(
+        {"id": range(160), "shop": shop, "day": days, "size": size, "tax": price / 5, TARGET: price}
+    )
+    text = table.to_csv(index=False, sep=";", decimal=",")
+    path = tmp_path / "it's sales.csv"
+    path.write_bytes(f"Sales;of;the;year;so;far\n{text}".encode("cp1250"))
+    return path
+
+
+def compare(sales, *options):
+    reading = "--header-row 2 --encoding cp1250 --day-first --exclude tax --max-rounds 12 --seed 3"
+    arguments = [sales, "--target", TARGET, *reading.split(), *options]
+    return CliRunner().invoke(main, ["compare", *map(str, arguments)])
+
+
+def section(report, name):
+    return re.search(rf'<section id="{name}".*?</section>', report, re.DOTALL)[0]
+
+
+def words(markup):
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", markup)).split())
+
+
+def table_rows(report, name):
+    body = "".join(re.findall(r"<tbody>.*?</tbody>", section(report, name), re.DOTALL))
+    rows = [re.findall(r"<td>(.*?)</td>", row) for row in body.split("</tr>")[:-1]]
+    return [[words(cell) for cell in row] for row in rows]
+
+
+def assert_printed(report, printed):
+    verdict, scores, suspects, sweep = (
+        [line.split() for line in block.splitlines()] for block in printed.split("\n\n")
+    )
+    for line in verdict:
+        assert " ".join(line).removeprefix("Note: ") in words(section(report, "finding"))
+
+    measures = {name: values for name, *values in scores}
+    shown = table_rows(report, "losses")
+    assert len(shown) == len(measures["mae"]) == 5
+    for at, (_, mae, _, _, _, rounds, *_) in enumerate(shown):
+        middle, low, high = (number(float(measures[m][at])) for m in ("mae", "mae_low", "mae_high"))
+        assert mae == f"{middle} {low} to {high}"
+        assert int(rounds) == float(measures["rounds"][at])
+
+    listed = [row[0] for row in table_rows(report, "suspects")]
+    assert listed
+    assert listed == [line[0] for line in suspects[1:] if line[0].isdigit()]
+    assert f"{suspects[0][0]}of {suspects[0][2]} rows" in words(section(report, "finding"))
+    assert [row[1:] for row in table_rows(report, "outliers")] == [line[1:] for line in sweep[2:]]
+
+
+def run_here(script, capsys, monkeypatch, *arguments):
+    monkeypatch.setattr(sys, "argv", [str(script), *map(str, arguments)])
+    runpy.run_path(str(script))
+    return capsys.readouterr().out
+
+
+def test_the_script_beside_a_report_prints_its_numbers(sales, tmp_path):
+    result = compare(sales, "--report", tmp_path / "out.html", "--split", "time")
+    assert result.exit_code == 0, result.output
+    report = (tmp_path / "out.html").read_text(encoding="utf-8")
+    command = [sys.executable, "-X", "utf8", "out-reproduce.py"]
+    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+    assert_printed(report, printed.decode())
+
+    assert table_rows(report, "suspects")[0][0] == "13"
+    assert "line 6" in words(section(report, "data"))
+    assert "contains rows of your data" in section(report, "finding")
+    assert "random sample" not in section(report, "outliers")
+    assert tmp_path.name not in report
+    order = "finding data losses stopping outliers suspects player method settings script"
+    assert re.findall(r'<section id="(\w+)"', report) == order.split()
+    script = (tmp_path / "out-reproduce.py").read_text(encoding="utf-8")
+    assert set(re.findall(r"gbviz\.(\w+)", script)) <= set(gbviz.__all__)
+
+
+def test_a_sampled_table_says_so_and_still_reproduces(sales, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(study, "MOST_ROWS", 90)
+    options = "--split group --split-column shop --engine xgboost --max-rounds 4"
+    result = compare(sales, "--report", tmp_path / "out.html", *options.split())
+    assert result.exit_code == 0, result.output
+    report = (tmp_path / "out.html").read_text(encoding="utf-8")
+    for name in ("outliers", "player"):
+        assert "a random sample of 90 of the 159 rows" in words(section(report, name))
+    assert_printed(report, run_here(tmp_path / "out-reproduce.py", capsys, monkeypatch, sales))
+
+
+def test_built_in_data_reproduces_as_it_was_spoiled(tmp_path, monkeypatch, capsys):
+    choices = {"data": "sine", "rows": 100, "seed": 2, "delta": 0.5, "rate": 0.3, "leaf": 8}
+    choices |= {"bad": 5.0, "kind": "shift_up", "move": ((4, 30.0),), "add": ((2.5, -20.0),)}
+    shares = []
+    report = finish(
+        report_study(Subject.of_built_in(Scene.of(choices), Split(), 10)), shares.append
+    )
+    assert "on purpose" in section(report.html, "data")
+    assert_printed(report.html, run_here(report.write(tmp_path / "out.html"), capsys, monkeypatch))
+    assert np.diff(shares).min() > -1e-9
+    assert shares[-1] == 1
+
+
+def test_known_results_are_not_computed_again(monkeypatch):
+    subject = Subject.of_built_in(Scene(), Split(), 3)
+    known = finish(study.results_study(subject))
+    monkeypatch.delattr(study, "verdict_study")
+    monkeypatch.delattr(study, "suspects_study")
+    verdict = replace(known.verdict, verdict="As found before.")
+    assert "As found before." in finish(report_study(subject, verdict, known.suspects)).html
+
+
+def test_a_failed_write_leaves_the_old_report_whole(tmp_path, monkeypatch):
+    def fail(_):
+        raise OSError(28, "No space left on device")
+
+    Report("old report", "old script").write(tmp_path / "out.html")
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(InputError, match="No space left"):
+        Report("new report", "new script").write(tmp_path / "out.html")
+    left = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert left == {"out.html": "old report", "out-reproduce.py": "old script"}
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("it's sales.csv", "overwrite"), ("out.pdf", "must end in"), ("no/out.html", "no folder")],
+)
+def test_a_bad_path_fails_before_any_fit(sales, name, cause):
+    result = compare(sales, "--report", sales.parent / name)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert not result.stdout
