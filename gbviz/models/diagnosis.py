@@ -27,7 +27,7 @@ def diagnose(model: Model, rows: Rows) -> tuple[str, ...]:
     residual = rows.target - scores
     if _stands_still(model, rows, scores):
         return (f"The fit never left its starting value. {_advice(model, rows)}",)
-    share = _coherent_share(model, rows, np.sign(residual) * _left_behind(model, rows, residual))
+    share = _ignored_share(model, rows, residual)
     if share >= LARGE_SHARE:
         return (
             f"The fit ignores {share:.0%} of the rows. They lie together in feature space, far "
@@ -47,29 +47,35 @@ def _stands_still(model: Model, rows: Rows, scores: Floats) -> bool:
     return len(stump.nodes) > 1 and bool(np.ptp(stump.values) > STANDSTILL)
 
 
-def _left_behind(model: Model, rows: Rows, residual: Floats) -> Mask:
-    """The rows that the loss keeps the fit from reaching, rather than a lack of rounds."""
-    loss = model.loss_after()
+def _ignored_share(model: Model, rows: Rows, residual: Floats) -> float:
+    """The share of rows that lie together and that the loss keeps the fit from reaching."""
+    loss, settings = model.loss_after(), model.settings
     below, above = np.abs(loss.pull(np.array([-1.0, 1.0]) * loss.delta / 2))
     if not np.isclose(below, above, rtol=0.01, atol=0):
         # A lopsided loss, such as a high quantile's, is meant to lie far from most rows.
         residual = residual.clip(min=0) if above > below else residual.clip(max=0)
-    if model.rounds * model.settings.learning_rate >= LONG_FIT:
-        far = np.abs(residual) > max(Tukey.tuning * weights.spread(residual, rows.weight), FAR)
-        unlearned = np.abs(residual) > np.abs(rows.target - rows.start) / 2
-        return far & unlearned
-    # A short fit may yet get there, unless the rows would have no pull even from halfway.
-    powerless: Mask = loss.pull(residual / 2) == 0
-    return powerless & (np.abs(residual) > FAR)
+    distance = np.abs(residual)
+    side = np.sign(residual) * (distance > FAR)
+    if model.rounds * settings.learning_rate < LONG_FIT:
+        # A short fit may yet get there, unless the rows would have no pull even from halfway.
+        return _coherent_share(model, rows, side * (loss.pull(residual / 2) == 0), GROUP_DEPTH)
+    far = distance > Tukey.tuning * weights.spread(residual, rows.weight)
+    unlearned = distance > np.abs(rows.target - rows.start) / 2
+    # Rows that still pull may only be waiting for deeper trees, which is no fault of the loss.
+    own_depth = min(GROUP_DEPTH, settings.max_depth or GROUP_DEPTH)
+    return max(
+        _coherent_share(model, rows, side * (loss.pull(residual) == 0), GROUP_DEPTH),
+        _coherent_share(model, rows, side * (far & unlearned), own_depth),
+    )
 
 
-def _coherent_share(model: Model, rows: Rows, side: Floats) -> float:
-    """The share of rows on side ±1 that a tree, no finer than the model's own, can pick out."""
+def _coherent_share(model: Model, rows: Rows, side: Floats, depth: int) -> float:
+    """The share of rows on side ±1 that a tree of this depth can pick out."""
     if weights.mean(np.abs(side), rows.weight) < LARGE_SHARE:
         return 0.0
-    settings = model.settings
-    depth = min(GROUP_DEPTH, settings.max_depth or GROUP_DEPTH)
-    min_leaf = max(min(SMALLEST_GROUP, len(side) / 4), len(side) / 50, settings.min_samples_leaf)
+    # A small table has no room for such a group, so there it is a fifth or a quarter of the rows.
+    smallest = min(SMALLEST_GROUP, len(side) / (5 if len(side) >= 40 else 4))
+    min_leaf = max(smallest, len(side) / 50, model.settings.min_samples_leaf)
     tree = TreeGrower(model.binning, rows.columns, depth, min_leaf).grow(side, rows.weight)
     return _share(side * tree.predict(rows.columns) >= COHERENT, rows)
 

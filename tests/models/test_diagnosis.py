@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 
 from gbviz import BoostingRegressor, FitWarning
+from gbviz.data import builtin
 from gbviz.models.fitting import fit
 from gbviz.models.settings import ENGINES, Settings
 
@@ -39,6 +42,22 @@ def test_a_far_group_is_either_fitted_or_reported(engine, loss, share):
     model = fit(Settings(engine=engine, loss=loss), X, SMOOTH + 80 * group)
     fitted = np.mean(model.predict(X[group]) - SMOOTH[group]) > 40
     assert fitted != ("ignores" in " ".join(model.warnings))
+
+
+@pytest.mark.parametrize("delta", [2.0, 5.0])
+@pytest.mark.parametrize("rows", [50, 200])
+def test_stumps_that_reject_most_blocks_are_reported(warned, delta, rows):
+    steps = builtin.load("steps", rows=rows)
+    y, X = steps.target[steps.is_train], steps.features[steps.is_train]
+    message = warned(y, X, loss="tukey", delta=delta, n_estimators=50, learning_rate=1, max_depth=1)
+    assert re.search(r"ignores (5\d|60)% of the rows", message)
+
+
+@pytest.mark.parametrize("rows", [30, 50, 100])
+def test_stumps_that_reject_scattered_outliers_are_not(warned, rows):
+    for seed in range(5):
+        bad = np.random.default_rng(seed).permutation(rows) < rows / 5
+        assert not warned(SMOOTH[:rows] + 10 * bad, X[:rows], loss="tukey", max_depth=1)
 
 
 def test_what_stumps_cannot_learn_is_not_blamed_on_the_loss(warned):
