@@ -17,6 +17,8 @@ MAX_NEWTON_STEPS = 200
 # The search ends on a move this small, in δ. Newton's next would be about its square, but at a
 # kink there is only bisection.
 SMOOTH_TOLERANCE, KINK_TOLERANCE = 1e-3, 1e-6
+# For XGBoost, of an average row's. Without it a far group weighs too little ever to get a leaf.
+LEAST_STIFFNESS = 0.25
 
 
 @dataclass(frozen=True)

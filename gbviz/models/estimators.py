@@ -123,7 +123,9 @@ class BoostingRegressor(_Regressor):
     loss : "squared_error", "absolute_error", "huber", "pseudo_huber", "tukey", "quantile",
         or a formula in `r` and `delta`
     delta : where a robust loss starts to discount a residual, in the target's units. "auto"
-        follows the residuals' spread from round to round.
+        follows the residuals' spread from round to round, except for Tukey and other losses that
+        are not convex: there it stays fixed, for Tukey at 4.685 standard deviations of the good
+        labels.
     quantile : the quantile that `loss="quantile"` predicts
     n_estimators : the number of rounds
     learning_rate : the share of each tree that is added

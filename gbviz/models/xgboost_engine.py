@@ -15,12 +15,9 @@ from gbviz.core import weights
 from gbviz.core.binning import Binning
 from gbviz.core.ensemble import Ensemble
 from gbviz.core.kernels import MAX_CATEGORIES, MISSING, NODE
-from gbviz.core.losses import Loss, SquaredError
+from gbviz.core.losses import LEAST_STIFFNESS, Loss, SquaredError
 from gbviz.models.settings import Settings
 from gbviz.models.training import EarlyStopping, Rows
-
-# Of an average row's weight. Without it a far group weighs too little ever to get a leaf.
-LEAST_STIFFNESS = 0.25
 
 
 def train(
@@ -52,7 +49,7 @@ def train_booster(
         "max_cat_to_onehot": 1,
         "max_cat_threshold": MAX_CATEGORIES + 1,
         "learning_rate": float(settings.learning_rate),
-        "max_depth": settings.max_depth or 0,
+        "max_depth": min(settings.max_depth or 0, len(rows.target)),  # it must fit in an int32
         "min_child_weight": settings.min_samples_leaf,
         "subsample": float(settings.subsample),
         "base_score": 0.0,

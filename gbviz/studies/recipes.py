@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gbviz.core.losses import LOSSES
+from gbviz.core.losses import LEAST_STIFFNESS, LOSSES
 from gbviz.core.weights import MAD_TO_SD
 from gbviz.models.encoding import Column
 from gbviz.models.settings import Settings
@@ -94,16 +94,19 @@ def _matrix_lines(columns: Sequence[Column], left_out: str | None) -> list[str]:
 
 def _objective_lines(settings: Settings, delta: float) -> list[str]:
     rule = f"{delta:.4g} / spread"
-    if settings.delta == "auto":
-        factor = LOSSES[settings.loss].tuning * MAD_TO_SD
-        rule = f"max({rule}, {factor:.3g} * np.median(np.abs(r)))  # wide at first"
+    loss = LOSSES[settings.loss]
+    if settings.delta == "auto" and loss.floor < loss.ceiling:
+        # δ starts wide and shrinks. For its ceiling, the target's spread stands in for gbviz's.
+        factor, ceiling = loss.tuning * MAD_TO_SD, loss.tuning * loss.ceiling * MAD_TO_SD
+        rule = f"max({rule}, min({factor:.3g} * np.median(np.abs(r)), {ceiling:.2g}))"
     return [
         "def objective(scores, _):",
         "    r = target - scores",
         f"    delta = {rule}",
         f"    weight = {_WEIGHTS[settings.loss]}",
         "    weight /= weight.mean() or 1",
-        "    return -weight * r, weight  # the true curvature vanishes far from the fit",
+        "    # The true curvature vanishes far from the fit, so the weight stands in for it.",
+        f"    return -weight * r, np.maximum(weight, {LEAST_STIFFNESS})",
     ]
 
 

@@ -145,3 +145,8 @@ def test_tukey_does_as_well_as_removing_a_fifth_of_bad_labels(estimator, signs, 
     dirty = y + bad * rng.uniform(5, 15, len(y)) * rng.choice(signs, len(y)) * y.std()
     oracle = estimator().fit(X[~bad], y[~bad]).score(X_TEST, y_test)
     assert estimator("tukey").fit(X, dirty).score(X_TEST, y_test) > oracle - 0.01
+
+
+def test_a_huge_depth_is_no_limit(estimator):
+    huge, unlimited = (estimator(max_depth=depth, **QUICK).fit(X, U) for depth in (10**12, None))
+    assert np.array_equal(huge.predict(X_TEST), unlimited.predict(X_TEST))

@@ -4,9 +4,11 @@ import pytest
 
 from benchmarks.verdict import categorical, draw, smooth
 from gbviz import compare_losses
+from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.encoding import Encoder
 from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
+from gbviz.models.xgboost_engine import _objective
 from gbviz.studies.recipes import gbviz_code, xgboost_code
 from gbviz.studies.verdict import COMPARED
 
@@ -42,6 +44,24 @@ def test_both_recipes_train_the_model_on_awkward_columns(loss, delta):
     errors = [np.abs(y[test.index] - predict(test)).mean() for predict in (ours, theirs)]
     assert errors[1] < 1.15 * errors[0]
     assert "gbviz" not in code
+
+
+@pytest.mark.parametrize("loss", ["huber", "pseudo_huber", "tukey"])
+def test_the_plain_objective_is_the_engines(loss):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 2))
+    y = X[:, 0] + rng.normal(0, 0.3, 1000) + 30 * (rng.random(1000) < 0.02)
+    settings = Settings(engine="xgboost", loss=loss)
+    model = fit(settings, X, y)
+    names = {"X": X, "y": y}
+    exec(xgboost_code(settings, model.delta(), Encoder.fit(X).columns, None), names)
+
+    # Far from the fit, where δ would grow with the residuals if nothing held it.
+    residual = 3 * model.scale.standardise(y)
+    ours = _objective(settings.make_loss().adapted(residual, UNWEIGHTED), residual, UNWEIGHTED)
+    units = model.scale.spread / names["spread"]
+    gradient, curvature = names["objective"](names["target"] - residual * units, None)
+    np.testing.assert_allclose((gradient / units, curvature), ours, rtol=0.1, atol=0.01)
 
 
 @pytest.mark.parametrize("group", [None, "0"])
