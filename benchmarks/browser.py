@@ -22,6 +22,7 @@ QUIET_BROWSER = [
     "--disable-quic",
     "--disable-sync",
     "--no-first-run",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 START_SECONDS = 120
 
@@ -97,7 +98,8 @@ def settle(page: Page, seconds: float = 90) -> None:
           const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
           const busy = `[data-testid=stProgress], .gbviz:not(:has(.main-svg)),
             [data-testid=stBidiComponentRegular]:not(:has(.gbviz))`;
-          const isUp = state === "notRunning" && document.querySelector(".st-key-banner");
+          const isUp = state === "notRunning" &&
+            document.querySelector("[data-testid=stSidebarUserContent] button");
           if (!isUp || document.querySelector(busy)) window.idleSince = null;
           else return performance.now() - (window.idleSince ??= performance.now()) > 450;
         }""",

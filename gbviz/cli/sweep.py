@@ -1,11 +1,11 @@
 """gbviz sweep"""
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
+from gbviz.cli.progress import with_progress
 from gbviz.cli.table_options import (
     ColumnOptions,
     ReadingOptions,
@@ -18,7 +18,6 @@ from gbviz.cli.table_options import (
 if TYPE_CHECKING:
     from gbviz.studies.sweep import Sweep
 
-_STEPS = 1000  # of the progress bar
 _OUTPUT_OPTIONS = ("preset", "output_format", "figure", "jobs", "scheduler")
 
 
@@ -113,7 +112,6 @@ def sweep(
 ) -> None:
     """Score each loss on clean test labels as more training labels are corrupted."""
     from gbviz.export import sweep_text
-    from gbviz.studies.progress import finish
     from gbviz.studies.sweep import sweep_warnings
 
     if figure:
@@ -121,10 +119,7 @@ def sweep(
 
         check_figure_path(figure)
     plan = _plan(**options)
-    with click.progressbar(length=_STEPS, label="Fitting", file=sys.stderr) as bar:
-        table = finish(
-            plan.run(jobs, scheduler), lambda share: bar.update(round(share * _STEPS) - bar.pos)
-        )
+    table = with_progress(plan.run(jobs, scheduler), "Fitting")
     for warning in sweep_warnings(table):
         click.echo(f"Warning: {warning}", err=True)
     click.echo(sweep_text.FORMATS[output_format](plan, table), nl=False)

@@ -126,7 +126,7 @@ def _gaussian(sd: float) -> Callable[[Generator, pd.DataFrame], Floats]:
 
 
 @cache
-def _classic_table() -> tuple[pd.DataFrame, Floats, Floats, Ints, Mask]:
+def _classic_table() -> tuple[pd.DataFrame, Floats, Floats, Mask]:
     """Features, target, slopes and test rows of the well-known Huber experiment."""
     from sklearn.datasets import make_regression
     from sklearn.model_selection import train_test_split

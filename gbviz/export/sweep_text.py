@@ -7,12 +7,13 @@ import pandas as pd
 from gbviz.data.spreadsheet import to_csv
 from gbviz.studies import findings
 from gbviz.studies.sweep import Sweep
+from gbviz.studies.sweep_curves import sweep_curves
 
 
 def as_table(sweep: Sweep, table: pd.DataFrame) -> str:
-    curves = findings.sweep_curves(table)
-    means = pd.DataFrame({name: rows.groupby("n_outliers")["r2"].mean() for name, rows in curves})
-    shown = means.rename_axis("outliers").reset_index().to_string(index=False, float_format="%.4f")
+    means = {curve.name: curve.mean for curve in sweep_curves(table)}
+    columns = pd.DataFrame({"outliers": sorted(sweep.counts), **means})
+    shown = columns.to_string(index=False, float_format="%.4f")
     heading = "R² on clean test labels" + f", mean of {sweep.repeats} repeats" * (sweep.repeats > 1)
     return f"{sweep.describe()}\n\n{heading}:\n{shown}\n\n{findings.sweep_finding(table)}\n"
 

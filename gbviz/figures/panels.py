@@ -19,6 +19,7 @@ ROW_GAP = 76  # pixels: one row's axis, and the next row's heading
 COLUMN_GAP = 0.075  # of the width
 NARROW_HEIGHT = 210
 LONGEST_NAME = 36
+LONGEST_PAIRED_ENTRY = 23
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,17 @@ class Panels:
         stacked = [Row(height, (1,) * columns) for height in heights[: self._count : columns]]
         if self._count == 1:
             stacked = [Row(min(self._rows[0].height, 300))]
-        entries = sum(trace["showlegend"] for trace in self.traces)
         wide: Style = base | self.layout
         for key, value in self._arranged(self._rows, margin, COLUMN_GAP).items():
             wide[key] = wide.get(key, {}) | value if isinstance(value, dict) else value
-        # The legend wraps to about two entries a line.
-        margin = margin | {"t": margin["t"] + 20 * (max(entries - 1, 0) // 2)}
+        margin = margin | {"t": margin["t"] + 20 * max(self._narrow_legend_lines() - 1, 0)}
         narrow = self._arranged(stacked, margin, 2.2 * COLUMN_GAP)
         return Chart(title, finding, caption, self.traces, wide, narrow, film, **options)
+
+    def _narrow_legend_lines(self) -> int:
+        """A wrapped legend has columns as wide as its longest entry."""
+        lengths = [len(trace["name"]) for trace in self.traces if trace["showlegend"]]
+        return -(-len(lengths) // (2 if max(lengths, default=0) <= LONGEST_PAIRED_ENTRY else 1))
 
     def _arranged(self, rows: Sequence[Row], margin: Style, gap: float) -> Style:
         inner = sum(row.height for row in rows) + ROW_GAP * (len(rows) - 1)

@@ -11,6 +11,7 @@ from gbviz.figures.panels import Panel, Panels, Row, axis
 from gbviz.figures.theme import Style
 from gbviz.studies import findings, wording
 from gbviz.studies.sweep import ORACLE, Sweep
+from gbviz.studies.sweep_curves import Curve, sweep_curves
 
 MEASURES = {
     "r2": "R² on clean test labels",
@@ -43,14 +44,11 @@ def sweep_chart(
     visible = np.maximum(scores, LOWEST_R2) if is_cut else scores
     panels = Panels(Row(330))
     panel = panels.panel("", across, axis(MEASURES[measure], visible, [0] * bars, zeroline=True))
-    for name, rows in findings.sweep_curves(table):
-        summary = rows.groupby("n_outliers")[measure].agg(["mean", "min", "max"])
-        loss, is_own = rows["loss"].iloc[0], rows["engine"].iloc[0] == "gbviz"
-        label = "Oracle: squared error on the good rows" if loss == ORACLE else name
-        label = label[0].upper() + label[1:] if loss in wording.LOSS_NAMES else label
-        x = summary.index.to_numpy(dtype=float)
-        x = np.searchsorted(counts, x).astype(float) if bars else x
-        _draw_curve(panel, label, loss, x, summary, bars, is_own and table["engine"].nunique() > 1)
+    curves = sweep_curves(table, measure)
+    engines_differ = len({curve.engine for curve in curves}) > 1
+    for curve in curves:
+        x = np.searchsorted(counts, curve.counts).astype(float) if bars else curve.counts
+        _draw_curve(panel, curve, x, bars, hollow=engines_differ and curve.engine == "gbviz")
 
     repeats = table["repeat"].nunique()
     caption = sweep.describe() if sweep else ""
@@ -62,31 +60,22 @@ def sweep_chart(
     return panels.chart(title, findings.sweep_finding(table, measure), caption.strip())
 
 
-def _draw_curve(
-    panel: Panel,
-    label: str,
-    loss: str,
-    x: Floats,
-    summary: pd.DataFrame,
-    bars: bool,
-    hollow: bool,
-) -> None:
-    colour = theme.loss_colour(loss)
-    mean, low, high = summary.to_numpy(dtype=float).T
-    if loss == ORACLE:
-        panel.line(label, x, mean, theme.stroke(colour, 2, "dash"))
+def _draw_curve(panel: Panel, curve: Curve, x: Floats, bars: bool, hollow: bool) -> None:
+    colour, mean, low, high = theme.loss_colour(curve.loss), curve.mean, curve.low, curve.high
+    label = curve.name.replace(wording.loss_name(curve.loss), wording.loss_label(curve.loss), 1)
+    has_spread = bool((high > low).any())
+    if curve.loss == ORACLE:
+        panel.line("Oracle (good rows only)", x, mean, theme.stroke(colour, 2, "dash"))
     elif bars:
-        whiskers: Style = {"array": high - mean, "arrayminus": mean - low, "color": theme.NEUTRAL}
-        marker = {"color": colour, "pattern": {"shape": "/" if hollow else ""}}
-        spread: Style = {"error_y": whiskers | {"thickness": 1, "width": 2}}
-        panel.add(
-            label, type="bar", x=x, y=mean, marker=marker, **spread if (high > low).any() else {}
-        )
+        whiskers: Style = {"array": high - mean, "arrayminus": mean - low, "visible": has_spread}
+        whiskers |= {"color": theme.NEUTRAL, "thickness": 1, "width": 2}
+        fill = {"color": colour, "pattern": {"shape": "/" if hollow else ""}}
+        panel.add(label, type="bar", x=x, y=mean, marker=fill, error_y=whiskers)
     else:
-        if (high > low).any():
+        if has_spread:
             band = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
             panel.area(f"{label}: range", *band, theme.faded(colour, 0.14), legend=False)
-        marker = {"size": 8, "symbol": theme.loss_symbol(loss) + "-open" * hollow}
+        marker = {"size": 8, "symbol": theme.loss_symbol(curve.loss) + "-open" * hollow}
         line = theme.stroke(colour, 2.5, "dot" if hollow else "solid")
         panel.line(label, x, mean, line, mode="lines+markers", marker=marker)
 

@@ -73,13 +73,14 @@ def train_booster(
 
 
 def to_matrix(rows: Rows, binning: Binning, threads: int) -> xgboost.DMatrix:
+    types = ["c" if categorical else "q" for categorical in binning.categorical]
     return xgboost.DMatrix(
         np.ascontiguousarray(rows.columns.T, dtype=np.float32),
         label=rows.target,
         weight=rows.weight if len(rows.weight) else None,
         base_margin=rows.start,
         missing=MISSING,
-        feature_types=["c" if categorical else "q" for categorical in binning.categorical],
+        feature_types=types if "c" in types else None,  # XGBoost would check them every round
         enable_categorical=True,
         nthread=threads,
     )

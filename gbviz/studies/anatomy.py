@@ -6,6 +6,7 @@ import numpy as np
 
 from gbviz.arrays import Floats
 from gbviz.core.kernels import MISSING
+from gbviz.core.losses import LEAST_STIFFNESS
 from gbviz.errors import InputError
 from gbviz.models.model import Model
 from gbviz.studies.replay import Replay
@@ -68,7 +69,8 @@ def root_candidates(replay: Replay, at: int) -> list[Candidates]:
     pull, weight, penalty = model.pulls(residual, at - 1), np.ones(len(residual)), 0.0
     if model.engine == "xgboost":
         stiffness = model.loss_after(at - 1).stiffness(residual / model.scale.spread)
-        weight, penalty = stiffness / (stiffness.mean() or 1.0), XGBOOST_LAMBDA
+        weight = np.maximum(stiffness / (stiffness.mean() or 1.0), LEAST_STIFFNESS)
+        penalty = XGBOOST_LAMBDA
     root = model.trees[at - 1].nodes[0]
 
     found = []

@@ -7,7 +7,8 @@ from gbviz.studies import patterns
 from gbviz.studies.influence import Influence
 from gbviz.studies.replay import Replay
 from gbviz.studies.sweep import ORACLE
-from gbviz.studies.wording import counted, engine_name, listed, loss_name, number
+from gbviz.studies.sweep_curves import sweep_curves
+from gbviz.studies.wording import counted, listed, loss_name, number
 
 NEAR_BEST = 0.02  # of the least held-out loss
 R2_DROP = 0.05
@@ -53,40 +54,29 @@ def rivalry(first: Replay, second: Replay, names: tuple[str, str]) -> list[str]:
     ]
 
 
-def sweep_finding(table: pd.DataFrame, column: str = "r2") -> str:
+def sweep_finding(table: pd.DataFrame, measure: str = "r2") -> str:
     """For R², the count at which each loss has lost 0.05. For MAE, how far each has risen."""
-    models = table[table["loss"] != ORACLE]
-    if models["n_outliers"].nunique() < 2:
-        return "Add outliers to see how each loss copes."
-    low, high = models["n_outliers"].min(), models["n_outliers"].max()
     falls, holds, rises = [], [], []
-    for name, rows in sweep_curves(models):
-        means = rows.groupby("n_outliers")[column].mean()
-        rises.append(f"from {number(means.iloc[0])} to {number(means.iloc[-1])} for {name}")
-        lost = means.iloc[0] - means
+    curves = [curve for curve in sweep_curves(table, measure) if curve.loss != ORACLE]
+    if all(len(curve.counts) < 2 for curve in curves):
+        return "Add outliers to see how each loss copes."
+    for curve in curves:
+        rises.append(f"from {number(curve.mean[0])} to {number(curve.mean[-1])} for {curve.name}")
+        lost = curve.mean[0] - curve.mean
         if (lost >= R2_DROP).any():
-            falls.append(f"{name} at {counted(int((lost >= R2_DROP).idxmax()), 'outlier')}")
+            count = int(curve.counts[np.argmax(lost >= R2_DROP)])
+            falls.append(f"{curve.name} at {counted(count, 'outlier')}")
         else:
-            loss = f"loses {lost.iloc[-1]:.3f}" if lost.iloc[-1] >= 5e-4 else "loses nothing"
-            holds.append(f"{name} {loss}")
-    if column.startswith("mae"):
+            holds.append(
+                f"{curve.name} loses {f'{lost[-1]:.3f}' if lost[-1] >= 5e-4 else 'nothing'}"
+            )
+    low, high = int(curves[0].counts[0]), int(curves[0].counts[-1])
+    if measure.startswith("mae"):
         return f"From {low} to {counted(high, 'outlier')}, MAE goes {listed(rises)}."
     if not falls:
         return f"At {counted(high, 'outlier')}, {listed(holds)} in R²."
     rest = f"; at {high:,}, {listed(holds)}" if holds else ""
     return f"R² has fallen by {R2_DROP} for {listed(falls)}{rest}."
-
-
-def sweep_curves(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    """Each model's rows, under a name that mentions only what tells the models apart."""
-    table = table if "delta" in table else table.assign(delta=np.nan)
-    engines, deltas = table["engine"].nunique() > 1, table["delta"].nunique() > 1
-    curves = []
-    for _, rows in table.groupby(["engine", "loss", "delta"], sort=False, dropna=False):
-        engine, loss, delta = rows.iloc[0][["engine", "loss", "delta"]]
-        name = loss_name(loss) + f" on {engine_name(engine)}" * (engines and loss != ORACLE)
-        curves.append((name + f", δ = {delta:g}" * (deltas and not np.isnan(delta)), rows))
-    return curves
 
 
 def influence_finding(influence: Influence) -> str:

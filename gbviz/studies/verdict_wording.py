@@ -11,14 +11,8 @@ from gbviz.studies.folds import Fold, Split
 from gbviz.studies.scores import BASELINE, CONFIDENCE
 from gbviz.studies.stopping import still_falling
 from gbviz.studies.trials import Trial
+from gbviz.studies.wording import LOSS_NAMES, listed, number
 
-LOSS_NAMES = {
-    "squared_error": "squared error",
-    "absolute_error": "absolute error",
-    "huber": "Huber",
-    "pseudo_huber": "pseudo-Huber",
-    "tukey": "Tukey's biweight",
-}
 NOTABLE_BIAS = 0.02  # of the total
 NOTABLE_SKILL = 0.02  # of the starting model's MAE
 NOTABLE_COPIES = 0.02  # of the rows
@@ -46,7 +40,9 @@ def verdict_text(
         f"{_against(winner, baseline)}."
     )
     if peers:
-        text += f" It cannot be told apart from {_either([LOSS_NAMES[loss] for loss in peers])}."
+        text += (
+            f" It cannot be told apart from {listed([LOSS_NAMES[loss] for loss in peers], 'or')}."
+        )
     return text
 
 
@@ -157,11 +153,6 @@ def readable_scores(scores: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([readable(row) for _, row in scores.iterrows()])
 
 
-def number(value: float) -> str:
-    """Three significant digits, or the whole number where that is easier to read."""
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
-
-
 def _delta(delta: float, settings: Settings, target: str) -> str:
     if pd.isna(delta):
         return ""
@@ -177,10 +168,6 @@ def _against(row: "pd.Series[Any]", baseline: "pd.Series[Any]") -> str:
         f"{number(row['mae'])}: {abs(change):.1%} {'lower' if change < 0 else 'higher'} "
         f"({CONFIDENCE:.0%} interval {low:+.1%} to {high:+.1%})"
     )
-
-
-def _either(names: Sequence[str]) -> str:
-    return " or ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def _row(scores: pd.DataFrame, loss: str) -> "pd.Series[Any]":

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 
 from gbviz.data.reading.limits import MEGABYTE, Limits
+from gbviz.studies.stopping import MAX_ROUNDS
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,10 @@ class HostLimits:
     upload: Limits = Limits()  # noqa: RUF009 (it is frozen)
     shared_results: int = 48  # fits and charts of built-in data, kept for all visitors
     private_results: int = 16  # those of an upload, kept for its owner
+
+    @property
+    def verdict_rounds(self) -> int:
+        return min(MAX_ROUNDS, self.rounds)
 
 
 PUBLIC = HostLimits(

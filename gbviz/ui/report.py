@@ -11,7 +11,6 @@ from gbviz.errors import InputError
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.scene import UPLOAD, Scene
-from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.verdict import Verdict
 from gbviz.ui import cache, upload, work
 from gbviz.ui.controls import text
@@ -59,7 +58,7 @@ def _packed_report(scene: Scene, verdict: Verdict, suspects: pd.DataFrame) -> St
     """Compressed, since it waits in memory and is mostly plotly.js."""
     from gbviz.export.report import Subject, report_study
 
-    split, max_rounds = work.split(scene), min(MAX_ROUNDS, host_limits().rounds)
+    split, max_rounds = work.split(scene), host_limits().verdict_rounds
     if scene.data == UPLOAD:
         file = upload.table(scene), dict(_reading(scene)), upload.selection(scene)
         subject = Subject.of_file(*file, scene.settings(), split, max_rounds, scene.corruption)

@@ -38,7 +38,7 @@ def main() -> None:
 
 
 def _show(name: str, run_page: Callable[[], None]) -> None:
-    from gbviz.ui import banner, charts, sidebar, state
+    from gbviz.ui import banner, charts, report, sidebar, state
     from gbviz.ui.controls import text
 
     state.arrive()
@@ -48,6 +48,8 @@ def _show(name: str, run_page: Callable[[], None]) -> None:
         sidebar.show(name)
         banner.show(name)
         run_page()
+        with st.sidebar:
+            report.button(state.scene())
     except InputError as error:
         st.error(text(error), icon=":material/error:")
     except Exception:

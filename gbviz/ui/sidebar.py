@@ -172,7 +172,7 @@ def _formula(scene: Scene) -> None:
 def delta(scene: Scene, disabled: bool = False) -> None:
     help = (
         "In the target's units: a robust loss discounts residuals beyond δ, so a smaller δ "
-        "resists more. Auto follows the residuals' spread from round to round."
+        "resists more. Auto sets it from the data."
     )
     steps = ["auto", *delta_steps(scene)]
     controls.ladder(

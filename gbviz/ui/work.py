@@ -17,7 +17,6 @@ from gbviz.studies.leaks import find_leaks
 from gbviz.studies.progress import Study, finish
 from gbviz.studies.replay import Replay
 from gbviz.studies.scene import UPLOAD, Scene
-from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.study_inputs import tree_settings
 from gbviz.studies.suspects import suspects_study
 from gbviz.studies.verdict import Verdict, verdict_study
@@ -88,8 +87,7 @@ def verdict_key(scene: Scene) -> Hashable:
 
 
 def verdict(scene: Scene) -> Verdict:
-    most_rounds = min(MAX_ROUNDS, host_limits().rounds)
-    arguments = whole_data(scene), scene.settings(), split(scene), most_rounds
+    arguments = whole_data(scene), scene.settings(), split(scene), host_limits().verdict_rounds
     label = "Cross-validating five losses"
     return study(("verdict", verdict_key(scene)), label, lambda: verdict_study(*arguments))
 

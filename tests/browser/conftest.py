@@ -27,14 +27,14 @@ def new_page(browser):
     """Opens pages that share nothing. A script error or a request elsewhere fails the test."""
     contexts, faults = [], []
 
-    def refuse(route):
-        faults.append(f"a request to {route.request.url}")
-        route.abort()
+    def check(request):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
+            faults.append(f"a request to {request.url}")
 
     def open_page(**options):
         context = browser.new_context(**{"viewport": LAPTOP} | options)
         context.set_default_timeout(60_000)
-        context.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), refuse)
+        context.on("request", check)
         context.on("weberror", lambda event: faults.append(str(event.error)))
         contexts.append(context)
         return context.new_page()

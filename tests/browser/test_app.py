@@ -192,7 +192,7 @@ def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_pa
         writer.writerow([script, "=2+2", markdown, image])
         for row in range(60):
             writer.writerow([kinds[row % 3], rng.random(), "same", -9 * (row % 3) - rng.random()])
-    visit(page, server, "data?rate=0.7&rounds=5&upto=2&repeats=1")
+    visit(page, server, "data?rate=0.7&round=1&rounds=5&upto=2&repeats=1")
     page.locator("input[type=file]").set_input_files(tmp_path / "<i>_t_.csv")
     main = page.get_by_test_id("stMain")
 
@@ -221,7 +221,7 @@ def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_pa
     ]
     assert labels[0].startswith(script)
     assert not any(label.startswith("=") for label in labels)
-    assert "'=2+2" in " ".join(labels)
+    assert any(label.startswith("'=2+2") for label in labels)
     assert "<script" not in save(page, "SVG", 1)[1].decode()
     for name in ("Outliers", "Losses", "Bagging vs boosting"):
         page.get_by_role("link", name=name).click()

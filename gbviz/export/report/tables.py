@@ -10,7 +10,8 @@ import pandas as pd
 from gbviz.data.dataset import Dataset
 from gbviz.export.report.study import Results
 from gbviz.export.report.subject import Subject
-from gbviz.studies import findings, wording
+from gbviz.studies import wording
+from gbviz.studies.sweep_curves import sweep_curves
 from gbviz.studies.verdict import Verdict
 from gbviz.studies.verdict_wording import readable_scores
 
@@ -57,8 +58,8 @@ def scores(verdict: Verdict) -> pd.DataFrame:
 
 def sweep_means(table: pd.DataFrame) -> pd.DataFrame:
     means = {
-        wording.loss_label(rows["loss"].iloc[0]): rows.groupby("n_outliers")["r2"].mean()
-        for _, rows in findings.sweep_curves(table)
+        wording.loss_label(curve.loss): pd.Series(curve.mean, curve.counts.astype(int))
+        for curve in sweep_curves(table)
     }
     by_count = pd.DataFrame(means).map("{:.3f}".format).rename(index="{:,}".format)
     return by_count.T.rename_axis("R² at this many outliers").reset_index()

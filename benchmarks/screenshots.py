@@ -1,0 +1,18 @@
+"""Takes the screenshots in docs/images, in a real browser."""
+
+from benchmarks.browser import LAPTOP, ROOT, chromium, serve, settle
+
+VIEWS = {
+    "rounds": "?round=6",
+    "one-outlier": "?lesson=outlier",
+    "outliers": "outliers?data=classic&losses=squared_error,pseudo_huber,tukey&size=10",
+    "your-data": "data?data=diabetes&bad=5",
+}
+
+if __name__ == "__main__":
+    with serve() as server, chromium() as browser:
+        page = browser.new_page(viewport=LAPTOP)
+        for name, path in VIEWS.items():
+            page.goto(f"{server.url}/{path}")
+            settle(page)
+            page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
