@@ -56,7 +56,7 @@ def starts(browser: Browser) -> Iterator[list[str]]:
         yield [name, f"{median(times):.1f} s", f"{peer:.1f} s", f"{median(times) / peer:.2f}×"]
 
 
-def refits(browser: Browser) -> list[str]:
+def refits(browser: Browser, name: str, unless: str = "none") -> list[str]:
     with serve() as app, serve_plain() as plain:
         ours, peer = (browser.new_page(viewport=LAPTOP) for _ in range(2))
         ours.goto(app.url)
@@ -66,20 +66,30 @@ def refits(browser: Browser) -> list[str]:
         peer.wait_for_timeout(2000)
         times = [
             (
-                click_to_paint(ours, streamlit_track(ours, "rate"), share, ".gbviz-caption"),
+                click_to_paint(
+                    ours, streamlit_track(ours, "rate"), share, ".gbviz-caption", unless
+                ),
                 click_to_paint(peer, streamlit_track(peer, "plain"), 0.9 * share, ".gtitle"),
             )
             for share in SHARES
         ]
+        ours.close()
+        peer.close()
     own, other = map(median, zip(*times, strict=True))
     return [
-        "New learning rate, to paint",
+        name,
         f"{own:.0f} ms",
         f"{other:.0f} ms",
         f"{own / other:.2f}×",
     ]
 
 
+def rows() -> Iterator[list[str]]:
+    with chromium() as browser:
+        yield refits(browser, "New learning rate, to the repainted fit")
+        yield refits(browser, "The same, until plotly has redrawn the axes", ".gbviz-outdated")
+        yield from starts(browser)
+
+
 if __name__ == "__main__":
-    with chromium() as running:
-        print_table(["Work", "gbviz", "Minimal app", "Ratio"], [*starts(running), refits(running)])
+    print_table(["Work", "gbviz", "Minimal app", "Ratio"], rows())

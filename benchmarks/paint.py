@@ -12,13 +12,14 @@ from benchmarks.browser import ROOT, Server, serve, streamlit_run
 REST_MILLISECONDS = 1500  # between clicks, so that each finds the page idle
 
 # Both apps change the watched text in the same task in which they redraw the chart.
-_WATCH = """(selector) => {
+_WATCH = """([selector, unless]) => {
   const text = () => document.querySelector(selector)?.textContent;
   const before = text();
   window.painted = new Promise((resolve) => {
     const start = ({ timeStamp }) => {
       const check = () => {
-        if (!text() || text() === before) return requestAnimationFrame(check);
+        const isPending = !text() || text() === before || document.querySelector(unless);
+        if (isPending) return requestAnimationFrame(check);
         setTimeout(() => resolve(performance.now() - timeStamp));
       };
       requestAnimationFrame(check);
@@ -28,14 +29,19 @@ _WATCH = """(selector) => {
 }"""
 
 
-def click_to_paint(page: Page, track: Locator, share: float, watched: str) -> float:
-    """Milliseconds from a click on a slider's track until the watched text is painted anew."""
+def click_to_paint(
+    page: Page, track: Locator, share: float, watched: str, unless: str = "none"
+) -> float:
+    """Milliseconds from a click on a slider's track until the watched text is painted anew.
+
+    With `unless`, the time runs on for as long as something matches that selector.
+    """
     box = track.bounding_box()
     assert box
     place = box["x"] + share * box["width"], box["y"] + box["height"] / 2
     page.bring_to_front()
     page.mouse.move(*place)
-    page.evaluate(_WATCH, watched)
+    page.evaluate(_WATCH, [watched, unless])
     page.mouse.click(*place)
     milliseconds: float = page.evaluate("window.painted")
     page.wait_for_timeout(REST_MILLISECONDS)

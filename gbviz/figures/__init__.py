@@ -3,24 +3,28 @@
 The functions of this module are public. Its submodules are not.
 """
 
-from gbviz.figures.public import (
-    contact_sheet,
-    delta_map,
-    ensembles,
-    gains,
-    inside,
-    losses,
-    maps,
-    rounds,
-    row,
-    run,
-    scores,
-    stopping,
-    suspects,
-    sweep,
-    targets,
-    tree,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gbviz.figures.public import (
+        contact_sheet,
+        delta_map,
+        ensembles,
+        gains,
+        inside,
+        losses,
+        maps,
+        rounds,
+        row,
+        run,
+        scores,
+        stopping,
+        suspects,
+        sweep,
+        targets,
+        tree,
+    )
 
 __all__ = [
     "contact_sheet",
@@ -40,3 +44,14 @@ __all__ = [
     "targets",
     "tree",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Loads on first use, so that the app can send the player before it imports any study."""
+    if name in __all__:
+        return getattr(import_module("gbviz.figures.public"), name)
+    raise AttributeError(f"module 'gbviz.figures' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

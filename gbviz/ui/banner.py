@@ -9,7 +9,7 @@ from gbviz.ui.controls import text
 
 def show(page: str) -> None:
     # Always in the same place, so that the chart below it is never mounted afresh.
-    with st.container(key="banner"):
+    with st.container():
         for notice in st.session_state.notices:
             st.warning(text(notice), icon=":material/link_off:")
         name = state.scene().lesson

@@ -2,28 +2,14 @@
 
 import json
 from collections.abc import Callable, Hashable
-from functools import cache as once
-from importlib.resources import files
 from typing import Any
 
 import streamlit as st
 
-from gbviz.figures import player
 from gbviz.figures.chart import Chart
 from gbviz.studies.lessons import LESSONS
-from gbviz.ui import cache, state
+from gbviz.ui import assets, cache, state
 from gbviz.ui.limits import host_limits
-
-
-def prepare() -> None:
-    """Sends the styles on every run, and plotly.js, which is 5 MB, until the browser has it."""
-    st.html(f"<style>{player.style()}{_own('app.css')}</style>")
-    with st.container(key="loader"):
-        if not st.session_state.get("has plotly"):
-            loader = st.components.v2.component("gbviz_plotly", js=_loader_script())
-            loader(
-                key="plotly", on_loaded_change=lambda: st.session_state.update({"has plotly": True})
-            )
 
 
 def show(place: str, key: Hashable, build: Callable[[], Chart]) -> None:
@@ -51,12 +37,12 @@ def play(
         opening = LESSONS[lesson].choices.get(parameter, opening)
 
     def moved() -> None:
-        value = (st.session_state[place].get("round") or {}).get("round")
+        value = (st.session_state[f"chart-{place}"].get("round") or {}).get("round")
         if isinstance(value, int) and (parameter == "trees") <= value <= host_limits().rounds:
             state.choose(**{parameter: value})
 
     def edited() -> None:
-        if on_edit and isinstance(edit := st.session_state[place].get("edit"), dict):
+        if on_edit and isinstance(edit := st.session_state[f"chart-{place}"].get("edit"), dict):
             on_edit(edit)
 
     options = {
@@ -72,20 +58,9 @@ def play(
 
 def _mount(place: str, content: bytes, options: dict[str, Any], **callbacks: Any) -> None:
     # As bytes, which Streamlit passes on without reading or rewriting them.
-    component = st.components.v2.component("gbviz_chart", js=_chart_script(), isolate_styles=False)
-    component(key=place, data=json.dumps(options).encode() + b"\n" + content, **callbacks)
-
-
-@once
-def _own(name: str) -> str:
-    return (files("gbviz.ui") / name).read_text(encoding="utf-8")
-
-
-@once
-def _chart_script() -> str:
-    return f"{player.script()}\n{_own('adapter.js')}"
-
-
-@once
-def _loader_script() -> str:
-    return f"(function () {{\n{player.plotly_script()}\n}}).call(window);\n{_own('loader.js')}"
+    component = st.components.v2.component(
+        "gbviz_chart", js=assets.chart_script(), isolate_styles=False
+    )
+    component(
+        key=f"chart-{place}", data=json.dumps(options).encode() + b"\n" + content, **callbacks
+    )

@@ -7,8 +7,10 @@ from pathlib import Path
 import streamlit as st
 
 from gbviz.errors import InputError
+from gbviz.ui import assets
 
 _HERE = Path(__file__).parent
+STARTING = "Starting. The very first time, the booster takes a few seconds to compile."
 UNEXPECTED = "Something went wrong with these settings. The server's log has the details."
 PAGES = {
     "rounds": ("Rounds", "What does each tree add, and when should I stop?"),
@@ -28,21 +30,21 @@ def main() -> None:
     }
     page = st.navigation(list(st.session_state.pages.values()), position="top")
 
-    message = st.container(key="starting").empty()
-    if "chosen" not in st.session_state:
-        message.caption(
-            "Starting. The very first time, the booster takes a few seconds to compile."
-        )
-    _show(page.url_path or "rounds", page.run)
-    message.empty()
+    with st.container(key="starting"):
+        message = st.empty()
+        if "chosen" not in st.session_state:
+            message.caption(STARTING)
+        assets.send()  # the browser gets ready while the booster loads
+    _show(page.url_path or "rounds", page.run, message.empty)
 
 
-def _show(name: str, run_page: Callable[[], None]) -> None:
-    from gbviz.ui import banner, charts, report, sidebar, state
+def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object]) -> None:
+    from gbviz.ui import banner, report, sidebar, state, work
     from gbviz.ui.controls import text
 
+    work.warm_up()
+    on_ready()
     state.arrive()
-    charts.prepare()
     try:
         state.write_link()
         sidebar.show(name)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import cache as once
 from typing import TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ import streamlit as st
 
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
+from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
 from gbviz.studies.folds import Split
 from gbviz.studies.leaks import find_leaks
@@ -27,6 +29,14 @@ from gbviz.ui.limits import host_limits
 QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar
 
 _Result = TypeVar("_Result")
+
+
+@once
+def warm_up() -> None:
+    """Loads the compiled booster, or compiles it, while the page still says that it is starting."""
+    fit(Settings(n_estimators=1), np.arange(20.0)[:, None], np.arange(20.0)).predict(
+        np.zeros((1, 1))
+    )
 
 
 def clean_data(scene: Scene) -> Dataset:

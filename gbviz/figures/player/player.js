@@ -102,6 +102,7 @@ class Player {
     const chart = readChart(json);
     this.chart = chart;
     this.part(".gbviz-controls").hidden = !chart.film;
+    this.root.classList.toggle("gbviz-film", Boolean(chart.film));
     this.part("label span").textContent = chart.film?.label ?? "";
     this.part(".gbviz-caption").textContent = chart.caption;
     Object.assign(this.slider, { min: this.first, max: this.last });

@@ -3,7 +3,7 @@
 
 const NARROW_PIXELS = 620;
 const REST_MILLISECONDS = 700;
-const QUICK_POINTS = 400; // plotly draws this many about as fast as it draws none
+const REFIT_REST_MILLISECONDS = 80;
 const PLOT_CONFIG = {
   displayModeBar: false,
   showSendToCloud: false,
@@ -16,6 +16,8 @@ class Plot {
   /** The ranges that the viewer chose, by axis name. @type {Record<string, number[]>} */ zoom = {};
   /** Ranges that hold still while a point is dragged. @type {Record<string, number[]>} */ held =
     {};
+  /** For each trace, whether it changes from frame to frame. @type {boolean[]} */ moving = [];
+  /** Whether plotly still holds the chart before this one. */ isOutdated = false;
   frame = 0;
   width = 0;
   resting = 0;
@@ -41,21 +43,24 @@ class Plot {
 
   /** @param {Chart} chart @param {number} frame */
   load(chart, frame) {
-    const axes = (/** @type {Chart | null} */ of) =>
-      JSON.stringify(Object.values(of?.layout ?? {}).map((part) => part?.title?.text));
-    const subject = (/** @type {Chart | null} */ of) => of?.title.split(":")[0];
-    if (axes(chart) !== axes(this.chart) || subject(chart) !== subject(this.chart)) this.zoom = {};
-    Object.assign(this, { chart, frame });
+    const isRefit = this.chart !== null && viewOf(chart) === viewOf(this.chart);
+    if (!isRefit) this.zoom = {};
+    this.chart = chart;
+    this.frame = frame;
     this.moving = chart.traces.map(isMoving);
-    this.sketchable = chart.traces.every((trace, i) => !this.moving?.[i] || canSketch(trace));
-    this.draw(this.sketchable);
+    if (isRefit && chart.film && this.graph._fullLayout && chart.traces.every(canSketch)) {
+      this.isOutdated = true;
+      this.sketch(REFIT_REST_MILLISECONDS);
+    } else this.draw();
   }
 
   /** @param {number} frame */
   show(frame) {
     this.frame = frame;
-    if (this.sketchable && this.graph._fullLayout) this.sketch();
-    else this.queued ||= requestAnimationFrame(() => this.draw());
+    const isQuick = this.chart?.traces.every((trace, i) => !this.moving[i] || canSketch(trace));
+    if (isQuick && this.graph._fullLayout) {
+      this.sketch(this.isOutdated ? REFIT_REST_MILLISECONDS : REST_MILLISECONDS);
+    } else this.queued ||= requestAnimationFrame(() => this.draw());
   }
 
   /** The traces of the current frame that the viewer has not hidden through the legend. */
@@ -67,7 +72,7 @@ class Plot {
       /** @returns {Style} */
       (trace, i) => ({
         ...trace,
-        uid: `${this.moving?.[i] ? "moving" : "still"}${i}`,
+        uid: `${this.moving[i] ? "moving" : "still"}${i}`,
         visible: hidden.has(trace.name) ? "legendonly" : true,
       }),
     );
@@ -82,8 +87,7 @@ class Plot {
     return layout;
   }
 
-  /** @param {boolean} hurry leaves many moving points to the sketch for now */
-  draw(hurry = false) {
+  draw() {
     clearTimeout(this.resting);
     cancelAnimationFrame(this.queued);
     this.resting = this.queued = 0;
@@ -94,26 +98,23 @@ class Plot {
     layout.width = Math.max(this.width, this.chart.least_width);
     layout.font.color = getComputedStyle(this.element).color;
     layout.dragmode = narrow ? false : "zoom"; // a finger must still scroll the page
-    const traces = this.traces();
-    const crowds = traces.filter((trace, i) => this.moving?.[i] && trace.mode === "markers");
-    hurry &&= crowds.reduce((sum, trace) => sum + trace.x.length, 0) > QUICK_POINTS;
-    for (const trace of hurry ? crowds : []) trace.x = trace.x.slice(0, 1);
-
     const isNew = !this.graph.on;
-    Plotly.react(this.graph, traces, layout, PLOT_CONFIG);
+    Plotly.react(this.graph, this.traces(), layout, PLOT_CONFIG);
     if (isNew)
       this.graph.on("plotly_relayout", (/** @type {Style} */ change) => this.zoomed(change));
-    this.element.classList.remove("gbviz-sketching");
-    if (hurry) this.sketch();
+    this.element.classList.remove("gbviz-sketching", "gbviz-outdated");
+    this.isOutdated = false;
     this.onZoom();
   }
 
-  sketch() {
-    const traces = this.traces().filter((trace, i) => this.moving?.[i] && trace.visible === true);
+  /** @param {number} rest milliseconds until plotly takes over, if nothing else happens */
+  sketch(rest) {
+    const traces = this.traces().filter((_, i) => this.isOutdated || this.moving[i]);
     sketch(this.canvas, this.graph, traces);
     this.element.classList.add("gbviz-sketching");
+    this.element.classList.toggle("gbviz-outdated", this.isOutdated);
     clearTimeout(this.resting);
-    this.resting = window.setTimeout(() => this.draw(), REST_MILLISECONDS);
+    this.resting = window.setTimeout(() => this.draw(), rest);
   }
 
   /** @param {Style} change */
@@ -151,4 +152,10 @@ class Plot {
     this.observer.disconnect();
     Plotly.purge(this.graph);
   }
+}
+
+/** Equal for two charts of the same data on the same axes. @param {Chart} chart */
+function viewOf({ title, layout }) {
+  const axes = Object.keys(layout).filter((key) => /^[xy]axis/.test(key));
+  return JSON.stringify([title.split(":")[0], axes.map((key) => layout[key].title?.text)]);
 }

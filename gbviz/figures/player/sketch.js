@@ -1,5 +1,5 @@
 /* A quick likeness of scatter traces on a canvas. plotly needs 40 to 200 ms for a frame, and this
- * a few, so it stands in for the moving traces until the player comes to rest. */
+ * a few, so it stands in for the traces that change until the player comes to rest. */
 /* exported canSketch, sketch, panelOf */
 
 /** @typedef {{x: any, y: any, left: number, top: number, width: number, height: number}} Panel */
@@ -13,7 +13,7 @@ function panelOf(graph, axis) {
 
 /** @param {Style} trace */
 function canSketch(trace) {
-  return trace.type === "scatter" && !trace.marker?.colorscale;
+  return trace.type === "scatter" && !trace.marker?.colorscale && !trace.stackgroup;
 }
 
 /** @param {HTMLCanvasElement} canvas @param {any} graph @param {Style[]} traces */
@@ -23,7 +23,7 @@ function sketch(canvas, graph, traces) {
   Object.assign(canvas, { width: width * ratio, height: height * ratio });
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  for (const trace of traces) {
+  for (const trace of traces.filter((each) => each.visible === true)) {
     const panel = panelOf(graph, trace.xaxis);
     const xs = Array.from(trace.x, (value) => panel.x.c2p(value));
     const ys = Array.from(trace.y, (value) => panel.y.c2p(value));
@@ -62,7 +62,7 @@ function sketchLine(pen, trace, xs, ys) {
     return;
   }
   Object.assign(pen, { strokeStyle: trace.line.color, lineWidth: trace.line.width, miterLimit: 2 });
-  pen.setLineDash(trace.line.dash === "solid" ? [] : [3, 3]);
+  pen.setLineDash({ dot: [3, 3], dash: [9, 9] }[/** @type {string} */ (trace.line.dash)] ?? []);
   pen.stroke();
 }
 
