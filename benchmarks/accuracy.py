@@ -1,7 +1,7 @@
 """How much R² each loss gives up to bad labels: `python -m benchmarks.accuracy`.
 
 The gap is the oracle's R² minus the model's, both on clean test labels. The oracle is squared
-error trained on the good rows alone. docs/accuracy.md has the method and the figures.
+error trained on the good rows alone. docs/measurements.md has method and figures.
 """
 
 import argparse

@@ -3,10 +3,10 @@
 from benchmarks.browser import LAPTOP, ROOT, chromium, serve, settle
 
 VIEWS = {
-    "rounds": "?round=6",
+    "rounds": "?round=10",
     "one-outlier": "?lesson=outlier",
-    "outliers": "outliers?data=classic&losses=squared_error,pseudo_huber,tukey&size=10",
-    "your-data": "data?data=diabetes&bad=5",
+    "outliers": "outliers?data=classic&losses=squared_error,pseudo_huber,tukey",
+    "your-data": "data?data=friedman&bad=5&size=10",
 }
 
 if __name__ == "__main__":

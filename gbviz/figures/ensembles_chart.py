@@ -48,7 +48,7 @@ def ensembles_chart(result: Ensembles) -> Chart:
         f"Bagging: depth {result.bagged_depth}."
     )
     caption += f" Bias² and variance come from {REDRAWS} fresh training sets." * is_split
-    film = Film(sentences, "Trees", first=1, jump_axis=error_panel.x)
+    film = Film(sentences, "Tree", first=1, jump_axis=error_panel.x)
     return panels.chart(f"{result.dataset.name}: bagging against boosting", "", caption, film)
 
 

@@ -124,7 +124,7 @@ class FitPanels:
 
 def fit_chart(replay: Replay, feature: str | int | None = None) -> Chart:
     view = FitPanels([replay], feature, replay.rounds + 1)
-    panels = Panels(Row(250, (1, 1)), Row(96, (2.2, 1)))
+    panels = Panels(Row(262, (1, 1)), Row(96, (2.2, 1)))
     heading = "Data and prediction" if view.is_line else "Actual against predicted"
     left = view.predictions(panels, 0, heading)
     view.residuals(panels, 0, "Residuals", x={"matches": left.x} if view.is_line else {})

@@ -54,7 +54,7 @@ def sweep_chart(
     caption = sweep.describe() if sweep else ""
     if repeats > 1:
         caption += f" Means of {repeats} draws of the bad rows, with the lowest and the highest."
-    caption += f" The axis stops at R² = {LOWEST_R2}." * bool(is_cut)
+    caption += " Scores far below zero are off the chart." * bool(is_cut)
     title = f"{sweep.dataset.name}: " if sweep else ""
     title += f"{MEASURES[measure].split()[0]} as outliers are added"
     return panels.chart(title, findings.sweep_finding(table, measure), caption.strip())

@@ -14,9 +14,10 @@ import streamlit as st
 
 from gbviz.studies.scene import UPLOAD
 from gbviz.ui import state
-from gbviz.ui.limits import host_limits
 
-MOST_SCORES = 20_000  # sweep cells, of a few hundred bytes each
+# How many entries each store keeps: for all visitors together, and for one visitor's upload.
+# Studies take seconds, so they are kept apart, where a stream of quick refits cannot push them out.
+SIZES = {"results": (48, 10), "studies": (24, 5), "scores": (20_000, 5_000)}
 
 _Value = TypeVar("_Value")
 
@@ -42,21 +43,20 @@ class Recent:
                 self._entries.popitem(last=False)
 
 
-_shared = {"results": Recent(host_limits().shared_results), "scores": Recent(MOST_SCORES)}
+_shared = {kind: Recent(shared) for kind, (shared, _) in SIZES.items()}
 
 
 def store(kind: str) -> Recent:
     if state.scene().data != UPLOAD:
         return _shared[kind]
-    most = host_limits().private_results if kind == "results" else MOST_SCORES
-    return cast(Recent, st.session_state.setdefault(f"private {kind}", Recent(most)))
+    return cast(Recent, st.session_state.setdefault(f"private {kind}", Recent(SIZES[kind][1])))
 
 
-def remember(key: Hashable, compute: Callable[[], _Value]) -> _Value:
-    results = store("results")
-    if (value := results.get(key)) is None:
+def remember(key: Hashable, compute: Callable[[], _Value], kind: str = "results") -> _Value:
+    kept = store(kind)
+    if (value := kept.get(key)) is None:
         value = compute()
-        results.put(key, value)
+        kept.put(key, value)
     return cast(_Value, value)
 
 

@@ -40,7 +40,6 @@ def apply(edit: dict[str, Any], dataset: Dataset) -> None:
 
 def toolbar(scene: Scene, dataset: Dataset) -> None:
     with st.popover("Edit points", icon=":material/edit:"):
-        st.caption("On the plot, drag a point up or down, or click to add one. Or do it here.")
         _by_keyboard(dataset)
     if scene.move or scene.add or st.session_state.undo:
         st.button(
@@ -53,6 +52,8 @@ def toolbar(scene: Scene, dataset: Dataset) -> None:
         st.button(
             "Reset points", on_click=_reset, disabled=not (scene.move or scene.add), type="tertiary"
         )
+    elif not scene.rival:
+        st.caption("Or drag a point, or click to add one.", width="content")
 
 
 def _by_keyboard(dataset: Dataset) -> None:

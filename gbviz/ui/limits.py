@@ -19,8 +19,6 @@ class HostLimits:
     live_rows: int = 200_000
     live_cells: int = 4_000_000
     upload: Limits = Limits()  # noqa: RUF009 (it is frozen)
-    shared_results: int = 48  # fits and charts of built-in data, kept for all visitors
-    private_results: int = 16  # those of an upload, kept for its owner
 
     @property
     def verdict_rounds(self) -> int:
@@ -37,7 +35,6 @@ PUBLIC = HostLimits(
     live_rows=10_000,
     live_cells=200_000,
     upload=Limits(max_bytes=5 * MEGABYTE, max_rows=20_000, max_columns=100),
-    private_results=8,
 )
 
 

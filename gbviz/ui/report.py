@@ -29,7 +29,7 @@ def button(scene: Scene) -> None:
         st.button("Make a report", icon=":material/description:", width="stretch", disabled=True)
         return
     place = st.empty()
-    packed = cache.store("results").get(key)
+    packed = cache.store("studies").get(key)
     if packed is None:
         if not place.button(
             "Make a report", icon=":material/description:", width="stretch", help=HELP

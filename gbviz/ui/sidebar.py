@@ -35,11 +35,15 @@ ROWS = (20, 30, 50, 100, 150, 200, 300, 600, 700, 1000, 2000, 5000, 10_000, 30_0
 def show(page: str) -> None:
     """A control that has no effect on this page is greyed out."""
     scene = state.scene()
-    is_fixed = page == "outliers" and scene.classic
     with st.sidebar:
         _lessons()
-        _data(scene, page, is_fixed)
-        _model(scene, page, is_fixed)
+        if page == "outliers" and scene.classic:
+            st.caption(
+                "The classic preset fixes the data and the model. Turn it off to change them."
+            )
+        else:
+            _data(scene, page)
+            _model(scene, page)
 
 
 def _lessons() -> None:
@@ -57,23 +61,23 @@ def _lessons() -> None:
     )
 
 
-def _data(scene: Scene, page: str, is_fixed: bool) -> None:
+def _data(scene: Scene, page: str) -> None:
     titles = {key: source.title for key, source in BUILT_IN.items()}
     file, source = upload.current(), BUILT_IN.get(scene.data)
     if file or scene.data == UPLOAD:
         titles[UPLOAD] = f"Your file: {file.name}" if file else "Your file"
     about = source.about if source else "The table from the Your data page."
-    controls.pick("data", "Data", titles, about, disabled=is_fixed)
+    controls.pick("data", "Data", titles, about)
     with st.expander("Size, noise and bad labels"):
         if isinstance(source, Generated):
             rows = [each for each in ROWS if each <= host_limits().generated_rows]
             help = "Fresh rows from the same source are held out for testing."
-            controls.ladder("rows", "Training rows", rows, help, disabled=is_fixed)
+            controls.ladder("rows", "Training rows", rows, help)
             noises = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
             help = "As a multiple of this data set's usual noise."
-            controls.ladder("noise", "Noise", noises, help, disabled=is_fixed)
+            controls.ladder("noise", "Noise", noises, help)
         help = "Seeds the data, the split, the bad labels and the subsamples."
-        controls.whole("seed", "Seed", 0, link.MOST_SEED, help, disabled=is_fixed)
+        controls.whole("seed", "Seed", 0, link.MOST_SEED, help)
         shares = (0.0, 1.0, 2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 40.0, 45.0)
         help = "The share of training labels to spoil. Held-out rows are scored on clean labels."
         is_unused = page == "outliers" or (page == "data" and scene.data == UPLOAD)
@@ -93,7 +97,7 @@ def corruption(scene: Scene, disabled: bool = False) -> None:
     )
 
 
-def _model(scene: Scene, page: str, is_fixed: bool) -> None:
+def _model(scene: Scene, page: str) -> None:
     limits = host_limits()
     picks_its_loss = page in ("outliers", "bagging", "data")
     help = "What a miss costs. All but squared error resist outliers."
@@ -105,7 +109,7 @@ def _model(scene: Scene, page: str, is_fixed: bool) -> None:
         if picks_its_loss
         else (scene.loss, scene.rival.get("loss"))
     )
-    if FORMULA in in_use and not is_fixed:
+    if FORMULA in in_use:
         _formula(scene)
     if "quantile" in in_use:
         levels = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
@@ -113,19 +117,13 @@ def _model(scene: Scene, page: str, is_fixed: bool) -> None:
     fits = [scene.settings(), scene.rival_settings()]
     has_delta = any(each and each.make_loss().uses_delta for each in fits)
     if page != "losses":
-        delta(scene, disabled=is_fixed or page == "bagging" or (page == "rounds" and not has_delta))
+        delta(scene, disabled=page == "bagging" or (page == "rounds" and not has_delta))
 
     rounds = [each for each in ROUNDS if each <= limits.rounds]
-    controls.ladder(
-        "rounds", "Rounds", rounds, "How many trees to add.", disabled=is_fixed or page == "data"
-    )
-    controls.ladder(
-        "rate", "Learning rate", RATES, "The share of each tree that is added.", disabled=is_fixed
-    )
+    controls.ladder("rounds", "Rounds", rounds, "How many trees to add.", disabled=page == "data")
+    controls.ladder("rate", "Learning rate", RATES, "The share of each tree that is added.")
     depths = range(1, limits.depth + 1)
-    controls.ladder(
-        "depth", "Tree depth", depths, "Depth 1 is one split, a stump.", disabled=is_fixed
-    )
+    controls.ladder("depth", "Tree depth", depths, "Depth 1 is one split, a stump.")
 
     with st.expander("More model settings"):
         help = "The booster written from scratch, or real XGBoost."
@@ -133,10 +131,8 @@ def _model(scene: Scene, page: str, is_fixed: bool) -> None:
             "engine", "Engine", wording.ENGINE_NAMES, help, disabled=page in ("outliers", "bagging")
         )
         help = "Small leaves follow single rows, outliers included."
-        controls.ladder(
-            "leaf", "Fewest rows in a leaf", (1, 2, 3, 5, 10, 20, 50, 100), help, disabled=is_fixed
-        )
-        is_unused = is_fixed or page == "data"
+        controls.ladder("leaf", "Fewest rows in a leaf", (1, 2, 3, 5, 10, 20, 50, 100), help)
+        is_unused = page == "data"
         help = "Each tree sees this share of the rows, drawn afresh."
         shares = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1.0)
         controls.ladder(

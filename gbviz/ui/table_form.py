@@ -34,19 +34,16 @@ def show(scene: Scene) -> None:
 
 
 def uploader(scene: Scene) -> None:
-    # A new key after each file empties the box, so that Streamlit lets go of its own copy.
-    key = f"file {st.session_state.get('files', 0)}"
-
     def received() -> None:
-        if file := st.session_state[key]:
-            st.session_state.files = st.session_state.get("files", 0) + 1
+        st.session_state.refused = None
+        if file := st.session_state.file:
             upload.receive(upload.Upload(file.name, file.getvalue()))
 
     if scene.data == UPLOAD and upload.current() is None:
         st.info("A link never holds the table itself. Upload the file to restore this view.")
     st.file_uploader(
         "Your table: CSV, text, Excel, ODS or Parquet",
-        key=key,
+        key="file",
         on_change=received,
         max_upload_size=host_limits().upload.max_bytes // MEGABYTE,
         help="It becomes the data of every page, and is kept for this visit only.",
@@ -57,7 +54,7 @@ def _second_try(file: upload.Upload, reason: str) -> None:
     """Options for a file that was refused. They leave the table in use as it is."""
     kept = f" {before.name} is still in use." if (before := upload.current()) else ""
     st.error(text(f"{file.name} was not read. {reason}{kept}"), icon=":material/error:")
-    keys = {name: f"retry {name} {st.session_state.get('files')}" for name in upload.READING}
+    keys = {name: f"retry {name} {id(file)}" for name in upload.READING}
 
     def retry() -> None:
         upload.receive(file, {name: st.session_state.get(key) for name, key in keys.items()})

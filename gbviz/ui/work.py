@@ -127,7 +127,7 @@ def study(key: Hashable, label: str, start: Callable[[], Study[_Result]]) -> _Re
         if time.monotonic() - began > QUIET_SECONDS:
             place.progress(min(share, 1.0), label)
 
-    result = cache.remember(key, lambda: finish(start(), report))
+    result = cache.remember(key, lambda: finish(start(), report), "studies")
     place.empty()
     return result
 

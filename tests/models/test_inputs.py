@@ -142,7 +142,7 @@ def test_weights_of_any_size_fit(Regressor, size):
         {"random_state": np.random.RandomState(0), "subsample": 0.9},
         {"n_jobs": None},
     ],
-    ids=str,
+    ids="+".join,
 )
 def test_unusual_settings_fit(Regressor, settings):
     assert Regressor(**settings).fit(X, y).score(X, y) > 0.9

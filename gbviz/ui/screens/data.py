@@ -5,13 +5,13 @@ import streamlit as st
 
 from gbviz.data.dataset import Dataset
 from gbviz.data.spreadsheet import to_csv
+from gbviz.export.report import tables
 from gbviz.figures.verdict_charts import scores_chart, stopping_chart, suspects_chart
 from gbviz.models.settings import Settings
 from gbviz.studies import wording
 from gbviz.studies.scene import UPLOAD, Scene
 from gbviz.studies.suspects import refit_without, with_flags
 from gbviz.studies.verdict import Verdict
-from gbviz.studies.verdict_wording import readable_scores
 from gbviz.ui import cache, charts, controls, state, table_form, upload, work
 from gbviz.ui.controls import text
 
@@ -65,8 +65,7 @@ def _details(verdict: Verdict) -> None:
     scores, ours, plain = st.tabs(
         ["All scores", "Train it with gbviz", "Train it with plain XGBoost"]
     )
-    readable = readable_scores(verdict.scores).set_index("loss").rename(index=wording.loss_label)
-    scores.table(readable, border="horizontal")
+    scores.table(tables.scores(verdict).set_index("Loss"), border="horizontal")
     ours.code(verdict.gbviz_code, language="python")
     plain.code(verdict.xgboost_code, language="python")
 

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -10,7 +11,7 @@ from gbviz.figures.corruption_charts import run_chart, targets_chart
 from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.studies import wording
 from gbviz.studies.scene import Scene
-from gbviz.studies.sweep import ORACLE, Sweep, sweep_warnings
+from gbviz.studies.sweep import ORACLE, PERCENTS, Sweep, sweep_warnings
 from gbviz.studies.sweep_cells import Cell, Run, Score, score_cell
 from gbviz.ui import cache, charts, controls, sidebar, state, work
 from gbviz.ui.limits import host_limits
@@ -60,34 +61,32 @@ def show(scene: Scene) -> None:
 
 
 def _toolbar(scene: Scene) -> None:
-    is_fixed = scene.classic
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        with st.container(width=190):
-            help = "The largest count, as a share of the training rows."
-            steps = (1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45)
-            controls.ladder(
-                "upto", "Outliers, up to", steps, help, show="{}%".format, disabled=is_fixed
-            )
-        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium", width=440):
-            sidebar.corruption(scene, disabled=is_fixed)
         help = "The well-known experiment, exactly: make_regression, labels times ±5, and δ = 5."
         controls.toggle("classic", "Classic preset", help)
+        if not scene.classic:
+            with st.container(width=200):
+                help = "The largest count, as a share of the training rows."
+                controls.ladder("upto", "Outliers, up to", PERCENTS[1:], help, show="{}%".format)
+            with st.container(
+                horizontal=True, vertical_alignment="bottom", gap="medium", width=480
+            ):
+                sidebar.corruption(scene)
     with st.container(horizontal=True, vertical_alignment="center"):
-        help = "Each sees the same bad rows."
-        losses = sidebar.LOSS_LABELS
-        style = {"label_visibility": "collapsed", "disabled": is_fixed, "placeholder": "Losses"}
-        controls.several("losses", "Losses", losses, help, width="stretch", **style)
-        controls.switch("metric", "Score", {"r2": "R²", "mae": "MAE"}, label_visibility="collapsed")
-        controls.switch(
-            "bars", "Chart", {False: "Lines", True: "Bars"}, label_visibility="collapsed"
-        )
+        hidden: dict[str, Any] = {"label_visibility": "collapsed"}
+        if not scene.classic:
+            help = "Each sees the same bad rows."
+            controls.several("losses", "Losses", sidebar.LOSS_LABELS, help, width=560, **hidden)
+        controls.switch("metric", "Score", {"r2": "R²", "mae": "MAE"}, **hidden)
+        controls.switch("bars", "Chart", {False: "Lines", True: "Bars"}, **hidden)
         with st.popover("More", icon=":material/tune:"):
-            help = "Each loss runs on each engine."
-            controls.several("engines", "Engines", wording.ENGINE_NAMES, help, disabled=is_fixed)
-            repeats = range(1, host_limits().repeats + 1)
-            help = "How many times the bad rows are drawn."
-            controls.ladder("repeats", "Repeats", repeats, help, disabled=is_fixed)
             controls.toggle("observed", "Score on corrupted test labels", MISLEADS)
+            if not scene.classic:
+                controls.several(
+                    "engines", "Engines", wording.ENGINE_NAMES, "Each loss runs on each."
+                )
+                repeats = range(1, host_limits().repeats + 1)
+                controls.ladder("repeats", "Repeats", repeats, "How often the bad rows are drawn.")
 
 
 def _advance(sweep: Sweep) -> dict[Cell, Score]:

@@ -29,6 +29,8 @@ def show(scene: Scene) -> None:
     replay = work.replay(data, scene.settings())
     rival_settings = scene.rival_settings() if view == "fit" else None
     rival = work.replay(data, rival_settings) if rival_settings else None
+    with st.container():
+        work.show_warnings(*replay.model.warnings, *(rival.model.warnings if rival else ()))
     key = (data.digest, scene.settings(), view, feature)
     play = partial(
         charts.play, opening=scene.opening_round, on_edit=partial(editing.apply, dataset=data)
@@ -48,7 +50,6 @@ def show(scene: Scene) -> None:
         charts.show(
             "contact sheet", (*key, scene.sheet), lambda: sheet_chart(replay, rounds, feature)
         )
-    work.show_warnings(*replay.model.warnings, *(rival.model.warnings if rival else ()))
 
 
 def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str) -> None:
