@@ -79,7 +79,8 @@ def _summary(table: "Table", selection: "Selection | None") -> dict[str, Any]:
 
 
 def _as_text(summary: dict[str, Any]) -> str:
-    from gbviz.data.reading.wording import counted, printable
+    from gbviz.data.phrases import counted
+    from gbviz.data.reading.wording import printable
 
     columns = summary["columns"]
     rows = [list(columns[0]), *([printable(str(cell)) for cell in c.values()] for c in columns)]

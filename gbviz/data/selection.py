@@ -11,8 +11,9 @@ import pandas as pd
 
 from gbviz.arrays import Ints
 from gbviz.data.dataset import Dataset
+from gbviz.data.phrases import counted
 from gbviz.data.reading import Table
-from gbviz.data.reading.wording import counted, quoted, some_lines, some_texts
+from gbviz.data.reading.wording import quoted, some_lines, some_texts
 from gbviz.errors import InputError
 
 ROW_ID, CONSTANT, EMPTY, FREE_TEXT, EXCLUDED = (

@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gbviz.arrays import Floats, Ints
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
+from gbviz.data.phrases import listed
 from gbviz.models.encoding import Encoder
 
 SAMPLE_ROWS = 1_000
@@ -139,12 +140,12 @@ def _standardised(values: Floats) -> Floats:
 
 
 def _sentence(names: Sequence[str], target: str) -> str:
-    *first, last = map(repr, names)
-    if first:
-        subject, known = f"{', '.join(first)} and {last} together reproduce", "they are"
+    named = listed([repr(name) for name in names])
+    if len(names) > 1:
+        subject, known, them = f"{named} together reproduce", "they are", "them"
     else:
-        subject, known = f"{last} reproduces", "it is"
+        subject, known, them = f"{named} reproduces", "it is", "it"
     return (
         f"Possible leak: {subject} {target!r} almost exactly. Unless {known} known before the "
-        f"target is, leave {'them' if first else 'it'} out of the features."
+        f"target is, leave {them} out of the features."
     )

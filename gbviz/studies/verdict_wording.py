@@ -11,7 +11,7 @@ from gbviz.studies.folds import Fold, Split
 from gbviz.studies.scores import BASELINE, CONFIDENCE
 from gbviz.studies.stopping import still_falling
 from gbviz.studies.trials import Trial
-from gbviz.studies.wording import LOSS_NAMES, listed, number
+from gbviz.studies.wording import LOSS_NAMES, counted, listed, loss_label, number
 
 NOTABLE_BIAS = 0.02  # of the total
 NOTABLE_SKILL = 0.02  # of the starting model's MAE
@@ -23,7 +23,7 @@ def verdict_text(
     scores: pd.DataFrame, best: str | None, peers: Sequence[str], settings: Settings, target: str
 ) -> str:
     """`peers` are the robust losses that cannot be told from the best."""
-    rounds = f"{settings.n_estimators} round{'s' * (settings.n_estimators > 1)}"
+    rounds = counted(settings.n_estimators, "round")
     baseline = _row(scores, BASELINE)
     if best is None or best == BASELINE:
         rival = _best_robust(scores)
@@ -76,9 +76,9 @@ def total_notes(scores: pd.DataFrame, chosen: str, target: str) -> list[str]:
     own_share = (bias - baseline_bias) * (1 if bias > 0 else -1)
     if not (abs(bias) >= NOTABLE_BIAS and own_share >= NOTABLE_BIAS / 2):
         return []
-    name = LOSS_NAMES[robust["loss"]]
+    name = loss_label(robust["loss"])
     return [
-        f"{name[0].upper()}{name[1:]} {'over' if bias > 0 else 'under'}-predicts the total of "
+        f"{name} {'over' if bias > 0 else 'under'}-predicts the total of "
         f"{target!r} by {abs(bias):.1%} (squared error is off by {abs(baseline_bias):.1%}). The "
         "errors are skewed, and a robust loss predicts the typical value, not the mean. If the "
         "extreme values are real and you need totals, use squared error."

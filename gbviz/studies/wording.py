@@ -1,9 +1,10 @@
 """Names and numbers as sentences spell them."""
 
 import re
-from collections.abc import Sequence
 
 from gbviz.data.dataset import Dataset
+from gbviz.data.phrases import counted as counted
+from gbviz.data.phrases import listed as listed
 from gbviz.models.settings import Settings
 
 LOSS_NAMES = {
@@ -36,14 +37,6 @@ def engine_name(engine: str) -> str:
 def number(value: float) -> str:
     """Three significant digits, or the whole number where that is easier to read."""
     return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(items: Sequence[str], word: str = "and") -> str:
-    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def describe_data(dataset: Dataset) -> str:

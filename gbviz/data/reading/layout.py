@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from gbviz.arrays import Ints
+from gbviz.data.phrases import counted
 from gbviz.data.reading.footer import without_footer
 from gbviz.data.reading.grid import Grid, Row
 from gbviz.data.reading.header import Shape, find_header, first_data_row, is_units
 from gbviz.data.reading.limits import SPARE_LINES
 from gbviz.data.reading.options import SET_HEADER_ROW, SET_SEPARATOR, SPACES
 from gbviz.data.reading.spelling import Kind, kind_of
-from gbviz.data.reading.wording import counted, quoted, some_lines
+from gbviz.data.reading.wording import quoted, some_lines
 from gbviz.errors import InputError
 
 _MOST_UNIT_ROWS = 2

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gbviz.arrays import Ints
+from gbviz.data.phrases import listed
 
 LONGEST_QUOTE = 80
 
@@ -18,19 +19,13 @@ def quoted(text: str) -> str:
 
 
 def some_texts(texts: Sequence[str], most: int = 5) -> str:
-    return _listed([quoted(text) for text in texts[:most]], len(texts))
+    return _first_of([quoted(text) for text in texts[:most]], len(texts))
 
 
 def some_lines(lines: Ints | Sequence[int], most: int = 5) -> str:
     noun = "line" if len(lines) == 1 else "lines"
-    return f"{noun} {_listed([str(line) for line in lines[:most]], len(lines))}"
+    return f"{noun} {_first_of([str(line) for line in lines[:most]], len(lines))}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
-
-
-def _listed(shown: list[str], total: int) -> str:
-    if total > len(shown):
-        shown = [*shown, f"{total - len(shown):,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+def _first_of(shown: list[str], total: int) -> str:
+    return listed([*shown, f"{total - len(shown):,} more"] if total > len(shown) else shown)
