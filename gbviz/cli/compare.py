@@ -1,13 +1,12 @@
 """gbviz compare: which loss suits a table, and which of its rows look wrong."""
 
-import json
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from gbviz.cli.progress import with_progress
+from gbviz.cli.progress import echo_notes, with_progress
 from gbviz.cli.table_options import (
     ColumnOptions,
     ReadingOptions,
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from gbviz.data.reading import Table
     from gbviz.data.selection import Selection
     from gbviz.studies.folds import SplitKind
-    from gbviz.studies.verdict import Verdict
 
 
 @click.command(context_settings={"show_default": True})
@@ -84,6 +82,8 @@ def compare(
 ) -> None:
     """Cross-validate squared error against the robust losses on FILE, and say which to use."""
     from gbviz.data.selection import find_column
+    from gbviz.export import verdict_text
+    from gbviz.export.destination import check_destination
     from gbviz.export.report import Subject, check_report_path, report_study
     from gbviz.models.settings import Settings
     from gbviz.studies.suspects import suspects_study
@@ -94,6 +94,10 @@ def compare(
             raise click.UsageError(f"{option} would overwrite FILE. Give it another name.")
     if report_path:
         check_report_path(report_path)
+    if suspects_path:
+        check_destination(suspects_path)
+    if report_path and suspects_path and report_path.resolve() == suspects_path.resolve():
+        raise click.UsageError("--report would overwrite --suspects. Give it another name.")
     table = read_file(file, reading)
     split = Split(
         split_kind, None if split_column is None else find_column(table.frame, split_column)
@@ -105,8 +109,8 @@ def compare(
 
     study = verdict_study(selection.dataset, settings, split, max_rounds)
     verdict = with_progress(study, "Comparing losses")
-    _echo_notes(*verdict.notes)
-    click.echo(_as_json(verdict) if form == "json" else _as_text(verdict))
+    echo_notes(*verdict.notes)
+    click.echo(verdict_text.FORMATS[form](verdict))
     suspects = None
     if suspects_path:
         suspects = with_progress(suspects_study(selection.dataset, settings), "Scoring rows")
@@ -115,12 +119,7 @@ def compare(
         subject = Subject.of_file(table, asdict(reading), selection, settings, split, max_rounds)
         report = with_progress(report_study(subject, verdict, suspects), "Making the report")
         script_path = report.write(report_path)
-        _echo_notes(f"Wrote {report_path}, which contains rows of the table, and {script_path}.")
-
-
-def _echo_notes(*notes: str) -> None:
-    for note in notes:
-        click.echo(f"Note: {note}", err=True)
+        echo_notes(f"Wrote {report_path}, which contains rows of the table, and {script_path}.")
 
 
 def _write_suspects(
@@ -132,28 +131,4 @@ def _write_suspects(
 
     write_text(path, to_csv(with_flags(table.frame, selection.rows, suspects)))
     found = f"{suspects['suspect'].sum():,} of {len(suspects):,} rows"
-    _echo_notes(*suspects.attrs["notes"], f"Wrote {path}, with {found} flagged as suspect.")
-
-
-def _as_text(verdict: "Verdict") -> str:
-    from gbviz.studies.verdict_wording import readable_scores
-
-    scores = readable_scores(verdict.scores).to_string(index=False)
-    return "\n\n".join((click.wrap_text(verdict.verdict), scores, click.wrap_text(verdict.method)))
-
-
-def _as_json(verdict: "Verdict") -> str:
-    def records(frame: "pd.DataFrame") -> Any:  # JSON has no NaN
-        return frame.astype(object).where(frame.notna(), None).to_dict("records")
-
-    result = {
-        "best": verdict.best,
-        "verdict": verdict.verdict,
-        "notes": verdict.notes,
-        "method": verdict.method,
-        "scores": records(verdict.scores),
-        "gbviz_code": verdict.gbviz_code,
-        "xgboost_code": verdict.xgboost_code,
-        "curves": records(verdict.curves),
-    }
-    return json.dumps(result, indent=2)
+    echo_notes(*suspects.attrs["notes"], f"Wrote {path}, with {found} flagged as suspect.")

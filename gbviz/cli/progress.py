@@ -1,4 +1,4 @@
-"""A study's progress, as a bar on standard error."""
+"""What a command says on standard error while it works: progress and notes."""
 
 import sys
 
@@ -12,3 +12,8 @@ _BAR_STEPS = 100
 def with_progress(study: Study[Result], label: str) -> Result:
     with click.progressbar(length=_BAR_STEPS, label=label, file=sys.stderr) as bar:
         return finish(study, lambda share: bar.update(round(share * _BAR_STEPS) - bar.pos))
+
+
+def echo_notes(*notes: str) -> None:
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)

@@ -10,12 +10,14 @@ def command(file: str, reading: ReadingOptions, columns: ColumnOptions) -> None:
 
 import functools
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from gbviz.cli.progress import echo_notes
 
 if TYPE_CHECKING:
     from gbviz.data.reading import Table
@@ -79,7 +81,7 @@ def read_file(file: str | Path, reading: ReadingOptions) -> "Table":
 
     source = sys.stdin.buffer if str(file) == "-" else file
     table = read_table(source, **asdict(reading))
-    _echo_notes(table.notes)
+    echo_notes(*table.notes)
     return table
 
 
@@ -94,13 +96,8 @@ def select_columns(table: "Table", columns: ColumnOptions, *, seed: int = 0) -> 
     selection = select(
         table, columns.target, include=columns.include, exclude=columns.exclude, seed=seed
     )
-    _echo_notes(selection.notes)
+    echo_notes(*selection.notes)
     return selection
-
-
-def _echo_notes(notes: Iterable[str]) -> None:
-    for note in notes:
-        click.echo(f"Note: {note}", err=True)
 
 
 def _bundled(command: Command, options: list[Decorator], bundle: type, keyword: str) -> Command:

@@ -87,6 +87,7 @@ def test_options_reach_the_study(sales, options, method):
         ("--target price --split time --split-column shop", "holds text"),
         ("--target price --suspects sales.csv", "would overwrite"),
         ("--target price --split time --suspects absent/flags.csv", "Cannot write"),
+        ("--target price --suspects out.html --report out.html", "would overwrite"),
     ],
 )
 def test_bad_input_exits_with_2(sales, monkeypatch, options, cause):
@@ -94,6 +95,7 @@ def test_bad_input_exits_with_2(sales, monkeypatch, options, cause):
     result = run(sales, *options.split())
     assert result.exit_code == 2
     assert cause in result.stderr
+    assert not result.stdout
 
 
 def test_the_options_match_the_library_which_help_must_not_load():
