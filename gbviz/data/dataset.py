@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints, Mask
-from gbviz.errors import InputError
+from gbviz.data.arguments import check_whole
 
 TEST_SHARE = 0.3
 
@@ -87,9 +87,8 @@ class Dataset:
         return sha.hexdigest()
 
 
-def random_split(rows: int, seed: int, test_share: float = TEST_SHARE) -> Mask:
-    """Marks `test_share` of the rows, rounded down, as held out."""
-    if not (isinstance(seed, int | np.integer) and seed >= 0):
-        raise InputError(f"The seed (random_state) must be a whole number from 0, not {seed!r}.")
+def random_split(rows: int, seed: int) -> Mask:
+    """Marks `TEST_SHARE` of the rows, rounded down, as held out."""
+    check_whole("The seed (random_state)", seed, 0)
     order = np.random.default_rng([SPLIT_STREAM, seed]).permutation(rows)
-    return order < int(rows * test_share)
+    return order < int(rows * TEST_SHARE)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
+from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import CORRUPTION_STREAM, Dataset
 from gbviz.errors import InputError
 
@@ -29,7 +30,7 @@ class Corruption:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.kind not in KINDS:
+        if not (isinstance(self.kind, str) and self.kind in KINDS):
             raise InputError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}.")
         if not (isinstance(self.size, int | float | np.number) and 0 < self.size < math.inf):
             raise InputError(f"size must be a number above 0, not {self.size!r}.")
@@ -78,7 +79,7 @@ def count_of(dataset: Dataset, percent: float) -> int:
 
 def check_count(dataset: Dataset, count: int) -> None:
     most = most_outliers(dataset)
-    if not (isinstance(count, int | np.integer) and 0 <= count <= most):
+    if not (is_whole(count, 0) and count <= most):
         raise InputError(
             f"An outlier count must be a whole number from 0 to {most}, which is "
             f"{MOST_SHARE:.0%} of the {dataset.is_train.sum()} training rows, not {count!r}."

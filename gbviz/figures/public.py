@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
+from gbviz.data.arguments import is_whole, several
+from gbviz.data.phrases import listed
 from gbviz.errors import InputError
 from gbviz.figures import corruption_charts, sweep_charts, tree_chart, verdict_charts
 from gbviz.figures.ensembles_chart import ensembles_chart
@@ -23,6 +25,9 @@ from gbviz.studies.verdict import Verdict
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
+_SWEEP_COLUMNS = ("engine", "loss", "n_outliers", "repeat")
+_SUSPECTS_COLUMNS = ("observed", "expected", "score", "suspect")
+
 
 def rounds(
     replay: Replay,
@@ -33,36 +38,44 @@ def rounds(
 ) -> "Figure":
     """Predictions, residuals and loss curves at a round, by default the last.
 
-    `feature` puts the residuals against that feature, and `versus` a second model alongside.
+    `feature` puts the residuals against the feature of that name or position, and
+    `versus` a second model alongside.
     """
+    _check_replay(replay)
     if versus is None:
         return fit_chart(replay, feature).figure(replay.check_round(at))
+    _check_replay(versus)
     longer = max(replay, versus, key=lambda each: each.rounds)
     return rivals_chart(replay, versus, feature).figure(longer.check_round(at))
 
 
 def inside(replay: Replay, at: int, *, feature: str | int | None = None) -> "Figure":
     """What a round's tree was given, what it added, and the running sum."""
+    _check_replay(replay)
     return inside_chart(replay, feature).figure(replay.check_round(at))
 
 
 def tree(replay: Replay, at: int) -> "Figure":
     """A round's tree, with thresholds, row counts and leaf values."""
-    return tree_chart.tree_chart(replay, at).figure()
+    _check_replay(replay)
+    return tree_chart.tree_chart(replay, replay.check_round(at)).figure()
 
 
 def gains(replay: Replay, at: int) -> "Figure":
     """The gain at each threshold that a round's root could have taken."""
-    return tree_chart.gains_chart(replay, at).figure()
+    _check_replay(replay)
+    return tree_chart.gains_chart(replay, replay.check_round(at)).figure()
 
 
 def row(replay: Replay, position: int, at: int | None = None) -> "Figure":
     """One row's prediction, round by round. Held-out rows follow the training rows."""
+    _check_replay(replay)
     return row_chart(replay, position, at).figure()
 
 
 def maps(replay: Replay, at: int | None = None) -> "Figure":
     """For two numeric features, the prediction and the residuals seen from above."""
+    _check_replay(replay)
     return maps_chart(replay).figure(replay.check_round(at))
 
 
@@ -70,23 +83,27 @@ def contact_sheet(
     replay: Replay, at: Iterable[int], *, feature: str | int | None = None
 ) -> "Figure":
     """Predictions and residuals at up to twelve rounds."""
-    return sheet_chart(replay, list(at), feature).figure()
+    _check_replay(replay)
+    return sheet_chart(replay, several(at), feature).figure()
 
 
 def losses(
     replay: Replay, at: int | None = None, *, delta: float | Literal["auto"] | None = None
 ) -> "Figure":
     """Every loss with its gradient and curvature, over a round's residuals."""
+    _check_replay(replay)
     return losses_chart(influence(replay, at, delta), caption_of(replay)).figure()
 
 
 def sweep(table: pd.DataFrame, measure: str = "r2", *, bars: bool = False) -> "Figure":
     """A column of `outlier_sweep`'s table against the number of outliers."""
+    _check_table(table, _SWEEP_COLUMNS, "outlier_sweep")
     return sweep_charts.sweep_chart(table, measure, bars=bars).figure()
 
 
 def delta_map(table: pd.DataFrame) -> "Figure":
     """From `outlier_sweep(deltas=…)`: a robust loss's gain over squared error, by count and δ."""
+    _check_table(table, _SWEEP_COLUMNS, "outlier_sweep")
     return sweep_charts.delta_map_chart(table).figure()
 
 
@@ -106,30 +123,55 @@ def run(*runs: Run) -> "Figure":
 
 def ensembles(result: Ensembles, at: int | None = None) -> "Figure":
     """`compare_ensembles`' two methods with `at` trees, by default all."""
+    _check_result(result, Ensembles, "compare_ensembles")
     most = result.pair.boosted.rounds
-    if at is not None and at not in range(1, most + 1):
+    if at is not None and not (is_whole(at, 1) and at <= most):
         raise InputError(f"at must be a number of trees from 1 to {most}, not {at!r}.")
     return ensembles_chart(result).figure(at)
 
 
 def scores(verdict: Verdict) -> "Figure":
     """`compare_losses`' errors, with their intervals."""
+    _check_result(verdict, Verdict, "compare_losses")
     return verdict_charts.scores_chart(verdict).figure()
 
 
 def stopping(verdict: Verdict) -> "Figure":
     """`compare_losses`' held-out error by round."""
+    _check_result(verdict, Verdict, "compare_losses")
     return verdict_charts.stopping_chart(verdict).figure()
 
 
 def suspects(table: pd.DataFrame) -> "Figure":
     """`find_suspects`' rows, observed against expected."""
+    _check_table(table, _SUSPECTS_COLUMNS, "find_suspects")
     return verdict_charts.suspects_chart(table).figure()
 
 
-def _some(runs: Iterable[Run]) -> list[Run]:
-    if not (runs := list(runs)):
+def _check_result(given: object, kind: type, maker: str) -> None:
+    if not isinstance(given, kind):
+        raise InputError(
+            f"This figure draws a result of gbviz.{maker}, not a {type(given).__name__}."
+        )
+
+
+def _check_replay(given: object) -> None:
+    _check_result(given, Replay, "replay")
+
+
+def _check_table(table: pd.DataFrame, columns: Iterable[str], maker: str) -> None:
+    _check_result(table, pd.DataFrame, maker)
+    if missing := [repr(name) for name in columns if name not in table]:
+        raise InputError(f"This figure draws a table from gbviz.{maker}, with {listed(missing)}.")
+    if table.empty:
+        raise InputError("The table has no rows to draw.")
+
+
+def _some(given: Iterable[Run]) -> tuple[Run, ...]:
+    if not (runs := several(given)):
         raise InputError("Pass at least one result of outlier_run.")
+    for each in runs:
+        _check_result(each, Run, "outlier_run")
     return runs
 
 

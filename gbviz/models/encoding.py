@@ -36,7 +36,7 @@ class Column:
         kind = _KIND_OF_OBJECTS.get(types.infer_dtype(values), "category")
         if kind != "category":
             return cls(name, kind)
-        counts = _labels(values).value_counts(sort=False)
+        counts = hashable(values).value_counts(sort=False)
         # The rarest categories beyond the limit count as missing. Sorting by name first makes
         # the result independent of the order of the rows.
         by_name = sorted(counts[counts > 0].items(), key=lambda item: str(item[0]))
@@ -48,7 +48,7 @@ class Column:
         if values.isna().all():
             return np.full(len(values), np.nan)
         if self.kind == "category":
-            codes, labels = pd.factorize(_labels(values))
+            codes, labels = pd.factorize(hashable(values))
             place = {label: code for code, label in enumerate(self.categories)}
             return np.array([*(place.get(label, np.nan) for label in labels), np.nan])[codes]
         is_time = self.kind in ("date", "duration")
@@ -105,12 +105,12 @@ class Encoder:
         return encoded
 
 
-def _labels(values: "pd.Series[Any]") -> "pd.Series[Any]":
+def hashable(values: "pd.Series[Any]") -> "pd.Series[Any]":
     """Lists and other cells that cannot be hashed go by their text."""
     if values.dtype != object or types.infer_dtype(values) == "string":
         return values
     cells = [cell if types.is_hashable(cell) else str(cell) for cell in values]
-    return pd.Series(cells, dtype=object)
+    return pd.Series(cells, values.index, dtype=object)
 
 
 def _is_plain(X: Features) -> bool:

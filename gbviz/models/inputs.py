@@ -20,7 +20,7 @@ def check_features(features: Any) -> Features:
     if X.ndim != 2:
         raise InputError(
             f"X must be a 2D table of rows and features, but its shape is {X.shape}. "
-            "Reshape your data: X.reshape(-1, 1) makes one feature."
+            "Reshape your data: X.reshape(-1, 1), or X.to_frame() for a Series, makes one feature."
         )
     if X.shape[0] == 0:
         raise InputError(f"X has no rows (shape={X.shape}).")

@@ -5,11 +5,12 @@ import os
 import re
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from numbers import Integral, Real
+from numbers import Real
 from typing import Literal, TypeAlias
 
 from gbviz.core.formula import read_formula
 from gbviz.core.losses import LOSSES, Loss, Quantile
+from gbviz.data.arguments import is_whole
 from gbviz.errors import InputError
 
 ENGINES = ("gbviz", "xgboost")
@@ -49,15 +50,18 @@ class Settings:
         rules = {
             "engine": (self.engine in ENGINES, f"one of {', '.join(ENGINES)}"),
             "loss": (isinstance(self.loss, str), f"one of {', '.join(LOSSES)}, or a formula"),
-            "delta": (self.delta == "auto" or _positive(self.delta), '"auto" or a number above 0'),
+            "delta": (
+                self.delta == "auto" if isinstance(self.delta, str) else _positive(self.delta),
+                '"auto" or a number above 0',
+            ),
             "quantile": (_fraction(self.quantile), "between 0 and 1"),
-            "n_estimators": (_whole(self.n_estimators, 1), "a whole number from 1"),
+            "n_estimators": (is_whole(self.n_estimators, 1), "a whole number from 1"),
             "learning_rate": (
                 _positive(self.learning_rate) and self.learning_rate <= 2,
                 "above 0 and at most 2 (beyond that, boosting diverges)",
             ),
             "max_depth": (_optional(self.max_depth, 1), "a whole number from 1, or None"),
-            "min_samples_leaf": (_whole(self.min_samples_leaf, 1), "a whole number from 1"),
+            "min_samples_leaf": (is_whole(self.min_samples_leaf, 1), "a whole number from 1"),
             "max_bins": (_optional(self.max_bins, 2), "a whole number from 2, or None"),
             "subsample": (_fraction(self.subsample) or self.subsample == 1, "above 0, at most 1"),
             "init": (self.init in STARTS, f"one of {', '.join(STARTS)}"),
@@ -116,9 +120,5 @@ def _fraction(value: object) -> bool:
     return isinstance(value, Real) and 0 < float(value) < 1
 
 
-def _whole(value: object, least: float) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-
-
 def _optional(value: object, least: float) -> bool:
-    return value is None or _whole(value, least)
+    return value is None or is_whole(value, least)

@@ -12,9 +12,12 @@ from gbviz.arrays import Floats
 from gbviz.core.bagging import bag
 from gbviz.core.ensemble import Ensemble
 from gbviz.core.tree import TreeGrower
+from gbviz.data.arguments import check_whole, several
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
+from gbviz.models.encoding import Features
 from gbviz.models.fitting import fit
+from gbviz.models.inputs import check_features, check_target
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
 from gbviz.studies.progress import Study, finish
@@ -36,14 +39,14 @@ class Pair:
     bagged: Ensemble
 
     @classmethod
-    def fit(cls, settings: Settings, depth: int, features: Any, target: Floats) -> "Pair":
+    def fit(cls, settings: Settings, depth: int, features: Features, target: Floats) -> "Pair":
         boosted = fit(settings, features, target)
         grower = TreeGrower(boosted.binning, boosted.columns(features), depth, BAGGED_LEAF)
         rng = np.random.default_rng(settings.random_state)
-        trees = bag(grower, boosted.scale.standardise(np.asarray(target, dtype=float)), rng)
+        trees = bag(grower, boosted.scale.standardise(target), rng)
         return cls(boosted, Ensemble.of(list(islice(trees, boosted.rounds)), 1.0))
 
-    def frames(self, features: Any) -> dict[str, tuple[Floats, Floats]]:
+    def frames(self, features: Features) -> dict[str, tuple[Floats, Floats]]:
         """For each method, its members and the ensemble so far, as arrays [trees − 1, row].
 
         A boosted member is a correction, so it is centred on zero.
@@ -71,7 +74,7 @@ def ensembles_study(
 ) -> Study[Ensembles]:
     """The split into bias², variance and noise holds for squared error, so both methods use it."""
     if not dataset.is_test.any():
-        raise InputError(f"This comparison holds rows out, and {len(dataset)} rows are too few.")
+        raise InputError(f"This comparison holds rows out, and {len(dataset)} is too few.")
     settings = replace(settings, engine="gbviz", loss="squared_error", delta="auto")
     train, test = dataset.is_train, dataset.is_test
     pair = Pair.fit(settings, bagged_depth, dataset.features[train], dataset.target[train])
@@ -84,23 +87,31 @@ def ensembles_study(
         for method, (_, ensemble) in pair.frames(dataset.features[test]).items()
     }
     if draw is not None:
-        features, observed, truth = draw(0)
+        features, observed, truth = _drawn(draw, 0)
         misses: dict[str, list[Floats]] = {method: [] for method in METHODS}
         for redraw in range(1, REDRAWS + 1):
             fresh = Pair.fit(
-                replace(settings, random_state=redraw), bagged_depth, *draw(redraw)[:2]
+                replace(settings, random_state=redraw), bagged_depth, *_drawn(draw, redraw)[:2]
             )
             for method, (_, ensemble) in fresh.frames(features).items():
-                misses[method].append(ensemble - np.asarray(truth))
+                misses[method].append(ensemble - truth)
             yield redraw / REDRAWS
         for method in METHODS:
             variance = np.var(misses[method], axis=0, ddof=1).mean(axis=1)
             # The mean of a few fits still varies, which would pass for bias.
             bias2 = np.square(np.mean(misses[method], axis=0)).mean(axis=1) - variance / REDRAWS
-            noise = np.mean(np.square(np.asarray(observed) - np.asarray(truth)))
+            noise = np.mean(np.square(observed - truth))
             errors[method] |= {"bias2": np.maximum(bias2, 0), "variance": variance, "noise": noise}
     table = pd.concat(map(pd.DataFrame, errors.values()), ignore_index=True)
     return Ensembles(dataset, pair, bagged_depth, table)
+
+
+def _drawn(draw: Draw, seed: int) -> tuple[Features, Floats, Floats]:
+    parts = several(draw(seed)) if callable(draw) else ()
+    if len(parts) != 3:
+        raise InputError("draw must be a function from a seed to (X, y, y_without_noise).")
+    X = check_features(parts[0])
+    return X, check_target(parts[1], len(X)), check_target(parts[2], len(X))
 
 
 def compare_ensembles(
@@ -125,8 +136,7 @@ def compare_ensembles(
         max_depth=max_depth,
         random_state=random_state,
     )
-    if not (isinstance(bagged_depth, int) and bagged_depth >= 1):
-        raise InputError(f"bagged_depth must be a whole number from 1, not {bagged_depth!r}.")
+    check_whole("bagged_depth", bagged_depth, 1)
     return finish(
         ensembles_study(as_dataset(X, y).split(random_state), settings, bagged_depth, draw)
     )

@@ -12,6 +12,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
+from gbviz.studies.measures import r2_and_mae
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,8 @@ def refit_without(dataset: Dataset, settings: Settings, rows: Sequence[int] | In
         raise InputError("Without these rows, none are left to train on. Leave out fewer.")
     if not dataset.is_test.any():
         raise InputError("The table is too small to hold out any rows for scoring.")
-    mae_before, r2_before = _held_out_scores(dataset, settings, dataset.is_train)
-    mae_after, r2_after = _held_out_scores(dataset, settings, remaining)
+    r2_before, mae_before = _held_out_scores(dataset, settings, dataset.is_train)
+    r2_after, mae_after = _held_out_scores(dataset, settings, remaining)
     return Refit(
         mae_before,
         mae_after,
@@ -72,8 +73,5 @@ def with_flags(table_frame: pd.DataFrame, positions: Ints, suspects: pd.DataFram
 
 def _held_out_scores(dataset: Dataset, settings: Settings, train: Mask) -> tuple[float, float]:
     model = fit(settings, dataset.features[train], dataset.target[train])
-    observed = dataset.target[dataset.is_test]
-    residual = observed - model.predict(dataset.features[dataset.is_test])
-    unit = np.ptp(observed) or np.nan  # a constant has no R², and large squares would overflow
-    r2 = 1 - np.mean((residual / unit) ** 2) / np.var(observed / unit)
-    return float(np.abs(residual).mean()), float(r2)
+    test = dataset.is_test
+    return r2_and_mae(dataset.target[test], model.predict(dataset.features[test]))

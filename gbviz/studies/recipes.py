@@ -75,7 +75,7 @@ def _matrix_lines(columns: Sequence[Column], left_out: str | None) -> list[str]:
     for kind, seconds in _AS_SECONDS.items():
         if named(kind):
             lines += [f"    for name in {named(kind)!r}:", f"        X[name] = {seconds}"]
-    values = "X.astype('Float64').to_numpy(float, na_value=np.nan)"
+    values = "X.astype('Float64').to_numpy(float, na_value=np.nan).clip(-1e38, 1e38)"
     if not named("category"):
         return [*lines, f"    return xgboost.DMatrix({values}, y)"]
     return [

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
+from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
 from gbviz.models.fitting import fit
@@ -42,6 +43,8 @@ class Replay:
     def predictions(self, at: int, *, held_out: bool = False) -> Floats:
         """The training rows' predictions at a round, or the held-out rows'."""
         rows = self.dataset.is_test == held_out
+        if not rows.any():
+            raise InputError("This replay has no held-out rows. Pass it X_test and y_test.")
         return self.model.predict(self.dataset.features[rows], self.check_round(at))
 
     def residuals(self, at: int, *, held_out: bool = False) -> Floats:
@@ -78,7 +81,7 @@ class Replay:
         """None stands for the last round."""
         if at is None:
             return self.rounds
-        if not (isinstance(at, int | np.integer) and 0 <= at <= self.rounds):
+        if not (is_whole(at, 0) and at <= self.rounds):
             raise InputError(f"A round must be a whole number from 0 to {self.rounds}, not {at!r}.")
         return int(at)
 

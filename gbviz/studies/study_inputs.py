@@ -1,4 +1,4 @@
-"""What the verdict and the search for suspects ask of their data and settings."""
+"""What the studies ask of their data and settings."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import pandas as pd
 
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
+from gbviz.models.encoding import hashable
 from gbviz.models.inputs import check_features, check_target
 from gbviz.models.settings import Settings
 
@@ -22,6 +23,10 @@ def as_dataset(X: Any, y: Any) -> Dataset:
     if features.columns.has_duplicates:
         name = features.columns[features.columns.duplicated()][0]
         raise InputError(f"X has more than one column named {name!r}. Rename or drop the others.")
+    # A list of mixed rows arrives as objects, and the studies go by each column's type.
+    features = features.infer_objects()
+    for name in features.columns[features.dtypes == np.dtype(object)]:
+        features[name] = hashable(features[name])
     named = isinstance(y, pd.Series) and y.name is not None
     return Dataset.of("X", features, check_target(y, len(features)), str(y.name) if named else "y")
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.data import builtin
+from gbviz.data.arguments import check_whole, several
 from gbviz.data.dataset import Dataset
 from gbviz.data.outliers import Corruption, check_count, count_of
 from gbviz.errors import FitWarning, InputError
@@ -44,8 +45,7 @@ class Sweep:
         for name in ("counts", "losses", "engines"):
             if not getattr(self, name):
                 raise InputError(f"A sweep needs at least one of {name}.")
-        if not (isinstance(self.repeats, int | np.integer) and self.repeats >= 1):
-            raise InputError(f"repeats must be a whole number from 1, not {self.repeats!r}.")
+        check_whole("repeats", self.repeats, 1)
         held_out = self.dataset.clean_target[self.dataset.is_test]
         if len(held_out) < LEAST_TEST_ROWS:
             raise InputError(
@@ -167,14 +167,21 @@ def plan_sweep(
     return Sweep(
         dataset,
         Settings(random_state=random_state, **parameters),
-        default_counts(dataset) if counts is None else tuple(dict.fromkeys(counts)),
+        default_counts(dataset) if counts is None else _distinct(counts),
         Corruption(kind, size, random_state),
-        (losses,) if isinstance(losses, str) else tuple(dict.fromkeys(losses)),
-        (engines,) if isinstance(engines, str) else tuple(dict.fromkeys(engines)),
+        _distinct(losses),
+        _distinct(engines),
         repeats,
         oracle,
-        tuple(deltas),
+        _distinct(deltas),
     )
+
+
+def _distinct(given: Any) -> tuple[Any, ...]:
+    try:
+        return tuple(dict.fromkeys(several(given)))
+    except TypeError:
+        raise InputError(f"A sweep takes a flat list of values, not {given!r}.") from None
 
 
 def outlier_sweep(
@@ -227,11 +234,24 @@ def outlier_run(
     **options: Any,
 ) -> Run:
     """The first repeat of one cell of `outlier_sweep`, for `gbviz.figures.run` and `.targets`."""
+    for plural in ("counts", "losses", "engines", "deltas"):
+        if plural in options:
+            raise InputError(
+                f"A run is one fit, so it takes no {plural!r}. See help(gbviz.outlier_run)."
+            )
     dataset = as_dataset(X, y).split(random_state)
     sweep = plan_sweep(
-        dataset, counts=[count], losses=loss, engines=engine, random_state=random_state, **options
+        dataset,
+        counts=[count],
+        losses=[loss],
+        engines=[engine],
+        random_state=random_state,
+        **options,
     )
-    return Run.of(dataset, Cell(sweep.models()[0][1], sweep.corruption, count, repeat=0))
+    run = Run.of(dataset, Cell(sweep.models()[0][1], sweep.corruption, count, repeat=0))
+    for message in run.warnings:
+        warnings.warn(message, FitWarning, stacklevel=2)
+    return run
 
 
 def sweep_warnings(table: pd.DataFrame) -> list[str]:

@@ -1,17 +1,18 @@
 """One fit of an outlier sweep, and running many of them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-import numpy as np
-
 from gbviz.arrays import Floats
+from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import Dataset
 from gbviz.data.outliers import Corruption, classic_outliers
 from gbviz.errors import InputError
 from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
+from gbviz.studies.measures import r2_and_mae
 
 CONNECT_SECONDS = 10
 
@@ -66,8 +67,8 @@ class Run:
 
     def score(self) -> Score:
         test = self.dataset.is_test
-        clean = _r2_and_mae(self.dataset.clean_target[test], self.predictions[test])
-        observed = _r2_and_mae(self.dataset.target[test], self.predictions[test])
+        clean = r2_and_mae(self.dataset.clean_target[test], self.predictions[test])
+        observed = r2_and_mae(self.dataset.target[test], self.predictions[test])
         return Score(*clean, *observed, self.warnings)
 
 
@@ -79,7 +80,7 @@ def score_cells(
     dataset: Dataset, cells: Sequence[Cell], jobs: int = 1, scheduler: str | None = None
 ) -> Iterator[Score]:
     """The cells' scores, in order. Each cell carries its seeds, so it can run anywhere."""
-    if not isinstance(jobs, int) or jobs == 0:
+    if not is_whole(jobs, -math.inf) or jobs == 0:
         raise InputError(f"jobs must be a number of processes, or -1 for all cores, not {jobs!r}.")
     if jobs == 1 and scheduler is None:
         yield from (score_cell(dataset, cell) for cell in cells)
@@ -90,7 +91,7 @@ def score_cells(
         if scheduler is not None:
             stack.enter_context(_connect(scheduler))
             stack.enter_context(parallel_config(backend="dask"))
-        parallel = Parallel(n_jobs=jobs if scheduler is None else -1, return_as="generator")
+        parallel = Parallel(n_jobs=int(jobs) if scheduler is None else -1, return_as="generator")
         yield from parallel(delayed(score_cell)(dataset, cell) for cell in cells)
 
 
@@ -103,10 +104,3 @@ def _connect(address: str) -> ExitStack:
         return Client(address, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call,return-value]
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-
-
-def _r2_and_mae(actual: Floats, predicted: Floats) -> tuple[float, float]:
-    unit = float(np.abs(actual - actual.mean()).max())  # keeps the squares in range
-    error = actual - predicted
-    r2 = 1 - np.mean(np.square(error / unit)) / np.var(actual / unit)
-    return float(r2), float(np.abs(error).mean())

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Ints
+from gbviz.data.arguments import check_whole
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.models.encoding import Encoder
@@ -111,8 +111,7 @@ def verdict_study(
     dataset: Dataset, settings: Settings, split: Split = AT_RANDOM, max_rounds: int = MAX_ROUNDS
 ) -> Study[Verdict]:
     """Uses every row, held out or not. Of `settings`, the loss and the rounds are ignored."""
-    if not isinstance(max_rounds, Integral) or max_rounds < 1:
-        raise InputError(f"max_rounds must be a whole number from 1, not {max_rounds!r}.")
+    check_whole("max_rounds", max_rounds, 1)
     check_learnable(dataset, "Comparing losses")
     rng = fold_generator(settings.random_state)
     left_out = split.column if split.kind == "group" else None

@@ -80,3 +80,10 @@ def test_the_code_of_a_verdict_scores_as_promised_on_new_rows(group):
     new = X[600:].rename(columns=str).drop(columns=group) if group else X[600:]
     for predicted in (ours(new), theirs(X[600:])):
         assert promised["mae_low"] < np.abs(y[600:] - predicted).mean() < promised["mae_high"]
+
+
+def test_plain_xgboost_takes_the_infinite_features_that_gbviz_takes():
+    X, y = np.repeat([[-np.inf], [0], [np.inf]], 10, axis=0), np.repeat([1.0, 2, 4], 10)
+    settings = Settings(n_estimators=10, learning_rate=1)
+    predict = run(xgboost_code(settings, np.nan, Encoder.fit(X).columns, None), X, y)
+    np.testing.assert_allclose(predict(X), y, atol=0.01)

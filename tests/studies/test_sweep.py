@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import mean_absolute_error, r2_score
@@ -83,7 +84,8 @@ def test_the_finding_names_the_count_at_which_r2_has_fallen():
     ]
     finding = sweep_finding(pd.DataFrame(rows, columns=["engine", "loss", "n_outliers", "r2"]))
     assert (
-        finding == "R² has fallen by 0.05 for squared error at 7 outliers; at 7, Huber loses 0.012."
+        finding == "R² has fallen by 0.05 or more for squared error at 7 outliers (to 0.84); "
+        "at 7, Huber loses 0.012."
     )
 
 
@@ -101,6 +103,10 @@ def test_the_finding_names_the_count_at_which_r2_has_fallen():
         ({"engines": ["lightgbm"]}, "engine"),
         ({"random_state": -1}, "seed"),
         ({"jobs": 0}, "jobs"),
+        ({"losses": None}, "loss must be"),
+        ({"counts": [[1, 2]]}, "flat list"),
+        ({"kind": ["shift"]}, "kind must be"),
+        ({"delta": np.ones(2)}, "delta must be"),
     ],
 )
 def test_bad_arguments_are_named(options, cause):
@@ -113,3 +119,27 @@ def test_data_that_cannot_be_scored_is_refused():
         gbviz.outlier_sweep(X[:3], Y[:3])
     with pytest.raises(gbviz.InputError, match="same target"):
         gbviz.outlier_sweep(X, 0 * Y)
+
+
+def test_a_single_value_is_a_list_of_one_and_a_repeated_one_counts_once():
+    quick = {"losses": "huber", "repeats": 1, "n_estimators": 2}
+    single = gbviz.outlier_sweep(X, Y, 5, deltas=2.0, jobs=np.int64(1), **quick)
+    assert single[["n_outliers", "delta"]].to_numpy().tolist() == [[5, 2]]
+    assert single.equals(gbviz.outlier_sweep(X, Y, [5, 5], deltas=[2.0, 2.0], **quick))
+
+
+def test_a_cluster_in_a_list_of_mixed_rows_is_that_of_the_table():
+    table = X[["x1", "x2"]].assign(shop=[["a"], ["b"]] * 150)
+    as_table, as_rows = (
+        gbviz.outlier_run(each, Y, 10, kind="cluster", n_estimators=1).dataset.is_outlier
+        for each in (table, table.assign(shop=["a", "b"] * 150).to_numpy().tolist())
+    )
+    assert np.array_equal(as_table, as_rows)
+    assert np.ptp(X["x1"][as_rows]) < 0.6
+
+
+def test_a_run_warns_like_a_fit_and_takes_no_lists():
+    with pytest.warns(gbviz.FitWarning):
+        gbviz.outlier_run(X, Y + 500 * (X["x1"] > 0.7), 0, loss="tukey", delta=10, n_estimators=5)
+    with pytest.raises(gbviz.InputError, match="no 'deltas'"):
+        gbviz.outlier_run(X, Y, 5, loss="huber", deltas=[1, 2])

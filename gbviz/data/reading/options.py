@@ -1,8 +1,8 @@
 """The user's overrides. None means "work it out"."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
+from gbviz.data.arguments import is_whole
 from gbviz.errors import InputError
 
 SPACES = " "  # as a separator: any run of spaces and tabs
@@ -29,18 +29,24 @@ class Options:
 
     def __post_init__(self) -> None:
         row, separator = self.header_row, self.separator
-        if row is not None and (not isinstance(row, Integral) or row < 0):
+        if row is not None and not is_whole(row, 0):
             raise InputError(f"{SET_HEADER_ROW} to a line number, or to 0 for no header.")
-        if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        if separator is not None and (
+            not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n'
+        ):
             raise InputError(
                 f"{SET_SEPARATOR} to one character, "
                 f"or to one of: {', '.join(SEPARATOR_NAMES.values())}."
             )
         if self.decimal not in (None, *MARK_NAMES):
             raise InputError(f'{SET_DECIMAL} to "." or ",".')
+        if not isinstance(self.encoding, str | None):
+            raise InputError(f"{SET_ENCODING} to a name, such as cp1250.")
+        if self.day_first not in (None, True, False):
+            raise InputError(f"{SET_DAY_FIRST} to True or False.")
 
 
 def character(given: str | None, names: dict[str, str]) -> str | None:
     """Lets a character that is awkward to type go by its name, such as "tab"."""
     by_name = {name: char for char, name in names.items()} | {r"\t": "\t"}
-    return given if given is None else by_name.get(given.lower(), given)
+    return by_name.get(given.lower(), given) if isinstance(given, str) else given

@@ -143,3 +143,12 @@ def test_paths_and_files_carry_their_name(tmp_path):
 def test_refusals_name_the_cause(source, options, message):
     with pytest.raises(InputError, match=message):
         read_table(source, **options)
+
+
+@pytest.mark.parametrize(
+    ("option", "value"),
+    [("day_first", "no"), ("separator", 5), ("decimal", 1), ("encoding", 8), ("header_row", True)],
+)
+def test_an_option_of_the_wrong_type_is_refused(option, value):
+    with pytest.raises(InputError, match=f"{option}="):
+        columns(COMMAS, **{option: value})
