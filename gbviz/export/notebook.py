@@ -1,6 +1,9 @@
 """`gbviz.replay`: a replay of any estimator, which shows as the player in a notebook."""
 
 import html
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -42,19 +45,37 @@ def replay(model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None) -
     The result has `predictions(round)` and `residuals(round)`, where round 0 is the starting
     model, and `rounds`, `best_round` and `history`. `gbviz.figures` draws it.
     """
-    train = as_dataset(X, y)
+    data = _with_held_out(as_dataset(X, y), X_test, y_test)
+    features = data.features if isinstance(X, pd.DataFrame) else data.features.add_prefix("x")
+    data = replace(data, name="Your data", features=features)
+    result = NotebookReplay(
+        data, fit_copy(model, features[data.is_train], data.target[data.is_train])
+    )
+    if data.is_test.any():
+        with _about_held_out():  # now, rather than in the first figure
+            result.predictions(1, held_out=True)
+    return result
+
+
+def _with_held_out(train: Dataset, X_test: Any, y_test: Any) -> Dataset:
+    if (X_test is None) != (y_test is None):
+        raise InputError("Held-out rows need both X_test and y_test.")
     features, target = train.features, train.target
-    if X_test is not None or y_test is not None:
-        test = as_dataset(X_test, y_test)
+    if X_test is not None:
+        with _about_held_out():
+            test = as_dataset(X_test, y_test)
         if list(test.features.columns) != list(features.columns):
             raise InputError("X_test must have the same columns as X, in the same order.")
-        categories = features.select_dtypes("category").columns
-        features = pd.concat([features, test.features]).astype(
-            dict.fromkeys(categories, "category")
-        )
+        categories = dict.fromkeys(features.select_dtypes("category").columns, "category")
+        features = pd.concat([features, test.features]).astype(categories)
         target = np.concatenate([target, test.target])
-    if not isinstance(X, pd.DataFrame):
-        features = features.add_prefix("x").infer_objects()
     is_test = np.arange(len(target)) >= len(train)
-    data = Dataset.of("Your data", features, target, train.target_name, is_test=is_test)
-    return NotebookReplay(data, fit_copy(model, data.features[~is_test], train.target))
+    return Dataset.of(train.name, features, target, train.target_name, is_test=is_test)
+
+
+@contextmanager
+def _about_held_out() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In the held-out rows: {error}") from None

@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -15,7 +16,8 @@ from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor
 
 from gbviz.arrays import Floats
-from gbviz.core.losses import Huber, Loss
+from gbviz.core import weights
+from gbviz.core.losses import Huber, Loss, PseudoHuber
 from gbviz.core.scale import Scale
 from gbviz.errors import FitWarning, InputError
 from gbviz.models.encoding import Encoder, Features
@@ -43,7 +45,9 @@ class Foreign(Staged):
         return self.name
 
     def stages(self, X: Features) -> Iterator[Floats]:
-        return (np.array(stage, dtype=float).reshape(-1) for stage in self.read_stages(X))
+        with _refusals_of(self.name):
+            for stage in self.read_stages(X):
+                yield np.array(stage, dtype=float).reshape(-1)
 
     def predict(self, X: Features, rounds: int | None = None) -> Floats:
         return next(islice(self.stages(X), self.rounds if rounds is None else rounds, None))
@@ -57,21 +61,38 @@ def fit_copy(estimator: Any, X: pd.DataFrame, y: Floats) -> Staged:
             warnings.warn(message, FitWarning, stacklevel=4)
         return model
     if isinstance(estimator, xgboost.XGBRegressor):
-        settings, read_stages = _fit_xgboost(clone(estimator), X, y)
+        fit_foreign = _fit_xgboost
     elif isinstance(estimator, GradientBoostingRegressor | HistGradientBoostingRegressor):
-        settings, read_stages = _fit_sklearn(clone(estimator), X, y)
+        fit_foreign = _fit_sklearn
     else:
         raise InputError(
             f"gbviz cannot replay a {type(estimator).__name__}. It takes its own two regressors, "
             "scikit-learn's GradientBoostingRegressor and HistGradientBoostingRegressor, and "
             "xgboost.XGBRegressor."
         )
-    losses: list[Loss] = [settings.make_loss()] * settings.n_estimators
+    name = type(estimator).__name__
+    with _refusals_of(name):
+        settings, read_stages = fit_foreign(clone(estimator), X, y)
+    # The model has no use for a scale, but an automatic δ on its residuals is bounded by one.
+    centre = float(np.median(y))
+    untied = y[y != centre] - centre
+    scale = Scale(centre, weights.spread(untied, weights.UNWEIGHTED) if len(untied) else 1.0)
+    losses: list[Loss] = [settings.make_loss(scale.spread)] * settings.n_estimators
     if settings.loss == Huber.name:  # scikit-learn's δ is a quantile of each round's residuals
         deltas = [np.quantile(np.abs(y - stage), estimator.alpha) for stage in read_stages(X)]
-        losses = [Huber(float(delta) or 1.0, auto=False) for delta in deltas[:-1]]
-    name = type(estimator).__name__
-    return Foreign(settings, Encoder.fit(X), Scale(0.0, 1.0), tuple(losses), name, read_stages)
+        losses = [Huber(float(delta) / scale.spread or 1.0, auto=False) for delta in deltas[:-1]]
+    return Foreign(settings, Encoder.fit(X), scale, tuple(losses), name, read_stages)
+
+
+@contextmanager
+def _refusals_of(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(f"{name} refuses this data or its own parameters: {reason}") from error
 
 
 _Fitted = tuple[Settings, Callable[[Features], Iterator[Floats]]]
@@ -113,7 +134,7 @@ def _fit_xgboost(estimator: Any, X: pd.DataFrame, y: Floats) -> _Fitted:
     settings = Settings(
         engine="xgboost",
         loss=loss,
-        delta=given.get("huber_slope", 1.0),
+        delta=given.get("huber_slope", 1.0) if loss == PseudoHuber.name else "auto",
         quantile=float(np.ravel(given.get("quantile_alpha", 0.5))[0]),
         n_estimators=booster.num_boosted_rounds(),
         learning_rate=round(float(trees["learning_rate"]), 6),

@@ -116,3 +116,42 @@ def test_the_worst_rows_share_of_the_pull():
     assert result.worst_share("huber") == pytest.approx(4 / sizes.clip(max=2).sum())
     assert result.worst_share("tukey") == 0
     assert np.allclose(result.curves("huber", np.array([1.0, 5.0])), [[0.5, 8], [1, 2], [1, 0]])
+
+
+@pytest.mark.parametrize(
+    "model",
+    [HistGradientBoostingRegressor(max_iter=2), xgboost.XGBRegressor(n_estimators=2, n_jobs=1)],
+)
+def test_the_delta_shown_for_a_foreign_model_follows_the_targets_units(model):
+    small, large = (influence(gbviz.replay(model, X, unit * Y)).delta for unit in (1, 1024))
+    assert large == pytest.approx(1024 * small, rel=1e-3)
+
+
+def test_a_foreign_models_loss_is_in_the_targets_units():
+    model = GradientBoostingRegressor(loss="huber", n_estimators=3, random_state=0)
+    replay = gbviz.replay(model, X, Y)
+    delta, size = np.quantile(np.abs(replay.residuals(2)), 0.9), np.abs(replay.residuals(3))
+    huber = np.where(size <= delta, size**2 / 2, delta * (size - delta / 2))
+    assert replay.history["train_loss"][3] == pytest.approx(huber.mean())
+
+
+@pytest.mark.parametrize(
+    ("model", "data", "cause"),
+    [
+        (GradientBoostingRegressor, (X.assign(x1=np.nan), Y), "refuses.*NaN"),
+        (GradientBoostingRegressor, (X, Y, X.assign(x1=np.nan), Y), "held-out.*NaN"),
+        (xgboost.XGBRegressor, (X.assign(x1="a"), Y), "XGBRegressor refuses"),
+        (gbviz.BoostingRegressor, (X, Y, X.assign(x1="a"), Y), "held-out.*'x1'"),
+        (gbviz.BoostingRegressor, (X, Y, X, Y[1:]), "held-out.*each of 200 rows"),
+        (gbviz.BoostingRegressor, (X, Y, X), "both X_test and y_test"),
+    ],
+)
+def test_data_that_a_model_cannot_take_is_refused_at_once(model, data, cause):
+    with pytest.raises(gbviz.InputError, match=cause):
+        gbviz.replay(model(n_estimators=2), *data)
+
+
+def test_held_out_rows_that_were_never_given_are_not_an_empty_answer():
+    replay = gbviz.replay(gbviz.BoostingRegressor(n_estimators=2), X, Y)
+    with pytest.raises(gbviz.InputError, match="no held-out rows"):
+        replay.residuals(1, held_out=True)
