@@ -1,8 +1,12 @@
 import os
+import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from benchmarks.browser import QUIET_BROWSER, chromium_path
 
 # Tests run side by side, and the libraries' idle threads would spin on each other's cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -18,3 +22,15 @@ def shared_tables():
     if not folder.is_dir():
         pytest.skip("the real tables are not in ../shared/tables")
     return folder
+
+
+@pytest.fixture
+def chrome(tmp_path, monkeypatch):
+    """kaleido takes no flags for its browser, so a launcher keeps it off the network."""
+    pytest.importorskip("kaleido")
+    if chromium_path() is None or shutil.which("sh") is None:
+        pytest.skip("there is no Chromium on the PATH")
+    launcher = tmp_path / "chrome"
+    launcher.write_text(f'#!/bin/sh\nexec {shlex.join([chromium_path(), *QUIET_BROWSER])} "$@"\n')
+    launcher.chmod(0o755)
+    monkeypatch.setenv("BROWSER_PATH", str(launcher))

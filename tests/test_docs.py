@@ -34,15 +34,15 @@ def test_python_examples_run(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("line", sorted({line for page in PAGES for line in commands(page)}))
-def test_command_examples_run(line, tmp_path, monkeypatch):
+def test_command_examples_run(line, tmp_path, monkeypatch, request):
+    if line.endswith(".pdf"):
+        request.getfixturevalue("chrome")
     monkeypatch.chdir(tmp_path)
     data = builtin.load("friedman", rows=28)
     table = data.features.iloc[:, :3].assign(date=pd.date_range("2024-01-01", periods=len(data)))
     for name in ("sales.csv", "flats.csv"):
         table.assign(price=data.target).to_csv(name, index=False)
     result = CliRunner().invoke(main, shlex.split(line, comments=True)[1:], catch_exceptions=False)
-    if "Chrome" in result.stderr:
-        pytest.skip("pictures need Chrome")
     assert result.exit_code == 0, result.stderr
     assert result.stdout
 

@@ -103,7 +103,7 @@ class FitPanels:
         colour = theme.faded(theme.RESIDUAL, 0.55)
         bars = {"symmetric": False, "arrayminus": np.zeros(len(rows)), "width": 0, "thickness": 1.5}
         panel.points(
-            "Pull on the next tree",
+            "Pull on next tree",
             Moving(stage.frames[:, rows]) if self.x is None else self.x[rows],
             np.zeros(len(rows)),
             {"size": 1, "color": colour},
@@ -112,7 +112,7 @@ class FitPanels:
             legend=False,
         )
         key = {"symbol": "line-ns-open", "size": 11, "color": theme.RESIDUAL, "line": {"width": 2}}
-        panel.points("Pull on the next tree", [None], [None], key)
+        panel.points("Pull on next tree", [None], [None], key)
 
     def editable(self, *panels: Panel) -> Style | None:
         if not self.is_line or self.x is None:

@@ -19,7 +19,7 @@ ROW_GAP = 76  # pixels: one row's axis, and the next row's heading
 COLUMN_GAP = 0.075  # of the width
 NARROW_HEIGHT = 210
 LONGEST_NAME = 36
-LONGEST_PAIRED_ENTRY = 23
+LONGEST_PAIRED_ENTRY = 18
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ MEASURES = {
     "r2_observed": "R² on corrupted test labels",
     "mae_observed": "MAE on corrupted test labels",
 }
-LOWEST_R2 = -0.25  # far below this, a collapse would flatten every other curve
+LOWEST_R2 = -0.5  # far below this, a collapse would flatten every other curve
 COUNT_AXIS = "Outliers among the training labels"
 
 

@@ -21,14 +21,14 @@ def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
         "tickvals": list(range(len(scores))),
         "showgrid": False,
     }
-    names = {"ticktext": [plain(wording.loss_label(loss)) for loss in scores["loss"]]}
+    names: theme.Style = {"ticktext": [plain(wording.loss_label(loss)) for loss in scores["loss"]]}
     measures = (
         ("mae", "Cross-validated error", "MAE", names),
         (
             "difference",
             "Against squared error, fold by fold",
             "Difference in MAE",
-            {"showticklabels": False},
+            names | {"showticklabels": False},
         ),
     )
     for column, heading, measure, labels in measures:
@@ -56,7 +56,9 @@ def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
                 legend=False,
             )
     caption = f"Bars are 95% intervals. {verdict.method}"
-    return panels.chart(_titled(data_name, "the losses compared"), verdict.verdict, caption)
+    chart = panels.chart(_titled(data_name, "the losses compared"), verdict.verdict, caption)
+    chart.narrow["yaxis2"]["showticklabels"] = True  # stacked, it cannot borrow its neighbour's
+    return chart
 
 
 def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:

@@ -64,8 +64,9 @@ def sweep_finding(table: pd.DataFrame, measure: str = "r2") -> str:
         rises.append(f"from {number(curve.mean[0])} to {number(curve.mean[-1])} for {curve.name}")
         lost = curve.mean[0] - curve.mean
         if (lost >= R2_DROP).any():
-            count = int(curve.counts[np.argmax(lost >= R2_DROP)])
-            falls.append(f"{curve.name} at {counted(count, 'outlier')}")
+            first = np.argmax(lost >= R2_DROP)
+            count = counted(int(curve.counts[first]), "outlier")
+            falls.append(f"{curve.name} at {count} (to {curve.mean[first]:.2f})")
         else:
             holds.append(
                 f"{curve.name} loses {f'{lost[-1]:.3f}' if lost[-1] >= 5e-4 else 'nothing'}"
@@ -76,7 +77,7 @@ def sweep_finding(table: pd.DataFrame, measure: str = "r2") -> str:
     if not falls:
         return f"At {counted(high, 'outlier')}, {listed(holds)} in R²."
     rest = f"; at {high:,}, {listed(holds)}" if holds else ""
-    return f"R² has fallen by {R2_DROP} for {listed(falls)}{rest}."
+    return f"R² has fallen by {R2_DROP} or more for {listed(falls)}{rest}."
 
 
 def influence_finding(influence: Influence) -> str:

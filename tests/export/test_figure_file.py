@@ -1,13 +1,11 @@
 import html
 import re
-import shutil
 import struct
 import sys
 
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.browser import QUIET_BROWSER, chromium_path
 from gbviz.cli import main
 from gbviz.errors import InputError
 from gbviz.export.figure_file import PNG_PIXELS, check_figure_path, write_figure
@@ -22,18 +20,6 @@ def chart():
     panel = panels.panel("", axis("across", [0, 1]), axis("up", [0, 1]))
     panel.line("A line", [0, 1], [0, 1], {})
     return panels.chart(NAME, "It rises.", "A caption that takes several lines. " * 5)
-
-
-@pytest.fixture
-def chrome(tmp_path, monkeypatch):
-    """kaleido takes no flags for its browser, so a launcher keeps it off the network."""
-    pytest.importorskip("kaleido")
-    if chromium_path() is None or shutil.which("sh") is None:
-        pytest.skip("there is no Chromium on the PATH")
-    launcher = tmp_path / "chrome"
-    launcher.write_text(f'#!/bin/sh\nexec "{chromium_path()}" {" ".join(QUIET_BROWSER)} "$@"\n')
-    launcher.chmod(0o755)
-    monkeypatch.setenv("BROWSER_PATH", str(launcher))
 
 
 def test_an_svg_is_vector_text_on_white(chart, chrome, tmp_path):

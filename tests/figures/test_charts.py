@@ -74,9 +74,7 @@ def test_a_round_shows_staged_predicts_numbers_on_axes_that_stay_fixed(kind):
     residuals = data.target - list(model.staged_predict(data.features))[4]
     assert np.allclose(trace(fifth, "Training rows", "x2").y, residuals)
     assert np.allclose(np.abs(trace(fifth, "Within ±δ", "x2").y), 0.2)
-    assert np.abs(trace(fifth, "Pull on the next tree", "x2").error_y.array).max() == pytest.approx(
-        0.2
-    )
+    assert np.abs(trace(fifth, "Pull on next tree", "x2").error_y.array).max() == pytest.approx(0.2)
     for name in ("xaxis", "yaxis", "xaxis2", "yaxis2"):
         assert first.layout[name].range == fifth.layout[name].range is not None
 

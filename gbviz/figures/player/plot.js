@@ -104,6 +104,7 @@ class Plot {
       this.graph.on("plotly_relayout", (/** @type {Style} */ change) => this.zoomed(change));
     this.element.classList.remove("gbviz-sketching", "gbviz-outdated");
     this.isOutdated = false;
+    this.element.scrollLeft ||= (layout.width - this.width) / 2; // a tree's root is in the middle
     this.onZoom();
   }
 

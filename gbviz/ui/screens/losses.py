@@ -40,7 +40,7 @@ FORMULAS = {
 
 def show(scene: Scene) -> None:
     at = scene.shown_round
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="medium")
     with left:
         sidebar.delta(scene)
     with right:

@@ -18,6 +18,7 @@ from gbviz.ui.limits import host_limits
 
 SLICE_SECONDS = 0.6  # of fitting, between two redraws
 MOST_RUNS_SHOWN = 4
+FEW_ROWS = 100
 DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map of δ"}
 MISLEADS = (
     "This score misleads. No model can predict a corrupted test label, so every curve falls, and "
@@ -46,6 +47,8 @@ def show(scene: Scene) -> None:
         if scene.kind == "cluster" and not scene.classic:
             st.info(CLUSTERS, icon=":material/info:")
         work.show_warnings(*sweep_warnings(table))
+        if (rows := int(sweep.dataset.is_train.sum())) < FEW_ROWS:
+            _offer_more_rows(rows)
 
     details = {k: v for k, v in DETAILS.items() if k != "delta" or not scene.classic}
     controls.switch("detail", "Look closer", details, label_visibility="collapsed")
@@ -87,6 +90,12 @@ def _toolbar(scene: Scene) -> None:
                 )
                 repeats = range(1, host_limits().repeats + 1)
                 controls.ladder("repeats", "Repeats", repeats, "How often the bad rows are drawn.")
+
+
+def _offer_more_rows(rows: int) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"With only {rows} training rows, much depends on where each outlier lands.")
+        st.button("Try a table of 700", on_click=lambda: state.choose(data="classic"))
 
 
 def _advance(sweep: Sweep) -> dict[Cell, Score]:
