@@ -70,7 +70,8 @@ class Chart:
             at = film.last if at is None else at
             title, frame = f"{title} · {film.label.lower()} {at} of {film.last}", at - film.first
         lines = textwrap.wrap(self.caption, CAPTION_CHARACTERS)
-        margin, above, below = self.layout["margin"], 36, 10 + 16 * len(lines)
+        may_wrap = sum(trace["showlegend"] for trace in self.traces) > 4
+        margin, above, below = self.layout["margin"], 44 + 20 * may_wrap, 10 + 16 * len(lines)
         caption = {
             **{"xref": "paper", "x": 0, "xanchor": "left", "xshift": 8 - margin["l"]},
             **{"yref": "paper", "y": 0, "yanchor": "top", "yshift": -margin["b"]},

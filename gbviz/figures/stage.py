@@ -36,15 +36,17 @@ class Group:
 
     def marker(self, colour: str) -> Style:
         count = len(self.rows)
-        is_outlier = self.symbol == "diamond"
-        return theme.outlier_dots(count) if is_outlier else theme.dots(colour, count, self.symbol)
+        if self.symbol.startswith("diamond"):
+            return theme.outlier_dots(count) | {"symbol": self.symbol}
+        return theme.dots(colour, count, self.symbol)
 
 
 def groups_of(data: Dataset) -> Iterator[Group]:
     kinds = (
         Group("Training rows", data.is_train & ~data.is_outlier, "circle"),
         Group("Held-out rows", data.is_test & ~data.is_outlier, "circle-open"),
-        Group("Outliers", data.is_outlier, "diamond"),
+        Group("Outliers", data.is_train & data.is_outlier, "diamond"),
+        Group("Held-out outliers", data.is_test & data.is_outlier, "diamond-open"),
     )
     return (group for group in kinds if group.rows.any())
 

@@ -95,18 +95,24 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
         gains = gains.reindex(index=sorted(map(float, sweep.deltas)), columns=sorted(sweep.counts))
     z = gains.to_numpy(dtype=float)
 
-    name, colour = wording.loss_name(loss), theme.loss_colour(loss)
-    ends = theme.loss_colour("squared_error"), theme.faded(theme.NEUTRAL, 0.08), colour
+    name = wording.loss_name(loss)
+    worse, better = (theme.faded(theme.loss_colour(each), 0.7) for each in ("squared_error", loss))
+    ends = worse, theme.faded(theme.NEUTRAL, 0.08), better
+    x, y = [f"{count}" for count in gains.columns], [f"{delta:g}" for delta in gains.index]
     panels = Panels(Row(42 * len(z)))
     labelled: Style = {"type": "category", "showgrid": False}
-    panel = panels.panel("", axis(COUNT_AXIS, **labelled), axis("δ", **labelled))
+    panel = panels.panel(
+        "",
+        axis(COUNT_AXIS, range=[-0.5, len(x) - 0.5], **labelled),
+        axis("δ", range=[-0.5, len(y) - 0.5], **labelled),
+    )
     panel.add(
         f"R² of {name} less that of squared error",
         type="heatmap",
-        x=[f"{count}" for count in gains.columns],
-        y=[f"{delta:g}" for delta in gains.index],
+        x=x,
+        y=y,
         z=z,
-        **{"zmin": -0.1, "zmax": 0.1, "xgap": 2, "ygap": 2, "texttemplate": "%{z:+.3f}"},
+        **{"zmin": -0.1, "zmax": 0.1, "xgap": 2, "ygap": 2},
         colorscale=[[place / 2, end] for place, end in enumerate(ends)],
         colorbar={
             "title": {"text": "Gain in R²", "side": "right"},
@@ -115,6 +121,11 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
         },
         legend=False,
     )
+
+    # As a trace of its own, so that the numbers take the page's ink in either theme.
+    texts = ["" if np.isnan(gain) else f"{gain:+z.3f}" for gain in z.ravel()]
+    cells: Style = {"x": x * len(y), "y": np.repeat(y, len(x)).tolist(), "hoverinfo": "skip"}
+    panel.add("Gain, rounded", mode="text", text=texts, legend=False, **cells)
 
     def extreme(place: np.intp) -> str:
         row, column = np.unravel_index(place, z.shape)

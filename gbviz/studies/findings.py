@@ -69,7 +69,7 @@ def sweep_finding(table: pd.DataFrame, measure: str = "r2") -> str:
             falls.append(f"{curve.name} at {count} (to {curve.mean[first]:.2f})")
         else:
             holds.append(
-                f"{curve.name} loses {f'{lost[-1]:.3f}' if lost[-1] >= 5e-4 else 'nothing'}"
+                f"{curve.name} loses {f'{lost[-1]:.3f}' if lost[-1] >= 5e-4 else 'under 0.001'}"
             )
     low, high = int(curves[0].counts[0]), int(curves[0].counts[-1])
     if measure.startswith("mae"):

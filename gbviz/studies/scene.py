@@ -126,8 +126,11 @@ class Scene:
 
     def spoiled(self, dataset: Dataset) -> Dataset:
         """With the bad labels and the hand-placed points that were asked for."""
-        dataset = self.corruption.apply(dataset, count_of(dataset, self.bad))
-        return edited(dataset, self.move, self.add)
+        bad = self.corruption.apply(dataset, count_of(dataset, self.bad))
+        # Held-out rows are scored on clean labels, so they are shown with them too.
+        target = np.where(dataset.is_train, bad.target, dataset.target)
+        bad = replace(bad, target=target, is_outlier=bad.is_outlier & dataset.is_train)
+        return edited(bad, self.move, self.add)
 
     def draw(self) -> Draw | None:
         """Fresh training sets like this one, bad labels included, if the data is generated."""

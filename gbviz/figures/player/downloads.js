@@ -33,7 +33,12 @@ function exportLayout(plot, title, shape) {
   const layout = plot.layout(shape === "page");
   const width = Math.max(EXPORT_WIDTHS[shape], chart.least_width);
   const [heading, caption] = [wrapped(title, width / 9.5), wrapped(chart.caption, width / 6.4)];
-  const [above, below] = [14 + 23 * heading.length, 12 + 16 * caption.length];
+  // A slide's legend takes a second line from six entries.
+  const isWrapped = shape === "slide" && chart.traces.filter((each) => each.showlegend).length > 5;
+  const [above, below] = [
+    26 + 23 * heading.length + (isWrapped ? 20 : 0),
+    12 + 16 * caption.length,
+  ];
   const { t, b, l } = layout.margin;
   layout.annotations.push({
     ...{ xref: "paper", x: 0, xanchor: "left", xshift: 8 - l },
@@ -48,7 +53,7 @@ function exportLayout(plot, title, shape) {
     title: {
       text: heading.join("<br>"),
       x: 8 / width,
-      y: 1 - 26 / (layout.height + above + below),
+      y: 1 - 22 / (layout.height + above + below),
       font: { size: 17 },
     },
     // The page's own font does not travel with a picture.

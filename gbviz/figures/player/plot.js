@@ -151,7 +151,6 @@ class Plot {
   dispose() {
     this.chart = null;
     this.observer.disconnect();
-    Plotly.purge(this.graph);
   }
 }
 

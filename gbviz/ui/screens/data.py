@@ -103,7 +103,7 @@ def _suspect_rows(scene: Scene, data: Dataset, suspects: pd.DataFrame, settings:
             f"**{number(refit.mae_before)}** to **{number(refit.mae_after)}**, and R² from "
             f"**{refit.r2_before:.3f}** to **{refit.r2_after:.3f}**, with "
             f"{wording.loss_name(settings.loss)}. Both are scored on the same "
-            f"{refit.held_out:,} held-out rows, of which {refit.still_scored} are ticked."
+            f"{refit.held_out:,} held-out rows, ticked or not."
         )
 
     if scene.data == UPLOAD:
