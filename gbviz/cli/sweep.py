@@ -22,11 +22,17 @@ _OUTPUT_OPTIONS = ("preset", "output_format", "figure", "jobs", "scheduler")
 
 
 def _counts(text: str) -> list[int]:
-    return [int(part) for part in text.split(",")]
+    try:
+        return [int(part) for part in text.split(",")]
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not whole numbers like 0,10,50.") from None
 
 
 def _delta(text: str) -> str | float:
-    return text if text == "auto" else float(text)
+    try:
+        return text if text == "auto" else float(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is neither auto nor a number.") from None
 
 
 @click.command()

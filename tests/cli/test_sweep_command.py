@@ -70,3 +70,11 @@ def test_bad_input_exits_with_2_and_names_the_cause(arguments, cause):
     result = run(*arguments.split())
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+@pytest.mark.parametrize(("option", "mend"), [("--counts", "0,10,50"), ("--delta", "auto nor")])
+def test_a_word_for_a_number_is_answered_with_the_form(option, mend):
+    result = CliRunner().invoke(main, ["sweep", option, "many"])
+    assert result.exit_code == 2
+    assert option in result.stderr
+    assert mend in result.stderr
