@@ -1,6 +1,7 @@
 import os
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,9 @@ def chrome(tmp_path, monkeypatch):
     launcher.write_text(f'#!/bin/sh\nexec {shlex.join([chromium_path(), *QUIET_BROWSER])} "$@"\n')
     launcher.chmod(0o755)
     monkeypatch.setenv("BROWSER_PATH", str(launcher))
+
+
+@pytest.fixture(autouse=True)
+def restore_main(monkeypatch):
+    """Streamlit leaves the app as __main__, and a process spawned by a later test would run it."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

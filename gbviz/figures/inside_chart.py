@@ -3,6 +3,7 @@
 import numpy as np
 
 from gbviz.arrays import Floats
+from gbviz.data.arguments import is_whole
 from gbviz.data.edits import is_one_line
 from gbviz.errors import InputError
 from gbviz.figures import theme
@@ -75,7 +76,7 @@ def _steps_taken(replay: Replay, largest: Floats) -> list[str]:
 
 def row_chart(replay: Replay, row: int, at: int | None = None) -> Chart:
     data, at = replay.dataset, replay.check_round(at)
-    if not (isinstance(row, int | np.integer) and 0 <= row < len(data)):
+    if not (is_whole(row, 0) and row < len(data)):
         raise InputError(f"row must be a position from 0 to {len(data) - 1}, not {row!r}.")
     stage = Stage(replay, np.array([row]))
     path, actual = stage.frames[:, 0], float(data.target[row])

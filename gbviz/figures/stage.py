@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints, Mask
+from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import is_one_line
 from gbviz.errors import InputError
@@ -126,7 +127,7 @@ def feature_index(dataset: Dataset, feature: str | int) -> int:
     names = [str(name) for name in dataset.features.columns]
     if isinstance(feature, str) and feature in names:
         return names.index(feature)
-    if isinstance(feature, int | np.integer) and 0 <= feature < len(names):
+    if is_whole(feature, 0) and int(feature) < len(names):
         return int(feature)
     raise InputError(f"There is no feature {feature!r}. The features are {', '.join(names[:20])}.")
 
