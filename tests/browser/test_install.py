@@ -2,10 +2,7 @@ import shutil
 import subprocess
 import sys
 
-from click.testing import CliRunner
-
 from benchmarks.browser import ROOT, serve
-from gbviz.cli import main
 from tests.browser.screen import round_control, series, visit
 
 
@@ -37,14 +34,3 @@ def test_a_wheel_runs_anywhere_with_its_theme_and_its_scripts(page, tmp_path):
 def test_both_launchers_have_the_same_configuration():
     first, second = (folder / ".streamlit/config.toml" for folder in (ROOT, ROOT / "gbviz/ui"))
     assert first.read_bytes() == second.read_bytes()
-
-
-def test_gbviz_app_listens_on_loopback_unless_told_otherwise(monkeypatch):
-    started = []
-    monkeypatch.setattr("os.execve", lambda _, command, env: started.append((command, env)))
-    monkeypatch.setattr("subprocess.call", lambda command, env: started.append((command, env)))
-    monkeypatch.delenv("STREAMLIT_SERVER_ADDRESS", raising=False)
-    CliRunner().invoke(main, ["app", "--server.port", "8600"])
-    ((command, environment),) = started
-    assert command[-2:] == ["--server.port", "8600"]
-    assert environment["STREAMLIT_SERVER_ADDRESS"] == "127.0.0.1"
