@@ -123,4 +123,6 @@ def _moments(fields: dict[str, Floats], day_first: bool) -> np.ndarray:
     calendar = pd.DataFrame({"year": np.where(exists, year, 2000), "month": month, "day": day})
     days = pd.to_datetime(calendar.fillna(1), errors="coerce").to_numpy().astype(MOMENT)
     microseconds = np.rint(((hour * 60 + minute - zone) * 60 + second) * 1e6)
-    return np.where(exists, days + microseconds.astype("timedelta64[us]"), np.datetime64("NaT"))
+    return np.where(
+        exists, days + microseconds.astype("timedelta64[us]"), np.datetime64("NaT", "us")
+    )
