@@ -12,7 +12,7 @@ from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.scene import UPLOAD, Scene
 from gbviz.studies.verdict import Verdict
-from gbviz.ui import cache, upload, work
+from gbviz.ui import cache, state, upload, work
 from gbviz.ui.controls import text
 from gbviz.ui.limits import host_limits
 
@@ -70,5 +70,5 @@ def _packed_report(scene: Scene, verdict: Verdict, suspects: pd.DataFrame) -> St
 
 def _reading(scene: Scene) -> tuple[tuple[str, object], ...]:
     """The reading options under `read_table`'s names."""
-    names = zip(fields(Options), upload.READING, strict=True)
+    names = zip(fields(Options), state.READING, strict=True)
     return tuple((option.name, getattr(scene, name)) for option, name in names)

@@ -39,7 +39,7 @@ def main() -> None:
 
 
 def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object]) -> None:
-    from gbviz.ui import banner, report, sidebar, state, work
+    from gbviz.ui import banner, report, sidebar, state, table_form, upload, work
     from gbviz.ui.controls import text
 
     work.warm_up()
@@ -49,7 +49,11 @@ def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object
         state.write_link()
         sidebar.show(name)
         banner.show(name)
-        run_page()
+        if upload.is_awaited(state.scene()):
+            table_form.uploader(state.scene())
+            table_form.show(state.scene())
+        else:
+            run_page()
         with st.sidebar:
             report.button(state.scene())
     except InputError as error:

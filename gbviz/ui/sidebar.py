@@ -57,7 +57,7 @@ def _lessons() -> None:
         icon=":material/school:",
         width="stretch",
         key="lessons",
-        on_click=lambda: state.start_lesson(st.session_state.lessons),
+        on_click=lambda: state.start_over(st.session_state.lessons),
     )
 
 

@@ -12,9 +12,18 @@ from gbviz.studies.scene import RIVAL_PREFIX, Scene
 from gbviz.ui import link
 from gbviz.ui.limits import host_limits
 
-# Choices that make sense for one table only, and those that point at its rows.
+# A change of the key leaves these choices pointing at rows, columns or units that are gone.
 _OF_THE_ROWS = ("move", "add", "count", "row")
-_OF_THE_TABLE = (*_OF_THE_ROWS, "rows", "noise", "x", "delta", "vs_delta", "lesson", "classic")
+_OF_THE_TARGET = (*_OF_THE_ROWS, "delta", "vs_delta", "x", "by")
+_OUTDATES = {
+    "rows": _OF_THE_ROWS,
+    "seed": _OF_THE_ROWS,
+    "target": _OF_THE_TARGET,
+    "data": (*_OF_THE_TARGET, "rows", "noise", "lesson", "classic"),
+}
+# How an upload is read. It outlasts a lesson and a reset, as the upload does.
+READING = ("tab", "header", "sep", "decimal", "encoding", "dayfirst")
+COLUMNS = ("target", "use", "drop")
 
 
 def arrive() -> None:
@@ -30,20 +39,14 @@ def scene() -> Scene:
 def choose(**values: Any) -> None:
     """None withdraws a choice."""
     chosen, before = st.session_state.chosen, scene()
-    lesson = _lesson_choices()
-    if values.get("data", before.data) != before.data:
-        _forget(_OF_THE_TABLE)
-        lesson = {}
-    elif any(
-        values.get(name, getattr(before, name)) != getattr(before, name)
-        for name in ("rows", "seed")
-    ):
-        values = {"move": (), "add": ()} | values
-        st.session_state.undo = []
+    for name, outdated in _OUTDATES.items():
+        if values.get(name) is not None and values[name] != getattr(before, name):
+            values = dict.fromkeys(outdated) | values
+            st.session_state.undo = []
     for name, value in values.items():
         chosen.pop(name, None)
         if name.startswith(RIVAL_PREFIX):
-            if value is not None or name in lesson:
+            if value is not None or name in _lesson_choices():
                 chosen[name] = value
         # The link stays short: it holds only what differs from the default.
         elif value is not None and value != getattr(scene(), name):
@@ -51,19 +54,15 @@ def choose(**values: Any) -> None:
     st.session_state.notices = []
 
 
-def start_lesson(name: str) -> None:
-    st.session_state.update(chosen={"lesson": name}, notices=[], undo=[])
-    st.session_state.jumps += 1
+def start_over(lesson: str | None = None) -> None:
+    kept = {k: v for k, v in st.session_state.chosen.items() if k in READING + COLUMNS}
+    st.session_state.update(chosen=kept, undo=[], jumps=st.session_state.jumps + 1)
+    choose(lesson=lesson)
 
 
 def end_lesson() -> None:
     """Its settings stay, as the visitor's own."""
     st.session_state.chosen = {k: v for k, v in _with_lesson().items() if k != "lesson"}
-
-
-def start_over() -> None:
-    st.session_state.update(chosen={}, notices=[], undo=[])
-    st.session_state.jumps += 1
 
 
 def write_link() -> None:
@@ -80,9 +79,3 @@ def _lesson_choices() -> dict[str, Any]:
 def _with_lesson() -> dict[str, Any]:
     merged = _lesson_choices() | st.session_state.chosen
     return {name: value for name, value in merged.items() if value is not None}
-
-
-def _forget(names: tuple[str, ...]) -> None:
-    for name in names:
-        st.session_state.chosen.pop(name, None)
-    st.session_state.undo = []

@@ -39,7 +39,7 @@ def uploader(scene: Scene) -> None:
         if file := st.session_state.file:
             upload.receive(upload.Upload(file.name, file.getvalue()))
 
-    if scene.data == UPLOAD and upload.current() is None:
+    if upload.is_awaited(scene):
         st.info("A link never holds the table itself. Upload the file to restore this view.")
     st.file_uploader(
         "Your table: CSV, text, Excel, ODS or Parquet",
@@ -54,7 +54,7 @@ def _second_try(file: upload.Upload, reason: str) -> None:
     """Options for a file that was refused. They leave the table in use as it is."""
     kept = f" {before.name} is still in use." if (before := upload.current()) else ""
     st.error(text(f"{file.name} was not read. {reason}{kept}"), icon=":material/error:")
-    keys = {name: f"retry {name} {id(file)}" for name in upload.READING}
+    keys = {name: f"retry {name} {id(file)}" for name in state.READING}
 
     def retry() -> None:
         upload.receive(file, {name: st.session_state.get(key) for name, key in keys.items()})

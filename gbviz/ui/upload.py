@@ -12,9 +12,6 @@ from gbviz.studies.scene import UPLOAD, Scene
 from gbviz.ui import cache, state
 from gbviz.ui.limits import host_limits
 
-READING = ("tab", "header", "sep", "decimal", "encoding", "dayfirst")
-COLUMNS = ("target", "use", "drop", "by", "split", "x")
-
 
 @dataclass
 class Upload:
@@ -23,7 +20,7 @@ class Upload:
     last: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # a step's key and result
 
     def table(self, scene: Scene) -> Table:
-        key = tuple(getattr(scene, name) for name in READING)
+        key = tuple(getattr(scene, name) for name in state.READING)
         if self.last.get("table", (None,))[0] != key:
             options = ("sheet", "header_row", "separator", "decimal", "encoding", "day_first")
             given = dict(zip(options, key, strict=True))
@@ -36,6 +33,11 @@ def current() -> Upload | None:
     return cast(Upload | None, st.session_state.get("upload"))
 
 
+def is_awaited(scene: Scene) -> bool:
+    """Whether the visitor came by a link to a table that they have yet to upload."""
+    return scene.data == UPLOAD and current() is None
+
+
 def refused() -> tuple[Upload, str] | None:
     """The latest file, with the reason, if it could not be read."""
     return cast(tuple[Upload, str] | None, st.session_state.get("refused"))
@@ -45,9 +47,9 @@ def receive(file: Upload, reading: dict[str, Any] | None = None) -> None:
     """Makes it the data of every page. If it cannot be read, the table before it stays."""
     # A link that waits for its file has settings meant for it. Any other file starts afresh.
     scene = state.scene()
-    is_awaited = scene.data == UPLOAD and current() is None
+    was_awaited = is_awaited(scene)
     if reading is None:
-        reading = {name: getattr(scene, name) if is_awaited else None for name in READING}
+        reading = {name: getattr(scene, name) if was_awaited else None for name in state.READING}
     try:
         table = file.table(Scene(**reading))
         if not target_candidates(table):
@@ -57,16 +59,19 @@ def receive(file: Upload, reading: dict[str, Any] | None = None) -> None:
         return
     st.session_state.update(upload=file, refused=None)
     cache.forget_upload()
-    if not is_awaited:
+    if not was_awaited:
         state.choose(
-            data=UPLOAD, **dict.fromkeys((*COLUMNS, "move", "add", "count", "row", "delta", "bad"))
+            data=UPLOAD,
+            **dict.fromkeys(
+                (*state.COLUMNS, "by", "split", "x", "move", "add", "count", "row", "delta", "bad")
+            ),
         )
     state.choose(**reading)
 
 
 def table(scene: Scene) -> Table:
     if (file := current()) is None:
-        raise InputError("This link is for a table of your own. Upload it on the Your data page.")
+        raise InputError("This link is for a table that has not been uploaded yet.")
     return file.table(scene)
 
 

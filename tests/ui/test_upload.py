@@ -94,3 +94,11 @@ def test_real_tables_go_from_upload_to_verdict(shared_tables, name, rows):
     assert f"{rows} rows" in texts(app.caption)
     assert "rounds" in charts(app)[0]["finding"] or "round" in charts(app)[1]["finding"]
     assert ("leak" in texts(app.warning)) == (name == "bike_day.csv")
+
+
+def test_a_new_target_drops_what_was_in_the_old_ones_units():
+    app = open_app("rounds", data="upload", delta=3, x=1, rounds=5, **QUICK)
+    upload(app, "mine.csv", table())
+    assert charts(app)[0]["title"].startswith("mine.csv")
+    go_to(app, "data").selectbox(key="target").set_value(0).run()
+    assert app.session_state.chosen == {"data": "upload", "target": 0, "rounds": 5, **QUICK}

@@ -25,8 +25,6 @@ def show(scene: Scene) -> None:
     with left:
         table_form.uploader(scene)
     table_form.show(scene)
-    if scene.data == UPLOAD and upload.current() is None:
-        return
     data = work.whole_data(scene)
     with right.container(horizontal=True):
         if scene.data == UPLOAD:
