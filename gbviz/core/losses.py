@@ -17,6 +17,10 @@ MAX_NEWTON_STEPS = 200
 # The search ends on a move this small, in δ. Newton's next would be about its square, but at a
 # kink there is only bisection.
 SMOOTH_TOLERANCE, KINK_TOLERANCE = 1e-3, 1e-6
+GROSS = 10  # how far off a gross outlier is, in δ
+# A leaf leaves its nearest minimum only for one that bad labels would make less often than this.
+FLUKE = 2e-3
+LEAST_BAD_SHARE = 0.02  # so that one row alone is never enough
 # For XGBoost, of an average row's. Without it a far group weighs too little ever to get a leaf.
 LEAST_STIFFNESS = 0.25
 
@@ -76,7 +80,14 @@ class Loss(ABC):
         return self if delta == self.delta else replace(self, delta=delta)
 
     def best_steps(self, residual: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
-        """For each leaf, the v that minimises Σ L(r − v); of several minima, the nearest."""
+        """For each leaf, the v that minimises Σ L(r − v)."""
+        nearest = self._descend(residual, weight, leaves, size)
+        if self.convex or not self.auto:  # a δ that the user chose is a firm cut-off
+            return nearest
+        return self._escape(nearest, residual, weight, leaves)
+
+    def _descend(self, residual: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+        """For each leaf, the minimum that lies downhill from v = 0."""
         # Long steps could leap past every row, to where a bounded loss is flat.
         reach, growth = (2 * self.delta, 2.0) if self.convex else (self.delta / 2, 1.0)
         search = np.empty((4, size))
@@ -92,6 +103,30 @@ class Loss(ABC):
                 break
             left = residual - steps.take(leaves)
         return steps
+
+    def _escape(self, nearest: Floats, residual: Floats, weight: Floats, leaves: Ints) -> Floats:
+        """Swaps a leaf's nearest minimum for the one at its median, if that is clearly lower.
+
+        Otherwise a few bad labels could hold a leaf back from the real tail that fills it.
+        """
+        size, counts = len(nearest), weight if len(weight) else np.ones_like(residual)
+        gross_loss = self.value(np.array([-GROSS, GROSS]) * self.delta).max()
+
+        def rows_missed(steps: Floats) -> Floats:
+            missed = self.value(residual - steps.take(leaves)) / gross_loss
+            return np.bincount(leaves, counts * missed, size)
+
+        missed = rows_missed(nearest)
+        is_stuck = missed > np.bincount(leaves, counts, size) / 2
+        if not is_stuck.any():
+            return nearest
+        far = weights.quantiles(residual, weight, leaves, size, 0.5)
+        far += self._descend(residual - far.take(leaves), weight, leaves, size)
+        # The rows that it wins may all be bad, each as often as rows lie beyond δ on that side.
+        above, below = (weights.mean(1.0 * (r > self.delta), weight) for r in (residual, -residual))
+        bad_share = np.maximum(np.where(far > nearest, above, below), LEAST_BAD_SHARE)
+        chance = bad_share ** np.maximum(missed - rows_missed(far), 0)
+        return np.where(is_stuck & (chance < FLUKE), far, nearest)
 
 
 @dataclass(frozen=True)

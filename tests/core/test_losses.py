@@ -101,3 +101,19 @@ def test_a_robust_line_ignores_outliers_and_useless_columns(name):
     target = 0.8 * x + rng.normal(0, 0.05, 300) + 50 * (np.arange(300) < 20)
     start = linear_start(X, np.ones(3, dtype=bool), target, UNWEIGHTED, LOSSES[name]())
     assert [start.intercept, *start.slopes] == pytest.approx([0, 0.8, 0], abs=0.03)
+
+
+@pytest.mark.parametrize("loss", ["tukey", "min(r^2, delta^2)"])
+@pytest.mark.parametrize(
+    ("held", "tail", "bad_elsewhere", "step"),
+    [(2, 8, 5, 9), (1, 2, 0, 0), (8, 2, 0, 0), (1, 4, 0, 9), (1, 4, 40, 0)],
+    ids=["clear", "one row's lead", "a minority", "few bad labels about", "many bad labels about"],
+)
+def test_a_leaf_jumps_to_its_majority_unless_that_could_be_chance(
+    loss, held, tail, bad_elsewhere, step
+):
+    loss = replace(LOSSES[loss]() if loss in LOSSES else read_formula(loss), delta=2.0)
+    residual = np.repeat([0.0, 9, 9, 0], [held, tail, bad_elsewhere, 100 - bad_elsewhere])
+    leaves = (np.arange(len(residual)) >= held + tail).astype(np.uint32)
+    assert loss.best_steps(residual, UNWEIGHTED, leaves, 2) == pytest.approx([step, 0])
+    assert not with_delta(loss, 2.0).best_steps(residual, UNWEIGHTED, leaves, 2).any()

@@ -147,6 +147,16 @@ def test_tukey_does_as_well_as_removing_a_fifth_of_bad_labels(estimator, signs, 
     assert estimator("tukey").fit(X, dirty).score(X_TEST, y_test) > oracle - 0.01
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_bad_labels_do_not_hold_tukey_back_from_a_real_tail(seed):
+    rng = np.random.default_rng(seed)
+    x, x_test = rng.normal(size=(2, 3000, 3))
+    y, y_test = (np.exp(v[:, 0].clip(max=2.5)) ** 1.5 * (1 + v[:, 1] / 20) for v in (x, x_test))
+    bad = rng.random(len(y)) < 0.2
+    dirty = y + bad * rng.uniform(5, 15, len(y)) * rng.choice([-1, 1], len(y)) * y.std()
+    assert BoostingRegressor("tukey").fit(x, dirty).score(x_test, y_test) > 0.97
+
+
 def test_a_huge_depth_is_no_limit(estimator):
     huge, unlimited = (estimator(max_depth=depth, **QUICK).fit(X, U) for depth in (10**12, None))
     assert np.array_equal(huge.predict(X_TEST), unlimited.predict(X_TEST))
