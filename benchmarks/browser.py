@@ -96,7 +96,8 @@ def settle(page: Page, seconds: float = 90) -> None:
     page.wait_for_function(
         """() => {
           const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
-          const busy = `[data-testid=stProgress], .gbviz:not(:has(.main-svg)),
+          const busy = `[data-testid=stProgress], [data-testid=stSkeleton],
+            [class*=st-key-chart-]:not(:has(.main-svg)),
             [data-testid=stBidiComponentRegular]:not(:has(.gbviz))`;
           const isUp = state === "notRunning" &&
             document.querySelector("[data-testid=stSidebarUserContent] button");
