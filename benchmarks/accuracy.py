@@ -19,7 +19,7 @@ from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 from xgboost import XGBRegressor
 
-from benchmarks.accuracy_tables import Table, hard_tables, tables
+from benchmarks.accuracy_tables import Table, hard_tables, tables, unseen_tables
 from benchmarks.timing import print_table
 from gbviz import BoostingRegressor, FitWarning, XGBoostRegressor
 
@@ -36,6 +36,7 @@ CONDITIONS = {
 UP_TO_20 = [name for name, (share, _) in CONDITIONS.items() if share <= 0.2]
 SHIFT = (5, 15)  # standard deviations of the clean target
 TUKEY = "gbviz tukey"
+TABLES = {"main": tables, "unseen": unseen_tables, "hard": hard_tables}
 
 SHARED = {"n_estimators": 100, "learning_rate": 0.1, "max_depth": 3}
 _xgboost = partial(XGBRegressor, **SHARED, min_child_weight=5, n_jobs=1)
@@ -119,13 +120,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=2, help="splits of each table")
     parser.add_argument("--tukey-only", action="store_true", help="leave out the other models")
-    parser.add_argument("--hard", action="store_true", help="tables on which Tukey does badly")
+    parser.add_argument("--tables", choices=TABLES, default="main")
     options = parser.parse_args()
     models = {TUKEY: OURS[TUKEY]} if options.tukey_only else OURS | PEERS
     warnings.simplefilter("ignore", FitWarning)
     warnings.filterwarnings("ignore", "X does not have valid feature names")  # LightGBM's own
     with threadpool_limits(1):
-        report(measure(hard_tables() if options.hard else tables(), options.repeats, models))
+        report(measure(TABLES[options.tables](), options.repeats, models))
 
 
 if __name__ == "__main__":
