@@ -114,7 +114,7 @@ class Loss(ABC):
 
         def rows_missed(steps: Floats) -> Floats:
             missed = self.value(residual - steps.take(leaves)) / gross_loss
-            return np.bincount(leaves, counts * missed, size)
+            return np.bincount(leaves, counts * missed, size).astype(float)
 
         missed = rows_missed(nearest)
         is_stuck = missed > np.bincount(leaves, counts, size) / 2
@@ -123,7 +123,8 @@ class Loss(ABC):
         far = weights.quantiles(residual, weight, leaves, size, 0.5)
         far += self._descend(residual - far.take(leaves), weight, leaves, size)
         # The rows that it wins may all be bad, each as often as rows lie beyond δ on that side.
-        above, below = (weights.mean(1.0 * (r > self.delta), weight) for r in (residual, -residual))
+        above = weights.mean((residual > self.delta).astype(float), weight)
+        below = weights.mean((residual < -self.delta).astype(float), weight)
         bad_share = np.maximum(np.where(far > nearest, above, below), LEAST_BAD_SHARE)
         chance = bad_share ** np.maximum(missed - rows_missed(far), 0)
         return np.where(is_stuck & (chance < FLUKE), far, nearest)
