@@ -20,7 +20,7 @@ from benchmarks.timing import print_table
 from gbviz.data.reading import read_table
 
 COLUMNS = 20
-REPEATS = 3
+REPEATS = 7
 BLOCK_ROWS = 50_000  # a file repeats one block, since writing CSV is slower than reading it
 
 # pandas is told what gbviz has to work out.

@@ -1,6 +1,7 @@
 """Turns the bytes of a CSV, TSV or space-separated file into a grid."""
 
 import re
+from codecs import BOM_UTF8
 
 from gbviz.data.reading.dialect import ONE_COLUMN, find_dialect, usual_width
 from gbviz.data.reading.grid import Grid
@@ -21,7 +22,7 @@ _MARKUP = re.compile(r'\s*(<(!doctype|\?xml|html|table)|\{\s*"|\[\s*[\[{])', re.
 
 
 def read_delimited(data: bytes, options: Options, limits: Limits, notes: list[str]) -> Grid:
-    text = _decode(data, options.encoding, notes).removeprefix("\ufeff").encode(errors="replace")
+    text = _as_utf8(data, options.encoding, notes).removeprefix(BOM_UTF8)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
@@ -42,10 +43,10 @@ def read_delimited(data: bytes, options: Options, limits: Limits, notes: list[st
     return split(text, dialect, usual_width(sample, dialect), limits, notes)
 
 
-def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
+def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
     if encoding is not None:
         try:
-            return data.decode(encoding)
+            return data.decode(encoding).encode(errors="replace")
         except (LookupError, ValueError) as error:
             raise InputError(
                 f"Cannot read the file as {quoted(encoding)}: {error}. {SET_ENCODING} to another."
@@ -60,6 +61,7 @@ def _decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
     ).best()
     if match is None:
         raise InputError(_NOT_TEXT)
-    if match.encoding != "utf_8":
-        notes.append(f"Took the encoding to be {_ENCODINGS.get(match.encoding, match.encoding)}.")
-    return str(match)
+    if match.encoding == "utf_8":
+        return data
+    notes.append(f"Took the encoding to be {_ENCODINGS.get(match.encoding, match.encoding)}.")
+    return str(match).encode()

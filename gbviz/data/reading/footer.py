@@ -4,11 +4,10 @@ import re
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from gbviz.arrays import Ints
-from gbviz.data.reading.grid import Grid, Row, mask, matches
+from gbviz.data.reading.grid import Grid, Row, mask, matches, raw_bytes
 from gbviz.data.reading.header import Shape
 from gbviz.data.reading.spelling import Kind
 from gbviz.data.reading.wording import quoted, some_lines
@@ -83,7 +82,7 @@ def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
 def _without_subtotals(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:
     for column in shape.used[:2]:
         cells = grid.cells(column, body)
-        if not _has_letters(cells):
+        if raw_bytes(cells).max(initial=0) < ord("A"):  # no letters
             continue
         labelled = matches(cells, f"{_SUBTOTAL}|(?:.* )?{_TOTAL}:?")
         if not labelled.any() or labelled.mean() > 0.5:
@@ -99,8 +98,3 @@ def _without_subtotals(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -
             notes.append(f"Left out the subtotals on {some_lines(grid.lines[body[certain]])}.")
             body = body[~certain]
     return body
-
-
-def _has_letters(cells: pa.Array) -> bool:
-    """A glance at the raw bytes, which spares a column of numbers the slow pattern."""
-    return bool(np.frombuffer(cells.buffers()[2] or b"", np.uint8).max(initial=0) >= ord("A"))

@@ -1,6 +1,5 @@
 """Builds the frame from a grid."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -34,15 +33,17 @@ def frame_of(
     ]
     names = unique_names([layout.names[i] for i in kept], [i + 1 for i in kept], notes)
 
-    def columns() -> Iterator[Column]:
-        for index, name in zip(kept, names, strict=True):
-            cells, grid.columns[index] = grid.cells(index, body), None
-            stored = None if grid.stored is None else grid.stored[index][body]
-            has_stored = stored is not None and not np.isnan(stored).all()
-            yield Column(name, cells, lines, stored if has_stored else None)
+    indices = dict(zip(names, kept, strict=True))
+
+    def take_column(name: str) -> Column:
+        index = indices[name]
+        cells, grid.columns[index] = grid.cells(index, body), None
+        stored = None if grid.stored is None else grid.stored[index][body]
+        has_stored = stored is not None and not np.isnan(stored).all()
+        return Column(name, cells, lines, stored if has_stored else None)
 
     given = Conventions(options.decimal, options.day_first)
-    values = read_columns(columns(), given, grid.separator, notes)
+    values = read_columns(names, take_column, given, grid.separator, notes)
     if ends_in_sums(pd.DataFrame(values, copy=False)):
         notes.append(f"Left out line {lines[-1]}, which holds the sums of the rows above it.")
         values, lines = {name: cells[:-1] for name, cells in values.items()}, lines[:-1]

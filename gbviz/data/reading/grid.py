@@ -1,11 +1,13 @@
 """The cells of a text file or a sheet, before any of them has a meaning."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from gbviz.arrays import Floats, Ints, Mask
 
@@ -37,7 +39,10 @@ class Grid:
         span = self.columns[column][positions[0] : positions[-1] + 1]
         if len(span) > len(positions):
             span = span.take(positions - positions[0])
-        return pc.utf8_trim(span, _PADDING).combine_chunks()
+        cells = span.combine_chunks()
+        # As signed bytes, everything that can be padding is at most a space.
+        may_be_padded = raw_bytes(cells).view(np.int8).min(initial=127) <= ord(" ")
+        return pc.utf8_trim(cells, _PADDING) if may_be_padded else cells
 
     def rows(self, positions: Ints) -> list[Row]:
         columns = [self.cells(column, positions).to_pylist() for column in range(len(self.columns))]
@@ -62,6 +67,16 @@ class Grid:
 _PADDING = " \t\r\n\x0b\x0c\x00\x1a\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
+def raw_bytes(cells: pa.Array) -> NDArray[np.uint8]:
+    """The bytes behind the cells, and maybe some neighbours: a glance that spares slow work."""
+    return np.frombuffer(cells.buffers()[2] or b"", np.uint8)
+
+
+def threads() -> ThreadPoolExecutor:
+    """Arrow works without the GIL. Few threads, since each holds copies of its cells."""
+    return ThreadPoolExecutor(min(pa.cpu_count(), 4))
+
+
 def mask(flags: pa.Array) -> Mask:
     """Arrow booleans as a NumPy mask, with null as False."""
     return np.asarray(flags.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)
@@ -74,7 +89,5 @@ def matches(cells: pa.Array, pattern: str) -> Mask:
 
 def spread(cells: pa.Array, most: int = 200) -> pa.Array:
     """A sample from the whole length of a column, to rule out a reading cheaply."""
-    if len(cells) <= most:
-        return cells.drop_null()
-    present = np.flatnonzero(mask(cells.is_valid()))
-    return cells.take(present[:: max(1, len(present) // most)])
+    present = cells.drop_null()
+    return present.take(np.arange(0, len(present), max(1, len(present) // most)))

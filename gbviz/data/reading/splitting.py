@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from gbviz.arrays import Ints
 from gbviz.data.reading.dialect import Dialect
-from gbviz.data.reading.grid import Grid
+from gbviz.data.reading.grid import Grid, threads
 from gbviz.data.reading.limits import MEGABYTE, SPARE_LINES, Limits
 from gbviz.data.reading.options import SPACES
 from gbviz.data.reading.wording import some_lines
@@ -23,6 +23,7 @@ from gbviz.errors import InputError
 
 Record = tuple[int, list[str]]  # the line on which a row starts, and its cells
 
+PIECE_BYTES = 2 * MEGABYTE
 _BATCH_ROWS = 2_000
 _MOST_ODD_ROWS = 1_000
 _MOST_LINES_A_ROW = 20
@@ -31,7 +32,8 @@ _MOST_LINES_A_ROW = 20
 def split(text: bytes, dialect: Dialect, width: int, limits: Limits, notes: list[str]) -> Grid:
     """`text` is UTF-8 with \\n line ends, and most of its rows have `width` cells."""
     limits.check_shape(columns=width)
-    lines = _filled_lines(text, limits)
+    starts = _line_starts(text, limits)
+    lines = np.flatnonzero(np.diff(starts) > 1) + 1  # those that are not empty
     if not len(lines):
         raise InputError("The file is empty.")
     has_quotes = dialect.quote.encode() in text
@@ -42,27 +44,49 @@ def split(text: bytes, dialect: Dialect, width: int, limits: Limits, notes: list
     padded_quotes = has_quotes and f"{separator} {dialect.quote}".encode() in text
     padded_quotes |= has_quotes and f"  {dialect.quote}".encode() in text
     suits_arrow = separator != SPACES and separator.isascii() and not padded_quotes
-    if suits_arrow and (grid := _split_with_arrow(text, dialect, width, lines, limits)):
+    if suits_arrow and (grid := _split_in_pieces(text, dialect, width, starts, lines, limits)):
         return grid
     return _grid_of(_records(text, dialect, notes), separator, limits)
 
 
-def _filled_lines(text: bytes, limits: Limits) -> Ints:
-    """Works a block at a time, which stays in the cache and can stop early."""
+def _line_starts(text: bytes, limits: Limits) -> Ints:
+    """The offset of each line, and of one more. Goes a block at a time, so it can stop early."""
     codes = np.frombuffer(text, np.uint8)
-    blocks, count = [np.empty(0, np.intp)], 0
+    blocks, count = [np.array([0])], 0
     for start in range(0, len(codes), MEGABYTE):
-        blocks.append(np.flatnonzero(codes[start : start + MEGABYTE] == ord("\n")) + start)
+        blocks.append(np.flatnonzero(codes[start : start + MEGABYTE] == ord("\n")) + (start + 1))
         count += len(blocks[-1])
         limits.check_shape(rows=count // _MOST_LINES_A_ROW - SPARE_LINES)
-    ends = np.concatenate(blocks)
-    return np.flatnonzero(np.diff(ends, prepend=-1, append=len(text)) > 1) + 1
+    return np.concatenate([*blocks, [len(text) + 1]])
+
+
+def _split_in_pieces(
+    text: bytes, dialect: Dialect, width: int, starts: Ints, lines: Ints, limits: Limits
+) -> Grid | None:
+    """Arrow's own threads lose the numbers of the odd rows, so each of ours takes a piece."""
+
+    def split_piece(own: Ints) -> Grid | None:
+        # A quote that is open at the cut would go unnoticed: the piece ends before its cell does.
+        last = text[starts[own[-1] - 1] : starts[own[-1]]]
+        if not _quotes_close([last.decode()], dialect):
+            return None
+        piece = memoryview(text)[starts[own[0] - 1] : starts[own[-1]]]
+        return _split_with_arrow(piece, dialect, width, own, limits)
+
+    count = min(len(lines), 1 + len(text) // PIECE_BYTES)
+    grids = []
+    with threads() as pool:
+        for grid in pool.map(split_piece, np.array_split(lines, count)):
+            if grid is None:
+                return None
+            grids.append(grid)
+    return _joined(grids, limits)
 
 
 def _split_with_arrow(
-    text: bytes, dialect: Dialect, width: int, lines: Ints, limits: Limits
+    text: memoryview, dialect: Dialect, width: int, lines: Ints, limits: Limits
 ) -> Grid | None:
-    """None if the file is too irregular. A few odd rows, such as a title, are split apart."""
+    """None if the text is too irregular. A few odd rows, such as a title, are split apart."""
     odd: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -73,8 +97,9 @@ def _split_with_arrow(
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(text),
-            # Only a single thread knows the numbers of the odd rows.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * MEGABYTE),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=len(text) + 1
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char=dialect.quote,
@@ -88,11 +113,10 @@ def _split_with_arrow(
         )
     except pa.ArrowInvalid:
         return None
-    limits.check_shape(rows=len(table) - SPARE_LINES)
     if len(table) + len(odd) != len(lines):
         return None
 
-    widths = np.full(len(table), width)
+    widths = np.full(len(table), width, np.int32)
     regular = Grid(table.columns, np.delete(lines, list(odd)), widths, dialect.separator)
     if not odd:
         return regular
@@ -112,7 +136,11 @@ def _records(text: bytes, dialect: Dialect, notes: list[str]) -> Iterator[Record
     line, broken = 1, []
     for cells in dialect.split(remembered_lines()):
         if len(pending) > 1:
-            _check_quotes(pending, dialect, line)
+            if not _quotes_close(pending, dialect):  # it would silently swallow the rows below
+                raise InputError(
+                    f"A quote opens on line {line} and is not closed at the end of its cell. "
+                    "Close it or remove it."
+                )
             broken.append(line)
         if cells:
             yield line, cells
@@ -122,15 +150,12 @@ def _records(text: bytes, dialect: Dialect, notes: list[str]) -> Iterator[Record
         notes.append(f"A quoted cell runs over several lines, starting on {some_lines(broken)}.")
 
 
-def _check_quotes(lines: list[str], dialect: Dialect, start: int) -> None:
-    """A stray quote would silently swallow the rows below it."""
+def _quotes_close(lines: list[str], dialect: Dialect) -> bool:
     try:
         list(dialect.split(lines, strict=True))
-    except csv.Error as error:
-        raise InputError(
-            f"A quote opens on line {start} and is not closed at the end of its cell. "
-            "Close it or remove it."
-        ) from error
+    except csv.Error:
+        return False
+    return True
 
 
 def _grid_of(records: Iterable[Record], separator: str, limits: Limits) -> Grid:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from gbviz.data.reading.column import AmbiguityError, Column, Conventions, Reading, are_few
 from gbviz.data.reading.dates import read_dates
-from gbviz.data.reading.grid import mask, matches, spread
+from gbviz.data.reading.grid import mask, matches, spread, threads
 from gbviz.data.reading.numerals import read_numbers, read_plain_numbers
 from gbviz.data.reading.options import MARK_NAMES
 from gbviz.data.reading.spelling import MISSING, PLACEHOLDERS
@@ -25,39 +25,48 @@ _REGION = "[A-Z]{2}|EMEA|APAC|LATAM"  # among these, NA is Namibia or North Amer
 
 
 def read_columns(
-    columns: Iterable[Column], given: Conventions, separator: str | None, notes: list[str]
+    names: list[str],
+    take_column: Callable[[str], Column],
+    given: Conventions,
+    separator: str | None,
+    notes: list[str],
 ) -> dict[str, Any]:
     """The values of each column, by name. One that can be read two ways follows the others."""
     readings: dict[str, Reading] = {}
-    doubtful: list[tuple[Column, AmbiguityError]] = []
+    doubtful: dict[str, tuple[Column, AmbiguityError]] = {}
     markers: dict[str, list[str]] = defaultdict(list)
 
-    def read(column: Column, conventions: Conventions) -> None:
-        readings[column.name], found = _read_column(column, conventions, separator)
+    def keep(name: str, reading: Reading, found: list[str]) -> None:
+        readings[name] = reading
         for marker in found:
-            markers[marker].append(column.name)
+            markers[marker].append(name)
 
-    for column in columns:
+    def attempt(name: str) -> tuple[Reading, list[str]]:
+        column = take_column(name)  # only now, so that few copies are held at once
         try:
-            read(column, given)
+            return _read_column(column, given, separator)
         except AmbiguityError as doubt:
-            readings[column.name] = Reading(None)  # keeps its place in the order
-            doubtful.append((column, doubt.with_traceback(None)))
+            doubtful[name] = column, doubt.with_traceback(None)
+            return Reading(None), []  # keeps its place in the order
+
+    with threads() as pool:
+        for name, outcome in zip(names, pool.map(attempt, names), strict=True):
+            keep(name, *outcome)
 
     marks = {reading.decimal for reading in readings.values()} - {None}
     orders = {reading.day_first for reading in readings.values()} - {None}
     if commas := [name for name, reading in readings.items() if reading.decimal == ","]:
         notes.append(f"Took the comma as the decimal mark in {some_texts(commas)}.")
-    for column, ambiguity in doubtful:
+    for column, ambiguity in [doubtful[name] for name in names if name in doubtful]:
         conventions = _settle(ambiguity, marks, orders)
-        read(column, conventions)
+        keep(column.name, *_read_column(column, conventions, separator))
         is_standard = separator == "," and conventions.decimal == "." and not _has_commas(column)
         if conventions.decimal and not is_standard:
             mark = MARK_NAMES[conventions.decimal]
             notes.append(f"Assumed that the decimal mark in {quoted(column.name)} is the {mark}.")
 
-    for marker, names in markers.items():
-        notes.append(f"Took {quoted(marker)} as missing in {some_texts(names)}.")
+    for marker, holders in markers.items():
+        notes.append(f"Took {quoted(marker)} as missing in {some_texts(holders)}.")
     notes.extend(note for reading in readings.values() for note in reading.notes)
     return {name: reading.values for name, reading in readings.items()}
 
