@@ -7,7 +7,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from statistics import median, quantiles
+from statistics import median
 
 import psutil
 from websockets.exceptions import ConnectionClosed
@@ -20,6 +20,7 @@ from gbviz.data import builtin
 VISITORS = 30
 SECONDS = 300
 THINKING_SECONDS = (2, 8)
+ACTIONS = {"Refit": 16, "Other data": 2, "Whole sweep": 1, "Upload and verdict": 1}  # by weight
 PUBLIC = {"GBVIZ_PUBLIC": "1"}
 LONG_SWEEP = "data=friedman&rows=5000&rounds=300&depth=6&upto=45&repeats=5&seed={}"
 
@@ -29,35 +30,35 @@ def table_of(visitor: int, rows: int) -> bytes:
     return data.features.assign(y=data.target).round(4).to_csv(index=False).encode()
 
 
-def attend(url: str, number: int, until: float) -> tuple[list[float], list[str], int, int]:
-    """One visitor's waits for a refit, their faults, and how often they swept and uploaded."""
+def attend(url: str, number: int, until: float) -> tuple[list[tuple[str, float]], list[str]]:
+    """One visitor's actions with the seconds that each took, and the faults that they saw."""
     rng = random.Random(number)
     time.sleep(rng.uniform(0, 10))
     visitor = Visitor(url, f"seed={number}")
     titles = [source.title for source in builtin.BUILT_IN.values()]
-    waits, sweeps, uploads = [], 0, 0
+    waits = []
     while time.monotonic() < until:
-        action = rng.choices(["slide", "data", "sweep", "upload"], [16, 2, 1, 1])[0]
-        if action == "slide":
-            waits.append(visitor.slide(rng.choice(["rate", "depth", "rounds"]), rng.randrange(99)))
-        elif action == "data":
+        [action] = rng.choices(list(ACTIONS), list(ACTIONS.values()))
+        began = time.perf_counter()
+        if action == "Refit":
+            visitor.slide(rng.choice(["rate", "depth", "rounds"]), rng.randrange(99))
+        elif action == "Other data":
             visitor.choose("data", rng.choice(titles))
-        elif action == "sweep":
+        elif action == "Whole sweep":
             visitor.open("outliers")
-            sweeps += 1
         else:
             visitor.open("data")
             visitor.upload(f"visitor{number}.csv", table_of(number, rng.choice([200, 700, 3000])))
-            uploads += 1
             if f"visitor{number}.csv" not in " ".join(visitor.captions):
                 visitor.errors.append("the upload was not shown")
+        waits.append((action, time.perf_counter() - began))
         if set(re.findall(r"visitor(\d+)", " ".join(visitor.captions))) - {str(number)}:
             visitor.errors.append("another visitor's data was shown")
         if visitor.page:
             visitor.open("")
         time.sleep(rng.uniform(*THINKING_SECONDS))
     visitor.socket.close()
-    return waits, visitor.errors, sweeps, uploads
+    return waits, visitor.errors
 
 
 def classroom(seconds: float) -> None:
@@ -68,22 +69,25 @@ def classroom(seconds: float) -> None:
         while time.monotonic() < until:
             memory.append(process.memory_info().rss / 2**20)
             time.sleep(0.5)
-        waits, errors, sweeps, uploads = zip(*(visit.result() for visit in visits), strict=True)
+        waits, errors = zip(*(visit.result() for visit in visits), strict=True)
     waits, errors = [wait for own in waits for wait in own], [e for own in errors for e in own]
     fifth = len(memory) // 5
     peaks = ", ".join(f"{max(memory[i * fifth : (i + 1) * fifth]):.0f}" for i in range(5))
     rows = [
-        ["Refits, sweeps, uploads", f"{len(waits)}, {sum(sweeps)}, {sum(uploads)}"],
         ["Errors, or another's data shown", len(errors)],
         ["Peak memory in each fifth of the run", f"{peaks} MB"],
-        [
-            "Wait for a refit: median, 95th percentile",
-            f"{median(waits):.2f} s, {quantiles(waits, n=20)[-1]:.2f} s",
-        ],
     ]
     print_table([f"{VISITORS} visitors for {seconds:.0f} s", "Result"], rows)
+    print_table(
+        ["Action", "Times", "Median wait", "Longest"],
+        (_summary(action, [wait for name, wait in waits if name == action]) for action in ACTIONS),
+    )
     for error in set(errors):
         print(error, file=sys.stderr)
+
+
+def _summary(action: str, waits: list[float]) -> list[object]:
+    return [action, len(waits), *(f"{of(waits or [0]):.1f} s" for of in (median, max))]
 
 
 def neighbours() -> None:
