@@ -19,6 +19,7 @@ class HostLimits:
     live_rows: int = 200_000
     live_cells: int = 4_000_000
     upload: Limits = Limits()  # noqa: RUF009 (it is frozen)
+    takes_turns: bool = False  # see turns.py
 
     @property
     def verdict_rounds(self) -> int:
@@ -35,6 +36,7 @@ PUBLIC = HostLimits(
     live_rows=10_000,
     live_cells=200_000,
     upload=Limits(max_bytes=5 * MEGABYTE, max_rows=20_000, max_columns=100),
+    takes_turns=True,
 )
 
 

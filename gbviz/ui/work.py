@@ -25,6 +25,7 @@ from gbviz.studies.verdict import Verdict, verdict_study
 from gbviz.ui import cache, upload
 from gbviz.ui.controls import text
 from gbviz.ui.limits import host_limits
+from gbviz.ui.turns import in_turns
 
 QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar
 
@@ -127,7 +128,7 @@ def study(key: Hashable, label: str, start: Callable[[], Study[_Result]]) -> _Re
         if time.monotonic() - began > QUIET_SECONDS:
             place.progress(min(share, 1.0), label)
 
-    result = cache.remember(key, lambda: finish(start(), report), "studies")
+    result = cache.remember(key, lambda: finish(in_turns(start()), report), "studies")
     place.empty()
     return result
 

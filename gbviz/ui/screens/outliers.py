@@ -15,6 +15,7 @@ from gbviz.studies.sweep import ORACLE, PERCENTS, Sweep, sweep_warnings
 from gbviz.studies.sweep_cells import Cell, Run, Score, score_cell
 from gbviz.ui import cache, charts, controls, sidebar, state, work
 from gbviz.ui.limits import host_limits
+from gbviz.ui.turns import turn
 
 SLICE_SECONDS = 0.6  # of fitting, between two redraws
 MOST_RUNS_SHOWN = 4
@@ -111,9 +112,12 @@ def _advance(sweep: Sweep) -> dict[Cell, Score]:
     scores = {cell: score for cell in cells if (score := store.get((digest, cell)))}
     # The first curve is drawn as soon as it is whole.
     is_first = any(cell not in scores for cell in cells[: len(sweep.counts)])
-    deadline = time.monotonic() + SLICE_SECONDS
-    for cell in cells[: len(sweep.counts)] if is_first else cells:
-        if cell not in scores:
+    due = [cell for cell in cells[: len(sweep.counts) if is_first else None] if cell not in scores]
+    if not due:
+        return scores
+    with turn():
+        deadline = time.monotonic() + SLICE_SECONDS
+        for cell in due:
             scores[cell] = score_cell(sweep.dataset, cell)
             store.put((digest, cell), scores[cell])
             if time.monotonic() > deadline:
