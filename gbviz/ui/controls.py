@@ -1,4 +1,8 @@
-"""Widgets that show one field of the scene, and change it."""
+"""Widgets that show one field of the scene, and change it.
+
+Each gets its value as its default too. Streamlit sends a value from the session state only once,
+and a widget whose script loads after the next run has missed it.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -49,7 +53,13 @@ def ladder(
             labels[value] = repr(value)
         tie = bound(name, value, key)
         st.select_slider(
-            label, options, format_func=labels.__getitem__, help=help, disabled=disabled, **tie
+            label,
+            options,
+            value,
+            format_func=labels.__getitem__,
+            help=help,
+            disabled=disabled,
+            **tie,
         )
 
 
@@ -58,22 +68,21 @@ def pick(
 ) -> None:
     labels = {_NOTHING if option is None else option: text for option, text in options.items()}
     value = value_of(name) if value is None else value
-    tie = bound(
-        name,
-        value if value in labels else next(iter(labels)),
-        convert=lambda picked: None if picked == _NOTHING else picked,
-    )
-    st.selectbox(label, list(labels), format_func=labels.__getitem__, help=help, **tie, **style)
+    keys = list(labels)
+    index = keys.index(value) if value in labels else 0
+    tie = bound(name, keys[index], convert=lambda picked: None if picked == _NOTHING else picked)
+    st.selectbox(label, keys, index, labels.__getitem__, help=help, **tie, **style)
 
 
 def switch(
     name: str, label: str, options: Mapping[Any, str], help: str | None = None, **style: Any
 ) -> None:
-    value = value_of(name)
-    tie = bound(name, value if value in options else next(iter(options)))
+    value = value_of(name) if value_of(name) in options else next(iter(options))
+    tie = bound(name, value)
     st.segmented_control(
         label,
         list(options),
+        default=value,
         format_func=options.__getitem__,
         required=True,
         help=help,
@@ -83,19 +92,21 @@ def switch(
 
 
 def several(name: str, label: str, options: Mapping[Any, str], help: str, **style: Any) -> None:
-    tie = bound(name, [each for each in value_of(name) if each in options], convert=tuple)
-    st.multiselect(label, list(options), format_func=options.__getitem__, help=help, **tie, **style)
+    values = [each for each in value_of(name) if each in options]
+    tie = bound(name, values, convert=tuple)
+    st.multiselect(label, list(options), values, options.__getitem__, help=help, **tie, **style)
 
 
 def toggle(name: str, label: str, help: str, **style: Any) -> None:
-    st.toggle(label, help=help, **bound(name, value_of(name)), **style)
+    st.toggle(label, value_of(name), help=help, **bound(name, value_of(name)), **style)
 
 
 def whole(name: str, label: str, low: int, high: int, help: str, **style: Any) -> None:
     value = value_of(name)
-    tie = bound(name, None if value is None else min(max(value, low), high))
-    optional: dict[str, Any] = {"value": None} if "placeholder" in style else {}
-    st.number_input(label, low, high, step=1, help=help, **tie, **optional, **style)
+    value = default = None if value is None else min(max(value, low), high)
+    if "placeholder" in style:  # to be emptied it needs an empty default, so send it on every run
+        default, st.session_state[name] = None, value
+    st.number_input(label, low, high, default, step=1, help=help, **bound(name, value), **style)
 
 
 def typed(
@@ -116,7 +127,7 @@ def typed(
     is_refused = key in st.session_state and kept == value
     if not is_refused and st.session_state.get(key) != value:
         st.session_state[key] = value
-    st.text_input(label, key=key, on_change=accept, help=help, **style)
+    st.text_input(label, st.session_state[key], key=key, on_change=accept, help=help, **style)
     if is_refused:
         st.error(text(reason))
 

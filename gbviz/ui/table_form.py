@@ -131,6 +131,7 @@ def _features(scene: Scene, names: list[str], left_out: dict[str, str] | None) -
     st.multiselect(
         "Features",
         options,
+        default=used,
         format_func=names.__getitem__,
         key="features",
         on_change=changed,
