@@ -123,7 +123,8 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
     )
 
     # As a trace of its own, so that the numbers take the page's ink in either theme.
-    texts = ["" if np.isnan(gain) else f"{gain:+z.3f}" for gain in z.ravel()]
+    # A space for those to come, because plotly never redraws a text that was once empty.
+    texts = [" " if np.isnan(gain) else f"{gain:+z.3f}" for gain in z.ravel()]
     cells: Style = {"x": x * len(y), "y": np.repeat(y, len(x)).tolist(), "hoverinfo": "skip"}
     panel.add("Gain, rounded", mode="text", text=texts, legend=False, **cells)
 

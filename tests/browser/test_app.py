@@ -227,3 +227,36 @@ def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_pa
         page.get_by_role("link", name=name).click()
         reads("<i>_t_.csv")
     assert "script" not in page.url
+
+
+def test_controls_that_load_late_show_their_values(page, server):
+    held = []
+    widgets = re.compile(r"/(Slider|ButtonGroup|Selectbox|Multiselect|Checkbox|NumberInput)\.")
+    page.route(widgets, lambda route: held.append(route))
+    page.goto(f"{server}/outliers?data=sine&rounds=20&seed=7&upto=5&metric=mae&observed=1")
+    page.get_by_text("This score misleads").wait_for(state="attached")
+    page.wait_for_timeout(3000)  # for the runs that follow the first
+    assert held
+    for route in held:
+        route.continue_()
+    page.unroute(widgets)
+    settle(page)
+
+    page.get_by_text("Size, noise and bad labels").click()
+    expect(page.locator(".st-key-seed input")).to_have_value("7")
+    expect(page.locator(".st-key-rounds [data-testid=stSliderThumbValue]")).to_have_text("20")
+    expect(page.locator(".st-key-data input")).to_have_value("Noisy sine")
+    expect(page.locator(".st-key-losses")).to_contain_text("Pseudo-Huber")
+    expect(page.get_by_role("radio", name="MAE")).to_be_checked()
+    page.get_by_role("button", name="More", exact=False).last.click()
+    expect(page.locator(".st-key-observed input")).to_be_checked()
+    nudge(page, "upto")
+    assert page.url.endswith("?data=sine&rounds=20&seed=7&metric=mae&observed=1&upto=10")
+
+
+def test_a_map_that_fills_in_ends_with_a_number_in_every_cell(page, server):
+    page.goto(f"{server}/outliers?data=classic&rows=2000&repeats=1&detail=delta")
+    graph = page.locator("[class*=st-key-chart-delta] .js-plotly-plot")
+    labels = graph.locator(".textpoint text", has_text=re.compile(r"\d"))
+    settle(page)
+    assert labels.count() == graph.evaluate("graph => graph.data[1].x.length") > 10
