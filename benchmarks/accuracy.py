@@ -34,7 +34,7 @@ CONDITIONS = {
     "40% +": (0.4, True),
 }
 UP_TO_20 = [name for name, (share, _) in CONDITIONS.items() if share <= 0.2]
-SHIFT = (5, 15)  # standard deviations of the clean target
+SIZE = 10.0  # of the mean shift, in standard deviations of the clean target
 TUKEY = "gbviz tukey"
 TABLES = {"main": tables, "unseen": unseen_tables, "hard": hard_tables}
 
@@ -68,18 +68,19 @@ PEERS: Makers = {
 
 
 def corrupt(
-    y: np.ndarray, share: float, one_way: bool, rng: np.random.Generator
+    y: np.ndarray, share: float, one_way: bool, rng: np.random.Generator, size: float = SIZE
 ) -> tuple[np.ndarray, np.ndarray]:
     bad = rng.permutation(len(y)) < round(share * len(y))
-    shift = rng.uniform(*SHIFT, len(y)) * y.std() * (1 if one_way else rng.choice([-1, 1], len(y)))
+    shift = rng.uniform(size / 2, 1.5 * size, len(y)) * y.std()
+    shift *= 1 if one_way else rng.choice([-1, 1], len(y))
     return y + bad * shift, bad
 
 
-def gaps(X: np.ndarray, y: np.ndarray, seed: int, models: Makers) -> Iterator[tuple]:
+def gaps(X: np.ndarray, y: np.ndarray, seed: int, models: Makers, size: float) -> Iterator[tuple]:
     """One split of one table: the condition, model and gap of each fit."""
     X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=seed)
     for index, (condition, (share, one_way)) in enumerate(CONDITIONS.items()):
-        dirty, bad = corrupt(y_train, share, one_way, np.random.default_rng([seed, index]))
+        dirty, bad = corrupt(y_train, share, one_way, np.random.default_rng([seed, index]), size)
         oracle = BoostingRegressor().fit(X_train[~bad], dirty[~bad]).score(X_test, y_test)
         # The peers' δ is in the target's units, so they would fail on most raw targets.
         centre = np.median(dirty)
@@ -89,12 +90,12 @@ def gaps(X: np.ndarray, y: np.ndarray, seed: int, models: Makers) -> Iterator[tu
             yield condition, name, oracle - model.score(X_test, (y_test - centre) / spread)
 
 
-def measure(data: Iterable[Table], repeats: int, models: Makers) -> pd.DataFrame:
+def measure(data: Iterable[Table], repeats: int, models: Makers, size: float) -> pd.DataFrame:
     """The mean gap, with a row for each model and table and a column for each condition."""
     rows = []
     for table, X, y in data:
         print(table, file=sys.stderr)
-        rows += [(table, *row) for seed in range(repeats) for row in gaps(X, y, seed, models)]
+        rows += [(table, *row) for seed in range(repeats) for row in gaps(X, y, seed, models, size)]
     results = pd.DataFrame(rows, columns=["table", "condition", "model", "gap"])
     return results.pivot_table("gap", ["model", "table"], "condition", sort=False)
 
@@ -121,12 +122,13 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=2, help="splits of each table")
     parser.add_argument("--tukey-only", action="store_true", help="leave out the other models")
     parser.add_argument("--tables", choices=TABLES, default="main")
+    parser.add_argument("--size", type=float, default=SIZE, help="the mean shift, in SD")
     options = parser.parse_args()
     models = {TUKEY: OURS[TUKEY]} if options.tukey_only else OURS | PEERS
     warnings.simplefilter("ignore", FitWarning)
     warnings.filterwarnings("ignore", "X does not have valid feature names")  # LightGBM's own
     with threadpool_limits(1):
-        report(measure(TABLES[options.tables](), options.repeats, models))
+        report(measure(TABLES[options.tables](), options.repeats, models, options.size))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ TARGETS = {
     "five values": SIGNAL.round().clip(-2, 2),
     "a far group": SIGNAL + 40 * (X[:, 1] > 0.8),
 }
+MILD = np.random.default_rng(5).uniform(3, 8, ROWS)
+WITH_BAD_LABELS = TARGETS | {"a mild crowd": SIGNAL + MILD * (np.arange(ROWS) % 5 == 0)}
 
 
 def fit(y, X=X, weight=UNWEIGHTED, loss=None):
@@ -33,18 +35,31 @@ def test_the_spread_is_the_standard_deviation_of_the_good_labels(kind, share, si
     assert fit(y + shift * (rng.random(ROWS) < share)).spread == pytest.approx(y.std(), rel=0.25)
 
 
-@pytest.mark.parametrize("kind", TARGETS)
+@pytest.mark.parametrize("kind", ["gaussian", "skewed", "mostly zero", "five values"])
+@pytest.mark.parametrize("signs", [[1], [-1, 1]])
+def test_many_mildly_bad_labels_do_not_inflate_the_spread(kind, signs):
+    y, rng = TARGETS[kind], np.random.default_rng(3)
+    shift = MILD * rng.choice(signs, ROWS) * y.std() * (rng.random(ROWS) < 0.25)
+    assert 0.5 < fit(y + shift).spread / y.std() < 1.1
+
+
+def test_a_crowd_that_a_feature_favours_is_taken_for_real():
+    y = SIGNAL + MILD * (X[:, 1] > 0.25) * (np.arange(ROWS) % 2)
+    assert fit(y).spread == pytest.approx(y.std(), rel=0.1)
+
+
+@pytest.mark.parametrize("kind", WITH_BAD_LABELS)
 @pytest.mark.parametrize(("factor", "offset"), [(1e-200, 0), (1e200, 0), (0.1, 1e6), (-3, 0.7)])
 def test_the_scale_follows_the_units(kind, factor, offset):
-    y = TARGETS[kind]
+    y = WITH_BAD_LABELS[kind]
     plain, other = fit(y), fit(y * factor + offset)
     assert other.spread / abs(factor) == pytest.approx(plain.spread, rel=1e-6)
     assert (other.centre - offset) / factor == pytest.approx(plain.centre, abs=1e-6)
 
 
-@pytest.mark.parametrize("kind", TARGETS)
+@pytest.mark.parametrize("kind", WITH_BAD_LABELS)
 def test_a_weight_counts_rows(kind):
-    y, times = TARGETS[kind], np.random.default_rng(4).integers(1, 4, ROWS)
+    y, times = WITH_BAD_LABELS[kind], np.random.default_rng(4).integers(1, 4, ROWS)
     weighted = fit(y, weight=times.astype(float))
     repeated = fit(y.repeat(times), X.repeat(times, axis=0))
     assert (weighted.centre, weighted.spread) == pytest.approx((repeated.centre, repeated.spread))
