@@ -34,8 +34,7 @@ def good_spread(target: Floats, weight: Floats, binning: Binning, columns: Ints)
     crowd = _far_crowd(target, pilot, weight, grown)
     if crowd is None:
         return grown
-    rest = np.flatnonzero(~crowd)
-    spread = _deviation(target[rest], weights.take(weight, rest))
+    spread = _deviation(target[~crowd], weights.take(weight, ~crowd))
     is_misled = grown > TAKEN_IN * spread and _is_scattered(crowd, weight, binning, columns)
     return CROWDED * spread if is_misled else grown
 
@@ -46,7 +45,7 @@ def _pilot_fit(target: Floats, weight: Floats, binning: Binning, columns: Ints) 
     The target alone cannot say whether far labels are bad or a real tail. The features can: bad
     labels are scattered, while a tail fills a leaf.
     """
-    rows = weight.sum() if len(weight) else len(target)
+    rows = weights.total(weight, len(target))
     min_leaf = max(min(20, rows / 4), rows / 50, 5)
     tree = TreeGrower(binning, columns, PILOT_DEPTH, min_leaf).grow(target.clip(-3, 3), weight)
     leaves, size = tree.leaves(columns), len(tree.nodes)
@@ -59,15 +58,15 @@ def _grown_spread(target: Floats, pilot: Floats, weight: Floats) -> float:
     """Trusts the rows nearest the pilot fit, then all within reach of those, up to a gap."""
     residual = target - pilot
     distance = np.abs(residual)
-    untied = np.flatnonzero(target)
+    untied = np.flatnonzero(target)  # ties alone have no spread
     nearest = max(
         weights.median(distance, weight),
-        _lowest_fifth(distance[untied], weights.take(weight, untied)),  # ties alone have no spread
+        weights.quantile(distance[untied], weights.take(weight, untied), 0.2),
     )
     spread = max(nearest / CAUTIOUS_REACH, _deviation(pilot, weight))
     good = distance <= CAUTIOUS_REACH * spread * SAME
     for _ in range(MAX_WIDENINGS):
-        good_weight = weight[good] if len(weight) else weight
+        good_weight = weights.take(weight, good)
         spread = max(spread, _deviation(target[good], good_weight))
         # Bad labels that are all on one side draw the pilot fit towards them, hence the centring.
         distance = np.abs(residual - weights.mean(residual[good], good_weight))
@@ -88,7 +87,7 @@ def _far_crowd(target: Floats, pilot: Floats, weight: Floats, unit: float) -> Ma
     """
     residual = target - pilot
     residual -= weights.median(residual, weight)
-    near = np.flatnonzero(np.abs(residual) <= weights.spread(residual, weight))
+    near = np.abs(residual) <= weights.spread(residual, weight)
     residual -= weights.median(residual[near], weights.take(weight, near))
 
     cuts = unit * 2 ** np.arange(-OCTAVES, OCTAVES, 1 / CUTS_PER_OCTAVE)
@@ -112,11 +111,7 @@ def _is_scattered(chosen: Mask, weight: Floats, binning: Binning, columns: Ints)
     marks = chosen.astype(float)
     stump = TreeGrower(binning, columns, 1, 10).grow(marks, weight)
     explained = (_deviation(stump.predict(columns), weight) / _deviation(marks, weight)) ** 2
-    return bool(explained * (weight.sum() if len(weight) else len(marks)) < CHANCE)
-
-
-def _lowest_fifth(values: Floats, weight: Floats) -> float:
-    return float(weights.quantiles(values, weight, np.zeros(len(values), np.uint32), 1, 0.2)[0])
+    return explained * weights.total(weight, len(marks)) < CHANCE
 
 
 def _deviation(values: Floats, weight: Floats) -> float:

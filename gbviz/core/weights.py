@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core.kernels.leaves import leaf_quantiles
 
 # No weights at all. An empty array rather than None, so that each kernel compiles only once.
@@ -11,17 +11,25 @@ UNWEIGHTED: Floats = np.empty(0)
 MAD_TO_SD = 1.4826  # makes the median absolute value of Gaussian noise its standard deviation
 
 
+def total(weight: Floats, rows: int) -> float:
+    return float(weight.sum()) if len(weight) else rows
+
+
 def mean(values: Floats, weight: Floats) -> float:
     return float(np.average(values, weights=weight if len(weight) else None))
 
 
 def median(values: Floats, weight: Floats) -> float:
     if len(weight):
-        return float(quantiles(values, weight, np.zeros(len(values), np.uint32), 1, 0.5)[0])
+        return quantile(values, weight, 0.5)
     # np.median takes several times as long, and robust losses come here every round.
     half = len(values) // 2
     parted = np.partition(values, half)
     return float(parted[half] if len(values) % 2 else parted[:half].max() / 2 + parted[half] / 2)
+
+
+def quantile(values: Floats, weight: Floats, level: float) -> float:
+    return float(quantiles(values, weight, np.zeros(len(values), np.uint32), 1, level)[0])
 
 
 def quantiles(values: Floats, weight: Floats, groups: Ints, size: int, level: float) -> Floats:
@@ -34,7 +42,7 @@ def spread(residual: Floats, weight: Floats) -> float:
     return MAD_TO_SD * median(np.abs(residual), weight)
 
 
-def take(weight: Floats, rows: Ints) -> Floats:
+def take(weight: Floats, rows: Ints | Mask) -> Floats:
     return weight[rows] if len(weight) else weight
 
 
