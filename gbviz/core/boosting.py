@@ -29,7 +29,8 @@ def boost(
         sample = subsampled(weight, len(target), subsample, rng)
 
         # 1. Grow a tree on the pseudo-residuals: how hard each row pulls on its prediction.
-        tree = grower.grow(loss.pull(residual), sample)
+        #    A row that is too far away to pull does not count.
+        tree = grower.grow(loss.pull(residual), loss.heeded(residual, sample))
         leaves = tree.leaves(grower.columns, grower.workers)
 
         # 2. Give each leaf the value that lowers the loss most. The tree comes with the mean

@@ -3,8 +3,6 @@
 The median absolute deviation won't do: skew and ties shrink it, and bad labels inflate it.
 """
 
-import math
-
 import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
@@ -34,7 +32,7 @@ def good_spread(target: Floats, weight: Floats, binning: Binning, columns: Ints)
     crowd = _far_crowd(target, pilot, weight, grown)
     if crowd is None:
         return grown
-    spread = _deviation(target[~crowd], weights.take(weight, ~crowd))
+    spread = weights.deviation(target[~crowd], weights.take(weight, ~crowd))
     is_misled = grown > TAKEN_IN * spread and _is_scattered(crowd, weight, binning, columns)
     return CROWDED * spread if is_misled else grown
 
@@ -63,11 +61,11 @@ def _grown_spread(target: Floats, pilot: Floats, weight: Floats) -> float:
         weights.median(distance, weight),
         weights.quantile(distance[untied], weights.take(weight, untied), 0.2),
     )
-    spread = max(nearest / CAUTIOUS_REACH, _deviation(pilot, weight))
+    spread = max(nearest / CAUTIOUS_REACH, weights.deviation(pilot, weight))
     good = distance <= CAUTIOUS_REACH * spread * SAME
     for _ in range(MAX_WIDENINGS):
         good_weight = weights.take(weight, good)
-        spread = max(spread, _deviation(target[good], good_weight))
+        spread = max(spread, weights.deviation(target[good], good_weight))
         # Bad labels that are all on one side draw the pilot fit towards them, hence the centring.
         distance = np.abs(residual - weights.mean(residual[good], good_weight))
         clear_majority = weights.mean(good.astype(float), weight) > CLEAR_MAJORITY
@@ -110,9 +108,7 @@ def _is_scattered(chosen: Mask, weight: Floats, binning: Binning, columns: Ints)
     """Whether no split on a feature picks these rows out better than chance would."""
     marks = chosen.astype(float)
     stump = TreeGrower(binning, columns, 1, 10).grow(marks, weight)
-    explained = (_deviation(stump.predict(columns), weight) / _deviation(marks, weight)) ** 2
+    explained = (
+        weights.deviation(stump.predict(columns), weight) / weights.deviation(marks, weight)
+    ) ** 2
     return explained * weights.total(weight, len(marks)) < CHANCE
-
-
-def _deviation(values: Floats, weight: Floats) -> float:
-    return math.sqrt(weights.mean(np.square(values - weights.mean(values, weight)), weight))

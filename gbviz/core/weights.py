@@ -1,5 +1,7 @@
 """Statistics of weighted rows. A weight counts rows: 2 is the same as the row twice."""
 
+import math
+
 import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
@@ -17,6 +19,10 @@ def total(weight: Floats, rows: int) -> float:
 
 def mean(values: Floats, weight: Floats) -> float:
     return float(np.average(values, weights=weight if len(weight) else None))
+
+
+def deviation(values: Floats, weight: Floats) -> float:
+    return math.sqrt(mean(np.square(values - mean(values, weight)), weight))
 
 
 def median(values: Floats, weight: Floats) -> float:
@@ -37,6 +43,14 @@ def quantiles(values: Floats, weight: Floats, groups: Ints, size: int, level: fl
     return leaf_quantiles(values, np.argsort(values), weight, groups, size, level)
 
 
+def ranks(values: Floats, weight: Floats) -> Floats:
+    """The share of the rows below each value. Ties count as half below."""
+    order = np.unique(values, return_inverse=True)[1]
+    tied = np.bincount(order, weight if len(weight) else None)
+    shares: Floats = (tied.cumsum() - tied / 2) / tied.sum()
+    return shares[order]
+
+
 def spread(residual: Floats, weight: Floats) -> float:
     """A standard deviation about zero that up to half of the rows cannot inflate at will."""
     return MAD_TO_SD * median(np.abs(residual), weight)
@@ -46,10 +60,15 @@ def take(weight: Floats, rows: Ints | Mask) -> Floats:
     return weight[rows] if len(weight) else weight
 
 
+def only(weight: Floats, chosen: Mask) -> Floats:
+    """Zeroes the weight of all other rows."""
+    return chosen * weight if len(weight) else chosen.astype(float)
+
+
 def subsampled(weight: Floats, rows: int, share: float, rng: np.random.Generator) -> Floats:
     """Zeroes the weight of all but a random `share` of the rows."""
     if share == 1:
         return weight
-    chosen = np.zeros(rows)
-    chosen[rng.choice(rows, max(1, round(share * rows)), replace=False, shuffle=False)] = 1
-    return chosen * weight if len(weight) else chosen
+    chosen = np.zeros(rows, bool)
+    chosen[rng.choice(rows, max(1, round(share * rows)), replace=False, shuffle=False)] = True
+    return only(weight, chosen)

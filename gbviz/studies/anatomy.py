@@ -67,10 +67,13 @@ def root_candidates(replay: Replay, at: int) -> list[Candidates]:
     columns = model.columns(replay.dataset.features[replay.dataset.is_train])
     residual = replay.residuals(at - 1)
     pull, weight, penalty = model.pulls(residual, at - 1), np.ones(len(residual)), 0.0
+    loss, standardised = model.loss_after(at - 1), residual / model.scale.spread
     if model.engine == "xgboost":
-        stiffness = model.loss_after(at - 1).stiffness(residual / model.scale.spread)
+        stiffness = loss.stiffness(standardised)
         weight = np.maximum(stiffness / (stiffness.mean() or 1.0), LEAST_STIFFNESS)
         penalty = XGBOOST_LAMBDA
+    else:
+        weight = loss.heeded(standardised, weight)
     root = model.trees[at - 1].nodes[0]
 
     found = []

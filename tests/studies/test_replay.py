@@ -109,6 +109,14 @@ def test_the_root_takes_the_largest_of_the_gains_shown(engine, loss):
         assert taken == pytest.approx(max(each.gains.max() for each in found), rel=1e-4)
 
 
+def test_the_gains_shown_leave_out_the_rows_that_tukey_ignores():
+    replay = Replay.of(Corruption().apply(DATA, 25), Settings(loss="tukey"))
+    assert (replay.model.pulls(replay.residuals(0), 0) == 0).sum() > 10
+    for at in range(1, 10):
+        gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.scale.spread**2
+        assert root_candidates(replay, at)[0].gains.max() == pytest.approx(gain)
+
+
 def test_the_worst_rows_share_of_the_pull():
     replay = Replay.of(Corruption().apply(DATA, 4), Settings(loss="huber"))
     result, sizes = influence(replay, delta=2.0), np.sort(np.abs(replay.residuals(100)))

@@ -59,7 +59,7 @@ def split_nodes(
             for code in range(n_bins[0]):
                 node.total += histogram[0, code, 0]
                 node.weight += histogram[0, code, 1]
-            node.value = node.total / node.weight
+            node.value = node.total / node.weight if node.weight else 0.0
         floor = ROUNDING_GAIN * (nodes[0].gain + nodes[0].total * nodes[0].value)
         empty = EMPTY * nodes[0].weight
         least = max(min_leaf - empty, empty)
