@@ -9,6 +9,7 @@ from gbviz.core import weights
 from gbviz.core.binning import Binning
 from gbviz.core.good_labels import good_spread
 from gbviz.core.losses import Loss
+from gbviz.core.tails import tail_factor
 
 # How many spreads a label may lie from the centre. Squared error squares that in XGBoost's
 # float32, so its spread grows to fit. To a robust loss, all labels so far out are alike.
@@ -33,8 +34,10 @@ class Scale:
             spread = weights.spread(deviation[untied], weights.take(weight, untied))
         if not loss.robust:
             return cls(centre, max(spread, float(np.abs(deviation).max()) / MAX_SQUARED_REACH))
-        target = cls(centre, spread).standardise(y)
-        return cls(centre, spread * good_spread(target, weight, binning, columns))
+        spread *= good_spread(cls(centre, spread).standardise(y), weight, binning, columns)
+        if not loss.convex:  # a convex loss never lets go of a tail, so it is spared the search
+            spread *= tail_factor(cls(centre, spread).standardise(y), weight, binning, columns)
+        return cls(centre, spread)
 
     def standardise(self, y: Floats) -> Floats:
         with np.errstate(over="ignore"):

@@ -157,6 +157,32 @@ def test_bad_labels_do_not_hold_tukey_back_from_a_real_tail(seed):
     assert BoostingRegressor("tukey").fit(x, dirty).score(x_test, y_test) > 0.97
 
 
+@pytest.mark.parametrize("loss", ["tukey", "min(r^2, delta^2)"])
+def test_ignored_rows_shape_no_tree(loss):
+    x = np.arange(200.0)[:, None] % 50
+    y = np.sin(x[:, 0] / 8) + np.random.default_rng(0).normal(0, 0.1, 200)
+    # Bad labels in pairs, which leave the median where it was, and pile up at one end.
+    x_bad, y_bad = np.tile([[48.0], [49]], (20, 1)), np.repeat([-50, 50], 20)
+    model = BoostingRegressor(loss, delta=3.0, min_samples_leaf=15, **QUICK)
+    without = model.fit(x, y).predict(x)
+    assert model.fit(np.r_[x, x_bad], np.r_[y, y_bad]).predict(x) == pytest.approx(
+        without, abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("share", [0, 0.05])
+def test_tukey_learns_a_heavy_tail_that_the_features_foretell(estimator, share):
+    rng = np.random.default_rng(0)
+    x, x_test = rng.normal(size=(2, 1500, 4)).clip(-2, 2)
+    y, y_test = (
+        np.exp(v[:, :3].sum(axis=1).clip(max=4)) * rng.gamma(8, size=1500) for v in (x, x_test)
+    )
+    bad = rng.random(len(y)) < share
+    dirty = y + bad * rng.uniform(5, 15, len(y)) * rng.choice([-1, 1], len(y)) * y.std()
+    oracle = estimator().fit(x[~bad], y[~bad]).score(x_test, y_test)
+    assert estimator("tukey").fit(x, dirty).score(x_test, y_test) > oracle - 0.1
+
+
 def test_a_huge_depth_is_no_limit(estimator):
     huge, unlimited = (estimator(max_depth=depth, **QUICK).fit(X, U) for depth in (10**12, None))
     assert np.array_equal(huge.predict(X_TEST), unlimited.predict(X_TEST))
