@@ -19,7 +19,7 @@ from sklearn.model_selection import train_test_split
 from threadpoolctl import threadpool_limits
 from xgboost import XGBRegressor
 
-from benchmarks.accuracy_tables import Table, hard_tables, tables, unseen_tables
+from benchmarks.accuracy_tables import Table, hard_tables, listed_tables, tables
 from benchmarks.timing import print_table
 from gbviz import BoostingRegressor, FitWarning, XGBoostRegressor
 
@@ -35,8 +35,14 @@ CONDITIONS = {
 }
 UP_TO_20 = [name for name, (share, _) in CONDITIONS.items() if share <= 0.2]
 SIZE = 10.0  # of the mean shift, in standard deviations of the clean target
+CLOSE = 0.05  # a gap in R²
 TUKEY = "gbviz tukey"
-TABLES = {"main": tables, "unseen": unseen_tables, "hard": hard_tables}
+TABLES = {
+    "main": tables,
+    "unseen": partial(listed_tables, "unseen_tables.txt"),
+    "survey": partial(listed_tables, "survey_tables.txt"),
+    "hard": hard_tables,
+}
 
 SHARED = {"n_estimators": 100, "learning_rate": 0.1, "max_depth": 3}
 _xgboost = partial(XGBRegressor, **SHARED, min_child_weight=5, n_jobs=1)
@@ -106,6 +112,8 @@ def report(results: pd.DataFrame) -> None:
     summary.insert(1, "Worst to 20%", results[UP_TO_20].max(axis=1).groupby("model").max())
     show("Model", summary.sort_values("Mean to 20%"))
     show("Tukey on", results.loc[TUKEY])
+    is_close = results.loc[TUKEY][UP_TO_20].max(axis=1) <= CLOSE
+    print(f"Up to 20%, Tukey stays within {CLOSE} on {is_close.sum()} of {len(is_close)} tables.")
 
     is_peer = results.index.get_level_values("model").isin(list(PEERS))
     if is_peer.any():
