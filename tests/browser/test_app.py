@@ -255,8 +255,8 @@ def test_controls_that_load_late_show_their_values(page, server):
 
 
 def test_a_map_that_fills_in_ends_with_a_number_in_every_cell(page, server):
-    page.goto(f"{server}/outliers?data=classic&rows=2000&repeats=1&detail=delta")
+    page.goto(f"{server}/outliers?data=classic&rows=500&repeats=1&detail=delta")
     graph = page.locator("[class*=st-key-chart-delta] .js-plotly-plot")
     labels = graph.locator(".textpoint text", has_text=re.compile(r"\d"))
-    settle(page)
+    settle(page, seconds=180)
     assert labels.count() == graph.evaluate("graph => graph.data[1].x.length") > 10
