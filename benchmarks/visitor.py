@@ -68,6 +68,12 @@ class Visitor:
     def run(self, *changes: WidgetState) -> float:
         """Seconds until the page has finished, however many runs that takes."""
         began = time.perf_counter()
+        self._run_once(changes)
+        while self.widgets.pop("pacer", None):
+            self._run_once(())
+        return time.perf_counter() - began
+
+    def _run_once(self, changes: tuple[WidgetState, ...]) -> None:
         state = {
             "query_string": self.query,
             "page_name": self.page,
@@ -86,7 +92,7 @@ class Visitor:
                 kind == "script_finished"
                 and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
             ):
-                return time.perf_counter() - began
+                return
 
     def _receive(self) -> ForwardMsg:
         return ForwardMsg.FromString(self.socket.recv(ANSWER_SECONDS))

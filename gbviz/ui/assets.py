@@ -25,6 +25,10 @@ def chart_script() -> str:
     return f"{player.script()}\n{_own('adapter.js')}"
 
 
+def pacer_script() -> str:
+    return _own("pacer.js")
+
+
 @cache
 def _loader_script() -> str:
     return f"(function () {{\n{player.plotly_script()}\n}}).call(window);\n{_own('loader.js')}"

@@ -39,7 +39,7 @@ def main() -> None:
 
 
 def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object]) -> None:
-    from gbviz.ui import banner, report, sidebar, state, table_form, upload, work
+    from gbviz.ui import banner, pacing, report, sidebar, state, table_form, upload, work
     from gbviz.ui.controls import text
 
     work.warm_up()
@@ -56,6 +56,7 @@ def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object
             run_page()
         with st.sidebar:
             report.button(state.scene())
+        pacing.hand_over()
     except InputError as error:
         st.error(text(error), icon=":material/error:")
     except Exception:

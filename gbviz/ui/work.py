@@ -28,6 +28,7 @@ from gbviz.ui.limits import host_limits
 from gbviz.ui.turns import in_turns
 
 QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar
+BAR_STEPS = 50  # each is a message, and Streamlit queues only 500 for a slow browser
 
 _Result = TypeVar("_Result")
 
@@ -120,13 +121,16 @@ def check_affordable(dataset: Dataset, settings: Settings) -> None:
 
 
 def study(key: Hashable, label: str, start: Callable[[], Study[_Result]]) -> _Result:
-    """Each report of progress also lets Streamlit stop the work, if a control has moved."""
     place = st.empty()
-    began = time.monotonic()
+    began, shown = time.monotonic(), -1
 
     def report(share: float) -> None:
-        if time.monotonic() - began > QUIET_SECONDS:
-            place.progress(min(share, 1.0), label)
+        nonlocal shown
+        st.session_state.get("chosen")  # lets Streamlit stop the work, if a control has moved
+        step = min(int(share * BAR_STEPS), BAR_STEPS)
+        if step > shown and time.monotonic() - began > QUIET_SECONDS:
+            place.progress(step / BAR_STEPS, label)
+            shown = step
 
     result = cache.remember(key, lambda: finish(in_turns(start()), report), "studies")
     place.empty()

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import gbviz
 from benchmarks.browser import settle
@@ -254,9 +255,19 @@ def test_controls_that_load_late_show_their_values(page, server):
     assert page.url.endswith("?data=sine&rounds=20&seed=7&metric=mae&observed=1&upto=10")
 
 
-def test_a_map_that_fills_in_ends_with_a_number_in_every_cell(page, server):
-    page.goto(f"{server}/outliers?data=classic&rows=500&repeats=1&detail=delta")
+def test_a_map_fills_in_at_the_browsers_pace_and_ends_with_a_number_in_every_cell(page, server):
+    asked, received = [], []
+
+    def listen(socket):
+        socket.on("framesent", lambda frame: asked.append(frame))
+        socket.on("framereceived", lambda frame: received.append(frame))
+
+    page.on("websocket", listen)
+    visit(page, server, "outliers?data=sine&upto=10&repeats=1&detail=delta")
+    runs = sum(ForwardMsg.FromString(frame).HasField("new_session") for frame in received)
+    assert 3 <= runs <= len(asked)
+    assert sum(len(frame) > 2**20 for frame in received) == 1  # plotly.js
+
     graph = page.locator("[class*=st-key-chart-delta] .js-plotly-plot")
     labels = graph.locator(".textpoint text", has_text=re.compile(r"\d"))
-    settle(page, seconds=180)
     assert labels.count() == graph.evaluate("graph => graph.data[1].x.length") > 10

@@ -14,7 +14,14 @@ def open_app(page="rounds", **parameters):
 
 
 def go_to(app, page):
-    return app.switch_page(f"gbviz/ui/screens/{page}.py").run()
+    return fill_in(app.switch_page(f"gbviz/ui/screens/{page}.py").run())
+
+
+def fill_in(app):
+    """Asks for run after run while the page wants one, as a browser does."""
+    while any(each.proto.component_name == "gbviz_pacer" for each in app.get("bidi_component")):
+        app.run()
+    return app
 
 
 def charts(app):

@@ -1,13 +1,14 @@
 import random
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from gbviz.data.builtin import BUILT_IN
 from gbviz.data.outliers import KINDS
 from gbviz.studies.lessons import LESSONS
 from gbviz.ui import link
 from gbviz.ui.shell import PAGES
-from tests.ui.driver import charts, go_to, open_app, texts
+from tests.ui.driver import charts, fill_in, go_to, open_app, texts
 
 CHOICES = {
     "rows": [30, 45, 120],
@@ -131,8 +132,26 @@ def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch):
     monkeypatch.setattr(
         sweep_cells, "score_cell", lambda data, cell: fitted.append(cell) or real(data, cell)
     )
-    app.select_slider(key="upto").set_value(15).run()
+    fill_in(app.select_slider(key="upto").set_value(15).run())
     assert [cell.count for cell in fitted] == [8, 8, 8]
+
+
+def test_a_study_of_many_steps_sends_few_messages(monkeypatch):
+    from streamlit.delta_generator import DeltaGenerator
+
+    from gbviz.ui import work
+
+    def page():
+        from gbviz.ui import state, work
+
+        state.arrive()
+        work.study(object(), "Working", lambda: (step / 2000 for step in range(2001)))
+
+    shown = []
+    monkeypatch.setattr(work, "QUIET_SECONDS", -1)
+    monkeypatch.setattr(DeltaGenerator, "progress", lambda _, share, label: shown.append(share))
+    assert not AppTest.from_function(page, default_timeout=60).run().exception
+    assert shown == [step / 50 for step in range(51)]
 
 
 def test_a_fit_that_ignores_a_group_warns_on_the_page():

@@ -13,12 +13,11 @@ from gbviz.studies import wording
 from gbviz.studies.scene import Scene
 from gbviz.studies.sweep import ORACLE, PERCENTS, Sweep, sweep_warnings
 from gbviz.studies.sweep_cells import Cell, Run, Score, score_cell
-from gbviz.ui import cache, charts, controls, sidebar, state, work
+from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work
 from gbviz.ui.limits import host_limits
 from gbviz.ui.turns import turn
 
 SLICE_SECONDS = 0.6  # of fitting, between two redraws
-SENDING_SECONDS = 0.03  # Streamlit drops whatever it has not sent when the next run starts
 MOST_RUNS_SHOWN = 4
 FEW_ROWS = 100
 DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map of δ"}
@@ -62,8 +61,7 @@ def show(scene: Scene) -> None:
         _targets(sweep)
     if not is_done:
         # A slice at a time: the chart fills in, and a moved control takes over between slices.
-        time.sleep(SENDING_SECONDS)
-        st.rerun()
+        pacing.run_again()
 
 
 def _toolbar(scene: Scene) -> None:
@@ -131,8 +129,6 @@ def _report_progress(sweep: Sweep, scores: dict[Cell, Score]) -> bool:
     total = len(sweep.cells())
     if len(scores) < total:
         st.progress(len(scores) / total, f"{len(scores):,} of {total:,} fits")
-    else:
-        st.empty()  # or the last bar would stay for as long as the map of δ keeps the page running
     return len(scores) == total
 
 

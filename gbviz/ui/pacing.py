@@ -1,0 +1,23 @@
+"""A page that fills in over several runs goes at the browser's pace.
+
+`st.rerun()` would not wait for a slow browser or line, and once 500 messages are queued for a
+visitor, Streamlit drops the session without a word.
+"""
+
+import time
+
+import streamlit as st
+
+from gbviz.ui import assets
+
+
+def run_again() -> None:
+    """Asks for another run after this one."""
+    st.session_state.unfinished = True
+
+
+def hand_over() -> None:
+    """Comes last in a run, since the browser's answer cuts short whatever is still going on."""
+    if st.session_state.pop("unfinished", False):
+        pacer = st.components.v2.component("gbviz_pacer", js=assets.pacer_script())
+        pacer(key="pacer", data={"run": time.monotonic()}, on_seen_change=lambda: None)
