@@ -1,7 +1,7 @@
-"""A page that fills in over several runs goes at the browser's pace.
+"""Long work keeps in step with the browser.
 
-`st.rerun()` would not wait for a slow browser or line, and once 500 messages are queued for a
-visitor, Streamlit drops the session without a word.
+A page that fills in lets the browser ask for each run. `st.rerun()` would not wait for a slow one,
+and once 500 messages are queued for a visitor, Streamlit drops the session without a word.
 """
 
 import time
@@ -9,6 +9,11 @@ import time
 import streamlit as st
 
 from gbviz.ui import assets
+
+
+def stop_if_stale() -> None:
+    """Ends this run if a control has moved. Streamlit checks that at each look at the state."""
+    st.session_state.get("unfinished")
 
 
 def run_again() -> None:

@@ -22,7 +22,7 @@ from gbviz.studies.scene import UPLOAD, Scene
 from gbviz.studies.study_inputs import tree_settings
 from gbviz.studies.suspects import suspects_study
 from gbviz.studies.verdict import Verdict, verdict_study
-from gbviz.ui import cache, upload
+from gbviz.ui import cache, pacing, upload
 from gbviz.ui.controls import text
 from gbviz.ui.limits import host_limits
 from gbviz.ui.turns import in_turns
@@ -126,7 +126,7 @@ def study(key: Hashable, label: str, start: Callable[[], Study[_Result]]) -> _Re
 
     def report(share: float) -> None:
         nonlocal shown
-        st.session_state.get("chosen")  # lets Streamlit stop the work, if a control has moved
+        pacing.stop_if_stale()
         step = min(int(share * BAR_STEPS), BAR_STEPS)
         if step > shown and time.monotonic() - began > QUIET_SECONDS:
             place.progress(step / BAR_STEPS, label)

@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.testing.v1 import AppTest
 
 from gbviz.data.builtin import BUILT_IN
@@ -134,6 +135,21 @@ def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch):
     )
     fill_in(app.select_slider(key="upto").set_value(15).run())
     assert [cell.count for cell in fitted] == [8, 8, 8]
+
+
+def test_a_sweep_that_is_called_off_stops_after_the_fit_in_hand(monkeypatch):
+    from gbviz.studies import sweep_cells
+
+    fitted, real = [], sweep_cells.score_cell
+
+    def fit_as_a_control_moves(data, cell):
+        get_script_run_ctx().script_requests.request_stop()
+        fitted.append(cell)
+        return real(data, cell)
+
+    monkeypatch.setattr(sweep_cells, "score_cell", fit_as_a_control_moves)
+    open_app("outliers", seed=78, rounds=1)
+    assert len(fitted) == 1
 
 
 def test_a_study_of_many_steps_sends_few_messages(monkeypatch):

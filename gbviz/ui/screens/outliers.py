@@ -17,7 +17,7 @@ from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work
 from gbviz.ui.limits import host_limits
 from gbviz.ui.turns import turn
 
-SLICE_SECONDS = 0.6  # of fitting, between two redraws
+SLICE_SECONDS = 1.0  # of fitting, between two redraws
 MOST_RUNS_SHOWN = 4
 FEW_ROWS = 100
 DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map of δ"}
@@ -60,7 +60,6 @@ def show(scene: Scene) -> None:
     else:
         _targets(sweep)
     if not is_done:
-        # A slice at a time: the chart fills in, and a moved control takes over between slices.
         pacing.run_again()
 
 
@@ -118,6 +117,7 @@ def _advance(sweep: Sweep) -> dict[Cell, Score]:
     with turn():
         deadline = time.monotonic() + SLICE_SECONDS
         for cell in due:
+            pacing.stop_if_stale()
             scores[cell] = score_cell(sweep.dataset, cell)
             store.put((digest, cell), scores[cell])
             if time.monotonic() > deadline:
