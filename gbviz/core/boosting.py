@@ -30,7 +30,8 @@ def boost(
 
         # 1. Grow a tree on the pseudo-residuals: how hard each row pulls on its prediction.
         #    A row that is too far away to pull does not count.
-        tree = grower.grow(loss.pull(residual), loss.heeded(residual, sample))
+        pull = loss.pull(residual)
+        tree = grower.grow(pull, loss.heeded(residual, pull, sample))
         leaves = tree.leaves(grower.columns, grower.workers)
 
         # 2. Give each leaf the value that lowers the loss most. The tree comes with the mean

@@ -32,7 +32,7 @@ def good_spread(target: Floats, weight: Floats, binning: Binning, columns: Ints)
     crowd = _far_crowd(target, pilot, weight, grown)
     if crowd is None:
         return grown
-    spread = weights.deviation(target[~crowd], weights.take(weight, ~crowd))
+    spread = weights.deviation_among(~crowd, target, weight)
     is_misled = grown > TAKEN_IN * spread and _is_scattered(crowd, weight, binning, columns)
     return CROWDED * spread if is_misled else grown
 

@@ -79,14 +79,14 @@ class Loss(ABC):
         delta = self.tuning * min(max(spread, self.floor), self.ceiling)
         return self if delta == self.delta else replace(self, delta=delta)
 
-    def heeded(self, residual: Floats, weight: Floats) -> Floats:
+    def heeded(self, residual: Floats, pull: Floats, weight: Floats) -> Floats:
         """The rows' weights, with 0 for each row that is too far away to pull.
 
         Were those counted, one bad label among them could have a leaf to itself.
         """
         if self.convex or not (far := np.abs(residual) >= self.delta).any():
             return weight
-        return weights.only(weight, ~far | (self.pull(residual) != 0))
+        return weights.only(weight, ~far | (pull != 0))
 
     def best_steps(self, residual: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
         """For each leaf, the v that minimises Σ L(r − v)."""

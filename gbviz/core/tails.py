@@ -39,7 +39,7 @@ def tail_factor(target: Floats, weight: Floats, binning: Binning, columns: Ints)
     distance = np.abs(target) / SAME
     far = distance > GENEROUS_REACH
     cuts = _cuts(distance[far])
-    spreads = [_deviation_of(distance <= cut, target, weight) for cut in cuts]
+    spreads = [max(weights.deviation_among(distance <= cut, target, weight), 1.0) for cut in cuts]
     if max(spreads, default=0) < WORTHWHILE:
         return 1.0
 
@@ -67,10 +67,6 @@ def _cuts(far_distances: Floats) -> Floats:
     connected = np.logical_and.accumulate(np.diff(octaves, prepend=0) <= WIDEST_GAP)
     cuts: Floats = GENEROUS_REACH * 2 ** octaves[connected]
     return cuts
-
-
-def _deviation_of(rows: Mask, target: Floats, weight: Floats) -> float:
-    return max(weights.deviation(target[rows], weights.take(weight, rows)), 1.0)
 
 
 def _foretold(grower: TreeGrower, target: Floats, weight: Floats, places: Ints) -> Floats:

@@ -25,6 +25,10 @@ def deviation(values: Floats, weight: Floats) -> float:
     return math.sqrt(mean(np.square(values - mean(values, weight)), weight))
 
 
+def deviation_among(rows: Mask, values: Floats, weight: Floats) -> float:
+    return deviation(values[rows], take(weight, rows))
+
+
 def median(values: Floats, weight: Floats) -> float:
     if len(weight):
         return quantile(values, weight, 0.5)

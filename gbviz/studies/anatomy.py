@@ -73,7 +73,7 @@ def root_candidates(replay: Replay, at: int) -> list[Candidates]:
         weight = np.maximum(stiffness / (stiffness.mean() or 1.0), LEAST_STIFFNESS)
         penalty = XGBOOST_LAMBDA
     else:
-        weight = loss.heeded(standardised, weight)
+        weight = loss.heeded(standardised, pull, weight)
     root = model.trees[at - 1].nodes[0]
 
     found = []
