@@ -7,8 +7,9 @@ BIN := .venv/bin
 run: .venv/run-installed
 	$(BIN)/gbviz app $(ARGS)
 
+# The files run in their own order, so that the browser's few long tests start first.
 test: .venv/dev-installed
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/dev-installed node_modules
 	$(BIN)/ruff check .

@@ -104,5 +104,6 @@ def settle(page: Page, seconds: float = 90) -> None:
           if (!isUp || document.querySelector(busy)) window.idleSince = null;
           else return performance.now() - (window.idleSince ??= performance.now()) > 450;
         }""",
+        polling=50,
         timeout=1000 * seconds,
     )

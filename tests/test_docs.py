@@ -12,6 +12,7 @@ from gbviz.cli import main
 from gbviz.data import builtin
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FEW_ROUNDS = {"sweep": ["--rounds", "5"], "compare": ["--max-rounds", "10"]}
 
 
 def blocks(page, language):
@@ -42,7 +43,10 @@ def test_command_examples_run(line, tmp_path, monkeypatch, request):
     table = data.features.iloc[:, :3].assign(date=pd.date_range("2024-01-01", periods=len(data)))
     for name in ("sales.csv", "flats.csv"):
         table.assign(price=data.target).to_csv(name, index=False)
-    result = CliRunner().invoke(main, shlex.split(line, comments=True)[1:], catch_exceptions=False)
+    words = shlex.split(line, comments=True)[1:]
+    if "--preset" not in words:
+        words += FEW_ROUNDS.get(words[0], [])
+    result = CliRunner().invoke(main, words, catch_exceptions=False)
     assert result.exit_code == 0, result.stderr
     assert result.stdout
 

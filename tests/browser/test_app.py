@@ -24,24 +24,22 @@ X_RANGE = "document.querySelector('.js-plotly-plot')._fullLayout.xaxis.range"
     ("path", "key"),
     [
         ("?data=sine", "rate"),
-        ("outliers?upto=5&repeats=1", "size"),
+        ("outliers?upto=5&repeats=1&rounds=10", "size"),
         ("losses", "delta"),
         ("bagging", "bag_depth"),
-        ("data?rate=0.5", "depth"),
+        ("data?rate=1", "depth"),
     ],
 )
-def test_a_control_changes_each_page_and_its_link_restores_it(new_page, server, path, key):
-    page = new_page()
+def test_a_control_changes_each_page_and_its_link_restores_it(page, server, path, key):
     visit(page, server, path)
     before = numbers(page)
     nudge(page, key, "Home" if key == "bag_depth" else "ArrowRight")
     after = numbers(page)
     assert after[0] != before[0]
 
-    elsewhere = new_page()
-    elsewhere.goto(page.url)
-    settle(elsewhere)
-    assert numbers(elsewhere) == after
+    page.reload()  # a new session, which has only the link to go by
+    settle(page)
+    assert numbers(page) == after
 
 
 def test_dragging_the_round_redraws_before_release_without_the_server(page, server):

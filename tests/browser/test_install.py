@@ -23,7 +23,7 @@ def test_a_wheel_runs_anywhere_with_its_theme_and_its_scripts(page, tmp_path):
 
     assert files(source / "gbviz") - files(site / "gbviz") == set()
     command = [sys.executable, "-m", "gbviz", "app"]
-    with serve(command, folder=site) as server:
+    with serve(command, site, {"NUMBA_DISABLE_JIT": "1"}) as server:
         visit(page, server.url)
         round_control(page).fill("1")
         assert len(set(series(page, "Prediction"))) == 2

@@ -1,3 +1,4 @@
+import importlib
 import random
 
 import pytest
@@ -59,8 +60,8 @@ def test_random_settings_draw_every_page(data):
     visits = [("rounds", view) for view in ("fit", "fit", "inside", "maps", "sheet")]
     for page, view in visits + [(page, "fit") for page in list(PAGES)[1:]]:
         parameters = {name: rng.choice(options) for name, options in CHOICES.items()}
-        if page == "data":  # it fits hundreds of rounds many times over
-            parameters |= {"rate": 1, "depth": 2, "engine": "gbviz"}
+        if page == "data":  # it fits many times over
+            parameters |= {"depth": 2, "engine": "gbviz"}
         app = open_app(page, data=data, view=view, **parameters)
         assert not app.exception, (page, parameters)
         assert not app.error, (page, texts(app.error), parameters)
@@ -148,6 +149,7 @@ def test_a_sweep_that_is_called_off_stops_after_the_fit_in_hand(monkeypatch):
         return real(data, cell)
 
     monkeypatch.setattr(sweep_cells, "score_cell", fit_as_a_control_moves)
+    importlib.import_module("xgboost")  # or loading it would use up the slice
     open_app("outliers", seed=78, rounds=1)
     assert len(fitted) == 1
 
