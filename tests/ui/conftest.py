@@ -1,4 +1,5 @@
 import pytest
+from streamlit.components.v2 import manifest_scanner
 
 from gbviz.ui import limits
 
@@ -7,3 +8,9 @@ from gbviz.ui import limits
 def short_verdicts(monkeypatch):
     """These tests are about the pages. tests/studies runs the verdict at its full length."""
     monkeypatch.setattr(limits, "MAX_ROUNDS", 15)
+
+
+@pytest.fixture(autouse=True)
+def no_search_for_components(monkeypatch):
+    """Each AppTest would read every installed package's metadata. gbviz's components are inline."""
+    monkeypatch.setattr(manifest_scanner, "scan_component_manifests", list)
