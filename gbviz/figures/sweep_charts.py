@@ -51,13 +51,23 @@ def sweep_chart(
         _draw_curve(panel, curve, x, bars, hollow=engines_differ and curve.engine == "gbviz")
 
     repeats = table["repeat"].nunique()
-    caption = sweep.describe() if sweep else ""
-    if repeats > 1:
+    caption = _describe(table, sweep)
+    if repeats > 1 and not _is_unfinished(table, sweep):
         caption += f" Means of {repeats} draws of the bad rows, with the lowest and the highest."
     caption += " Scores far below zero are off the chart." * bool(is_cut)
     title = f"{sweep.dataset.name}: " if sweep else ""
     title += f"{MEASURES[measure].split()[0]} as outliers are added"
     return panels.chart(title, findings.sweep_finding(table, measure), caption.strip())
+
+
+def _is_unfinished(table: pd.DataFrame, sweep: Sweep | None) -> bool:
+    return sweep is not None and len(table) < len(sweep.rows())
+
+
+def _describe(table: pd.DataFrame, sweep: Sweep | None) -> str:
+    """A chart can be downloaded while it fills in, and must then say so."""
+    caption = sweep.describe() if sweep else ""
+    return caption + " Unfinished: more fits are to come." * _is_unfinished(table, sweep)
 
 
 def _draw_curve(panel: Panel, curve: Curve, x: Floats, bars: bool, hollow: bool) -> None:
@@ -138,6 +148,4 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
         f"to {extreme(np.nanargmax(z))}."
     )
     title = f"Where {name} helps, and where it costs"
-    return panels.chart(
-        title, finding, sweep.describe() if sweep else "", least_width=62 * z.shape[1] + 140
-    )
+    return panels.chart(title, finding, _describe(table, sweep), least_width=62 * z.shape[1] + 140)

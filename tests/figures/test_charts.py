@@ -14,8 +14,11 @@ from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.inside_chart import inside_chart
 from gbviz.figures.maps_chart import maps_chart
 from gbviz.figures.sheet_chart import parse_rounds
+from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.models.settings import Settings
+from gbviz.studies.progress import finish
 from gbviz.studies.replay import Replay
+from gbviz.studies.sweep import plan_sweep
 
 SURFACE = builtin.load("surface", rows=140)
 X, Y = SURFACE.features, SURFACE.target
@@ -149,3 +152,13 @@ def test_rounds_are_read_as_people_write_them():
     assert parse_rounds("1–4, 18 - 20 50,3", last=19) == [1, 2, 3, 4, 18, 19]
     with pytest.raises(gbviz.InputError, match="'last' is not a round"):
         parse_rounds("1, last", 50)
+
+
+def test_a_sweep_in_progress_says_so_and_claims_no_means():
+    sweep = plan_sweep(SURFACE, counts=[0, 9], deltas=[1], repeats=2, n_estimators=2)
+    table = finish(sweep.run())
+    for draw in (sweep_chart, delta_map_chart):
+        assert "Unfinished" in draw(table[:-1], sweep=sweep).caption
+        assert "Unfinished" not in draw(table, sweep=sweep).caption
+    assert "Means of" not in sweep_chart(table[:-1], sweep=sweep).caption
+    assert "Means of 2 draws" in sweep_chart(table, sweep=sweep).caption
