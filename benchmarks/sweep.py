@@ -9,9 +9,9 @@ import xgboost
 from benchmarks.timing import interleaved, print_table
 from gbviz.data.dataset import Dataset
 from gbviz.figures.sweep_charts import sweep_chart
+from gbviz.scenes.scene import Scene
 from gbviz.studies.progress import finish
-from gbviz.studies.scene import Scene
-from gbviz.studies.sweep import Sweep
+from gbviz.studies.sweep.plan import Sweep
 
 
 def curve(sweep: Sweep) -> None:

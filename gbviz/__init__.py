@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from gbviz import legacy
 from gbviz.errors import FitWarning, InputError
 
 if TYPE_CHECKING:
@@ -11,9 +12,9 @@ if TYPE_CHECKING:
     from gbviz.export.notebook import replay
     from gbviz.models.estimators import BoostingRegressor, XGBoostRegressor
     from gbviz.studies.ensembles import compare_ensembles
-    from gbviz.studies.suspects import find_suspects
-    from gbviz.studies.sweep import outlier_run, outlier_sweep
-    from gbviz.studies.verdict import compare_losses
+    from gbviz.studies.suspects.search import find_suspects
+    from gbviz.studies.sweep.plan import outlier_run, outlier_sweep
+    from gbviz.studies.verdict.comparison import compare_losses
 
 __all__ = [
     "BoostingRegressor",
@@ -35,13 +36,15 @@ _HOMES = {
     "BoostingRegressor": "models.estimators",
     "XGBoostRegressor": "models.estimators",
     "compare_ensembles": "studies.ensembles",
-    "compare_losses": "studies.verdict",
-    "find_suspects": "studies.suspects",
-    "outlier_run": "studies.sweep",
-    "outlier_sweep": "studies.sweep",
+    "compare_losses": "studies.verdict.comparison",
+    "find_suspects": "studies.suspects.search",
+    "outlier_run": "studies.sweep.plan",
+    "outlier_sweep": "studies.sweep.plan",
     "read_table": "data.reading",
     "replay": "export.notebook",
 }
+
+legacy.keep_old_paths()
 
 
 def __getattr__(name: str) -> Any:

@@ -86,8 +86,9 @@ def compare(
     from gbviz.export.destination import check_destination
     from gbviz.export.report import Subject, check_report_path, report_study
     from gbviz.models.settings import Settings
-    from gbviz.studies.suspects import suspects_study
-    from gbviz.studies.verdict import Split, verdict_study
+    from gbviz.studies.folds import Split
+    from gbviz.studies.suspects.search import suspects_study
+    from gbviz.studies.verdict.comparison import verdict_study
 
     for option, path in (("--report", report_path), ("--suspects", suspects_path)):
         if path and path.resolve() == Path(file).resolve():
@@ -125,9 +126,9 @@ def compare(
 def _write_suspects(
     path: Path, table: "Table", selection: "Selection", suspects: "pd.DataFrame"
 ) -> None:
-    from gbviz.data.spreadsheet import to_csv
     from gbviz.export.files import write_text
-    from gbviz.studies.suspects import with_flags
+    from gbviz.export.spreadsheet import to_csv
+    from gbviz.studies.suspects.flags import with_flags
 
     write_text(path, to_csv(with_flags(table.frame, selection.rows, suspects)))
     found = f"{suspects['suspect'].sum():,} of {len(suspects):,} rows"

@@ -38,7 +38,7 @@ def inspect(file: str, columns: ColumnOptions, reading: ReadingOptions, form: st
 
     With --target, also show which columns would be the features.
     """
-    from gbviz.data.spreadsheet import to_csv
+    from gbviz.export.spreadsheet import to_csv
 
     table = read_file(file, reading)
     selection = None if columns == ColumnOptions() else select_columns(table, columns)

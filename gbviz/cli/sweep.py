@@ -16,7 +16,7 @@ from gbviz.cli.table_options import (
 )
 
 if TYPE_CHECKING:
-    from gbviz.studies.sweep import Sweep
+    from gbviz.studies.sweep.plan import Sweep
 
 _OUTPUT_OPTIONS = ("preset", "output_format", "figure", "jobs", "scheduler")
 
@@ -118,7 +118,7 @@ def sweep(
 ) -> None:
     """Score each loss on clean test labels as more training labels are corrupted."""
     from gbviz.export import sweep_text
-    from gbviz.studies.sweep import sweep_warnings
+    from gbviz.studies.sweep.plan import sweep_warnings
 
     if figure:
         from gbviz.export.figure_file import check_figure_path
@@ -145,7 +145,7 @@ def _plan(
     **options: Any,
 ) -> "Sweep":
     from gbviz.data import builtin
-    from gbviz.studies.sweep import Sweep, plan_sweep
+    from gbviz.studies.sweep.plan import Sweep, plan_sweep
 
     if preset:
         context = click.get_current_context()

@@ -6,7 +6,7 @@ from gbviz.errors import InputError
 from gbviz.export.demo_pages import lesson_page, outliers_page
 from gbviz.export.files import write_text
 from gbviz.export.rendering import render, scripts
-from gbviz.studies.lessons import LESSONS
+from gbviz.scenes.lessons import LESSONS
 from gbviz.studies.progress import Study, part
 
 INDEX = "index.html"

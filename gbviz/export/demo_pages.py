@@ -8,12 +8,12 @@ from gbviz.figures.chart import Chart
 from gbviz.figures.ensembles_chart import ensembles_chart
 from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.sweep_charts import sweep_chart
+from gbviz.scenes.lessons import Lesson
+from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
-from gbviz.studies.lessons import Lesson
 from gbviz.studies.progress import Study, finish, part
-from gbviz.studies.replay import Replay
-from gbviz.studies.scene import Scene
-from gbviz.studies.sweep import Sweep
+from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.sweep.plan import Sweep
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,8 +15,8 @@ from gbviz.figures import player
 from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.player import page
 from gbviz.models.foreign import fit_copy
-from gbviz.studies.replay import Replay
-from gbviz.studies.study_inputs import as_dataset
+from gbviz.studies.inputs import as_dataset
+from gbviz.studies.rounds.replay import Replay
 
 _FIT_HEIGHT = "this.style.height = this.contentDocument.documentElement.scrollHeight + 'px'"
 

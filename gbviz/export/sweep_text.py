@@ -4,10 +4,9 @@ import json
 
 import pandas as pd
 
-from gbviz.data.spreadsheet import to_csv
-from gbviz.studies import findings
-from gbviz.studies.sweep import Sweep
-from gbviz.studies.sweep_curves import sweep_curves
+from gbviz.export.spreadsheet import to_csv
+from gbviz.studies.sweep.curves import sweep_curves, sweep_finding
+from gbviz.studies.sweep.plan import Sweep
 
 
 def as_table(sweep: Sweep, table: pd.DataFrame) -> str:
@@ -15,7 +14,7 @@ def as_table(sweep: Sweep, table: pd.DataFrame) -> str:
     columns = pd.DataFrame({"outliers": sorted(sweep.counts), **means})
     shown = columns.to_string(index=False, float_format="%.4f")
     heading = "R² on clean test labels" + f", mean of {sweep.repeats} repeats" * (sweep.repeats > 1)
-    return f"{sweep.describe()}\n\n{heading}:\n{shown}\n\n{findings.sweep_finding(table)}\n"
+    return f"{sweep.describe()}\n\n{heading}:\n{shown}\n\n{sweep_finding(table)}\n"
 
 
 def as_csv(sweep: Sweep, table: pd.DataFrame) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from gbviz.studies.verdict import Verdict
-from gbviz.studies.verdict_wording import readable_scores
+from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.sentences import readable_scores
 
 WIDTH = 78
 

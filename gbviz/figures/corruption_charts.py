@@ -12,7 +12,7 @@ from gbviz.figures.panels import Panel, Panels, Row, axis, evenly
 from gbviz.figures.progress_panels import histogram_outline
 from gbviz.figures.stage import groups_of
 from gbviz.studies import wording
-from gbviz.studies.sweep_cells import Run
+from gbviz.studies.sweep.cells import Run
 
 BINS = 36
 PER_ROW = 4

@@ -9,8 +9,8 @@ from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
 from gbviz.figures.panels import Panels, Row, axis, evenly
 from gbviz.figures.progress_panels import curves_panel
 from gbviz.figures.stage import groups_of
-from gbviz.studies import findings, wording
-from gbviz.studies.ensembles import METHODS, REDRAWS, Ensembles
+from gbviz.studies import wording
+from gbviz.studies.ensembles import METHODS, REDRAWS, Ensembles, ensembles_findings
 
 EARLIER_MEMBERS = 4
 MOST_POINTS = 500
@@ -41,7 +41,7 @@ def ensembles_chart(result: Ensembles) -> Chart:
     if is_split:
         _split_panels(panels, errors)
 
-    sentences = findings.ensembles_findings(result.errors)
+    sentences = ensembles_findings(result.errors)
     caption = (
         f"{wording.describe_data(result.dataset)} Boosting: squared error, "
         f"{wording.describe_trees(result.pair.boosted.settings)}. "

@@ -14,8 +14,9 @@ from gbviz.figures.progress_panels import curves_panel, histogram_panel, loss_pa
 from gbviz.figures.stage import MOST_POINTS, Stage, curve_of, feature_axis, feature_index
 from gbviz.figures.theme import Style
 from gbviz.models.model import Staged
-from gbviz.studies import findings, wording
-from gbviz.studies.replay import Replay
+from gbviz.studies import wording
+from gbviz.studies.rounds import findings
+from gbviz.studies.rounds.replay import Replay
 
 MOST_STEMS = 150
 # How the numbers that a round may send are shared out. The rest is for the small panels.

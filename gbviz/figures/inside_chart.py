@@ -11,7 +11,7 @@ from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
 from gbviz.figures.panels import Panels, Row, axis
 from gbviz.figures.stage import Stage, curve_of, feature_axis, feature_index, row_labels
 from gbviz.models.model import Model
-from gbviz.studies.replay import Replay
+from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import number
 
 MOST_POINTS = 1_000

@@ -8,8 +8,9 @@ from gbviz.figures import theme
 from gbviz.figures.chart import Chart, plain
 from gbviz.figures.panels import Panels, Row, axis, span
 from gbviz.figures.progress_panels import histogram_outline
-from gbviz.studies import findings, wording
-from gbviz.studies.influence import Influence
+from gbviz.studies import wording
+from gbviz.studies.rounds import findings
+from gbviz.studies.rounds.influence import Influence
 
 HEADINGS = (
     ("Loss: what a miss costs", "L(r)"),

@@ -13,8 +13,8 @@ from gbviz.figures.panels import Panels, Row, axis, evenly, span
 from gbviz.figures.progress_panels import loss_panel
 from gbviz.figures.stage import Stage
 from gbviz.figures.theme import Style
-from gbviz.studies import findings
-from gbviz.studies.replay import Replay
+from gbviz.studies.rounds import findings
+from gbviz.studies.rounds.replay import Replay
 
 MOST_CELLS = 56  # along a side
 MOST_POINTS = 900

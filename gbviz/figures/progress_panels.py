@@ -10,7 +10,7 @@ from gbviz.figures.chart import Moving
 from gbviz.figures.panels import Panel, Panels, axis
 from gbviz.figures.stage import Stage
 from gbviz.figures.theme import Style
-from gbviz.studies.replay import Replay
+from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import number
 
 HISTOGRAM_BINS = 21

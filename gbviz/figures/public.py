@@ -17,10 +17,10 @@ from gbviz.figures.maps_chart import maps_chart
 from gbviz.figures.sheet_chart import sheet_chart
 from gbviz.figures.stage import caption_of
 from gbviz.studies.ensembles import Ensembles
-from gbviz.studies.influence import influence
-from gbviz.studies.replay import Replay
-from gbviz.studies.sweep_cells import Run
-from gbviz.studies.verdict import Verdict
+from gbviz.studies.rounds.influence import influence
+from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.sweep.cells import Run
+from gbviz.studies.verdict.comparison import Verdict
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -1,6 +1,5 @@
 """A contact sheet: chosen rounds of the main view, as one still figure."""
 
-import re
 from collections.abc import Sequence
 
 from gbviz.errors import InputError
@@ -8,7 +7,7 @@ from gbviz.figures.chart import Chart, frozen
 from gbviz.figures.fit_chart import FitPanels
 from gbviz.figures.panels import Panels, Row
 from gbviz.studies import wording
-from gbviz.studies.replay import Replay
+from gbviz.studies.rounds.replay import Replay
 
 MOST_ROUNDS = 12
 MOST_POINTS = 400  # in each of up to 24 small panels
@@ -38,13 +37,3 @@ def sheet_chart(replay: Replay, rounds: Sequence[int], feature: str | int | None
     )
     title = f"{replay.dataset.name}: rounds {wording.listed([str(at) for at in rounds])}"
     return panels.chart(title, finding, view.stages[0].caption())
-
-
-def parse_rounds(text: str, last: int) -> list[int]:
-    """Reads "1-4, 18-20, 50", and leaves out what lies beyond the last round."""
-    rounds: list[int] = []
-    for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").split():
-        if not (match := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", part)):
-            raise InputError(f"{part!r} is not a round or a range. Write them like 1-4, 18-20, 50.")
-        rounds += range(int(match[1]), min(int(match[2] or match[1]), last) + 1)
-    return list(dict.fromkeys(rounds))

@@ -20,7 +20,7 @@ from gbviz.figures.theme import Style
 from gbviz.models.encoding import Column
 from gbviz.models.model import Model, Staged
 from gbviz.studies import wording
-from gbviz.studies.replay import Replay
+from gbviz.studies.rounds.replay import Replay
 
 MOST_POINTS = 2_000
 MOST_CURVE_POINTS = 600

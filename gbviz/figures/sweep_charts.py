@@ -9,9 +9,9 @@ from gbviz.figures import theme
 from gbviz.figures.chart import Chart
 from gbviz.figures.panels import Panel, Panels, Row, axis
 from gbviz.figures.theme import Style
-from gbviz.studies import findings, wording
-from gbviz.studies.sweep import ORACLE, Sweep
-from gbviz.studies.sweep_curves import Curve, sweep_curves
+from gbviz.studies import wording
+from gbviz.studies.sweep.curves import Curve, sweep_curves, sweep_finding
+from gbviz.studies.sweep.plan import ORACLE, Sweep
 
 MEASURES = {
     "r2": "R² on clean test labels",
@@ -57,7 +57,7 @@ def sweep_chart(
     caption += " Scores far below zero are off the chart." * bool(is_cut)
     title = f"{sweep.dataset.name}: " if sweep else ""
     title += f"{MEASURES[measure].split()[0]} as outliers are added"
-    return panels.chart(title, findings.sweep_finding(table, measure), caption.strip())
+    return panels.chart(title, sweep_finding(table, measure), caption.strip())
 
 
 def _is_unfinished(table: pd.DataFrame, sweep: Sweep | None) -> bool:

@@ -10,8 +10,8 @@ from gbviz.figures import theme
 from gbviz.figures.chart import Chart, plain
 from gbviz.figures.panels import Panels, Row, axis
 from gbviz.figures.stage import caption_of, feature_axis
-from gbviz.studies.anatomy import Branch, root_candidates, tree_of
-from gbviz.studies.replay import Replay
+from gbviz.studies.rounds.anatomy import Branch, root_candidates, tree_of
+from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import counted, number
 
 DEEPEST_DRAWN = 4

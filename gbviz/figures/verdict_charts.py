@@ -7,7 +7,7 @@ from gbviz.figures import theme
 from gbviz.figures.chart import Chart, plain
 from gbviz.figures.panels import Panels, Row, axis
 from gbviz.studies import wording
-from gbviz.studies.verdict import Verdict
+from gbviz.studies.verdict.comparison import Verdict
 
 MOST_POINTS = 1_500
 MOST_SUSPECTS = 500

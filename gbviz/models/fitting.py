@@ -9,7 +9,7 @@ import numpy as np
 from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
 from gbviz.core.binning import Binning
-from gbviz.core.scale import Scale
+from gbviz.core.links import Scale
 from gbviz.core.start import constant_start, linear_start
 from gbviz.core.workers import Workers
 from gbviz.errors import InputError

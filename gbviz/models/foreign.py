@@ -17,8 +17,8 @@ from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegr
 
 from gbviz.arrays import Floats
 from gbviz.core import weights
+from gbviz.core.links import Scale
 from gbviz.core.losses import Huber, Loss, PseudoHuber
-from gbviz.core.scale import Scale
 from gbviz.errors import FitWarning, InputError
 from gbviz.models.encoding import Encoder, Features
 from gbviz.models.estimators import BoostingRegressor, XGBoostRegressor

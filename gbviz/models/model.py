@@ -9,8 +9,8 @@ import numpy as np
 from gbviz.arrays import Floats, Ints
 from gbviz.core.binning import Binning
 from gbviz.core.ensemble import Ensemble
+from gbviz.core.links import Scale
 from gbviz.core.losses import Loss
-from gbviz.core.scale import Scale
 from gbviz.core.start import Start
 from gbviz.core.workers import ALONE, Workers
 from gbviz.models.encoding import Encoder, Features

@@ -20,8 +20,9 @@ from gbviz.models.fitting import fit
 from gbviz.models.inputs import check_features, check_target
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
+from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import Study, finish
-from gbviz.studies.study_inputs import as_dataset
+from gbviz.studies.wording import counted, number
 
 METHODS = ("bagging", "boosting")
 REDRAWS = 12
@@ -140,3 +141,27 @@ def compare_ensembles(
     return finish(
         ensembles_study(as_dataset(X, y).split(random_state), settings, bagged_depth, draw)
     )
+
+
+def ensembles_findings(errors: pd.DataFrame) -> list[str]:
+    """For each number of trees, what the two methods have achieved so far."""
+    bagging, boosting = (errors[errors["method"] == method] for method in ("bagging", "boosting"))
+
+    def change(rows: pd.DataFrame, column: str, at: int) -> str:
+        first, now = number(rows[column].iloc[0]), number(rows[column].iloc[at])
+        return f"has gone from {first} to {now}" if at else f"is {now}"
+
+    if "bias2" in errors:
+        sentence = "With {}, bagging's variance {}, and boosting's bias² {}."
+        columns = "variance", "bias2"
+    else:
+        sentence = "With {}, bagging's held-out error {}, and boosting's {}."
+        columns = "test_mse", "test_mse"
+    return [
+        sentence.format(
+            counted(at + 1, "tree"),
+            change(bagging, columns[0], at),
+            change(boosting, columns[1], at),
+        )
+        for at in range(len(bagging))
+    ]

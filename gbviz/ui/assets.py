@@ -36,4 +36,4 @@ def _loader_script() -> str:
 
 @cache
 def _own(name: str) -> str:
-    return (files("gbviz.ui") / name).read_text(encoding="utf-8")
+    return (files("gbviz.ui") / "static" / name).read_text(encoding="utf-8")

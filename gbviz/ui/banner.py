@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gbviz.studies.lessons import LESSONS
+from gbviz.scenes.lessons import LESSONS
 from gbviz.ui import state
 from gbviz.ui.controls import text
 

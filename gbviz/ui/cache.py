@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 import streamlit as st
 
-from gbviz.studies.scene import UPLOAD
+from gbviz.scenes.scene import UPLOAD
 from gbviz.ui import state
 
 # How many entries each store keeps: for all visitors together, and for one visitor's upload.

@@ -7,9 +7,9 @@ from typing import Any
 import streamlit as st
 
 from gbviz.figures.chart import Chart
-from gbviz.studies.lessons import LESSONS
+from gbviz.scenes.lessons import LESSONS
+from gbviz.scenes.limits import host_limits
 from gbviz.ui import assets, cache, state
-from gbviz.ui.limits import host_limits
 
 
 def show(place: str, key: Hashable, build: Callable[[], Chart]) -> None:

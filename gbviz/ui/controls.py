@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from gbviz.studies.scene import RIVAL_PREFIX
+from gbviz.scenes.scene import RIVAL_PREFIX
 from gbviz.ui import state
 
 _NOTHING = "\0none"  # Streamlit takes None among the options for "no selection"

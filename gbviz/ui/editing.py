@@ -7,8 +7,9 @@ import numpy as np
 import streamlit as st
 
 from gbviz.data.dataset import Dataset
-from gbviz.studies.scene import Scene
-from gbviz.ui import link, state
+from gbviz.scenes import link
+from gbviz.scenes.scene import Scene
+from gbviz.ui import state
 
 MOST_UNDOS = 200
 

@@ -8,13 +8,13 @@ import streamlit as st
 
 from gbviz.data.reading.options import Options
 from gbviz.errors import InputError
+from gbviz.scenes.limits import host_limits
+from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
-from gbviz.studies.scene import UPLOAD, Scene
-from gbviz.studies.verdict import Verdict
+from gbviz.studies.verdict.comparison import Verdict
 from gbviz.ui import cache, state, upload, work
 from gbviz.ui.controls import text
-from gbviz.ui.limits import host_limits
 
 HELP = (
     "One HTML file that works offline and prints well: the loss to use, when to stop, the suspect "

@@ -22,8 +22,10 @@ PAGES = {
 
 
 def main() -> None:
-    st.set_page_config("gbviz", str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=290)
-    st.logo(str(_HERE / "logo.svg"), icon_image=str(_HERE / "icon.svg"))
+    st.set_page_config(
+        "gbviz", str(_HERE / "static/icon.svg"), layout="wide", initial_sidebar_state=290
+    )
+    st.logo(str(_HERE / "static/logo.svg"), icon_image=str(_HERE / "static/icon.svg"))
     st.session_state.pages = {
         name: st.Page(_HERE / "screens" / f"{name}.py", title=title, help=question)
         for name, (title, question) in PAGES.items()

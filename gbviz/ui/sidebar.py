@@ -9,11 +9,12 @@ from gbviz.core.formula import read_formula
 from gbviz.core.weights import UNWEIGHTED, median, spread
 from gbviz.data.builtin import BUILT_IN, Generated
 from gbviz.errors import InputError
+from gbviz.scenes import link
+from gbviz.scenes.lessons import LESSONS
+from gbviz.scenes.limits import host_limits
+from gbviz.scenes.scene import FORMULA, UPLOAD, Scene
 from gbviz.studies import wording
-from gbviz.studies.lessons import LESSONS
-from gbviz.studies.scene import FORMULA, UPLOAD, Scene
-from gbviz.ui import controls, link, state, upload, work
-from gbviz.ui.limits import host_limits
+from gbviz.ui import controls, state, upload, work
 
 LOSS_LABELS = {
     loss: "Type a formula…" if loss == FORMULA else wording.loss_label(loss)

@@ -7,10 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from gbviz.studies.lessons import LESSONS
-from gbviz.studies.scene import RIVAL_PREFIX, Scene
-from gbviz.ui import link
-from gbviz.ui.limits import host_limits
+from gbviz.scenes import link
+from gbviz.scenes.lessons import LESSONS
+from gbviz.scenes.limits import host_limits
+from gbviz.scenes.scene import RIVAL_PREFIX, Scene
 
 # A change of the key leaves these choices pointing at rows, columns or units that are gone.
 _OF_THE_ROWS = ("move", "add", "count", "row")

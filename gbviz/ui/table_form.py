@@ -7,11 +7,12 @@ import streamlit as st
 from gbviz.data.reading.limits import MEGABYTE
 from gbviz.data.selection import target_candidates
 from gbviz.errors import InputError
-from gbviz.studies.scene import UPLOAD, Scene
+from gbviz.scenes import link
+from gbviz.scenes.limits import host_limits
+from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.wording import counted
-from gbviz.ui import controls, link, state, upload
+from gbviz.ui import controls, state, upload
 from gbviz.ui.controls import text
-from gbviz.ui.limits import host_limits
 
 PREVIEW_ROWS = 50
 AUTOMATIC = "Automatic"

@@ -8,8 +8,8 @@ import threading
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from gbviz.scenes.limits import host_limits
 from gbviz.studies.progress import Result, Study
-from gbviz.ui.limits import host_limits
 
 _turn = threading.Lock()
 

@@ -8,9 +8,9 @@ import streamlit as st
 from gbviz.data.reading import Table, read_table
 from gbviz.data.selection import Selection, select, target_candidates
 from gbviz.errors import InputError
-from gbviz.studies.scene import UPLOAD, Scene
+from gbviz.scenes.limits import host_limits
+from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.ui import cache, state
-from gbviz.ui.limits import host_limits
 
 
 @dataclass

@@ -14,17 +14,17 @@ from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
 from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
+from gbviz.scenes.limits import host_limits
+from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.folds import Split
-from gbviz.studies.leaks import find_leaks
+from gbviz.studies.inputs import tree_settings
 from gbviz.studies.progress import Study, finish
-from gbviz.studies.replay import Replay
-from gbviz.studies.scene import UPLOAD, Scene
-from gbviz.studies.study_inputs import tree_settings
-from gbviz.studies.suspects import suspects_study
-from gbviz.studies.verdict import Verdict, verdict_study
+from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.suspects.search import suspects_study
+from gbviz.studies.verdict.comparison import Verdict, verdict_study
+from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.ui import cache, pacing, upload
 from gbviz.ui.controls import text
-from gbviz.ui.limits import host_limits
 from gbviz.ui.turns import in_turns
 
 QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import gbviz
 from gbviz.cli import main
 from gbviz.export.demo_pages import STAGINGS
-from gbviz.studies.lessons import LESSONS
+from gbviz.scenes.lessons import LESSONS
 
 FILE = "<img src=x onerror=hit()> {{ 7*7 }} 'a\".csv"
 TARGET = "</script><script>hit()</script>"

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from gbviz.cli import main
 from gbviz.export.demo_pages import STAGINGS, lesson_page
-from gbviz.studies.lessons import LESSONS
+from gbviz.scenes.lessons import LESSONS
 
 
 def page_of(name):

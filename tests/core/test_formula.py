@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from gbviz import BoostingRegressor, InputError, XGBoostRegressor
 from gbviz.core.formula import read_formula
-from gbviz.core.formula_calculus import differentiate
-from gbviz.core.formula_syntax import FUNCTIONS, evaluate, parse
+from gbviz.core.formula.calculus import differentiate
+from gbviz.core.formula.syntax import FUNCTIONS, evaluate, parse
 from gbviz.core.losses import AbsoluteError, Huber, PseudoHuber, Quantile, SquaredError, Tukey
 from gbviz.models.settings import Settings
 

@@ -15,9 +15,9 @@ import gbviz
 from gbviz.cli import main
 from gbviz.errors import InputError
 from gbviz.export.report import Report, Subject, report_study, study
+from gbviz.scenes.scene import Scene
 from gbviz.studies.folds import Split
 from gbviz.studies.progress import finish
-from gbviz.studies.scene import Scene
 from gbviz.studies.wording import number
 
 TARGET = "price'\"\\ {{ 7*7 }}"

@@ -13,12 +13,12 @@ from gbviz.figures.ensembles_chart import ensembles_chart
 from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.inside_chart import inside_chart
 from gbviz.figures.maps_chart import maps_chart
-from gbviz.figures.sheet_chart import parse_rounds
 from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.models.settings import Settings
+from gbviz.scenes.link import parse_rounds
 from gbviz.studies.progress import finish
-from gbviz.studies.replay import Replay
-from gbviz.studies.sweep import plan_sweep
+from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.sweep.plan import plan_sweep
 
 SURFACE = builtin.load("surface", rows=140)
 X, Y = SURFACE.features, SURFACE.target

@@ -10,9 +10,10 @@ from gbviz import InputError, find_suspects
 from gbviz.data.dataset import Dataset
 from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
-from gbviz.studies import study_inputs
+from gbviz.studies import inputs
 from gbviz.studies.progress import finish
-from gbviz.studies.suspects import refit_without, suspects_study, with_flags
+from gbviz.studies.suspects.flags import refit_without, with_flags
+from gbviz.studies.suspects.search import suspects_study
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -78,7 +79,7 @@ def test_five_rows_are_too_few():
 
 
 def test_a_large_table_is_scored_whole_from_samples(monkeypatch):
-    monkeypatch.setattr(study_inputs, "MOST_ROWS", 300)
+    monkeypatch.setattr(inputs, "MOST_ROWS", 300)
     X, y, bad = draw(linear, 0, 0.05, rows=2000)
     dataset = Dataset.of("table", pd.DataFrame(X), y, lines=np.arange(2000) + 3)
     shares = []

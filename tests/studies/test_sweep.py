@@ -5,8 +5,8 @@ from sklearn.metrics import mean_absolute_error, r2_score
 
 import gbviz
 from gbviz.data import builtin
-from gbviz.studies.findings import sweep_finding
-from gbviz.studies.sweep import plan_sweep
+from gbviz.studies.sweep.curves import sweep_finding
+from gbviz.studies.sweep.plan import plan_sweep
 
 DATA = builtin.load("friedman", rows=210)
 X, Y = DATA.features, DATA.target

@@ -1,7 +1,7 @@
 import pytest
 from streamlit.components.v2 import manifest_scanner
 
-from gbviz.ui import limits
+from gbviz.scenes import limits
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.browser import ROOT
-from gbviz.studies.scene import RIVAL_PREFIX, Scene
-from gbviz.ui import link
-from gbviz.ui.limits import PUBLIC, HostLimits
+from gbviz.scenes import link
+from gbviz.scenes.limits import PUBLIC, HostLimits
+from gbviz.scenes.scene import RIVAL_PREFIX, Scene
 from tests.ui.driver import charts, open_app, texts
 
 NAMES = list(link.parsers(HostLimits()))

@@ -6,9 +6,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.testing.v1 import AppTest
 
 from gbviz.data.builtin import BUILT_IN
-from gbviz.data.outliers import KINDS
-from gbviz.studies.lessons import LESSONS
-from gbviz.ui import link
+from gbviz.data.corruption import KINDS
+from gbviz.scenes import link
+from gbviz.scenes.lessons import LESSONS
 from gbviz.ui.shell import PAGES
 from tests.ui.driver import charts, fill_in, go_to, open_app, texts
 
@@ -127,7 +127,7 @@ def test_a_refused_formula_stays_in_its_box_and_the_last_good_one_in_use():
 
 
 def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch):
-    from gbviz.studies import sweep_cells
+    from gbviz.studies.sweep import cells as sweep_cells
 
     app = open_app("outliers", seed=77, upto=10, repeats=1)
     fitted, real = [], sweep_cells.score_cell
@@ -139,7 +139,7 @@ def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch):
 
 
 def test_a_sweep_that_is_called_off_stops_after_the_fit_in_hand(monkeypatch):
-    from gbviz.studies import sweep_cells
+    from gbviz.studies.sweep import cells as sweep_cells
 
     fitted, real = [], sweep_cells.score_cell
 

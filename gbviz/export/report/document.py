@@ -18,9 +18,9 @@ from gbviz.figures.sweep_charts import sweep_chart
 from gbviz.figures.verdict_charts import scores_chart, stopping_chart, suspects_chart
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
-from gbviz.studies.suspects import THRESHOLD
-from gbviz.studies.sweep import sweep_warnings
-from gbviz.studies.verdict import Verdict
+from gbviz.studies.suspects.search import THRESHOLD
+from gbviz.studies.sweep.plan import sweep_warnings
+from gbviz.studies.verdict.comparison import Verdict
 
 # With a hyphen, it can neither shadow a module nor replace the user's own OUT.py.
 SCRIPT_ENDING = "-reproduce.py"

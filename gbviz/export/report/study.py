@@ -8,11 +8,11 @@ import pandas as pd
 from gbviz.data.dataset import Dataset
 from gbviz.export.report.subject import Subject
 from gbviz.studies.progress import Study, part
-from gbviz.studies.replay import Replay
-from gbviz.studies.scores import BASELINE
-from gbviz.studies.suspects import suspects_study
-from gbviz.studies.sweep import Sweep, default_counts
-from gbviz.studies.verdict import Verdict, verdict_study
+from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.suspects.search import suspects_study
+from gbviz.studies.sweep.plan import Sweep, default_counts
+from gbviz.studies.verdict.comparison import Verdict, verdict_study
+from gbviz.studies.verdict.scores import BASELINE
 
 # The sweep makes some seventy fits, and the player's rows go into the file.
 MOST_ROWS = 3_000

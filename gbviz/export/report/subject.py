@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gbviz.data.builtin import BUILT_IN, Generated
+from gbviz.data.corruption import Corruption
 from gbviz.data.dataset import Dataset
-from gbviz.data.outliers import Corruption
 from gbviz.data.reading import Table
 from gbviz.data.selection import Selection
 from gbviz.models.settings import Settings
+from gbviz.scenes.scene import Scene
 from gbviz.studies.folds import Split
-from gbviz.studies.scene import Scene
 from gbviz.studies.wording import counted
 
 

@@ -11,9 +11,9 @@ from gbviz.data.dataset import Dataset
 from gbviz.export.report.study import Results
 from gbviz.export.report.subject import Subject
 from gbviz.studies import wording
-from gbviz.studies.sweep_curves import sweep_curves
-from gbviz.studies.verdict import Verdict
-from gbviz.studies.verdict_wording import readable_scores
+from gbviz.studies.sweep.curves import sweep_curves
+from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.sentences import readable_scores
 
 LISTED_COLUMNS = 30
 LISTED_SUSPECTS = 15

@@ -5,8 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from gbviz.figures.ensembles_chart import ensembles_chart
+from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
-from gbviz.studies.scene import Scene
 from gbviz.ui import charts, controls, state, work
 
 # Each of the thirteen fits keeps every tree's prediction for every row.

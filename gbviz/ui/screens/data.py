@@ -4,14 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from gbviz.data.dataset import Dataset
-from gbviz.data.spreadsheet import to_csv
 from gbviz.export.report import tables
+from gbviz.export.spreadsheet import to_csv
 from gbviz.figures.verdict_charts import scores_chart, stopping_chart, suspects_chart
 from gbviz.models.settings import Settings
+from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies import wording
-from gbviz.studies.scene import UPLOAD, Scene
-from gbviz.studies.suspects import refit_without, with_flags
-from gbviz.studies.verdict import Verdict
+from gbviz.studies.suspects.flags import refit_without, with_flags
+from gbviz.studies.verdict.comparison import Verdict
 from gbviz.ui import cache, charts, controls, state, table_form, upload, work
 from gbviz.ui.controls import text
 

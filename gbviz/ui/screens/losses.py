@@ -5,9 +5,9 @@ import streamlit as st
 from gbviz.core.formula import Formula
 from gbviz.figures.losses_chart import losses_chart
 from gbviz.figures.stage import caption_of
+from gbviz.scenes.scene import Scene
 from gbviz.studies import wording
-from gbviz.studies.influence import influence
-from gbviz.studies.scene import Scene
+from gbviz.studies.rounds.influence import influence
 from gbviz.ui import charts, controls, sidebar, state, work
 
 # The loss, its gradient, and what that means for an outlier.

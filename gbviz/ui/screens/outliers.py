@@ -9,12 +9,12 @@ import streamlit as st
 from gbviz.errors import InputError
 from gbviz.figures.corruption_charts import run_chart, targets_chart
 from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
+from gbviz.scenes.limits import host_limits
+from gbviz.scenes.scene import Scene
 from gbviz.studies import wording
-from gbviz.studies.scene import Scene
-from gbviz.studies.sweep import ORACLE, PERCENTS, Sweep, sweep_warnings
-from gbviz.studies.sweep_cells import Cell, Run, Score, score_cell
+from gbviz.studies.sweep.cells import Cell, Run, Score, score_cell
+from gbviz.studies.sweep.plan import ORACLE, PERCENTS, Sweep, sweep_warnings
 from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work
-from gbviz.ui.limits import host_limits
 from gbviz.ui.turns import turn
 
 SLICE_SECONDS = 1.0  # of fitting, between two redraws

@@ -9,12 +9,14 @@ from gbviz.data.edits import is_one_line
 from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.inside_chart import inside_chart, row_chart
 from gbviz.figures.maps_chart import has_map, maps_chart
-from gbviz.figures.sheet_chart import parse_rounds, sheet_chart
+from gbviz.figures.sheet_chart import sheet_chart
 from gbviz.figures.tree_chart import gains_chart, tree_chart
-from gbviz.studies import patterns, wording
-from gbviz.studies.replay import Replay
-from gbviz.studies.scene import MODEL_FIELDS, RIVAL_PREFIX, Scene
-from gbviz.ui import charts, controls, editing, link, sidebar, state, work
+from gbviz.scenes import link
+from gbviz.scenes.scene import MODEL_FIELDS, RIVAL_PREFIX, Scene
+from gbviz.studies import wording
+from gbviz.studies.rounds import patterns
+from gbviz.studies.rounds.replay import Replay
+from gbviz.ui import charts, controls, editing, sidebar, state, work
 
 VIEWS = {"fit": "Fit", "inside": "Inside a round", "maps": "Maps", "sheet": "Contact sheet"}
 
@@ -46,7 +48,7 @@ def show(scene: Scene) -> None:
         play(key, lambda: inside_chart(replay, feature), follows=True)
         _anatomy(scene, replay)
     else:
-        rounds = parse_rounds(scene.sheet, replay.rounds) or [replay.rounds]
+        rounds = link.parse_rounds(scene.sheet, replay.rounds) or [replay.rounds]
         charts.show(
             "contact sheet", (*key, scene.sheet), lambda: sheet_chart(replay, rounds, feature)
         )

@@ -1,0 +1,140 @@
+"""Differentiating and typesetting a formula. The only importer of sympy.
+
+sympy's own functions reason about their arguments (is this real? which is larger?), and a short
+formula can keep them busy for minutes. So it gets only sums, products and small whole powers.
+Every other operation is a sealed function, of which it knows the derivative and nothing else.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, TypeAlias
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+
+from gbviz.core.formula.syntax import Operation, Term
+from gbviz.errors import InputError
+
+Expression: TypeAlias = Any  # sympy has no types
+
+LARGEST_POWER = 12
+LARGEST_EXACT = 10**4  # beyond this a number is a float, whose size costs no time
+
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+# For each sealed function: its LaTeX, and its derivative with respect to each argument.
+_RULES: dict[str, tuple[str, Callable[..., list[Expression]]]] = {
+    "abs": (r"\left|%s\right|", lambda x: [_apply("sign", x)]),
+    "sqrt": (r"\sqrt{%s}", lambda x: [1 / _apply("sqrt", x) / 2]),
+    "exp": (r"\exp\left(%s\right)", lambda x: [_apply("exp", x)]),
+    "log": (r"\log\left(%s\right)", lambda x: [1 / x]),
+    "log1p": (r"\log\left(1 + %s\right)", lambda x: [1 / (1 + x)]),
+    # Written so that log(cosh(x)) gives tanh(x), which cannot overflow.
+    "cosh": (r"\cosh\left(%s\right)", lambda x: [_apply("tanh", x) * _apply("cosh", x)]),
+    "sinh": (r"\sinh\left(%s\right)", lambda x: [_apply("cosh", x)]),
+    "tanh": (r"\tanh\left(%s\right)", lambda x: [1 - _apply("tanh", x) ** 2]),
+    "atan": (r"\arctan\left(%s\right)", lambda x: [1 / (1 + x**2)]),
+    "max": (r"\max\left(%s, %s\right)", lambda x, y: [_above(x, y), _above(y, x)]),
+    "min": (r"\min\left(%s, %s\right)", lambda x, y: [_above(y, x), _above(x, y)]),
+    "^": (
+        r"\left(%s\right)^{%s}",
+        lambda x, y: [y * _apply("^", x, y - 1), _apply("^", x, y) * _apply("log", x)],
+    ),
+    "sign": (r"\operatorname{sign}\left(%s\right)", lambda x: [0]),
+    "step": (r"\left[%s > 0\right]", lambda x: [0]),
+}
+
+
+@dataclass(frozen=True)
+class Calculus:
+    value: Term  # without added constants, which could swamp the rest
+    derivative: Term
+    latex: str
+    derivative_latex: str
+
+
+def differentiate(term: Term) -> Calculus:
+    r, expression = sympy.Symbol("r"), _to_sympy(term)
+    varying = expression.as_independent(r, as_Add=True)[1]
+    derivative = _tidied(varying.diff(r))
+    show = _Printer().doprint
+    return Calculus(_to_term(varying), _to_term(derivative), show(expression), show(derivative))
+
+
+class _Sealed(sympy.Function):  # type: ignore[misc]
+    operation: str
+
+    def fdiff(self, argindex: int = 1) -> Expression:
+        return _RULES[self.operation][1](*self.args)[argindex - 1]
+
+    @classmethod
+    def _should_evalf(cls, arg: Expression) -> int:
+        return -1
+
+    is_number = False  # or sympy would try to work out its value
+
+
+_SEALED = {
+    name: type(f"Sealed{index}", (_Sealed,), {"operation": name})
+    for index, name in enumerate(_RULES)
+}
+
+
+class _Printer(LatexPrinter):  # type: ignore[misc]
+    def _print_Function(self, call: Expression, exp: str | None = None) -> str:
+        text = _RULES[call.operation][0] % tuple(map(self._print, call.args))
+        return text if exp is None else f"{{{text}}}^{{{exp}}}"
+
+    def _print_Float(self, number: Expression) -> str:
+        digits, _, exponent = f"{float(number):.6g}".partition("e")
+        return rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits
+
+
+def _to_sympy(term: Term) -> Expression:
+    if isinstance(term, Operation):
+        return _tidied(_apply(term.name, *map(_to_sympy, term.operands)))
+    if isinstance(term, str):
+        return sympy.Symbol(term)
+    return _plainest(sympy.Float(term))
+
+
+def _apply(name: str, *operands: Expression) -> Expression:
+    if name in _ARITHMETIC:
+        return _ARITHMETIC[name](*operands)
+    if name == "^" and operands[1].is_Integer and abs(operands[1]) <= LARGEST_POWER:
+        return operands[0] ** operands[1]
+    return _SEALED[name](*operands)
+
+
+def _above(x: Expression, y: Expression) -> Expression:
+    return _apply("step", x - y)
+
+
+def _tidied(expression: Expression) -> Expression:
+    """The same without large exact numbers, which nested powers would blow up."""
+    numbers = expression.atoms(sympy.Number)
+    if expression.has(sympy.zoo) or not all(math.isfinite(number) for number in numbers):
+        raise InputError("The formula is not finite: a number in it is too large or undefined.")
+    return expression.xreplace({number: _plainest(number) for number in numbers})
+
+
+def _plainest(number: Expression) -> Expression:
+    if number.is_Rational and max(abs(number.p), number.q) <= LARGEST_EXACT:
+        return number
+    size = float(number)
+    exact = size.is_integer() and abs(size) <= LARGEST_EXACT
+    return sympy.Integer(size) if exact else sympy.Float(size)
+
+
+def _to_term(expression: Expression) -> Term:
+    if expression.is_Number:
+        return float(expression)
+    if expression.is_Symbol:
+        return str(expression.name)
+    operands = tuple(map(_to_term, expression.args))
+    if expression.is_Add or expression.is_Mul:
+        name = "+" if expression.is_Add else "*"
+        return reduce(lambda left, right: Operation(name, (left, right)), operands)
+    return Operation("^" if expression.is_Pow else expression.operation, operands)

@@ -1,0 +1,1 @@
+"""What a visitor has chosen: the scene, its form as a link, and the lessons."""

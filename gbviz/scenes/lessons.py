@@ -1,0 +1,69 @@
+"""Presets that each make one point. Tests check every claim against the preset's own numbers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gbviz.scenes.scene import Scene
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    text: str
+    choices: Mapping[str, Any]
+    page: str = "rounds"
+
+    @property
+    def scene(self) -> Scene:
+        return Scene.of(self.choices)
+
+
+LESSONS = {
+    "steps": Lesson(
+        "Five steps",
+        "Round 0 predicts the mean, and each round adds one split, fitted to the residuals on the "
+        "right. Press Play and watch them flatten. By round 20 they hold no pattern, so more "
+        "trees have only noise to learn.",
+        {"data": "steps", "round": 0},
+    ),
+    "rate": Lesson(
+        "Learning rate against rounds",
+        "A adds each tree in full, and B a tenth of it. A is far ahead at round 3, but B passes it "
+        "by round 20 and reaches a lower held-out error than A ever does. Small steps need more "
+        "rounds, and end in a better place.",
+        {"data": "fan", "depth": 3, "rate": 1.0, "vs_rate": 0.1, "round": 3},
+    ),
+    "overfitting": Lesson(
+        "Overfitting",
+        "The data is noisy and the trees are deep. The training loss falls in every round, but "
+        "the held-out loss is lowest before round 30, and ends at least a quarter higher. Play to "
+        "the end, and see the curve chase single points.",
+        {"data": "sine", "noise": 2.0, "depth": 4, "leaf": 1, "rounds": 200, "round": 0},
+    ),
+    "outlier": Lesson(
+        "One outlier",
+        "One point has been dragged far up. Squared error lets it pull as hard as it is far, and "
+        "the fit rises by more than 10 to meet it. Huber caps its pull at δ and moves by less "
+        "than 2: drag it higher, or drag another.",
+        {"data": "steps", "move": ((24, 90.0),), "vs_loss": "huber", "round": 50},
+    ),
+    "delta": Lesson(
+        "δ, from absolute to squared error",
+        "A tenth of the labels are too high. With a tiny δ, Huber (A) is close to absolute error "
+        "and has less than half the error of squared error (B). Raise δ in the sidebar: once the "
+        "grey band holds every residual, the two fits are the same.",
+        {
+            "data": "ramp", "bad": 10.0, "kind": "shift_up", "leaf": 10,
+            "loss": "huber", "delta": 0.05, "vs_loss": "squared_error", "round": 100,
+        },
+    ),
+    "bagging": Lesson(
+        "Bagging against boosting",
+        "Bagging averages deep trees: its variance falls by more than a third, and its bias is "
+        "small from the start. Boosting adds shallow trees: its bias² falls by more than nine "
+        "tenths, while its variance grows.",
+        {"data": "sine", "trees": 1},
+        page="bagging",
+    ),
+}  # fmt: skip

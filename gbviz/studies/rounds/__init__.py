@@ -1,0 +1,1 @@
+"""One fit, looked at round by round."""

@@ -1,0 +1,58 @@
+"""How each loss treats one set of residuals."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gbviz.arrays import Floats
+from gbviz.core import weights
+from gbviz.core.losses import LOSSES, Huber, Loss
+from gbviz.models.settings import Delta
+from gbviz.studies.rounds.replay import Replay
+
+WORST = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Influence:
+    residuals: Floats
+    delta: float  # one for all losses, so that their shapes compare
+    spread: float
+    losses: dict[str, Loss]
+
+    @property
+    def worst_rows(self) -> int:
+        return max(1, round(WORST * len(self.residuals)))
+
+    def curves(self, name: str, r: Floats) -> tuple[Floats, Floats, Floats]:
+        """Loss, gradient and curvature, in the target's units.
+
+        Absolute and quantile loss are multiplied by δ. That changes no fit, and gives all losses
+        the same units.
+        """
+        loss, u = self.losses[name], r / self.spread
+        factor = (self.delta / self.spread) ** (2 - loss.degree)
+        return (
+            factor * self.spread**2 * loss.value(u),
+            factor * self.spread * loss.pull(u),
+            factor * loss.curvature(u),
+        )
+
+    def worst_share(self, name: str) -> float:
+        """The share of all pull that the rows with the largest residuals have."""
+        pull = np.abs(self.losses[name].pull(self.residuals / self.spread))
+        worst = np.argsort(np.abs(self.residuals))[-self.worst_rows :]
+        return float(pull[worst].sum() / (pull.sum() or 1.0))
+
+
+def influence(replay: Replay, at: int | None = None, delta: Delta | None = None) -> Influence:
+    """All built-in losses, and the model's own formula, on the training residuals of a round."""
+    settings = replay.model.settings
+    residuals = replay.residuals(replay.check_round(at))
+    spread = replay.model.scale.spread
+    delta = settings.delta if delta is None else delta
+    if delta == "auto":
+        delta = spread * Huber().adapted(residuals / spread, weights.UNWEIGHTED).delta
+    names = dict.fromkeys([*LOSSES, settings.loss])
+    losses = {name: replace(settings, loss=name, delta=delta).make_loss(spread) for name in names}
+    return Influence(residuals, float(delta), spread, losses)

@@ -1,0 +1,265 @@
+"""The outlier sweep: spoil more and more training labels, and score on clean test labels."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbviz.data import builtin
+from gbviz.data.arguments import check_whole, several
+from gbviz.data.corruption import Corruption, check_count, count_of
+from gbviz.data.dataset import Dataset
+from gbviz.errors import FitWarning, InputError
+from gbviz.models.settings import Delta, Settings
+from gbviz.studies import wording
+from gbviz.studies.inputs import as_dataset
+from gbviz.studies.progress import Study, finish
+from gbviz.studies.sweep.cells import Cell, Run, Score, score_cells
+
+ORACLE = "oracle"  # squared error on the good rows alone
+COLUMNS = ["engine", "loss", "n_outliers", "repeat", "r2", "mae", "r2_observed"]
+# A fixed ladder, so that raising the top count leaves the lower cells as they were.
+PERCENTS = (0, 1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45)
+DEFAULT_LOSSES = ("squared_error", "pseudo_huber")
+LEAST_TEST_ROWS = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Repeats are paired and nested: they fix the bad rows for every model, at every count."""
+
+    dataset: Dataset
+    settings: Settings
+    counts: tuple[int, ...]
+    corruption: Corruption | None  # None: the classic experiment
+    losses: tuple[str, ...] = DEFAULT_LOSSES
+    engines: tuple[str, ...] = ("xgboost",)
+    repeats: int = 3
+    oracle: bool = False
+    deltas: tuple[Delta, ...] = ()  # to try in place of the settings' one
+
+    def __post_init__(self) -> None:
+        for name in ("counts", "losses", "engines"):
+            if not getattr(self, name):
+                raise InputError(f"A sweep needs at least one of {name}.")
+        check_whole("repeats", self.repeats, 1)
+        held_out = self.dataset.clean_target[self.dataset.is_test]
+        if len(held_out) < LEAST_TEST_ROWS:
+            raise InputError(
+                f"A sweep holds rows out to score on, and {len(self.dataset)} is too few."
+            )
+        if np.ptp(held_out) == 0:
+            raise InputError("The held-out rows all have the same target, so R² has no meaning.")
+        for count in self.counts:
+            check_count(self.dataset, count)
+
+    @classmethod
+    def classic(cls) -> "Sweep":
+        settings = Settings(engine="xgboost", delta=5.0, min_samples_leaf=1)
+        return cls(builtin.load("classic"), settings, tuple(range(10)), None, repeats=1)
+
+    def describe(self) -> str:
+        engines = wording.listed([wording.engine_name(engine) for engine in self.engines])
+        delta = "" if self.deltas else f", {wording.describe_delta(self.settings)}"
+        return (
+            f"{self.describe_outliers()} {engines}, {wording.describe_trees(self.settings)}{delta}."
+        )
+
+    def describe_outliers(self) -> str:
+        outliers = self.corruption or "labels multiplied by ±5, drawn from all rows"
+        return f"{wording.describe_data(self.dataset)} Outliers: {outliers}."
+
+    def models(self) -> list[tuple[str, Settings]]:
+        """Each curve's loss name and settings."""
+        models = []
+        for engine in self.engines:
+            for loss in self.losses:
+                settings = replace(self.settings, engine=engine, loss=loss, delta="auto")
+                deltas = self.deltas or (self.settings.delta,)
+                used = deltas if settings.make_loss().uses_delta else ("auto",)
+                models += [(loss, replace(settings, delta=delta)) for delta in used]
+        if self.oracle:
+            plain = replace(
+                self.settings, engine=self.engines[0], loss="squared_error", delta="auto"
+            )
+            models.append((ORACLE, plain))
+        return models
+
+    def cell(self, loss: str, settings: Settings, count: int, repeat: int) -> Cell:
+        if count == 0 and self.corruption:  # with nothing spoiled, many rows share one fit
+            return Cell(settings, Corruption(), 0, 0)
+        return Cell(settings, self.corruption, int(count), repeat, loss == ORACLE)
+
+    def rows(self) -> list[tuple[str, int, Cell]]:
+        """Loss name, repeat and cell, in the order of work: a whole curve at a time."""
+        models = self.models()
+        return [
+            (loss, repeat, self.cell(loss, settings, count, repeat))
+            for repeat in range(self.repeats)
+            for loss, settings in models
+            for count in self.counts
+        ]
+
+    def cells(self) -> list[Cell]:
+        return list(dict.fromkeys(cell for _, _, cell in self.rows()))
+
+    def table(self, scores: Mapping[Cell, Score]) -> pd.DataFrame:
+        """A row for each result so far, with more columns than the public table has."""
+        records = [
+            {
+                "engine": cell.settings.engine,
+                "loss": loss,
+                "n_outliers": cell.count,
+                "repeat": repeat,
+                "delta": np.nan if cell.settings.delta == "auto" else cell.settings.delta,
+                **asdict(scores[cell]),
+            }
+            for loss, repeat, cell in self.rows()
+            if cell in scores
+        ]
+        names = [*COLUMNS[:4], "delta", *(field.name for field in fields(Score))]
+        return pd.DataFrame(records, columns=names)
+
+    def run(self, jobs: int = 1, scheduler: str | None = None) -> Study[pd.DataFrame]:
+        cells, scores = self.cells(), {}
+        for cell, score in zip(
+            cells, score_cells(self.dataset, cells, jobs, scheduler), strict=True
+        ):
+            scores[cell] = score
+            yield len(scores) / len(cells)
+        return self.table(scores)
+
+    def public(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The documented columns, in the order in which the models were given."""
+        ranks = {"engine": self.engines, "loss": (*self.losses, ORACLE)}
+        ordered = table.sort_values(
+            COLUMNS[:4], key=lambda by: by.map(ranks[by.name].index) if by.name in ranks else by
+        )
+        return ordered[COLUMNS + ["delta"] * bool(self.deltas)].reset_index(drop=True)
+
+
+def default_counts(dataset: Dataset, top_percent: float = 30) -> tuple[int, ...]:
+    percents = [percent for percent in PERCENTS if percent < top_percent] + [top_percent]
+    return tuple(sorted({count_of(dataset, percent) for percent in percents}))
+
+
+def plan_sweep(
+    dataset: Dataset,
+    *,
+    counts: Iterable[int] | None = None,
+    losses: str | Sequence[str] = DEFAULT_LOSSES,
+    engines: str | Sequence[str] = "xgboost",
+    kind: str = "shift",
+    size: float = 5.0,
+    repeats: int = 3,
+    oracle: bool = False,
+    deltas: Iterable[Delta] = (),
+    random_state: int = 0,
+    **parameters: Any,
+) -> Sweep:
+    """A sweep from arguments as callers give them."""
+    known = {field.name for field in fields(Settings)} - {"engine", "loss"}
+    if unknown := sorted(set(parameters) - known):
+        raise InputError(f"A sweep has no argument {unknown[0]!r}. See help(gbviz.outlier_sweep).")
+    return Sweep(
+        dataset,
+        Settings(random_state=random_state, **parameters),
+        default_counts(dataset) if counts is None else _distinct(counts),
+        Corruption(kind, size, random_state),
+        _distinct(losses),
+        _distinct(engines),
+        repeats,
+        oracle,
+        _distinct(deltas),
+    )
+
+
+def _distinct(given: Any) -> tuple[Any, ...]:
+    try:
+        return tuple(dict.fromkeys(several(given)))
+    except TypeError:
+        raise InputError(f"A sweep takes a flat list of values, not {given!r}.") from None
+
+
+def outlier_sweep(
+    X: Any,
+    y: Any,
+    counts: Iterable[int] | None = None,
+    *,
+    random_state: int = 0,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Trains on corrupted labels, and scores on the clean labels of 30% of the rows.
+
+    Returns a row for each `engine`, `loss`, `n_outliers` and `repeat`, with `r2` and `mae` against
+    clean test labels, and `r2_observed` against test labels that are corrupted at the same rate.
+
+    Parameters
+    ----------
+    counts : numbers of training labels to corrupt, up to 45% of them; by default none to 30%
+    losses : names or formulas; by default squared error and pseudo-Huber
+    engines : "xgboost" (the default), "gbviz" or both
+    kind : "shift" (the default), "shift_up", "multiply", "decimal", "heavy_tail" or "cluster"
+    size : the factor for "multiply", and otherwise a number of standard deviations; 5 by default
+    repeats : how many times to draw the bad rows; 3 by default
+    oracle : add the loss "oracle", which is squared error on the good rows alone
+    deltas : try each of these δ, and add a `delta` column
+    random_state : seeds the split, the corruption and the models
+    jobs : processes to use, or -1 for all cores
+    scheduler : the address of a Dask scheduler to run on instead
+
+    Any other parameter of `BoostingRegressor`, such as `delta` or `max_depth`, goes to each model.
+    """
+    dataset = as_dataset(X, y).split(random_state)
+    sweep = plan_sweep(dataset, counts=counts, random_state=random_state, **options)
+    table = finish(sweep.run(jobs, scheduler))
+    for message in sweep_warnings(table):
+        warnings.warn(message, FitWarning, stacklevel=2)
+    return sweep.public(table)
+
+
+def outlier_run(
+    X: Any,
+    y: Any,
+    count: int,
+    *,
+    loss: str = "squared_error",
+    engine: str = "xgboost",
+    random_state: int = 0,
+    **options: Any,
+) -> Run:
+    """The first repeat of one cell of `outlier_sweep`, for `gbviz.figures.run` and `.targets`."""
+    for plural in ("counts", "losses", "engines", "deltas"):
+        if plural in options:
+            raise InputError(
+                f"A run is one fit, so it takes no {plural!r}. See help(gbviz.outlier_run)."
+            )
+    dataset = as_dataset(X, y).split(random_state)
+    sweep = plan_sweep(
+        dataset,
+        counts=[count],
+        losses=[loss],
+        engines=[engine],
+        random_state=random_state,
+        **options,
+    )
+    run = Run.of(dataset, Cell(sweep.models()[0][1], sweep.corruption, count, repeat=0))
+    for message in run.warnings:
+        warnings.warn(message, FitWarning, stacklevel=2)
+    return run
+
+
+def sweep_warnings(table: pd.DataFrame) -> list[str]:
+    """The first warning of each curve."""
+    warned = table[table["warnings"].map(bool).astype(bool)].sort_values(
+        "n_outliers", kind="stable"
+    )
+    return [
+        f"{row['loss']} on {row['engine']}, at {row['n_outliers']} outliers: {row['warnings'][0]}"
+        for row in warned.drop_duplicates(["engine", "loss"]).to_dict("records")
+    ]

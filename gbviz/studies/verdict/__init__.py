@@ -1,0 +1,1 @@
+"""Which loss suits a table."""

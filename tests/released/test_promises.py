@@ -1,0 +1,65 @@
+"""What a release stored still opens, and what was written against it still runs."""
+
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from sklearn.base import clone
+
+from tests.released.record import answers, opened, signatures, table
+from tests.ui.conftest import no_search_for_components  # noqa: F401
+
+RELEASE = Path(__file__).parent / "509af40"
+ESTIMATORS, LINKS, CALLS = (
+    json.loads((RELEASE / f"{name}.json").read_text("utf-8"))
+    for name in ("estimators", "links", "calls")
+)
+
+
+def unpickled(name):
+    return pickle.loads((RELEASE / f"{name}.pickle").read_bytes())
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_a_pickled_estimator_answers_as_it_did(name):
+    old = unpickled(name)
+    for estimator in (old, pickle.loads(pickle.dumps(old))):
+        then = ESTIMATORS[name]
+        # Another processor may round the starting line's dot product otherwise.
+        close = {key: pytest.approx(then[key], rel=1e-13) for key in ("predictions", "first round")}
+        assert answers(estimator) == then | close
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_a_pickled_estimator_is_whole_and_can_be_fitted_again(name):
+    old = unpickled(name)
+    new = clone(old).fit(*table())
+    assert old._model.settings == new._model.settings
+    assert old._model.trees.nodes.dtype == new._model.trees.nodes.dtype
+    assert old._model.delta() == old.delta_
+    if old.delta != "auto" or old.loss == "quantile":
+        assert old._model.loss_after() == new._model.loss_after()
+
+
+@pytest.mark.parametrize("link", LINKS, ids=lambda link: link[:25])
+def test_a_link_opens_the_same_view(link):
+    assert opened(link) == LINKS[link]
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_released_call_is_still_valid(name):
+    then, now = CALLS[name], signatures()[name]
+    by_position = [each for each in then if each.startswith("POSITIONAL")]
+    assert now[: len(by_position)] == by_position
+    assert set(then) <= set(now)
+    assert all("=" in each or each.startswith("VAR") for each in set(now) - set(then))
+
+
+def test_a_reports_script_still_runs():
+    script = RELEASE / "report-script.txt"
+    run = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    assert "of 57 rows are suspect" in run.stdout

@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from benchmarks.verdict import draw, smooth
+from gbviz.models.settings import Settings
+from gbviz.studies.folds import Split, fold_generator, make_folds
+from gbviz.studies.progress import finish
+from gbviz.studies.stopping import rounds_needed
+from gbviz.studies.verdict.scores import Resampling
+from gbviz.studies.verdict.trials import run_trials
+
+
+@pytest.mark.parametrize("split", [Split(), Split("time")])
+def test_scored_labels_have_no_say_in_their_own_round(split):
+    X, y, _ = draw(smooth, 0)
+    folds = make_folds(np.arange(len(y)), split, fold_generator(0))[:3]
+    scored = folds[-1].turns[0].test
+    changed = y.copy()
+    changed[scored] = y.mean()  # which the first rounds predict best
+    before, after = (
+        finish(run_trials(pd.DataFrame(X), target, folds, Settings(), 400))[-1]
+        for target in (y, changed)
+    )
+    assert before.stopped_at[0] == after.stopped_at[0] > 20
+    predicted = y[scored] - before.residuals[: len(scored)]
+    assert changed[scored] - after.residuals[: len(scored)] == pytest.approx(predicted)
+
+
+def test_rounds_double_while_the_error_falls():
+    falling = 1 / np.arange(1, 402)
+    assert rounds_needed(falling[:101], 400) == 200
+    assert rounds_needed(falling, 300) == 300
+    assert rounds_needed(np.maximum(falling, falling[120]), 400) == 200
+    late_gain = np.r_[np.ones(150), np.zeros(251)]
+    assert rounds_needed(late_gain, 400) == rounds_needed(late_gain[:101], 400) == 100
+
+
+def test_the_interval_is_the_plain_t_interval_widened_for_overlap():
+    scores = np.random.default_rng(0).normal(size=10)
+    folds = make_folds(np.arange(1000), Split(), fold_generator(0))
+    estimate = Resampling.of(folds, 1000).estimate(scores)
+    plain = stats.ttest_1samp(scores, 0).confidence_interval()
+    widening = np.sqrt(1 + 10 * 200 / 800)
+    assert estimate.value == pytest.approx(scores.mean())
+    assert estimate.high - estimate.low == pytest.approx(widening * (plain.high - plain.low))

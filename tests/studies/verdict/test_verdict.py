@@ -1,0 +1,139 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.verdict import KINDS, categorical, draw, linear, smooth
+from gbviz import InputError, compare_losses
+from gbviz.data.dataset import Dataset
+from gbviz.models.settings import Settings
+from gbviz.studies import inputs
+from gbviz.studies.progress import finish
+from gbviz.studies.verdict.comparison import verdict_study
+from gbviz.studies.verdict.scores import clear_winner
+
+ROBUST = {"absolute_error", "huber", "pseudo_huber", "tukey"}
+# A quarter of the default's rounds reach as far. benchmarks/verdict.py counts hits at the defaults.
+QUICK = {"learning_rate": 0.3, "max_rounds": 40}
+TOKEN = {"max_rounds": 3}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_gross_errors_call_for_a_robust_loss_and_clean_noise_does_not(kind):
+    assert compare_losses(*draw(kind, 1, 0.05)[:2], **QUICK).best in ROBUST
+    assert compare_losses(*draw(kind, 1)[:2], **QUICK).best not in ROBUST
+
+
+@pytest.mark.parametrize("engine", ["gbviz", "xgboost"])
+def test_the_parts_of_a_verdict_agree(engine):
+    X, y, _ = draw(linear, 0, 0.05)
+    result = compare_losses(X, y, engine=engine, learning_rate=0.4, max_rounds=15)
+    scores = result.scores.set_index("loss")
+    assert set(scores.index) == {"squared_error", *ROBUST}
+    assert scores["mae"].is_monotonic_increasing
+    for name in ("mae", "rmse", "r2", "difference"):
+        assert scores[name].between(scores[f"{name}_low"], scores[f"{name}_high"]).all()
+    assert np.allclose(scores["difference"], scores["mae"] - scores["mae"]["squared_error"])
+    assert np.allclose(scores["r2"], 1 - scores["rmse"] ** 2 / y.var())
+
+    rounds = scores["rounds"][result.best]
+    assert (result.settings.loss, result.settings.n_estimators) == (result.best, rounds)
+    assert result.settings.engine == engine
+    assert f"for {rounds} rounds" in result.verdict
+    curve = result.curves[result.curves["loss"] == result.best].set_index("round")["mae"]
+    assert curve[rounds] == pytest.approx(curve.min(), rel=0.002)
+
+
+@pytest.mark.parametrize(
+    ("difference", "margin", "winner"),
+    [(-0.1, 0.05, "huber"), (-0.1, 0.2, None), (-0.005, 0.001, None), (0.1, 0.05, "squared_error")],
+)
+def test_a_winner_must_be_ahead_clearly_and_by_enough(difference, margin, winner):
+    scores = pd.DataFrame({"loss": ["huber", "squared_error"], "difference": [difference, 0]})
+    scores["mae"] = 1 + scores["difference"]
+    scores["difference_low"] = scores["difference"] - [margin, 0]
+    scores["difference_high"] = scores["difference"] + [margin, 0]
+    assert clear_winner(scores) == winner
+
+
+@pytest.mark.parametrize("unit", [2.0**-600, 2.0**600])
+def test_units_scale_the_errors_and_delta_and_nothing_else(unit):
+    X, y, _ = draw(linear, 0, 0.05)
+    plain, scaled = (compare_losses(X, target, **TOKEN).scores for target in (y, y * unit))
+    for name in ("mae", "mae_high", "rmse", "difference_low", "delta"):
+        np.testing.assert_allclose(scaled[name] / unit, plain[name])
+    np.testing.assert_allclose(scaled["r2_low"], plain["r2_low"])
+
+
+def test_a_fixed_delta_is_reported_as_given():
+    X, y, _ = draw(linear, 0, 0.05)
+    result = compare_losses(X, pd.Series(y, name="price"), delta=9.0, **QUICK)
+    assert np.allclose(result.scores["delta"].dropna(), 9.0)
+    assert "δ = 9 in the units of 'price'" in result.verdict
+
+
+def test_rounds_go_past_100_and_the_limit_is_stated():
+    result = compare_losses(*draw(smooth, 0)[:2], split="time", learning_rate=0.02, max_rounds=130)
+    assert result.settings.n_estimators > 100
+    assert result.curves["round"].max() == 130
+    assert any("still falling at the limit of 130" in note for note in result.notes)
+
+
+def test_a_skewed_total_is_reported_with_its_size():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 2))
+    result = compare_losses(X, np.exp(0.5 * X[:, 0] + rng.normal(size=1000)), **QUICK)
+    bias = result.scores.set_index("loss")["total_bias"]
+    # The median of log-normal noise with σ = 1 is exp(−1/2) of its mean.
+    assert bias["absolute_error"] == pytest.approx(np.exp(-0.5) - 1, abs=0.07)
+    assert abs(bias["squared_error"]) < 0.03
+    expected = f"under-predicts the total of 'y' by {-bias[result.best]:.1%}"
+    assert any(expected in note for note in result.notes)
+
+
+def test_group_and_time_splits_take_away_what_random_folds_can_remember():
+    rng = np.random.default_rng(0)
+    site = np.repeat(np.arange(20), 25)
+    X = pd.DataFrame({"site": site, "height": rng.random(20)[site], "x": rng.random(500)})
+    y = rng.normal(size=20)[site] + 0.1 * rng.normal(size=500)
+
+    def r2(**split):
+        return compare_losses(X, y, learning_rate=0.5, max_rounds=15, **split).scores["r2"].max()
+
+    assert r2() > 0.9
+    assert r2(split="group", split_column="site") < 0.2
+    assert r2(split="time", split_column="site") < 0.2
+
+
+def test_sampling_is_stated_and_progress_rises_to_one(monkeypatch):
+    monkeypatch.setattr(inputs, "MOST_ROWS", 500)
+    dataset = Dataset.of("table", *draw(categorical, 0, rows=800)[:2])
+    shares = []
+    result = finish(verdict_study(dataset, Settings(), max_rounds=3), shares.append)
+    assert any("sample of 500 of the 800 rows" in note for note in result.notes)
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
+
+
+@pytest.mark.parametrize("y", [np.r_[np.zeros(19), 1], np.arange(20) % 3])
+def test_a_tiny_tied_table_with_useless_features_says_so(y):
+    result = compare_losses(np.ones((20, 1)), y, **TOKEN)
+    assert any("hardly better than a constant" in note for note in result.notes)
+    assert np.isfinite(result.scores[["mae", "r2", "difference_high"]]).all(axis=None)
+    assert any("only 20 rows" in note for note in result.notes)
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "cause"),
+    [
+        (np.arange(5), {}, "at least 20 rows with a target, not 5"),
+        (np.full(30, 7), {}, "is 7 in every row"),
+        (np.r_[np.arange(29), np.nan], {}, "missing .* in row 29"),
+        (np.arange(30), {"max_rounds": 0}, "max_rounds must be"),
+        (np.arange(30), {"split": "group"}, "needs the column"),
+        (np.arange(30), {"split": "time", "split_column": "day"}, "'day' is not among"),
+        (np.arange(30), {"split": "group", "split_column": "x"}, "leaves no features"),
+    ],
+)
+def test_bad_input_names_the_cause(y, options, cause):
+    with pytest.raises(InputError, match=cause):
+        compare_losses(pd.DataFrame({"x": np.arange(len(y))}), y, **options)
