@@ -17,19 +17,10 @@ if TYPE_CHECKING:
     from gbviz.studies.verdict.comparison import compare_losses
 
 __all__ = [
-    "BoostingRegressor",
-    "FitWarning",
-    "InputError",
-    "XGBoostRegressor",
-    "compare_ensembles",
-    "compare_losses",
-    "figures",
-    "find_suspects",
-    "outlier_run",
-    "outlier_sweep",
-    "read_table",
+    "BoostingRegressor", "FitWarning", "InputError", "XGBoostRegressor", "compare_ensembles",
+    "compare_losses", "figures", "find_suspects", "outlier_run", "outlier_sweep", "read_table",
     "replay",
-]
+]  # fmt: skip
 
 # scikit-learn, XGBoost and Numba take seconds to import, so each name loads on first use.
 _HOMES = {

@@ -21,3 +21,20 @@ class _StandIn(ModuleType):
 
 def keep_old_paths() -> None:
     sys.modules.update({name: _StandIn(name) for name in _MOVED})
+
+
+def upgraded_model(state: dict[str, Any]) -> dict[str, Any]:
+    """A pickled model's fields as they are today. Settings that it lacks read as their defaults."""
+    if "scale" in state:
+        import numpy as np
+
+        from gbviz.core.kernels import NODE
+
+        state["link"] = state.pop("scale")
+        for loss in state["losses"]:
+            if "level" in vars(loss):
+                vars(loss)["quantile"] = vars(loss).pop("level")
+        old, nodes = state["trees"].nodes, np.zeros(len(state["trees"].nodes), NODE)
+        nodes[list(old.dtype.names)], nodes["curvature"] = old, old["weight"]
+        state["trees"].nodes = nodes
+    return state

@@ -1,54 +1,44 @@
 """gbviz compare: which loss suits a table, and which of its rows look wrong."""
 
-from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
-from gbviz.cli.progress import echo_notes, with_progress
-from gbviz.cli.table_options import (
-    ColumnOptions,
-    ReadingOptions,
+from gbviz.cli.options import (
+    COLUMNS,
+    ENGINE,
+    FROM_0,
+    READING,
+    formats,
     read_file,
-    reading_options,
     select_columns,
-    selection_options,
+    table_command,
+    take,
 )
+from gbviz.cli.progress import echo_notes, with_progress
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from gbviz.data.reading import Table
-    from gbviz.data.selection import Selection
-    from gbviz.studies.folds import SplitKind
+_OUT = click.Path(dir_okay=False, path_type=Path)
 
 
-@click.command(context_settings={"show_default": True})
+@table_command
 @click.argument("file")
-@selection_options
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "json"]),
-    default="table",
-    help="json adds the stopping curves and code that trains the chosen model.",
-)
+@formats("table", "json", help="json adds the stopping curves, and code that trains the model.")
 @click.option(
     "--report",
     "report_path",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=_OUT,
     metavar="OUT.html",
     help="Also write a report that works offline, and its script as OUT-reproduce.py.",
 )
 @click.option(
     "--suspects",
     "suspects_path",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=_OUT,
     metavar="OUT.csv",
     help="Also write the whole table, with each row's expected value and flags.",
 )
-@click.option("--engine", type=click.Choice(["gbviz", "xgboost"]), default="gbviz")
+@click.option("--engine", type=ENGINE, default="gbviz")
 @click.option(
     "--split",
     "split_kind",
@@ -65,28 +55,28 @@ if TYPE_CHECKING:
     default=400,
     help="The most rounds to try while the error keeps falling.",
 )
-@click.option("--seed", type=click.IntRange(min=0), default=0, help="Seeds the folds.")
-@reading_options
+@click.option("--seed", type=FROM_0, default=0, help="Seeds the folds.")
 def compare(
     file: str,
-    columns: ColumnOptions,
-    reading: ReadingOptions,
     form: str,
     report_path: Path | None,
     suspects_path: Path | None,
     engine: str,
-    split_kind: "SplitKind",
+    split_kind: Any,
     split_column: str | None,
     max_rounds: int,
     seed: int,
+    **options: Any,
 ) -> None:
     """Cross-validate squared error against the robust losses on FILE, and say which to use."""
     from gbviz.data.selection import find_column
     from gbviz.export import verdict_text
-    from gbviz.export.destination import check_destination
+    from gbviz.export.files import check_destination, write_text
     from gbviz.export.report import Subject, check_report_path, report_study
+    from gbviz.export.spreadsheet import to_csv
     from gbviz.models.settings import Settings
     from gbviz.studies.folds import Split
+    from gbviz.studies.suspects.flags import with_flags
     from gbviz.studies.suspects.search import suspects_study
     from gbviz.studies.verdict.comparison import verdict_study
 
@@ -99,13 +89,13 @@ def compare(
         check_destination(suspects_path)
     if report_path and suspects_path and report_path.resolve() == suspects_path.resolve():
         raise click.UsageError("--report would overwrite --suspects. Give it another name.")
+    reading, columns = take(options, READING), take(options, COLUMNS)
     table = read_file(file, reading)
-    split = Split(
-        split_kind, None if split_column is None else find_column(table.frame, split_column)
-    )
+    column = None if split_column is None else find_column(table.frame, split_column)
+    split = Split(split_kind, column)
     if split.column is not None:  # it may look like a row id, which is left out by default
-        columns = replace(columns, include=(*columns.include, split.column))
-    selection = select_columns(table, columns, seed=seed)
+        columns["include"] = (*columns.get("include", ()), split.column)
+    selection = select_columns(table, columns, seed)
     settings = Settings(engine=engine, random_state=seed)
 
     study = verdict_study(selection.dataset, settings, split, max_rounds)
@@ -115,21 +105,11 @@ def compare(
     suspects = None
     if suspects_path:
         suspects = with_progress(suspects_study(selection.dataset, settings), "Scoring rows")
-        _write_suspects(suspects_path, table, selection, suspects)
+        write_text(suspects_path, to_csv(with_flags(table.frame, selection.rows, suspects)))
+        found = f"{suspects['suspect'].sum():,} of {len(suspects):,} rows flagged as suspect"
+        echo_notes(*suspects.attrs["notes"], f"Wrote {suspects_path}, with {found}.")
     if report_path:
-        subject = Subject.of_file(table, asdict(reading), selection, settings, split, max_rounds)
+        subject = Subject.of_file(table, reading, selection, settings, split, max_rounds)
         report = with_progress(report_study(subject, verdict, suspects), "Making the report")
         script_path = report.write(report_path)
         echo_notes(f"Wrote {report_path}, which contains rows of the table, and {script_path}.")
-
-
-def _write_suspects(
-    path: Path, table: "Table", selection: "Selection", suspects: "pd.DataFrame"
-) -> None:
-    from gbviz.export.files import write_text
-    from gbviz.export.spreadsheet import to_csv
-    from gbviz.studies.suspects.flags import with_flags
-
-    write_text(path, to_csv(with_flags(table.frame, selection.rows, suspects)))
-    found = f"{suspects['suspect'].sum():,} of {len(suspects):,} rows"
-    echo_notes(*suspects.attrs["notes"], f"Wrote {path}, with {found} flagged as suspect.")

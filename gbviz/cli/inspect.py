@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gbviz.cli.table_options import (
-    ColumnOptions,
-    ReadingOptions,
+from gbviz.cli.options import (
+    COLUMNS,
+    READING,
+    formats,
     read_file,
-    reading_options,
     select_columns,
-    selection_options,
+    table_command,
+    take,
 )
 
 if TYPE_CHECKING:
@@ -21,27 +22,18 @@ if TYPE_CHECKING:
 _TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date", "O": "text"}
 
 
-@click.command()
+@table_command
 @click.argument("file")
-@selection_options
-@reading_options
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "csv", "json"]),
-    default="table",
-    show_default=True,
-    help="table and json describe the columns; csv prints the cleaned table.",
-)
-def inspect(file: str, columns: ColumnOptions, reading: ReadingOptions, form: str) -> None:
+@formats("table", "csv", "json", help="csv prints the cleaned table; the others describe it.")
+def inspect(file: str, form: str, **options: Any) -> None:
     """Show how FILE is read.
 
     With --target, also show which columns would be the features.
     """
     from gbviz.export.spreadsheet import to_csv
 
-    table = read_file(file, reading)
-    selection = None if columns == ColumnOptions() else select_columns(table, columns)
+    table, columns = read_file(file, take(options, READING)), take(options, COLUMNS)
+    selection = select_columns(table, columns) if columns else None
     if form == "csv":
         frame = table.frame
         if selection:

@@ -1,6 +1,7 @@
 """Turning feature values into small whole numbers, so that a split is a cut between two bins."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -66,6 +67,18 @@ class Binning:
 
         workers.each(fill, chunks(len(X), max(256, BLOCK_CELLS // X.shape[1])))
         return columns
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """A table as bins, which is all that a tree knows of it."""
+
+    binning: Binning
+    columns: Ints  # [feature, row]
+
+    @cached_property
+    def by_row(self) -> Ints:
+        return np.ascontiguousarray(self.columns.T)
 
 
 def _numeric_edges(

@@ -1,11 +1,11 @@
-"""Gradient boosting (Friedman, 2001)."""
+"""Gradient boosting (Friedman, 2001): each round adds a tree that lowers the loss a little."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from gbviz.arrays import Floats
-from gbviz.core.losses import Loss, SquaredError
+from gbviz.core.losses import Loss
 from gbviz.core.tree import Tree, TreeGrower
 from gbviz.core.weights import subsampled
 
@@ -19,26 +19,32 @@ def boost(
     learning_rate: float,
     subsample: float,
     rng: np.random.Generator,
-) -> Iterator[tuple[Tree, Loss]]:
-    """Yields each round's tree, and the loss as that round used it, for as long as asked."""
+) -> Iterator[tuple[list[Tree], Loss]]:
+    """Yields each round's trees, and the loss as that round used it, for as long as asked.
+
+    A regression has one score for each row, and so one tree a round. Many classes have one each.
+    """
     scores = start.copy()
-    residual = np.empty_like(target)
+    each_score = list(np.ndindex(scores.shape[:-1]))
     while True:
-        np.subtract(target, scores, out=residual)
-        loss = loss.adapted(residual, weight)
-        sample = subsampled(weight, len(target), subsample, rng)
+        loss = loss.adapted(target, scores, weight)  # an automatic δ follows the residuals
+        sample = subsampled(weight, scores.shape[-1], subsample, rng)
+        heeded = loss.heeded(target, scores, sample)
 
-        # 1. Grow a tree on the pseudo-residuals: how hard each row pulls on its prediction.
-        #    A row that is too far away to pull does not count.
-        pull = loss.pull(residual)
-        tree = grower.grow(pull, loss.heeded(residual, pull, sample))
-        leaves = tree.leaves(grower.columns, grower.workers)
+        # 1. Ask the loss how hard each row pulls on its score: the negative gradient.
+        pull = loss.pull(target, scores)
+        stiffness = loss.stiffness(target, scores) if loss.newton else None
 
-        # 2. Give each leaf the value that lowers the loss most. The tree comes with the mean
-        #    pull, which for squared error is that value already.
-        if not isinstance(loss, SquaredError):
-            tree.values[:] = loss.best_steps(residual, sample, leaves, len(tree.nodes))
+        trees = []
+        for k in each_score:
+            # 2. Grow a tree that puts rows with like pulls together.
+            tree = grower.grow(pull[k], heeded, None if stiffness is None else stiffness[k])
+            leaves = tree.leaves(grower.columns, grower.workers)
 
-        # 3. Shrink it, and add it to the prediction.
-        tree.add_to(scores, leaves, learning_rate)
-        yield tree, loss
+            # 3. Give each leaf the value that lowers the loss most.
+            tree.values[:] = loss.leaf_values(tree.values, target[k], scores[k], sample, leaves)
+
+            # 4. Shrink it, and add it to the scores.
+            tree.add_to(scores[k], leaves, learning_rate)
+            trees.append(tree)
+        yield trees, loss

@@ -12,7 +12,10 @@ from gbviz.core.workers import ALONE, Workers, chunks
 
 
 class Ensemble:
-    """All trees' nodes in one array: tree t is `nodes[roots[t]:roots[t + 1]]`."""
+    """All trees' nodes in one array: tree t is `nodes[roots[t]:roots[t + 1]]`.
+
+    With several scores for each row, a round has a tree for each, in their order.
+    """
 
     def __init__(self, nodes: Nodes, roots: Ints, learning_rate: float) -> None:
         self.nodes, self.roots, self.learning_rate = nodes, roots, learning_rate
@@ -32,24 +35,27 @@ class Ensemble:
     def scores(
         self, columns: Ints, start: Floats, rounds: int | None = None, workers: Workers = ALONE
     ) -> Floats:
-        """`start` plus the first `rounds` trees, or all of them."""
-        scores, rate = start.copy(), self.learning_rate
-        roots = self.roots if rounds is None else self.roots[: rounds + 1]
+        """`start` plus the first `rounds` rounds, or all of them."""
+        scores = start.copy()
+        table = np.atleast_2d(scores)
+        roots = self.roots if rounds is None else self.roots[: rounds * len(table) + 1]
         workers.each(
-            lambda rows: add_trees(self.nodes, roots, columns, rows.start, rate, scores[rows]),
-            chunks(len(scores), CHUNK_ROWS),
+            lambda rows: self._add(roots, columns, rows, table),
+            chunks(table.shape[1], CHUNK_ROWS),
         )
         return scores
 
     def stages(self, columns: Ints, start: Floats) -> Iterator[Floats]:
         """The scores at round 0, 1, 2…, in one array that is updated in place."""
         scores = start.copy()
+        table, rows = np.atleast_2d(scores), slice(0, scores.shape[-1])
         yield scores
-        for index in range(len(self)):
-            add_trees(
-                self.nodes, self.roots[index : index + 2], columns, 0, self.learning_rate, scores
-            )
+        for first in range(0, len(self), len(table)):
+            self._add(self.roots[first : first + len(table) + 1], columns, rows, table)
             yield scores
+
+    def _add(self, roots: Ints, columns: Ints, rows: slice, scores: Floats) -> None:
+        add_trees(self.nodes, roots, columns, rows.start, rows.stop, self.learning_rate, scores)
 
     def gains(self, n_features: int) -> Floats:
         """The total gain of each feature's splits."""

@@ -1,47 +1,85 @@
-"""The centre and spread by which a target is standardised, so that its units change nothing."""
+"""Links: from a label to the target that a loss sees, and from a score back to a prediction.
 
+A link is fitted to the labels, so that their units change nothing.
+With a score for each class, targets, scores and predictions are arrays [class, row].
+"""
+
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats
 from gbviz.core import weights
-from gbviz.core.binning import Binning
-from gbviz.core.losses import Loss
-from gbviz.core.robust_scale.good_labels import good_spread
-from gbviz.core.robust_scale.tails import tail_factor
+from gbviz.core.robust_scale import in_spreads
+from gbviz.errors import InputError
 
-# How many spreads a label may lie from the centre. Squared error squares that in XGBoost's
-# float32, so its spread grows to fit. To a robust loss, all labels so far out are alike.
-MAX_SQUARED_REACH = 1e9
-MAX_ROBUST_REACH = 1e30
+MAX_SQUARED_REACH = 1e9  # spreads from the centre; XGBoost squares that in float32
+
+
+class Link(ABC):
+    spread = 1.0  # a step of 1 in the score, in the units in which steps are shown
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, y: Floats, weight: Floats) -> Self: ...
+
+    @abstractmethod
+    def target(self, y: Floats) -> Floats: ...
+
+    @abstractmethod
+    def prediction(self, score: Floats) -> Floats: ...
+
+    @abstractmethod
+    def for_loss(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+        """A target and a score that have the loss of this prediction."""
 
 
 @dataclass(frozen=True)
-class Scale:
-    centre: float
-    spread: float
+class Scale(Link):
+    """prediction = centre + spread × score"""
+
+    centre: float = 0.0
+    spread: float = 1.0
 
     @classmethod
-    def fit(cls, y: Floats, weight: Floats, binning: Binning, columns: Ints, loss: Loss) -> "Scale":
+    def fit(cls, y: Floats, weight: Floats) -> Self:
         centre = weights.median(y, weight)
-        deviation = y - centre
-        spread = weights.spread(deviation, weight)
-        if spread == 0:  # most targets tie, so ask the others
-            untied = np.flatnonzero(deviation)
-            if not len(untied):
-                return cls(centre, 1.0)
-            spread = weights.spread(deviation[untied], weights.take(weight, untied))
-        if not loss.robust:
-            return cls(centre, max(spread, float(np.abs(deviation).max()) / MAX_SQUARED_REACH))
-        spread *= good_spread(cls(centre, spread).standardise(y), weight, binning, columns)
-        if not loss.convex:  # a convex loss never lets go of a tail, so it is spared the search
-            spread *= tail_factor(cls(centre, spread).standardise(y), weight, binning, columns)
-        return cls(centre, spread)
+        spread = weights.spread(y - centre, weight) or weights.untied_spread(y - centre, weight)
+        return cls(centre, spread or 1.0)
 
-    def standardise(self, y: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            return np.clip((y - self.centre) / self.spread, -MAX_ROBUST_REACH, MAX_ROBUST_REACH)
+    def within_reach(self, y: Floats) -> "Scale":
+        farthest = float(np.abs(y - self.centre).max())
+        return Scale(self.centre, max(self.spread, farthest / MAX_SQUARED_REACH))
 
-    def restore(self, scores: Floats) -> Floats:
-        return self.centre + self.spread * scores
+    def target(self, y: Floats) -> Floats:
+        return in_spreads(y - self.centre, self.spread)
+
+    def prediction(self, score: Floats) -> Floats:
+        return self.centre + self.spread * score
+
+    def for_loss(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+        return (y - predicted) / self.spread, np.zeros(1)  # so a large centre costs no digits
+
+
+@dataclass(frozen=True)
+class Log(Link):
+    """prediction = mean × exp(score), for counts and amounts that cannot be negative."""
+
+    mean: float
+
+    @classmethod
+    def fit(cls, y: Floats, weight: Floats) -> Self:
+        if y.min() < 0 or not y.any():
+            raise InputError("This loss needs a target that is never negative, and not always 0.")
+        return cls(weights.mean(y, weight))
+
+    def target(self, y: Floats) -> Floats:
+        return y / self.mean
+
+    def prediction(self, score: Floats) -> Floats:
+        return self.mean * np.exp(score)
+
+    def for_loss(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+        return self.target(y), np.log(predicted / self.mean)

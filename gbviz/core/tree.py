@@ -1,23 +1,34 @@
-"""Regression trees, and how they grow."""
+"""Regression trees, and how they grow.
+
+Give a node's rows the sums G of their pulls and H of their curvatures. Its best value is G / H,
+and the best split is the one with the largest gain, G²/H of the left + G²/H of the right − G²/H of
+the node. Where every curvature is 1, these are the mean and the fall in squared error.
+
+A histogram holds those sums for each bin of each feature, so one pass over it tries every split.
+"""
 
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from gbviz.arrays import Floats, Ints
-from gbviz.core.binning import Binning
-from gbviz.core.kernels import NODE, Nodes
-from gbviz.core.kernels.histograms import fill_histograms
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core.binning import Binned
+from gbviz.core.kernels import CURVATURE, MISSING, NODE, PULL, WEIGHT, Nodes, kernel, subroutine
 from gbviz.core.kernels.routing import add_leaf_values, find_leaves
-from gbviz.core.kernels.splits import split_nodes
+from gbviz.core.kernels.splits import (
+    CLEARLY_MORE,
+    mark_categories,
+    middle_of_gap,
+    order_by_value,
+    rounding_of,
+)
+from gbviz.core.kernels.store import Histograms, Store, histogram_of, plan_children
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.core.workers import ALONE, Workers, chunks
 
-# Shards depend on the number of rows alone, and are summed in order. So the number of threads
-# changes no result, not even in the last bit.
-SHARD_ROWS = 32_768
-MAX_SHARDS = 8
-HISTOGRAM_BYTES = 32 << 20  # for those that are kept; the shards' own get a quarter as much
+Sums: TypeAlias = tuple[float, float, float]  # of some rows' pulls, curvatures and weights
+NO_ROWS: Sums = (0.0, 0.0, 0.0)
 CHUNK_ROWS = 65_536
 
 
@@ -51,70 +62,137 @@ class Tree:
 
 
 class TreeGrower:
-    """Grows least-squares trees on one binned table, and reuses its memory from tree to tree."""
+    """Grows trees on one binned table, and reuses its memory from tree to tree."""
 
     def __init__(
-        self,
-        binning: Binning,
-        columns: Ints,
-        max_depth: int | None,
-        min_leaf: float,
-        workers: Workers = ALONE,
+        self, binned: Binned, max_depth: int | None, min_leaf: float, workers: Workers = ALONE
     ) -> None:
-        features, rows = columns.shape
-        self.columns, self.workers = columns, workers
-        self._by_row = np.ascontiguousarray(columns.T)
-        self._n_bins = binning.n_bins
-        self._categorical = binning.categorical if binning.categorical.any() else None
-        self._max_depth = rows if max_depth is None else min(int(max_depth), rows)
-        self._min_leaf = float(min_leaf)
-
-        most_leaves = min(rows, 2 ** min(self._max_depth, 32))
+        self.columns, self.workers, self._binned = binned.columns, workers, binned
+        rows, binning = binned.columns.shape[1], binned.binning
+        depth = rows if max_depth is None else min(int(max_depth), rows)
+        # None spares compiling the code for categories.
+        categorical = binning.categorical if binning.categorical.any() else None
+        self._rules = binning.n_bins, categorical, depth, float(min_leaf)
         # Trees are copied out as bytes, because NumPy copies records one field at a time.
-        self._node_bytes = bytearray((2 * most_leaves - 1) * NODE.itemsize)
+        self._node_bytes = bytearray((2 * min(rows, 2 ** min(depth, 32)) - 1) * NODE.itemsize)
         self._nodes = np.frombuffer(self._node_bytes, NODE)
-        self._counted = np.zeros(len(self._nodes), np.int64)
+        self._histograms: dict[int, Histograms] = {}
 
-        # A power of two, which the usual numbers of threads share evenly.
-        n_shards = min(MAX_SHARDS, 1 << max(0, (rows // SHARD_ROWS).bit_length() - 1))
-        bounds = [rows * shard // n_shards for shard in range(n_shards + 1)]
-        shape = (features, int(self._n_bins.max()), 2)
-        affordable = HISTOGRAM_BYTES // (8 * shape[0] * shape[1] * shape[2])
-        batch = 2 * max(1, min(most_leaves // 4, affordable // n_shards // 8))
-        self._kept = np.empty((2 + min(most_leaves // 2, affordable), *shape))
-        self._partial = np.empty((n_shards, batch, *shape))
-        self._shards = [
-            _Shard(bounds[shard], bounds[shard + 1], len(self._nodes), self._partial[shard])
-            for shard in range(n_shards)
-        ]
-
-    def grow(self, target: Floats, weight: Floats = UNWEIGHTED) -> Tree:
-        """Splits a level of nodes at a time, or as much of a level as fits in memory."""
-
-        def fill(shard: _Shard) -> None:
-            fill_histograms(
-                self._nodes, first, stop, self._counted, self._by_row, self.columns, target, weight,
-                shard.first_row, shard.rows, shard.spans, shard.histograms,
-            )  # fmt: skip
+    def grow(
+        self, pull: Floats, weight: Floats = UNWEIGHTED, curvature: Floats | None = None
+    ) -> Tree:
+        """Splits a level of nodes at a time. Without `curvature`, every row's is 1."""
+        slots = 2 if curvature is None else 3
+        if slots not in self._histograms:
+            self._histograms[slots] = Histograms(self._nodes, self._binned, slots, self.workers)
+        histograms = self._histograms[slots]
 
         first, stop, count = 0, 1, 1
         while first < stop:
-            self.workers.each(fill, self._shards)
-            first, stop, count = split_nodes(
-                self._nodes, first, stop, count, self._counted, self._partial, self._kept,
-                self._n_bins, self._categorical, self._max_depth, self._min_leaf,
-            )  # fmt: skip
+            histograms.fill(first, stop, pull, weight, curvature)
+            first, stop, count = _split_level(
+                self._nodes, first, stop, count, histograms.store, histograms.batch, *self._rules
+            )
         used = count * NODE.itemsize
         tree = Tree(np.frombuffer(self._node_bytes[:used], NODE))
         self._node_bytes[:used] = bytes(used)
         return tree
 
 
-class _Shard:
-    """A stretch of the table that one thread deals out and sums."""
+@kernel
+def _split_level(
+    nodes: Nodes, first: int, stop: int, count: int, store: Store, batch: int,
+    n_bins: Ints, categorical: Mask | None, max_depth: int, min_leaf: float,
+) -> tuple[int, int, int]:  # fmt: skip
+    """Splits nodes `first…stop` where that pays, and appends their children after `count` nodes.
 
-    def __init__(self, start: int, stop: int, most_nodes: int, histograms: Floats) -> None:
-        self.first_row = start
-        self.rows = np.empty((2, stop - start), np.uint32)
-        self.spans = np.empty((most_nodes, 2), np.int64)
-        self.histograms = histograms
+    Returns those three numbers for the next level, or for the `batch` of it that fits in memory.
+    """
+    for index in range(first, stop):
+        node, histogram = nodes[index], histogram_of(nodes, index, store)
+        if index == 0:
+            whole = NO_ROWS
+            for code in range(n_bins[0]):
+                whole = _plus(whole, histogram[0], code)
+            _record(node, whole)
+        no_gain, empty = rounding_of(nodes[0])
+        least = max(min_leaf - empty, empty)
+        if node.weight < 2 * least or count == len(nodes):
+            continue
+        left = _choose_split(node, histogram, n_bins, categorical, least, empty, no_gain)
+        if left[WEIGHT] > 0:
+            node.left, count = count, count + 2
+            right = node.total - left[0], node.curvature - left[1], node.weight - left[2]
+            for child, sums in ((nodes[node.left], left), (nodes[node.left + 1], right)):
+                child.parent, child.depth = index, node.depth + 1
+                _record(child, sums)
+            plan_children(nodes, index, store)
+
+    end = stop
+    while end < count and end - stop < batch and nodes[end].depth < max_depth:
+        end += 2
+    return stop, end, count
+
+
+@subroutine
+def _choose_split(
+    node: Any, histogram: Floats, n_bins: Ints, categorical: Mask | None,
+    least: float, empty: float, to_beat: float,
+) -> Sums:  # fmt: skip
+    """Writes the best split of any feature to `node`, and returns its left side's sums."""
+    best = NO_ROWS
+    for feature in range(len(n_bins)):
+        bins = histogram[feature, : n_bins[feature]]
+        has_missing = bins[MISSING, WEIGHT] > empty
+        if categorical is not None and categorical[feature]:
+            # Categories are lined up by their values, and then cut like numbers.
+            order, ordered = order_by_value(bins, empty)
+            gain, cut, left = _best_cut(node, ordered, NO_ROWS, least, to_beat)
+            if cut:
+                best, node.gain, to_beat = left, gain, gain
+                node.feature, node.categorical = feature, True
+                mark_categories(node, order, cut, has_missing, 2 * left[WEIGHT] >= node.weight)
+            continue
+        # Missing values are tried on both sides. With none to learn from, they follow the majority.
+        for missing_left in range(1 + has_missing):
+            start = _plus(NO_ROWS, bins, MISSING) if missing_left else NO_ROWS
+            gain, cut, left = _best_cut(node, bins[1:], start, least, to_beat)
+            if cut:
+                best, node.gain, to_beat = left, gain, gain
+                node.feature, node.categorical = feature, False
+                node.cut = middle_of_gap(bins, cut, empty)
+                node.missing_left = missing_left if has_missing else 2 * left[WEIGHT] >= node.weight
+    return best
+
+
+@subroutine
+def _best_cut(
+    node: Any, bins: Floats, left: Sums, least: float, to_beat: float
+) -> tuple[float, int, Sums]:
+    """Moves one bin after another to the `left`. Returns the best gain, cut and left side.
+
+    The gain is rearranged as (G_left − value × H_left)² × H / (H_left × H_right), which loses no
+    digits to cancellation, and needs a division only when it sets a record.
+    """
+    best = to_beat, 0, NO_ROWS
+    value, whole, most = node.value, node.curvature, node.weight - least
+    bar = to_beat * CLEARLY_MORE / whole
+    for code in range(len(bins)):
+        left = _plus(left, bins, code)
+        excess = left[PULL] - value * left[CURVATURE]
+        sizes = left[CURVATURE] * (whole - left[CURVATURE])
+        if excess * excess > bar * sizes and sizes > 0 and least <= left[WEIGHT] <= most:
+            gain = excess * excess * whole / sizes
+            best, bar = (gain, code + 1, left), gain * CLEARLY_MORE / whole
+    return best
+
+
+@subroutine
+def _plus(sums: Sums, bins: Floats, code: int) -> Sums:
+    return sums[0] + bins[code, PULL], sums[1] + bins[code, CURVATURE], sums[2] + bins[code, WEIGHT]
+
+
+@subroutine
+def _record(node: Any, sums: Sums) -> None:
+    node.total, node.curvature, node.weight = sums
+    node.value = node.total / node.curvature if node.curvature else 0.0

@@ -17,6 +17,21 @@ def total(weight: Floats, rows: int) -> float:
     return float(weight.sum()) if len(weight) else rows
 
 
+def counts(weight: Floats, rows: int) -> Floats:
+    return weight if len(weight) else np.ones(rows)
+
+
+def share(chosen: Mask, weight: Floats) -> float:
+    return mean(chosen.astype(float), weight)
+
+
+def means(values: Floats, weight: Floats, groups: Ints, size: int) -> Floats:
+    """The mean of each of `size` groups, and 0 for an empty one."""
+    weight = counts(weight, len(values))
+    totals, sizes = (np.bincount(groups, of, size) for of in (weight * values, weight))
+    return np.divide(totals, sizes, out=np.zeros(size), where=sizes > 0)
+
+
 def mean(values: Floats, weight: Floats) -> float:
     return float(np.average(values, weights=weight if len(weight) else None))
 
@@ -58,6 +73,12 @@ def ranks(values: Floats, weight: Floats) -> Floats:
 def spread(residual: Floats, weight: Floats) -> float:
     """A standard deviation about zero that up to half of the rows cannot inflate at will."""
     return MAD_TO_SD * median(np.abs(residual), weight)
+
+
+def untied_spread(residual: Floats, weight: Floats) -> float:
+    """The spread of the rows that are not at zero, or 0 if there are none."""
+    untied = np.flatnonzero(residual)
+    return spread(residual[untied], take(weight, untied)) if len(untied) else 0.0
 
 
 def take(weight: Floats, rows: Ints | Mask) -> Floats:

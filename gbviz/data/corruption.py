@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,21 @@ from gbviz.errors import InputError
 
 MOST_SHARE = 0.45  # from a half up, nothing says which rows are the bad ones
 
+
+class Kind(NamedTuple):
+    label: str
+    phrase: str
+
+
 KINDS = {
-    "shift": "shifted up or down by about {size:g} SD",
-    "shift_up": "shifted up by about {size:g} SD",
-    "multiply": "multiplied by ±{size:g}",
-    "decimal": "with the decimal point slipped one place",
-    "heavy_tail": "with Cauchy noise of scale {size:g} SD",
-    "cluster": "shifted up by about {size:g} SD, in one cluster",
+    "shift": Kind("Shift both ways", "shifted up or down by about {size:g} SD"),
+    "shift_up": Kind("Shift one way", "shifted up by about {size:g} SD"),
+    "multiply": Kind("Multiply by ± the size", "multiplied by ±{size:g}"),
+    "decimal": Kind("Slipped decimal point", "with the decimal point slipped one place"),
+    "heavy_tail": Kind("Heavy-tailed noise", "with Cauchy noise of scale {size:g} SD"),
+    "cluster": Kind(
+        "A cluster in feature space", "shifted up by about {size:g} SD, in one cluster"
+    ),
 }
 
 
@@ -36,7 +45,7 @@ class Corruption:
             raise InputError(f"size must be a number above 0, not {self.size!r}.")
 
     def __str__(self) -> str:
-        return "labels " + KINDS[self.kind].format(size=self.size)
+        return "labels " + KINDS[self.kind].phrase.format(size=self.size)
 
     def apply(self, dataset: Dataset, count: int, repeat: int = 0) -> Dataset:
         """Spoils `count` training labels, and the same share of the test labels.
@@ -86,11 +95,16 @@ def check_count(dataset: Dataset, count: int) -> None:
         )
 
 
-def classic_outliers(dataset: Dataset, count: int) -> Dataset:
+class ClassicCorruption(Corruption):
     """The classic experiment's own draw: any rows, test rows too, and afresh for each count."""
-    rng = np.random.RandomState(1000)
-    rows = rng.choice(len(dataset), count, replace=False)
-    return _with_labels(dataset, rows, dataset.target[rows] * 5 * rng.choice([-1, 1], count))
+
+    def __str__(self) -> str:
+        return "labels multiplied by ±5, drawn from all rows"
+
+    def apply(self, dataset: Dataset, count: int, repeat: int = 0) -> Dataset:
+        rng = np.random.RandomState(1000)
+        rows = rng.choice(len(dataset), count, replace=False)
+        return _with_labels(dataset, rows, dataset.target[rows] * 5 * rng.choice([-1, 1], count))
 
 
 def _with_labels(dataset: Dataset, rows: Ints, labels: Floats) -> Dataset:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from gbviz.arrays import Floats
 from gbviz.data.dataset import Dataset
 
 Moves: TypeAlias = tuple[tuple[int, float], ...]  # row, and its new target
@@ -14,12 +15,12 @@ Additions: TypeAlias = tuple[tuple[float, float], ...]  # feature, target
 
 def is_one_line(dataset: Dataset) -> bool:
     """Whether the data is one numeric feature, so that a point on a plot is a whole row."""
-    features = dataset.features
-    return (
-        features.shape[1] == 1
-        and features.dtypes.iloc[0].kind in "iuf"
-        and bool(np.isfinite(features.to_numpy(dtype=float, na_value=np.nan)).any())
-    )
+    is_number = dataset.features.shape[1] == 1 and dataset.features.dtypes.iloc[0].kind in "iuf"
+    return is_number and bool(np.isfinite(line_values(dataset)).any())
+
+
+def line_values(dataset: Dataset) -> Floats:
+    return dataset.features.to_numpy(dtype=float, na_value=np.nan)[:, 0]
 
 
 def edited(dataset: Dataset, moves: Moves, additions: Additions) -> Dataset:
@@ -27,7 +28,7 @@ def edited(dataset: Dataset, moves: Moves, additions: Additions) -> Dataset:
     if not (moves or additions) or not is_one_line(dataset):
         return dataset
     x, y = np.array(additions, dtype=float).reshape(-1, 2).T
-    known = dataset.features.to_numpy(dtype=float, na_value=np.nan)[:, 0]
+    known = line_values(dataset)
     target = np.concatenate([dataset.target, y])
     is_outlier = np.pad(dataset.is_outlier, (0, len(y)), constant_values=True)
     for row, value in moves:

@@ -13,7 +13,7 @@ from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
 from gbviz.studies.progress import Study, finish, part
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.sweep.plan import Sweep
+from gbviz.studies.sweep.classic import classic_sweep
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,26 +37,25 @@ class Staging:
     """How a lesson does without the app."""
 
     in_the_app: str
-    rewording: Mapping[str, str] = field(default_factory=dict)
+    tried: str = ""  # in place of the lesson's prompt
     # A heading for each player, and where its scene differs from the lesson's.
     variants: Mapping[str, Mapping[str, Any]] = field(default_factory=lambda: {"": {}})
 
 
 STAGINGS = {
     "steps": Staging(
-        "you can drag or add points, and look inside any round at its tree and its splits.",
-        {" on the right": ""},  # on a phone they are below
+        "you can drag or add points, and look inside any round at its tree and its splits."
     ),
     "rate": Staging("you can set both learning rates, or compare any other two settings."),
     "overfitting": Staging("you can change the noise and the depth, and see the best round move."),
     "outlier": Staging(
         "you drag the points yourself, and both models refit as you do.",
-        {": drag it higher, or drag another.": ". The second player has the point higher still."},
+        "The second player has the point higher still.",
         {"The point at 90": {}, "The point at 180": {"move": ((24, 180.0),)}},
     ),
     "delta": Staging(
         "δ is a slider, so you can watch one fit turn into the other.",
-        {"Raise δ in the sidebar": "The second player has a large δ"},
+        "The second player has such a δ.",
         {"A tiny δ": {}, "A large δ": {"delta": 50.0}},
     ),
     "bagging": Staging("you can change the depth of either method's trees, and the data."),
@@ -64,11 +63,10 @@ STAGINGS = {
 
 
 def lesson_page(name: str, lesson: Lesson, file: str) -> Page:
-    staging, text = STAGINGS[name], lesson.text
-    for in_the_app, here in staging.rewording.items():
-        text = text.replace(in_the_app, here)
+    staging, scene = STAGINGS[name], Scene.of(lesson.choices)
+    text = f"{lesson.text} {staging.tried}".strip()
     exhibits = tuple(
-        Exhibit(heading, *_player(lesson.page, replace(lesson.scene, **changes)))
+        Exhibit(heading, *_player(lesson.page, replace(scene, **changes)))
         for heading, changes in staging.variants.items()
     )
     return Page(file, lesson.title, text, exhibits, staging.in_the_app)
@@ -89,7 +87,7 @@ def outliers_page() -> Study[Page]:
     scene = Scene.of({"data": "classic"})
     sweeps = {
         "Many bad labels": scene.sweep(scene.built_in()),
-        "The classic experiment, with only a few": Sweep.classic(),
+        "The classic experiment, with only a few": classic_sweep(),
     }
     exhibits = []
     for done, (heading, sweep) in enumerate(sweeps.items()):

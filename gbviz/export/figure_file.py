@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gbviz.errors import InputError
-from gbviz.export.destination import check_destination
-from gbviz.export.files import write_bytes, write_text
+from gbviz.export.files import check_destination, write_bytes, write_text
 from gbviz.export.rendering import render
 from gbviz.figures.chart import Chart, plain
 

@@ -6,7 +6,23 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from gbviz.data.phrases import listed
 from gbviz.errors import InputError
+
+
+def check_destination(path: Path, *suffixes: str) -> None:
+    """For before the long work that fills the file. Without `suffixes`, any name will do."""
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"Cannot write {path}: its name must end in {listed(suffixes, 'or')}.")
+    try:
+        if not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+        if path.is_dir():
+            raise InputError(f"Cannot write {path}: it is a folder.")
+        if not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise InputError(f"Cannot write {path}: permission denied.")
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:

@@ -1,8 +1,6 @@
 """`gbviz.replay`: a replay of any estimator, which shows as the player in a notebook."""
 
 import html
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.data.dataset import Dataset
-from gbviz.errors import InputError
+from gbviz.errors import InputError, about
 from gbviz.figures import player
 from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.player import page
@@ -52,7 +50,7 @@ def replay(model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None) -
         data, fit_copy(model, features[data.is_train], data.target[data.is_train])
     )
     if data.is_test.any():
-        with _about_held_out():  # now, rather than in the first figure
+        with about("the held-out rows"):  # now, rather than in the first figure
             result.predictions(1, held_out=True)
     return result
 
@@ -62,7 +60,7 @@ def _with_held_out(train: Dataset, X_test: Any, y_test: Any) -> Dataset:
         raise InputError("Held-out rows need both X_test and y_test.")
     features, target = train.features, train.target
     if X_test is not None:
-        with _about_held_out():
+        with about("the held-out rows"):
             test = as_dataset(X_test, y_test)
         if list(test.features.columns) != list(features.columns):
             raise InputError("X_test must have the same columns as X, in the same order.")
@@ -71,11 +69,3 @@ def _with_held_out(train: Dataset, X_test: Any, y_test: Any) -> Dataset:
         target = np.concatenate([target, test.target])
     is_test = np.arange(len(target)) >= len(train)
     return Dataset.of(train.name, features, target, train.target_name, is_test=is_test)
-
-
-@contextmanager
-def _about_held_out() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"In the held-out rows: {error}") from None

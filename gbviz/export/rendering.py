@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from functools import cache
-from importlib.resources import files
 from pprint import pformat
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
@@ -19,15 +18,7 @@ def render(template: str, **values: object) -> str:
 
 def scripts() -> Markup:
     """All the JavaScript of a page, to go after its charts."""
-    return Markup(page.scripts() + _asset("page.js"))
-
-
-def _styles() -> Markup:
-    return Markup(player.style() + _asset("page.css"))
-
-
-def _asset(name: str) -> str:
-    return (files("gbviz.export") / "templates" / name).read_text(encoding="utf-8")
+    return Markup(page.scripts() + player.resource(__package__, "templates/page.js"))
 
 
 def _data_url(text: str, media_type: str) -> str:
@@ -51,7 +42,7 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         scripts=scripts,
-        styles=_styles,
+        styles=lambda: Markup(player.style() + player.resource(__package__, "templates/page.css")),
         player=lambda chart, opening=None: Markup(page.embedded(chart, opening)),
     )
     environment.filters.update(

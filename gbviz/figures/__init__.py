@@ -7,43 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gbviz.figures.public import (
-        contact_sheet,
-        delta_map,
-        ensembles,
-        gains,
-        inside,
-        losses,
-        maps,
-        rounds,
-        row,
-        run,
-        scores,
-        stopping,
-        suspects,
-        sweep,
-        targets,
-        tree,
-    )
+    from gbviz.figures.public import *  # noqa: F403
 
-__all__ = [
-    "contact_sheet",
-    "delta_map",
-    "ensembles",
-    "gains",
-    "inside",
-    "losses",
-    "maps",
-    "rounds",
-    "row",
-    "run",
-    "scores",
-    "stopping",
-    "suspects",
-    "sweep",
-    "targets",
-    "tree",
-]
+__all__ = [  # noqa: F405
+    "contact_sheet", "delta_map", "ensembles", "gains", "inside", "losses", "maps", "rounds", "row",
+    "run", "scores", "stopping", "suspects", "sweep", "targets", "tree",
+]  # fmt: skip
 
 
 def __getattr__(name: str) -> Any:

@@ -25,14 +25,17 @@ CAPTION_CHARACTERS = 120  # to a line
 
 @dataclass(frozen=True, eq=False)
 class Moving:
-    """Numbers or texts as an array [frame, point]. A `minuend` shows itself less the frame."""
+    """Numbers or texts as an array [frame, point]. With a `base`, base + factor × those."""
 
     frames: np.ndarray[Any, Any]
-    minuend: Floats | None = None  # lets residuals share the predictions' frames
+    base: Floats | None = None  # lets residuals share the predictions' frames
+    factor: float = 1.0
 
     def at(self, frame: int) -> Floats:
-        values: Floats = self.frames[min(frame, len(self.frames) - 1)]
-        return values if self.minuend is None else self.minuend - values
+        return self.shown(self.frames[min(frame, len(self.frames) - 1)])
+
+    def shown(self, values: Floats) -> Floats:
+        return values if self.base is None else self.base + self.factor * values
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,8 @@ class Chart:
         def refer(moving: Moving) -> Style:
             if id(moving.frames) not in reels:
                 reels[id(moving.frames)] = _reel(moving.frames)
-            return {"reel": list(reels).index(id(moving.frames)), "minuend": moving.minuend}
+            reel = list(reels).index(id(moving.frames))
+            return {"reel": reel, "base": moving.base, "factor": moving.factor}
 
         traces = _mapped(self.traces, refer)
         film = self.film and vars(self.film)

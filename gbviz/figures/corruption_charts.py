@@ -8,9 +8,9 @@ from gbviz.arrays import Floats
 from gbviz.data.dataset import Dataset
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart
+from gbviz.figures.groups import groups_of
 from gbviz.figures.panels import Panel, Panels, Row, axis, evenly
 from gbviz.figures.progress_panels import histogram_outline
-from gbviz.figures.stage import groups_of
 from gbviz.studies import wording
 from gbviz.studies.sweep.cells import Run
 
@@ -20,15 +20,14 @@ MOST_POINTS = 1_200
 
 
 def targets_chart(datasets: Sequence[Dataset], counts: Sequence[int], caption: str) -> Chart:
-    edges = _edges([data.target[data.is_train] for data in datasets])
+    targets = [data.target[data.is_train] for data in datasets]
+    edges = evenly(BINS + 1, *targets, pad=0.01)
     across = -(-len(datasets) // -(-len(datasets) // PER_ROW))  # so that the rows come out even
     panels = Panels(*[Row(84, (1,) * across)] * -(-len(datasets) // across), narrow_columns=2)
-    tallest = max(np.histogram(data.target[data.is_train], edges)[0].max() for data in datasets)
+    tallest = max(np.histogram(target, edges)[0].max() for target in targets)
     for data, count in zip(datasets, counts, strict=True):
         _histogram(panels, wording.counted(count, "outlier"), data, edges, tallest)
-    first, last = (
-        float(np.std(data.target[data.is_train])) for data in (datasets[0], datasets[-1])
-    )
+    first, last = float(np.std(targets[0])), float(np.std(targets[-1]))
     finding = (
         f"From {counts[0]} to {wording.counted(counts[-1], 'outlier')}, the training target's "
         f"standard deviation goes from {wording.number(first)} to {wording.number(last)}."
@@ -45,14 +44,15 @@ def run_chart(runs: Sequence[Run], caption: str) -> Chart:
     shown, train = data.take(rows), data.target[data.is_train]
 
     panels = Panels(Row(90), *[Row(190, (1, 1))] * len(runs))
-    edges = _edges([train])
+    edges = evenly(BINS + 1, train, pad=0.01)
     _histogram(panels, "The training target", data, edges, np.histogram(train, edges)[0].max())
     predictions = [run.predictions[rows] for run in runs]
     across = axis(f"Predicted {data.target_name}", *predictions)
     actual = axis(data.target_name, shown.target)
-    residual = axis("Residual", *(shown.target - each for each in predictions), zeroline=True)
+    residuals = [runs[0].cell.settings.task.residual(shown.target, each) for each in predictions]
+    residual = axis("Residual", *residuals, zeroline=True)
     scores = []
-    for run, predicted in zip(runs, predictions, strict=True):
+    for run, predicted, missed in zip(runs, predictions, residuals, strict=True):
         settings = run.cell.settings
         name = f"{wording.loss_name(settings.loss)} on {wording.engine_name(settings.engine)}"
         scores.append(f"{run.score().r2:.3f} for {name}")
@@ -61,18 +61,15 @@ def run_chart(runs: Sequence[Run], caption: str) -> Chart:
         for group in groups_of(shown):
             x, y = predicted[group.rows], shown.target[group.rows]
             left.points(group.name, x, y, group.marker(theme.DATA))
-            right.points(group.name, x, y - x, group.marker(theme.RESIDUAL), legend=False)
-        ends = across["range"]
-        left.line("Perfect prediction", ends, ends, theme.stroke(theme.PREDICTION, 1.5))
+            right.points(
+                group.name, x, missed[group.rows], group.marker(theme.RESIDUAL), legend=False
+            )
+        left.diagonal()
 
     sampled = f" Drawn from {len(rows):,} of {len(data):,} rows." * (len(rows) < len(data))
     title = f"The first draw of {wording.counted(runs[0].cell.count, 'outlier')}"
     finding = f"R² on clean test labels is {wording.listed(scores)}."
     return panels.chart(title, finding, caption + sampled)
-
-
-def _edges(targets: Sequence[Floats]) -> Floats:
-    return evenly(BINS + 1, *targets, pad=0.01)
 
 
 def _histogram(panels: Panels, heading: str, data: Dataset, edges: Floats, tallest: int) -> Panel:

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from gbviz.data.edits import is_one_line
+from gbviz.data.edits import is_one_line, line_values
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.groups import groups_of
 from gbviz.figures.panels import Panels, Row, axis, evenly
 from gbviz.figures.progress_panels import curves_panel
-from gbviz.figures.stage import groups_of
 from gbviz.studies import wording
 from gbviz.studies.ensembles import METHODS, REDRAWS, Ensembles, ensembles_findings
 
@@ -18,11 +18,11 @@ HEADINGS = {
     "bagging": "Bagging: the average of deep trees",
     "boosting": "Boosting: the sum of small corrections",
 }
-PARTS = (
-    ("noise", "Noise", "dot", 0.15),
-    ("bias2", "Bias²", "solid", 0.4),
-    ("variance", "Variance", "dash", 0.4),
-)
+PARTS = {
+    "noise": ("Noise", theme.NEUTRAL, "dot", 0.15),
+    "bias2": ("Bias²", theme.BIAS, "solid", 0.4),
+    "variance": ("Variance", theme.VARIANCE, "dash", 0.4),
+}
 
 
 def ensembles_chart(result: Ensembles) -> Chart:
@@ -30,11 +30,9 @@ def ensembles_chart(result: Ensembles) -> Chart:
     is_split = "bias2" in result.errors
     panels = Panels(Row(215, (1, 1)), Row(135, (1, 1, 1) if is_split else (1,)))
     _members(panels, result)
+    colour = theme.loss_colour(result.pair.boosted.settings.loss)
     curves = {
-        method.capitalize(): (
-            rows["test_mse"].to_numpy(),
-            theme.stroke(theme.loss_colour("squared_error"), 2.5, dash),
-        )
+        method.capitalize(): (rows["test_mse"].to_numpy(), theme.stroke(colour, 2.5, dash))
         for (method, rows), dash in zip(errors.items(), ("dash", "solid"), strict=True)
     }
     error_panel = curves_panel(panels, "Held-out error", "Squared error", curves, "Trees", first=1)
@@ -56,54 +54,31 @@ def _members(panels: Panels, result: Ensembles) -> None:
     data, trees = result.dataset, result.pair.boosted.rounds
     most = min(MOST_POINTS, MOST_NUMBERS // trees // (2 * (EARLIER_MEMBERS + 3)))
     is_line = is_one_line(data)
-    pool = np.flatnonzero(data.is_train if is_line else data.is_test)
-    shown = data.take(
-        np.sort(np.random.default_rng(0).permutation(pool)[: MOST_POINTS if is_line else most])
-    )
-    features = shown.features
+    pool = np.random.default_rng(0).permutation(np.flatnonzero(data.is_train == is_line))
+    shown = data.take(np.sort(pool[: MOST_POINTS if is_line else most]))
     if is_line:
-        x = features.to_numpy(dtype=float, na_value=np.nan)[:, 0]
-        along = evenly(most, x)
-        across, features = (
-            axis(str(features.columns[0]), x),
-            pd.DataFrame(along, columns=features.columns),
-        )
+        x = line_values(shown)
+        along, across = evenly(most, x), axis(str(data.features.columns[0]), x)
+        frames = result.pair.frames(pd.DataFrame(along, columns=data.features.columns))
     else:
-        along, across = (
-            shown.clean_target,
-            axis(f"Actual {data.target_name}, held out", shown.clean_target),
-        )
-    frames = result.pair.frames(features)
+        along, frames = shown.clean_target, result.pair.frames(shown.features)
+        across = axis(f"Actual {data.target_name}, held out", along)
     name = data.target_name if is_line else f"Predicted {data.target_name}"
-    up = axis(
-        name,
-        shown.target if is_line else along,
-        *(Moving(each) for both in frames.values() for each in both),
-    )
+    drawn = [Moving(each) for both in frames.values() for each in both]
+    up = axis(name, shown.target if is_line else along, *drawn, zeroline=True)
 
     for method, (members, ensemble) in frames.items():
-        panel = panels.panel(HEADINGS[method], across, up | {"zeroline": True})
+        panel = panels.panel(HEADINGS[method], across, up)
         if not is_line:
-            panel.line(
-                "Perfect prediction",
-                across["range"],
-                across["range"],
-                theme.stroke(theme.DATA, 1.5),
-            )
-            panel.points(
-                "Newest tree", along, Moving(members), theme.dots(theme.NEUTRAL, 999, "circle-open")
-            )
-            panel.points(
-                "Ensemble", along, Moving(ensemble), theme.dots(theme.PREDICTION, len(along))
-            )
+            panel.diagonal(colour=theme.DATA)
+            newest = theme.dots(theme.NEUTRAL, 999, "circle-open")
+            panel.points("Newest tree", along, Moving(members), newest)
+            marker = theme.dots(theme.PREDICTION, len(along))
+            panel.points("Ensemble", along, Moving(ensemble), marker)
             continue
         for group in groups_of(shown):
-            panel.points(
-                group.name,
-                x[group.rows],
-                shown.target[group.rows],
-                group.marker(theme.DATA) | {"size": 5},
-            )
+            marker = group.marker(theme.DATA) | {"size": 5}
+            panel.points(group.name, x[group.rows], shown.target[group.rows], marker)
         for back in range(min(EARLIER_MEMBERS, trees - 1) + 1):
             earlier = Moving(members[np.maximum(np.arange(trees) - back, 0)])
             faint = theme.stroke(theme.faded(theme.NEUTRAL, 0.35 if back else 0.95), 1)
@@ -113,23 +88,16 @@ def _members(panels: Panels, result: Ensembles) -> None:
 
 def _split_panels(panels: Panels, errors: dict[str, pd.DataFrame]) -> None:
     """Stacked, so that the top edge is the whole expected error."""
-    colours = {"noise": theme.NEUTRAL, "bias2": theme.BIAS, "variance": theme.VARIANCE}
-    totals = {method: rows[list(colours)].sum(axis=1) for method, rows in errors.items()}
+    totals = {method: rows[list(PARTS)].sum(axis=1) for method, rows in errors.items()}
     # Boosting's first few trees would otherwise flatten everything else.
     top = 1.15 * max(totals["bagging"].max(), totals["boosting"].iloc[len(totals["boosting"]) // 8])
+    up = axis("Squared error", range=[0, top or 1])
     for method, rows in errors.items():
         trees = rows["trees"].to_numpy(dtype=float)
-        across, up = (
-            axis("Trees", trees, pad=0, tickformat="d"),
-            axis("Squared error", range=[0, top or 1]),
-        )
+        across = axis("Trees", trees, pad=0, tickformat="d")
         panel = panels.panel(f"The error of {method}", across, up)
-        for column, name, dash, alpha in PARTS:
-            stacked = {"stackgroup": method, "fillcolor": theme.faded(colours[column], alpha)}
+        for column, (name, colour, dash, alpha) in PARTS.items():
+            fill = {"stackgroup": method, "fillcolor": theme.faded(colour, alpha)}
             panel.line(
-                name,
-                trees,
-                rows[column].to_numpy(),
-                theme.stroke(colours[column], 1.5, dash),
-                **stacked,
+                name, trees, rows[column].to_numpy(), theme.stroke(colour, 1.5, dash), **fill
             )

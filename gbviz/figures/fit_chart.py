@@ -1,7 +1,5 @@
 """The main view: predictions and residuals, round by round, for one model or two."""
 
-from dataclasses import fields
-
 import numpy as np
 
 from gbviz.arrays import Floats
@@ -9,15 +7,18 @@ from gbviz.data.edits import is_one_line
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.features import curve_of, feature_axis, feature_index
 from gbviz.figures.panels import Panel, Panels, Row, axis
 from gbviz.figures.progress_panels import curves_panel, histogram_panel, loss_panel
-from gbviz.figures.stage import MOST_POINTS, Stage, curve_of, feature_axis, feature_index
+from gbviz.figures.stage import Stage
 from gbviz.figures.theme import Style
 from gbviz.models.model import Staged
+from gbviz.models.parameters import ABOUT
 from gbviz.studies import wording
 from gbviz.studies.rounds import findings
 from gbviz.studies.rounds.replay import Replay
 
+MOST_POINTS = 2_000
 MOST_STEMS = 150
 # How the numbers that a round may send are shared out. The rest is for the small panels.
 POINTS_SHARE, CURVE_SHARE, STEMS_SHARE = 0.6, 0.22, 0.045
@@ -41,7 +42,7 @@ class FitPanels:
         shown = self.stages[0].data
         predictions = [Moving(stage.frames) for stage in self.stages]
         self._target = axis(data.target_name, shown.target, *predictions, pad=0.08)
-        residuals = [Moving(stage.frames, shown.target) for stage in self.stages]
+        residuals = [stage.residuals_of(stage.frames, shown.target) for stage in self.stages]
         self._residual = axis("Residual", 0, *residuals, pad=0.08, zeroline=True)
         self._predicted = axis(f"Predicted {data.target_name}", *predictions)
         self.x: Floats | None = None
@@ -51,38 +52,36 @@ class FitPanels:
             encoded = model.encoder.encode(shown.features)[:, index]
             self.x, self._across = feature_axis(model.encoder.columns[index], encoded)
 
-    def predictions(self, panels: Panels, which: int, heading: str, **link: Style) -> Panel:
+    def predictions(
+        self, panels: Panels, which: int, heading: str, x: str = "", y: str = ""
+    ) -> Panel:
         stage, line = self.stages[which], theme.stroke(theme.PREDICTION, 2.5)
         across = self._across if self.is_line else self._predicted
-        panel = panels.panel(heading, across | link.get("x", {}), self._target | link.get("y", {}))
+        panel = panels.panel(heading, across | _tied(x), self._target | _tied(y))
         if self.is_line and self.x is not None:
             stage.scatter(panel, self.x, stage.observed, theme.DATA)
-            x, frames = self._curves[which]
-            panel.line("Prediction", x, Moving(frames), line)
+            along, frames = self._curves[which]
+            panel.line("Prediction", along, Moving(frames), line)
         else:
             stage.scatter(panel, stage.predicted, stage.observed, theme.DATA)
-            ends = self._predicted["range"]
-            panel.line("Perfect prediction", ends, ends, line | {"width": 1.5}, hoverinfo="skip")
+            panel.diagonal(hoverinfo="skip")
         return panel
 
     def residuals(
-        self, panels: Panels, which: int, heading: str, *, pulls: bool = True, **link: Style
+        self, panels: Panels, which: int, heading: str, x: str = "", y: str = "", pulls: bool = True
     ) -> Panel:
         stage = self.stages[which]
-        panel = panels.panel(
-            heading, self._across | link.get("x", {}), self._residual | link.get("y", {})
-        )
+        panel = panels.panel(heading, self._across | _tied(x), self._residual | _tied(y))
         model = stage.replay.model
         if model.delta() is not None:
             # A band that dwarfs the axis would not fit the player's float32.
             reach = 100 * max(map(abs, self._residual["range"]))
             deltas = [min(model.delta(at) or 0, reach) for at in range(model.rounds + 1)]
             left, right = self._across["range"]
-            band, colour = (
-                Moving(np.outer(deltas, [1, 1, -1, -1])),
-                theme.faded(theme.NEUTRAL, 0.16),
+            band = Moving(np.outer(deltas, [1, 1, -1, -1]))
+            panel.area(
+                "Within ±δ", [left, right, right, left], band, theme.faded(theme.NEUTRAL, 0.16)
             )
-            panel.area("Within ±δ", [left, right, right, left], band, colour)
         if pulls:
             self._draw_pulls(panel, stage)
         across = stage.predicted if self.x is None else self.x
@@ -99,8 +98,8 @@ class FitPanels:
             rows = train
         if not len(rows):
             return
-        model = stage.replay.model
-        stems = [_stems(model, row, at) for at, row in enumerate(stage.all_residuals[:, rows])]
+        model, observed = stage.replay.model, stage.data.target[rows]
+        stems = [_stems(model, observed, row, at) for at, row in enumerate(stage.frames[:, rows])]
         colour = theme.faded(theme.RESIDUAL, 0.55)
         bars = {"symmetric": False, "arrayminus": np.zeros(len(rows)), "width": 0, "thickness": 1.5}
         panel.points(
@@ -128,7 +127,7 @@ def fit_chart(replay: Replay, feature: str | int | None = None) -> Chart:
     panels = Panels(Row(262, (1, 1)), Row(96, (2.2, 1)))
     heading = "Data and prediction" if view.is_line else "Actual against predicted"
     left = view.predictions(panels, 0, heading)
-    view.residuals(panels, 0, "Residuals", x={"matches": left.x} if view.is_line else {})
+    view.residuals(panels, 0, "Residuals", left.x if view.is_line else "")
     curves = loss_panel(panels, replay)
     histogram_panel(panels, view.stages[0])
     film = Film(findings.standings(replay), jump_axis=curves.x, editable=view.editable(left))
@@ -143,14 +142,12 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
     view = FitPanels(replays, feature, max(first.rounds, second.rounds) + 1)
     panels = Panels(Row(185, (1, 1)), Row(130, (1, 1)), Row(90))
     left = view.predictions(panels, 0, f"A: {names[0]}")
-    right = view.predictions(panels, 1, f"B: {names[1]}", x={"matches": "x"}, y={"matches": "y"})
+    right = view.predictions(panels, 1, f"B: {names[1]}", left.x, left.y)
     below = view.residuals(panels, 0, "Residuals of A")
-    view.residuals(panels, 1, "Residuals of B", x={"matches": below.x}, y={"matches": below.y})
+    view.residuals(panels, 1, "Residuals of B", below.x, below.y)
 
     # Two losses do not compare, so both models are held to one measure.
-    column, rows = (
-        ("train_mae", "Training") if first.best_round is None else ("test_mae", "Held-out")
-    )
+    column, rows = findings.common_measure(first)
     curves = {
         f"Error of {letter}": (
             replay.history[column].to_numpy(),
@@ -159,43 +156,30 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
         for letter, replay, dash in zip("AB", replays, ("solid", "dash"), strict=True)
     }
     errors = curves_panel(panels, f"{rows} mean absolute error", "MAE", curves)
-    film = Film(
-        findings.rivalry(first, second, names),
-        jump_axis=errors.x,
-        editable=view.editable(left, right),
-    )
+    sentences = findings.rivalry(first, second, names)
+    film = Film(sentences, jump_axis=errors.x, editable=view.editable(left, right))
     title = f"{first.dataset.name}: {names[0]} against {names[1]}"
     return panels.chart(title, "", view.stages[0].caption(second.model), film)
 
 
-def _stems(model: Staged, residual: Floats, at: int) -> Floats:
+def _tied(other_axis: str) -> Style:
+    return {"matches": other_axis} if other_axis else {}
+
+
+def _stems(model: Staged, observed: Floats, predicted: Floats, at: int) -> Floats:
     """The pulls in the residuals' units, whatever constant factor the loss has."""
-    loss, spread = model.loss_after(at), model.scale.spread
-    stiffest = float(loss.stiffness(np.append(residual / spread, [1e-9, -1e-9])).max())
-    return spread * loss.pull(residual / spread) / (stiffest or 1.0)
-
-
-_SETTING_NAMES = {
-    "delta": "δ",
-    "n_estimators": "rounds",
-    "learning_rate": "rate",
-    "max_depth": "depth",
-    "min_samples_leaf": "leaf",
-    "max_bins": "bins",
-    "quantile": "quantile",
-    "subsample": "subsample",
-    "init": "start",
-}
+    loss, rows = model.loss_after(at), model.link.for_loss(observed, predicted)
+    if loss.newton:
+        return model.settings.task.residual(observed, predicted)
+    near_fit = loss.stiffness(np.array([1e-9, -1e-9]), np.zeros(1))
+    stiffest = float(max(loss.stiffness(*rows).max(), near_fit.max()))
+    return model.link.spread * loss.pull(*rows) / (stiffest or 1.0)
 
 
 def _tell_apart(first: Staged, second: Staged) -> tuple[str, str]:
     """Names that give the loss, and whatever else differs."""
-    differing = [
-        field.name
-        for field in fields(first.settings)
-        if field.name in _SETTING_NAMES
-        and getattr(first.settings, field.name) != getattr(second.settings, field.name)
-    ]
+    one, other = first.settings, second.settings
+    differing = [n for n in ABOUT if ABOUT[n].short and getattr(one, n) != getattr(other, n)]
 
     def name(model: Staged) -> str:
         parts = [wording.loss_name(model.settings.loss)]
@@ -204,7 +188,7 @@ def _tell_apart(first: Staged, second: Staged) -> tuple[str, str]:
             value = getattr(model.settings, setting)
             shown = f"{value:g}" if isinstance(value, float) else value
             if setting != "delta" or model.delta() is not None:
-                parts.append(f"{_SETTING_NAMES[setting]} {shown}")
+                parts.append(f"{ABOUT[setting].short} {shown}")
         return ", ".join(parts)
 
     return name(first), name(second)

@@ -8,8 +8,9 @@ from gbviz.data.edits import is_one_line
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.features import curve_of, feature_axis, feature_index
 from gbviz.figures.panels import Panels, Row, axis
-from gbviz.figures.stage import Stage, curve_of, feature_axis, feature_index, row_labels
+from gbviz.figures.stage import Stage, row_labels
 from gbviz.models.model import Model
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import number
@@ -30,7 +31,7 @@ def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
     x, across = feature_axis(model.encoder.columns[index], encoded)
 
     # Round 0 has no tree, so nothing is given or added there.
-    given = [model.pulls(residual, at) for at, residual in enumerate(stage.all_residuals[:-1])]
+    given = [model.pulls(stage.data.target, row, at) for at, row in enumerate(stage.frames[:-1])]
     pulls = np.array([np.full(len(x), np.nan), *given])
     is_line = is_one_line(data)
     along, sums = curve_of(replay, budget) if is_line else (x, stage.frames)
@@ -39,21 +40,16 @@ def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
     panels = Panels(Row(215, (1, 1, 1)))
     pull_axis = axis("Pseudo-residual", 0, pulls, zeroline=True)
     panel = panels.panel("1. The tree is given", across, pull_axis)
-    stage.scatter(
-        panel, x, lambda group: Moving(pulls[:, group.rows]), theme.RESIDUAL, legend=False
-    )
+    stage.scatter(panel, x, lambda own: Moving(pulls[:, own.rows]), theme.RESIDUAL, legend=False)
     shared = across | {"matches": panel.x}
     middle = panels.panel("2. It adds", shared, axis("Change", 0, added, zeroline=True))
-    right = panels.panel(
-        "3. The running sum", shared, axis(data.target_name, stage.data.target, sums)
-    )
+    up = axis(data.target_name, stage.data.target, sums)
+    right = panels.panel("3. The running sum", shared, up)
     stage.scatter(right, x, stage.observed, theme.DATA)
     if is_line:
-        line = theme.stroke(theme.PREDICTION, 2.5)
+        line, dotted = theme.stroke(theme.PREDICTION, 2.5), theme.stroke(theme.NEUTRAL, 2, "dot")
         middle.line("This tree × learning rate", along, Moving(added), line, legend=False)
-        right.line(
-            "Before this tree", along, Moving(sums - added), theme.stroke(theme.NEUTRAL, 2, "dot")
-        )
+        right.line("Before this tree", along, Moving(sums - added), dotted)
         right.line("Prediction", along, Moving(sums), line)
     else:
         marker = theme.dots(theme.PREDICTION, len(x), "square")

@@ -1,7 +1,5 @@
 """Loss, gradient and curvature against the residual, over the residuals that a fit has."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from gbviz.figures import theme
@@ -17,16 +15,10 @@ HEADINGS = (
     ("Gradient: how hard a row pulls", "L′(r)"),
     ("Curvature: how the pull grows", "L″(r)"),
 )
-_DASHES = {
-    "absolute_error": "dash",
-    "pseudo_huber": "dashdot",
-    "quantile": "dot",
-    "tukey": "9px,3px",
-}
 
 
-def losses_chart(influence: Influence, caption: str, names: Sequence[str] | None = None) -> Chart:
-    names = list(names or influence.losses)
+def losses_chart(influence: Influence, caption: str) -> Chart:
+    names = list(influence.losses)
     typical = float(np.quantile(np.abs(influence.residuals), 0.9)) or influence.spread
     # Wide enough to show the bend at δ, unless that would squeeze the residuals into one bar.
     reach = max(1.1 * typical, min(3 * influence.delta, 12 * typical))
@@ -47,16 +39,10 @@ def losses_chart(influence: Influence, caption: str, names: Sequence[str] | None
         for side in (-influence.delta, influence.delta) if influence.delta < reach else ():
             marker = theme.stroke(theme.NEUTRAL, 1, "dot")
             panel.shape("line", (side, side), (0, 1), in_data="x", line=marker)
-            panel.note(
-                "δ" if side > 0 else "−δ",
-                side,
-                1,
-                in_data="x",
-                yanchor="top",
-                xanchor="left" if side > 0 else "right",
-            )
+            text, anchor = ("δ", "left") if side > 0 else ("−δ", "right")
+            panel.note(text, side, 1, in_data="x", yanchor="top", xanchor=anchor)
         for name, own in curves.items():
-            line = theme.stroke(theme.loss_colour(name), 2.5, _DASHES.get(name, "solid"))
+            line = theme.stroke(theme.loss_colour(name), 2.5, influence.losses[name].dash)
             panel.line(wording.loss_label(name), r, own[order], line)
 
     shares = np.array([influence.worst_share(name) for name in names])
@@ -72,6 +58,5 @@ def losses_chart(influence: Influence, caption: str, names: Sequence[str] | None
         panel.note(f"{label} {share:.1%}", share, place, in_data="xy", xanchor="left", xshift=4)
     caption += " Absolute and quantile loss are multiplied by δ, to give all losses the same units."
     caption += " The end bars of the histogram take in all residuals beyond them."
-    return panels.chart(
-        "How each loss treats a residual", findings.influence_finding(influence), caption
-    )
+    finding = findings.influence_finding(influence)
+    return panels.chart("How each loss treats a residual", finding, caption)

@@ -8,8 +8,8 @@ import pandas as pd
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.figures import theme
-from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, plain
-from gbviz.figures.panels import Panels, Row, axis, evenly, span
+from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.panels import Panels, Row, axis, colour_bar, evenly, span
 from gbviz.figures.progress_panels import loss_panel
 from gbviz.figures.stage import Stage
 from gbviz.figures.theme import Style
@@ -19,6 +19,7 @@ from gbviz.studies.rounds.replay import Replay
 MOST_CELLS = 56  # along a side
 MOST_POINTS = 900
 
+_HALF_HEIGHT = {"yanchor": "top", "len": 0.48}
 _REDS = [[0, "#fff4ec"], [0.35, "#f9b091"], [0.7, theme.PREDICTION], [1, "#6b0d1c"]]
 _GREENS = [[0, "#7d4a9e"], [0.5, theme.faded(theme.NEUTRAL, 0.45)], [1, theme.RESIDUAL]]
 
@@ -45,18 +46,10 @@ def maps_chart(replay: Replay) -> Chart:
     across, up = (axis(name, ends, pad=0) for name, ends in zip(names, (x, y), strict=True))
     low, high = span(surface[-1], pad=0)
     left = panels.panel("Prediction", across, up)
-    left.add(
-        "Prediction",
-        type="heatmap",
-        x=grid[:, 0],
-        y=grid[:, 1],
-        z=Moving(surface),
-        zmin=low,
-        zmax=high,
-        colorscale=_REDS,
-        colorbar=_colour_bar(f"Predicted {data.target_name}", 1.0),
-        legend=False,
-    )
+    bar = colour_bar(f"Predicted {data.target_name}", y=1.0, **_HALF_HEIGHT)
+    colours: Style = {"zmin": low, "zmax": high, "colorscale": _REDS, "colorbar": bar}
+    cells: Style = {"x": grid[:, 0], "y": grid[:, 1], "z": Moving(surface)}
+    left.add("Prediction", type="heatmap", legend=False, **cells, **colours)
     right = panels.panel("Residuals", across | {"matches": left.x}, up | {"matches": left.y})
     reach = float(np.quantile(np.abs(stage.all_residuals[0]), 0.7)) or 1.0
     for group in stage.groups:
@@ -67,22 +60,10 @@ def maps_chart(replay: Replay) -> Chart:
             "line": {"color": theme.OUTLIER, "width": 1.5 * (group.symbol == "diamond")},
             **{"colorscale": _GREENS, "cmin": -reach, "cmax": reach},
             "showscale": group is stage.groups[0],
-            "colorbar": _colour_bar("Residual", 0.48),
+            "colorbar": colour_bar("Residual", y=0.48, **_HALF_HEIGHT),
         }
         if group.symbol == "circle-open":
             marker["line"] = {"width": 1.5}
         right.points(group.name, points[0, group.rows], points[1, group.rows], marker)
     film = Film(findings.standings(replay), jump_axis=loss_panel(panels, replay).x)
     return panels.chart(f"{data.name}: maps", "", stage.caption(), film)
-
-
-def _colour_bar(name: str, top: float) -> Style:
-    title = {"text": plain(name, 24), "side": "right"}
-    return {
-        "title": title,
-        "y": top,
-        "yanchor": "top",
-        "len": 0.48,
-        "thickness": 10,
-        "outlinewidth": 0,
-    }

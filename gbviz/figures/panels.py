@@ -48,7 +48,7 @@ class Panels:
         return panel
 
     def chart(
-        self, title: str, finding: str, caption: str, film: Film | None = None, **options: Any
+        self, title: str, finding: str, caption: str, film: Film | None = None, least_width: int = 0
     ) -> Chart:
         has_legend = any(trace["showlegend"] for trace in self.traces)
         margin = MARGIN if has_legend else MARGIN | {"t": 28}
@@ -70,7 +70,7 @@ class Panels:
             wide[key] = wide.get(key, {}) | value if isinstance(value, dict) else value
         margin = margin | {"t": margin["t"] + 20 * max(self._narrow_legend_lines() - 1, 0)}
         narrow = self._arranged(stacked, margin, 2.2 * COLUMN_GAP)
-        return Chart(title, finding, caption, self.traces, wide, narrow, film, **options)
+        return Chart(title, finding, caption, self.traces, wide, narrow, film, least_width)
 
     def _narrow_legend_lines(self) -> int:
         """A wrapped legend has columns as wide as its longest entry."""
@@ -122,6 +122,12 @@ class Panel:
         trace.setdefault("mode", "lines")
         self.add(name, x=x, y=y, line=line, **trace)
 
+    def diagonal(
+        self, name: str = "Perfect prediction", colour: str = theme.PREDICTION, **trace: Any
+    ) -> None:
+        ends = self.panels.layout[f"xaxis{self.x[1:]}"]["range"]
+        self.line(name, ends, ends, theme.stroke(colour, 1.5), **trace)
+
     def area(self, name: str, x: Any, y: Any, colour: str, **trace: Any) -> None:
         filled = {"fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
         self.line(name, x, y, {"width": 0}, **filled | trace)
@@ -148,6 +154,11 @@ def axis(name: str, *values: Any, pad: float = 0.05, **style: Any) -> Style:
     return title | ({"range": span(*values, pad=pad)} if values else {}) | style
 
 
+def colour_bar(name: str, **place: Any) -> Style:
+    title = {"text": plain(name, 24), "side": "right"}
+    return {"title": title, "thickness": 10, "outlinewidth": 0} | place
+
+
 def span(*values: Any, pad: float = 0.05) -> list[float]:
     arrays = [_all_values(each) for each in values]
     finite = np.concatenate([array[np.isfinite(array)] for array in arrays])
@@ -166,4 +177,4 @@ def _all_values(values: Any) -> np.ndarray[Any, Any]:
     if not isinstance(values, Moving):
         return np.ravel(np.asarray(values, dtype=float))
     ends = np.array([values.frames.min(axis=0), values.frames.max(axis=0)])
-    return np.ravel(ends if values.minuend is None else values.minuend - ends)
+    return np.ravel(values.shown(ends))

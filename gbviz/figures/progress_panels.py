@@ -88,7 +88,7 @@ def histogram_panel(panels: Panels, stage: Stage) -> None:
     panel.area("Histogram", x, Moving(y), theme.faded(theme.RESIDUAL, 0.6), legend=False)
 
     sums = stage.replay.history["residual_sum"].to_numpy()
-    sums = np.where(np.abs(sums) < 1e-6 * stage.replay.model.scale.spread, 0, sums)
+    sums = np.where(np.abs(sums) < 1e-6 * stage.replay.model.link.spread, 0, sums)
     texts = {"mode": "text", "textposition": "bottom left", "hoverinfo": "skip"}
     labels = Moving(np.array([[f"sum {number(total)}"] for total in sums]))
     panel.add("Sum", x=[edges[-1]], y=[top * 0.97], text=labels, legend=False, **texts)

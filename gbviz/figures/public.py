@@ -1,9 +1,10 @@
 """The public face of the charts: one still frame of each, as a plotly figure."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import Literal, TypeVar
 
 import pandas as pd
+from plotly.graph_objects import Figure
 
 from gbviz.data.arguments import is_whole, several
 from gbviz.data.phrases import listed
@@ -15,18 +16,18 @@ from gbviz.figures.inside_chart import inside_chart, row_chart
 from gbviz.figures.losses_chart import losses_chart
 from gbviz.figures.maps_chart import maps_chart
 from gbviz.figures.sheet_chart import sheet_chart
-from gbviz.figures.stage import caption_of
 from gbviz.studies.ensembles import Ensembles
+from gbviz.studies.rounds.findings import caption_of
 from gbviz.studies.rounds.influence import influence
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.sweep.cells import Run
 from gbviz.studies.verdict.comparison import Verdict
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
-
-_SWEEP_COLUMNS = ("engine", "loss", "n_outliers", "repeat")
-_SUSPECTS_COLUMNS = ("observed", "expected", "score", "suspect")
+_Result = TypeVar("_Result")
+_COLUMNS = {
+    "outlier_sweep": ("engine", "loss", "n_outliers", "repeat"),
+    "find_suspects": ("observed", "expected", "score", "suspect"),
+}
 
 
 def rounds(
@@ -35,144 +36,125 @@ def rounds(
     *,
     feature: str | int | None = None,
     versus: Replay | None = None,
-) -> "Figure":
+) -> Figure:
     """Predictions, residuals and loss curves at a round, by default the last.
 
     `feature` puts the residuals against the feature of that name or position, and
     `versus` a second model alongside.
     """
-    _check_replay(replay)
     if versus is None:
-        return fit_chart(replay, feature).figure(replay.check_round(at))
-    _check_replay(versus)
-    longer = max(replay, versus, key=lambda each: each.rounds)
+        return fit_chart(_replay(replay), feature).figure(replay.check_round(at))
+    longer = max(_replay(replay), _replay(versus), key=lambda each: each.rounds)
     return rivals_chart(replay, versus, feature).figure(longer.check_round(at))
 
 
-def inside(replay: Replay, at: int, *, feature: str | int | None = None) -> "Figure":
+def inside(replay: Replay, at: int, *, feature: str | int | None = None) -> Figure:
     """What a round's tree was given, what it added, and the running sum."""
-    _check_replay(replay)
-    return inside_chart(replay, feature).figure(replay.check_round(at))
+    return inside_chart(_replay(replay), feature).figure(replay.check_round(at))
 
 
-def tree(replay: Replay, at: int) -> "Figure":
+def tree(replay: Replay, at: int) -> Figure:
     """A round's tree, with thresholds, row counts and leaf values."""
-    _check_replay(replay)
-    return tree_chart.tree_chart(replay, replay.check_round(at)).figure()
+    return tree_chart.tree_chart(_replay(replay), replay.check_round(at)).figure()
 
 
-def gains(replay: Replay, at: int) -> "Figure":
+def gains(replay: Replay, at: int) -> Figure:
     """The gain at each threshold that a round's root could have taken."""
-    _check_replay(replay)
-    return tree_chart.gains_chart(replay, replay.check_round(at)).figure()
+    return tree_chart.gains_chart(_replay(replay), replay.check_round(at)).figure()
 
 
-def row(replay: Replay, position: int, at: int | None = None) -> "Figure":
+def row(replay: Replay, position: int, at: int | None = None) -> Figure:
     """One row's prediction, round by round. Held-out rows follow the training rows."""
-    _check_replay(replay)
-    return row_chart(replay, position, at).figure()
+    return row_chart(_replay(replay), position, at).figure()
 
 
-def maps(replay: Replay, at: int | None = None) -> "Figure":
+def maps(replay: Replay, at: int | None = None) -> Figure:
     """For two numeric features, the prediction and the residuals seen from above."""
-    _check_replay(replay)
-    return maps_chart(replay).figure(replay.check_round(at))
+    return maps_chart(_replay(replay)).figure(replay.check_round(at))
 
 
-def contact_sheet(
-    replay: Replay, at: Iterable[int], *, feature: str | int | None = None
-) -> "Figure":
+def contact_sheet(replay: Replay, at: Iterable[int], *, feature: str | int | None = None) -> Figure:
     """Predictions and residuals at up to twelve rounds."""
-    _check_replay(replay)
-    return sheet_chart(replay, several(at), feature).figure()
+    return sheet_chart(_replay(replay), several(at), feature).figure()
 
 
 def losses(
     replay: Replay, at: int | None = None, *, delta: float | Literal["auto"] | None = None
-) -> "Figure":
+) -> Figure:
     """Every loss with its gradient and curvature, over a round's residuals."""
-    _check_replay(replay)
-    return losses_chart(influence(replay, at, delta), caption_of(replay)).figure()
+    return losses_chart(influence(_replay(replay), at, delta), caption_of(replay)).figure()
 
 
-def sweep(table: pd.DataFrame, measure: str = "r2", *, bars: bool = False) -> "Figure":
+def sweep(table: pd.DataFrame, measure: str = "r2", *, bars: bool = False) -> Figure:
     """A column of `outlier_sweep`'s table against the number of outliers."""
-    _check_table(table, _SWEEP_COLUMNS, "outlier_sweep")
-    return sweep_charts.sweep_chart(table, measure, bars=bars).figure()
+    return sweep_charts.sweep_chart(_table(table, "outlier_sweep"), measure, bars=bars).figure()
 
 
-def delta_map(table: pd.DataFrame) -> "Figure":
+def delta_map(table: pd.DataFrame) -> Figure:
     """From `outlier_sweep(deltas=…)`: a robust loss's gain over squared error, by count and δ."""
-    _check_table(table, _SWEEP_COLUMNS, "outlier_sweep")
-    return sweep_charts.delta_map_chart(table).figure()
+    return sweep_charts.delta_map_chart(_table(table, "outlier_sweep")).figure()
 
 
-def targets(runs: Iterable[Run]) -> "Figure":
+def targets(runs: Iterable[Run]) -> Figure:
     """The training target's histogram in each of several `outlier_run`s."""
     runs = _some(runs)
     datasets, counts = [each.dataset for each in runs], [each.cell.count for each in runs]
     return corruption_charts.targets_chart(datasets, counts, _outliers_of(runs[0])).figure()
 
 
-def run(*runs: Run) -> "Figure":
+def run(*runs: Run) -> Figure:
     """The histogram, predictions and residuals of `outlier_run`s that share their outliers."""
     if len({each.dataset.digest for each in _some(runs)}) > 1:
         raise InputError("Runs can share a figure only if they have the same data and outliers.")
     return corruption_charts.run_chart(runs, _outliers_of(runs[0])).figure()
 
 
-def ensembles(result: Ensembles, at: int | None = None) -> "Figure":
+def ensembles(result: Ensembles, at: int | None = None) -> Figure:
     """`compare_ensembles`' two methods with `at` trees, by default all."""
-    _check_result(result, Ensembles, "compare_ensembles")
-    most = result.pair.boosted.rounds
+    most = _result(result, Ensembles, "compare_ensembles").pair.boosted.rounds
     if at is not None and not (is_whole(at, 1) and at <= most):
         raise InputError(f"at must be a number of trees from 1 to {most}, not {at!r}.")
     return ensembles_chart(result).figure(at)
 
 
-def scores(verdict: Verdict) -> "Figure":
+def scores(verdict: Verdict) -> Figure:
     """`compare_losses`' errors, with their intervals."""
-    _check_result(verdict, Verdict, "compare_losses")
-    return verdict_charts.scores_chart(verdict).figure()
+    return verdict_charts.scores_chart(_result(verdict, Verdict, "compare_losses")).figure()
 
 
-def stopping(verdict: Verdict) -> "Figure":
+def stopping(verdict: Verdict) -> Figure:
     """`compare_losses`' held-out error by round."""
-    _check_result(verdict, Verdict, "compare_losses")
-    return verdict_charts.stopping_chart(verdict).figure()
+    return verdict_charts.stopping_chart(_result(verdict, Verdict, "compare_losses")).figure()
 
 
-def suspects(table: pd.DataFrame) -> "Figure":
+def suspects(table: pd.DataFrame) -> Figure:
     """`find_suspects`' rows, observed against expected."""
-    _check_table(table, _SUSPECTS_COLUMNS, "find_suspects")
-    return verdict_charts.suspects_chart(table).figure()
+    return verdict_charts.suspects_chart(_table(table, "find_suspects")).figure()
 
 
-def _check_result(given: object, kind: type, maker: str) -> None:
-    if not isinstance(given, kind):
-        raise InputError(
-            f"This figure draws a result of gbviz.{maker}, not a {type(given).__name__}."
-        )
+def _result(given: object, kind: type[_Result], maker: str) -> _Result:
+    if isinstance(given, kind):
+        return given
+    raise InputError(f"This figure draws a result of gbviz.{maker}, not a {type(given).__name__}.")
 
 
-def _check_replay(given: object) -> None:
-    _check_result(given, Replay, "replay")
+def _replay(given: object) -> Replay:
+    return _result(given, Replay, "replay")
 
 
-def _check_table(table: pd.DataFrame, columns: Iterable[str], maker: str) -> None:
-    _check_result(table, pd.DataFrame, maker)
-    if missing := [repr(name) for name in columns if name not in table]:
+def _table(given: object, maker: str) -> pd.DataFrame:
+    table = _result(given, pd.DataFrame, maker)
+    if missing := [repr(name) for name in _COLUMNS[maker] if name not in table]:
         raise InputError(f"This figure draws a table from gbviz.{maker}, with {listed(missing)}.")
     if table.empty:
         raise InputError("The table has no rows to draw.")
+    return table
 
 
-def _some(given: Iterable[Run]) -> tuple[Run, ...]:
+def _some(given: Iterable[Run]) -> list[Run]:
     if not (runs := several(given)):
         raise InputError("Pass at least one result of outlier_run.")
-    for each in runs:
-        _check_result(each, Run, "outlier_run")
-    return runs
+    return [_result(each, Run, "outlier_run") for each in runs]
 
 
 def _outliers_of(first: Run) -> str:

@@ -7,11 +7,12 @@ from gbviz.arrays import Floats
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart
-from gbviz.figures.panels import Panel, Panels, Row, axis
+from gbviz.figures.panels import Panel, Panels, Row, axis, colour_bar
 from gbviz.figures.theme import Style
+from gbviz.models.tasks import REGRESSION
 from gbviz.studies import wording
 from gbviz.studies.sweep.curves import Curve, sweep_curves, sweep_finding
-from gbviz.studies.sweep.plan import ORACLE, Sweep
+from gbviz.studies.sweep.plan import Sweep
 
 MEASURES = {
     "r2": "R² on clean test labels",
@@ -19,6 +20,7 @@ MEASURES = {
     "r2_observed": "R² on corrupted test labels",
     "mae_observed": "MAE on corrupted test labels",
 }
+BASELINE = REGRESSION.baseline
 LOWEST_R2 = -0.5  # far below this, a collapse would flatten every other curve
 COUNT_AXIS = "Outliers among the training labels"
 
@@ -33,10 +35,8 @@ def sweep_chart(
     counts.sort()
     across = axis(COUNT_AXIS, counts, pad=0.02, tickformat="d")
     if bars:
-        ticks: Style = {
-            "tickvals": list(range(len(counts))),
-            "ticktext": [f"{n:,.0f}" for n in counts],
-        }
+        ticks: Style = {"tickvals": list(range(len(counts)))}
+        ticks["ticktext"] = [f"{count:,.0f}" for count in counts]
         across = axis(COUNT_AXIS, range=[-0.6, len(counts) - 0.4], showgrid=False, **ticks)
 
     scores = table[measure].to_numpy(dtype=float)
@@ -74,8 +74,8 @@ def _draw_curve(panel: Panel, curve: Curve, x: Floats, bars: bool, hollow: bool)
     colour, mean, low, high = theme.loss_colour(curve.loss), curve.mean, curve.low, curve.high
     label = curve.name.replace(wording.loss_name(curve.loss), wording.loss_label(curve.loss), 1)
     has_spread = bool((high > low).any())
-    if curve.loss == ORACLE:
-        panel.line("Oracle (good rows only)", x, mean, theme.stroke(colour, 2, "dash"))
+    if curve.loss == wording.ORACLE:
+        panel.line("Oracle (good rows only)", x, mean, theme.stroke(theme.NEUTRAL, 2, "dash"))
     elif bars:
         whiskers: Style = {"array": high - mean, "arrayminus": mean - low, "visible": has_spread}
         whiskers |= {"color": theme.NEUTRAL, "thickness": 1, "width": 2}
@@ -93,11 +93,11 @@ def _draw_curve(panel: Panel, curve: Curve, x: Floats, bars: bool, hollow: bool)
 def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
     """Each δ's gain in R² over squared error, for the first loss that has a δ."""
     tuned = table[table["delta"].notna()] if "delta" in table else table[:0]
-    if tuned.empty or not (table["loss"] == "squared_error").any():
+    if tuned.empty or not (table["loss"] == BASELINE).any():
         raise InputError("A δ map needs a sweep with `deltas`, squared error and a robust loss.")
     engine, loss = tuned.iloc[0][["engine", "loss"]]
     keys, own = ["n_outliers", "repeat"], table[table["engine"] == engine]
-    baseline = own[own["loss"] == "squared_error"].set_index(keys)["r2"].rename("baseline")
+    baseline = own[own["loss"] == BASELINE].set_index(keys)["r2"].rename("baseline")
     paired = own[own["loss"] == loss].join(baseline, on=keys)
     paired = paired.assign(gain=paired["r2"] - paired["baseline"])
     gains = paired.groupby(["delta", "n_outliers"])["gain"].mean().unstack()
@@ -106,31 +106,19 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
     z = gains.to_numpy(dtype=float)
 
     name = wording.loss_name(loss)
-    worse, better = (theme.faded(theme.loss_colour(each), 0.7) for each in ("squared_error", loss))
+    worse, better = (theme.faded(theme.loss_colour(each), 0.7) for each in (BASELINE, loss))
     ends = worse, theme.faded(theme.NEUTRAL, 0.08), better
     x, y = [f"{count}" for count in gains.columns], [f"{delta:g}" for delta in gains.index]
     panels = Panels(Row(42 * len(z)))
-    labelled: Style = {"type": "category", "showgrid": False}
-    panel = panels.panel(
-        "",
-        axis(COUNT_AXIS, range=[-0.5, len(x) - 0.5], **labelled),
-        axis("δ", range=[-0.5, len(y) - 0.5], **labelled),
+    across, up = (
+        axis(title, range=[-0.5, len(labels) - 0.5], type="category", showgrid=False)
+        for title, labels in ((COUNT_AXIS, x), ("δ", y))
     )
-    panel.add(
-        f"R² of {name} less that of squared error",
-        type="heatmap",
-        x=x,
-        y=y,
-        z=z,
-        **{"zmin": -0.1, "zmax": 0.1, "xgap": 2, "ygap": 2},
-        colorscale=[[place / 2, end] for place, end in enumerate(ends)],
-        colorbar={
-            "title": {"text": "Gain in R²", "side": "right"},
-            "thickness": 10,
-            "outlinewidth": 0,
-        },
-        legend=False,
-    )
+    panel = panels.panel("", across, up)
+    look: Style = {"zmin": -0.1, "zmax": 0.1, "xgap": 2, "ygap": 2, "legend": False}
+    look["colorscale"] = [[place / 2, end] for place, end in enumerate(ends)]
+    gain = f"R² of {name} less that of squared error"
+    panel.add(gain, type="heatmap", x=x, y=y, z=z, colorbar=colour_bar("Gain in R²"), **look)
 
     # As a trace of its own, so that the numbers take the page's ink in either theme.
     # A space for those to come, because plotly never redraws a text that was once empty.

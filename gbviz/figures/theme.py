@@ -5,6 +5,9 @@ All of them read on light and on dark ground, so a figure need not know which it
 
 from typing import Any, TypeAlias
 
+from gbviz.core.formula import Formula
+from gbviz.core.losses import LOSSES
+
 Style: TypeAlias = dict[str, Any]
 
 DATA = "#2f7ed8"
@@ -16,24 +19,13 @@ BIAS, VARIANCE = "#5a67b8", "#c9a9a0"
 INK = "#22262e"
 FONT = '"Source Sans", "Source Sans Pro", "Helvetica Neue", Arial, sans-serif'
 
-_LOSSES = {
-    "squared_error": ("#8d5bd8", "circle"),
-    "absolute_error": ("#a9744f", "cross"),
-    "huber": ("#e0559c", "triangle-up"),
-    "pseudo_huber": ("#0fa3b1", "square"),
-    "tukey": ("#b89b00", "star"),
-    "quantile": ("#6479b5", "triangle-down"),
-    "oracle": (NEUTRAL, "x"),
-}
-_FORMULA = ("#6fa81e", "pentagon")
-
 
 def loss_colour(loss: str) -> str:
-    return _LOSSES.get(loss, _FORMULA)[0]
+    return LOSSES.get(loss, Formula).colour
 
 
 def loss_symbol(loss: str) -> str:
-    return _LOSSES.get(loss, _FORMULA)[1]
+    return LOSSES.get(loss, Formula).marker
 
 
 def faded(colour: str, alpha: float) -> str:

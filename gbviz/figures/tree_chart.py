@@ -8,9 +8,10 @@ import numpy as np
 
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart, plain
+from gbviz.figures.features import feature_axis
 from gbviz.figures.panels import Panels, Row, axis
-from gbviz.figures.stage import caption_of, feature_axis
 from gbviz.studies.rounds.anatomy import Branch, root_candidates, tree_of
+from gbviz.studies.rounds.findings import caption_of
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import counted, number
 
@@ -48,9 +49,8 @@ def tree_chart(replay: Replay, at: int) -> Chart:
 
     panels = Panels(Row(LEVEL_HEIGHT * depth + 56))
     hidden = {"visible": False, "fixedrange": True}
-    panel = panels.panel(
-        "", hidden | {"range": [-0.6, ends - 0.4]}, hidden | {"range": [-depth - 0.35, 0.35]}
-    )
+    across, up = {"range": [-0.6, ends - 0.4]}, {"range": [-depth - 0.35, 0.35]}
+    panel = panels.panel("", hidden | across, hidden | up)
     edge = theme.stroke(theme.faded(theme.NEUTRAL, 0.7), 1.5)
     for node in nodes:
         for child, answer, side in zip(node.below, ("yes", "no"), ("right", "left"), strict=False):
@@ -62,15 +62,10 @@ def tree_chart(replay: Replay, at: int) -> Chart:
         box = {"bgcolor": theme.faded(colour, 0.13), "bordercolor": colour, "borderpad": 4}
         panel.note(_label(node), node.x, -node.depth, in_data="xy", font={"size": 12}, **box)
     # Unseen, so that hovering gives each label in full and the download has the tree's numbers.
-    panel.points(
-        "Nodes",
-        [node.x for node in nodes],
-        [-node.depth for node in nodes],
-        {"size": 30, "color": "rgba(0,0,0,0)"},
-        text=[plain(_in_full(node.branch)) for node in nodes],
-        hoverinfo="text",
-        legend=False,
-    )
+    places = [node.x for node in nodes], [-node.depth for node in nodes]
+    texts, unseen = [plain(_in_full(node.branch)) for node in nodes], "rgba(0,0,0,0)"
+    marker = {"size": 30, "color": unseen}
+    panel.points("Nodes", *places, marker, text=texts, hoverinfo="text", legend=False)
 
     rate = replay.model.settings.learning_rate
     finding = f"A row gets its leaf's value times the learning rate, {rate:g}."
@@ -92,10 +87,8 @@ def _label(node: _Placed) -> str:
 
 
 def _in_full(branch: Branch) -> str:
-    what = (
-        f"{branch.feature} {branch.condition}" if branch.children else f"leaf {branch.value:.10g}"
-    )
-    return f"{what}; {counted(branch.rows, 'row')}"
+    split, leaf = f"{branch.feature} {branch.condition}", f"leaf {branch.value:.10g}"
+    return f"{split if branch.children else leaf}; {counted(branch.rows, 'row')}"
 
 
 def gains_chart(replay: Replay, at: int) -> Chart:

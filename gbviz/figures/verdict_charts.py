@@ -11,50 +11,29 @@ from gbviz.studies.verdict.comparison import Verdict
 
 MOST_POINTS = 1_500
 MOST_SUSPECTS = 500
+UNLABELLED = {"showticklabels": False}
 
 
 def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
     scores = verdict.scores
     panels = Panels(Row(36 * len(scores), (1, 1)))
-    places = {
-        "range": [len(scores) - 0.5, -0.5],
-        "tickvals": list(range(len(scores))),
-        "showgrid": False,
-    }
-    names: theme.Style = {"ticktext": [plain(wording.loss_label(loss)) for loss in scores["loss"]]}
+    count, names = len(scores), [wording.loss_label(loss) for loss in scores["loss"]]
+    up = {"range": [count - 0.5, -0.5], "tickvals": list(range(count)), "showgrid": False}
+    up["ticktext"] = list(map(plain, names))
     measures = (
-        ("mae", "Cross-validated error", "MAE", names),
-        (
-            "difference",
-            "Against squared error, fold by fold",
-            "Difference in MAE",
-            names | {"showticklabels": False},
-        ),
+        ("mae", "Cross-validated error", "MAE", up),
+        ("difference", "Against squared error, fold by fold", "Difference in MAE", up | UNLABELLED),
     )
-    for column, heading, measure, labels in measures:
-        middle, low, high = (
-            scores[[column, f"{column}_low", f"{column}_high"]].to_numpy(dtype=float).T
-        )
-        across = axis(measure, low, high, pad=0.08, zeroline=column == "difference")
-        panel = panels.panel(heading, across, places | labels)
+    for column, heading, measure, places in measures:
+        intervals = scores[[column, f"{column}_low", f"{column}_high"]].to_numpy(dtype=float)
+        across = axis(measure, intervals[:, 1:], pad=0.08, zeroline=column == "difference")
+        panel = panels.panel(heading, across, places)
         for place, loss in enumerate(scores["loss"]):
-            colour = theme.loss_colour(loss)
-            arms = {
-                "array": [high[place] - middle[place]],
-                "arrayminus": [middle[place] - low[place]],
-            }
+            colour, (middle, low, high) = theme.loss_colour(loss), intervals[place]
             marker = {"color": colour, "size": 11, "symbol": theme.loss_symbol(loss)}
-            interval = arms | {"color": colour, "thickness": 2, "width": 4}
-            name = wording.loss_label(loss)
-            panel.points(
-                name,
-                [middle[place]],
-                [place],
-                marker,
-                error_x=interval,
-                hoverinfo="x+name",
-                legend=False,
-            )
+            arms = {"array": [high - middle], "arrayminus": [middle - low], "color": colour}
+            look = {"error_x": arms | {"thickness": 2, "width": 4}, "hoverinfo": "x+name"}
+            panel.points(names[place], [middle], [place], marker, legend=False, **look)
     caption = f"Bars are 95% intervals. {verdict.method}"
     chart = panels.chart(_titled(data_name, "the losses compared"), verdict.verdict, caption)
     chart.narrow["yaxis2"]["showticklabels"] = True  # stacked, it cannot borrow its neighbour's
@@ -71,12 +50,8 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
     for loss, best in rounds.items():
         curve = curves[curves["loss"] == loss]["mae"].to_numpy()
         sizes = np.where(np.arange(len(curve)) == best, 12, 0)
-        marker = {
-            "size": sizes,
-            "symbol": theme.loss_symbol(str(loss)),
-            "opacity": 1,
-            "line": {"width": 0},
-        }
+        symbol = theme.loss_symbol(str(loss))
+        marker = {"size": sizes, "symbol": symbol, "opacity": 1, "line": {"width": 0}}
         name, line = wording.loss_label(str(loss)), theme.stroke(theme.loss_colour(str(loss)))
         panel.line(name, np.arange(len(curve)), curve, line, mode="lines+markers", marker=marker)
     chosen = verdict.settings
@@ -97,17 +72,14 @@ def suspects_chart(
     panels = Panels(Row(280))
     across = axis(f"Expected {target_name}", shown["expected"])
     panel = panels.panel("", across, axis(f"Observed {target_name}", shown["observed"]))
-    ends = across["range"]
-    panel.line("As expected", ends, ends, theme.stroke(theme.PREDICTION, 1.5), hoverinfo="skip")
-    markers = theme.dots(theme.DATA, len(others)), theme.outlier_dots(len(flagged))
-    for name, rows, marker in zip(
-        ("Other rows", "Suspects"), (others, flagged), markers, strict=True
+    panel.diagonal("As expected", hoverinfo="skip")
+    for name, rows, marker in (
+        ("Other rows", others, theme.dots(theme.DATA, len(others))),
+        ("Suspects", flagged, theme.outlier_dots(len(flagged))),
     ):
         word, places = ("line", rows["line"]) if "line" in rows else ("row", rows.index)
-        labels = [plain(f"{word} {place}") for place in places]
-        panel.points(
-            name, rows["expected"].to_numpy(), rows["observed"].to_numpy(), marker, hovertext=labels
-        )
+        x, y = rows["expected"].to_numpy(), rows["observed"].to_numpy()
+        panel.points(name, x, y, marker, hovertext=[plain(f"{word} {at}") for at in places])
 
     count = int(suspects["suspect"].sum())
     finding = (
@@ -115,9 +87,8 @@ def suspects_chart(
         "from what the other rows lead one to expect."
     )
     caption = "Each expected value comes from a robust fit that never saw the row."
-    caption += f" Drawn from {len(shown):,} rows, the worst among them." * (
-        len(shown) < len(suspects)
-    )
+    if len(shown) < len(suspects):
+        caption += f" Drawn from {len(shown):,} rows, the worst among them."
     return panels.chart(_titled(data_name, "suspect rows"), finding, caption)
 
 

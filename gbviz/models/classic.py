@@ -3,7 +3,6 @@
 import xgboost
 
 from gbviz.arrays import Floats
-from gbviz.core.losses import PseudoHuber
 from gbviz.models.settings import Settings
 
 
@@ -20,12 +19,12 @@ def classic_predictions(settings: Settings, X: Floats, y: Floats, X_new: Floats)
     loss = settings.make_loss()
 
     def objective(scores: Floats, _: xgboost.DMatrix) -> tuple[Floats, Floats]:
-        return -loss.pull(y - scores), loss.curvature(y - scores)
+        return -loss.pull(y, scores), loss.curvature(y, scores)
 
     booster = xgboost.train(
         parameters,
         xgboost.DMatrix(X, label=y, nthread=1),
         settings.n_estimators,
-        obj=objective if isinstance(loss, PseudoHuber) else None,
+        obj=None if loss.xgboost_matches else objective,
     )
     return booster.predict(xgboost.DMatrix(X_new, nthread=1)).astype(float)

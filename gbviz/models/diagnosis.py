@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from gbviz.arrays import Floats, Mask
+from gbviz.arrays import Floats
 from gbviz.core import weights
-from gbviz.core.losses import Tukey
+from gbviz.core.losses import ResidualLoss, Tukey
 from gbviz.core.tree import TreeGrower
+from gbviz.models.engine import Rows
 from gbviz.models.model import Model
-from gbviz.models.training import Rows
 
 LARGE_SHARE = 0.05  # of the rows, for an ignored group to be worth a warning
 COHERENT = 0.8  # of a leaf's rows, all far off on the same side
@@ -21,13 +21,14 @@ TIE = 0.01  # of the targets' mean distance from their median
 
 def diagnose(model: Model, rows: Rows) -> tuple[str, ...]:
     """Plain sentences, one for each thing that is wrong with the fit."""
-    if not model.loss_after().robust or not rows.target.any():
+    loss = model.loss_after()
+    if not (isinstance(loss, ResidualLoss) and loss.robust) or not rows.target.any():
         return ()
-    scores = model.trees.scores(rows.columns, rows.start)
+    scores = model.trees.scores(rows.binned.columns, rows.start)
     residual = rows.target - scores
     if _stands_still(model, rows, scores):
         return (f"The fit never left its starting value. {_advice(model, rows)}",)
-    share = _ignored_share(model, rows, residual)
+    share = _ignored_share(model, loss, rows, residual)
     if share >= LARGE_SHARE:
         return (
             f"The fit ignores {share:.0%} of the rows. They lie together in feature space, far "
@@ -42,15 +43,15 @@ def _stands_still(model: Model, rows: Rows, scores: Floats) -> bool:
     rate = model.settings.learning_rate
     if np.abs(scores - rows.start).max() > STANDSTILL * rate:
         return False
-    grower = TreeGrower(model.binning, rows.columns, 1, model.settings.min_samples_leaf)
+    grower = TreeGrower(rows.binned, 1, model.settings.min_samples_leaf)
     stump = grower.grow((rows.target - rows.start).clip(-3, 3), rows.weight)
     return len(stump.nodes) > 1 and bool(np.ptp(stump.values) > STANDSTILL)
 
 
-def _ignored_share(model: Model, rows: Rows, residual: Floats) -> float:
+def _ignored_share(model: Model, loss: ResidualLoss, rows: Rows, residual: Floats) -> float:
     """The share of rows that lie together and that the loss keeps the fit from reaching."""
-    loss, settings = model.loss_after(), model.settings
-    below, above = np.abs(loss.pull(np.array([-1.0, 1.0]) * loss.delta / 2))
+    settings = model.settings
+    below, above = np.abs(loss.pull_at(np.array([-1.0, 1.0]) * loss.delta / 2))
     if not np.isclose(below, above, rtol=0.01, atol=0):
         # A lopsided loss, such as a high quantile's, is meant to lie far from most rows.
         residual = residual.clip(min=0) if above > below else residual.clip(max=0)
@@ -58,13 +59,13 @@ def _ignored_share(model: Model, rows: Rows, residual: Floats) -> float:
     side = np.sign(residual) * (distance > FAR)
     if model.rounds * settings.learning_rate < LONG_FIT:
         # A short fit may yet get there, unless the rows would have no pull even from halfway.
-        return _coherent_share(model, rows, side * (loss.pull(residual / 2) == 0), GROUP_DEPTH)
+        return _coherent_share(model, rows, side * (loss.pull_at(residual / 2) == 0), GROUP_DEPTH)
     far = distance > Tukey.tuning * weights.spread(residual, rows.weight)
     unlearned = distance > np.abs(rows.target - rows.start) / 2
     # Rows that still pull may only be waiting for deeper trees, which is no fault of the loss.
     own_depth = min(GROUP_DEPTH, settings.max_depth or GROUP_DEPTH)
     return max(
-        _coherent_share(model, rows, side * (loss.pull(residual) == 0), GROUP_DEPTH),
+        _coherent_share(model, rows, side * (loss.pull_at(residual) == 0), GROUP_DEPTH),
         _coherent_share(model, rows, side * (far & unlearned), own_depth),
     )
 
@@ -76,20 +77,17 @@ def _coherent_share(model: Model, rows: Rows, side: Floats, depth: int) -> float
     # A small table has no room for such a group, so there it is a fifth or a quarter of the rows.
     smallest = min(SMALLEST_GROUP, len(side) / (5 if len(side) >= 40 else 4))
     min_leaf = max(smallest, len(side) / 50, model.settings.min_samples_leaf)
-    tree = TreeGrower(model.binning, rows.columns, depth, min_leaf).grow(side, rows.weight)
-    return _share(side * tree.predict(rows.columns) >= COHERENT, rows)
+    tree = TreeGrower(rows.binned, depth, min_leaf).grow(side, rows.weight)
+    return weights.share(side * tree.predict(rows.binned.columns) >= COHERENT, rows.weight)
 
 
 def _tie_note(model: Model, rows: Rows) -> str:
     size = np.abs(rows.target)
-    tied = _share(size <= TIE * weights.mean(size, rows.weight), rows)
+    tied = weights.share(size <= TIE * weights.mean(size, rows.weight), rows.weight)
     if tied < 0.5:
         return ""
-    return f"{tied:.0%} of the targets are ties, at or near {model.scale.centre:.3g}. "
-
-
-def _share(chosen: Mask, rows: Rows) -> float:
-    return weights.mean(chosen.astype(float), rows.weight)
+    centre = model.link.prediction(np.zeros(1))[0]
+    return f"{tied:.0%} of the targets are ties, at or near {centre:.3g}. "
 
 
 def _advice(model: Model, rows: Rows) -> str:

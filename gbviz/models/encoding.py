@@ -1,13 +1,14 @@
 """Turning a table's columns into the numbers that trees split on."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from gbviz.arrays import Floats, Mask
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core.kernels import MAX_CATEGORIES
 from gbviz.errors import InputError
 
@@ -37,20 +38,30 @@ class Column:
         if kind != "category":
             return cls(name, kind)
         counts = hashable(values).value_counts(sort=False)
-        # The rarest categories beyond the limit count as missing. Sorting by name first makes
-        # the result independent of the order of the rows.
-        by_name = sorted(counts[counts > 0].items(), key=lambda item: str(item[0]))
-        commonest = sorted(by_name, key=lambda item: -item[1])[:MAX_CATEGORIES]
-        return cls(name, kind, tuple(sorted((label for label, _ in commonest), key=str)))
+        return cls(name, kind, tuple(sorted(counts.index[counts > 0], key=str)))
+
+    def narrowed(self, codes: Floats) -> "Column":
+        """Only its commonest categories among these rows. The others count as missing."""
+        if self.kind != "category":
+            return self
+        counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
+        # Ties go by name, so the order of the rows changes nothing.
+        commonest = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
+        labels = (self.categories[code] for code in commonest if counts[code])
+        return replace(self, categories=tuple(sorted(labels, key=str)))
+
+    def coded(self, labels: Iterable[Any], places: Ints) -> Floats:
+        """Its code for each of `labels[places]`, where place −1 is a missing value."""
+        code_of = {label: code for code, label in enumerate(self.categories)}
+        return np.array([*(code_of.get(label, np.nan) for label in labels), np.nan])[places]
 
     def encode(self, values: "pd.Series[Any]") -> Floats:
         """Dates and durations become seconds. A category that `fit` never saw is missing."""
         if values.isna().all():
             return np.full(len(values), np.nan)
         if self.kind == "category":
-            codes, labels = pd.factorize(hashable(values))
-            place = {label: code for code, label in enumerate(self.categories)}
-            return np.array([*(place.get(label, np.nan) for label in labels), np.nan])[codes]
+            places, labels = pd.factorize(hashable(values))
+            return self.coded(labels, places)
         is_time = self.kind in ("date", "duration")
         try:
             if types.is_numeric_dtype(values) if is_time else values.dtype.kind in "mM":
@@ -86,6 +97,10 @@ class Encoder:
             return cls(tuple(Column(f"x{index}") for index in range(X.shape[1])))
         return cls(tuple(Column.fit(str(name), values) for name, values in pd.DataFrame(X).items()))
 
+    @classmethod
+    def commonest(cls, X: Features) -> "Encoder":
+        return (whole := cls.fit(X)).narrowed(whole.encode(X))
+
     @property
     def categorical(self) -> Mask:
         return np.array([column.kind == "category" for column in self.columns])
@@ -103,6 +118,17 @@ class Encoder:
         for index, (_, values) in enumerate(pd.DataFrame(X).items()):
             encoded[:, index] = self.columns[index].encode(values)
         return encoded
+
+    def narrowed(self, encoded: Floats) -> "Encoder":
+        return Encoder(tuple(map(Column.narrowed, self.columns, encoded.T)))
+
+    def recode(self, encoded: Floats, source: "Encoder") -> Floats:
+        """Values that `source` encoded, as this encoder would have."""
+        recoded = encoded if self == source else encoded.copy()
+        for own, other, values in zip(self.columns, source.columns, recoded.T, strict=True):
+            if own != other:
+                values[:] = own.coded(other.categories, np.nan_to_num(values, nan=-1).astype(int))
+        return recoded
 
 
 def hashable(values: "pd.Series[Any]") -> "pd.Series[Any]":

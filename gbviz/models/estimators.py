@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from dataclasses import fields
 from itertools import islice
 from typing import Any, ClassVar, Self
 
@@ -16,44 +17,13 @@ from gbviz.errors import FitWarning, InputError
 from gbviz.models import fitting
 from gbviz.models.encoding import Features
 from gbviz.models.inputs import check_features
-from gbviz.models.settings import Delta, Settings
+from gbviz.models.parameters import ABOUT, Parameters
+from gbviz.models.settings import Settings
+from gbviz.models.tasks import REGRESSION
 
 
-class _Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class _Regressor(Parameters, RegressorMixin, BaseEstimator):  # type: ignore[misc]
     _engine: ClassVar[str]
-
-    def __init__(
-        self,
-        loss: str = "squared_error",
-        *,
-        delta: Delta = "auto",
-        quantile: float = 0.5,
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        max_depth: int | None = 3,
-        min_samples_leaf: int = 5,
-        max_bins: int | None = 255,
-        subsample: float = 1.0,
-        init: str = "constant",
-        n_iter_no_change: int | None = None,
-        validation_fraction: float = 0.1,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = 1,
-    ) -> None:
-        self.loss = loss
-        self.delta = delta
-        self.quantile = quantile
-        self.n_estimators = n_estimators
-        self.learning_rate = learning_rate
-        self.max_depth = max_depth
-        self.min_samples_leaf = min_samples_leaf
-        self.max_bins = max_bins
-        self.subsample = subsample
-        self.init = init
-        self.n_iter_no_change = n_iter_no_change
-        self.validation_fraction = validation_fraction
-        self.random_state = random_state
-        self.n_jobs = n_jobs
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, X_val: Any = None, y_val: Any = None
@@ -116,29 +86,12 @@ class BoostingRegressor(_Regressor):
     """Gradient-boosted regression trees, written from scratch.
 
     `X` is an array or a DataFrame with numeric, text, category, boolean and date columns, and may
-    have missing values. No result depends on the target's units or offset.
+    have missing values. No result depends on the target's units or offset. The losses are
+    {losses}.
 
     Parameters
     ----------
-    loss : "squared_error", "absolute_error", "huber", "pseudo_huber", "tukey", "quantile",
-        or a formula in `r` and `delta`
-    delta : where a robust loss starts to discount a residual, in the target's units. "auto"
-        follows the residuals' spread from round to round, except for Tukey and other losses that
-        are not convex: there it stays fixed, for Tukey at 4.685 standard deviations of the good
-        labels.
-    quantile : the quantile that `loss="quantile"` predicts
-    n_estimators : the number of rounds
-    learning_rate : the share of each tree that is added
-    max_depth : None for no limit
-    min_samples_leaf : the least weight of a leaf, where a row weighs 1 by default
-    max_bins : the most distinct values of a feature that splits tell apart; None for exact splits
-    subsample : the share of the rows that each tree sees
-    init : the model of round 0, "constant" or "linear"
-    n_iter_no_change : stop after this many rounds without a better validation loss, and keep
-        the best round; None never stops early
-    validation_fraction : the share of the rows that early stopping holds out
-    random_state : seeds `subsample` and the validation share
-    n_jobs : threads, or -1 for all; it changes no result
+    {parameters}
 
     Attributes
     ----------
@@ -148,6 +101,15 @@ class BoostingRegressor(_Regressor):
     """
 
     _engine = "gbviz"
+
+
+BoostingRegressor.__doc__ = (BoostingRegressor.__doc__ or "").format(
+    losses=", ".join(REGRESSION.losses),
+    parameters="\n    ".join(
+        f"{each.name} : {ABOUT[each.name].rule.wanted}\n        {ABOUT[each.name].help}"
+        for each in fields(Parameters)
+    ),
+)
 
 
 class XGBoostRegressor(_Regressor):

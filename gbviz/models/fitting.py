@@ -1,28 +1,22 @@
 """From a table and settings to a model. It knows nothing of scikit-learn, which is slow to load."""
 
 from dataclasses import replace
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats
 from gbviz.core import weights
-from gbviz.core.binning import Binning
-from gbviz.core.links import Scale
-from gbviz.core.start import constant_start, linear_start
-from gbviz.core.workers import Workers
-from gbviz.errors import InputError
+from gbviz.core.binning import Binned
+from gbviz.core.losses import Loss
+from gbviz.core.start import Start, linear_start
+from gbviz.errors import InputError, about
 from gbviz.models.diagnosis import diagnose
-from gbviz.models.encoding import Encoder, Features
-from gbviz.models.inputs import check_features, check_target, check_weight, take_rows
+from gbviz.models.engine import Rows, engine_named
+from gbviz.models.examples import Examples
+from gbviz.models.inputs import check_features, check_weight, take_rows
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
-from gbviz.models.training import EarlyStopping, Rows
-
-_ENGINE_MODULES = {"gbviz": "gbviz.models.own_engine", "xgboost": "gbviz.models.xgboost_engine"}
-
-_Labelled = tuple[Features, Floats, Floats]  # features, target, weight
 
 
 def fit(
@@ -32,71 +26,89 @@ def fit(
     sample_weight: Any = None,
     validation: tuple[Any, Any] | None = None,
 ) -> Model:
-    """Fits a model. `n_iter_no_change` stops it early, on `validation` or on a random share."""
-    rng = np.random.default_rng(settings.random_state)
-    (X, y, weight), held_out = _hold_out(settings, _checked(X, y, sample_weight), validation, rng)
-
-    encoder = Encoder.fit(X)
-    encoded = encoder.encode(X)
-    binning = Binning.fit(
-        encoded, settings.max_bins, encoder.categorical, weight if len(weight) else None
-    )
-    columns = binning.columns(encoded, Workers(settings.threads))
-
-    scale = Scale.fit(y, weight, binning, columns, settings.make_loss())
-    loss, target = settings.make_loss(scale.spread), scale.standardise(y)
-    if settings.init == "linear":
-        start = linear_start(encoded, ~encoder.categorical, target, weight, loss)
-    else:
-        start = constant_start(target, weight, loss)
-    # A constant start needs no memory for each row.
-    start_scores = start.scores(encoded if settings.init == "linear" else encoded[:1])
-    rows = Rows(columns, target, weight, np.broadcast_to(start_scores, len(target)))
-
-    stopping = None
-    if held_out and settings.n_iter_no_change:
-        X, y, weight = held_out
-        encoded = encoder.encode(X)
-        watched = Rows(
-            binning.columns(encoded), scale.standardise(y), weight, start.scores(encoded)
-        )
-        stopping = EarlyStopping(watched, loss, settings.n_iter_no_change)
-
-    engine = import_module(_ENGINE_MODULES[settings.engine])
-    trees, losses = engine.train(settings, binning, rows, loss, stopping, rng)
-    model = Model(settings, encoder, scale, tuple(losses), binning, start, trees)
-    return replace(model, warnings=diagnose(model, rows))
-
-
-def _checked(X: Any, y: Any, sample_weight: Any = None) -> _Labelled:
+    """Checks the arguments and fits a model. `validation` is for `n_iter_no_change`."""
     X = check_features(X)
-    data = X, check_target(y, len(X)), check_weight(sample_weight, len(X))
-    return data if data[2].all() else _take(data, np.flatnonzero(data[2]))
-
-
-def _hold_out(
-    settings: Settings,
-    data: _Labelled,
-    validation: tuple[Any, Any] | None,
-    rng: np.random.Generator,
-) -> tuple[_Labelled, _Labelled | None]:
-    if settings.n_iter_no_change is None:
-        if validation is not None:
-            raise InputError("A validation set serves early stopping. Set n_iter_no_change too.")
-        return data, None
+    y, weight = settings.task.check_target(y, len(X)), check_weight(sample_weight, len(X))
+    if not weight.all():
+        X, y, weight = take_rows(X, weight > 0), y[weight > 0], weight[weight > 0]
+    examples, watched = Examples.of(X, y, weight), None
     if validation is not None:
-        try:
-            return data, _checked(*validation)
-        except InputError as error:
-            raise InputError(f"In the validation set: {error}") from None
-    rows = len(data[1])
+        if settings.n_iter_no_change is None:
+            raise InputError("A validation set serves early stopping. Set n_iter_no_change too.")
+        with about("the validation set"):
+            X = check_features(validation[0])
+            y = settings.task.check_target(validation[1], len(X))
+            watched = Examples(examples.encoder, examples.encoder.encode(X), y)
+    return Fit(settings, examples, watched).model()
+
+
+class Fit:
+    """A fit in progress. Asked for more rounds, it goes on from where it is.
+
+    XGBoost has one random stream for each thread, so another fit in between changes its subsamples.
+    """
+
+    def __init__(
+        self, settings: Settings, train: Examples, watched: Examples | None = None
+    ) -> None:
+        rng = np.random.default_rng(settings.random_state)
+        if settings.n_iter_no_change and watched is None:
+            train, watched = _hold_out(train, settings.validation_fraction, rng)
+        encoder, binned = train.binned(settings)
+        link = settings.make_loss().fit_link(train.y, train.weight, binned)
+        loss, target = settings.make_loss(link.spread), link.target(train.y)
+        if settings.init == "linear":
+            start = linear_start(train.values, ~encoder.categorical, target, train.weight, loss)
+        else:
+            start = Start(loss.best_constant(target, train.weight))
+        rows, self._stopping = Rows(binned, target, train.weight, start.scores(train.values)), None
+
+        if watched is not None:
+            columns = binned.binning.columns(encoder.recode(watched.values, watched.encoder))
+            given = link.target(watched.y), watched.weight, start.scores(watched.values)
+            self._stopping = _EarlyStopping(Rows(Binned(binned.binning, columns), *given), loss)
+        watched_rows = self._stopping.rows if self._stopping else None
+        self.engine = engine_named(settings.engine)(settings, rows, loss, rng, watched_rows)
+        self._parts = encoder, link, binned.binning, start
+        self._losses: list[Loss] = []
+
+    def model(self, rounds: int | None = None) -> Model:
+        """After so many rounds, by default the settings', or the best if it stops early."""
+        engine, stopping, losses = self.engine, self._stopping, self._losses
+        settings = replace(engine.settings, n_estimators=rounds) if rounds else engine.settings
+        kept, patience = settings.n_estimators, settings.n_iter_no_change or 0
+        while len(losses) < kept:
+            losses.append(engine.add_round())
+            if stopping and stopping.rounds_since_best(engine.watched_scores()) >= patience:
+                break
+        kept = stopping.best_round if stopping else kept
+        encoder, link, binning, start = self._parts
+        trees = engine.trees(kept)
+        model = Model(settings, encoder, link, tuple(losses[:kept]), binning, start, trees)
+        return replace(model, warnings=diagnose(model, engine.rows))
+
+
+class _EarlyStopping:
+    """Watches the loss on validation rows, and remembers the round where it was least."""
+
+    def __init__(self, rows: Rows, loss: Loss) -> None:
+        self.rows, self.best_round, self._round, self._least = rows, 0, 0, np.inf
+        # Losses under different δs do not compare, so the first δ judges every round.
+        self._loss = loss.adapted(rows.target, rows.start, rows.weight)
+
+    def rounds_since_best(self, scores: Floats) -> int:
+        """Call once a round with the validation rows' scores."""
+        self._round += 1
+        loss = weights.mean(self._loss.value(self.rows.target, scores), self.rows.weight)
+        if loss < self._least:
+            self.best_round, self._least = self._round, loss
+        return self._round - self.best_round
+
+
+def _hold_out(whole: Examples, share: float, rng: np.random.Generator) -> tuple[Examples, Examples]:
+    rows = len(whole.y)
     if rows < 2:
         raise InputError("Early stopping holds rows out, so 1 sample is too few.")
-    count = min(max(1, round(rows * settings.validation_fraction)), rows - 1)
+    count = min(max(1, round(rows * share)), rows - 1)
     order = rng.permutation(rows)
-    return _take(data, np.sort(order[count:])), _take(data, np.sort(order[:count]))
-
-
-def _take(data: _Labelled, rows: Ints) -> _Labelled:
-    X, y, weight = data
-    return take_rows(X, rows), y[rows], weights.take(weight, rows)
+    return whole.take(np.sort(order[count:])), whole.take(np.sort(order[:count]))

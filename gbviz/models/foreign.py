@@ -18,7 +18,15 @@ from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegr
 from gbviz.arrays import Floats
 from gbviz.core import weights
 from gbviz.core.links import Scale
-from gbviz.core.losses import Huber, Loss, PseudoHuber
+from gbviz.core.losses import (
+    LOSSES,
+    AbsoluteError,
+    Huber,
+    Loss,
+    PseudoHuber,
+    Quantile,
+    SquaredError,
+)
 from gbviz.errors import FitWarning, InputError
 from gbviz.models.encoding import Encoder, Features
 from gbviz.models.estimators import BoostingRegressor, XGBoostRegressor
@@ -26,12 +34,9 @@ from gbviz.models.fitting import fit
 from gbviz.models.model import Staged
 from gbviz.models.settings import Settings
 
-_OUR_NAMES = {
-    **{name: name for name in ("squared_error", "absolute_error", "huber", "quantile")},
-    "reg:squarederror": "squared_error",
-    "reg:absoluteerror": "absolute_error",
-    "reg:pseudohubererror": "pseudo_huber",
-    "reg:quantileerror": "quantile",
+# scikit-learn names its four as we do.
+_OUR_NAMES = {loss.name: loss.name for loss in (SquaredError, AbsoluteError, Huber, Quantile)} | {
+    loss.xgboost_name: name for name, loss in LOSSES.items() if loss.xgboost_name
 }
 
 
@@ -75,13 +80,12 @@ def fit_copy(estimator: Any, X: pd.DataFrame, y: Floats) -> Staged:
         settings, read_stages = fit_foreign(clone(estimator), X, y)
     # The model has no use for a scale, but an automatic δ on its residuals is bounded by one.
     centre = float(np.median(y))
-    untied = y[y != centre] - centre
-    scale = Scale(centre, weights.spread(untied, weights.UNWEIGHTED) if len(untied) else 1.0)
+    scale = Scale(centre, weights.untied_spread(y - centre, weights.UNWEIGHTED) or 1.0)
     losses: list[Loss] = [settings.make_loss(scale.spread)] * settings.n_estimators
     if settings.loss == Huber.name:  # scikit-learn's δ is a quantile of each round's residuals
         deltas = [np.quantile(np.abs(y - stage), estimator.alpha) for stage in read_stages(X)]
         losses = [Huber(float(delta) / scale.spread or 1.0, auto=False) for delta in deltas[:-1]]
-    return Foreign(settings, Encoder.fit(X), scale, tuple(losses), name, read_stages)
+    return Foreign(settings, Encoder.commonest(X), scale, tuple(losses), name, read_stages)
 
 
 @contextmanager

@@ -3,17 +3,20 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
+from gbviz import legacy
 from gbviz.arrays import Floats, Ints
 from gbviz.core.binning import Binning
 from gbviz.core.ensemble import Ensemble
-from gbviz.core.links import Scale
-from gbviz.core.losses import Loss
+from gbviz.core.links import Link
+from gbviz.core.losses import Loss, ResidualLoss
 from gbviz.core.start import Start
 from gbviz.core.workers import ALONE, Workers
 from gbviz.models.encoding import Encoder, Features
+from gbviz.models.examples import Examples
 from gbviz.models.settings import Settings
 
 
@@ -21,12 +24,12 @@ from gbviz.models.settings import Settings
 class Staged(ABC):
     """Any model that is built up in rounds.
 
-    Its parts work on a standardised target. Its methods speak in the target's own units.
+    Its parts work on the link's scores. Its methods speak in the target's own units.
     """
 
     settings: Settings
     encoder: Encoder
-    scale: Scale
+    link: Link
     losses: tuple[Loss, ...]  # one for each round, since an automatic δ changes
     warnings: tuple[str, ...] = field(default=(), kw_only=True)
 
@@ -51,17 +54,22 @@ class Staged(ABC):
 
     def delta(self, round_: int | None = None) -> float | None:
         loss = self.loss_after(round_)
-        return loss.delta * self.scale.spread if loss.uses_delta else None
+        if isinstance(loss, ResidualLoss) and loss.uses_delta:
+            return loss.delta * self.link.spread
+        return None
 
-    def pulls(self, residual: Floats, round_: int) -> Floats:
-        """What the tree after `round_` is given for these residuals."""
-        loss, spread = self.loss_after(round_), self.scale.spread
-        return loss.pull(residual / spread) * float(np.float64(spread) ** (loss.degree - 1))
+    def pulls(self, observed: Floats, predicted: Floats, round_: int) -> Floats:
+        """What the tree after `round_` is given for these predictions."""
+        loss = self.loss_after(round_)
+        return loss.pull(*self.link.for_loss(observed, predicted)) * self._unit(loss.degree - 1)
 
-    def loss_values(self, residual: Floats) -> Floats:
+    def loss_values(self, observed: Floats, predicted: Floats) -> Floats:
         """Each row's loss. One δ, the last, serves for all rounds, so that they compare."""
-        loss, spread = self.loss_after(), self.scale.spread
-        return loss.value(residual / spread) * float(np.float64(spread) ** loss.degree)
+        loss = self.loss_after()
+        return loss.value(*self.link.for_loss(observed, predicted)) * self._unit(loss.degree)
+
+    def _unit(self, power: float) -> float:
+        return float(np.float64(self.link.spread) ** power)  # a Python float's overflow would raise
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,19 +78,24 @@ class Model(Staged):
     start: Start
     trees: Ensemble
 
-    def columns(self, X: Features) -> Ints:
-        return self.binning.columns(self.encoder.encode(X))
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(legacy.upgraded_model(state))
 
-    def predict(self, X: Features, rounds: int | None = None, workers: Workers = ALONE) -> Floats:
-        encoded = self.encoder.encode(X)
-        columns = self.binning.columns(encoded, workers)
-        scores = self.trees.scores(columns, self.start.scores(encoded), rounds, workers)
-        return self.scale.restore(scores)
+    def inputs(self, X: Features | Examples, workers: Workers = ALONE) -> tuple[Ints, Floats]:
+        """What the trees take: the rows' bins, and their scores at round 0."""
+        if isinstance(X, Examples):
+            values = self.encoder.recode(X.values, X.encoder)
+        else:
+            values = self.encoder.encode(X)
+        return self.binning.columns(values, workers), self.start.scores(values)
 
-    def stages(self, X: Features) -> Iterator[Floats]:
-        encoded = self.encoder.encode(X)
-        stages = self.trees.stages(self.binning.columns(encoded), self.start.scores(encoded))
-        return map(self.scale.restore, stages)
+    def predict(
+        self, X: Features | Examples, rounds: int | None = None, workers: Workers = ALONE
+    ) -> Floats:
+        return self.link.prediction(self.trees.scores(*self.inputs(X, workers), rounds, workers))
+
+    def stages(self, X: Features | Examples) -> Iterator[Floats]:
+        return map(self.link.prediction, self.trees.stages(*self.inputs(X)))
 
     def importances(self) -> Floats:
         gains = self.trees.gains(len(self.encoder.columns))

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from gbviz.scenes.scene import Scene
-
 
 @dataclass(frozen=True)
 class Lesson:
@@ -13,18 +11,15 @@ class Lesson:
     text: str
     choices: Mapping[str, Any]
     page: str = "rounds"
-
-    @property
-    def scene(self) -> Scene:
-        return Scene.of(self.choices)
+    prompt: str = ""  # what to try next, which only the app can do
 
 
 LESSONS = {
     "steps": Lesson(
         "Five steps",
-        "Round 0 predicts the mean, and each round adds one split, fitted to the residuals on the "
-        "right. Press Play and watch them flatten. By round 20 they hold no pattern, so more "
-        "trees have only noise to learn.",
+        "Round 0 predicts the mean, and each round adds one split, fitted to the residuals. "
+        "Press Play and watch them flatten. By round 20 they hold no pattern, so more trees have "
+        "only noise to learn.",
         {"data": "steps", "round": 0},
     ),
     "rate": Lesson(
@@ -45,18 +40,20 @@ LESSONS = {
         "One outlier",
         "One point has been dragged far up. Squared error lets it pull as hard as it is far, and "
         "the fit rises by more than 10 to meet it. Huber caps its pull at δ and moves by less "
-        "than 2: drag it higher, or drag another.",
+        "than 2.",
         {"data": "steps", "move": ((24, 90.0),), "vs_loss": "huber", "round": 50},
+        prompt="Drag it higher, or drag another.",
     ),
     "delta": Lesson(
         "δ, from absolute to squared error",
         "A tenth of the labels are too high. With a tiny δ, Huber (A) is close to absolute error "
-        "and has less than half the error of squared error (B). Raise δ in the sidebar: once the "
+        "and has less than half the error of squared error (B). Once δ is so large that the "
         "grey band holds every residual, the two fits are the same.",
         {
             "data": "ramp", "bad": 10.0, "kind": "shift_up", "leaf": 10,
             "loss": "huber", "delta": 0.05, "vs_loss": "squared_error", "round": 100,
         },
+        prompt="Raise δ in the sidebar to see it.",
     ),
     "bagging": Lesson(
         "Bagging against boosting",

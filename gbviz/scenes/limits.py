@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from gbviz.data.reading.limits import MEGABYTE, Limits
 from gbviz.studies.stopping import MAX_ROUNDS
 
+MOST_EDITS = 100  # points moved, and as many added
+
 
 @dataclass(frozen=True)
 class HostLimits:
@@ -19,11 +21,19 @@ class HostLimits:
     live_rows: int = 200_000
     live_cells: int = 4_000_000
     upload: Limits = Limits()  # noqa: RUF009 (it is frozen)
-    takes_turns: bool = False  # see turns.py
+    takes_turns: bool = False  # see ui/pacing.py
 
     @property
     def verdict_rounds(self) -> int:
         return min(MAX_ROUNDS, self.rounds)
+
+    @property
+    def columns(self) -> int:
+        return self.upload.max_columns
+
+    @property
+    def last_row(self) -> int:
+        return self.upload.max_rows + MOST_EDITS
 
 
 PUBLIC = HostLimits(

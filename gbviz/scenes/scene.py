@@ -1,27 +1,48 @@
-"""Everything that a viewer can set. The fields are named as in a link."""
+"""Everything that a viewer can set, once: its default, its form in a link, and its slider's steps.
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+The fields are named as in a link. Released names and values must keep their meaning.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
 
 from gbviz.data import builtin
-from gbviz.data.corruption import Corruption, count_of
+from gbviz.data.corruption import MOST_SHARE, Corruption, count_of
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import Additions, Moves, edited
-from gbviz.models.settings import Delta, Settings
+from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
+from gbviz.models.parameters import ENGINES, STARTS, Delta
+from gbviz.models.settings import Settings
+from gbviz.models.tasks import REGRESSION
+from gbviz.scenes import parsers
+from gbviz.scenes.lessons import LESSONS
+from gbviz.scenes.limits import MOST_EDITS
+from gbviz.scenes.parsers import Parser, between, flag, list_of, one_of, or_word, pair_of, whole
 from gbviz.studies.ensembles import Draw
-from gbviz.studies.sweep.plan import DEFAULT_LOSSES, Sweep, default_counts
+from gbviz.studies.folds import SPLIT_KINDS
+from gbviz.studies.sweep.classic import classic_sweep
+from gbviz.studies.sweep.plan import DEFAULT_LOSSES, PERCENTS, Sweep, default_counts
 
 UPLOAD = "upload"  # the `data` of a visitor's own table
 FORMULA = "formula"  # the `loss` that stands for the text in `formula`
 RIVAL_PREFIX = "vs_"
-MODEL_FIELDS = (
-    "engine", "loss", "formula", "delta", "q", "rounds", "rate", "depth", "leaf", "bins",
-    "subsample", "init",
+MOST_SEED = 9_999
+LARGEST = 1e100
+LOSS_CHOICES = (*REGRESSION.losses, FORMULA)
+ENCODINGS = (
+    "utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gb18030",
+    "mac_roman",
 )  # fmt: skip
 
+_NUMBER, _COLUMN, _ROW = between(-LARGEST, LARGEST), whole(0, "columns"), whole(0, "last_row")
+_ROWS = (20, 30, 50, 100, 150, 200, 300, 600, 700, 1000, 2000, 5000, 10_000, 30_000, 100_000)
+_ROUNDS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000)
+_BAD = (0, 1, 2, 5, 10, 15, 20, 30, 40, 45)  # percent of the training labels
+_RATES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1)
 # What suits each data set better than the library's defaults.
 _SUITED: dict[str, dict[str, Any]] = {
     "steps": {"rounds": 50, "rate": 1.0, "depth": 1},
@@ -33,64 +54,90 @@ _OPENING_ROUNDS = {"steps": 3}  # early enough to leave something to watch
 
 
 @dataclass(frozen=True)
+class Choice:
+    parse: Parser
+    steps: Sequence[float] = ()  # of its slider
+    show: str = "{:,g}"
+    sets: str = ""  # the field of `Settings` that it stands for
+    reads: str = ""  # or the argument of `read_table`
+
+    def offered(self) -> Iterator[Any]:
+        for step in self.steps:
+            with suppress(ValueError):  # beyond this host's limits
+                yield self.parse(str(step))
+
+
+def _choice(default: object, *choice: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"choice": Choice(*choice, **more)})
+
+
+@dataclass(frozen=True)
 class Scene:
-    lesson: str | None = None
+    lesson: str | None = _choice(None, one_of(LESSONS))
     # The data.
-    data: str = "steps"
-    rows: int = 700
-    noise: float = 1.0
-    seed: int = 0
-    bad: float = 0.0  # percent of the training labels
-    kind: str = "shift"
-    size: float = 5.0
-    move: Moves = ()
-    add: Additions = ()
+    data: str = _choice("steps", one_of((*builtin.BUILT_IN, UPLOAD)))
+    rows: int = _choice(700, whole(10, "generated_rows"), _ROWS)
+    noise: float = _choice(1.0, between(0, 5), (0, 0.25, 0.5, 1, 1.5, 2, 3, 5))
+    seed: int = _choice(0, whole(0, MOST_SEED))
+    bad: float = _choice(0.0, between(0, 100 * MOST_SHARE), _BAD, "{:g}%")
+    kind: str = _choice("shift", one_of(REGRESSION.corruptions))
+    size: float = _choice(5.0, between(0.1, 1000), (1, 2, 3, 5, 7, 10, 15, 20, 50, 100))
+    move: Moves = _choice((), list_of(pair_of(_ROW, _NUMBER), MOST_EDITS))
+    add: Additions = _choice((), list_of(pair_of(_NUMBER, _NUMBER), MOST_EDITS, distinct=False))
     # The model.
-    engine: str = "gbviz"
-    loss: str = "squared_error"
-    formula: str = "log(cosh(r/delta))"
-    delta: Delta = "auto"
-    q: float = 0.9
-    rounds: int = 100
-    rate: float = 0.1
-    depth: int = 3
-    leaf: int = 5
-    bins: int = 255  # 0: exact splits
-    subsample: float = 1.0
-    init: str = "constant"
+    engine: str = _choice("gbviz", one_of(ENGINES), sets="engine")
+    loss: str = _choice(REGRESSION.baseline, one_of(LOSS_CHOICES), sets="loss")
+    formula: str = _choice("log(cosh(r/delta))", parsers.formula_text, sets="loss")
+    delta: Delta = _choice(
+        "auto", or_word("auto", "auto", between(1 / LARGEST, LARGEST)), show="{:g}", sets="delta"
+    )
+    q: float = _choice(
+        0.9, between(0.01, 0.99), (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95), sets="quantile"
+    )
+    rounds: int = _choice(100, whole(1, "rounds"), _ROUNDS, sets="n_estimators")
+    rate: float = _choice(0.1, between(0.001, 1), _RATES, sets="learning_rate")
+    depth: int = _choice(3, whole(1, "depth"), range(1, 11), sets="max_depth")
+    leaf: int = _choice(5, whole(1, 1000), (1, 2, 3, 5, 10, 20, 50, 100), sets="min_samples_leaf")
+    subsample: float = _choice(
+        1.0, between(0.1, 1), (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1), "{:.0%}", sets="subsample"
+    )
+    bins: int = _choice(255, or_word("0", 0, whole(2, 255)), sets="max_bins")  # 0: exact splits
+    init: str = _choice("constant", one_of(STARTS), sets="init")
     rival: Mapping[str, Any] = field(default_factory=dict)  # where a second model differs
     # Rounds.
-    round: int | None = None
-    view: str = "fit"
-    x: int | None = None  # a feature, by its position
-    row: int = 0
-    sheet: str = "1-4, 18-20, 50"
+    round: int | None = _choice(None, whole(0, "rounds"))
+    view: str = _choice("fit", one_of(("fit", "inside", "maps", "sheet")))
+    x: int | None = _choice(None, _COLUMN)  # a feature, by its position
+    row: int = _choice(0, _ROW)
+    sheet: str = _choice("1-4, 18-20, 50", parsers.rounds_text)
     # Outliers.
-    classic: bool = False
-    losses: tuple[str, ...] = DEFAULT_LOSSES
-    engines: tuple[str, ...] = ("xgboost",)
-    upto: int = 30  # percent
-    repeats: int = 3
-    metric: str = "r2"
-    observed: bool = False
-    bars: bool = False
-    detail: str = "targets"
-    count: int | None = None
+    classic: bool = _choice(False, flag)
+    losses: tuple[str, ...] = _choice(
+        DEFAULT_LOSSES, list_of(one_of(LOSS_CHOICES), len(LOSS_CHOICES))
+    )
+    engines: tuple[str, ...] = _choice(("xgboost",), list_of(one_of(ENGINES), len(ENGINES)))
+    upto: int = _choice(30, whole(1, PERCENTS[-1]), PERCENTS, "{}%")
+    repeats: int = _choice(3, whole(1, "repeats"), range(1, 21))
+    metric: str = _choice("r2", one_of(("r2", "mae")))
+    observed: bool = _choice(False, flag)
+    bars: bool = _choice(False, flag)
+    detail: str = _choice("targets", one_of(("targets", "run", "delta")))
+    count: int | None = _choice(None, _ROW)
     # Bagging vs boosting.
-    bag_depth: int = 8
-    trees: int | None = None
+    bag_depth: int = _choice(8, whole(1, 12), range(1, 13))
+    trees: int | None = _choice(None, whole(1, "rounds"))
     # Your data. Columns and sheets go by position, so that a link holds nothing from the file.
-    target: int | None = None
-    use: tuple[int, ...] = ()
-    drop: tuple[int, ...] = ()
-    split: str = "random"
-    by: int | None = None
-    tab: int | None = None
-    header: int | None = None
-    sep: str | None = None
-    decimal: str | None = None
-    encoding: str | None = None
-    dayfirst: bool | None = None
+    target: int | None = _choice(None, _COLUMN)
+    use: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
+    drop: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
+    split: str = _choice("random", one_of(SPLIT_KINDS))
+    by: int | None = _choice(None, _COLUMN)
+    tab: int | None = _choice(None, whole(1, 1000), reads="sheet")
+    header: int | None = _choice(None, whole(0, 10_000), reads="header_row")
+    sep: str | None = _choice(None, one_of(SEPARATOR_NAMES.values()), reads="separator")
+    decimal: str | None = _choice(None, one_of(MARK_NAMES.values()), reads="decimal")
+    encoding: str | None = _choice(None, one_of(ENCODINGS), reads="encoding")
+    dayfirst: bool | None = _choice(None, flag, reads="day_first")
 
     @classmethod
     def of(cls, chosen: Mapping[str, Any]) -> "Scene":
@@ -121,6 +168,10 @@ class Scene:
     def corruption(self) -> Corruption:
         return Corruption(self.kind, self.size, self.seed)
 
+    @property
+    def reading(self) -> dict[str, Any]:
+        return {CHOICES[name].reads: getattr(self, name) for name in READING}
+
     def built_in(self) -> Dataset:
         return builtin.load(self.data, self.rows, self.noise, self.seed)
 
@@ -150,20 +201,9 @@ class Scene:
         return fresh
 
     def settings(self) -> Settings:
-        return Settings(
-            engine=self.engine,
-            loss=self.loss_text(self.loss),
-            delta=self.delta,
-            quantile=self.q,
-            n_estimators=self.rounds,
-            learning_rate=self.rate,
-            max_depth=self.depth,
-            min_samples_leaf=self.leaf,
-            max_bins=self.bins or None,
-            subsample=self.subsample,
-            init=self.init,
-            random_state=self.seed,
-        )
+        values = {CHOICES[name].sets: getattr(self, name) for name in MODEL_FIELDS}
+        values |= {"loss": self.loss_text(self.loss), "max_bins": self.bins or None}
+        return Settings(**values, random_state=self.seed)
 
     def rival_settings(self) -> Settings | None:
         return replace(self, **self.rival).settings() if self.rival else None
@@ -173,7 +213,7 @@ class Scene:
 
     def sweep(self, dataset: Dataset) -> Sweep:
         if self.classic:
-            return Sweep.classic()
+            return classic_sweep()
         return Sweep(
             dataset,
             self.settings(),
@@ -184,3 +224,8 @@ class Scene:
             self.repeats,
             oracle=True,
         )
+
+
+CHOICES: dict[str, Choice] = {f.name: f.metadata["choice"] for f in fields(Scene) if f.metadata}
+MODEL_FIELDS = tuple(name for name, choice in CHOICES.items() if choice.sets)
+READING = tuple(name for name, choice in CHOICES.items() if choice.reads)

@@ -16,7 +16,8 @@ from gbviz.data.arguments import check_whole, several
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.models.encoding import Features
-from gbviz.models.fitting import fit
+from gbviz.models.examples import Examples
+from gbviz.models.fitting import Fit
 from gbviz.models.inputs import check_features, check_target
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
@@ -41,10 +42,11 @@ class Pair:
 
     @classmethod
     def fit(cls, settings: Settings, depth: int, features: Features, target: Floats) -> "Pair":
-        boosted = fit(settings, features, target)
-        grower = TreeGrower(boosted.binning, boosted.columns(features), depth, BAGGED_LEAF)
+        train = Examples.of(features, settings.task.check_target(target, len(features)))
+        boosted = Fit(settings, train).model()
+        grower = TreeGrower(train.binned(settings)[1], depth, BAGGED_LEAF)
         rng = np.random.default_rng(settings.random_state)
-        trees = bag(grower, boosted.scale.standardise(target), rng)
+        trees = bag(grower, boosted.link.target(target), rng)
         return cls(boosted, Ensemble.of(list(islice(trees, boosted.rounds)), 1.0))
 
     def frames(self, features: Features) -> dict[str, tuple[Floats, Floats]]:
@@ -52,10 +54,9 @@ class Pair:
 
         A boosted member is a correction, so it is centred on zero.
         """
-        columns, restore = self.boosted.columns(features), self.boosted.scale.restore
-        members = restore(
-            np.array([self.bagged[t].predict(columns) for t in range(len(self.bagged))])
-        )
+        columns = self.boosted.inputs(features)[0]
+        scores = [self.bagged[t].predict(columns) for t in range(len(self.bagged))]
+        members = self.boosted.link.prediction(np.array(scores))
         averages = np.cumsum(members, axis=0) / np.arange(1, len(members) + 1)[:, None]
         sums = np.array(list(self.boosted.stages(features)))
         return {"bagging": (members, averages), "boosting": (np.diff(sums, axis=0), sums[1:])}
@@ -76,7 +77,7 @@ def ensembles_study(
     """The split into bias², variance and noise holds for squared error, so both methods use it."""
     if not dataset.is_test.any():
         raise InputError(f"This comparison holds rows out, and {len(dataset)} is too few.")
-    settings = replace(settings, engine="gbviz", loss="squared_error", delta="auto")
+    settings = replace(settings, engine="gbviz", loss=settings.task.baseline, delta="auto")
     train, test = dataset.is_train, dataset.is_test
     pair = Pair.fit(settings, bagged_depth, dataset.features[train], dataset.target[train])
     errors: dict[str, dict[str, Any]] = {

@@ -87,8 +87,8 @@ def copy_units(features: pd.DataFrame, target: Floats) -> Ints:
     return pd.MultiIndex.from_arrays([cells, target]).factorize()[0]
 
 
-def make_folds(units: Ints, split: Split, rng: np.random.Generator) -> list[Fold]:
-    distinct, units = np.unique(units, return_inverse=True)
+def make_folds(units: Ints, strata: Ints, split: Split, rng: np.random.Generator) -> list[Fold]:
+    distinct, firsts, units = np.unique(units, return_index=True, return_inverse=True)
     if len(distinct) < FEWEST_UNITS:
         raise InputError(
             f"A {split.kind} split needs at least {FEWEST_UNITS} different values, "
@@ -97,16 +97,17 @@ def make_folds(units: Ints, split: Split, rng: np.random.Generator) -> list[Fold
     if split.kind == "time":
         return _forward_folds(units, len(distinct))
     repeats = 4 if len(units) < SMALL_TABLE else 2
-    return [fold for _ in range(repeats) for fold in _shuffled_folds(units, len(distinct), rng)]
+    return [fold for _ in range(repeats) for fold in _shuffled_folds(units, strata[firsts], rng)]
 
 
-def _shuffled_folds(units: Ints, count: int, rng: np.random.Generator) -> list[Fold]:
+def _shuffled_folds(units: Ints, strata: Ints, rng: np.random.Generator) -> list[Fold]:
     """Each fold holds out two halves, and each half chooses the round for the other.
 
     So one fit scores all of its held-out rows, and no row has a say in its own round.
     """
-    folds = min(FOLDS, count // 2)
-    half = (rng.permutation(count) % (2 * folds))[units]
+    folds = min(FOLDS, len(strata) // 2)
+    dealt = np.lexsort((rng.permutation(len(strata)), strata)).argsort()  # a stratum at a time
+    half = (dealt % (2 * folds))[units]
     result = []
     for fold in range(folds):
         one, other = np.flatnonzero(half == fold), np.flatnonzero(half == fold + folds)

@@ -1,5 +1,6 @@
 """What the studies ask of their data and settings."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,17 +9,23 @@ import pandas as pd
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.models.encoding import hashable
-from gbviz.models.inputs import check_features, check_target
+from gbviz.models.inputs import check_features
+from gbviz.models.parameters import ABOUT
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import REGRESSION, Task
 
 FEWEST_ROWS = 20
 # These keep one fit to about a second, which is also how often a study reports progress.
 MOST_ROWS = 20_000
 MOST_CELLS = 1_000_000
 ALWAYS_AFFORDABLE = 3_000  # rows
+DECIDED_BY_STUDIES = (
+    "loss", "quantile", "n_estimators", "n_iter_no_change", "validation_fraction", "max_bins",
+    "subsample", "init",
+)  # fmt: skip
 
 
-def as_dataset(X: Any, y: Any) -> Dataset:
+def as_dataset(X: Any, y: Any, task: Task = REGRESSION) -> Dataset:
     features = pd.DataFrame(check_features(X)).rename(columns=str)
     if features.columns.has_duplicates:
         name = features.columns[features.columns.duplicated()][0]
@@ -27,13 +34,12 @@ def as_dataset(X: Any, y: Any) -> Dataset:
     features = features.infer_objects()
     for name in features.columns[features.dtypes == np.dtype(object)]:
         features[name] = hashable(features[name])
-    named = isinstance(y, pd.Series) and y.name is not None
-    return Dataset.of("X", features, check_target(y, len(features)), str(y.name) if named else "y")
+    name = str(y.name) if isinstance(y, pd.Series) and y.name is not None else "y"
+    return Dataset.of("X", features, task.check_target(y, len(features)), name)
 
 
-def check_learnable(dataset: Dataset, purpose: str) -> None:
-    check_features(dataset.features)
-    check_target(dataset.target, len(dataset))
+def check_learnable(dataset: Dataset, task: Task, purpose: str) -> None:
+    task.check_target(dataset.target, len(dataset))
     if len(dataset) < FEWEST_ROWS:
         raise InputError(
             f"{purpose} needs at least {FEWEST_ROWS} rows with a target, not {len(dataset)}."
@@ -51,13 +57,11 @@ def affordable_rows(dataset: Dataset) -> int:
 
 
 def tree_settings(settings: Settings) -> Settings:
-    """Only what a study takes from its caller. It picks the loss and the rounds itself."""
-    return Settings(
-        engine=settings.engine,
-        delta=settings.delta,
-        learning_rate=settings.learning_rate,
-        max_depth=settings.max_depth,
-        min_samples_leaf=settings.min_samples_leaf,
-        random_state=settings.random_state,
-        n_jobs=settings.n_jobs,
-    )
+    """Without what the verdict and the search for suspects decide for themselves."""
+    return replace(settings, **{name: getattr(Settings, name) for name in DECIDED_BY_STUDIES})
+
+
+def tree_arguments(settings: Settings) -> dict[str, Any]:
+    """The settings that shape those studies' trees, for code that repeats them."""
+    others = (*DECIDED_BY_STUDIES, "engine", "delta", "random_state", "n_jobs")
+    return {name: getattr(settings, name) for name in ABOUT if name not in others}

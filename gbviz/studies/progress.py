@@ -1,7 +1,8 @@
 """Long work as a generator, so that its caller owns progress and cancelling."""
 
 from collections.abc import Callable, Generator
-from typing import TypeAlias, TypeVar
+from contextlib import nullcontext
+from typing import Any, TypeAlias, TypeVar
 
 Result = TypeVar("Result")
 
@@ -21,11 +22,14 @@ def finish(study: Study[Result], on_progress: Callable[[float], object] | None =
             on_progress(share)
 
 
-def part(study: Study[Result], start: float, stop: float) -> Study[Result]:
-    """A study as one stretch of a longer one: its progress runs from `start` to `stop`."""
+def part(
+    study: Study[Result], start: float, stop: float, guard: Callable[[], Any] = nullcontext
+) -> Study[Result]:
+    """A study whose progress runs from `start` to `stop`, with each step inside `guard()`."""
     while True:
         try:
-            share = next(study)
+            with guard():
+                share = next(study)
         except StopIteration as end:
             result: Result = end.value
             return result

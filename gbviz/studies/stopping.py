@@ -5,17 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from gbviz.arrays import Floats
-from gbviz.models.encoding import Features
-from gbviz.models.model import Model
 
 FIRST_LOOK = 100  # rounds
 MAX_ROUNDS = 400
 WORTHWHILE_GAIN = 0.01  # of the error, over the last third of the rounds
-
-
-def staged_residuals(model: Model, X: Features, y: Floats) -> Floats:
-    """An array [round, row], from round 0."""
-    return np.array([y - predicted for predicted in model.stages(X)])
 
 
 def looks(max_rounds: int) -> Iterator[int]:

@@ -2,36 +2,33 @@
 
 import re
 
+from gbviz.core.losses import LOSSES
 from gbviz.data.dataset import Dataset
 from gbviz.data.phrases import counted as counted
 from gbviz.data.phrases import listed as listed
+from gbviz.models.parameters import ABOUT, ENGINES
 from gbviz.models.settings import Settings
 
-LOSS_NAMES = {
-    "squared_error": "squared error",
-    "absolute_error": "absolute error",
-    "huber": "Huber",
-    "pseudo_huber": "pseudo-Huber",
-    "tukey": "Tukey's biweight",
-    "quantile": "quantile loss",
-    "oracle": "the oracle",
-}
-ENGINE_NAMES = {"gbviz": "gbviz", "xgboost": "XGBoost"}
+ORACLE = "oracle"  # in place of a loss: the usual one, on the good rows alone
 
 
 def loss_name(loss: str) -> str:
     """A formula is its own name."""
-    return LOSS_NAMES.get(loss, loss)
+    return "the oracle" if loss == ORACLE else (loss in LOSSES and LOSSES[loss].label) or loss
 
 
 def loss_label(loss: str) -> str:
     """For the start of a line."""
     name = loss_name(loss)
-    return name[0].upper() + name[1:] if loss in LOSS_NAMES else name
+    return name if name == loss else capitalised(name)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def engine_name(engine: str) -> str:
-    return ENGINE_NAMES.get(engine, engine)
+    return ENGINES.get(engine, engine)
 
 
 def number(value: float) -> str:
@@ -49,27 +46,14 @@ def describe_data(dataset: Dataset) -> str:
 
 
 def describe_trees(settings: Settings) -> str:
-    parts = [
-        counted(settings.n_estimators, "round"),
-        f"learning rate {settings.learning_rate:g}",
-        f"depth {settings.max_depth or 'unlimited'}",
-        f"at least {counted(settings.min_samples_leaf, 'row')} a leaf",
-    ]
-    if settings.max_bins != Settings.max_bins:
-        parts.append(f"{settings.max_bins} bins" if settings.max_bins else "exact splits")
-    if settings.subsample < 1:
-        parts.append(f"{settings.subsample:.0%} of the rows for each tree")
-    if settings.init == "linear":
-        parts.append("a straight line to start")
-    return ", ".join(parts)
+    phrases = (about.phrase(getattr(settings, name)) for name, about in ABOUT.items())
+    return ", ".join(filter(None, phrases))
 
 
 def describe_loss(settings: Settings) -> str:
-    if settings.loss == "quantile":
-        return f"quantile loss at {settings.quantile:g}"
-    if not settings.make_loss().uses_delta:
-        return loss_name(settings.loss)
-    return f"{loss_name(settings.loss)} with {describe_delta(settings)}"
+    loss = settings.make_loss()
+    own = "".join(f" at {getattr(settings, name):g}" for name in loss.takes)
+    return loss_name(settings.loss) + own + f" with {describe_delta(settings)}" * loss.uses_delta
 
 
 def describe_delta(settings: Settings) -> str:

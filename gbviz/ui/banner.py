@@ -22,14 +22,9 @@ def show(page: str) -> None:
             if lesson.page != page and (st.session_state.jumps or page == "rounds"):
                 st.switch_page(st.session_state.pages[lesson.page])
         if lesson.page == page:
-            with st.container(
+            row = st.container(
                 horizontal=True, wrap=False, vertical_alignment="center", key="lesson"
-            ):
-                st.markdown(f"**{lesson.title}.** {lesson.text}", width="stretch")
-                st.button(
-                    "",
-                    icon=":material/close:",
-                    type="tertiary",
-                    help="End the lesson",
-                    on_click=state.end_lesson,
-                )
+            )
+            row.markdown(f"**{lesson.title}.** {lesson.text} {lesson.prompt}", width="stretch")
+            icon, help = ":material/close:", "End the lesson"
+            row.button("", icon=icon, type="tertiary", help=help, on_click=state.end_lesson)

@@ -9,21 +9,22 @@ from typing import Any
 
 import streamlit as st
 
-from gbviz.scenes.scene import RIVAL_PREFIX
+from gbviz.core.losses import Loss
+from gbviz.scenes.scene import CHOICES, RIVAL_PREFIX
 from gbviz.ui import state
 
+NO_LABEL: dict[str, Any] = {"label_visibility": "collapsed"}
+DOWNLOAD: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
 _NOTHING = "\0none"  # Streamlit takes None among the options for "no selection"
 
 
-def bound(
-    name: str, value: Any, key: str = "", convert: Callable[[Any], Any] = lambda v: v
-) -> dict[str, Any]:
+def bound(name: str, value: Any, convert: Callable[[Any], Any] = lambda v: v) -> dict[str, Any]:
     """The arguments that tie a widget to a field."""
-    key = key or name
+    session = st.session_state
     # Only on a real change, or a slider would jump back under the hand that drags it.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: state.choose(**{name: convert(st.session_state[key])})}
+    if name not in session or session[name] != value:
+        session[name] = value
+    return {"key": name, "on_change": lambda: state.choose(**{name: convert(session[name])})}
 
 
 def value_of(name: str) -> Any:
@@ -34,33 +35,19 @@ def value_of(name: str) -> Any:
 
 
 def ladder(
-    name: str,
-    label: str,
-    steps: Iterable[Any],
-    help: str,
-    *,
-    show: Callable[[Any], str] = lambda value: f"{value:,g}",
-    key: str = "",
-    value: Any = None,
-    disabled: bool = False,
+    name: str, label: str, help: str, steps: Iterable[Any] = (), value: Any = None, **style: Any
 ) -> None:
-    """A slider over chosen steps. A link's value joins them if it lies between two."""
+    """A slider over the field's steps, or others. A link's value joins them if it lies between."""
     value = value_of(name) if value is None else value
-    options = sorted({*steps, value}, key=lambda step: -1 if isinstance(step, str) else step)
+    steps = {*(steps or CHOICES[name].offered()), value}
+    options = sorted(steps, key=lambda step: -1 if isinstance(step, str) else step)
     if len(options) > 1:
-        labels = {option: show(option) for option in options}
+        show = CHOICES[name].show.format
+        labels = {each: each if isinstance(each, str) else show(each) for each in options}
         if len(set(labels.values())) < len(labels):
             labels[value] = repr(value)
-        tie = bound(name, value, key)
-        st.select_slider(
-            label,
-            options,
-            value,
-            format_func=labels.__getitem__,
-            help=help,
-            disabled=disabled,
-            **tie,
-        )
+        style |= bound(name, value)
+        st.select_slider(label, options, value, labels.__getitem__, help=help, **style)
 
 
 def pick(
@@ -78,17 +65,8 @@ def switch(
     name: str, label: str, options: Mapping[Any, str], help: str | None = None, **style: Any
 ) -> None:
     value = value_of(name) if value_of(name) in options else next(iter(options))
-    tie = bound(name, value)
-    st.segmented_control(
-        label,
-        list(options),
-        default=value,
-        format_func=options.__getitem__,
-        required=True,
-        help=help,
-        **tie,
-        **style,
-    )
+    style |= bound(name, value) | {"format_func": options.__getitem__, "help": help}
+    st.segmented_control(label, list(options), default=value, required=True, **style)
 
 
 def several(name: str, label: str, options: Mapping[Any, str], help: str, **style: Any) -> None:
@@ -109,31 +87,28 @@ def whole(name: str, label: str, low: int, high: int, help: str, **style: Any) -
     st.number_input(label, low, high, default, step=1, help=help, **bound(name, value), **style)
 
 
-def typed(
-    name: str, label: str, parse: Callable[[str], Any], help: str, *, key: str = "", **style: Any
-) -> None:
-    """Text that `parse` refuses stays in the box with the reason, and changes nothing."""
-    key, value = key or name, value_of(name)
-    refusal = f"{key} refusal"
+def typed(name: str, label: str, help: str, **style: Any) -> None:
+    """Text that a link could not hold stays in the box with the reason, and changes nothing."""
+    value, refusal = value_of(name), f"{name} refusal"
 
     def accept() -> None:
         try:
-            state.choose(**{name: parse(st.session_state[key])})
+            state.choose(**{name: CHOICES[name].parse(st.session_state[name])})
             st.session_state.pop(refusal, None)
         except ValueError as error:
             st.session_state[refusal] = value, str(error)
 
     kept, reason = st.session_state.get(refusal, (None, ""))
-    is_refused = key in st.session_state and kept == value
-    if not is_refused and st.session_state.get(key) != value:
-        st.session_state[key] = value
-    st.text_input(label, st.session_state[key], key=key, on_change=accept, help=help, **style)
+    is_refused = name in st.session_state and kept == value
+    if not is_refused and st.session_state.get(name) != value:
+        st.session_state[name] = value
+    st.text_input(label, st.session_state[name], key=name, on_change=accept, help=help, **style)
     if is_refused:
         st.error(text(reason))
 
 
-def equations(loss: str, gradient: str) -> None:
-    st.latex(rf"\begin{{aligned}}L &= {loss}\\ L' &= {gradient}\end{{aligned}}")
+def equations(loss: Loss) -> None:
+    st.latex(rf"\begin{{aligned}}L &= {loss.latex}\\ L' &= {loss.derivative_latex}\end{{aligned}}")
 
 
 def text(words: object) -> str:

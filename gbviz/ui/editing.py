@@ -1,14 +1,16 @@
 """Moving and adding points, by pointer or by keyboard, with undo."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from gbviz.data.dataset import Dataset
-from gbviz.scenes import link
-from gbviz.scenes.scene import Scene
+from gbviz.data.edits import line_values
+from gbviz.scenes.limits import MOST_EDITS
+from gbviz.scenes.scene import LARGEST, Scene
 from gbviz.ui import state
 
 MOST_UNDOS = 200
@@ -25,12 +27,10 @@ def apply(edit: dict[str, Any], dataset: Dataset) -> None:
     if isinstance(row, int) and 0 <= row < len(dataset):
         moves[row] = y
     elif _is_number(x):
-        feature = dataset.features.to_numpy(dtype=float, na_value=np.nan)
+        feature = line_values(dataset)
         additions.append((_rounded(x, feature) if "gesture" in edit else float(x), y))  # type: ignore[arg-type]
-    if max(len(moves), len(additions)) > link.MOST_EDITS:
-        st.session_state.notices = [
-            f"Up to {link.MOST_EDITS} points can be moved, and as many added."
-        ]
+    if max(len(moves), len(additions)) > MOST_EDITS:
+        st.session_state.notices = [f"Up to {MOST_EDITS} points can be moved, and as many added."]
         return
     # All positions of one drag are one step to undo.
     if "gesture" not in edit or edit["gesture"] != st.session_state.get("gesture"):
@@ -42,44 +42,31 @@ def apply(edit: dict[str, Any], dataset: Dataset) -> None:
 def toolbar(scene: Scene, dataset: Dataset) -> None:
     with st.popover("Edit points", icon=":material/edit:"):
         _by_keyboard(dataset)
-    if scene.move or scene.add or st.session_state.undo:
-        st.button(
-            "Undo",
-            on_click=_undo,
-            disabled=not st.session_state.undo,
-            type="tertiary",
-            icon=":material/undo:",
-        )
-        st.button(
-            "Reset points", on_click=_reset, disabled=not (scene.move or scene.add), type="tertiary"
-        )
+    can_undo, is_edited = st.session_state.undo, scene.move or scene.add
+    if can_undo or is_edited:
+        icon = ":material/undo:"
+        st.button("Undo", on_click=_undo, disabled=not can_undo, type="tertiary", icon=icon)
+        st.button("Reset points", on_click=_reset, disabled=not is_edited, type="tertiary")
     elif not scene.rival:
         st.caption("Or drag a point, or click to add one.", width="content")
 
 
 def _by_keyboard(dataset: Dataset) -> None:
-    feature = dataset.features.to_numpy(dtype=float, na_value=np.nan)[:, 0]
+    feature, target, session = line_values(dataset), dataset.clean_target, st.session_state
+
+    def move() -> None:
+        distances = np.where(dataset.is_train, np.abs(feature - session["edit x"]), np.inf)
+        apply({"row": int(np.nanargmin(distances)), "y": session["edit y"]}, dataset)
+
+    def add() -> None:
+        apply({"x": session["edit x"], "y": session["edit y"]}, dataset)
+
+    middle = float(np.median(feature[np.isfinite(feature)]))
+    high = _rounded(target.max() + np.ptp(target), target)
     with st.form("edit", border=False):
-        middle = float(np.nanmedian(feature[np.isfinite(feature)]))
-        st.number_input(
-            "At x", value=middle, format="%g", key="edit x", help="The feature's value."
-        )
-        high = _rounded(
-            dataset.clean_target.max() + np.ptp(dataset.clean_target), dataset.clean_target
-        )
-        st.number_input(
-            "To y", value=high, format="%g", key="edit y", help="The target's new value."
-        )
-
-        def move() -> None:
-            distances = np.where(
-                dataset.is_train, np.abs(feature - st.session_state["edit x"]), np.inf
-            )
-            apply({"row": int(np.nanargmin(distances)), "y": st.session_state["edit y"]}, dataset)
-
-        def add() -> None:
-            apply({"x": st.session_state["edit x"], "y": st.session_state["edit y"]}, dataset)
-
+        box = partial(st.number_input, format="%g")
+        box("At x", value=middle, key="edit x", help="The feature's value.")
+        box("To y", value=high, key="edit y", help="The target's new value.")
         with st.container(horizontal=True):
             st.form_submit_button("Move the nearest point", on_click=move)
             st.form_submit_button("Add a point", on_click=add)
@@ -98,7 +85,7 @@ def _reset() -> None:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and abs(value) <= link.LARGEST
+    return isinstance(value, int | float) and abs(value) <= LARGEST
 
 
 def _rounded(value: float, among: np.ndarray[Any, Any]) -> float:

@@ -1,19 +1,19 @@
 """The button that makes a report of the current data, and then offers it for download."""
 
 import zlib
-from dataclasses import fields
+from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from gbviz.data.reading.options import Options
 from gbviz.errors import InputError
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.verdict.comparison import Verdict
-from gbviz.ui import cache, state, upload, work
+from gbviz.ui import cache, controls, upload, work
 from gbviz.ui.controls import text
 
 HELP = (
@@ -23,17 +23,16 @@ HELP = (
 
 
 def button(scene: Scene) -> None:
-    try:
-        key = ("report", work.verdict_key(scene), scene.corruption, _reading(scene))
-    except InputError:  # the page itself says what is wrong with the data
-        st.button("Make a report", icon=":material/description:", width="stretch", disabled=True)
-        return
     place = st.empty()
+    make = partial(place.button, "Make a report", icon=":material/description:", width="stretch")
+    try:
+        key = ("report", work.verdict_key(scene), scene.corruption, *scene.reading.values())
+    except InputError:  # the page itself says what is wrong with the data
+        make(disabled=True)
+        return
     packed = cache.store("studies").get(key)
     if packed is None:
-        if not place.button(
-            "Make a report", icon=":material/description:", width="stretch", help=HELP
-        ):
+        if not make(help=HELP):
             return
         try:
             known = work.verdict(scene), work.suspects(scene)
@@ -41,17 +40,10 @@ def button(scene: Scene) -> None:
         except InputError as error:
             st.error(text(error), icon=":material/error:")
             return
-    place.download_button(
-        "Download the report",
-        lambda: zlib.decompress(packed),
-        f"{wording.file_stem(work.whole_data(scene).name)}-report.html",
-        "text/html",
-        type="primary",
-        icon=":material/download:",
-        width="stretch",
-        help=HELP,
-        on_click="ignore",
-    )
+    name = f"{wording.file_stem(work.whole_data(scene).name)}-report.html"
+    look: dict[str, Any] = {"type": "primary", "width": "stretch", **controls.DOWNLOAD}
+    unpacked = partial(zlib.decompress, packed)
+    place.download_button("Download the report", unpacked, name, "text/html", help=HELP, **look)
 
 
 def _packed_report(scene: Scene, verdict: Verdict, suspects: pd.DataFrame) -> Study[bytes]:
@@ -60,15 +52,9 @@ def _packed_report(scene: Scene, verdict: Verdict, suspects: pd.DataFrame) -> St
 
     split, max_rounds = work.split(scene), host_limits().verdict_rounds
     if scene.data == UPLOAD:
-        file = upload.table(scene), dict(_reading(scene)), upload.selection(scene)
+        file = upload.table(scene), scene.reading, upload.selection(scene)
         subject = Subject.of_file(*file, scene.settings(), split, max_rounds, scene.corruption)
     else:
         subject = Subject.of_built_in(scene, split, max_rounds)
     report = yield from report_study(subject, verdict, suspects)
     return zlib.compress(report.html.encode())
-
-
-def _reading(scene: Scene) -> tuple[tuple[str, object], ...]:
-    """The reading options under `read_table`'s names."""
-    names = zip(fields(Options), state.READING, strict=True)
-    return tuple((option.name, getattr(scene, name)) for option, name in names)

@@ -8,17 +8,11 @@ import streamlit as st
 
 from gbviz.errors import InputError
 from gbviz.ui import assets
+from gbviz.ui.pages import PAGES
 
 _HERE = Path(__file__).parent
 STARTING = "Starting. The very first time, the booster takes a few seconds to compile."
 UNEXPECTED = "Something went wrong with these settings. The server's log has the details."
-PAGES = {
-    "rounds": ("Rounds", "What does each tree add, and when should I stop?"),
-    "outliers": ("Outliers", "How fast does R² fall as labels go bad, for each loss?"),
-    "losses": ("Losses", "Why does Huber resist, and what does δ do?"),
-    "bagging": ("Bagging vs boosting", "Which error does each one remove?"),
-    "data": ("Your data", "Which loss suits my table, and which rows look wrong?"),
-}
 
 
 def main() -> None:
@@ -27,8 +21,8 @@ def main() -> None:
     )
     st.logo(str(_HERE / "static/logo.svg"), icon_image=str(_HERE / "static/icon.svg"))
     st.session_state.pages = {
-        name: st.Page(_HERE / "screens" / f"{name}.py", title=title, help=question)
-        for name, (title, question) in PAGES.items()
+        name: st.Page(_HERE / "screens" / f"{name}.py", title=page.title, help=page.question)
+        for name, page in PAGES.items()
     }
     page = st.navigation(list(st.session_state.pages.values()), position="top")
 
@@ -49,7 +43,7 @@ def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object
     state.arrive()
     try:
         state.write_link()
-        sidebar.show(name)
+        sidebar.show(PAGES[name])
         banner.show(name)
         if upload.is_awaited(state.scene()):
             table_form.uploader(state.scene())

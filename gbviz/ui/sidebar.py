@@ -2,49 +2,47 @@
 
 import math
 from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 
 from gbviz.core.formula import read_formula
 from gbviz.core.weights import UNWEIGHTED, median, spread
+from gbviz.data.arguments import several
 from gbviz.data.builtin import BUILT_IN, Generated
 from gbviz.errors import InputError
-from gbviz.scenes import link
+from gbviz.models.parameters import ABOUT, ENGINES, STARTS
 from gbviz.scenes.lessons import LESSONS
-from gbviz.scenes.limits import host_limits
-from gbviz.scenes.scene import FORMULA, UPLOAD, Scene
+from gbviz.scenes.scene import (
+    CHOICES,
+    FORMULA,
+    LOSS_CHOICES,
+    MODEL_FIELDS,
+    MOST_SEED,
+    UPLOAD,
+    Scene,
+)
 from gbviz.studies import wording
 from gbviz.ui import controls, state, upload, work
+from gbviz.ui.pages import Page
 
-LOSS_LABELS = {
-    loss: "Type a formula…" if loss == FORMULA else wording.loss_label(loss)
-    for loss in link.LOSS_CHOICES
+LOSS_LABELS = {loss: wording.loss_label(loss) for loss in LOSS_CHOICES} | {
+    FORMULA: "Type a formula…"
 }
-KIND_LABELS = {
-    "shift": "Shift both ways",
-    "shift_up": "Shift one way",
-    "multiply": "Multiply by ± the size",
-    "decimal": "Slipped decimal point",
-    "heavy_tail": "Heavy-tailed noise",
-    "cluster": "A cluster in feature space",
-}
-RATES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1.0)
-ROUNDS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000)
-ROWS = (20, 30, 50, 100, 150, 200, 300, 600, 700, 1000, 2000, 5000, 10_000, 30_000, 100_000)
+IN_VIEW = ("loss", "formula", "q", "delta", "rounds", "rate", "depth")  # the others fold away
 
 
-def show(page: str) -> None:
-    """A control that has no effect on this page is greyed out."""
+def show(page: Page) -> None:
     scene = state.scene()
+    ignored = {*page.ignores, *page.ignores_for_uploads * (scene.data == UPLOAD)}
     with st.sidebar:
         _lessons()
-        if page == "outliers" and scene.classic:
-            st.caption(
-                "The classic preset fixes the data and the model. Turn it off to change them."
-            )
+        if page.preset and getattr(scene, page.preset):
+            fixed = "preset fixes the data and the model. Turn it off to change them."
+            st.caption(f"The {page.preset} {fixed}")
         else:
-            _data(scene, page)
-            _model(scene, page)
+            _data(scene, page, ignored)
+            _model(scene, page, ignored)
 
 
 def _lessons() -> None:
@@ -62,7 +60,7 @@ def _lessons() -> None:
     )
 
 
-def _data(scene: Scene, page: str) -> None:
+def _data(scene: Scene, page: Page, ignored: set[str]) -> None:
     titles = {key: source.title for key, source in BUILT_IN.items()}
     file, source = upload.current(), BUILT_IN.get(scene.data)
     if file or scene.data == UPLOAD:
@@ -71,110 +69,66 @@ def _data(scene: Scene, page: str) -> None:
     controls.pick("data", "Data", titles, about)
     with st.expander("Size, noise and bad labels"):
         if isinstance(source, Generated):
-            rows = [each for each in ROWS if each <= host_limits().generated_rows]
             help = "Fresh rows from the same source are held out for testing."
-            controls.ladder("rows", "Training rows", rows, help)
-            noises = (0.0, 0.25, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
-            help = "As a multiple of this data set's usual noise."
-            controls.ladder("noise", "Noise", noises, help)
+            controls.ladder("rows", "Training rows", help)
+            controls.ladder("noise", "Noise", "As a multiple of this data set's usual noise.")
         help = "Seeds the data, the split, the bad labels and the subsamples."
-        controls.whole("seed", "Seed", 0, link.MOST_SEED, help)
-        shares = (0.0, 1.0, 2.0, 5.0, 10.0, 15.0, 20.0, 30.0, 40.0, 45.0)
+        controls.whole("seed", "Seed", 0, MOST_SEED, help)
         help = "The share of training labels to spoil. Held-out rows are scored on clean labels."
-        is_unused = page == "outliers" or (page == "data" and scene.data == UPLOAD)
-        controls.ladder("bad", "Bad labels", shares, help, show="{:g}%".format, disabled=is_unused)
-        if page != "outliers":
-            corruption(scene, disabled=is_unused)
+        controls.ladder("bad", "Bad labels", help, disabled="bad" in ignored)
+        if "kind" not in page.shows:
+            corruption(scene, disabled="kind" in ignored)
 
 
 def corruption(scene: Scene, disabled: bool = False) -> None:
-    controls.pick(
-        "kind", "Kind of outlier", KIND_LABELS, "How a bad label is made.", disabled=disabled
-    )
-    sizes = (1.0, 2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0, 50.0, 100.0)
+    kinds = scene.settings().task.corruptions
+    labels = {name: kind.label for name, kind in kinds.items()}
+    controls.pick("kind", "Kind of outlier", labels, "How a bad label is made.", disabled=disabled)
     help = "A factor when multiplying, and otherwise a number of the target's standard deviations."
-    controls.ladder(
-        "size", "Outlier size", sizes, help, disabled=disabled or scene.kind == "decimal"
-    )
+    has_size = "size" in kinds[scene.kind].phrase
+    controls.ladder("size", "Outlier size", help, disabled=disabled or not has_size)
 
 
-def _model(scene: Scene, page: str) -> None:
-    limits = host_limits()
-    picks_its_loss = page in ("outliers", "bagging", "data")
-    help = "What a miss costs. All but squared error resist outliers."
-    controls.pick("loss", "Loss", LOSS_LABELS, help, disabled=picks_its_loss)
-    in_use = (
-        scene.losses
-        if page == "outliers"
-        else ()
-        if picks_its_loss
-        else (scene.loss, scene.rival.get("loss"))
-    )
-    if FORMULA in in_use:
-        _formula(scene)
-    if "quantile" in in_use:
-        levels = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
-        controls.ladder("q", "Quantile", levels, "The share of rows that should lie below the fit.")
-    fits = [scene.settings(), scene.rival_settings()]
-    has_delta = any(each and each.make_loss().uses_delta for each in fits)
-    if page != "losses":
-        delta(scene, disabled=page == "bagging" or (page == "rounds" and not has_delta))
+def _model(scene: Scene, page: Page, ignored: set[str]) -> None:
+    """A loss's own setting shows only while that loss is in use."""
+    offered = scene.settings().task.losses
+    in_use = {loss for field in page.losses for loss in several(controls.value_of(field))}
+    unused = {n for name, loss in offered.items() if name not in in_use for n in loss.takes}
+    hidden = {*page.shows, *(name for name in MODEL_FIELDS if CHOICES[name].sets in unused)}
+    hidden |= {FORMULA} - in_use
+    fits = filter(None, (scene.settings(), scene.rival_settings()))
+    if "loss" not in ignored and not any(each.make_loss().uses_delta for each in fits):
+        ignored = ignored | {"delta"}
 
-    rounds = [each for each in ROUNDS if each <= limits.rounds]
-    controls.ladder("rounds", "Rounds", rounds, "How many trees to add.", disabled=page == "data")
-    controls.ladder("rate", "Learning rate", RATES, "The share of each tree that is added.")
-    depths = range(1, limits.depth + 1)
-    controls.ladder("depth", "Tree depth", depths, "Depth 1 is one split, a stump.")
-
+    for name in IN_VIEW:
+        if name not in hidden:
+            setting(scene, name, disabled=name in ignored)
     with st.expander("More model settings"):
-        help = "The booster written from scratch, or real XGBoost."
-        controls.switch(
-            "engine", "Engine", wording.ENGINE_NAMES, help, disabled=page in ("outliers", "bagging")
-        )
-        help = "Small leaves follow single rows, outliers included."
-        controls.ladder("leaf", "Fewest rows in a leaf", (1, 2, 3, 5, 10, 20, 50, 100), help)
-        is_unused = page == "data"
-        help = "Each tree sees this share of the rows, drawn afresh."
-        shares = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1.0)
-        controls.ladder(
-            "subsample",
-            "Rows for each tree",
-            shares,
-            help,
-            show="{:.0%}".format,
-            disabled=is_unused,
-        )
-        bins = {count: f"{count} bins" for count in sorted({4, 16, 64, 255, scene.bins} - {0})}
-        help = "Splits are tried between bins of about equal size, or between all distinct values."
-        controls.pick("bins", "Splits", bins | {0: "Exact"}, help, disabled=is_unused)
-        starts = {"constant": "Constant", "linear": "Straight line"}
-        controls.switch(
-            "init", "Starting model", starts, "The prediction at round 0.", disabled=is_unused
-        )
-        st.button(
-            "Reset all settings",
-            on_click=state.start_over,
-            type="tertiary",
-            icon=":material/restart_alt:",
-        )
+        for name in MODEL_FIELDS:
+            if name not in (*IN_VIEW, *hidden):
+                setting(scene, name, disabled=name in ignored)
+        icon = ":material/restart_alt:"
+        st.button("Reset all settings", on_click=state.start_over, type="tertiary", icon=icon)
 
 
-def _formula(scene: Scene) -> None:
-    help = "In `r`, the residual, and `delta`. Try `abs(r)**1.5` or `log(1 + (r/delta)**2)`."
-    controls.typed("formula", "Formula", link.formula, help, max_chars=300)
-    loss = read_formula(scene.formula)
-    controls.equations(loss.latex, loss.derivative_latex)
-
-
-def delta(scene: Scene, disabled: bool = False) -> None:
-    help = (
-        "In the target's units: a robust loss discounts residuals beyond δ, so a smaller δ "
-        "resists more. Auto sets it from the data."
-    )
-    steps = ["auto", *delta_steps(scene)]
-    controls.ladder(
-        "delta", "δ", steps, help, show=lambda v: v if v == "auto" else f"{v:g}", disabled=disabled
-    )
+def setting(scene: Scene, name: str, disabled: bool = False) -> None:
+    """The control for a field of the model. Unless it is named here, that is a slider."""
+    about = ABOUT[CHOICES[name].sets]
+    bins: dict[Any, str] = {
+        count: f"{count} bins" for count in sorted({4, 16, 64, 255, scene.bins} - {0})
+    }
+    lists: dict[str, dict[Any, str]] = {"loss": LOSS_LABELS, "bins": bins | {0: "Exact"}}
+    if name == FORMULA:
+        help = "In `r`, the residual, and `delta`. Try `abs(r)**1.5` or `log(1 + (r/delta)**2)`."
+        controls.typed(name, "Formula", help, max_chars=300)
+        controls.equations(read_formula(scene.formula))
+    elif options := lists.get(name):
+        controls.pick(name, about.label, options, about.help, disabled=disabled)
+    elif options := {"engine": ENGINES, "init": STARTS}.get(name):
+        controls.switch(name, about.label, options, about.help, disabled=disabled)
+    else:
+        steps = ["auto", *delta_steps(scene)] if name == "delta" else []
+        controls.ladder(name, about.label, about.help, steps, disabled=disabled)
 
 
 def delta_steps(scene: Scene) -> list[float]:

@@ -9,26 +9,23 @@ import streamlit as st
 
 from gbviz.scenes import link
 from gbviz.scenes.lessons import LESSONS
-from gbviz.scenes.limits import host_limits
-from gbviz.scenes.scene import RIVAL_PREFIX, Scene
+from gbviz.scenes.scene import READING, RIVAL_PREFIX, Scene
 
 # A change of the key leaves these choices pointing at rows, columns or units that are gone.
 _OF_THE_ROWS = ("move", "add", "count", "row")
-_OF_THE_TARGET = (*_OF_THE_ROWS, "delta", "vs_delta", "x", "by")
+OF_THE_TARGET = (*_OF_THE_ROWS, "delta", "vs_delta", "x", "by")
 _OUTDATES = {
     "rows": _OF_THE_ROWS,
     "seed": _OF_THE_ROWS,
-    "target": _OF_THE_TARGET,
-    "data": (*_OF_THE_TARGET, "rows", "noise", "lesson", "classic"),
+    "target": OF_THE_TARGET,
+    "data": (*OF_THE_TARGET, "rows", "noise", "lesson", "classic"),
 }
-# How an upload is read. It outlasts a lesson and a reset, as the upload does.
-READING = ("tab", "header", "sep", "decimal", "encoding", "dayfirst")
 COLUMNS = ("target", "use", "drop")
 
 
 def arrive() -> None:
     if "chosen" not in st.session_state:
-        chosen, notices = link.read(st.query_params.to_dict(), host_limits())
+        chosen, notices = link.read(st.query_params.to_dict())
         st.session_state.update(chosen=chosen, notices=notices, jumps=0, undo=[])
 
 
@@ -55,6 +52,7 @@ def choose(**values: Any) -> None:
 
 
 def start_over(lesson: str | None = None) -> None:
+    """How an upload is read outlasts a lesson and a reset, as the upload does."""
     kept = {k: v for k, v in st.session_state.chosen.items() if k in READING + COLUMNS}
     st.session_state.update(chosen=kept, undo=[], jumps=st.session_state.jumps + 1)
     choose(lesson=lesson)

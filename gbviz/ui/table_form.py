@@ -5,21 +5,22 @@ from typing import Any
 import streamlit as st
 
 from gbviz.data.reading.limits import MEGABYTE
+from gbviz.data.reading.options import SEPARATOR_NAMES
 from gbviz.data.selection import target_candidates
 from gbviz.errors import InputError
-from gbviz.scenes import link
 from gbviz.scenes.limits import host_limits
-from gbviz.scenes.scene import UPLOAD, Scene
+from gbviz.scenes.scene import ENCODINGS, READING, UPLOAD, Scene
 from gbviz.studies.wording import counted
 from gbviz.ui import controls, state, upload
 from gbviz.ui.controls import text
 
 PREVIEW_ROWS = 50
 AUTOMATIC = "Automatic"
+HEADER = "The line of the column names; 0 if there are none."
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
-    "sep": ("Separator", {name: name.capitalize() for name in link.SEPARATORS}),
+    "sep": ("Separator", {name: name.capitalize() for name in SEPARATOR_NAMES.values()}),
     "decimal": ("Decimal mark", {"point": "Point: 1.5", "comma": "Comma: 1,5"}),
-    "encoding": ("Encoding", {name: name for name in link.ENCODINGS}),
+    "encoding": ("Encoding", {name: name for name in ENCODINGS}),
     "dayfirst": ("Day first", {True: "Yes: 31/12", False: "No: 12/31"}),
 }
 
@@ -36,7 +37,7 @@ def show(scene: Scene) -> None:
 
 def uploader(scene: Scene) -> None:
     def received() -> None:
-        st.session_state.refused = None
+        upload.dismiss()
         if file := st.session_state.file:
             upload.receive(upload.Upload(file.name, file.getvalue()))
 
@@ -55,24 +56,18 @@ def _second_try(file: upload.Upload, reason: str) -> None:
     """Options for a file that was refused. They leave the table in use as it is."""
     kept = f" {before.name} is still in use." if (before := upload.current()) else ""
     st.error(text(f"{file.name} was not read. {reason}{kept}"), icon=":material/error:")
-    keys = {name: f"retry {name} {id(file)}" for name in state.READING}
+    keys = {name: f"retry {name} {id(file)}" for name in READING}
 
     def retry() -> None:
         upload.receive(file, {name: st.session_state.get(key) for name, key in keys.items()})
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         style: dict[str, Any] = {"placeholder": AUTOMATIC, "on_change": retry, "width": 140}
-        st.number_input(
-            "Sheet", 1, 1000, None, key=keys["tab"], help="Its number, from 1.", **style
-        )
-        st.number_input(
-            "Header row", 0, 10_000, None, key=keys["header"], help="0 for none.", **style
-        )
+        st.number_input("Sheet", 1, 1000, None, key=keys["tab"], help="Its number.", **style)
+        st.number_input("Header row", 0, 10_000, None, key=keys["header"], help=HEADER, **style)
         for name, (label, options) in _CHOICES.items():
             st.selectbox(label, list(options), None, options.__getitem__, keys[name], **style)
-        st.button(
-            "Dismiss", on_click=lambda: st.session_state.update(refused=None), type="tertiary"
-        )
+        st.button("Dismiss", on_click=upload.dismiss, type="tertiary")
 
 
 def _how_it_was_read(scene: Scene) -> None:
@@ -91,27 +86,17 @@ def _how_it_was_read(scene: Scene) -> None:
     with st.expander("Features, and how the file was read", expanded=selection is None):
         with st.container(horizontal=True):
             if table is None or len(table.sheets) > 1:
-                sheets = dict(enumerate(table.sheets, 1)) if table else {scene.tab: f"{scene.tab}"}
-                controls.pick(
-                    "tab",
-                    "Sheet",
-                    sheets | {None: AUTOMATIC} if table is None else {None: AUTOMATIC} | sheets,
-                    "Of the workbook.",
-                    width=150,
-                )
-            help = "The line of the column names; 0 if there are none."
-            controls.whole(
-                "header", "Header row", 0, 10_000, help, placeholder=AUTOMATIC, width=140
-            )
+                asked = {scene.tab: f"{scene.tab}"} if scene.tab else {}
+                sheets = {None: AUTOMATIC} | (dict(enumerate(table.sheets, 1)) if table else asked)
+                controls.pick("tab", "Sheet", sheets, "Of the workbook.", width=150)
+            style: dict[str, Any] = {"placeholder": AUTOMATIC, "width": 140}
+            controls.whole("header", "Header row", 0, 10_000, HEADER, **style)
             for name, (label, options) in _CHOICES.items():
                 help = "Set it if the table below looks wrong."
                 controls.pick(name, label, {None: AUTOMATIC} | options, help, width=140)
         if table is not None:
-            _features(
-                scene,
-                [str(name) for name in table.frame.columns],
-                selection.left_out if selection else None,
-            )
+            names = [str(name) for name in table.frame.columns]
+            _features(scene, names, selection.left_out if selection else None)
             preview = table.frame.head(PREVIEW_ROWS).set_axis(table.lines[:PREVIEW_ROWS])
             st.dataframe(preview.rename_axis("Line "), height=240)
 
@@ -129,15 +114,8 @@ def _features(scene: Scene, names: list[str], left_out: dict[str, str] | None) -
     if st.session_state.get("features") != used:
         st.session_state.features = used
     help = "Row ids, constant columns and free text start out left out."
-    st.multiselect(
-        "Features",
-        options,
-        default=used,
-        format_func=names.__getitem__,
-        key="features",
-        on_change=changed,
-        help=help,
-    )
+    tie: dict[str, Any] = {"key": "features", "on_change": changed}
+    st.multiselect("Features", options, used, names.__getitem__, help=help, **tie)
 
 
 def target(scene: Scene) -> None:

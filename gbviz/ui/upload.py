@@ -9,7 +9,7 @@ from gbviz.data.reading import Table, read_table
 from gbviz.data.selection import Selection, select, target_candidates
 from gbviz.errors import InputError
 from gbviz.scenes.limits import host_limits
-from gbviz.scenes.scene import UPLOAD, Scene
+from gbviz.scenes.scene import READING, UPLOAD, Scene
 from gbviz.ui import cache, state
 
 
@@ -20,12 +20,9 @@ class Upload:
     last: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # a step's key and result
 
     def table(self, scene: Scene) -> Table:
-        key = tuple(getattr(scene, name) for name in state.READING)
-        if self.last.get("table", (None,))[0] != key:
-            options = ("sheet", "header_row", "separator", "decimal", "encoding", "day_first")
-            given = dict(zip(options, key, strict=True))
+        if self.last.get("table", (None,))[0] != (given := scene.reading):
             table = read_table(self.content, name=self.name, limits=host_limits().upload, **given)
-            self.last = {"table": (key, table)}
+            self.last = {"table": (given, table)}
         return cast(Table, self.last["table"][1])
 
 
@@ -43,13 +40,17 @@ def refused() -> tuple[Upload, str] | None:
     return cast(tuple[Upload, str] | None, st.session_state.get("refused"))
 
 
+def dismiss() -> None:
+    st.session_state.refused = None
+
+
 def receive(file: Upload, reading: dict[str, Any] | None = None) -> None:
     """Makes it the data of every page. If it cannot be read, the table before it stays."""
     # A link that waits for its file has settings meant for it. Any other file starts afresh.
     scene = state.scene()
     was_awaited = is_awaited(scene)
     if reading is None:
-        reading = {name: getattr(scene, name) if was_awaited else None for name in state.READING}
+        reading = {name: getattr(scene, name) if was_awaited else None for name in READING}
     try:
         table = file.table(Scene(**reading))
         if not target_candidates(table):
@@ -60,12 +61,8 @@ def receive(file: Upload, reading: dict[str, Any] | None = None) -> None:
     st.session_state.update(upload=file, refused=None)
     cache.forget_upload()
     if not was_awaited:
-        state.choose(
-            data=UPLOAD,
-            **dict.fromkeys(
-                (*state.COLUMNS, "by", "split", "x", "move", "add", "count", "row", "delta", "bad")
-            ),
-        )
+        outdated = (*state.COLUMNS, *state.OF_THE_TARGET, "split", "bad")
+        state.choose(data=UPLOAD, **dict.fromkeys(outdated))
     state.choose(**reading)
 
 

@@ -18,14 +18,13 @@ from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.folds import Split
 from gbviz.studies.inputs import tree_settings
-from gbviz.studies.progress import Study, finish
+from gbviz.studies.progress import Study, finish, part
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.suspects.search import suspects_study
 from gbviz.studies.verdict.comparison import Verdict, verdict_study
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.ui import cache, pacing, upload
 from gbviz.ui.controls import text
-from gbviz.ui.turns import in_turns
 
 QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar
 BAR_STEPS = 50  # each is a message, and Streamlit queues only 500 for a slow browser
@@ -36,17 +35,15 @@ _Result = TypeVar("_Result")
 @once
 def warm_up() -> None:
     """Loads the compiled booster, or compiles it, while the page still says that it is starting."""
-    fit(Settings(n_estimators=1), np.arange(20.0)[:, None], np.arange(20.0)).predict(
-        np.zeros((1, 1))
-    )
+    X = np.arange(20.0)[:, None]
+    fit(Settings(n_estimators=1), X, X).predict(X)
 
 
 def clean_data(scene: Scene) -> Dataset:
     """As generated or read, before any label is spoiled on purpose."""
     if scene.data != UPLOAD:
-        return cache.remember(
-            ("data", scene.data, scene.rows, scene.noise, scene.seed), scene.built_in
-        )
+        key = ("data", scene.data, scene.rows, scene.noise, scene.seed)
+        return cache.remember(key, scene.built_in)
     whole, limits = upload.selection(scene).dataset, host_limits()
     return sampled(whole, min(limits.live_rows, limits.live_cells // whole.features.shape[1]))
 
@@ -74,9 +71,8 @@ def data(scene: Scene) -> Dataset:
 
 def replay(dataset: Dataset, settings: Settings) -> Replay:
     check_affordable(dataset, settings)
-    return cache.remember(
-        ("replay", dataset.digest, settings), lambda: Replay.of(dataset, settings)
-    )
+    key = ("replay", dataset.digest, settings)
+    return cache.remember(key, lambda: Replay.of(dataset, settings))
 
 
 def whole_data(scene: Scene) -> Dataset:
@@ -89,9 +85,9 @@ def split(scene: Scene) -> Split:
     column = str(names[scene.by]) if scene.by is not None and scene.by < len(names) else None
     if scene.split == "random":
         return Split()
-    return (
-        Split("time", column) if scene.split == "time" else Split("group", column or str(names[0]))
-    )
+    if scene.split == "time":
+        return Split("time", column)
+    return Split("group", column or str(names[0]))
 
 
 def verdict_key(scene: Scene) -> Hashable:
@@ -132,7 +128,9 @@ def study(key: Hashable, label: str, start: Callable[[], Study[_Result]]) -> _Re
             place.progress(step / BAR_STEPS, label)
             shown = step
 
-    result = cache.remember(key, lambda: finish(in_turns(start()), report), "studies")
+    result = cache.remember(
+        key, lambda: finish(part(start(), 0, 1, pacing.turn), report), "studies"
+    )
     place.empty()
     return result
 

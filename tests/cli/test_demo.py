@@ -20,12 +20,9 @@ def final_errors(exhibit):
 
 
 @pytest.mark.parametrize("name", LESSONS)
-def test_each_rewording_finds_its_words_and_none_is_missing(name):
-    text = LESSONS[name].text
-    for words in STAGINGS[name].rewording:
-        assert words in text
-        text = text.replace(words, "")
-    assert not re.search(r"sidebar|\bdrag\b|click", text, re.IGNORECASE)
+def test_only_a_lessons_prompt_needs_the_app_and_the_demo_has_tried_it(name):
+    assert not re.search(r"sidebar|\bdrag\b|click", LESSONS[name].text, re.IGNORECASE)
+    assert bool(STAGINGS[name].tried) == bool(LESSONS[name].prompt)
 
 
 def test_a_large_delta_makes_huber_squared_error():

@@ -3,7 +3,7 @@ from itertools import islice
 import numpy as np
 
 from gbviz.core.bagging import bag
-from gbviz.core.binning import Binning
+from gbviz.core.binning import Binned, Binning
 from gbviz.core.tree import TreeGrower
 
 
@@ -12,7 +12,7 @@ def test_the_average_of_resampled_trees_beats_each_of_them():
     X = rng.uniform(0, 6, (300, 1))
     truth = np.sin(X[:, 0])
     binning = Binning.fit(X, None)
-    grower = TreeGrower(binning, binning.columns(X), None, 3)
+    grower = TreeGrower(Binned(binning, binning.columns(X)), None, 3)
     trees = list(islice(bag(grower, truth + rng.normal(0, 0.5, 300), rng), 30))
     predictions = np.array([tree.predict(grower.columns) for tree in trees])
 

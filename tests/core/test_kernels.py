@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import contextmanager
 from itertools import islice
 from unittest import mock
 
@@ -14,9 +15,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from gbviz.core import tree as tree_module
 from gbviz.core import weights
-from gbviz.core.binning import Binning
+from gbviz.core.binning import Binned, Binning
 from gbviz.core.boosting import boost
 from gbviz.core.ensemble import Ensemble
+from gbviz.core.kernels import store
 from gbviz.core.losses import SquaredError
 from gbviz.core.tree import TreeGrower
 from gbviz.core.weights import UNWEIGHTED
@@ -27,11 +29,19 @@ KINDS = ("smooth", "tied", "constant", "category")
 # Small limits send small tables down the paths that large ones take.
 LIMITS = st.fixed_dictionaries(
     {
-        "SHARD_ROWS": st.sampled_from([tree_module.SHARD_ROWS, 4]),
+        "SHARD_ROWS": st.sampled_from([store.SHARD_ROWS, 4]),
         "CHUNK_ROWS": st.sampled_from([tree_module.CHUNK_ROWS, 7]),
-        "HISTOGRAM_BYTES": st.sampled_from([tree_module.HISTOGRAM_BYTES, 6000, 1]),
+        "HISTOGRAM_BYTES": st.sampled_from([store.HISTOGRAM_BYTES, 6000, 1]),
     }
 )
+
+
+@contextmanager
+def limited(limits):
+    of_store = {name: limits[name] for name in ("SHARD_ROWS", "HISTOGRAM_BYTES")}
+    chunked = mock.patch.object(tree_module, "CHUNK_ROWS", limits["CHUNK_ROWS"])
+    with mock.patch.multiple(store, **of_store), chunked:
+        yield
 
 
 def random_table(rng, rows, kinds, missing):
@@ -54,13 +64,13 @@ def tables(draw):
 
 def make_grower(X, categorical, depth, min_leaf, threads=1, max_bins=None):
     binning = Binning.fit(X, max_bins, categorical)
-    return TreeGrower(binning, binning.columns(X), depth, min_leaf, Workers(threads))
+    return TreeGrower(Binned(binning, binning.columns(X)), depth, min_leaf, Workers(threads))
 
 
 def boosted(grower, target, weight, rate, rounds):
     start, rng = np.zeros(len(target)), np.random.default_rng(0)
     trees = boost(grower, target, weight, start, SquaredError(), rate, 1.0, rng)
-    return Ensemble.of([tree for tree, _ in islice(trees, rounds)], rate)
+    return Ensemble.of([tree for [tree], _ in islice(trees, rounds)], rate)
 
 
 @given(
@@ -76,7 +86,7 @@ def test_boosting_matches_the_naive_booster(table, depth, min_leaf, weighted, th
     if categorical.any():  # ordering by mean finds the best subset only if any size will do
         min_leaf = 1
     weight = np.random.default_rng(0).uniform(1, 3, len(X)) if weighted else np.ones(len(X))
-    with mock.patch.multiple(tree_module, **limits):
+    with limited(limits):
         grower = make_grower(X, categorical, depth, min_leaf, threads)
         trees = boosted(grower, target, weight if weighted else UNWEIGHTED, 0.5, 3)
     expected = naive.boost(X, target, weight, categorical, depth, min_leaf, 0.5, 3)
@@ -90,7 +100,7 @@ def test_boosting_matches_the_naive_booster(table, depth, min_leaf, weighted, th
 def test_rows_of_zero_weight_change_nothing(table, limits):
     X, categorical, target = table
     weight = np.resize([2.0, 0.0, 1.0], len(X))
-    with mock.patch.multiple(tree_module, **limits):
+    with limited(limits):
         grower = make_grower(X, categorical, 3, 1)
         prediction = grower.grow(target, weight).predict(grower.columns)
     seen = weight > 0
@@ -98,9 +108,33 @@ def test_rows_of_zero_weight_change_nothing(table, limits):
     assert_allclose(prediction[seen], expected, atol=1e-10)
 
 
-@pytest.mark.parametrize("histogram_bytes", [tree_module.HISTOGRAM_BYTES, 200_000])
+@settings(max_examples=30)
+@given(table=tables(), limits=LIMITS)
+def test_a_tree_with_curvature_matches_the_naive_one(table, limits):
+    """Newton's step is the least-squares fit to pull / curvature, weighted by the curvature."""
+    X, categorical, pull = table
+    weight, curvature = np.random.default_rng(0).uniform([[1], [0.01]], 3, (2, len(X)))
+    with limited(limits):
+        grower = make_grower(X, categorical, 3, 1)
+        tree = grower.grow(pull, weight, curvature)
+    expected = naive.tree(X, pull / curvature, weight * curvature, categorical, 3, 1e-9)
+    assert_allclose(tree.predict(grower.columns), expected, atol=1e-9)
+    leaves = tree.leaves(grower.columns)
+    for field, terms in {"weight": weight, "curvature": weight * curvature}.items():
+        assert_allclose(tree.nodes[field][leaves], np.bincount(leaves, terms)[leaves])
+
+
+def test_the_least_leaf_counts_rows_whatever_their_curvature():
+    X, pull = np.arange(20.0)[:, None], np.arange(20.0) == 0
+    grower = make_grower(X, np.zeros(1, bool), 1, 5)
+    for curvature in (1e-4, 1e4):
+        tree = grower.grow(pull.astype(float), UNWEIGHTED, np.full(20, curvature))
+        assert list(tree.nodes["weight"]) == [20, 5, 15]
+
+
+@pytest.mark.parametrize("histogram_bytes", [store.HISTOGRAM_BYTES, 200_000])
 def test_a_tree_of_over_255_nodes_on_over_255_bins(monkeypatch, histogram_bytes):
-    monkeypatch.setattr(tree_module, "HISTOGRAM_BYTES", histogram_bytes)
+    monkeypatch.setattr(store, "HISTOGRAM_BYTES", histogram_bytes)
     rng = np.random.default_rng(0)
     X, categorical = random_table(rng, 330, ["smooth", "tied"], missing=0.1)
     target = np.nansum(X, axis=1) + rng.normal(size=len(X)) / 10
@@ -117,7 +151,7 @@ def test_new_rows_follow_the_splits(depth, max_bins):
     rng = np.random.default_rng(1)
     X, categorical = random_table(rng, 3000, KINDS, missing=0.1)
     binning = Binning.fit(X[:400], max_bins, categorical)
-    grower = TreeGrower(binning, binning.columns(X[:400]), depth, 1)
+    grower = TreeGrower(Binned(binning, binning.columns(X[:400])), depth, 1)
     trees = boosted(grower, rng.normal(size=400), UNWEIGHTED, 0.5, 2)
     columns, scores = binning.columns(X), np.zeros(len(X))
     for tree in (trees[0], trees[1]):
@@ -172,7 +206,7 @@ def test_a_weighted_quantile_has_the_least_pinball_loss(rows, level):
 
 def test_kernels_also_pass_as_plain_python():
     """Python checks the array bounds that compiled code does not."""
-    chosen = "naive_booster or zero_weight or uneven_weights or pinball"
+    chosen = "naive or zero_weight or uneven_weights or pinball"
     run = subprocess.run(
         [sys.executable, "-m", "pytest", __file__, "-qx", "-p", "no:cacheprovider", "-k", chosen],
         env={**os.environ, "NUMBA_DISABLE_JIT": "1"},

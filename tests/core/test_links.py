@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from gbviz.core.binning import Binning
-from gbviz.core.links import MAX_SQUARED_REACH, Scale
+from gbviz.core.binning import Binned, Binning
+from gbviz.core.links import MAX_SQUARED_REACH
 from gbviz.core.losses import SquaredError, Tukey
 from gbviz.core.robust_scale.tails import MOST_ROWS
 from gbviz.core.weights import UNWEIGHTED
@@ -29,7 +29,7 @@ HARDER = TARGETS | {
 
 def fit(y, X=X, weight=UNWEIGHTED, loss=None):
     binning = Binning.fit(X, None)
-    return Scale.fit(y, weight, binning, binning.columns(X), loss or Tukey())
+    return (loss or Tukey()).fit_link(y, weight, Binned(binning, binning.columns(X)))
 
 
 @pytest.mark.parametrize("kind", TARGETS)
@@ -113,9 +113,9 @@ def test_tiny_and_extreme_targets_get_a_usable_scale(y, loss):
     y = np.array(y, dtype=float)
     scale = fit(y, X[: len(y)], loss=loss)
     assert 0 < scale.spread < np.inf
-    assert scale.restore(scale.standardise(y)) == pytest.approx(y, abs=1e-9 * scale.spread)
+    assert scale.prediction(scale.target(y)) == pytest.approx(y, abs=1e-9 * scale.spread)
 
 
 def test_squared_error_keeps_a_wild_label_within_float32():
     y = np.append(SIGNAL[:-1], 1e60)
-    assert fit(y, loss=SquaredError()).standardise(y).max() == pytest.approx(MAX_SQUARED_REACH)
+    assert fit(y, loss=SquaredError()).target(y).max() == pytest.approx(MAX_SQUARED_REACH)

@@ -8,10 +8,10 @@ from scipy.optimize import minimize_scalar
 
 from gbviz.core.formula import read_formula
 from gbviz.core.losses import LOSSES, Huber, Quantile, Tukey
-from gbviz.core.start import constant_start, linear_start
+from gbviz.core.start import linear_start
 from gbviz.core.weights import UNWEIGHTED
 
-BUILT_IN = [*(kind() for kind in LOSSES.values()), Quantile(level=0.1), Quantile(level=0.9)]
+BUILT_IN = [*(kind() for kind in LOSSES.values()), Quantile(quantile=0.1), Quantile(quantile=0.9)]
 TYPED = ["log(cosh(r/delta))", "max(3*r, -r) + r^2", "r^4", "log(1 + (r/delta)^2)"]
 every_loss = pytest.mark.parametrize("loss", BUILT_IN + TYPED, ids=str)
 
@@ -29,7 +29,7 @@ def test_derivatives_match_numerical_ones(loss, delta, seed):
     loss, step = with_delta(loss, delta), 1e-6
     r = np.random.default_rng(seed).normal(0, 2 * delta, 30)
     r = r[(np.abs(r) > 1e-3) & (np.abs(np.abs(r) - delta) > 1e-3)]  # away from the kinks
-    for function, derivative in ((loss.value, loss.pull), (loss.pull, loss.curvature)):
+    for function, derivative in ((loss.value_at, loss.pull_at), (loss.pull_at, loss.curvature_at)):
         numerical = (function(r + step) - function(r - step)) / (2 * step)
         np.testing.assert_allclose(derivative(r), numerical, rtol=1e-4, atol=1e-5)
 
@@ -37,16 +37,18 @@ def test_derivatives_match_numerical_ones(loss, delta, seed):
 @every_loss
 def test_a_loss_is_least_at_zero_and_finite_far_away(loss):
     loss, r = with_delta(loss, 0.5), np.array([-1e30, -2, -1e-3, 0, 1e-3, 2, 1e30])
-    assert np.array_equal(np.sign(loss.value(r)), r != 0)
-    assert np.isfinite([loss.value(r), loss.pull(r), loss.curvature(r), loss.stiffness(r)]).all()
-    assert (loss.stiffness(r) >= 0).all()
+    assert np.array_equal(np.sign(loss.value_at(r)), r != 0)
+    assert np.isfinite(
+        [loss.value_at(r), loss.pull_at(r), loss.curvature_at(r), loss.stiffness_at(r)]
+    ).all()
+    assert (loss.stiffness_at(r) >= 0).all()
 
 
 @pytest.mark.parametrize("loss", BUILT_IN, ids=str)
 def test_degree_says_how_the_loss_scales(loss):
     r = np.linspace(-3, 3, 13)
-    scaled = with_delta(loss, 7.0).value(7 * r)
-    assert scaled == pytest.approx(7**loss.degree * with_delta(loss, 1.0).value(r))
+    scaled = with_delta(loss, 7.0).value_at(7 * r)
+    assert scaled == pytest.approx(7**loss.degree * with_delta(loss, 1.0).value_at(r))
 
 
 @every_loss
@@ -63,7 +65,7 @@ def test_leaf_values_match_an_independent_minimiser(loss, delta, seed, weighted)
     own, counts = residual[leaves == 1], weight[leaves == 1] if weighted else 1.0
 
     def total(value):
-        return np.sum(counts * loss.value(own - value))
+        return np.sum(counts * loss.value_at(own - value))
 
     # Of a loss with several minima, we ask only for a local one that is no worse than staying.
     bounds = (
@@ -76,21 +78,20 @@ def test_leaf_values_match_an_independent_minimiser(loss, delta, seed, weighted)
 
 def test_automatic_delta_follows_the_noise_between_floor_and_ceiling():
     noise = np.random.default_rng(0).normal(size=20_000)
-    deltas = [Huber().adapted(size * noise, UNWEIGHTED).delta for size in (0, 0.2, 9)]
+    deltas = [Huber().adapted(size * noise, 0, UNWEIGHTED).delta for size in (0, 0.2, 9)]
     assert deltas == pytest.approx(1.345 * np.array([Huber.floor, 0.2, Huber.ceiling]), rel=0.03)
 
 
 def test_tukeys_cut_off_and_a_given_delta_stay_put():
     for residual in (np.zeros(5), np.full(5, 100.0)):
-        assert Tukey().adapted(residual, UNWEIGHTED).delta == 4.685
-        assert Huber(delta=3.0, auto=False).adapted(residual, UNWEIGHTED).delta == 3.0
+        assert Tukey().adapted(residual, 0, UNWEIGHTED).delta == 4.685
+        assert Huber(delta=3.0, auto=False).adapted(residual, 0, UNWEIGHTED).delta == 3.0
 
 
 def test_the_constant_start_is_the_mean_or_the_quantile():
     target = np.random.default_rng(0).exponential(size=101)
-    assert constant_start(target, UNWEIGHTED, BUILT_IN[0]).intercept == pytest.approx(target.mean())
-    start = constant_start(target, UNWEIGHTED, Quantile(level=0.9))
-    assert start.intercept == np.quantile(target, 0.9)
+    assert BUILT_IN[0].best_constant(target, UNWEIGHTED) == pytest.approx(target.mean())
+    assert Quantile(quantile=0.9).best_constant(target, UNWEIGHTED) == np.quantile(target, 0.9)
 
 
 @pytest.mark.parametrize("name", ["absolute_error", "huber", "pseudo_huber", "tukey"])

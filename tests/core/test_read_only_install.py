@@ -21,7 +21,8 @@ def test_a_fit_needs_no_place_for_a_cache(tmp_path):
     package = tmp_path / "gbviz"
     ignore = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(gbviz.__file__).parent, package, ignore=ignore)
-    (package / "core" / "kernels" / "__pycache__").touch()
+    for folder in ("core", "core/kernels"):
+        (package / folder / "__pycache__").touch()
     home = tmp_path / "home"
     home.touch()
     env = {**os.environ, "HOME": str(home), "XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}

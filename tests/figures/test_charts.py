@@ -15,7 +15,7 @@ from gbviz.figures.inside_chart import inside_chart
 from gbviz.figures.maps_chart import maps_chart
 from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.models.settings import Settings
-from gbviz.scenes.link import parse_rounds
+from gbviz.scenes.parsers import parse_rounds
 from gbviz.studies.progress import finish
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.sweep.plan import plan_sweep

@@ -6,7 +6,8 @@ import pytest
 from gbviz import BoostingRegressor, FitWarning
 from gbviz.data import builtin
 from gbviz.models.fitting import fit
-from gbviz.models.settings import ENGINES, Settings
+from gbviz.models.parameters import ENGINES
+from gbviz.models.settings import Settings
 
 ROWS = 500
 RNG = np.random.default_rng(0)

@@ -59,7 +59,7 @@ def test_categories_go_by_label_and_a_new_one_is_missing(Regressor):
 def test_the_rarest_of_too_many_categories_are_missing():
     common = [f"c{number}" for number in range(MAX_CATEGORIES)]
     values = pd.Series(["a rare one", *common, *common])
-    codes = Column.fit("x", values).encode(values)
+    codes = Encoder.commonest(values.to_frame()).columns[0].encode(values)
     assert np.isnan(codes[0])
     assert set(codes[1:]) == set(range(MAX_CATEGORIES))
 

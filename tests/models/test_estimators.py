@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gbviz import BoostingRegressor, XGBoostRegressor
 from gbviz.core import tree
+from gbviz.core.kernels import store
 
 X, y = make_friedman1(400, 7, noise=1.0, random_state=0)
 X_NEW, Y_NEW = make_friedman1(400, 7, noise=1.0, random_state=1)
@@ -119,7 +120,7 @@ def test_a_weight_counts_as_repeated_rows(loss):
 
 @pytest.mark.parametrize("loss", ["squared_error", "huber", "quantile"])
 def test_threads_change_no_bit(monkeypatch, loss):
-    monkeypatch.setattr(tree, "SHARD_ROWS", 40)
+    monkeypatch.setattr(store, "SHARD_ROWS", 40)
     monkeypatch.setattr(tree, "CHUNK_ROWS", 64)
     settings = {"n_estimators": 10, "max_depth": 5, "subsample": 0.8, "random_state": 0}
     alone, *shared = (

@@ -1,16 +1,17 @@
 """Our reading of XGBoost's trees, against XGBoost's own predictions."""
 
-from unittest import mock
-
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.datasets import make_friedman1
 
-from gbviz.core.binning import Binning
+from gbviz.core.binning import Binned
 from gbviz.core.weights import UNWEIGHTED
-from gbviz.models import xgboost_engine
+from gbviz.models.engine import Rows
+from gbviz.models.examples import Examples
+from gbviz.models.fitting import Fit
 from gbviz.models.settings import Settings
-from gbviz.models.training import Rows
 
 
 @pytest.mark.parametrize("missing", [0, 0.2])
@@ -27,16 +28,24 @@ def test_we_predict_what_xgboost_predicts(choices, missing):
     gaps = rng.random(X.shape) < np.repeat([missing, 0.2], 1500)[:, None]
     X[gaps], y = np.nan, y + 2 * gaps[:, 0] - gaps[:, 2]
     settings = Settings(engine="xgboost", n_estimators=10, min_samples_leaf=2, **choices)
-    binning = Binning.fit(X[:1500], settings.max_bins, np.array([False, False, True, True]))
-    seen, everything = (
-        Rows(binning.columns(X[:n]), y[:n], UNWEIGHTED, np.zeros(n)) for n in (1500, 3000)
-    )
-    arguments = settings, binning, seen, settings.make_loss(), None, rng
+    table = pd.DataFrame(X).astype({2: "str", 3: "str"})
+    fit = Fit(settings, Examples.of(table[:1500], y[:1500]))
+    model, engine = fit.model(), fit.engine
 
-    booster, losses = xgboost_engine.train_booster(*arguments)
-    with mock.patch.object(xgboost_engine, "train_booster", return_value=(booster, losses)):
-        trees, _ = xgboost_engine.train(*arguments)
+    columns, start = model.inputs(table)
+    matrix = engine.matrix(Rows(Binned(model.binning, columns), y, UNWEIGHTED, start))
+    assert model.trees.nodes["categorical"].any()
+    theirs = engine.booster.predict(matrix, output_margin=True)
+    assert_allclose(model.trees.scores(columns, start), theirs, atol=1e-5)
 
-    assert trees.nodes["categorical"].any()
-    theirs = booster.predict(xgboost_engine.to_matrix(everything, binning, 1), output_margin=True)
-    assert_allclose(trees.scores(everything.columns, everything.start), theirs, atol=1e-5)
+
+def test_every_node_has_the_weight_sum_and_value_of_its_rows():
+    X, y = make_friedman1(300, random_state=0)
+    model = Fit(Settings(engine="xgboost", n_estimators=3), Examples.of(X, y)).model()
+    nodes, leaves = model.trees[2].nodes, model.trees[2].leaves(model.inputs(X)[0])
+    pulls = (y - model.predict(X, 2)) / model.link.spread
+    sums = np.array([np.bincount(leaves, each, len(nodes)) for each in (pulls, None)])
+    for index in np.flatnonzero(nodes["left"])[::-1]:
+        sums[:, index] = sums[:, nodes["left"][index]] + sums[:, nodes["left"][index] + 1]
+    assert_allclose([nodes["total"], nodes["weight"]], sums, atol=1e-4)
+    assert_allclose(nodes["value"], sums[0] / (sums[1] + 1), atol=1e-6)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gbviz.scenes.lessons import LESSONS
+from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
 from gbviz.studies.progress import finish
 from gbviz.studies.rounds.patterns import LEVEL, pattern_p_values
@@ -13,7 +14,7 @@ from gbviz.studies.rounds.replay import Replay
 
 
 def replays(name, **changes):
-    scene = replace(LESSONS[name].scene, **changes)
+    scene = replace(Scene.of(LESSONS[name].choices), **changes)
     data = scene.spoiled(scene.built_in())
     return [Replay.of(data, each) for each in (scene.settings(), scene.rival_settings()) if each]
 
@@ -45,7 +46,7 @@ def test_overfitting():
 
 
 def test_one_outlier():
-    ((row, _),) = LESSONS["outlier"].scene.move
+    ((row, _),) = Scene.of(LESSONS["outlier"].choices).move
     pairs = zip(replays("outlier"), replays("outlier", move=()), strict=True)
     squared, huber = (
         after.predictions(50)[row] - before.predictions(50)[row] for after, before in pairs
@@ -66,7 +67,7 @@ def test_delta_from_absolute_to_squared_error():
 
 
 def test_bagging_against_boosting():
-    scene = LESSONS["bagging"].scene
+    scene = Scene.of(LESSONS["bagging"].choices)
     errors = finish(
         ensembles_study(scene.built_in(), scene.settings(), scene.bag_depth, scene.draw())
     ).errors

@@ -8,12 +8,13 @@ from gbviz.studies.folds import Split, copy_units, fold_generator, make_folds, s
 
 def folds_of(values, kind):
     split = Split(kind, "key")
-    return make_folds(split_units(pd.DataFrame({"key": values}), split), split, fold_generator(0))
+    units = split_units(pd.DataFrame({"key": values}), split)
+    return make_folds(units, np.zeros(len(units)), split, fold_generator(0))
 
 
 @pytest.mark.parametrize("rows", [20, 103, 1000])
 def test_each_repeat_scores_every_row_once(rows):
-    folds = make_folds(np.arange(rows), Split(), fold_generator(0))
+    folds = make_folds(np.arange(rows), np.zeros(rows), Split(), fold_generator(0))
     counts = np.bincount(np.concatenate([fold.test for fold in folds]))
     assert set(counts) == {len(folds) // 5}
     for fold in folds:
@@ -60,3 +61,9 @@ def test_copies_stay_together_unless_the_features_are_few_and_discrete():
 def test_an_unusable_split_names_the_cause(values, kind, cause):
     with pytest.raises(InputError, match=cause):
         folds_of(values, kind)
+
+
+def test_every_fold_gets_its_share_of_a_rare_stratum():
+    is_rare = np.arange(200) % 20 == 0
+    folds = make_folds(np.arange(200), is_rare.astype(int), Split(), fold_generator(0))
+    assert {is_rare[fold.test].sum() for fold in folds} == {2}

@@ -96,13 +96,13 @@ def test_a_refit_is_scored_on_the_same_held_out_rows():
     refit = refit_without(dataset, Settings(), np.flatnonzero(bad))
     kept, test = dataset.is_train & ~bad, dataset.is_test
     predicted = fit(Settings(), X[kept], y[kept]).predict(X[test])
-    assert refit.r2_after == pytest.approx(r2_score(y[test], predicted))
-    assert refit.mae_after == pytest.approx(np.abs(y[test] - predicted).mean())
-    assert refit.mae_after < refit.mae_before
-    assert (refit.held_out, refit.removed + refit.still_scored) == (150, 50)
+    assert refit.after["r2"] == pytest.approx(r2_score(y[test], predicted))
+    assert refit.after["mae"] == pytest.approx(np.abs(y[test] - predicted).mean())
+    assert refit.after["mae"] < refit.before["mae"]
+    assert (refit.held_out, refit.removed) == (150, (bad & dataset.is_train).sum())
 
     unchanged = refit_without(dataset, Settings(), [])
-    assert unchanged.mae_after == unchanged.mae_before == refit.mae_before
+    assert unchanged.after["mae"] == unchanged.before["mae"] == refit.before["mae"]
     for rows, cause in (
         (range(500), "none are left"),
         ([500], "from 0 to 499"),

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from benchmarks.browser import ROOT
 from gbviz.scenes import link
-from gbviz.scenes.limits import PUBLIC, HostLimits
+from gbviz.scenes.limits import PUBLIC
 from gbviz.scenes.scene import RIVAL_PREFIX, Scene
 from tests.ui.driver import charts, open_app, texts
 
-NAMES = list(link.parsers(HostLimits()))
+NAMES = list(link.PARSERS)
 
 
 def test_every_setting_has_a_documented_parameter():
@@ -32,14 +32,14 @@ def test_choices_survive_the_trip():
         "vs_bins": 0,
         "vs_loss": None,
     }
-    assert link.read(link.write(chosen), HostLimits()) == (chosen, [])
+    assert link.read(link.write(chosen)) == (chosen, [])
 
 
 @given(st.sampled_from(NAMES), st.text("0123456789.,:-e nafir²", max_size=8) | st.text())
 def test_any_text_gives_a_value_or_a_notice(name, text):
-    chosen, notices = link.read({name: text}, HostLimits())
+    chosen, notices = link.read({name: text})
     assert len(chosen) + len(notices) == 1
-    assert link.read(link.write(chosen), HostLimits()) == (chosen, [])
+    assert link.read(link.write(chosen)) == (chosen, [])
     assert Scene.of(chosen).settings().n_estimators >= 1
 
 
@@ -54,7 +54,7 @@ def test_a_bad_value_falls_back_with_a_notice():
 @pytest.mark.parametrize("name", ["rows", "rounds", "vs_rounds", "depth", "repeats"])
 def test_the_public_limits_hold_for_links(name, monkeypatch):
     most = getattr(PUBLIC, {"rows": "generated_rows"}.get(name, name.removeprefix(RIVAL_PREFIX)))
-    assert not link.read({name: str(most + 1)}, HostLimits())[1]
+    assert not link.read({name: str(most + 1)})[1]
     monkeypatch.setenv("GBVIZ_PUBLIC", "1")
     app = open_app(**{name: most + 1})
     assert f"to {most}" in texts(app.warning)

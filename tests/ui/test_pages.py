@@ -7,9 +7,10 @@ from streamlit.testing.v1 import AppTest
 
 from gbviz.data.builtin import BUILT_IN
 from gbviz.data.corruption import KINDS
-from gbviz.scenes import link
 from gbviz.scenes.lessons import LESSONS
-from gbviz.ui.shell import PAGES
+from gbviz.scenes.scene import LOSS_CHOICES
+from gbviz.studies.sweep.plan import Sweep
+from gbviz.ui.pages import PAGES
 from tests.ui.driver import charts, fill_in, go_to, open_app, texts
 
 CHOICES = {
@@ -22,7 +23,7 @@ CHOICES = {
     "move": ["", "3:500", "0:-1e6,7:0"],
     "add": ["", "2.5:40", "-100:0,1e4:3"],
     "engine": ["gbviz", "xgboost"],
-    "loss": link.LOSS_CHOICES,
+    "loss": LOSS_CHOICES,
     "formula": ["abs(r)**1.5", "log(1+(r/delta)**2)", "max(2*r,-r)"],
     "delta": ["auto", "auto", 1e-6, 1, 1e6],
     "q": [0.01, 0.5, 0.99],
@@ -127,28 +128,24 @@ def test_a_refused_formula_stays_in_its_box_and_the_last_good_one_in_use():
 
 
 def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch):
-    from gbviz.studies.sweep import cells as sweep_cells
-
     app = open_app("outliers", seed=77, upto=10, repeats=1)
-    fitted, real = [], sweep_cells.score_cell
+    fitted, real = [], Sweep.score
     monkeypatch.setattr(
-        sweep_cells, "score_cell", lambda data, cell: fitted.append(cell) or real(data, cell)
+        Sweep, "score", lambda sweep, cell: fitted.append(cell) or real(sweep, cell)
     )
     fill_in(app.select_slider(key="upto").set_value(15).run())
     assert [cell.count for cell in fitted] == [8, 8, 8]
 
 
 def test_a_sweep_that_is_called_off_stops_after_the_fit_in_hand(monkeypatch):
-    from gbviz.studies.sweep import cells as sweep_cells
+    fitted, real = [], Sweep.score
 
-    fitted, real = [], sweep_cells.score_cell
-
-    def fit_as_a_control_moves(data, cell):
+    def fit_as_a_control_moves(sweep, cell):
         get_script_run_ctx().script_requests.request_stop()
         fitted.append(cell)
-        return real(data, cell)
+        return real(sweep, cell)
 
-    monkeypatch.setattr(sweep_cells, "score_cell", fit_as_a_control_moves)
+    monkeypatch.setattr(Sweep, "score", fit_as_a_control_moves)
     importlib.import_module("xgboost")  # or loading it would use up the slice
     open_app("outliers", seed=78, rounds=1)
     assert len(fitted) == 1

@@ -5,8 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gbviz.errors import InputError
-from gbviz.studies.progress import finish
-from gbviz.ui.turns import in_turns, turn
+from gbviz.studies.progress import finish, part
+from gbviz.ui.pacing import turn
+
+
+def in_turns(study):
+    return part(study, 0, 1, turn)
 
 
 @pytest.fixture

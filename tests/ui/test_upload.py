@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from gbviz.data import builtin
@@ -92,7 +94,9 @@ def test_real_tables_go_from_upload_to_verdict(shared_tables, name, rows):
         app.selectbox(key="target").set_value(0).run()
     assert not app.error
     assert f"{rows} rows" in texts(app.caption)
-    assert "rounds" in charts(app)[0]["finding"] or "round" in charts(app)[1]["finding"]
+    advice, stopping = (chart["finding"] for chart in charts(app)[:2])
+    loss, rounds = re.fullmatch(r"With (.+), stop after (\d+ rounds?)\.", stopping).groups()
+    assert re.search(rf"(Use|Stay with) {loss}\b.* for {rounds}\. ", advice)
     assert ("leak" in texts(app.warning)) == (name == "bike_day.csv")
 
 

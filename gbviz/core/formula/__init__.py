@@ -8,7 +8,7 @@ import numpy as np
 from gbviz.arrays import Floats
 from gbviz.core.formula import shape
 from gbviz.core.formula.syntax import Term, evaluate, mentions, parse
-from gbviz.core.losses import Huber, Loss, Quantile, Tukey
+from gbviz.core.losses import Huber, Quantile, ResidualLoss, Tukey
 
 CACHED_FORMULAS = 128
 DIFFERENCE_STEP = 1e-5
@@ -16,7 +16,7 @@ KINK_POWER = 0.25  # a slope like |r|^p with p below this is as good as a jump
 
 
 @dataclass(frozen=True, kw_only=True)
-class Formula(Loss):
+class Formula(ResidualLoss):
     """Plain data, so it pickles and trains without sympy. `read_formula` makes one.
 
     Its value is counted from that at r = 0. Where the formula would overflow, it goes on as a
@@ -38,14 +38,15 @@ class Formula(Loss):
     derivative: Term
     latex: str
     derivative_latex: str
+    label, meaning = "your formula", "r is in spreads of the target."
 
-    def value(self, r: Floats) -> Floats:
+    def value_at(self, r: Floats) -> Floats:
         inner = np.clip(r, *self._range)
         at_zero = evaluate(self.term, np.zeros(1), self.delta)[0]
         values: Floats = evaluate(self.term, inner, self.delta) - at_zero
-        return values + self.pull(inner) * (r - inner)
+        return values + self.pull_at(inner) * (r - inner)
 
-    def pull(self, r: Floats) -> Floats:
+    def pull_at(self, r: Floats) -> Floats:
         side = np.sign(r)
         if self.cusped:  # or the rows that fit best would pull hardest, without bound
             r = side * np.maximum(np.abs(r), self.delta / 2)
@@ -54,16 +55,16 @@ class Formula(Loss):
         pulls: Floats = side * np.minimum(np.fmax(side * slope, 0), shape.STEEPEST)
         return pulls
 
-    def curvature(self, r: Floats) -> Floats:
+    def curvature_at(self, r: Floats) -> Floats:
         """By differences, because the symbolic one is undefined at kinks and overflows sooner."""
         step = DIFFERENCE_STEP * np.maximum(np.abs(r), min(self.delta, 1.0))
-        return (self.pull(r + step) - self.pull(r - step)) / (2 * step)
+        return (self.pull_at(r + step) - self.pull_at(r - step)) / (2 * step)
 
-    def stiffness(self, r: Floats) -> Floats:
+    def stiffness_at(self, r: Floats) -> Floats:
         if self.robust or self.kinked:
-            return super().stiffness(r)
+            return super().stiffness_at(r)
         # For a loss steeper than a parabola, L′(r) / r is too small and steps would overshoot.
-        return np.maximum(super().stiffness(r), self.curvature(r))
+        return np.maximum(super().stiffness_at(r), self.curvature_at(r))
 
     @cached_property
     def _range(self) -> tuple[float, float]:

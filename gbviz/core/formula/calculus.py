@@ -13,7 +13,6 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 import sympy
-from sympy.printing.latex import LatexPrinter
 
 from gbviz.core.formula.syntax import Operation, Term
 from gbviz.errors import InputError
@@ -59,37 +58,32 @@ def differentiate(term: Term) -> Calculus:
     r, expression = sympy.Symbol("r"), _to_sympy(term)
     varying = expression.as_independent(r, as_Add=True)[1]
     derivative = _tidied(varying.diff(r))
-    show = _Printer().doprint
-    return Calculus(_to_term(varying), _to_term(derivative), show(expression), show(derivative))
+    return Calculus(_to_term(varying), _to_term(derivative), _latex(expression), _latex(derivative))
 
 
-class _Sealed(sympy.Function):  # type: ignore[misc]
-    operation: str
-
-    def fdiff(self, argindex: int = 1) -> Expression:
-        return _RULES[self.operation][1](*self.args)[argindex - 1]
-
-    @classmethod
-    def _should_evalf(cls, arg: Expression) -> int:
-        return -1
-
-    is_number = False  # or sympy would try to work out its value
+def _fdiff(call: Expression, argindex: int = 1) -> Expression:
+    return _RULES[call.operation][1](*call.args)[argindex - 1]
 
 
+# Undefined functions, which sympy never evaluates.
 _SEALED = {
-    name: type(f"Sealed{index}", (_Sealed,), {"operation": name})
+    name: sympy.Function(f"Sealed{index}", operation=name, fdiff=_fdiff)
     for index, name in enumerate(_RULES)
 }
 
 
-class _Printer(LatexPrinter):  # type: ignore[misc]
-    def _print_Function(self, call: Expression, exp: str | None = None) -> str:
-        text = _RULES[call.operation][0] % tuple(map(self._print, call.args))
-        return text if exp is None else f"{{{text}}}^{{{exp}}}"
+def _latex(expression: Expression) -> str:
+    """Each sealed call is typeset apart, and stands in the rest as a symbol of that text."""
+    calls = {call: sympy.Symbol(f"z{call}") for call in _outermost_calls(expression)}  # after r
+    texts = {calls[c]: _RULES[c.operation][0] % tuple(map(_latex, c.args)) for c in calls}
+    short = {number: sympy.Float(number, 6) for number in expression.atoms(sympy.Float)}
+    return str(sympy.latex(expression.xreplace(calls | short), symbol_names=texts))
 
-    def _print_Float(self, number: Expression) -> str:
-        digits, _, exponent = f"{float(number):.6g}".partition("e")
-        return rf"{digits} \cdot 10^{{{int(exponent)}}}" if exponent else digits
+
+def _outermost_calls(expression: Expression) -> set[Expression]:
+    if expression.is_Function:
+        return {expression}
+    return set().union(*map(_outermost_calls, expression.args))
 
 
 def _to_sympy(term: Term) -> Expression:

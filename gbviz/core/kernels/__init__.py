@@ -1,10 +1,8 @@
-"""The loops that NumPy cannot express, compiled by Numba.
+"""The loops that NumPy cannot express, and the means to compile them with Numba."""
 
-Numba's disk cache notices edits only in a kernel's own file, so no kernel calls one in
-another file.
-"""
-
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -14,14 +12,17 @@ from numpy.typing import NDArray
 
 MISSING = 0  # the bin of missing values, in every feature
 MAX_CATEGORIES = 255
+# What a histogram sums for each bin. Where every row's curvature is 1, the last two are one slot.
+PULL, CURVATURE, WEIGHT = 0, 1, -1
 
 # A tree is an array of these, root first. A parent comes before its children.
 _FIELDS = np.dtype(
     [
         ("value", np.float64),  # what a row that ends here is given
         ("weight", np.float64),  # of the rows that reach this node
-        ("total", np.float64),  # their weighted sum of targets
-        ("gain", np.float64),  # the fall in squared error from this node's split
+        ("total", np.float64),  # their weighted sum of pulls
+        ("curvature", np.float64),  # and of curvatures
+        ("gain", np.float64),  # twice the fall in the loss from this node's split
         ("left", np.int32),  # the right child is left + 1; a leaf has 0
         ("parent", np.int32),
         ("depth", np.int32),
@@ -37,6 +38,8 @@ NODE = np.dtype((np.record, _FIELDS))  # so that `node.left` also works with the
 Nodes: TypeAlias = NDArray[np.void]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+# Numba's disk cache notices edits only in a kernel's own file, so this goes into each one's name.
+_SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
 def kernel(function: _Function) -> _Function:
@@ -47,6 +50,7 @@ def kernel(function: _Function) -> _Function:
     breaks `isnan`.
     """
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    function.__qualname__ += f"_{_SOURCES:x}"
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # a read-only install has nowhere to keep the cache

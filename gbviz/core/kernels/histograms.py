@@ -1,6 +1,7 @@
 """Dealing rows to the nodes of a growing tree, and summing them into histograms.
 
-A histogram is an array [feature, bin, 2] of the weighted sum of targets and the sum of weights.
+A histogram is an array [feature, bin, slot]. `curvature` is None if it has two slots, which
+spares compiling and running the code for the third.
 """
 
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import MISSING, Nodes, kernel, subroutine
+from gbviz.core.kernels import CURVATURE, MISSING, PULL, WEIGHT, Nodes, kernel, subroutine
 from gbviz.core.kernels.instructions import add_pair, prefetch
 
 LOOK_AHEAD = 16  # rows
@@ -23,8 +24,9 @@ def fill_histograms(
     counted: Ints,
     by_row: Ints,
     columns: Ints,
-    target: Floats,
+    pull: Floats,
     weight: Floats,
+    curvature: Floats | None,
     first_row: int,
     rows: Ints,
     spans: Ints,
@@ -49,7 +51,7 @@ def fill_histograms(
         slot = counted[index]
         if slot >= 0:
             own_rows = rows[0, spans[index, 0] : spans[index, 1]]
-            _sum_rows(own_rows, by_row, target, weight, histograms[slot])
+            _sum_rows(own_rows, by_row, pull, weight, curvature, histograms[slot])
 
 
 @subroutine
@@ -75,7 +77,14 @@ def _partition(node: Any, column: Ints, rows: Ints, scratch: Ints) -> int:
 
 
 @subroutine
-def _sum_rows(rows: Ints, by_row: Ints, target: Floats, weight: Floats, histogram: Floats) -> None:
+def _sum_rows(
+    rows: Ints,
+    by_row: Ints,
+    pull: Floats,
+    weight: Floats,
+    curvature: Floats | None,
+    histogram: Floats,
+) -> None:
     features, width = by_row.shape[1], histogram.shape[1]
     cells = histogram.ravel()
     for i in range(len(cells)):
@@ -85,15 +94,22 @@ def _sum_rows(rows: Ints, by_row: Ints, target: Floats, weight: Floats, histogra
         soon = rows[i + LOOK_AHEAD if i + LOOK_AHEAD < len(rows) else i]
         prefetch(by_row, soon * features)
         prefetch(by_row, soon * features + features - 1)
-        prefetch(target, soon)
+        prefetch(pull, soon)
 
         row = rows[i]
         row_weight = 1.0
         if len(weight):
             prefetch(weight, soon)
             row_weight = weight[row]
-        row_total = row_weight * target[row]
-        if width == USUAL_WIDTH:  # the same loop, a quarter faster for knowing its stride
+        row_total = row_weight * pull[row]
+        if curvature is not None:
+            row_curvature = row_weight * curvature[row]
+            for feature in range(features):
+                sums = histogram[feature, by_row[row, feature]]
+                sums[PULL] += row_total
+                sums[CURVATURE] += row_curvature
+                sums[WEIGHT] += row_weight
+        elif width == USUAL_WIDTH:  # the same loop, a quarter faster for knowing its stride
             for feature in range(features):
                 cell = feature * USUAL_WIDTH + int(by_row[row, feature])
                 add_pair(cells, cell, row_total, row_weight)

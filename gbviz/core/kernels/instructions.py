@@ -1,7 +1,7 @@
 """Two processor instructions that Numba has no words for.
 
 Each is a plain function, which runs when the JIT is off, and the LLVM code that replaces it in a
-kernel. After an edit here, delete `__pycache__`: the kernels' disk cache will not notice.
+kernel.
 """
 
 from collections.abc import Callable

@@ -69,13 +69,13 @@ def add_leaf_values(nodes: Nodes, leaves: Ints, rate: float, scores: Floats) -> 
 
 @kernel
 def add_trees(
-    nodes: Nodes, roots: Ints, columns: Ints, start: int, rate: float, scores: Floats
+    nodes: Nodes, roots: Ints, columns: Ints, start: int, stop: int, rate: float, scores: Floats
 ) -> None:
-    """Adds each tree `nodes[roots[t]:roots[t + 1]]` to the scores of the rows from `start`."""
+    """Adds each tree `nodes[roots[t]:roots[t + 1]]` to `scores[t % len(scores), start:stop]`."""
     leaves = np.empty(BLOCK, np.uint32)
-    for offset in range(0, len(scores), BLOCK):
-        block = scores[offset : offset + BLOCK]
+    for first in range(start, stop, BLOCK):
         for t in range(len(roots) - 1):
             tree = nodes[roots[t] : roots[t + 1]]
-            find_leaves(tree, columns, start + offset, leaves[: len(block)])
+            block = scores[t % len(scores)][first : min(first + BLOCK, stop)]
+            find_leaves(tree, columns, first, leaves[: len(block)])
             add_leaf_values(tree, leaves, rate, block)

@@ -10,13 +10,13 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
-from gbviz.core.binning import Binning
-from gbviz.core.robust_scale.good_labels import GENEROUS_REACH, SAME
+from gbviz.core.binning import Binned
+from gbviz.core.robust_scale.good_labels import CUTS_PER_OCTAVE, GENEROUS_REACH, SAME
 from gbviz.core.tree import TreeGrower
 
 MOST_ROWS = 20_000  # a sample of this size shows any tail that matters to the spread
-FOLDS, SHUFFLES, DEPTH, MIN_LEAF = 3, 10, 6, 3
-CUTS_PER_OCTAVE = 8
+FOLDS, SHUFFLES = 3, 10  # each row is foretold by ten trees, since one alone ranks it by luck
+DEPTH, MIN_LEAF = 6, 3  # a tail is a few rows in a corner, which only small leaves reach
 WIDEST_GAP = 3  # octaves. Rows beyond such a gap are no tail, but a run of -9999s, say.
 WORTHWHILE = 1.1  # a smaller widening hardly changes a fit
 
@@ -28,14 +28,15 @@ TOP, CLUELESS = 0.08, 0.25
 ODDS = 20
 
 
-def tail_factor(target: Floats, weight: Floats, binning: Binning, columns: Ints) -> float:
+def tail_factor(target: Floats, weight: Floats, binned: Binned) -> float:
     """How many times wider the spread is with the real tail. `target` is in spreads.
 
     The tail ends at the cut that best parts the far rows that a forest foretells from the others.
     """
     if len(target) > MOST_ROWS:
         rows = np.random.default_rng(0).choice(len(target), MOST_ROWS, replace=False)
-        target, weight, columns = target[rows], weights.take(weight, rows), columns.take(rows, 1)
+        target, weight = target[rows], weights.take(weight, rows)
+        binned = Binned(binned.binning, binned.columns.take(rows, 1))
     distance = np.abs(target) / SAME
     far = distance > GENEROUS_REACH
     cuts = _cuts(distance[far])
@@ -43,8 +44,8 @@ def tail_factor(target: Floats, weight: Floats, binning: Binning, columns: Ints)
     if max(spreads, default=0) < WORTHWHILE:
         return 1.0
 
-    places = np.unique(columns, axis=1, return_inverse=True)[1].ravel()
-    grower = TreeGrower(binning, columns, DEPTH, MIN_LEAF)
+    places = np.unique(binned.columns, axis=1, return_inverse=True)[1].ravel()
+    grower = TreeGrower(binned, DEPTH, MIN_LEAF)
     expected = _foretold(grower, target.clip(-GENEROUS_REACH, GENEROUS_REACH), weight, places)
     below = weights.ranks(expected, weight)
     rank = np.where(target > 0, 1 - below, below)  # from the top, on the row's own side
@@ -53,7 +54,7 @@ def tail_factor(target: Floats, weight: Floats, binning: Binning, columns: Ints)
     best, factor = math.log(ODDS), 1.0
     for cut, spread in zip(cuts, spreads, strict=True):
         tail = far & (distance <= cut)
-        share = weights.mean(tail.astype(float), weight)
+        share = weights.share(tail, weight)
         evidence = _log_odds(rank[tail & witnesses], share) - 2 * math.log(spread)
         if evidence > best:
             best, factor = evidence, spread

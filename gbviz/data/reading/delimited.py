@@ -3,6 +3,8 @@
 import re
 from codecs import BOM_UTF8
 
+from chardet import detect
+
 from gbviz.data.reading.dialect import ONE_COLUMN, find_dialect, usual_width
 from gbviz.data.reading.grid import Grid
 from gbviz.data.reading.limits import MEGABYTE, Limits
@@ -12,7 +14,9 @@ from gbviz.data.reading.splitting import split
 from gbviz.data.reading.wording import quoted
 from gbviz.errors import InputError
 
-_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+_UTF8 = ("ascii", "utf-8", "utf-8-sig")
+# Given more to choose from, the detector misreads a table's few signs, such as € and °.
+_ENCODINGS = (*_UTF8, "utf-16", "cp1252")
 _NOT_TEXT = (
     f"The file is not text in UTF-8, UTF-16 or Windows-1252. {SET_ENCODING} if it is in another, "
     f"such as utf-16-le or cp1250. {FORMATS}"
@@ -43,25 +47,17 @@ def read_delimited(data: bytes, options: Options, limits: Limits, notes: list[st
     return split(text, dialect, usual_width(sample, dialect), limits, notes)
 
 
-def _as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
-    if encoding is not None:
-        try:
-            return data.decode(encoding).encode(errors="replace")
-        except (LookupError, ValueError) as error:
-            raise InputError(
-                f"Cannot read the file as {quoted(encoding)}: {error}. {SET_ENCODING} to another."
-            ) from error
-
-    from charset_normalizer import from_bytes
-
-    # The library favours the decoding that looks most like prose, which in a table of prices
-    # turns € into â‚¬. Given no sample to judge, it takes the first that is valid.
-    match = from_bytes(
-        data, cp_isolation=list(_ENCODINGS), steps=1, chunk_size=0, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        raise InputError(_NOT_TEXT)
-    if match.encoding == "utf_8":
+def _as_utf8(data: bytes, given: str | None, notes: list[str]) -> bytes:
+    found = given or detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    # Control characters make a file look binary, though they may only pad or part its cells.
+    encoding = found or "utf-8"
+    try:
+        text = data.decode(encoding)
+    except (LookupError, ValueError) as error:
+        wrong = f"Cannot read the file as {quoted(encoding)}: {error}. {SET_ENCODING} to another."
+        raise InputError(wrong if given else _NOT_TEXT) from error
+    if encoding.lower() in _UTF8:
         return data
-    notes.append(f"Took the encoding to be {_ENCODINGS.get(match.encoding, match.encoding)}.")
-    return str(match).encode()
+    if not given:
+        notes.append(f"Took the encoding to be {encoding}.")
+    return text.encode(errors="replace")

@@ -14,7 +14,6 @@ ONE_COLUMN = "\x1f"  # a separator that text does not hold
 _SEPARATORS = ("\t", ";", "|", ",")  # rarest in ordinary text first, which breaks ties
 _SAMPLE_ROWS = 200
 _JUDGED_CELLS = 50
-_QUOTING_SAMPLE = 4_000
 
 # The standard limit of 128 KB a cell is global, and would refuse a column of long documents.
 csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
@@ -55,8 +54,7 @@ class _Trial:
 def find_dialect(sample: str, separator: str | None) -> Dialect:
     lines = [line + "\n" for line in sample.split("\n") if line.strip()][:_SAMPLE_ROWS]
     lines = [line for line in lines if not line.startswith("#")] or lines
-    separator = separator or _find_separator(lines)
-    return _with_quoting(separator, "".join(lines))
+    return _with_quoting(separator or _find_separator(lines), lines)
 
 
 def usual_width(sample: str, dialect: Dialect) -> int:
@@ -113,22 +111,16 @@ def _try(separator: str, lines: list[str]) -> _Trial:
     return _Trial(separator, width, reach, regularity, values, has_values == [False, True])
 
 
-def _with_quoting(separator: str, sample: str) -> Dialect:
-    """Double quotes, unless the sample shows single ones or backslash escapes."""
-    edge = re.escape(separator)
-    single = '"' not in sample and re.search(
-        rf"(?m)(^|{edge}) ?'[^'\n]{{0,999}}'({edge}|$)", sample
-    )
-    escaped = re.search(rf'\\"(?!{edge}|"|$)', sample, re.MULTILINE)
-    if not (clue := single or escaped):
-        return Dialect(separator)
+def _with_quoting(separator: str, lines: list[str]) -> Dialect:
+    """Double quotes, unless the sample shows single ones or backslash escapes, and they fit."""
+    edge, sample = re.escape(separator), "".join(lines)
+    single = rf"(?m)(^|{edge}) ?'(?:\\'|''|[^'\n\\]|\\(?!')){{0,999}}'({edge}|$)"
+    quote = "'" if '"' not in sample and re.search(single, sample) else '"'
+    # Before a closing or a doubled quote, a backslash may be the end of a path.
+    escaped = re.search(rf"(?m)\\{quote}(?!{edge}|$|{quote}(?!{edge}|$))", sample)
 
-    from clevercsv import Detector
+    def regular_rows(dialect: Dialect) -> int:
+        return max(Counter(map(len, dialect.split(lines))).values(), default=0)
 
-    start = sample.rfind("\n", 0, clue.start() + 1) + 1
-    excerpt = sample[start : start + _QUOTING_SAMPLE].rpartition("\n")[0]
-    found = Detector().detect(excerpt, delimiters=[separator]) if excerpt else None
-    if found is None:
-        return Dialect(separator)
-    quote = "'" if single and found.quotechar == "'" else '"'
-    return Dialect(separator, quote, "\\" if found.escapechar == "\\" else None)
+    hinted = Dialect(separator, quote, "\\" if escaped else None)
+    return max(hinted, Dialect(separator), key=regular_rows)

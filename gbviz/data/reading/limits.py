@@ -1,6 +1,9 @@
 """How large a table may be."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
+from typing import Any
 
 from gbviz.errors import InputError
 
@@ -15,6 +18,15 @@ class Limits:
     max_bytes: int = 300 * MEGABYTE
     max_rows: int = 2_000_000
     max_columns: int = 2_000
+
+    @classmethod
+    def of(cls, given: Any) -> "Limits":
+        chosen, known = vars(given) if isinstance(given, cls) else given, vars(cls())
+        if not isinstance(chosen, Mapping) or not all(
+            name in known and isinstance(most, Real) for name, most in chosen.items()
+        ):
+            raise InputError(f"limits must be a dictionary of numbers, such as {known}.")
+        return cls(**chosen)
 
     def check_bytes(self, size: int, what: str = "The file") -> None:
         if size > self.max_bytes:

@@ -1,5 +1,6 @@
 """The way in: a file and its options, to a Table."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +33,7 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     day_first: bool | None = None,
-    limits: Limits = _DEFAULT_LIMITS,
+    limits: Limits | Mapping[str, int] = _DEFAULT_LIMITS,
 ) -> Table:
     """Reads CSV, TSV, space-separated text, xlsx, xls, ods or Parquet, as people save them.
 
@@ -47,13 +48,14 @@ def read_table(
         decimal: "." or ",".
         encoding: Any that Python knows, such as "cp1250".
         day_first: Whether 01/02/2024 is in February.
-        limits: The largest file and table to accept.
+        limits: Any of "max_bytes", "max_rows" and "max_columns", as a dictionary.
 
     Raises:
         InputError: The file is unreadable, too large or ambiguous.
     """
     separator, decimal = character(separator, SEPARATOR_NAMES), character(decimal, MARK_NAMES)
     options = Options(sheet, header_row, separator, decimal, encoding, day_first)
+    limits = Limits.of(limits)
     name = name or name_of(source)
     data = load(source, limits)
     notes: list[str] = []

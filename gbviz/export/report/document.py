@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from gbviz.export.destination import check_destination
-from gbviz.export.files import write_text
+from gbviz.export.files import check_destination, write_text
 from gbviz.export.rendering import render
 from gbviz.export.report import tables
 from gbviz.export.report.script import script_of

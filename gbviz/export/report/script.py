@@ -5,17 +5,13 @@ from typing import Any
 from gbviz.export.rendering import render
 from gbviz.export.report.study import Results
 from gbviz.export.report.tables import LISTED_SUSPECTS, versions
+from gbviz.studies.inputs import tree_arguments
 
 
 def script_of(results: Results) -> str:
     subject, sweep = results.subject, results.sweep
     settings, split = subject.settings, subject.split
-    trees = {
-        "learning_rate": settings.learning_rate,
-        "max_depth": settings.max_depth,
-        "min_samples_leaf": settings.min_samples_leaf,
-        "random_state": subject.seed,
-    }
+    trees = tree_arguments(settings) | {"random_state": subject.seed}
     comparing: dict[str, Any] = {"engine": settings.engine, "delta": settings.delta}
     comparing |= {"max_rounds": subject.max_rounds, "split": split.kind}
     if split.column is not None:

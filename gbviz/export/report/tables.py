@@ -10,7 +10,9 @@ import pandas as pd
 from gbviz.data.dataset import Dataset
 from gbviz.export.report.study import Results
 from gbviz.export.report.subject import Subject
+from gbviz.models.parameters import ABOUT
 from gbviz.studies import wording
+from gbviz.studies.inputs import tree_arguments
 from gbviz.studies.sweep.curves import sweep_curves
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.sentences import readable_scores
@@ -83,12 +85,10 @@ def suspects(results: Results) -> pd.DataFrame:
 
 
 def settings(subject: Subject) -> dict[str, object]:
-    chosen, split = subject.settings, subject.split
+    chosen, split, trees = subject.settings, subject.split, tree_arguments(subject.settings)
     return {
         "Engine": wording.engine_name(chosen.engine),
-        "Learning rate": f"{chosen.learning_rate:g}",
-        "Tree depth": chosen.max_depth or "unlimited",
-        "Fewest rows in a leaf": chosen.min_samples_leaf,
+        **{ABOUT[name].label: "unlimited" if v is None else f"{v:g}" for name, v in trees.items()},
         "δ": "automatic" if chosen.delta == "auto" else f"{chosen.delta:g}",
         "Most rounds tried": f"{subject.max_rounds:,}",
         "Split": split.kind + ("" if split.column is None else f", by {split.column}"),

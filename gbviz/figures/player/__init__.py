@@ -8,16 +8,18 @@ SCRIPTS = ("chart.js", "sketch.js", "plot.js", "editing.js", "downloads.js", "pl
 
 
 @cache
+def resource(package: str, name: str) -> str:
+    return (files(package) / name).read_text(encoding="utf-8")
+
+
 def script() -> str:
-    return "\n".join((files(__name__) / name).read_text(encoding="utf-8") for name in SCRIPTS)
+    return "\n".join(resource(__name__, name) for name in SCRIPTS)
 
 
-@cache
 def style() -> str:
-    return (files(__name__) / "player.css").read_text(encoding="utf-8")
+    return resource(__name__, "player.css")
 
 
-@cache
 def plotly_script() -> str:
     """The plotly.js that the Python package ships, so that nothing comes from a CDN."""
-    return (files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    return resource("plotly", "package_data/plotly.min.js")

@@ -44,7 +44,7 @@ function tracesAt(chart, frame) {
   /** @param {Style} part @returns {any} */
   const resolve = (part) =>
     "reel" in part
-      ? frameOf(chart.reels[part.reel], frame, part.minuend)
+      ? frameOf(chart.reels[part.reel], frame, part)
       : Object.fromEntries(
           Object.entries(part).map(([key, each]) => [key, isStyle(each) ? resolve(each) : each]),
         );
@@ -52,15 +52,15 @@ function tracesAt(chart, frame) {
 }
 
 /** A reel that ends early stays at its last frame.
- * @param {Reel} reel @param {number} frame @param {Float64Array | null} minuend */
-function frameOf(reel, frame, minuend) {
+ * @param {Reel} reel @param {number} frame @param {Style} use */
+function frameOf(reel, frame, use) {
   if (reel.texts) return reel.texts[Math.min(frame, reel.texts.length - 1)];
   const [frames, width] = reel.shape;
   const start = Math.min(frame, frames - 1) * width;
   const values = new Float64Array(width);
   for (let i = 0; i < width; i++) {
     const value = reel.offset + reel.scale * reel.values[start + i];
-    values[i] = minuend ? minuend[i] - value : value;
+    values[i] = use.base ? use.base[i] + use.factor * value : value;
   }
   return values;
 }

@@ -6,13 +6,12 @@ import numpy as np
 
 from gbviz.arrays import Floats
 from gbviz.core.kernels import MISSING
-from gbviz.core.losses import LEAST_STIFFNESS
 from gbviz.errors import InputError
+from gbviz.models.engine import engine_named
 from gbviz.models.model import Model
 from gbviz.studies.rounds.replay import Replay
 
 CATEGORIES_NAMED = 3
-XGBOOST_LAMBDA = 1.0
 
 
 @dataclass(frozen=True)
@@ -43,14 +42,14 @@ class Candidates:
 def tree_of(replay: Replay, at: int) -> Branch:
     model = _model_with_trees(replay, at)
     tree = model.trees[at - 1]
-    columns = model.columns(replay.dataset.features[replay.dataset.is_train])
+    columns = model.inputs(replay.dataset.features[replay.dataset.is_train])[0]
     leaves = tree.leaves(columns)
     counts = np.bincount(leaves, minlength=len(tree.nodes))
     branches: dict[int, Branch] = {}
     for index in reversed(range(len(tree.nodes))):
         node = tree.nodes[index]
         if not node["left"]:
-            branches[index] = Branch(int(counts[index]), float(node["value"]) * model.scale.spread)
+            branches[index] = Branch(int(counts[index]), float(node["value"]) * model.link.spread)
             continue
         children = branches[node["left"]], branches[node["left"] + 1]
         condition = _condition(model, node, bool((columns[node["feature"]] == MISSING).any()))
@@ -64,17 +63,11 @@ def tree_of(replay: Replay, at: int) -> Branch:
 def root_candidates(replay: Replay, at: int) -> list[Candidates]:
     """The gains that the engine compared, for each feature that can split, best first."""
     model = _model_with_trees(replay, at)
-    columns = model.columns(replay.dataset.features[replay.dataset.is_train])
-    residual = replay.residuals(at - 1)
-    pull, weight, penalty = model.pulls(residual, at - 1), np.ones(len(residual)), 0.0
-    loss, standardised = model.loss_after(at - 1), residual / model.scale.spread
-    if model.engine == "xgboost":
-        stiffness = loss.stiffness(standardised)
-        weight = np.maximum(stiffness / (stiffness.mean() or 1.0), LEAST_STIFFNESS)
-        penalty = XGBOOST_LAMBDA
-    else:
-        weight = loss.heeded(standardised, pull, weight)
-    root = model.trees[at - 1].nodes[0]
+    columns = model.inputs(replay.dataset.features[replay.dataset.is_train])[0]
+    rows = replay.dataset.target[replay.dataset.is_train], replay.predictions(at - 1)
+    engine, pull = engine_named(model.engine), model.pulls(*rows, at - 1)
+    weight = engine.curvatures(model.loss_after(at - 1), *model.link.for_loss(*rows))
+    root, penalty = model.trees[at - 1].nodes[0], engine.penalty
 
     found = []
     for feature, codes in enumerate(columns):

@@ -1,9 +1,12 @@
-"""The one sentence that says what a round shows, in its own numbers."""
+"""What a replay shows, in sentences with its own numbers."""
 
+from gbviz.core.losses import Huber, SquaredError, Tukey
+from gbviz.models.model import Model, Staged
+from gbviz.studies import wording
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.influence import Influence
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.wording import listed, loss_name, number
+from gbviz.studies.wording import listed, number
 
 NEAR_BEST = 0.02  # of the least held-out loss
 
@@ -36,10 +39,14 @@ def _stand(at: int, best: int, loss: float, least: float, rounds: int) -> str:
     return f"{state}: the held-out loss is {excess} its best (round {best})"
 
 
+def common_measure(replay: Replay) -> tuple[str, str]:
+    """The column of the history by which two models compare, and the rows that it scores."""
+    return ("train_mae", "Training") if replay.best_round is None else ("test_mae", "Held-out")
+
+
 def rivalry(first: Replay, second: Replay, names: tuple[str, str]) -> list[str]:
     """For each round, both models' errors. One with fewer rounds stays at its last."""
-    held_out = first.best_round is not None
-    column, rows = ("test_mae", "Held-out") if held_out else ("train_mae", "Training")
+    column, rows = common_measure(first)
     one, other = (replay.history[column].to_numpy() for replay in (first, second))
     return [
         f"{rows} mean absolute error: {number(one.take(at, mode='clip'))} for {names[0]}, and "
@@ -50,9 +57,22 @@ def rivalry(first: Replay, second: Replay, names: tuple[str, str]) -> list[str]:
 
 def influence_finding(influence: Influence) -> str:
     shares = [
-        f"{influence.worst_share(loss):.1%} under {loss_name(loss)}"
-        for loss in ("squared_error", "huber", "tukey")
+        f"{influence.worst_share(loss.name):.1%} under {loss.label}"
+        for loss in (SquaredError, Huber, Tukey)
     ]
     worst, rows = influence.worst_rows, len(influence.residuals)
     who = f"worst {worst:,} of {rows:,} rows have" if worst > 1 else f"worst of {rows:,} rows has"
     return f"At δ = {number(influence.delta)}, the {who} this share of all pull: {listed(shares)}."
+
+
+def caption_of(replay: Replay, *others: Staged) -> str:
+    models = " Against ".join(describe_model(model) for model in (replay.model, *others))
+    return f"{wording.describe_data(replay.dataset)} {models}"
+
+
+def describe_model(model: Staged) -> str:
+    settings, engine = model.settings, wording.engine_name(model.engine)
+    if not isinstance(model, Model):
+        rate = f"learning rate {settings.learning_rate:g}"
+        return f"{engine}, {wording.loss_name(settings.loss)}, {model.rounds} rounds, {rate}."
+    return f"{engine}, {wording.describe_loss(settings)}, {wording.describe_trees(settings)}."

@@ -6,8 +6,8 @@ import numpy as np
 
 from gbviz.arrays import Floats
 from gbviz.core import weights
-from gbviz.core.losses import LOSSES, Huber, Loss
-from gbviz.models.settings import Delta
+from gbviz.core.losses import Huber, ResidualLoss
+from gbviz.models.parameters import Delta
 from gbviz.studies.rounds.replay import Replay
 
 WORST = 0.01
@@ -18,7 +18,7 @@ class Influence:
     residuals: Floats
     delta: float  # one for all losses, so that their shapes compare
     spread: float
-    losses: dict[str, Loss]
+    losses: dict[str, ResidualLoss]
 
     @property
     def worst_rows(self) -> int:
@@ -33,26 +33,27 @@ class Influence:
         loss, u = self.losses[name], r / self.spread
         factor = (self.delta / self.spread) ** (2 - loss.degree)
         return (
-            factor * self.spread**2 * loss.value(u),
-            factor * self.spread * loss.pull(u),
-            factor * loss.curvature(u),
+            factor * self.spread**2 * loss.value_at(u),
+            factor * self.spread * loss.pull_at(u),
+            factor * loss.curvature_at(u),
         )
 
     def worst_share(self, name: str) -> float:
         """The share of all pull that the rows with the largest residuals have."""
-        pull = np.abs(self.losses[name].pull(self.residuals / self.spread))
+        pull = np.abs(self.losses[name].pull_at(self.residuals / self.spread))
         worst = np.argsort(np.abs(self.residuals))[-self.worst_rows :]
         return float(pull[worst].sum() / (pull.sum() or 1.0))
 
 
 def influence(replay: Replay, at: int | None = None, delta: Delta | None = None) -> Influence:
-    """All built-in losses, and the model's own formula, on the training residuals of a round."""
+    """The losses of a residual, a typed one included, on the training residuals of a round."""
     settings = replay.model.settings
     residuals = replay.residuals(replay.check_round(at))
-    spread = replay.model.scale.spread
+    spread = replay.model.link.spread
     delta = settings.delta if delta is None else delta
     if delta == "auto":
-        delta = spread * Huber().adapted(residuals / spread, weights.UNWEIGHTED).delta
-    names = dict.fromkeys([*LOSSES, settings.loss])
+        delta = spread * Huber().adapted(residuals / spread, np.zeros(1), weights.UNWEIGHTED).delta
+    names = dict.fromkeys([*settings.task.losses, settings.loss])
     losses = {name: replace(settings, loss=name, delta=delta).make_loss(spread) for name in names}
-    return Influence(residuals, float(delta), spread, losses)
+    drawn = {name: loss for name, loss in losses.items() if isinstance(loss, ResidualLoss)}
+    return Influence(residuals, float(delta), spread, drawn)

@@ -26,7 +26,7 @@ def pattern_p_values(replay: Replay) -> Floats:
     rows = np.random.default_rng(SAMPLE_STREAM).permutation(np.flatnonzero(data.is_train))
     features, target = data.features.iloc[rows[:MOST_ROWS]], data.target[rows[:MOST_ROWS]]
     stages = enumerate(model.stages(features))
-    pulls = np.array([model.pulls(target - predicted, at) for at, predicted in stages])
+    pulls = np.array([model.pulls(target, predicted, at) for at, predicted in stages])
     pulls -= pulls.mean(axis=1, keepdims=True)
     pulls /= np.abs(pulls).max() or 1.0
     total = np.square(pulls).sum(axis=1)

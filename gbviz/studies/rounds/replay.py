@@ -13,6 +13,7 @@ from gbviz.errors import InputError
 from gbviz.models.fitting import fit
 from gbviz.models.model import Staged
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import Task
 
 WORST_SHARE = 0.02  # of a sample, kept for the rows that the model fits worst
 
@@ -40,6 +41,10 @@ class Replay:
     def rounds(self) -> int:
         return self.model.rounds
 
+    @property
+    def task(self) -> Task:
+        return self.model.settings.task
+
     def predictions(self, at: int, *, held_out: bool = False) -> Floats:
         """The training rows' predictions at a round, or the held-out rows'."""
         rows = self.dataset.is_test == held_out
@@ -50,7 +55,7 @@ class Replay:
     def residuals(self, at: int, *, held_out: bool = False) -> Floats:
         """Observed less predicted."""
         observed: Floats = self.dataset.target[self.dataset.is_test == held_out]
-        return observed - self.predictions(at, held_out=held_out)
+        return self.task.residual(observed, self.predictions(at, held_out=held_out))
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -64,9 +69,9 @@ class Replay:
         counts = np.array([data.is_train.sum(), data.is_test.sum()])
         starts = np.array([0, counts[0]])[counts > 0]
         sums = np.full((self.rounds + 1, 3, 2), np.nan)
+        measured = self.model.loss_values, self.task.error, self.task.residual
         for at, predicted in enumerate(self.model.stages(data.features.iloc[order])):
-            residual = labels - predicted
-            measures = np.array([self.model.loss_values(residual), np.abs(residual), residual])
+            measures = [measure(labels, predicted) for measure in measured]
             sums[at, :, : len(starts)] = np.add.reduceat(measures, starts, axis=1)
         means = (sums[:, :2] / np.maximum(counts, 1)).reshape(-1, 4)
         names = ["train_loss", "test_loss", "train_mae", "test_mae", "residual_sum"]
@@ -95,7 +100,7 @@ class Replay:
         if len(data) <= most:
             return np.arange(len(data))
         order = np.random.default_rng(SAMPLE_STREAM).permutation(len(data))
-        misfit = np.abs(data.target - self.model.predict(data.features))
+        misfit = self.task.error(data.target, self.model.predict(data.features))
         worst = np.argsort(-misfit)[: max(1, int(most * WORST_SHARE))]
         outliers = order[data.is_outlier[order]][: most // 2]
         return np.sort(pd.unique(np.concatenate([worst, outliers, order[:most]]))[:most])

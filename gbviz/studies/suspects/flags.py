@@ -7,23 +7,20 @@ from itertools import chain, count
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Ints, Mask
+from gbviz.arrays import Ints
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
-from gbviz.models.fitting import fit
+from gbviz.models.examples import Examples
+from gbviz.models.fitting import Fit
 from gbviz.models.settings import Settings
-from gbviz.studies.measures import r2_and_mae
 
 
 @dataclass(frozen=True)
 class Refit:
-    mae_before: float
-    mae_after: float
-    r2_before: float
-    r2_after: float
+    before: dict[str, float]  # the task's measures
+    after: dict[str, float]
     removed: int  # from the training rows
     held_out: int  # the rows scored, the same both times
-    still_scored: int  # of the rows to leave out, those that are held out
 
 
 def refit_without(dataset: Dataset, settings: Settings, rows: Sequence[int] | Ints) -> Refit:
@@ -40,17 +37,13 @@ def refit_without(dataset: Dataset, settings: Settings, rows: Sequence[int] | In
         raise InputError("Without these rows, none are left to train on. Leave out fewer.")
     if not dataset.is_test.any():
         raise InputError("The table is too small to hold out any rows for scoring.")
-    r2_before, mae_before = _held_out_scores(dataset, settings, dataset.is_train)
-    r2_after, mae_after = _held_out_scores(dataset, settings, remaining)
-    return Refit(
-        mae_before,
-        mae_after,
-        r2_before,
-        r2_after,
-        removed=int((is_listed & dataset.is_train).sum()),
-        held_out=int(dataset.is_test.sum()),
-        still_scored=int((is_listed & dataset.is_test).sum()),
+    examples = Examples.of(dataset.features, dataset.target)
+    test = examples.take(dataset.is_test)
+    before, after = (
+        settings.task.measures(test.y, Fit(settings, examples.take(train)).model().predict(test))
+        for train in (dataset.is_train, remaining)
     )
+    return Refit(before, after, int((is_listed & dataset.is_train).sum()), len(test.y))
 
 
 def with_flags(table_frame: pd.DataFrame, positions: Ints, suspects: pd.DataFrame) -> pd.DataFrame:
@@ -69,9 +62,3 @@ def with_flags(table_frame: pd.DataFrame, positions: Ints, suspects: pd.DataFram
     prefix = next(p for p in prefixes if taken.isdisjoint(f"{p}{name}" for name in flags))
     both = [table_frame.reset_index(drop=True), flags.add_prefix(prefix)]
     return pd.concat(both, axis="columns").set_axis(table_frame.index)
-
-
-def _held_out_scores(dataset: Dataset, settings: Settings, train: Mask) -> tuple[float, float]:
-    model = fit(settings, dataset.features[train], dataset.target[train])
-    test = dataset.is_test
-    return r2_and_mae(dataset.target[test], model.predict(dataset.features[test]))

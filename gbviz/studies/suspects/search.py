@@ -8,26 +8,23 @@ import pandas as pd
 
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
+from gbviz.core.losses import Huber, Tukey
 from gbviz.data.dataset import Dataset
-from gbviz.models.fitting import fit
+from gbviz.models.encoding import Column, Encoder
+from gbviz.models.examples import Examples
+from gbviz.models.fitting import Fit
 from gbviz.models.settings import Settings
 from gbviz.studies.folds import FOLDS, fold_generator
 from gbviz.studies.inputs import affordable_rows, as_dataset, check_learnable, tree_settings
 from gbviz.studies.progress import Study, finish, part
-from gbviz.studies.stopping import (
-    FIRST_LOOK,
-    MAX_ROUNDS,
-    best_round,
-    rounds_needed,
-    staged_residuals,
-)
+from gbviz.studies.stopping import FIRST_LOOK, MAX_ROUNDS, best_round, rounds_needed
 from gbviz.studies.suspects.hints import hints
 
 THRESHOLD = 4.0  # the score above which a row is suspect
 FEWEST_ROUNDS = 30  # one small fold can stop far too soon by chance
 CHUNK_ROWS = 100_000  # predicted between two reports of progress
 # The model of the errors' size is small and smooth, since chance dips in it raise false alarms.
-SIZE_MODEL = Settings(loss="huber", n_estimators=40, max_depth=2, min_samples_leaf=20)
+SIZE_MODEL = Settings(loss=Huber.name, n_estimators=40, max_depth=2, min_samples_leaf=20)
 MEAN_TO_SD = 1.3  # from the typical size of a Gaussian error, as Huber finds it
 LEAST_LOCAL_SHARE = 0.75  # of the whole table's error
 LEAST_SPREAD_SHARE = 0.02  # of the target's spread; smaller errors are the trees' own steps
@@ -67,18 +64,19 @@ def find_suspects(
 
 def suspects_study(dataset: Dataset, settings: Settings) -> Study[pd.DataFrame]:
     """As `find_suspects`, with `line` where it is known. `.attrs["notes"]` states any sampling."""
-    check_learnable(dataset, "Finding suspect rows")
+    check_learnable(dataset, settings.task, "Finding suspect rows")
     y, most_rows = dataset.target, affordable_rows(dataset)
     folds = _Folds(fold_generator(settings.random_state).permutation(len(y)), most_rows)
+    examples, task = Examples.of(dataset.features, y), settings.task
     settings = replace(tree_settings(settings), delta="auto")
 
     # Tukey's loss shrugs off even many gross errors, but also real rows that it has yet to learn.
     # So it only screens the rows, and Huber's loss, which heeds all that remain, has the last word.
     trusted = np.ones(len(y), dtype=bool)
-    for done, loss in enumerate(("tukey", "huber")):
-        study = _expectations(dataset, replace(settings, loss=loss), folds, trusted)
+    for done, loss in enumerate((Tukey.name, Huber.name)):
+        study = _expectations(examples, replace(settings, loss=loss), folds, trusted)
         expected, scale = yield from part(study, done / 2, (done + 1) / 2)
-        score = np.abs(y - expected) / scale
+        score = task.error(y, expected) / scale
         trusted = score <= max(THRESHOLD, np.median(score))  # at least half of the rows
 
     suspect = score > THRESHOLD
@@ -87,7 +85,7 @@ def suspects_study(dataset: Dataset, settings: Settings) -> Study[pd.DataFrame]:
             **({} if dataset.lines is None else {"line": dataset.lines}),
             "observed": y,
             "expected": expected,
-            "residual": y - expected,
+            "residual": task.residual(y, expected),
             "score": score,
             "suspect": suspect,
             "hint": hints(y, expected, scale, suspect),
@@ -112,56 +110,55 @@ class _Folds:
 
 
 def _expectations(
-    dataset: Dataset, settings: Settings, folds: _Folds, trusted: Mask
+    examples: Examples, settings: Settings, folds: _Folds, trusted: Mask
 ) -> Study[tuple[Floats, Floats]]:
     """Each row's expected value, and the standard deviation of errors near it."""
-    X, y = dataset.features, dataset.target
-    rounds = yield from part(_choose_rounds(X, y, settings, folds, trusted), 0, 0.2)
-    study = _out_of_fold(X, y, replace(settings, n_estimators=rounds), folds, trusted)
+    rounds = yield from part(_choose_rounds(examples, settings, folds, trusted), 0, 0.2)
+    study = _out_of_fold(examples, replace(settings, n_estimators=rounds), folds, trusted)
     expected = yield from part(study, 0.2, 0.8)
 
     # Errors often grow with the value itself, so that is a feature of their size.
-    size = np.abs(y - expected)
-    with_value = X.set_axis(range(X.shape[1]), axis="columns").assign(expected=expected)
-    local = yield from part(_out_of_fold(with_value, size, SIZE_MODEL, folds, trusted), 0.8, 1)
+    encoder = Encoder((*examples.encoder.columns, Column("expected")))
+    size = settings.task.error(examples.y, expected)
+    sizes = Examples(encoder, np.column_stack([examples.values, expected]), size)
+    local = yield from part(_out_of_fold(sizes, SIZE_MODEL, folds, trusted), 0.8, 1)
     overall = weights.spread(size[trusted], weights.UNWEIGHTED)
-    least = max(LEAST_LOCAL_SHARE * overall, _resolution(y))
+    least = max(LEAST_LOCAL_SHARE * overall, _resolution(examples.y))
     return expected, np.maximum(MEAN_TO_SD * local, least)
 
 
 def _choose_rounds(
-    X: pd.DataFrame, y: Floats, settings: Settings, folds: _Folds, trusted: Mask
+    examples: Examples, settings: Settings, folds: _Folds, trusted: Mask
 ) -> Study[int]:
     """Enough rounds for the first fold's error to level off."""
-    train, test = folds.train(0, trusted), folds.test(0)[: folds.most_rows // FOLDS]
+    fit = Fit(settings, examples.take(folds.train(0, trusted)))
+    test = examples.take(folds.test(0)[: folds.most_rows // FOLDS])
     needed, rounds = FIRST_LOOK, 0
     while needed > rounds:
         yield rounds / MAX_ROUNDS
-        rounds = needed
-        model = fit(replace(settings, n_estimators=rounds), X.iloc[train], y[train])
-        errors = np.abs(staged_residuals(model, X.iloc[test], y[test])).mean(axis=1)
-        needed = rounds_needed(errors, MAX_ROUNDS)
+        stages = np.array(list(fit.model(needed).stages(test)))
+        errors = settings.task.error(test.y, stages).mean(axis=1)
+        rounds, needed = needed, rounds_needed(errors, MAX_ROUNDS)
     return max(best_round(errors), FEWEST_ROUNDS)
 
 
 def _out_of_fold(
-    X: pd.DataFrame, y: Floats, settings: Settings, folds: _Folds, trusted: Mask
+    examples: Examples, settings: Settings, folds: _Folds, trusted: Mask
 ) -> Study[Floats]:
-    predicted, done = np.empty(len(y)), 0
+    predicted, done = np.empty(len(examples.y)), 0
     for fold in range(FOLDS):
-        train, test = folds.train(fold, trusted), np.sort(folds.test(fold))
-        model = fit(settings, X.iloc[train], y[train])
+        model = Fit(settings, examples.take(folds.train(fold, trusted))).model()
+        test = np.sort(folds.test(fold))
         for rows in np.array_split(test, 1 + len(test) // CHUNK_ROWS):
-            predicted[rows] = model.predict(X.iloc[rows])
+            predicted[rows] = model.predict(examples.take(rows))
             done += len(rows)
-            yield done / len(y)
+            yield done / len(predicted)
     return predicted
 
 
 def _resolution(y: Floats) -> float:
     """The least error worth the name, which matters where many residuals are next to nothing."""
-    centre = np.median(y)
-    spread = weights.spread(y[y != centre] - centre, weights.UNWEIGHTED)
+    spread = weights.untied_spread(y - np.median(y), weights.UNWEIGHTED)
     # A rating or a count is often off by one step, and that must not look suspect.
     values, counts = np.unique(y, return_counts=True)
     is_common = counts >= COMMON_VALUE

@@ -1,18 +1,16 @@
 """One fit of an outlier sweep, and running many of them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gbviz.arrays import Floats
 from gbviz.data.arguments import is_whole
-from gbviz.data.corruption import Corruption, classic_outliers
+from gbviz.data.corruption import Corruption
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
-from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
-from gbviz.studies.measures import r2_and_mae
 
 CONNECT_SECONDS = 10
 
@@ -22,14 +20,12 @@ class Cell:
     """Everything that decides one result, apart from the data set. Caches key on it."""
 
     settings: Settings
-    corruption: Corruption | None  # None: the classic experiment's own draw and model
+    corruption: Corruption
     count: int
     repeat: int
     good_rows_only: bool = False
 
     def corrupt(self, dataset: Dataset) -> Dataset:
-        if self.corruption is None:
-            return classic_outliers(dataset, self.count)
         return self.corruption.apply(dataset, self.count, self.repeat)
 
 
@@ -39,7 +35,7 @@ class Score:
     mae: float
     r2_observed: float
     mae_observed: float
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...] = field(kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,39 +47,23 @@ class Run:
     predictions: Floats
     warnings: tuple[str, ...] = ()
 
-    @classmethod
-    def of(cls, dataset: Dataset, cell: Cell) -> "Run":
-        data = cell.corrupt(dataset)
-        rows = data.is_train & ~data.is_outlier if cell.good_rows_only else data.is_train
-        if cell.corruption is None:
-            from gbviz.models.classic import classic_predictions
-
-            X = data.features.to_numpy()
-            return cls(
-                cell, data, classic_predictions(cell.settings, X[rows], data.target[rows], X)
-            )
-        model = fit(cell.settings, data.features[rows], data.target[rows])
-        return cls(cell, data, model.predict(data.features), model.warnings)
-
     def score(self) -> Score:
-        test = self.dataset.is_test
-        clean = r2_and_mae(self.dataset.clean_target[test], self.predictions[test])
-        observed = r2_and_mae(self.dataset.target[test], self.predictions[test])
-        return Score(*clean, *observed, self.warnings)
-
-
-def score_cell(dataset: Dataset, cell: Cell) -> Score:
-    return Run.of(dataset, cell).score()
+        data, measures = self.dataset, self.cell.settings.task.measures
+        clean, observed = (
+            measures(labels[data.is_test], self.predictions[data.is_test]).values()
+            for labels in (data.clean_target, data.target)
+        )
+        return Score(*clean, *observed, warnings=self.warnings)
 
 
 def score_cells(
-    dataset: Dataset, cells: Sequence[Cell], jobs: int = 1, scheduler: str | None = None
+    score: Callable[[Cell], Score], cells: Sequence[Cell], jobs: int, scheduler: str | None
 ) -> Iterator[Score]:
     """The cells' scores, in order. Each cell carries its seeds, so it can run anywhere."""
     if not is_whole(jobs, -math.inf) or jobs == 0:
         raise InputError(f"jobs must be a number of processes, or -1 for all cores, not {jobs!r}.")
     if jobs == 1 and scheduler is None:
-        yield from (score_cell(dataset, cell) for cell in cells)
+        yield from map(score, cells)
         return
     from joblib import Parallel, delayed, parallel_config
 
@@ -92,7 +72,7 @@ def score_cells(
             stack.enter_context(_connect(scheduler))
             stack.enter_context(parallel_config(backend="dask"))
         parallel = Parallel(n_jobs=int(jobs) if scheduler is None else -1, return_as="generator")
-        yield from parallel(delayed(score_cell)(dataset, cell) for cell in cells)
+        yield from parallel(delayed(score)(cell) for cell in cells)
 
 
 def _connect(address: str) -> ExitStack:

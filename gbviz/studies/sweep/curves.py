@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats
-from gbviz.studies.sweep.plan import ORACLE
-from gbviz.studies.wording import counted, engine_name, listed, loss_name, number
+from gbviz.studies.wording import ORACLE, counted, engine_name, listed, loss_name, number
 
 R2_DROP = 0.05
 

@@ -1,29 +1,33 @@
-"""The outlier sweep: spoil more and more training labels, and score on clean test labels."""
+"""The fits that a sweep consists of, and its table of results."""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gbviz.data import builtin
 from gbviz.data.arguments import check_whole, several
 from gbviz.data.corruption import Corruption, check_count, count_of
 from gbviz.data.dataset import Dataset
 from gbviz.errors import FitWarning, InputError
-from gbviz.models.settings import Delta, Settings
+from gbviz.models.examples import Examples
+from gbviz.models.fitting import Fit
+from gbviz.models.parameters import ABOUT, Delta
+from gbviz.models.settings import Settings
+from gbviz.models.tasks import REGRESSION
 from gbviz.studies import wording
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import Study, finish
 from gbviz.studies.sweep.cells import Cell, Run, Score, score_cells
+from gbviz.studies.wording import ORACLE
 
-ORACLE = "oracle"  # squared error on the good rows alone
 COLUMNS = ["engine", "loss", "n_outliers", "repeat", "r2", "mae", "r2_observed"]
 # A fixed ladder, so that raising the top count leaves the lower cells as they were.
 PERCENTS = (0, 1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45)
-DEFAULT_LOSSES = ("squared_error", "pseudo_huber")
+DEFAULT_LOSSES = REGRESSION.baseline, REGRESSION.resistant
 LEAST_TEST_ROWS = 2
 
 
@@ -34,7 +38,7 @@ class Sweep:
     dataset: Dataset
     settings: Settings
     counts: tuple[int, ...]
-    corruption: Corruption | None  # None: the classic experiment
+    corruption: Corruption
     losses: tuple[str, ...] = DEFAULT_LOSSES
     engines: tuple[str, ...] = ("xgboost",)
     repeats: int = 3
@@ -56,11 +60,6 @@ class Sweep:
         for count in self.counts:
             check_count(self.dataset, count)
 
-    @classmethod
-    def classic(cls) -> "Sweep":
-        settings = Settings(engine="xgboost", delta=5.0, min_samples_leaf=1)
-        return cls(builtin.load("classic"), settings, tuple(range(10)), None, repeats=1)
-
     def describe(self) -> str:
         engines = wording.listed([wording.engine_name(engine) for engine in self.engines])
         delta = "" if self.deltas else f", {wording.describe_delta(self.settings)}"
@@ -69,8 +68,7 @@ class Sweep:
         )
 
     def describe_outliers(self) -> str:
-        outliers = self.corruption or "labels multiplied by ±5, drawn from all rows"
-        return f"{wording.describe_data(self.dataset)} Outliers: {outliers}."
+        return f"{wording.describe_data(self.dataset)} Outliers: {self.corruption}."
 
     def models(self) -> list[tuple[str, Settings]]:
         """Each curve's loss name and settings."""
@@ -82,14 +80,12 @@ class Sweep:
                 used = deltas if settings.make_loss().uses_delta else ("auto",)
                 models += [(loss, replace(settings, delta=delta)) for delta in used]
         if self.oracle:
-            plain = replace(
-                self.settings, engine=self.engines[0], loss="squared_error", delta="auto"
-            )
-            models.append((ORACLE, plain))
+            plain = replace(self.settings, loss=self.settings.task.baseline, delta="auto")
+            models.append((ORACLE, replace(plain, engine=self.engines[0])))
         return models
 
     def cell(self, loss: str, settings: Settings, count: int, repeat: int) -> Cell:
-        if count == 0 and self.corruption:  # with nothing spoiled, many rows share one fit
+        if count == 0:  # with nothing spoiled, many rows share one fit
             return Cell(settings, Corruption(), 0, 0)
         return Cell(settings, self.corruption, int(count), repeat, loss == ORACLE)
 
@@ -105,6 +101,24 @@ class Sweep:
 
     def cells(self) -> list[Cell]:
         return list(dict.fromkeys(cell for _, _, cell in self.rows()))
+
+    def fit(self, cell: Cell) -> Run:
+        data, (everything, train) = cell.corrupt(self.dataset), self._examples
+        labels = cell.settings.task.check_target(data.target[data.is_train], len(train.y))
+        train = train.labelled(labels)  # checked, since spoiling can overflow
+        if cell.good_rows_only:
+            train = train.take(~data.is_outlier[data.is_train])
+        model = Fit(cell.settings, train).model()
+        return Run(cell, data, model.predict(everything), model.warnings)
+
+    def score(self, cell: Cell) -> Score:
+        return self.fit(cell).score()
+
+    @cached_property
+    def _examples(self) -> tuple[Examples, Examples]:
+        data = self.dataset
+        everything = Examples.of(data.features, data.target)
+        return everything, everything.take(data.is_train)
 
     def table(self, scores: Mapping[Cell, Score]) -> pd.DataFrame:
         """A row for each result so far, with more columns than the public table has."""
@@ -125,9 +139,7 @@ class Sweep:
 
     def run(self, jobs: int = 1, scheduler: str | None = None) -> Study[pd.DataFrame]:
         cells, scores = self.cells(), {}
-        for cell, score in zip(
-            cells, score_cells(self.dataset, cells, jobs, scheduler), strict=True
-        ):
+        for cell, score in zip(cells, score_cells(self.score, cells, jobs, scheduler), strict=True):
             scores[cell] = score
             yield len(scores) / len(cells)
         return self.table(scores)
@@ -161,7 +173,7 @@ def plan_sweep(
     **parameters: Any,
 ) -> Sweep:
     """A sweep from arguments as callers give them."""
-    known = {field.name for field in fields(Settings)} - {"engine", "loss"}
+    known = set(ABOUT) - {"engine", "loss"}
     if unknown := sorted(set(parameters) - known):
         raise InputError(f"A sweep has no argument {unknown[0]!r}. See help(gbviz.outlier_sweep).")
     return Sweep(
@@ -248,7 +260,7 @@ def outlier_run(
         random_state=random_state,
         **options,
     )
-    run = Run.of(dataset, Cell(sweep.models()[0][1], sweep.corruption, count, repeat=0))
+    run = sweep.fit(Cell(sweep.models()[0][1], sweep.corruption, count, repeat=0))
     for message in run.warnings:
         warnings.warn(message, FitWarning, stacklevel=2)
     return run

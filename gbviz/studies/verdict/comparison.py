@@ -11,8 +11,11 @@ from gbviz.arrays import Ints
 from gbviz.data.arguments import check_whole
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
-from gbviz.models.encoding import Encoder
-from gbviz.models.settings import Delta, Settings
+from gbviz.models.examples import Examples
+from gbviz.models.fitting import Fit
+from gbviz.models.model import Model
+from gbviz.models.parameters import Delta
+from gbviz.models.settings import Settings
 from gbviz.studies.folds import (
     Split,
     SplitKind,
@@ -22,7 +25,7 @@ from gbviz.studies.folds import (
     split_units,
 )
 from gbviz.studies.inputs import affordable_rows, as_dataset, check_learnable, tree_settings
-from gbviz.studies.progress import Study, finish, part
+from gbviz.studies.progress import Study, finish
 from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.verdict import recipes, sentences
 from gbviz.studies.verdict.leaks import find_leaks
@@ -35,7 +38,6 @@ from gbviz.studies.verdict.scores import (
 )
 from gbviz.studies.verdict.trials import Trial, mean_curve, run_trials
 
-COMPARED = (BASELINE, "absolute_error", "huber", "pseudo_huber", "tukey")
 AT_RANDOM = Split()
 
 
@@ -67,6 +69,10 @@ class Verdict:
     method: str
     gbviz_code: str
     xgboost_code: str
+    # For later steps, and not public: the recommended model, fitted to all the rows compared, and
+    # each loss's out-of-fold predictions by row number. A row recurs in every repeat.
+    model: Model
+    predictions: pd.DataFrame
 
     def __repr__(self) -> str:
         return "\n".join((self.verdict, *(f"Note: {note}" for note in self.notes)))
@@ -115,7 +121,7 @@ def verdict_study(
 ) -> Study[Verdict]:
     """Uses every row, held out or not. Of `settings`, the loss and the rounds are ignored."""
     check_whole("max_rounds", max_rounds, 1)
-    check_learnable(dataset, "Comparing losses")
+    check_learnable(dataset, settings.task, "Comparing losses")
     rng = fold_generator(settings.random_state)
     left_out = split.column if split.kind == "group" else None
     rows = _sample_rows(dataset, rng)
@@ -125,18 +131,13 @@ def verdict_study(
     if split.kind == "random":
         units = copy_units(sample.features, sample.target)
         copies = len(units) - len(np.unique(units))
-    folds = make_folds(units, split, rng)
-
-    trials: dict[str, list[Trial]] = {}
-    settings = tree_settings(settings)
-    for done, loss in enumerate(COMPARED):
-        with_loss = replace(settings, loss=loss)
-        study = run_trials(sample.features, sample.target, folds, with_loss, max_rounds)
-        trials[loss] = yield from part(study, done / len(COMPARED), (done + 1) / len(COMPARED))
+    folds = make_folds(units, settings.task.strata(sample.target), split, rng)
+    examples, settings = Examples.of(sample.features, sample.target), tree_settings(settings)
+    trials = yield from run_trials(examples, folds, settings, max_rounds)
 
     resampling = Resampling.of(folds, len(np.unique(units)))
-    observed = np.concatenate([sample.target[fold.test] for fold in folds])
-    scores = score_table(trials, observed, resampling)
+    scored = np.concatenate([fold.test for fold in folds])
+    scores = score_table(trials, examples.y[scored], resampling)
     best = clear_winner(scores)
     chosen = scores[scores["loss"] == (best or BASELINE)].iloc[0]
     settings = replace(settings, loss=chosen["loss"], n_estimators=int(chosen["rounds"]))
@@ -149,7 +150,8 @@ def verdict_study(
         *sentences.size_notes(len(sample), len(dataset)),
         *sentences.copy_notes(copies, len(sample)),
     )
-    columns = Encoder.fit(sample.features).columns
+    model = Fit(settings, examples).model()
+    predicted = {loss: np.concatenate([t.predicted for t in own]) for loss, own in trials.items()}
     yield 1.0
     return Verdict(
         scores=scores,
@@ -160,7 +162,11 @@ def verdict_study(
         settings=settings,
         method=sentences.method_text(folds, split, len(sample), settings.engine),
         gbviz_code=recipes.gbviz_code(settings, left_out),
-        xgboost_code=recipes.xgboost_code(settings, chosen["delta"], columns, left_out),
+        xgboost_code=recipes.xgboost_code(
+            settings, chosen["delta"], model.encoder.columns, left_out
+        ),
+        model=model,
+        predictions=pd.DataFrame(predicted, rows[scored]),
     )
 
 

@@ -28,7 +28,7 @@ def find_leaks(dataset: Dataset) -> tuple[str, ...]:
         dataset = dataset.take(rng.choice(len(dataset), SAMPLE_ROWS, replace=False))
     if len(dataset) < FEWEST_ROWS or not dataset.features.shape[1]:
         return ()
-    encoder = Encoder.fit(dataset.features)
+    encoder = Encoder.commonest(dataset.features)
     X, y = encoder.encode(dataset.features).astype(float), dataset.target
     X[~np.isfinite(X)] = np.nan
 

@@ -2,17 +2,12 @@
 
 from collections.abc import Sequence
 
-from gbviz.core.losses import LEAST_STIFFNESS, LOSSES
-from gbviz.core.weights import MAD_TO_SD
 from gbviz.models.encoding import Column
+from gbviz.models.engine import engine_named
+from gbviz.models.objective import objective_code, tree_parameters
 from gbviz.models.settings import Settings
+from gbviz.studies.inputs import tree_arguments
 
-_BUILT_IN = {"squared_error": "reg:squarederror", "absolute_error": "reg:absoluteerror"}
-_WEIGHTS = {
-    "huber": "delta / np.maximum(np.abs(r), delta)",
-    "pseudo_huber": "1 / np.sqrt(1 + (r / delta) ** 2)",
-    "tukey": "np.maximum(1 - (r / delta) ** 2, 0) ** 2",
-}
 _AS_SECONDS = {
     "date": '(pd.to_datetime(X[name], utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()',
     "duration": "pd.to_timedelta(X[name]).dt.total_seconds()",
@@ -21,21 +16,15 @@ _AS_SECONDS = {
 
 def gbviz_code(settings: Settings, left_out: str | None) -> str:
     """Defines `model`. `left_out` names a column of X that is no feature."""
-    estimator = "XGBoostRegressor" if settings.engine == "xgboost" else "BoostingRegressor"
     arguments: dict[str, object] = {"loss": settings.loss}
-    if LOSSES[settings.loss].uses_delta:
-        arguments["delta"] = "auto" if settings.delta == "auto" else float(settings.delta)
-    arguments |= {
-        "n_estimators": settings.n_estimators,
-        "learning_rate": float(settings.learning_rate),
-        "max_depth": settings.max_depth and int(settings.max_depth),
-        "min_samples_leaf": int(settings.min_samples_leaf),
-    }
+    if settings.make_loss().uses_delta:
+        arguments["delta"] = settings.delta
+    arguments |= {"n_estimators": settings.n_estimators} | tree_arguments(settings)
     features = "X" if left_out is None else f"X.rename(columns=str).drop(columns={left_out!r})"
     lines = [
         "import gbviz",
         "",
-        f"model = gbviz.{estimator}(",
+        f"model = gbviz.{engine_named(settings.engine).estimator}(",
         *(f"    {name}={value!r}," for name, value in arguments.items()),
         f").fit({features}, y)",
     ]
@@ -46,6 +35,13 @@ def xgboost_code(
     settings: Settings, delta: float, columns: Sequence[Column], left_out: str | None
 ) -> str:
     """Defines `booster` and `predict(X)`, without gbviz. `delta` is where an automatic δ ends."""
+    loss = settings.make_loss()
+    objective = objective_code(loss, delta)
+    parameters: dict[str, object] = (
+        {"base_score": 0.0} if objective else {"objective": loss.xgboost_name}
+    )
+    parameters |= tree_parameters(settings)
+    rest = f"{settings.n_estimators}" + ", obj=objective" * bool(objective)
     blocks = [
         ["import numpy as np", "import pandas as pd", "import xgboost"],
         _matrix_lines(columns, left_out),
@@ -56,8 +52,11 @@ def xgboost_code(
             "spread = np.median(np.abs(y[y != centre] - centre))",
             "target = (y - centre) / spread",
         ],
-        [] if settings.loss in _BUILT_IN else _objective_lines(settings, delta),
-        _training_lines(settings),
+        objective,
+        [
+            f"parameters = {parameters!r}",
+            f"booster = xgboost.train(parameters, matrix(X, target), {rest})",
+        ],
         [
             "def predict(X):",
             "    return centre + spread * booster.predict(matrix(X)).astype(float)",
@@ -89,37 +88,4 @@ def _matrix_lines(columns: Sequence[Column], left_out: str | None) -> list[str]:
         "    types = ['c' if name in text else 'q' for name in X]",
         f"    values = {values}",
         "    return xgboost.DMatrix(values, y, feature_types=types, enable_categorical=True)",
-    ]
-
-
-def _objective_lines(settings: Settings, delta: float) -> list[str]:
-    rule = f"{delta:.4g} / spread"
-    loss = LOSSES[settings.loss]
-    if settings.delta == "auto" and loss.floor < loss.ceiling:
-        # δ starts wide and shrinks. For its ceiling, the target's spread stands in for gbviz's.
-        factor, ceiling = loss.tuning * MAD_TO_SD, loss.tuning * loss.ceiling * MAD_TO_SD
-        rule = f"max({rule}, min({factor:.3g} * np.median(np.abs(r)), {ceiling:.2g}))"
-    return [
-        "def objective(scores, _):",
-        "    r = target - scores",
-        f"    delta = {rule}",
-        f"    weight = {_WEIGHTS[settings.loss]}",
-        "    weight /= weight.mean() or 1",
-        "    # The true curvature vanishes far from the fit, so the weight stands in for it.",
-        f"    return -weight * r, np.maximum(weight, {LEAST_STIFFNESS})",
-    ]
-
-
-def _training_lines(settings: Settings) -> list[str]:
-    built_in = _BUILT_IN.get(settings.loss)
-    parameters = {
-        **({"objective": built_in} if built_in else {"base_score": 0.0}),
-        "learning_rate": float(settings.learning_rate),
-        "max_depth": int(settings.max_depth or 0),
-        "min_child_weight": int(settings.min_samples_leaf),
-    }
-    custom = "" if built_in else ", obj=objective"
-    return [
-        f"parameters = {parameters!r}",
-        f"booster = xgboost.train(parameters, matrix(X, target), {settings.n_estimators}{custom})",
     ]

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats
+from gbviz.models.tasks import REGRESSION
 from gbviz.studies.folds import Fold
 from gbviz.studies.stopping import best_round
 from gbviz.studies.verdict.trials import Trial, mean_curve
 
-BASELINE = "squared_error"
+BASELINE = REGRESSION.baseline
 CONFIDENCE = 0.95
 SMALLEST_GAIN = 0.01  # of squared error's MAE; less is no reason to change the loss
 ROUND_SLACK = 0.002  # of the least MAE; where the curve is flat, fewer rounds do as well
@@ -101,7 +102,7 @@ def clear_winner(scores: pd.DataFrame) -> str | None:
 
 
 def _maes(trials: Sequence[Trial]) -> Floats:
-    return np.array([np.abs(trial.residuals).mean() for trial in trials])
+    return np.array([trial.error for trial in trials])
 
 
 def _in_units(per_fold: Floats, resampling: Resampling, comparisons: int = 1) -> Estimate:

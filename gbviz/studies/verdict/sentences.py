@@ -11,7 +11,7 @@ from gbviz.studies.folds import Fold, Split
 from gbviz.studies.stopping import still_falling
 from gbviz.studies.verdict.scores import BASELINE, CONFIDENCE
 from gbviz.studies.verdict.trials import Trial
-from gbviz.studies.wording import LOSS_NAMES, counted, listed, loss_label, number
+from gbviz.studies.wording import counted, listed, loss_label, loss_name, number
 
 NOTABLE_BIAS = 0.02  # of the total
 NOTABLE_SKILL = 0.02  # of the starting model's MAE
@@ -30,18 +30,18 @@ def verdict_text(
         opening = "Use" if best else "No clear difference between the losses. Stay with"
         return (
             f"{opening} squared error, for {rounds}. Its MAE is {number(baseline['mae'])}. "
-            f"That of the best robust loss, {LOSS_NAMES[rival['loss']]}, is "
+            f"That of the best robust loss, {loss_name(rival['loss'])}, is "
             f"{_against(rival, baseline)}."
         )
     winner = _row(scores, best)
     text = (
-        f"Use {LOSS_NAMES[best]}{_delta(winner['delta'], settings, target)} for {rounds}. "
+        f"Use {loss_name(best)}{_delta(winner['delta'], settings, target)} for {rounds}. "
         f"Against squared error's {number(baseline['mae'])}, its MAE is "
         f"{_against(winner, baseline)}."
     )
     if peers:
         text += (
-            f" It cannot be told apart from {listed([LOSS_NAMES[loss] for loss in peers], 'or')}."
+            f" It cannot be told apart from {listed([loss_name(loss) for loss in peers], 'or')}."
         )
     return text
 
@@ -123,7 +123,7 @@ def warning_notes(trials: Mapping[str, Sequence[Trial]]) -> list[str]:
     for loss, own in trials.items():
         warned = [trial.warnings for trial in own if trial.warnings]
         if 2 * len(warned) >= len(own):
-            where = f"With {LOSS_NAMES[loss]}, in {len(warned)} of {len(own)} folds"
+            where = f"With {loss_name(loss)}, in {len(warned)} of {len(own)} folds"
             notes.append(f"{where}: {' '.join(warned[0])}")
     return notes
 

@@ -1,45 +1,50 @@
-"""Fitting one loss on every fold."""
+"""Fitting every loss on every fold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import median_high
 
 import numpy as np
-import pandas as pd
 
 from gbviz.arrays import Floats
-from gbviz.models.fitting import fit
+from gbviz.models.examples import Examples
+from gbviz.models.fitting import Fit
+from gbviz.models.model import Model
 from gbviz.models.settings import Settings
 from gbviz.studies.folds import Fold
 from gbviz.studies.progress import Study
-from gbviz.studies.stopping import FIRST_LOOK, best_round, rounds_needed, staged_residuals
+from gbviz.studies.stopping import FIRST_LOOK, best_round, rounds_needed
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """One loss on one fold."""
 
+    needed: int  # rounds, for the error to level off
     stopped_at: tuple[int, ...]  # for each turn
-    residuals: Floats  # of the fold's test rows, each at its turn's round
-    curve: Floats  # the test rows' MAE at round 0, 1, 2…
+    predicted: Floats  # for the fold's test rows, each at its turn's round
+    residuals: Floats
+    error: float
+    curve: Floats  # the test rows' error at round 0, 1, 2…
     deltas: Floats  # the δ that made round 1, 2…; NaN if the loss has none
     warnings: tuple[str, ...]
 
 
 def run_trials(
-    X: pd.DataFrame, y: Floats, folds: Sequence[Fold], settings: Settings, max_rounds: int
-) -> Study[list[Trial]]:
-    trials: list[Trial] = []
-    needs: list[int] = []
+    examples: Examples, folds: Sequence[Fold], settings: Settings, max_rounds: int
+) -> Study[dict[str, list[Trial]]]:
+    trials: dict[str, list[Trial]] = {loss: [] for loss in settings.task.compared}
     for fold in folds:
-        # A fit that proves too short starts again, so guess its length from the folds before.
-        needed, rounds = median_high(needs or [min(FIRST_LOOK, max_rounds)]), 0
-        while needed > rounds:
-            yield len(trials) / len(folds)
-            rounds = needed
-            trial, needed = _run(X, y, fold, replace(settings, n_estimators=rounds), max_rounds)
-        trials.append(trial)
-        needs.append(needed)
+        train = examples.take(fold.train)
+        for loss, own in trials.items():
+            fit, rounds = Fit(replace(settings, loss=loss), train), 0
+            # At least as long as the folds before needed, so that their curves can be averaged.
+            needed = median_high([trial.needed for trial in own] or [min(FIRST_LOOK, max_rounds)])
+            while needed > rounds:
+                yield sum(map(len, trials.values())) / (len(folds) * len(trials))
+                trial = _trial(fit.model(needed), examples, fold, max_rounds)
+                rounds, needed = needed, trial.needed
+            own.append(trial)
     return trials
 
 
@@ -51,26 +56,28 @@ def mean_curve(trials: Sequence[Trial]) -> Floats:
     return np.asarray(np.average(curves, axis=0, weights=sizes))
 
 
-def _run(
-    X: pd.DataFrame, y: Floats, fold: Fold, settings: Settings, max_rounds: int
-) -> tuple[Trial, int]:
-    """The trial, and the rounds that it needs. It is valid only if it had that many."""
-    model = fit(settings, X.iloc[fold.train], y[fold.train])
+def _trial(model: Model, examples: Examples, fold: Fold, max_rounds: int) -> Trial:
+    """It is valid only if the model has the rounds that it needs."""
+    task = model.settings.task
     held_out = np.unique(np.concatenate([fold.test, *(turn.stop for turn in fold.turns)]))
-    residuals = staged_residuals(model, X.iloc[held_out], y[held_out])
+    stages = np.array(list(model.stages(examples.take(held_out))))
+    errors = task.error(examples.y[held_out], stages)
 
     needs, stopped_at, scored = [], [], []
     for turn in fold.turns:
-        errors = np.abs(residuals[:, held_out.searchsorted(turn.stop)]).mean(axis=1)
-        needs.append(rounds_needed(errors, max_rounds))
-        stopped_at.append(best_round(errors[: needs[-1] + 1]))
-        scored.append(residuals[stopped_at[-1], held_out.searchsorted(turn.test)])
+        curve = errors[:, held_out.searchsorted(turn.stop)].mean(axis=1)
+        needs.append(rounds_needed(curve, max_rounds))
+        stopped_at.append(best_round(curve[: needs[-1] + 1]))
+        scored.append(stages[stopped_at[-1], held_out.searchsorted(turn.test)])
 
-    trial = Trial(
+    observed, predicted = examples.y[fold.test], np.concatenate(scored)
+    return Trial(
+        needed=max(needs),
         stopped_at=tuple(stopped_at),
-        residuals=np.concatenate(scored),
-        curve=np.abs(residuals[:, held_out.searchsorted(fold.test)]).mean(axis=1),
+        predicted=predicted,
+        residuals=task.residual(observed, predicted),
+        error=float(task.error(observed, predicted).mean()),
+        curve=errors[:, held_out.searchsorted(fold.test)].mean(axis=1),
         deltas=np.array([model.delta(index) for index in range(model.rounds)], dtype=float),
         warnings=model.warnings,
     )
-    return trial, max(needs)

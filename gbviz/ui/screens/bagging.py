@@ -15,9 +15,8 @@ MOST_ROWS = 3_000
 
 
 def show(scene: Scene) -> None:
-    small = replace(
-        scene, rows=min(scene.rows, MOST_ROWS * 2 // 3), rounds=min(scene.rounds, MOST_TREES)
-    )
+    rows, trees = min(scene.rows, MOST_ROWS * 2 // 3), min(scene.rounds, MOST_TREES)
+    small = replace(scene, rows=rows, rounds=trees)
     data, settings = work.sampled(work.data(small), MOST_ROWS), small.settings()
     work.check_affordable(data, settings)
     key = (data.digest, settings, small.bag_depth)
@@ -30,7 +29,7 @@ def show(scene: Scene) -> None:
 
     with st.container(width=320):
         help = "Boosting's trees follow the sidebar. Bagging needs deep ones."
-        controls.ladder("bag_depth", "Depth of the bagged trees", range(1, 13), help)
+        controls.ladder("bag_depth", "Depth of the bagged trees", help)
     if small != scene:
         st.caption(f"This page uses at most {MOST_TREES} trees and {MOST_ROWS:,} rows.")
     if small.draw() is None:

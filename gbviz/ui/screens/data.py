@@ -60,9 +60,8 @@ def _split_controls(scene: Scene, data: Dataset) -> None:
 
 
 def _details(verdict: Verdict) -> None:
-    scores, ours, plain = st.tabs(
-        ["All scores", "Train it with gbviz", "Train it with plain XGBoost"]
-    )
+    tabs = "All scores", "Train it with gbviz", "Train it with plain XGBoost"
+    scores, ours, plain = st.tabs(tabs)
     scores.table(tables.scores(verdict).set_index("Loss"), border="horizontal")
     ours.code(verdict.gbviz_code, language="python")
     plain.code(verdict.xgboost_code, language="python")
@@ -92,14 +91,13 @@ def _suspect_rows(scene: Scene, data: Dataset, suspects: pd.DataFrame, settings:
     )
     rows = tuple(ticked.index[ticked["Leave out"]])
     if rows:
-        refit = cache.remember(
-            ("refit", data.digest, settings, rows), lambda: refit_without(data, settings, rows)
-        )
+        key = ("refit", data.digest, settings, rows)
+        refit = cache.remember(key, lambda: refit_without(data, settings, rows))
         number = wording.number
         st.markdown(
             f"Without the {wording.counted(refit.removed, 'ticked training row')}, MAE goes from "
-            f"**{number(refit.mae_before)}** to **{number(refit.mae_after)}**, and R² from "
-            f"**{refit.r2_before:.3f}** to **{refit.r2_after:.3f}**, with "
+            f"**{number(refit.before['mae'])}** to **{number(refit.after['mae'])}**, and R² from "
+            f"**{refit.before['r2']:.3f}** to **{refit.after['r2']:.3f}**, with "
             f"{wording.loss_name(settings.loss)}. Both are scored on the same "
             f"{refit.held_out:,} held-out rows, ticked or not."
         )
@@ -114,9 +112,8 @@ def _suspect_rows(scene: Scene, data: Dataset, suspects: pd.DataFrame, settings:
         lambda: to_csv(with_flags(frame, positions, suspects)).encode("utf-8-sig"),
         f"{wording.file_stem(data.name)}-flagged.csv",
         "text/csv",
-        icon=":material/download:",
         help="Every row, with its expected value, score and flag. Nothing is dropped.",
-        on_click="ignore",
+        **controls.DOWNLOAD,
     )
 
 

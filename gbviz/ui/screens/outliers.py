@@ -2,20 +2,21 @@
 
 import time
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
+from gbviz.core.losses import Huber
 from gbviz.errors import InputError
 from gbviz.figures.corruption_charts import run_chart, targets_chart
 from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
+from gbviz.models.parameters import ENGINES
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import Scene
-from gbviz.studies import wording
-from gbviz.studies.sweep.cells import Cell, Run, Score, score_cell
-from gbviz.studies.sweep.plan import ORACLE, PERCENTS, Sweep, sweep_warnings
+from gbviz.studies.sweep.cells import Cell, Score
+from gbviz.studies.sweep.plan import Sweep, sweep_warnings
+from gbviz.studies.wording import ORACLE
 from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work
-from gbviz.ui.turns import turn
+from gbviz.ui.controls import NO_LABEL
 
 SLICE_SECONDS = 1.0  # of fitting, between two redraws
 MOST_RUNS_SHOWN = 4
@@ -52,7 +53,7 @@ def show(scene: Scene) -> None:
             _offer_more_rows(rows)
 
     details = {k: v for k, v in DETAILS.items() if k != "delta" or not scene.classic}
-    controls.switch("detail", "Look closer", details, label_visibility="collapsed")
+    controls.switch("detail", "Look closer", details, **NO_LABEL)
     if scene.detail == "run":
         _one_run(scene, sweep)
     elif scene.detail == "delta" and not scene.classic:
@@ -70,26 +71,22 @@ def _toolbar(scene: Scene) -> None:
         if not scene.classic:
             with st.container(width=200):
                 help = "The largest count, as a share of the training rows."
-                controls.ladder("upto", "Outliers, up to", PERCENTS[1:], help, show="{}%".format)
+                controls.ladder("upto", "Outliers, up to", help)
             with st.container(
                 horizontal=True, vertical_alignment="bottom", gap="medium", width=480
             ):
                 sidebar.corruption(scene)
     with st.container(horizontal=True, vertical_alignment="center"):
-        hidden: dict[str, Any] = {"label_visibility": "collapsed"}
         if not scene.classic:
             help = "Each sees the same bad rows."
-            controls.several("losses", "Losses", sidebar.LOSS_LABELS, help, width=560, **hidden)
-        controls.switch("metric", "Score", {"r2": "R²", "mae": "MAE"}, **hidden)
-        controls.switch("bars", "Chart", {False: "Lines", True: "Bars"}, **hidden)
+            controls.several("losses", "Losses", sidebar.LOSS_LABELS, help, width=560, **NO_LABEL)
+        controls.switch("metric", "Score", {"r2": "R²", "mae": "MAE"}, **NO_LABEL)
+        controls.switch("bars", "Chart", {False: "Lines", True: "Bars"}, **NO_LABEL)
         with st.popover("More", icon=":material/tune:"):
             controls.toggle("observed", "Score on corrupted test labels", MISLEADS)
             if not scene.classic:
-                controls.several(
-                    "engines", "Engines", wording.ENGINE_NAMES, "Each loss runs on each."
-                )
-                repeats = range(1, host_limits().repeats + 1)
-                controls.ladder("repeats", "Repeats", repeats, "How often the bad rows are drawn.")
+                controls.several("engines", "Engines", ENGINES, "Each loss runs on each.")
+                controls.ladder("repeats", "Repeats", "How often the bad rows are drawn.")
 
 
 def _offer_more_rows(rows: int) -> None:
@@ -114,11 +111,11 @@ def _advance(sweep: Sweep) -> dict[Cell, Score]:
     due = [cell for cell in cells[: len(sweep.counts) if is_first else None] if cell not in scores]
     if not due:
         return scores
-    with turn():
+    with pacing.turn():
         deadline = time.monotonic() + SLICE_SECONDS
         for cell in due:
             pacing.stop_if_stale()
-            scores[cell] = score_cell(sweep.dataset, cell)
+            scores[cell] = sweep.score(cell)
             store.put((digest, cell), scores[cell])
             if time.monotonic() > deadline:
                 break
@@ -134,35 +131,27 @@ def _report_progress(sweep: Sweep, scores: dict[Cell, Score]) -> bool:
 
 def _targets(sweep: Sweep) -> None:
     cells = [sweep.cell(*sweep.models()[0], count, 0) for count in sweep.counts]
-    charts.show(
-        "targets",
-        (sweep.dataset.digest, sweep.corruption, sweep.counts),
-        lambda: targets_chart(
-            [cell.corrupt(sweep.dataset) for cell in cells], sweep.counts, sweep.describe_outliers()
-        ),
-    )
+    key, caption = (sweep.dataset.digest, sweep.corruption, sweep.counts), sweep.describe_outliers()
+    spoiled = (cell.corrupt(sweep.dataset) for cell in cells)
+    charts.show("targets", key, lambda: targets_chart(list(spoiled), sweep.counts, caption))
 
 
 def _one_run(scene: Scene, sweep: Sweep) -> None:
     wanted = sweep.counts[len(sweep.counts) // 2] if scene.count is None else scene.count
     count = min(sweep.counts, key=lambda each: abs(each - wanted))
-    controls.ladder(
-        "count", "Outliers in this run", sweep.counts, "The first draw of that many.", value=count
-    )
+    help = "The first draw of that many."
+    controls.ladder("count", "Outliers in this run", help, sweep.counts, count)
     models = [model for model in sweep.models() if model[0] != ORACLE][:MOST_RUNS_SHOWN]
     cells = tuple(sweep.cell(*model, count, 0) for model in models)
-    charts.show(
-        "one run",
-        (sweep.dataset.digest, cells),
-        lambda: run_chart([Run.of(sweep.dataset, cell) for cell in cells], sweep.describe()),
-    )
+    key = (sweep.dataset.digest, cells)
+    charts.show("one run", key, lambda: run_chart(list(map(sweep.fit, cells)), sweep.describe()))
 
 
 def _delta_map(scene: Scene, sweep: Sweep) -> bool:
     tunable = [loss for loss, settings in sweep.models() if settings.make_loss().uses_delta]
     grid = replace(
         sweep,
-        losses=("squared_error", tunable[0] if tunable else "huber"),
+        losses=(sweep.settings.task.baseline, tunable[0] if tunable else Huber.name),
         engines=sweep.engines[:1],
         repeats=min(sweep.repeats, 2),
         oracle=False,

@@ -11,12 +11,13 @@ from gbviz.figures.inside_chart import inside_chart, row_chart
 from gbviz.figures.maps_chart import has_map, maps_chart
 from gbviz.figures.sheet_chart import sheet_chart
 from gbviz.figures.tree_chart import gains_chart, tree_chart
-from gbviz.scenes import link
+from gbviz.models.parameters import ENGINES
+from gbviz.scenes.parsers import parse_rounds
 from gbviz.scenes.scene import MODEL_FIELDS, RIVAL_PREFIX, Scene
-from gbviz.studies import wording
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.replay import Replay
 from gbviz.ui import charts, controls, editing, sidebar, state, work
+from gbviz.ui.controls import NO_LABEL
 
 VIEWS = {"fit": "Fit", "inside": "Inside a round", "maps": "Maps", "sheet": "Contact sheet"}
 
@@ -34,9 +35,8 @@ def show(scene: Scene) -> None:
     with st.container():
         work.show_warnings(*replay.model.warnings, *(rival.model.warnings if rival else ()))
     key = (data.digest, scene.settings(), view, feature)
-    play = partial(
-        charts.play, opening=scene.opening_round, on_edit=partial(editing.apply, dataset=data)
-    )
+    on_edit = partial(editing.apply, dataset=data)
+    play = partial(charts.play, opening=scene.opening_round, on_edit=on_edit)
     if rival:
         play((*key, rival_settings), lambda: rivals_chart(replay, rival, feature))
     elif view == "fit":
@@ -48,38 +48,22 @@ def show(scene: Scene) -> None:
         play(key, lambda: inside_chart(replay, feature), follows=True)
         _anatomy(scene, replay)
     else:
-        rounds = link.parse_rounds(scene.sheet, replay.rounds) or [replay.rounds]
-        charts.show(
-            "contact sheet", (*key, scene.sheet), lambda: sheet_chart(replay, rounds, feature)
-        )
+        rounds = parse_rounds(scene.sheet, replay.rounds) or [replay.rounds]
+        build = partial(sheet_chart, replay, rounds, feature)
+        charts.show("contact sheet", (*key, scene.sheet), build)
 
 
 def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        controls.switch("view", "View", views, label_visibility="collapsed")
+        controls.switch("view", "View", views, **NO_LABEL)
         if view == "sheet":
-            help = "Up to twelve, such as 1-4, 18-20, 50."
-            controls.typed(
-                "sheet",
-                "Rounds to show",
-                link.sheet,
-                help,
-                label_visibility="collapsed",
-                width=190,
-                icon=":material/grid_view:",
-            )
+            help, icon = "Up to twelve, such as 1-4, 18-20, 50.", ":material/grid_view:"
+            controls.typed("sheet", "Rounds to show", help, width=190, icon=icon, **NO_LABEL)
         if view != "maps" and not is_one_line(data):
-            names = {at: f"Against {name}" for at, name in enumerate(data.features.columns)}
             default = "Against the main feature" if view == "inside" else "Against the prediction"
-            help = "What the residuals are drawn against."
-            controls.pick(
-                "x",
-                "Residuals against",
-                {None: default} | names,
-                help,
-                label_visibility="collapsed",
-                width=220,
-            )
+            names = {at: f"Against {name}" for at, name in enumerate(data.features.columns)}
+            options, help = {None: default} | names, "What the residuals are drawn against."
+            controls.pick("x", "Residuals against", options, help, width=220, **NO_LABEL)
         if view == "fit":
             _compare(scene)
             if is_one_line(data):
@@ -98,13 +82,9 @@ def _compare(scene: Scene) -> None:
         st.caption(
             "Model A follows the sidebar. Model B is the same, apart from what you set here."
         )
-        same = {None: "As model A"}
-        controls.pick(
-            "vs_loss", "Loss of B", same | sidebar.LOSS_LABELS, "Try Huber, then drag a point."
-        )
-        controls.pick(
-            "vs_engine", "Engine of B", same | wording.ENGINE_NAMES, "Ours, or real XGBoost."
-        )
+        same, help = {None: "As model A"}, "Try Huber, then drag a point."
+        controls.pick("vs_loss", "Loss of B", same | sidebar.LOSS_LABELS, help)
+        controls.pick("vs_engine", "Engine of B", same | ENGINES, "Ours, or real XGBoost.")
         help = "B keeps all of these settings while you change A."
         st.button("Pin the current run as B", on_click=pin, icon=":material/keep:", help=help)
     if scene.rival:

@@ -152,3 +152,30 @@ def test_refusals_name_the_cause(source, options, message):
 def test_an_option_of_the_wrong_type_is_refused(option, value):
     with pytest.raises(InputError, match=f"{option}="):
         columns(COMMAS, **{option: value})
+
+
+@pytest.mark.parametrize("quote", "'\"")
+@pytest.mark.parametrize("cell", ["it{0}s, here", "ends in {0}", "{0}starts"])
+def test_either_quote_may_be_escaped_or_doubled(quote, cell):
+    for escaped in ("\\" + quote, quote * 2):
+        text = f"a,y\n{quote}{cell.format(escaped)}{quote},1\n{quote}b{quote},2\n"
+        assert columns(text) == {"a": [cell.format(quote), "b"], "y": [1, 2]}
+
+
+def test_control_characters_do_not_make_text_binary():
+    assert columns("a\x01y\né\x011\nb\x012\n", separator="\x01") == {"a": ["é", "b"], "y": [1, 2]}
+
+
+@pytest.mark.parametrize(
+    ("limits", "message"),
+    [({"max_rows": 2}, "limit of 2 rows"), ({"rows": 2}, "max_rows"), (5, "dictionary")],
+)
+def test_limits_may_be_a_dictionary(limits, message):
+    with pytest.raises(InputError, match=message):
+        columns(COMMAS, limits=limits)
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8", "utf-8-sig", "UTF-16", "Windows-1252"])
+def test_only_an_encoding_other_than_utf8_gets_a_note(encoding):
+    notes = read_table(COMMAS.encode(encoding, "replace")).notes
+    assert notes == (f"Took the encoding to be {encoding}.",) * encoding[0].isupper()

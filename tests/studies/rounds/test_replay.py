@@ -102,7 +102,7 @@ def test_the_drawn_tree_is_scikit_learns_tree_of_the_residuals():
 @pytest.mark.parametrize("engine", ["gbviz", "xgboost"])
 @pytest.mark.parametrize("loss", ["squared_error", "huber"])
 def test_the_root_takes_the_largest_of_the_gains_shown(engine, loss):
-    replay = Replay.of(builtin.load("tips"), Settings(engine, loss, learning_rate=0.5))
+    replay = Replay.of(builtin.load("tips"), Settings(loss, engine=engine, learning_rate=0.5))
     for at in range(1, 30):
         found = root_candidates(replay, at)
         taken = found[0].gains[np.abs(found[0].thresholds - found[0].chosen).argmin()]
@@ -111,9 +111,9 @@ def test_the_root_takes_the_largest_of_the_gains_shown(engine, loss):
 
 def test_the_gains_shown_leave_out_the_rows_that_tukey_ignores():
     replay = Replay.of(Corruption().apply(DATA, 25), Settings(loss="tukey"))
-    assert (replay.model.pulls(replay.residuals(0), 0) == 0).sum() > 10
+    assert (replay.model.pulls(replay.residuals(0), 0, 0) == 0).sum() > 10
     for at in range(1, 10):
-        gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.scale.spread**2
+        gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.link.spread**2
         assert root_candidates(replay, at)[0].gains.max() == pytest.approx(gain)
 
 

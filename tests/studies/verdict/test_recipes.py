@@ -7,9 +7,9 @@ from gbviz import compare_losses
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.encoding import Encoder
 from gbviz.models.fitting import fit
+from gbviz.models.objective import objective
 from gbviz.models.settings import Settings
-from gbviz.models.xgboost_engine import _objective
-from gbviz.studies.verdict.comparison import COMPARED
+from gbviz.models.tasks import REGRESSION
 from gbviz.studies.verdict.recipes import gbviz_code, xgboost_code
 
 ODD_NAME = "town [a<b] '\"\n); raise SystemExit #"
@@ -22,7 +22,7 @@ def run(code, X, y):
 
 
 @pytest.mark.parametrize("delta", ["auto", 4e5])
-@pytest.mark.parametrize("loss", COMPARED)
+@pytest.mark.parametrize("loss", REGRESSION.compared)
 def test_both_recipes_train_the_model_on_awkward_columns(loss, delta):
     X, y, bad = draw(categorical, 0, 0.05, rows=1500)
     days = np.arange(len(y)) % 365
@@ -57,9 +57,9 @@ def test_the_plain_objective_is_the_engines(loss):
     exec(xgboost_code(settings, model.delta(), Encoder.fit(X).columns, None), names)
 
     # Far from the fit, where δ would grow with the residuals if nothing held it.
-    residual = 3 * model.scale.standardise(y)
-    ours = _objective(settings.make_loss().adapted(residual, UNWEIGHTED), residual, UNWEIGHTED)
-    units = model.scale.spread / names["spread"]
+    residual = 3 * model.link.target(y)
+    ours = objective(settings.make_loss().adapted(residual, 0, UNWEIGHTED), residual, 0, UNWEIGHTED)
+    units = model.link.spread / names["spread"]
     gradient, curvature = names["objective"](names["target"] - residual * units, None)
     np.testing.assert_allclose((gradient / units, curvature), ours, rtol=0.1, atol=0.01)
 

@@ -1,9 +1,9 @@
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import stats
 
 from benchmarks.verdict import draw, smooth
+from gbviz.models.examples import Examples
 from gbviz.models.settings import Settings
 from gbviz.studies.folds import Split, fold_generator, make_folds
 from gbviz.studies.progress import finish
@@ -15,17 +15,16 @@ from gbviz.studies.verdict.trials import run_trials
 @pytest.mark.parametrize("split", [Split(), Split("time")])
 def test_scored_labels_have_no_say_in_their_own_round(split):
     X, y, _ = draw(smooth, 0)
-    folds = make_folds(np.arange(len(y)), split, fold_generator(0))[:3]
+    folds = make_folds(np.arange(len(y)), np.zeros(len(y)), split, fold_generator(0))[:3]
     scored = folds[-1].turns[0].test
     changed = y.copy()
     changed[scored] = y.mean()  # which the first rounds predict best
     before, after = (
-        finish(run_trials(pd.DataFrame(X), target, folds, Settings(), 400))[-1]
+        finish(run_trials(Examples.of(X, target), folds, Settings(), 400))["squared_error"][-1]
         for target in (y, changed)
     )
     assert before.stopped_at[0] == after.stopped_at[0] > 20
-    predicted = y[scored] - before.residuals[: len(scored)]
-    assert changed[scored] - after.residuals[: len(scored)] == pytest.approx(predicted)
+    assert list(before.predicted[: len(scored)]) == list(after.predicted[: len(scored)])
 
 
 def test_rounds_double_while_the_error_falls():
@@ -39,7 +38,7 @@ def test_rounds_double_while_the_error_falls():
 
 def test_the_interval_is_the_plain_t_interval_widened_for_overlap():
     scores = np.random.default_rng(0).normal(size=10)
-    folds = make_folds(np.arange(1000), Split(), fold_generator(0))
+    folds = make_folds(np.arange(1000), np.zeros(1000), Split(), fold_generator(0))
     estimate = Resampling.of(folds, 1000).estimate(scores)
     plain = stats.ttest_1samp(scores, 0).confidence_interval()
     widening = np.sqrt(1 + 10 * 200 / 800)

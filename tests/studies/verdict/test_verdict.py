@@ -1,10 +1,15 @@
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks.verdict import KINDS, categorical, draw, linear, smooth
 from gbviz import InputError, compare_losses
+from gbviz.core.binning import Binning
 from gbviz.data.dataset import Dataset
+from gbviz.models.encoding import Encoder
+from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
 from gbviz.studies import inputs
 from gbviz.studies.progress import finish
@@ -137,3 +142,19 @@ def test_a_tiny_tied_table_with_useless_features_says_so(y):
 def test_bad_input_names_the_cause(y, options, cause):
     with pytest.raises(InputError, match=cause):
         compare_losses(pd.DataFrame({"x": np.arange(len(y))}), y, **options)
+
+
+def test_a_verdict_keeps_its_predictions_and_its_model_and_bins_each_fold_once():
+    X, y, _ = draw(smooth, 0, 0.05, rows=600)
+    with (
+        mock.patch.object(Encoder, "fit", wraps=Encoder.fit) as encodings,
+        mock.patch.object(Binning, "fit", wraps=Binning.fit) as binnings,
+    ):
+        verdict = compare_losses(X, y, max_rounds=20)
+    assert encodings.call_count == 2  # once for the fits, and once to look for leaks
+    assert binnings.call_count == 10 + 1
+
+    assert (np.bincount(verdict.predictions.index) == 2).all()
+    errors = verdict.predictions.sub(y[verdict.predictions.index], axis="index").abs().mean()
+    assert errors.to_dict() == pytest.approx(verdict.scores.set_index("loss")["mae"].to_dict())
+    assert list(verdict.model.predict(X)) == list(fit(verdict.settings, X, y).predict(X))

@@ -1,0 +1,84 @@
+"""The options that several commands share, and reading a table by them."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gbviz.cli.progress import echo_notes
+from gbviz.models.parameters import ABOUT, ENGINES, Parameters
+
+if TYPE_CHECKING:
+    from gbviz.data.reading import Table
+    from gbviz.data.selection import Selection
+
+Given = dict[str, Any]  # the values of a command's options, by name
+FROM_0, ENGINE = click.IntRange(min=0), click.Choice(ENGINES)
+
+
+def _option(flag: str, metavar: str | None, help: str, **more: Any) -> click.Option:
+    return click.Option([flag], metavar=metavar, help=help, **more)
+
+
+# Each is named as the argument of `read_table`, or of `select`, that it sets.
+READING = [
+    _option("--sheet", "NAME", "A workbook's sheet, or its number from 1."),
+    _option("--header-row", "LINE", "The line of the column names; 0 for none.", type=FROM_0),
+    _option("--separator", "CHAR", "One character, or tab or space."),
+    _option("--decimal", "MARK", 'The decimal mark: "." or ",".'),
+    _option("--encoding", "NAME", "The text encoding, such as cp1250."),
+    _option("--day-first/--month-first", None, "How to read a date like 01/02/2024.", default=None),
+]
+COLUMNS = [
+    _option("--target", "COL", "The column to predict."),
+    _option("--include", "COL", "Use a column that is left out. Repeatable.", multiple=True),
+    _option("--exclude", "COL", "Leave out a column. Repeatable.", multiple=True),
+]
+
+
+def table_command(function: Callable[..., None]) -> click.Command:
+    """A command that takes those too, in its `**options`, and shows its defaults."""
+    command = click.command(context_settings={"show_default": True})(function)
+    command.params[1:] = [*COLUMNS, *command.params[1:], *READING]
+    return command
+
+
+def setting(name: str, flag: str = "", **more: Any) -> Callable[[Any], Any]:
+    """The option for one of the estimators' parameters."""
+    flag = flag or f"--{name.replace('_', '-')}"
+    return click.option(
+        flag, name, default=getattr(Parameters, name), help=ABOUT[name].help, **more
+    )
+
+
+def formats(*names: str, help: str) -> Callable[[Any], Any]:
+    return click.option("--format", "form", type=click.Choice(names), default=names[0], help=help)
+
+
+def take(options: Given, group: list[click.Option]) -> Given:
+    """Removes a group's values from `options`, and returns those that were given."""
+    values = {str(option.name): options.pop(str(option.name)) for option in group}
+    return {name: value for name, value in values.items() if value not in (None, ())}
+
+
+def read_file(file: str, reading: Given) -> "Table":
+    """Reads FILE, or standard input for "-", and prints the notes to standard error."""
+    from gbviz.data.reading import read_table
+
+    table = read_table(sys.stdin.buffer if file == "-" else file, **reading)
+    echo_notes(*table.notes)
+    return table
+
+
+def select_columns(table: "Table", columns: Given, seed: int = 0) -> "Selection":
+    """Picks the target and the features, and prints the notes to standard error."""
+    from gbviz.data.reading.wording import some_texts
+    from gbviz.data.selection import select, target_candidates
+
+    if "target" not in columns:
+        candidates = some_texts(target_candidates(table), 20) or "none"
+        raise click.UsageError(f"Name the column to predict with --target. Numeric: {candidates}.")
+    selection = select(table, **columns, seed=seed)
+    echo_notes(*selection.notes)
+    return selection

@@ -1,0 +1,171 @@
+"""The losses for amounts, each a function of the residual r = target − score."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints
+from gbviz.core import weights
+from gbviz.core.losses.base import register
+from gbviz.core.losses.residual import ResidualLoss
+
+
+@register
+@dataclass(frozen=True)
+class SquaredError(ResidualLoss):
+    """r² / 2. It predicts the mean."""
+
+    def value_at(self, r: Floats) -> Floats:
+        return r * r / 2
+
+    def pull_at(self, r: Floats) -> Floats:
+        return r
+
+    def curvature_at(self, r: Floats) -> Floats:
+        return np.ones_like(r)
+
+    def best_steps(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+        return weights.means(r, weight, leaves, size)
+
+    def leaf_values(self, grown: Floats, *rows: object, **named: object) -> Floats:
+        return grown  # a leaf's mean pull is that mean already
+
+    auto: bool = False
+    robust = False
+    name, label, aliases = "squared_error", "squared error", ("mse", "l2")
+    xgboost_name, xgboost_matches = "reg:squarederror", True
+    meaning = "The further off, the harder it pulls."
+    latex, derivative_latex = r"\tfrac12 r^2", "r"
+    colour, marker = "#8d5bd8", "circle"
+
+
+@register
+class AbsoluteError(ResidualLoss):
+    """|r|. It predicts the median."""
+
+    def value_at(self, r: Floats) -> Floats:
+        return np.abs(r)
+
+    def pull_at(self, r: Floats) -> Floats:
+        return np.sign(r)
+
+    def curvature_at(self, r: Floats) -> Floats:
+        return np.zeros_like(r)
+
+    def best_steps(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+        return weights.quantiles(r, weight, leaves, size, 0.5)
+
+    kinked, degree = True, 1
+    floor = 0.15  # δ only rounds off the kink in the stiffness, and a small one makes steps short
+    name, label = "absolute_error", "absolute error"
+    aliases: ClassVar[tuple[str, ...]] = ("mae", "l1")
+    xgboost_name = "reg:absoluteerror"
+    meaning = "Every row pulls alike."
+    latex, derivative_latex = "|r|", r"\operatorname{sign} r"
+    colour, marker, dash = "#a9744f", "cross", "dash"
+
+
+@register
+class Huber(ResidualLoss):
+    """r² / 2 within ±δ, and δ·(|r| − δ/2) beyond (Huber, 1964)."""
+
+    def value_at(self, r: Floats) -> Floats:
+        inner = self.pull_at(r)
+        return inner * (r - inner / 2)
+
+    def pull_at(self, r: Floats) -> Floats:
+        return np.minimum(np.maximum(r, -self.delta), self.delta)
+
+    def curvature_at(self, r: Floats) -> Floats:
+        return (np.abs(r) <= self.delta).astype(float)
+
+    uses_delta, stiffness_code = True, "delta / np.maximum(np.abs(r), delta)"
+    name, label, meaning = "huber", "Huber", "The pull stops growing at δ."
+    latex = (
+        r"\begin{cases}\tfrac12 r^2 & |r|\le\delta\\"
+        r"\delta\,(|r|-\tfrac12\delta) & \text{beyond}\end{cases}"
+    )
+    derivative_latex = r"\operatorname{clip}(r,-\delta,\delta)"
+    colour, marker = "#e0559c", "triangle-up"
+
+
+@register
+class PseudoHuber(ResidualLoss):
+    """δ²·(√(1 + (r/δ)²) − 1), a smooth Huber."""
+
+    def value_at(self, r: Floats) -> Floats:
+        return r * (r / (self._root(r) + 1))  # the same, without cancellation near zero
+
+    def pull_at(self, r: Floats) -> Floats:
+        return r / self._root(r)
+
+    def curvature_at(self, r: Floats) -> Floats:
+        inverse = 1 / self._root(r)
+        return inverse * inverse * inverse
+
+    def _root(self, r: Floats) -> Floats:
+        root: Floats = np.sqrt(1 + np.square(r / self.delta))
+        return root
+
+    uses_delta, stiffness_code = True, "1 / np.sqrt(1 + (r / delta) ** 2)"
+    name, label, meaning = "pseudo_huber", "pseudo-Huber", "Huber without the corner."
+    xgboost_name = "reg:pseudohubererror"
+    latex = r"\delta^2\bigl(\sqrt{1+(r/\delta)^2}-1\bigr)"
+    derivative_latex = r"r\big/\sqrt{1+(r/\delta)^2}"
+    colour, marker, dash = "#0fa3b1", "square", "dashdot"
+
+
+@register
+class Tukey(ResidualLoss):
+    """δ²/6 · (1 − (1 − (r/δ)²)³) within ±δ, and flat beyond: Tukey's biweight."""
+
+    def value_at(self, r: Floats) -> Floats:
+        inner: Floats = np.minimum(np.abs(r), self.delta)
+        room = self._room(r)
+        return inner * inner * (1 + room + room * room) / 6
+
+    def pull_at(self, r: Floats) -> Floats:
+        room = self._room(r)
+        return r * room * room
+
+    def curvature_at(self, r: Floats) -> Floats:
+        room = self._room(r)
+        return room * (5 * room - 4)
+
+    def _room(self, r: Floats) -> Floats:
+        room: Floats = np.maximum(1 - np.square(r / self.delta), 0)
+        return room
+
+    # A row beyond δ is ignored for good. So δ stays wide enough for any good label, whether the
+    # trees have learned it yet or not.
+    convex, tuning, floor, ceiling = False, 4.685, 1.0, 1.0
+    uses_delta, stiffness_code = True, "np.maximum(1 - (r / delta) ** 2, 0) ** 2"
+    name, label, aliases = "tukey", "Tukey's biweight", ("biweight",)
+    meaning = "Beyond δ, a row does not pull at all."
+    latex = r"\tfrac{\delta^2}{6}\bigl(1-[1-(r/\delta)^2]_+^3\bigr)"
+    derivative_latex = r"r\,[1-(r/\delta)^2]_+^2"
+    colour, marker, dash = "#b89b00", "star", "9px,3px"
+
+
+@register
+@dataclass(frozen=True)
+class Quantile(AbsoluteError):
+    """max(q·r, (q − 1)·r), the pinball loss. It predicts the quantile q."""
+
+    def value_at(self, r: Floats) -> Floats:
+        return r * self.pull_at(r)
+
+    def pull_at(self, r: Floats) -> Floats:
+        return self.quantile * (r > 0) + (self.quantile - 1) * (r < 0)
+
+    def best_steps(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+        return weights.quantiles(r, weight, leaves, size, self.quantile)
+
+    quantile: float = 0.5
+    takes = ("quantile",)
+    name, label, aliases = "quantile", "quantile loss", ("pinball",)
+    xgboost_name = "reg:quantileerror"
+    meaning = "Rows above and below pull unequally."
+    latex, derivative_latex = r"\max\bigl(q\,r,\,(q-1)\,r\bigr)", r"q-[r<0]"
+    colour, marker, dash = "#6479b5", "triangle-down", "dot"

@@ -1,0 +1,67 @@
+"""Drawing against a feature: finding it, its axis, and the prediction along it."""
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats
+from gbviz.data.arguments import is_whole
+from gbviz.data.dataset import Dataset
+from gbviz.data.edits import line_values
+from gbviz.errors import InputError
+from gbviz.figures.chart import plain
+from gbviz.figures.panels import axis, evenly
+from gbviz.figures.theme import Style
+from gbviz.models.encoding import Column
+from gbviz.models.model import Model
+from gbviz.studies.rounds.replay import Replay
+
+MOST_CURVE_POINTS = 600
+MOST_TICKS = 12
+
+
+def feature_index(dataset: Dataset, feature: str | int) -> int:
+    names = [str(name) for name in dataset.features.columns]
+    if isinstance(feature, str) and feature in names:
+        return names.index(feature)
+    if is_whole(feature, 0) and int(feature) < len(names):
+        return int(feature)
+    raise InputError(f"There is no feature {feature!r}. The features are {', '.join(names[:20])}.")
+
+
+def feature_axis(column: Column, encoded: Floats) -> tuple[Floats, Style]:
+    """Where to draw a feature's values, on an axis that is labelled in its own terms."""
+    values = np.where(np.isfinite(encoded), encoded, np.nan).astype(float)
+    style = axis(column.name, values)
+    if column.kind in ("category", "boolean"):
+        names = column.categories or ("false", "true")
+        step = -(-len(names) // MOST_TICKS)
+        style = axis(column.name, range=[-0.6, len(names) - 0.4]) | {
+            "tickvals": list(range(len(names)))[::step],
+            "ticktext": [plain(name, 12) for name in names[::step]],
+        }
+        return values + np.random.default_rng(0).uniform(-0.25, 0.25, len(values)), style
+    if column.kind != "number":
+        low, high = style["range"]
+        unit = 86_400 if high - low > 10 * 86_400 else 1
+        ticks = np.round(np.linspace(low, high, 7)[1::2] / unit) * unit
+        style |= {"tickvals": ticks.tolist(), "ticktext": [column.describe(t) for t in ticks]}
+    return values, style
+
+
+def curve_of(replay: Replay, most: int) -> tuple[Floats, Floats]:
+    """For one numeric feature: x, and the prediction as an array [round, x].
+
+    Where there is room, x lies on both sides of every split, so that the steps are exact.
+    """
+    data, model = replay.dataset, replay.model
+    values = line_values(data)
+    ends = np.array([values[np.isfinite(values)].min(), values[np.isfinite(values)].max()])
+    x = evenly(min(most, MOST_CURVE_POINTS), ends)
+    if isinstance(model, Model):
+        edges, nodes = model.binning.edges[0], model.trees.nodes
+        cuts = np.unique(nodes["cut"][nodes["left"] > 0])
+        steps = edges[cuts[(cuts > 0) & (cuts <= len(edges))] - 1]
+        steps = steps[np.isfinite(steps)]
+        if 2 * len(steps) + 2 <= len(x):
+            x = np.sort(np.concatenate([ends, steps, np.nextafter(steps, np.inf)]))
+    return x, replay.frames(pd.DataFrame(x, columns=data.features.columns))

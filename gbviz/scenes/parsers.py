@@ -1,0 +1,89 @@
+"""Reading one value of a link. A parser raises ValueError with what it wanted."""
+
+import math
+import re
+from collections.abc import Callable, Collection
+from typing import Any
+
+from gbviz.core.formula import read_formula
+from gbviz.errors import InputError
+from gbviz.scenes.limits import host_limits
+
+Parser = Callable[[str], Any]
+
+
+def between(low: float, high: float | str, kind: type = float) -> Parser:
+    def parse(text: str) -> Any:
+        most = _limit(high)
+        try:
+            value = kind(text)
+        except ValueError:
+            value = math.nan
+        if not low <= value <= most:
+            what = "a whole number" if kind is int else "a number"
+            raise ValueError(f"it must be {what} from {low:g} to {most:g}")
+        return value
+
+    return parse
+
+
+def whole(low: int, high: int | str) -> Parser:
+    return between(low, high, int)
+
+
+def one_of(options: Collection[str]) -> Parser:
+    def parse(text: str) -> str:
+        if text not in options:
+            raise ValueError(f"it must be one of {', '.join(options)}")
+        return text
+
+    return parse
+
+
+def list_of(item: Parser, most: int | str, *, distinct: bool = True) -> Parser:
+    def parse(text: str) -> tuple[Any, ...]:
+        parts = text.split(",") if text else []
+        if len(parts) > (limit := _limit(most)):
+            raise ValueError(f"it may have at most {limit} entries")
+        values = tuple(map(item, parts))
+        return tuple(dict.fromkeys(values)) if distinct else values
+
+    return parse
+
+
+def pair_of(first: Parser, second: Parser) -> Parser:
+    return lambda text: (first(text.partition(":")[0]), second(text.partition(":")[2]))
+
+
+def or_word(word: str, value: Any, otherwise: Parser) -> Parser:
+    return lambda text: value if text == word else otherwise(text)
+
+
+def flag(text: str) -> bool:
+    return bool(one_of(("0", "1"))(text) == "1")
+
+
+def formula_text(text: str) -> str:
+    return read_formula(text).name
+
+
+def parse_rounds(text: str, last: int) -> list[int]:
+    """Reads "1-4, 18-20, 50", and leaves out what lies beyond the last round."""
+    rounds: list[int] = []
+    for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").split():
+        if not (match := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", part)):
+            raise InputError(f"{part!r} is not a round or a range. Write them like 1-4, 18-20, 50.")
+        rounds += range(int(match[1]), min(int(match[2] or match[1]), last) + 1)
+    return list(dict.fromkeys(rounds))
+
+
+def rounds_text(text: str) -> str:
+    if len(text) > 80:
+        raise ValueError("it is too long")
+    parse_rounds(text, last=0)
+    return text
+
+
+def _limit(given: float | str) -> float:
+    """A number, or the name of one of the host's limits."""
+    return getattr(host_limits(), given) if isinstance(given, str) else given

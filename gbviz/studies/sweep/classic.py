@@ -1,0 +1,25 @@
+"""The classic Huber experiment, exactly: its own data, its own bad labels and its own XGBoost."""
+
+from gbviz.data import builtin
+from gbviz.data.corruption import ClassicCorruption
+from gbviz.models.settings import Settings
+from gbviz.studies.sweep.cells import Cell, Run
+from gbviz.studies.sweep.plan import Sweep
+
+
+class _ClassicSweep(Sweep):
+    def cell(self, loss: str, settings: Settings, count: int, repeat: int) -> Cell:
+        return Cell(settings, self.corruption, count, repeat)
+
+    def fit(self, cell: Cell) -> Run:
+        from gbviz.models.classic import classic_predictions  # XGBoost is slow to import
+
+        data = cell.corrupt(self.dataset)
+        X, train = data.features.to_numpy(), data.is_train
+        return Run(cell, data, classic_predictions(cell.settings, X[train], data.target[train], X))
+
+
+def classic_sweep() -> Sweep:
+    settings = Settings(engine="xgboost", delta=5.0, min_samples_leaf=1)
+    data, counts = builtin.load("classic"), tuple(range(10))
+    return _ClassicSweep(data, settings, counts, ClassicCorruption(), repeats=1)

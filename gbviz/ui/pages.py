@@ -1,0 +1,47 @@
+"""The five pages, and what each makes of the sidebar. It imports nothing slow."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    question: str
+    # These name fields of the scene.
+    losses: tuple[str, ...] = ()  # those that say which losses it fits
+    ignores: tuple[str, ...] = ()  # their controls are greyed out
+    ignores_for_uploads: tuple[str, ...] = ()
+    shows: tuple[str, ...] = ()  # their controls are on the page itself
+    preset: str = ""  # a switch that fixes all of the sidebar
+
+
+PAGES = {
+    "rounds": Page(
+        "Rounds", "What does each tree add, and when should I stop?", losses=("loss", "vs_loss")
+    ),
+    "outliers": Page(
+        "Outliers",
+        "How fast does R² fall as labels go bad, for each loss?",
+        losses=("losses",),
+        ignores=("bad", "loss", "engine"),
+        shows=("kind", "size"),
+        preset="classic",
+    ),
+    "losses": Page(
+        "Losses",
+        "Why does Huber resist, and what does δ do?",
+        losses=("loss", "vs_loss"),
+        shows=("delta",),
+    ),
+    "bagging": Page(
+        "Bagging vs boosting",
+        "Which error does each one remove?",
+        ignores=("loss", "delta", "engine"),
+    ),
+    "data": Page(
+        "Your data",
+        "Which loss suits my table, and which rows look wrong?",
+        ignores=("loss", "rounds", "subsample", "bins", "init"),
+        ignores_for_uploads=("bad", "kind", "size"),
+    ),
+}
