@@ -5,25 +5,17 @@ from typing import Any
 
 import click
 
-from gbviz.cli.options import (
-    COLUMNS,
-    ENGINE,
-    FROM_0,
-    READING,
-    formats,
-    read_file,
-    select_columns,
-    table_command,
-    take,
-)
+from gbviz.cli import options
 from gbviz.cli.progress import echo_notes, with_progress
 
 _OUT = click.Path(dir_okay=False, path_type=Path)
 
 
-@table_command
+@options.table_command
 @click.argument("file")
-@formats("table", "json", help="json adds the stopping curves, and code that trains the model.")
+@options.formats(
+    "table", "json", help="json adds the stopping curves, and code that trains the model."
+)
 @click.option(
     "--report",
     "report_path",
@@ -38,7 +30,7 @@ _OUT = click.Path(dir_okay=False, path_type=Path)
     metavar="OUT.csv",
     help="Also write the whole table, with each row's expected value and flags.",
 )
-@click.option("--engine", type=ENGINE, default="gbviz")
+@click.option("--engine", type=options.ENGINE, default="gbviz")
 @click.option(
     "--split",
     "split_kind",
@@ -55,7 +47,7 @@ _OUT = click.Path(dir_okay=False, path_type=Path)
     default=400,
     help="The most rounds to try while the error keeps falling.",
 )
-@click.option("--seed", type=FROM_0, default=0, help="Seeds the folds.")
+@click.option("--seed", type=options.FROM_0, default=0, help="Seeds the folds.")
 def compare(
     file: str,
     form: str,
@@ -66,14 +58,14 @@ def compare(
     split_column: str | None,
     max_rounds: int,
     seed: int,
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Cross-validate squared error against the robust losses on FILE, and say which to use."""
     from gbviz.data.selection import find_column
-    from gbviz.export import verdict_text
     from gbviz.export.files import check_destination, write_text
     from gbviz.export.report import Subject, check_report_path, report_study
     from gbviz.export.spreadsheet import to_csv
+    from gbviz.export.text import verdict_text
     from gbviz.models.settings import Settings
     from gbviz.studies.folds import Split
     from gbviz.studies.suspects.flags import with_flags
@@ -89,19 +81,19 @@ def compare(
         check_destination(suspects_path)
     if report_path and suspects_path and report_path.resolve() == suspects_path.resolve():
         raise click.UsageError("--report would overwrite --suspects. Give it another name.")
-    reading, columns = take(options, READING), take(options, COLUMNS)
-    table = read_file(file, reading)
+    reading, columns = options.take(given)
+    table = options.read_file(file, reading)
     column = None if split_column is None else find_column(table.frame, split_column)
     split = Split(split_kind, column)
     if split.column is not None:  # it may look like a row id, which is left out by default
         columns["include"] = (*columns.get("include", ()), split.column)
-    selection = select_columns(table, columns, seed)
+    selection = options.select_columns(table, columns, seed)
     settings = Settings(engine=engine, random_state=seed)
 
     study = verdict_study(selection.dataset, settings, split, max_rounds)
     verdict = with_progress(study, "Comparing losses")
     echo_notes(*verdict.notes)
-    click.echo(verdict_text.FORMATS[form](verdict))
+    click.echo(verdict_text(verdict, form))
     suspects = None
     if suspects_path:
         suspects = with_progress(suspects_study(selection.dataset, settings), "Scoring rows")

@@ -5,15 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gbviz.cli.options import (
-    COLUMNS,
-    READING,
-    formats,
-    read_file,
-    select_columns,
-    table_command,
-    take,
-)
+from gbviz.cli import options
 
 if TYPE_CHECKING:
     from gbviz.data.reading import Table
@@ -22,18 +14,21 @@ if TYPE_CHECKING:
 _TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date", "O": "text"}
 
 
-@table_command
+@options.table_command
 @click.argument("file")
-@formats("table", "csv", "json", help="csv prints the cleaned table; the others describe it.")
-def inspect(file: str, form: str, **options: Any) -> None:
+@options.formats(
+    "table", "csv", "json", help="csv prints the cleaned table; the others describe it."
+)
+def inspect(file: str, form: str, **given: Any) -> None:
     """Show how FILE is read.
 
     With --target, also show which columns would be the features.
     """
     from gbviz.export.spreadsheet import to_csv
 
-    table, columns = read_file(file, take(options, READING)), take(options, COLUMNS)
-    selection = select_columns(table, columns) if columns else None
+    reading, columns = options.take(given)
+    table = options.read_file(file, reading)
+    selection = options.select_columns(table, columns) if columns else None
     if form == "csv":
         frame = table.frame
         if selection:

@@ -38,7 +38,7 @@ COLUMNS = [
 
 
 def table_command(function: Callable[..., None]) -> click.Command:
-    """A command that takes those too, in its `**options`, and shows its defaults."""
+    """A command that takes those too, among its keywords, and shows its defaults."""
     command = click.command(context_settings={"show_default": True})(function)
     command.params[1:] = [*COLUMNS, *command.params[1:], *READING]
     return command
@@ -56,10 +56,10 @@ def formats(*names: str, help: str) -> Callable[[Any], Any]:
     return click.option("--format", "form", type=click.Choice(names), default=names[0], help=help)
 
 
-def take(options: Given, group: list[click.Option]) -> Given:
-    """Removes a group's values from `options`, and returns those that were given."""
-    values = {str(option.name): options.pop(str(option.name)) for option in group}
-    return {name: value for name, value in values.items() if value not in (None, ())}
+def take(given: Given) -> list[Given]:
+    """Removes the options for reading and for columns, and returns those of each that were set."""
+    groups = ({str(o.name): given.pop(str(o.name)) for o in own} for own in (READING, COLUMNS))
+    return [{name: v for name, v in group.items() if v not in (None, ())} for group in groups]
 
 
 def read_file(file: str, reading: Given) -> "Table":

@@ -5,18 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from gbviz.cli.options import (
-    COLUMNS,
-    ENGINE,
-    FROM_0,
-    READING,
-    formats,
-    read_file,
-    select_columns,
-    setting,
-    table_command,
-    take,
-)
+from gbviz.cli import options
 from gbviz.cli.progress import with_progress
 
 if TYPE_CHECKING:
@@ -39,7 +28,7 @@ def _delta(text: str) -> str | float:
         raise click.BadParameter(f"{text!r} is neither auto nor a number.") from None
 
 
-@table_command
+@options.table_command
 @click.argument("file", required=False)
 @click.option("--data", metavar="NAME", help="Built-in data in place of FILE.  [default: classic]")
 @click.option(
@@ -57,7 +46,12 @@ def _delta(text: str) -> str | float:
     help="A name, or a formula in r and delta. Repeatable.",
 )
 @click.option(
-    "--engine", "engines", multiple=True, type=ENGINE, default=("xgboost",), help="Repeatable."
+    "--engine",
+    "engines",
+    multiple=True,
+    type=options.ENGINE,
+    default=("xgboost",),
+    help="Repeatable.",
 )
 @click.option(
     "--kind", default="shift", help="Or shift_up, multiply, decimal, heavy_tail, cluster."
@@ -65,41 +59,42 @@ def _delta(text: str) -> str | float:
 @click.option("--size", default=5.0, help="A factor, or standard deviations.")
 @click.option("--repeats", default=3, help="Draws of the bad rows.")
 @click.option("--oracle", is_flag=True, help="Add squared error on the good rows alone.")
-@setting("delta", type=_delta, metavar="NUMBER")
-@setting("quantile")
-@setting("n_estimators", "--rounds")
-@setting("learning_rate")
-@setting("max_depth")
-@setting("min_samples_leaf")
-@click.option("--seed", "random_state", type=FROM_0, default=0, help="For the split and bad rows.")
+@options.setting("delta", type=_delta, metavar="NUMBER")
+@options.setting("quantile")
+@options.setting("n_estimators", "--rounds")
+@options.setting("learning_rate")
+@options.setting("max_depth")
+@options.setting("min_samples_leaf")
+@click.option(
+    "--seed", "random_state", type=options.FROM_0, default=0, help="For the split and bad rows."
+)
 @click.option("--jobs", default=1, help="Processes; -1 for all cores.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
-@formats("table", "csv", "json", help="table shows the means.")
+@options.formats("table", "csv", "json", help="table shows the means.")
 @click.option(
     "--figure", metavar="OUT", help="Write the chart: .html, or with kaleido .png, .svg or .pdf."
 )
-def sweep(form: str, figure: str | None, jobs: int, scheduler: str | None, **options: Any) -> None:
+def sweep(form: str, figure: str | None, jobs: int, scheduler: str | None, **given: Any) -> None:
     """Score each loss on clean test labels as more training labels are corrupted."""
-    from gbviz.export import sweep_text
+    from gbviz.export.text import sweep_text
     from gbviz.studies.sweep.plan import sweep_warnings
 
     if figure:
-        from gbviz.export.figure_file import check_figure_path
+        from gbviz.export import figure_file
 
-        check_figure_path(figure)
-    plan = _plan(**options)
+        figure_file.check_figure_path(figure)
+    plan = _plan(**given)
     table = with_progress(plan.run(jobs, scheduler), "Fitting")
     for warning in sweep_warnings(table):
         click.echo(f"Warning: {warning}", err=True)
-    click.echo(sweep_text.FORMATS[form](plan, table), nl=False)
+    click.echo(sweep_text(plan, table, form), nl=False)
     if figure:
-        from gbviz.export.figure_file import write_figure
         from gbviz.figures.sweep_charts import sweep_chart
 
-        write_figure(sweep_chart(table, sweep=plan), figure)
+        figure_file.write_figure(sweep_chart(table, sweep=plan), figure)
 
 
-def _plan(file: str | None, data: str | None, preset: str | None, **options: Any) -> "Sweep":
+def _plan(file: str | None, data: str | None, preset: str | None, **given: Any) -> "Sweep":
     from gbviz.data import builtin
     from gbviz.studies.sweep.classic import classic_sweep
     from gbviz.studies.sweep.plan import plan_sweep
@@ -115,12 +110,11 @@ def _plan(file: str | None, data: str | None, preset: str | None, **options: Any
         return classic_sweep()
     if file and data:
         raise click.UsageError("Give FILE or --data, not both.")
-    reading, columns = take(options, READING), take(options, COLUMNS)
+    reading, columns = options.take(given)
     if not file and (reading or columns):
         raise click.UsageError("--target and the options for reading need a FILE.")
-    seed = options["random_state"]
+    seed = given["random_state"]
     if file:
-        return plan_sweep(
-            select_columns(read_file(file, reading), columns, seed).dataset, **options
-        )
-    return plan_sweep(builtin.load(data or "classic", seed=seed), **options)
+        table = options.read_file(file, reading)
+        return plan_sweep(options.select_columns(table, columns, seed).dataset, **given)
+    return plan_sweep(builtin.load(data or "classic", seed=seed), **given)

@@ -14,15 +14,18 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core.binning import Binned
-from gbviz.core.kernels import CURVATURE, MISSING, NODE, PULL, WEIGHT, Nodes, kernel, subroutine
-from gbviz.core.kernels.routing import add_leaf_values, find_leaves
-from gbviz.core.kernels.splits import (
-    CLEARLY_MORE,
-    mark_categories,
-    middle_of_gap,
-    order_by_value,
-    rounding_of,
+from gbviz.core.kernels import (
+    CURVATURE,
+    MISSING,
+    NODE,
+    PULL,
+    WEIGHT,
+    Nodes,
+    kernel,
+    splits,
+    subroutine,
 )
+from gbviz.core.kernels.routing import add_leaf_values, find_leaves
 from gbviz.core.kernels.store import Histograms, Store, histogram_of, plan_children
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.core.workers import ALONE, Workers, chunks
@@ -115,7 +118,7 @@ def _split_level(
             for code in range(n_bins[0]):
                 whole = _plus(whole, histogram[0], code)
             _record(node, whole)
-        no_gain, empty = rounding_of(nodes[0])
+        no_gain, empty = splits.rounding_of(nodes[0])
         least = max(min_leaf - empty, empty)
         if node.weight < 2 * least or count == len(nodes):
             continue
@@ -143,15 +146,15 @@ def _choose_split(
     best = NO_ROWS
     for feature in range(len(n_bins)):
         bins = histogram[feature, : n_bins[feature]]
-        has_missing = bins[MISSING, WEIGHT] > empty
+        has_missing, half = bins[MISSING, WEIGHT] > empty, node.weight / 2
         if categorical is not None and categorical[feature]:
             # Categories are lined up by their values, and then cut like numbers.
-            order, ordered = order_by_value(bins, empty)
+            order, ordered = splits.order_by_value(bins, empty)
             gain, cut, left = _best_cut(node, ordered, NO_ROWS, least, to_beat)
             if cut:
                 best, node.gain, to_beat = left, gain, gain
                 node.feature, node.categorical = feature, True
-                mark_categories(node, order, cut, has_missing, 2 * left[WEIGHT] >= node.weight)
+                splits.mark_categories(node, order, cut, has_missing, left[WEIGHT] >= half)
             continue
         # Missing values are tried on both sides. With none to learn from, they follow the majority.
         for missing_left in range(1 + has_missing):
@@ -160,8 +163,8 @@ def _choose_split(
             if cut:
                 best, node.gain, to_beat = left, gain, gain
                 node.feature, node.categorical = feature, False
-                node.cut = middle_of_gap(bins, cut, empty)
-                node.missing_left = missing_left if has_missing else 2 * left[WEIGHT] >= node.weight
+                node.cut = splits.middle_of_gap(bins, cut, empty)
+                node.missing_left = missing_left if has_missing else left[WEIGHT] >= half
     return best
 
 
@@ -176,14 +179,14 @@ def _best_cut(
     """
     best = to_beat, 0, NO_ROWS
     value, whole, most = node.value, node.curvature, node.weight - least
-    bar = to_beat * CLEARLY_MORE / whole
+    bar = to_beat * splits.CLEARLY_MORE / whole
     for code in range(len(bins)):
         left = _plus(left, bins, code)
         excess = left[PULL] - value * left[CURVATURE]
         sizes = left[CURVATURE] * (whole - left[CURVATURE])
         if excess * excess > bar * sizes and sizes > 0 and least <= left[WEIGHT] <= most:
             gain = excess * excess * whole / sizes
-            best, bar = (gain, code + 1, left), gain * CLEARLY_MORE / whole
+            best, bar = (gain, code + 1, left), gain * splits.CLEARLY_MORE / whole
     return best
 
 

@@ -62,15 +62,10 @@ def load(key: str, rows: int | None = None, noise: float | None = None, seed: in
         target = target + noise * source.scatter(np.random.default_rng(seed), features)
         return Dataset.of(source.title, features, target, is_test=is_test)
 
-    train_features, train_target, _ = source.draw(rows, noise, 2 * seed)
     test_rows = max(2, round(rows * TEST_SHARE / (1 - TEST_SHARE)))
-    test_features, test_target, _ = source.draw(test_rows, noise, 2 * seed + 1)
-    return Dataset.of(
-        source.title,
-        pd.concat([train_features, test_features]),
-        np.concatenate([train_target, test_target]),
-        is_test=np.arange(rows + test_rows) >= rows,
-    )
+    train, test = source.draw(rows, noise, 2 * seed), source.draw(test_rows, noise, 2 * seed + 1)
+    features, target = pd.concat([train[0], test[0]]), np.concatenate([train[1], test[1]])
+    return Dataset.of(source.title, features, target, is_test=np.arange(len(target)) >= rows)
 
 
 def _even_steps(_: Generator, rows: int) -> pd.DataFrame:
@@ -109,10 +104,8 @@ def _numbered(values: Floats) -> pd.DataFrame:
 
 def _hill_and_hollow(features: pd.DataFrame) -> Floats:
     a, b = features.to_numpy().T
-    hill, hollow = (
-        np.exp(-((a - 1) ** 2 + (b - 1) ** 2) / 2),
-        np.exp(-((a + 1) ** 2 + (b + 1) ** 2)),
-    )
+    hill = np.exp(-((a - 1) ** 2 + (b - 1) ** 2) / 2)
+    hollow = np.exp(-((a + 1) ** 2 + (b + 1) ** 2))
     return np.asarray(10 * hill - 8 * hollow)
 
 

@@ -40,17 +40,9 @@ class Dataset:
         lines: Ints | None = None,
     ) -> "Dataset":
         """A data set with no known outliers, split at random unless `is_test` is given."""
-        rows = len(target)
-        return cls(
-            name=name,
-            features=features.reset_index(drop=True),
-            target=target,
-            target_name=target_name,
-            is_test=random_split(rows, seed) if is_test is None else is_test,
-            is_outlier=np.zeros(rows, dtype=bool),
-            clean_target=target,
-            lines=lines,
-        )
+        is_test = random_split(len(target), seed) if is_test is None else is_test
+        features, no_outliers = features.reset_index(drop=True), np.zeros(len(target), dtype=bool)
+        return cls(name, features, target, target_name, is_test, no_outliers, target, lines)
 
     def __len__(self) -> int:
         return len(self.target)
@@ -64,16 +56,10 @@ class Dataset:
         return replace(self, is_test=random_split(len(self), seed))
 
     def take(self, rows: Ints) -> "Dataset":
-        return Dataset(
-            self.name,
-            self.features.iloc[rows].reset_index(drop=True),
-            self.target[rows],
-            self.target_name,
-            self.is_test[rows],
-            self.is_outlier[rows],
-            self.clean_target[rows],
-            None if self.lines is None else self.lines[rows],
-        )
+        features = self.features.iloc[rows].reset_index(drop=True)
+        marks = self.is_test[rows], self.is_outlier[rows], self.clean_target[rows]
+        lines = None if self.lines is None else self.lines[rows]
+        return Dataset(self.name, features, self.target[rows], self.target_name, *marks, lines)
 
     @cached_property
     def digest(self) -> str:

@@ -16,13 +16,8 @@ from gbviz.data.reading import Table
 from gbviz.data.reading.wording import quoted, some_lines, some_texts
 from gbviz.errors import InputError
 
-ROW_ID, CONSTANT, EMPTY, FREE_TEXT, EXCLUDED = (
-    "row id",
-    "constant",
-    "empty",
-    "free text",
-    "excluded",
-)
+ROW_ID, CONSTANT, EMPTY, FREE_TEXT = "row id", "constant", "empty", "free text"
+EXCLUDED = "excluded"
 
 _ID_NAME = re.compile(
     r"(?i:#|no\.?|nr\.?|row|index|idx|key|unnamed: \d+|__index_level_\d+__|(row|record|serial)\W?_?"

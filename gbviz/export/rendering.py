@@ -21,11 +21,11 @@ def scripts() -> Markup:
     return Markup(page.scripts() + player.resource(__package__, "templates/page.js"))
 
 
-def _data_url(text: str, media_type: str) -> str:
+def data_url(text: str, media_type: str) -> str:
     return f"data:{media_type};base64,{b64encode(text.encode()).decode()}"
 
 
-def _literal(value: object) -> str:
+def literal(value: object) -> str:
     """Its repr, wrapped if it is long."""
     return pformat(value, width=76, compact=True, sort_dicts=False)
 
@@ -45,11 +45,6 @@ def _environment() -> Environment:
         styles=lambda: Markup(player.style() + player.resource(__package__, "templates/page.css")),
         player=lambda chart, opening=None: Markup(page.embedded(chart, opening)),
     )
-    environment.filters.update(
-        counted=wording.counted,
-        data_url=_data_url,
-        literal=_literal,
-        loss_name=wording.loss_name,
-        number=wording.number,
-    )
+    filters = wording.counted, wording.loss_name, wording.number, data_url, literal
+    environment.filters.update({each.__name__: each for each in filters})
     return environment

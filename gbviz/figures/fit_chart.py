@@ -28,9 +28,9 @@ class FitPanels:
     """Draws one model's predictions and residuals, on axes that it shares with its rivals."""
 
     def __init__(
-        self, replays: list[Replay], feature: str | int | None, frames: int, most: int = MOST_POINTS
+        self, replays: list[Replay], feature: str | int | None, most: int = MOST_POINTS
     ) -> None:
-        budget = MOST_NUMBERS // frames // len(replays)
+        budget = MOST_NUMBERS // (max(each.rounds for each in replays) + 1) // len(replays)
         data, model = replays[0].dataset, replays[0].model
         self.is_line = is_one_line(data)
         share = POINTS_SHARE + CURVE_SHARE * (not self.is_line)
@@ -102,15 +102,10 @@ class FitPanels:
         stems = [_stems(model, observed, row, at) for at, row in enumerate(stage.frames[:, rows])]
         colour = theme.faded(theme.RESIDUAL, 0.55)
         bars = {"symmetric": False, "arrayminus": np.zeros(len(rows)), "width": 0, "thickness": 1.5}
-        panel.points(
-            "Pull on next tree",
-            Moving(stage.frames[:, rows]) if self.x is None else self.x[rows],
-            np.zeros(len(rows)),
-            {"size": 1, "color": colour},
-            error_y=bars | {"array": Moving(np.array(stems)), "color": colour},
-            hoverinfo="skip",
-            legend=False,
-        )
+        bars |= {"array": Moving(np.array(stems)), "color": colour}
+        x = Moving(stage.frames[:, rows]) if self.x is None else self.x[rows]
+        feet = x, np.zeros(len(rows)), {"size": 1, "color": colour}
+        panel.points("Pull on next tree", *feet, error_y=bars, hoverinfo="skip", legend=False)
         key = {"symbol": "line-ns-open", "size": 11, "color": theme.RESIDUAL, "line": {"width": 2}}
         panel.points("Pull on next tree", [None], [None], key)
 
@@ -123,7 +118,7 @@ class FitPanels:
 
 
 def fit_chart(replay: Replay, feature: str | int | None = None) -> Chart:
-    view = FitPanels([replay], feature, replay.rounds + 1)
+    view = FitPanels([replay], feature)
     panels = Panels(Row(262, (1, 1)), Row(96, (2.2, 1)))
     heading = "Data and prediction" if view.is_line else "Actual against predicted"
     left = view.predictions(panels, 0, heading)
@@ -139,7 +134,7 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
     if first.dataset.digest != second.dataset.digest:
         raise InputError("Two replays can stand side by side only if they have the same data.")
     replays, names = [first, second], _tell_apart(first.model, second.model)
-    view = FitPanels(replays, feature, max(first.rounds, second.rounds) + 1)
+    view = FitPanels(replays, feature)
     panels = Panels(Row(185, (1, 1)), Row(130, (1, 1)), Row(90))
     left = view.predictions(panels, 0, f"A: {names[0]}")
     right = view.predictions(panels, 1, f"B: {names[1]}", left.x, left.y)
@@ -148,13 +143,10 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
 
     # Two losses do not compare, so both models are held to one measure.
     column, rows = findings.common_measure(first)
-    curves = {
-        f"Error of {letter}": (
-            replay.history[column].to_numpy(),
-            theme.stroke(theme.loss_colour(replay.model.settings.loss), 2.5, dash),
-        )
-        for letter, replay, dash in zip("AB", replays, ("solid", "dash"), strict=True)
-    }
+    curves = {}
+    for letter, replay, dash in zip("AB", replays, ("solid", "dash"), strict=True):
+        line = theme.stroke(theme.loss_colour(replay.model.settings.loss), 2.5, dash)
+        curves[f"Error of {letter}"] = replay.history[column].to_numpy(), line
     errors = curves_panel(panels, f"{rows} mean absolute error", "MAE", curves)
     sentences = findings.rivalry(first, second, names)
     film = Film(sentences, jump_axis=errors.x, editable=view.editable(left, right))

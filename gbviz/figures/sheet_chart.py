@@ -17,7 +17,7 @@ def sheet_chart(replay: Replay, rounds: Sequence[int], feature: str | int | None
     rounds = [replay.check_round(at) for at in rounds]
     if not 1 <= len(rounds) <= MOST_ROUNDS:
         raise InputError(f"A contact sheet takes 1 to {MOST_ROUNDS} rounds, not {len(rounds)}.")
-    view = FitPanels([replay], feature, replay.rounds + 1, MOST_POINTS)
+    view = FitPanels([replay], feature, MOST_POINTS)
     across = 2 if len(rounds) > 1 else 1
     rows = [Row(120, (1, 1) * across)] * -(-len(rounds) // across)
     panels = Panels(*rows, narrow_columns=2)

@@ -18,15 +18,7 @@ from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegr
 from gbviz.arrays import Floats
 from gbviz.core import weights
 from gbviz.core.links import Scale
-from gbviz.core.losses import (
-    LOSSES,
-    AbsoluteError,
-    Huber,
-    Loss,
-    PseudoHuber,
-    Quantile,
-    SquaredError,
-)
+from gbviz.core.losses import LOSSES, Huber, Loss, PseudoHuber
 from gbviz.errors import FitWarning, InputError
 from gbviz.models.encoding import Encoder, Features
 from gbviz.models.estimators import BoostingRegressor, XGBoostRegressor
@@ -34,10 +26,8 @@ from gbviz.models.fitting import fit
 from gbviz.models.model import Staged
 from gbviz.models.settings import Settings
 
-# scikit-learn names its four as we do.
-_OUR_NAMES = {loss.name: loss.name for loss in (SquaredError, AbsoluteError, Huber, Quantile)} | {
-    loss.xgboost_name: name for name, loss in LOSSES.items() if loss.xgboost_name
-}
+_OUR_NAMES = {name: name for name in ("squared_error", "absolute_error", "huber", "quantile")}
+_OUR_NAMES |= {loss.xgboost_name: name for name, loss in LOSSES.items() if loss.xgboost_name}
 
 
 @dataclass(frozen=True, eq=False)

@@ -51,6 +51,10 @@ def list_of(item: Parser, most: int | str, *, distinct: bool = True) -> Parser:
     return parse
 
 
+def some_of(options: Collection[str]) -> Parser:
+    return list_of(one_of(options), len(options))
+
+
 def pair_of(first: Parser, second: Parser) -> Parser:
     return lambda text: (first(text.partition(":")[0]), second(text.partition(":")[2]))
 

@@ -42,6 +42,8 @@ _NUMBER, _COLUMN, _ROW = between(-LARGEST, LARGEST), whole(0, "columns"), whole(
 _ROWS = (20, 30, 50, 100, 150, 200, 300, 600, 700, 1000, 2000, 5000, 10_000, 30_000, 100_000)
 _ROUNDS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000)
 _BAD = (0, 1, 2, 5, 10, 15, 20, 30, 40, 45)  # percent of the training labels
+_DELTA = or_word("auto", "auto", between(1 / LARGEST, LARGEST))
+_LEVELS, _SHARES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95), (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1)
 _RATES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1)
 # What suits each data set better than the library's defaults.
 _SUITED: dict[str, dict[str, Any]] = {
@@ -88,19 +90,13 @@ class Scene:
     engine: str = _choice("gbviz", one_of(ENGINES), sets="engine")
     loss: str = _choice(REGRESSION.baseline, one_of(LOSS_CHOICES), sets="loss")
     formula: str = _choice("log(cosh(r/delta))", parsers.formula_text, sets="loss")
-    delta: Delta = _choice(
-        "auto", or_word("auto", "auto", between(1 / LARGEST, LARGEST)), show="{:g}", sets="delta"
-    )
-    q: float = _choice(
-        0.9, between(0.01, 0.99), (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95), sets="quantile"
-    )
+    delta: Delta = _choice("auto", _DELTA, show="{:g}", sets="delta")
+    q: float = _choice(0.9, between(0.01, 0.99), _LEVELS, sets="quantile")
     rounds: int = _choice(100, whole(1, "rounds"), _ROUNDS, sets="n_estimators")
     rate: float = _choice(0.1, between(0.001, 1), _RATES, sets="learning_rate")
     depth: int = _choice(3, whole(1, "depth"), range(1, 11), sets="max_depth")
     leaf: int = _choice(5, whole(1, 1000), (1, 2, 3, 5, 10, 20, 50, 100), sets="min_samples_leaf")
-    subsample: float = _choice(
-        1.0, between(0.1, 1), (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1), "{:.0%}", sets="subsample"
-    )
+    subsample: float = _choice(1.0, between(0.1, 1), _SHARES, "{:.0%}", sets="subsample")
     bins: int = _choice(255, or_word("0", 0, whole(2, 255)), sets="max_bins")  # 0: exact splits
     init: str = _choice("constant", one_of(STARTS), sets="init")
     rival: Mapping[str, Any] = field(default_factory=dict)  # where a second model differs
@@ -112,10 +108,8 @@ class Scene:
     sheet: str = _choice("1-4, 18-20, 50", parsers.rounds_text)
     # Outliers.
     classic: bool = _choice(False, flag)
-    losses: tuple[str, ...] = _choice(
-        DEFAULT_LOSSES, list_of(one_of(LOSS_CHOICES), len(LOSS_CHOICES))
-    )
-    engines: tuple[str, ...] = _choice(("xgboost",), list_of(one_of(ENGINES), len(ENGINES)))
+    losses: tuple[str, ...] = _choice(DEFAULT_LOSSES, parsers.some_of(LOSS_CHOICES))
+    engines: tuple[str, ...] = _choice(("xgboost",), parsers.some_of(ENGINES))
     upto: int = _choice(30, whole(1, PERCENTS[-1]), PERCENTS, "{}%")
     repeats: int = _choice(3, whole(1, "repeats"), range(1, 21))
     metric: str = _choice("r2", one_of(("r2", "mae")))
@@ -190,9 +184,8 @@ class Scene:
             return None
 
         def fresh(seed: int) -> tuple[Any, Any, Any]:
-            features, target, truth = source.draw(
-                self.rows, self.noise, 2**20 + 64 * self.seed + seed
-            )
+            stream = 2**20 + 64 * self.seed + seed
+            features, target, truth = source.draw(self.rows, self.noise, stream)
             data = Dataset.of("", features, target, is_test=np.zeros(len(target), dtype=bool))
             if seed:  # draw 0 is the one that is scored
                 data = self.corruption.apply(data, count_of(data, self.bad), repeat=seed)
@@ -214,16 +207,9 @@ class Scene:
     def sweep(self, dataset: Dataset) -> Sweep:
         if self.classic:
             return classic_sweep()
-        return Sweep(
-            dataset,
-            self.settings(),
-            default_counts(dataset, self.upto),
-            self.corruption,
-            tuple(dict.fromkeys(map(self.loss_text, self.losses))),
-            self.engines,
-            self.repeats,
-            oracle=True,
-        )
+        losses = tuple(dict.fromkeys(map(self.loss_text, self.losses)))
+        plan = default_counts(dataset, self.upto), self.corruption, losses, self.engines
+        return Sweep(dataset, self.settings(), *plan, self.repeats, oracle=True)
 
 
 CHOICES: dict[str, Choice] = {f.name: f.metadata["choice"] for f in fields(Scene) if f.metadata}

@@ -92,9 +92,8 @@ def ensembles_study(
         features, observed, truth = _drawn(draw, 0)
         misses: dict[str, list[Floats]] = {method: [] for method in METHODS}
         for redraw in range(1, REDRAWS + 1):
-            fresh = Pair.fit(
-                replace(settings, random_state=redraw), bagged_depth, *_drawn(draw, redraw)[:2]
-            )
+            reseeded = replace(settings, random_state=redraw)
+            fresh = Pair.fit(reseeded, bagged_depth, *_drawn(draw, redraw)[:2])
             for method, (_, ensemble) in fresh.frames(features).items():
                 misses[method].append(ensemble - truth)
             yield redraw / REDRAWS
@@ -139,14 +138,13 @@ def compare_ensembles(
         random_state=random_state,
     )
     check_whole("bagged_depth", bagged_depth, 1)
-    return finish(
-        ensembles_study(as_dataset(X, y).split(random_state), settings, bagged_depth, draw)
-    )
+    dataset = as_dataset(X, y).split(random_state)
+    return finish(ensembles_study(dataset, settings, bagged_depth, draw))
 
 
 def ensembles_findings(errors: pd.DataFrame) -> list[str]:
     """For each number of trees, what the two methods have achieved so far."""
-    bagging, boosting = (errors[errors["method"] == method] for method in ("bagging", "boosting"))
+    methods = [errors[errors["method"] == method] for method in METHODS]
 
     def change(rows: pd.DataFrame, column: str, at: int) -> str:
         first, now = number(rows[column].iloc[0]), number(rows[column].iloc[at])
@@ -159,10 +157,6 @@ def ensembles_findings(errors: pd.DataFrame) -> list[str]:
         sentence = "With {}, bagging's held-out error {}, and boosting's {}."
         columns = "test_mse", "test_mse"
     return [
-        sentence.format(
-            counted(at + 1, "tree"),
-            change(bagging, columns[0], at),
-            change(boosting, columns[1], at),
-        )
-        for at in range(len(bagging))
+        sentence.format(counted(at + 1, "tree"), *map(change, methods, columns, (at, at)))
+        for at in range(len(methods[0]))
     ]

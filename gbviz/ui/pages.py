@@ -15,10 +15,9 @@ class Page:
     preset: str = ""  # a switch that fixes all of the sidebar
 
 
+_MODELS = ("loss", "vs_loss")
 PAGES = {
-    "rounds": Page(
-        "Rounds", "What does each tree add, and when should I stop?", losses=("loss", "vs_loss")
-    ),
+    "rounds": Page("Rounds", "What does each tree add, and when should I stop?", _MODELS),
     "outliers": Page(
         "Outliers",
         "How fast does R² fall as labels go bad, for each loss?",
@@ -28,10 +27,7 @@ PAGES = {
         preset="classic",
     ),
     "losses": Page(
-        "Losses",
-        "Why does Huber resist, and what does δ do?",
-        losses=("loss", "vs_loss"),
-        shows=("delta",),
+        "Losses", "Why does Huber resist, and what does δ do?", _MODELS, shows=("delta",)
     ),
     "bagging": Page(
         "Bagging vs boosting",

@@ -26,9 +26,8 @@ from gbviz.studies import wording
 from gbviz.ui import controls, state, upload, work
 from gbviz.ui.pages import Page
 
-LOSS_LABELS = {loss: wording.loss_label(loss) for loss in LOSS_CHOICES} | {
-    FORMULA: "Type a formula…"
-}
+LOSS_LABELS = {loss: wording.loss_label(loss) for loss in LOSS_CHOICES}
+LOSS_LABELS[FORMULA] = "Type a formula…"
 IN_VIEW = ("loss", "formula", "q", "delta", "rounds", "rate", "depth")  # the others fold away
 
 
@@ -46,9 +45,7 @@ def show(page: Page) -> None:
 
 
 def _lessons() -> None:
-    titles = {
-        name: f"{place}. {lesson.title}" for place, (name, lesson) in enumerate(LESSONS.items(), 1)
-    }
+    titles = {name: f"{at}. {LESSONS[name].title}" for at, name in enumerate(LESSONS, 1)}
     st.menu_button(
         "Lessons",
         list(titles),
@@ -114,9 +111,7 @@ def _model(scene: Scene, page: Page, ignored: set[str]) -> None:
 def setting(scene: Scene, name: str, disabled: bool = False) -> None:
     """The control for a field of the model. Unless it is named here, that is a slider."""
     about = ABOUT[CHOICES[name].sets]
-    bins: dict[Any, str] = {
-        count: f"{count} bins" for count in sorted({4, 16, 64, 255, scene.bins} - {0})
-    }
+    bins = {count: f"{count} bins" for count in sorted({4, 16, 64, 255, scene.bins} - {0})}
     lists: dict[str, dict[Any, str]] = {"loss": LOSS_LABELS, "bins": bins | {0: "Exact"}}
     if name == FORMULA:
         help = "In `r`, the residual, and `delta`. Try `abs(r)**1.5` or `log(1 + (r/delta)**2)`."

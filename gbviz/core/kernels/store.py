@@ -36,15 +36,9 @@ class Histograms:
         kept = np.empty((2 + min(most_leaves // 2, affordable), *shape))
         self.store: Store = np.zeros(len(nodes), np.int64), partial, kept
         bounds = [rows * shard // n_shards for shard in range(n_shards + 1)]
-        self._shards = [
-            (
-                start,
-                np.empty((2, stop - start), np.uint32),
-                np.empty((len(nodes), 2), np.int64),
-                own,
-            )
-            for start, stop, own in zip(bounds, bounds[1:], partial, strict=False)
-        ]
+        spans = np.empty((n_shards, len(nodes), 2), np.int64)
+        dealt = [np.empty((2, size), np.uint32) for size in np.diff(bounds)]
+        self._shards = list(zip(bounds, dealt, spans, partial, strict=False))
 
     def fill(
         self, first: int, stop: int, pull: Floats, weight: Floats, curvature: Floats | None

@@ -1,17 +1,11 @@
 """The losses. `regression` has those that people know, and `base` says what any must provide."""
 
-from gbviz.core.losses.base import LOSSES, Loss
-from gbviz.core.losses.regression import (
-    AbsoluteError,
-    Huber,
-    PseudoHuber,
-    Quantile,
-    SquaredError,
-    Tukey,
-)
-from gbviz.core.losses.residual import ResidualLoss
-
-__all__ = [
-    "LOSSES", "AbsoluteError", "Huber", "Loss", "PseudoHuber", "Quantile", "ResidualLoss",
-    "SquaredError", "Tukey",
-]  # fmt: skip
+from gbviz.core.losses.base import LOSSES as LOSSES
+from gbviz.core.losses.base import Loss as Loss
+from gbviz.core.losses.regression import AbsoluteError as AbsoluteError
+from gbviz.core.losses.regression import Huber as Huber
+from gbviz.core.losses.regression import PseudoHuber as PseudoHuber
+from gbviz.core.losses.regression import Quantile as Quantile
+from gbviz.core.losses.regression import SquaredError as SquaredError
+from gbviz.core.losses.regression import Tukey as Tukey
+from gbviz.core.losses.residual import ResidualLoss as ResidualLoss

@@ -38,18 +38,14 @@ def _summary(column: "pd.Series[Any]") -> tuple[str, str, str]:
     present, missing = column.dropna(), f"{column.isna().sum():,}"
     if present.empty:
         return "nothing", "", missing
-    if kind := {"i": "numbers", "u": "numbers", "f": "numbers", "M": "dates"}.get(
-        column.dtype.kind
-    ):
+    if column.dtype.kind in "iufM":
+        kind = "dates" if column.dtype.kind == "M" else "numbers"
         low, middle, high = map(_cell, (present.min(), present.median(), present.max()))
         return kind, f"{low} to {high}, median {middle}", missing
     counts = present.value_counts()
     common = ", ".join(map(_cell, counts.index[:COMMON_VALUES]))
-    return (
-        wording.counted(len(counts), "label"),
-        common + ", …" * (len(counts) > COMMON_VALUES),
-        missing,
-    )
+    more = ", …" * (len(counts) > COMMON_VALUES)
+    return wording.counted(len(counts), "label"), common + more, missing
 
 
 def scores(verdict: Verdict) -> pd.DataFrame:

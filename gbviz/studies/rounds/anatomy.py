@@ -1,6 +1,7 @@
 """The inside of one round: its tree in the data's own terms, and why the root split there."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -54,9 +55,7 @@ def tree_of(replay: Replay, at: int) -> Branch:
         children = branches[node["left"]], branches[node["left"] + 1]
         condition = _condition(model, node, bool((columns[node["feature"]] == MISSING).any()))
         name = model.encoder.columns[node["feature"]].name
-        branches[index] = Branch(
-            sum(child.rows for child in children), 0, name, condition, children
-        )
+        branches[index] = Branch(children[0].rows + children[1].rows, 0, name, condition, children)
     return branches[0]
 
 
@@ -107,13 +106,10 @@ def _condition(model: Model, node: np.void, has_missing: bool) -> str:
     or_missing = " or missing" * bool(has_missing and node["missing_left"])
     if column.kind == "category":
         goes_left = np.unpackbits(node["left_set"], bitorder="little")[1:]
-        names = [
-            str(name) for name, left in zip(column.categories, goes_left, strict=False) if left
-        ]
+        names = list(map(str, compress(column.categories, goes_left)))
         more = f" or {len(names) - CATEGORIES_NAMED} more" * (len(names) > CATEGORIES_NAMED)
-        return (
-            f"is {', '.join(names[:CATEGORIES_NAMED])}{more}{or_missing}" if names else "is missing"
-        )
+        first = ", ".join(names[:CATEGORIES_NAMED])
+        return f"is {first}{more}{or_missing}" if names else "is missing"
     threshold = model.binning.threshold(node["feature"], node["cut"])
     if not np.isfinite(threshold):
         return "is not missing" if threshold > 0 else "is missing"

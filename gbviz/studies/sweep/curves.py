@@ -59,9 +59,8 @@ def sweep_finding(table: pd.DataFrame, measure: str = "r2") -> str:
             count = counted(int(curve.counts[first]), "outlier")
             falls.append(f"{curve.name} at {count} (to {curve.mean[first]:.2f})")
         else:
-            holds.append(
-                f"{curve.name} loses {f'{lost[-1]:.3f}' if lost[-1] >= 5e-4 else 'under 0.001'}"
-            )
+            size = f"{lost[-1]:.3f}" if lost[-1] >= 5e-4 else "under 0.001"
+            holds.append(f"{curve.name} loses {size}")
     low, high = int(curves[0].counts[0]), int(curves[0].counts[-1])
     if measure.startswith("mae"):
         return f"From {low} to {counted(high, 'outlier')}, MAE goes {listed(rises)}."

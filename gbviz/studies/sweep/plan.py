@@ -1,8 +1,8 @@
 """The fits that a sweep consists of, and its table of results."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import astuple, dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -29,6 +29,7 @@ COLUMNS = ["engine", "loss", "n_outliers", "repeat", "r2", "mae", "r2_observed"]
 PERCENTS = (0, 1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45)
 DEFAULT_LOSSES = REGRESSION.baseline, REGRESSION.resistant
 LEAST_TEST_ROWS = 2
+_LISTS = ("losses", "engines", "deltas")
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,14 +124,7 @@ class Sweep:
     def table(self, scores: Mapping[Cell, Score]) -> pd.DataFrame:
         """A row for each result so far, with more columns than the public table has."""
         records = [
-            {
-                "engine": cell.settings.engine,
-                "loss": loss,
-                "n_outliers": cell.count,
-                "repeat": repeat,
-                "delta": np.nan if cell.settings.delta == "auto" else cell.settings.delta,
-                **asdict(scores[cell]),
-            }
+            (cell.settings.engine, loss, cell.count, repeat, _delta(cell), *astuple(scores[cell]))
             for loss, repeat, cell in self.rows()
             if cell in scores
         ]
@@ -153,40 +147,25 @@ class Sweep:
         return ordered[COLUMNS + ["delta"] * bool(self.deltas)].reset_index(drop=True)
 
 
+def _delta(cell: Cell) -> float:
+    return np.nan if cell.settings.delta == "auto" else cell.settings.delta
+
+
 def default_counts(dataset: Dataset, top_percent: float = 30) -> tuple[int, ...]:
     percents = [percent for percent in PERCENTS if percent < top_percent] + [top_percent]
     return tuple(sorted({count_of(dataset, percent) for percent in percents}))
 
 
-def plan_sweep(
-    dataset: Dataset,
-    *,
-    counts: Iterable[int] | None = None,
-    losses: str | Sequence[str] = DEFAULT_LOSSES,
-    engines: str | Sequence[str] = "xgboost",
-    kind: str = "shift",
-    size: float = 5.0,
-    repeats: int = 3,
-    oracle: bool = False,
-    deltas: Iterable[Delta] = (),
-    random_state: int = 0,
-    **parameters: Any,
-) -> Sweep:
-    """A sweep from arguments as callers give them."""
-    known = set(ABOUT) - {"engine", "loss"}
-    if unknown := sorted(set(parameters) - known):
+def plan_sweep(dataset: Dataset, counts: Iterable[int] | None = None, **options: Any) -> Sweep:
+    """From the fields of `Sweep`, `Corruption` and `Settings`, as callers give them."""
+    own: dict[str, Any] = {name: _distinct(options.pop(name)) for name in _LISTS if name in options}
+    own |= {name: options.pop(name) for name in ("repeats", "oracle") if name in options}
+    spoiling = {name: options.pop(name) for name in ("kind", "size") if name in options}
+    if unknown := sorted(set(options) - (set(ABOUT) - {"engine", "loss"})):
         raise InputError(f"A sweep has no argument {unknown[0]!r}. See help(gbviz.outlier_sweep).")
-    return Sweep(
-        dataset,
-        Settings(random_state=random_state, **parameters),
-        default_counts(dataset) if counts is None else _distinct(counts),
-        Corruption(kind, size, random_state),
-        _distinct(losses),
-        _distinct(engines),
-        repeats,
-        oracle,
-        _distinct(deltas),
-    )
+    corruption = Corruption(**spoiling, seed=options.get("random_state", 0))
+    counts = default_counts(dataset) if counts is None else _distinct(counts)
+    return Sweep(dataset, Settings(**options), counts, corruption, **own)
 
 
 def _distinct(given: Any) -> tuple[Any, ...]:
@@ -228,7 +207,7 @@ def outlier_sweep(
     Any other parameter of `BoostingRegressor`, such as `delta` or `max_depth`, goes to each model.
     """
     dataset = as_dataset(X, y).split(random_state)
-    sweep = plan_sweep(dataset, counts=counts, random_state=random_state, **options)
+    sweep = plan_sweep(dataset, counts, random_state=random_state, **options)
     table = finish(sweep.run(jobs, scheduler))
     for message in sweep_warnings(table):
         warnings.warn(message, FitWarning, stacklevel=2)
@@ -246,20 +225,13 @@ def outlier_run(
     **options: Any,
 ) -> Run:
     """The first repeat of one cell of `outlier_sweep`, for `gbviz.figures.run` and `.targets`."""
-    for plural in ("counts", "losses", "engines", "deltas"):
+    for plural in ("counts", *_LISTS):
         if plural in options:
             raise InputError(
                 f"A run is one fit, so it takes no {plural!r}. See help(gbviz.outlier_run)."
             )
-    dataset = as_dataset(X, y).split(random_state)
-    sweep = plan_sweep(
-        dataset,
-        counts=[count],
-        losses=[loss],
-        engines=[engine],
-        random_state=random_state,
-        **options,
-    )
+    dataset, options["random_state"] = as_dataset(X, y).split(random_state), random_state
+    sweep = plan_sweep(dataset, [count], losses=[loss], engines=[engine], **options)
     run = sweep.fit(Cell(sweep.models()[0][1], sweep.corruption, count, repeat=0))
     for message in run.warnings:
         warnings.warn(message, FitWarning, stacklevel=2)
@@ -268,9 +240,7 @@ def outlier_run(
 
 def sweep_warnings(table: pd.DataFrame) -> list[str]:
     """The first warning of each curve."""
-    warned = table[table["warnings"].map(bool).astype(bool)].sort_values(
-        "n_outliers", kind="stable"
-    )
+    warned = table[table["warnings"].astype(bool)].sort_values("n_outliers", kind="stable")
     return [
         f"{row['loss']} on {row['engine']}, at {row['n_outliers']} outliers: {row['warnings'][0]}"
         for row in warned.drop_duplicates(["engine", "loss"]).to_dict("records")

@@ -1,6 +1,5 @@
 """Which loss suits a table: squared error against the robust losses, on the same folds."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -29,14 +28,8 @@ from gbviz.studies.progress import Study, finish
 from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.verdict import recipes, sentences
 from gbviz.studies.verdict.leaks import find_leaks
-from gbviz.studies.verdict.scores import (
-    BASELINE,
-    Resampling,
-    clear_winner,
-    paired_difference,
-    score_table,
-)
-from gbviz.studies.verdict.trials import Trial, mean_curve, run_trials
+from gbviz.studies.verdict.scores import BASELINE, Resampling, clear_winner, peers_of, score_table
+from gbviz.studies.verdict.trials import mean_curve, run_trials
 
 AT_RANDOM = Split()
 
@@ -141,7 +134,7 @@ def verdict_study(
     best = clear_winner(scores)
     chosen = scores[scores["loss"] == (best or BASELINE)].iloc[0]
     settings = replace(settings, loss=chosen["loss"], n_estimators=int(chosen["rounds"]))
-    peers = _peers(settings.loss, trials, resampling)
+    peers = peers_of(settings.loss, trials, resampling)
     notes = (
         *find_leaks(sample),
         *sentences.total_notes(scores, settings.loss, dataset.target_name),
@@ -151,20 +144,20 @@ def verdict_study(
         *sentences.copy_notes(copies, len(sample)),
     )
     model = Fit(settings, examples).model()
+    columns = model.encoder.columns
     predicted = {loss: np.concatenate([t.predicted for t in own]) for loss, own in trials.items()}
+    means = {loss: pd.Series(mean_curve(own), name="mae") for loss, own in trials.items()}
     yield 1.0
     return Verdict(
         scores=scores,
         best=best,
         verdict=sentences.verdict_text(scores, best, peers, settings, dataset.target_name),
         notes=notes,
-        curves=_curves(trials),
+        curves=pd.concat(means, names=["loss", "round"]).reset_index(),
         settings=settings,
         method=sentences.method_text(folds, split, len(sample), settings.engine),
         gbviz_code=recipes.gbviz_code(settings, left_out),
-        xgboost_code=recipes.xgboost_code(
-            settings, chosen["delta"], model.encoder.columns, left_out
-        ),
+        xgboost_code=recipes.xgboost_code(settings, chosen["delta"], columns, left_out),
         model=model,
         predictions=pd.DataFrame(predicted, rows[scored]),
     )
@@ -181,21 +174,3 @@ def _without(dataset: Dataset, group_column: str | None) -> Dataset:
     if features.shape[1] == 0:
         raise InputError(f"{group_column!r} holds the groups, which leaves no features.")
     return replace(dataset, features=features)
-
-
-def _peers(best: str, trials: Mapping[str, Sequence[Trial]], resampling: Resampling) -> list[str]:
-    rivals = [loss for loss in trials if loss not in (best, BASELINE)]
-    return [
-        loss
-        for loss in rivals
-        if paired_difference(trials[loss], trials[best], resampling, len(rivals)).low <= 0
-    ]
-
-
-def _curves(trials: Mapping[str, Sequence[Trial]]) -> pd.DataFrame:
-    curves = {loss: mean_curve(own) for loss, own in trials.items()}
-    frames = (
-        pd.DataFrame({"loss": loss, "round": np.arange(len(curve)), "mae": curve})
-        for loss, curve in curves.items()
-    )
-    return pd.concat(frames, ignore_index=True)

@@ -56,13 +56,6 @@ class Resampling:
         return Estimate(mean, mean - margin, mean + margin)
 
 
-def paired_difference(
-    trials: Sequence[Trial], rivals: Sequence[Trial], resampling: Resampling, comparisons: int
-) -> Estimate:
-    """MAE less the rival's, fold by fold."""
-    return _in_units(_maes(trials) - _maes(rivals), resampling, comparisons)
-
-
 def score_table(
     trials: Mapping[str, Sequence[Trial]], observed: Floats, resampling: Resampling
 ) -> pd.DataFrame:
@@ -71,7 +64,7 @@ def score_table(
     for loss, own in trials.items():
         mae = _in_units(_maes(own), resampling)
         rmse, r2 = _squared_scores(own, observed, resampling)
-        difference = paired_difference(own, trials[BASELINE], resampling, len(trials) - 1)
+        difference = _in_units(_maes(own) - _maes(trials[BASELINE]), resampling, len(trials) - 1)
         rounds = best_round(mean_curve(own), ROUND_SLACK)
         deltas = [trial.deltas.take(rounds - 1, mode="clip") for trial in own]
         rows.append(
@@ -99,6 +92,13 @@ def clear_winner(scores: pd.DataFrame) -> str | None:
         return str(better["loss"].iloc[0])
     worse = (robust["difference_low"] > 0) & (robust["difference"] > enough)
     return BASELINE if worse.all() else None
+
+
+def peers_of(best: str, trials: Mapping[str, Sequence[Trial]], resampling: Resampling) -> list[str]:
+    """The robust losses that cannot be told from the best."""
+    gaps = {loss: _maes(trials[loss]) - _maes(trials[best]) for loss in trials}
+    rivals = [loss for loss in trials if loss not in (best, BASELINE)]
+    return [loss for loss in rivals if _in_units(gaps[loss], resampling, len(rivals)).low <= 0]
 
 
 def _maes(trials: Sequence[Trial]) -> Floats:

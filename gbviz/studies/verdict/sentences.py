@@ -22,7 +22,6 @@ FEW_ROWS = 100
 def verdict_text(
     scores: pd.DataFrame, best: str | None, peers: Sequence[str], settings: Settings, target: str
 ) -> str:
-    """`peers` are the robust losses that cannot be told from the best."""
     rounds = counted(settings.n_estimators, "round")
     baseline = _row(scores, BASELINE)
     if best is None or best == BASELINE:
@@ -136,13 +135,11 @@ def readable_scores(scores: pd.DataFrame) -> pd.DataFrame:
         return "" if pd.isna(value) else f"{show(value)} ({show(low)} to {show(high)})"
 
     def readable(row: "pd.Series[Any]") -> dict[str, str]:
-        is_baseline = row["loss"] == BASELINE
+        difference = with_interval(row, "difference", number) * (row["loss"] != BASELINE)
         return {
             "loss": row["loss"],
             "MAE": with_interval(row, "mae", number),
-            "MAE less squared error's": ""
-            if is_baseline
-            else with_interval(row, "difference", number),
+            "MAE less squared error's": difference,
             "RMSE": with_interval(row, "rmse", number),
             "R²": with_interval(row, "r2", "{:.3f}".format),
             "rounds": str(row["rounds"]),
