@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/python -m pip
 
 .PHONY: run test lint bench screenshots
 
@@ -8,7 +9,7 @@ run: .venv/run-installed
 	$(BIN)/gbviz app $(ARGS)
 
 # The files run in their own order, so that the browser's few long tests start first.
-test: .venv/dev-installed
+test: .venv/kernels
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/dev-installed node_modules
@@ -19,12 +20,18 @@ lint: .venv/dev-installed node_modules
 	npm run --silent lint
 
 bench: .venv/dev-installed
+	$(PIP) install --quiet --editable ".[bench]"
 	for name in speed accuracy sweep verdict reading player app load; do \
 	  $(BIN)/python -m benchmarks.$$name || exit; \
 	done
 
 screenshots: .venv/dev-installed
 	$(BIN)/python -m benchmarks.screenshots
+
+# Compiled once into Numba's cache, or every process of the tests would do it at the same time.
+.venv/kernels: .venv/dev-installed gbviz/core/tree.py $(wildcard gbviz/core/kernels/*.py)
+	$(BIN)/python -m tests.warm_up
+	touch $@
 
 node_modules: package.json
 	npm install --no-package-lock --no-audit --no-fund
@@ -34,9 +41,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/run-installed: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(PIP) install --quiet --editable .
 	touch $@
 
 .venv/dev-installed: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(PIP) install --quiet --editable ".[dev]"
 	touch $@ .venv/run-installed

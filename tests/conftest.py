@@ -15,13 +15,21 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+NO_TABLES = "the real tables are not in ../shared/tables"
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    if count := sum(NO_TABLES in str(report.longrepr) for report in skipped):
+        terminalreporter.write_sep("!", f"{count} cases did not run: {NO_TABLES}", yellow=True)
+
 
 @pytest.fixture(scope="session")
 def shared_tables():
     """The folder of real public tables, which is kept beside the repository and not in it."""
     folder = Path(__file__).parents[2] / "shared" / "tables"
     if not folder.is_dir():
-        pytest.skip("the real tables are not in ../shared/tables")
+        pytest.skip(NO_TABLES)
     return folder
 
 

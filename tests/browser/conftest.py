@@ -32,7 +32,7 @@ def new_page(browser):
             faults.append(f"a request to {request.url}")
 
     def open_page(**options):
-        context = browser.new_context(**{"viewport": LAPTOP} | options)
+        context = browser.new_context(**{"viewport": LAPTOP, "reduced_motion": "reduce"} | options)
         context.set_default_timeout(60_000)
         context.on("request", check)
         context.on("weberror", lambda event: faults.append(str(event.error)))

@@ -23,11 +23,11 @@ X_RANGE = "document.querySelector('.js-plotly-plot')._fullLayout.xaxis.range"
 @pytest.mark.parametrize(
     ("path", "key"),
     [
-        ("?data=sine", "rate"),
-        ("outliers?upto=5&repeats=1&rounds=10", "size"),
+        ("?data=sine&rounds=20", "rate"),
+        ("outliers?upto=5&repeats=1&rounds=5", "size"),
         ("losses", "delta"),
-        ("bagging", "bag_depth"),
-        ("data?rate=1", "depth"),
+        ("bagging?rounds=10", "bag_depth"),
+        ("data?rate=1&depth=1&rows=30", "depth"),
     ],
 )
 def test_a_control_changes_each_page_and_its_link_restores_it(page, server, path, key):
