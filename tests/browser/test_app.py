@@ -20,26 +20,26 @@ STEPS = builtin.load("steps")
 X_RANGE = "document.querySelector('.js-plotly-plot')._fullLayout.xaxis.range"
 
 
-@pytest.mark.parametrize(
-    ("path", "key"),
-    [
-        ("?data=sine&rounds=20", "rate"),
-        ("outliers?upto=5&repeats=1&rounds=5", "size"),
-        ("losses", "delta"),
-        ("bagging?rounds=10", "bag_depth"),
-        ("data?rate=1&depth=1&rows=30", "depth"),
-    ],
-)
-def test_a_control_changes_each_page_and_its_link_restores_it(page, server, path, key):
-    visit(page, server, path)
-    before = numbers(page)
-    nudge(page, key, "Home" if key == "bag_depth" else "ArrowRight")
-    after = numbers(page)
-    assert after[0] != before[0]
+def test_a_control_changes_each_page_and_its_link_restores_it(page, server):
+    """In one tour, since loading the app takes most of a browser test's time."""
+    visit(page, server, "losses?data=sine&rows=30&rounds=5&rate=0.5&depth=1&upto=5&repeats=1")
+    for title, key in (
+        ("Losses", "delta"),
+        ("Rounds", "rate"),
+        ("Outliers", "size"),
+        ("Bagging vs boosting", "bag_depth"),
+        ("Your data", "depth"),
+    ):
+        page.get_by_role("link", name=title).click()
+        settle(page)
+        before = numbers(page)
+        nudge(page, key, "Home" if key == "bag_depth" else "ArrowRight")
+        after = numbers(page)
+        assert after[0] != before[0], title
 
-    page.reload()  # a new session, which has only the link to go by
-    settle(page)
-    assert numbers(page) == after
+        page.reload()  # a new session, which has only the link to go by
+        settle(page)
+        assert numbers(page) == after, title
 
 
 def test_dragging_the_round_redraws_before_release_without_the_server(page, server):
@@ -63,15 +63,22 @@ def test_dragging_the_round_redraws_before_release_without_the_server(page, serv
     expect(page).to_have_url(f"{server}/?round=20")
 
 
-@pytest.mark.parametrize("kind", [gbviz.BoostingRegressor, gbviz.XGBoostRegressor])
-def test_the_player_shows_staged_predicts_numbers(page, server, kind):
+def test_the_player_shows_staged_predicts_numbers(page, server):
     data = builtin.load("tips")
     X, y = data.features[data.is_train], data.target[data.is_train]
-    stages = list(kind("huber").fit(X, y).staged_predict(X))
-    visit(page, server, f"?data=tips&loss=huber&engine={kind._engine}&round=1")
-    for at in (1, 2, 37, 100):
-        round_control(page).fill(str(at))
-        assert np.allclose(series(page, "Training rows", 1), y - stages[at - 1], atol=1e-5)
+    visit(page, server, "?data=tips&loss=huber&round=1")
+    page.get_by_text("More model settings").click()
+    for engine, kind in {
+        "gbviz": gbviz.BoostingRegressor,
+        "XGBoost": gbviz.XGBoostRegressor,
+    }.items():
+        stages = list(kind("huber").fit(X, y).staged_predict(X))
+        page.get_by_role("radio", name=engine).click()
+        expect(page.locator(".gbviz-caption")).to_contain_text(f"{engine}, Huber", timeout=30_000)
+        for at in (1, 2, 37, 100):
+            round_control(page).fill(str(at))
+            assert np.allclose(series(page, "Training rows", 1), y - stages[at - 1], atol=1e-5)
+        settle(page)
 
 
 def test_play_keys_and_the_loss_curve_move_the_round(page, server):
@@ -191,7 +198,7 @@ def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_pa
         writer.writerow([script, "=2+2", markdown, image])
         for row in range(60):
             writer.writerow([kinds[row % 3], rng.random(), "same", -9 * (row % 3) - rng.random()])
-    visit(page, server, "data?rate=0.7&round=1&rounds=5&upto=2&repeats=1")
+    visit(page, server, "data?rate=0.7&rows=20&round=1&rounds=5&upto=2&repeats=1")
     page.locator("input[type=file]").set_input_files(tmp_path / "<i>_t_.csv")
     main = page.get_by_test_id("stMain")
 

@@ -7,7 +7,7 @@ from gbviz.scenes import limits
 @pytest.fixture(autouse=True)
 def short_verdicts(monkeypatch):
     """These tests are about the pages. tests/studies runs the verdict at its full length."""
-    monkeypatch.setattr(limits, "MAX_ROUNDS", 15)
+    monkeypatch.setattr(limits, "MAX_ROUNDS", 6)
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ from gbviz.data import builtin
 from gbviz.ui import cache
 from tests.ui.driver import charts, go_to, open_app, texts
 
-QUICK = {"rate": 0.7}
+QUICK = {"rate": 0.7, "depth": 1}
 
 
 def table(**options):
