@@ -41,8 +41,9 @@ def boost(
             tree = grower.grow(pull[k], heeded, None if stiffness is None else stiffness[k])
             leaves = tree.leaves(grower.columns, grower.workers)
 
-            # 3. Give each leaf the value that lowers the loss most.
-            tree.values[:] = loss.leaf_values(tree.values, target[k], scores[k], sample, leaves)
+            # 3. Each leaf comes with Newton's step, Σ pull / Σ stiffness. Some losses know better.
+            if loss.solves_leaves:
+                tree.values[:] = loss.leaf_values(tree.values, target[k], scores[k], sample, leaves)
 
             # 4. Shrink it, and add it to the scores.
             tree.add_to(scores[k], leaves, learning_rate)

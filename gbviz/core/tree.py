@@ -184,7 +184,7 @@ def _best_cut(
         left = _plus(left, bins, code)
         excess = left[PULL] - value * left[CURVATURE]
         sizes = left[CURVATURE] * (whole - left[CURVATURE])
-        if excess * excess > bar * sizes and sizes > 0 and least <= left[WEIGHT] <= most:
+        if excess * excess > bar * sizes and least <= left[WEIGHT] <= most and sizes > 0:
             gain = excess * excess * whole / sizes
             best, bar = (gain, code + 1, left), gain * splits.CLEARLY_MORE / whole
     return best
@@ -192,7 +192,8 @@ def _best_cut(
 
 @subroutine
 def _plus(sums: Sums, bins: Floats, code: int) -> Sums:
-    return sums[0] + bins[code, PULL], sums[1] + bins[code, CURVATURE], sums[2] + bins[code, WEIGHT]
+    total, curvature = sums[0] + bins[code, PULL], sums[1] + bins[code, CURVATURE]
+    return total, curvature, sums[2] + bins[code, WEIGHT] if bins.shape[1] > 2 else curvature
 
 
 @subroutine

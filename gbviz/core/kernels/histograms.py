@@ -18,15 +18,15 @@ USUAL_WIDTH = 256  # bins, with the default max_bins
 
 @kernel
 def fill_histograms(
-    nodes: Nodes,
     first: int,
     stop: int,
-    counted: Ints,
-    by_row: Ints,
-    columns: Ints,
     pull: Floats,
     weight: Floats,
     curvature: Floats | None,
+    nodes: Nodes,
+    counted: Ints,
+    by_row: Ints,
+    columns: Ints,
     first_row: int,
     rows: Ints,
     spans: Ints,

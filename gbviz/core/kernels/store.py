@@ -25,7 +25,6 @@ class Histograms:
     """Sums rows into the histograms of `nodes`. Each thread takes whole shards of the table."""
 
     def __init__(self, nodes: Nodes, binned: Binned, slots: int, workers: Workers) -> None:
-        self._nodes, self._binned, self._workers = nodes, binned, workers
         (features, rows), most_leaves = binned.columns.shape, (len(nodes) + 1) // 2
         # A power of two, which the usual numbers of threads share evenly.
         n_shards = min(MAX_SHARDS, 1 << max(0, (rows // SHARD_ROWS).bit_length() - 1))
@@ -38,14 +37,18 @@ class Histograms:
         bounds = [rows * shard // n_shards for shard in range(n_shards + 1)]
         spans = np.empty((n_shards, len(nodes), 2), np.int64)
         dealt = [np.empty((2, size), np.uint32) for size in np.diff(bounds)]
-        self._shards = list(zip(bounds, dealt, spans, partial, strict=False))
+        common = nodes, self.store[0], binned.by_row, binned.columns
+        self._shards = [common + own for own in zip(bounds, dealt, spans, partial, strict=False)]
+        self._workers = workers
 
     def fill(
         self, first: int, stop: int, pull: Floats, weight: Floats, curvature: Floats | None
     ) -> None:
-        nodes, counted, table = self._nodes, self.store[0], self._binned
-        given = nodes, first, stop, counted, table.by_row, table.columns, pull, weight, curvature
-        self._workers.each(lambda shard: fill_histograms(*given, *shard), self._shards)
+        given = first, stop, pull, weight, curvature
+        if len(self._shards) == 1:  # sharing out would cost a small fit more than the work
+            fill_histograms(*given, *self._shards[0])
+        else:
+            self._workers.each(lambda shard: fill_histograms(*given, *shard), self._shards)
 
 
 @subroutine

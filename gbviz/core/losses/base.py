@@ -27,6 +27,7 @@ class Loss(ABC):
     name = ""
     link: ClassVar[type[Link]] = Scale
     newton = True  # whether trees are grown with the stiffness, or on the pulls alone
+    solves_leaves = False  # whether it has `leaf_values` of its own
     robust = False  # whether a row's pull levels off as it moves far away
     uses_delta = False
     takes: ClassVar[tuple[str, ...]] = ()  # the settings that it reads, apart from δ
@@ -59,7 +60,7 @@ class Loss(ABC):
     def leaf_values(
         self, grown: Floats, target: Floats, score: Floats, weight: Floats, leaves: Ints
     ) -> Floats:
-        """What each leaf should add. It was `grown` with Newton's step, Σ pull / Σ stiffness."""
+        """What each leaf should add, in place of the value that it was `grown` with."""
         return grown
 
     def best_constant(self, target: Floats, weight: Floats) -> float | Floats:

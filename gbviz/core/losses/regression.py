@@ -28,11 +28,9 @@ class SquaredError(ResidualLoss):
     def best_steps(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
         return weights.means(r, weight, leaves, size)
 
-    def leaf_values(self, grown: Floats, *rows: object, **named: object) -> Floats:
-        return grown  # a leaf's mean pull is that mean already
-
     auto: bool = False
     robust = False
+    solves_leaves = False  # a leaf's mean pull is that mean already
     name, label, aliases = "squared_error", "squared error", ("mse", "l2")
     xgboost_name, xgboost_matches = "reg:squarederror", True
     meaning = "The further off, the harder it pulls."

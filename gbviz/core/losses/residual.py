@@ -25,7 +25,7 @@ class ResidualLoss(Loss):
     delta: float = 1.0
     auto: bool = True  # whether δ follows the residuals from round to round
 
-    newton = False
+    newton, solves_leaves = False, True
     robust = True
     convex = True
     kinked = False  # whether the pull jumps at r = 0

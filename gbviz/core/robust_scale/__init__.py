@@ -1,7 +1,7 @@
 """The standard deviation that a target would have without its bad labels. Automatic δ rests on it.
 
 The median absolute deviation won't do: skew and ties shrink it, and bad labels inflate it. The
-constants in this folder were set together, on the tables of `benchmarks.accuracy`.
+constants in this folder were set together, on real tables; `benchmarks.accuracy` tests them.
 """
 
 import numpy as np
