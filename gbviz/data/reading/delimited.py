@@ -14,7 +14,7 @@ from gbviz.data.reading.splitting import split
 from gbviz.data.reading.wording import quoted
 from gbviz.errors import InputError
 
-_UTF8 = ("ascii", "utf-8", "utf-8-sig")
+_UTF8 = ("utf-8", "utf-8-sig")
 # Given more to choose from, the detector misreads a table's few signs, such as € and °.
 _ENCODINGS = (*_UTF8, "utf-16", "cp1252")
 _NOT_TEXT = (
@@ -48,6 +48,8 @@ def read_delimited(data: bytes, options: Options, limits: Limits, notes: list[st
 
 
 def _as_utf8(data: bytes, given: str | None, notes: list[str]) -> bytes:
+    if given is None and data.isascii():  # it is UTF-8 as it stands, and large files mostly are
+        return data
     found = given or detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     # Control characters make a file look binary, though they may only pad or part its cells.
     encoding = found or "utf-8"
