@@ -1,6 +1,6 @@
 """Where a growing tree's histograms are kept, and which of them must be summed from the rows."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -38,7 +38,8 @@ class Histograms:
         spans = np.empty((n_shards, len(nodes), 2), np.int64)
         dealt = [np.empty((2, size), np.uint32) for size in np.diff(bounds)]
         common = nodes, self.store[0], binned.by_row, binned.columns
-        self._shards = [common + own for own in zip(bounds, dealt, spans, partial, strict=False)]
+        each = zip(bounds, dealt, spans, partial, strict=False)
+        self._shards: list[Any] = [common + own for own in each]
         self._workers = workers
 
     def fill(
