@@ -23,6 +23,7 @@ _MOST_GAPS = 200
 class Layout:
     names: list[str]  # as written, one for each column of the table; "" where there is none
     body: Ints  # the positions of the data rows in the grid
+    header: Row | None
 
 
 def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
@@ -58,7 +59,7 @@ def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
 
     names = _names(grid, header, body, notes) if header else [""] * _usual_width(grid, body)
     _check_widths(grid, body, len(names), notes)
-    return Layout(names, body)
+    return Layout(names, body, header)
 
 
 def _note_header(header: Row | None, first: Row, notes: list[str]) -> None:
