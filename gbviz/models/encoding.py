@@ -1,16 +1,17 @@
 """Turning a table's columns into the numbers that trees split on."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+import reprlib
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from gbviz.arrays import Floats, Ints, Mask
+from gbviz.arrays import Floats, Mask
 from gbviz.core.kernels import MAX_CATEGORIES
 from gbviz.errors import InputError
+from gbviz.models.labels import codes_of, meaning
 
 Features: TypeAlias = pd.DataFrame | np.ndarray[Any, Any]
 Kind: TypeAlias = Literal["number", "boolean", "date", "duration", "category"]
@@ -29,6 +30,7 @@ class Column:
     name: str
     kind: Kind = "number"
     categories: tuple[Any, ...] = ()
+    coverage: float = field(default=1.0, compare=False)  # the categories' share of its values
 
     @classmethod
     def fit(cls, name: str, values: "pd.Series[Any]") -> "Column":
@@ -48,26 +50,30 @@ class Column:
         # Ties go by name, so the order of the rows changes nothing.
         commonest = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
         labels = (self.categories[code] for code in commonest if counts[code])
-        return replace(self, categories=tuple(sorted(labels, key=str)))
+        coverage = float(counts[commonest].sum() / counts.sum()) if counts.any() else 1.0
+        return replace(self, categories=tuple(sorted(labels, key=str)), coverage=coverage)
 
-    def coded(self, labels: Iterable[Any], places: Ints) -> Floats:
-        """Its code for each of `labels[places]`, where place −1 is a missing value."""
+    def recode(self, codes: Floats, source: "Column") -> Floats:
+        """Its own codes for those of `source`, which holds all of its categories."""
         code_of = {label: code for code, label in enumerate(self.categories)}
-        return np.array([*(code_of.get(label, np.nan) for label in labels), np.nan])[places]
+        own = np.array([*(code_of.get(label, np.nan) for label in source.categories), np.nan])
+        return own.take(np.nan_to_num(codes, nan=-1).astype(np.int64))
 
     def encode(self, values: "pd.Series[Any]") -> Floats:
         """Dates and durations become seconds. A category that `fit` never saw is missing."""
         if values.isna().all():
             return np.full(len(values), np.nan)
         if self.kind == "category":
-            places, labels = pd.factorize(hashable(values))
-            return self.coded(labels, places)
+            places, labels = pd.factorize(hashable(values))  # place −1 is a missing value
+            return np.array([*codes_of(labels, self.categories), np.nan])[places]
         is_time = self.kind in ("date", "duration")
         try:
             if types.is_numeric_dtype(values) if is_time else values.dtype.kind in "mM":
                 raise TypeError(f"it now has type {values.dtype}")
-            if isinstance(values.dtype, pd.PeriodDtype):
-                values = values.dt.start_time
+            if self.kind == "boolean" and not types.is_numeric_dtype(values):
+                values = values.map(meaning, na_action="ignore")
+            if types.infer_dtype(values) == "period":
+                values = values.infer_objects().dt.start_time
             if self.kind == "date":
                 values = (pd.to_datetime(values, utc=True) - _EPOCH).dt.total_seconds()
             elif self.kind == "duration":
@@ -76,6 +82,19 @@ class Column:
         except (TypeError, ValueError) as error:
             message = f"Column {self.name!r} held {self.kind}s when the model was fitted: {error}."
             raise InputError(message) from None
+
+    def strangers(self, values: "pd.Series[Any]") -> str:
+        """A sentence if most values are categories that it lacks, and otherwise ""."""
+        present = values.dropna()
+        unknown = present[np.isnan(self.encode(present))]
+        # Of a column with too many categories, the fit itself left some out.
+        if len(present) - len(unknown) >= self.coverage * len(present) / 2:
+            return ""
+        return (
+            f"In column {self.name!r}, {len(unknown):,} of {len(present):,} values are categories "
+            f"that the model does not know, such as {unknown.iloc[:1].tolist()[0]!r}. They count "
+            f"as missing. It knows {reprlib.repr(list(self.categories))}."
+        )
 
     def describe(self, value: float) -> str:
         """An encoded value in the column's own terms, such as a split's threshold."""
@@ -119,6 +138,18 @@ class Encoder:
             encoded[:, index] = self.columns[index].encode(values)
         return encoded
 
+    def doubts(self, X: Features) -> list[str]:
+        """Sentences on what in new rows would be encoded without an error, but not as meant."""
+        if not (isinstance(X, pd.DataFrame) or self.categorical.any()):
+            return []
+        table, own = pd.DataFrame(X), [column.name for column in self.columns]
+        # scikit-learn checks the columns' names only if they are text.
+        names = [str(name) for name in table.columns]
+        if isinstance(X, pd.DataFrame) and names != own and sorted(names) == sorted(own):
+            return ["X has the columns of the fit in another order. They are taken by position."]
+        places = np.flatnonzero(self.categorical).tolist()
+        return [text for at in places if (text := self.columns[at].strangers(table.iloc[:, at]))]
+
     def narrowed(self, encoded: Floats) -> "Encoder":
         return Encoder(tuple(map(Column.narrowed, self.columns, encoded.T)))
 
@@ -127,13 +158,13 @@ class Encoder:
         recoded = encoded if self == source else encoded.copy()
         for own, other, values in zip(self.columns, source.columns, recoded.T, strict=True):
             if own != other:
-                values[:] = own.coded(other.categories, np.nan_to_num(values, nan=-1).astype(int))
+                values[:] = own.recode(values, other)
         return recoded
 
 
 def hashable(values: "pd.Series[Any]") -> "pd.Series[Any]":
     """Lists and other cells that cannot be hashed go by their text."""
-    if values.dtype != object or types.infer_dtype(values) == "string":
+    if values.dtype.type not in (np.object_, list, dict) or types.infer_dtype(values) == "string":
         return values
     cells = [cell if types.is_hashable(cell) else str(cell) for cell in values]
     return pd.Series(cells, values.index, dtype=object)

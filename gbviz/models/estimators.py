@@ -42,7 +42,8 @@ class _Regressor(Parameters, RegressorMixin, BaseEstimator):  # type: ignore[mis
         if np.asarray(y).ndim == 2:
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
-        for message in self._model.warnings:
+        doubts = self._model.encoder.doubts(validation[0]) if validation else []
+        for message in (*self._model.warnings, *(f"X_val: {doubt}" for doubt in doubts)):
             warnings.warn(message, FitWarning, stacklevel=2)
         self.n_estimators_ = self._model.rounds
         self.delta_ = self._model.delta()
@@ -52,12 +53,12 @@ class _Regressor(Parameters, RegressorMixin, BaseEstimator):  # type: ignore[mis
     def predict(self, X: Any) -> Floats:
         check_is_fitted(self)
         workers = Workers(Settings(n_jobs=self.n_jobs).threads)
-        return self._model.predict(self._features(X, reset=False), workers=workers)
+        return self._model.predict(self._new_rows(X), workers=workers)
 
     def staged_predict(self, X: Any) -> Iterator[Floats]:
         """The predictions after round 1, 2, 3…, as in scikit-learn."""
         check_is_fitted(self)
-        return islice(self._model.stages(self._features(X, reset=False)), 1, None)
+        return islice(self._model.stages(self._new_rows(X)), 1, None)
 
     def _settings(self) -> Settings:
         parameters = self.get_params()
@@ -71,6 +72,12 @@ class _Regressor(Parameters, RegressorMixin, BaseEstimator):  # type: ignore[mis
             validate_data(self, features, reset=reset, skip_check_array=True)
         except (TypeError, ValueError) as error:  # the wrong number or names of columns
             raise InputError(str(error)) from None
+        return features
+
+    def _new_rows(self, X: Any) -> Features:
+        features = self._features(X, reset=False)
+        for message in self._model.encoder.doubts(features):
+            warnings.warn(message, FitWarning, stacklevel=3)
         return features
 
     def __sklearn_is_fitted__(self) -> bool:

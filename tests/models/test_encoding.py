@@ -3,10 +3,12 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gbviz import BoostingRegressor, InputError, XGBoostRegressor
+import gbviz
+from gbviz import BoostingRegressor, FitWarning, InputError, XGBoostRegressor
 from gbviz.core.kernels import MAX_CATEGORIES
 from gbviz.models.encoding import Column, Encoder
 
@@ -15,6 +17,13 @@ COLUMNS = {
     "text": (pd.Series(["a", "None", None]), "category"),
     "objects": (pd.Series(["a", 1, None], dtype=object), "category"),
     "lists": (pd.Series([["a"], ["a", "b"], None]), "category"),
+    "dicts": (pd.Series([{"a": 1}, {"a": 2}, None]), "category"),
+    "arrays": (pd.Series([np.array([1]), np.array([1, 2]), None]), "category"),
+    "arrow lists": (
+        pd.Series([[1], [1, 2], None], dtype=pd.ArrowDtype(pa.list_(pa.int8()))),
+        "category",
+    ),
+    "tuples": (pd.Series([("a",), ("a", "b"), None]), "category"),
     "category": (pd.Series(pd.Categorical([7, 3, None], categories=[1, 3, 7])), "category"),
     "intervals": (pd.Series(pd.cut([1, 5, np.nan], [0, 2, 9])), "category"),
     "boolean": (pd.Series([True, False, None], dtype="boolean"), "boolean"),
@@ -23,6 +32,7 @@ COLUMNS = {
     "Float32": (pd.Series([1, 2, None], dtype="Float32"), "number"),
     "arrow": (pd.Series([1, 2, None], dtype="int64[pyarrow]"), "number"),
     "number objects": (pd.Series([1, 2.5, pd.NA], dtype=object), "number"),
+    "large neighbours": (pd.Series([20240311, 20240312, None]), "number"),
     "decimals": (pd.Series([Decimal(1), Decimal(2), None]), "number"),
     "sparse": (pd.Series(pd.arrays.SparseArray([1, 2, np.nan])), "number"),
     "dates": (pd.Series(DAYS), "date"),
@@ -30,6 +40,7 @@ COLUMNS = {
     "arrow dates": (pd.Series(DAYS).astype("timestamp[s][pyarrow]"), "date"),
     "date objects": (pd.Series([date(1500, 1, 1), date(9999, 12, 31), None]), "date"),
     "periods": (pd.Series(DAYS.to_period("D")), "date"),
+    "period objects": (pd.Series(DAYS.to_period("D")).astype(object), "date"),
     "durations": (pd.Series([timedelta(1), timedelta(2), None]), "duration"),
 }
 
@@ -54,6 +65,85 @@ def test_categories_go_by_label_and_a_new_one_is_missing(Regressor):
     model = Regressor(learning_rate=1, n_estimators=5).fit(X, [1, 9, 2, 5] * 20)
     new = pd.DataFrame({"town": pd.Categorical(["c", "z", "a"], categories=["z", "c", "a"])})
     assert_allclose(model.predict(new), [2, 5, 1], atol=1e-3)
+
+
+def shops(values):
+    return pd.DataFrame({"shop": values})
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ([1, 2], ["1", "2"]),
+        ([1.0, 2.0], ["1", "2"]),
+        ([1, 2], ["1.0", "2.0"]),
+        ([7, 2**60 + 1], ["007", str(2**60 + 1)]),
+        ([0.1, 2.5], ["0.10", "2.5"]),
+        ([True, False], ["True", "False"]),
+        ([True, False], ["true", "FALSE"]),
+        (DAYS[:2], ["2024-03-11", "2024-03-12"]),
+        (DAYS[:2], DAYS[:2].date),
+        ([b"a", b"b"], ["a", "b"]),
+        (pd.cut([1, 5], [0, 2, 9]), ["(0, 2]", "(2, 9]"]),
+    ],
+    ids=str,
+)
+def test_a_category_that_changed_its_type_is_matched(one, other):
+    for before, after in ((one, other), (other, one)):
+        X = shops(pd.Categorical(list(before) * 10))
+        model = BoostingRegressor(learning_rate=1, n_estimators=1).fit(X, [1, 9] * 10)
+        assert_allclose(model.predict(shops(after)), [1, 9])
+
+
+def test_a_boolean_may_come_back_as_text():
+    column = Column.fit("sold", pd.Series([True, False]))
+    assert_array_equal(column.encode(pd.Series(["False", "true", None])), [0, 1, np.nan])
+    with pytest.raises(InputError, match="'sold' held booleans"):
+        column.encode(pd.Series(["maybe"]))
+
+
+def test_categories_that_only_look_alike_stay_apart():
+    column = Column("version", "category", ("01", "1", "1.1", 2, "2", "3.0", "3.00"))
+    codes = column.encode(pd.Series(["01", 1, "1.10", 2, "2", 3], dtype=object))
+    assert_array_equal(codes, [0, 1, np.nan, 3, 4, np.nan])
+
+
+@both
+def test_a_column_of_mostly_new_categories_is_named(Regressor):
+    X, y, new = shops(["a", "b"] * 10), [1, 9] * 10, shops(["A", "B", "a", None, None])
+    model = Regressor(n_estimators=2, n_iter_no_change=1).fit(X, y)
+    for use in (
+        model.predict,
+        model.staged_predict,
+        lambda new: model.fit(X, y, X_val=new, y_val=range(5)),
+    ):
+        with pytest.warns(FitWarning, match="'shop', 2 of 3 values .* such as 'A'") as caught:
+            use(new)
+        assert caught[0].filename == __file__
+
+
+@pytest.mark.filterwarnings("error")
+def test_categories_that_were_too_rare_to_keep_are_not_called_new():
+    X = shops([f"shop {number}" for number in range(3 * MAX_CATEGORIES)])
+    model = BoostingRegressor(n_estimators=1).fit(X, range(len(X)))
+    model.predict(X)
+    with pytest.warns(FitWarning, match="'shop'"):
+        model.predict(X + "!")
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_folds_of_a_study_hold_new_categories_in_silence():
+    X, y = shops([f"shop {number}" for number in range(30)]), np.arange(30)
+    gbviz.compare_losses(X, y, split="time", max_rounds=2)
+    gbviz.find_suspects(X, y)
+    gbviz.outlier_sweep(X, y, [0], engines="gbviz", losses="squared_error", n_estimators=2)
+
+
+def test_numbered_columns_in_another_order_are_pointed_out():
+    X = pd.DataFrame(np.eye(2))
+    with pytest.warns(FitWarning, match="another order"):
+        BoostingRegressor(n_estimators=1).fit(X, [0, 1]).predict(X[[1, 0]])
 
 
 def test_the_rarest_of_too_many_categories_are_missing():
