@@ -1,14 +1,17 @@
 """Dealing rows into folds: some to train on, some to stop by, and some to score."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
+from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
-from gbviz.models.encoding import Column
+from gbviz.models.encoding import Column, hashable
+from gbviz.studies.inputs import FEWEST_ROWS
 
 SplitKind: TypeAlias = Literal["random", "time", "group"]
 SPLIT_KINDS: tuple[SplitKind, ...] = get_args(SplitKind)
@@ -17,15 +20,21 @@ FOLDS = 5
 TIME_BLOCKS = 16
 FEWEST_UNITS = 4  # groups or times: two folds need that many
 SMALL_TABLE = 500  # rows; below it, a score depends more on the deal, and fits are cheap
+MOST_COPIES = 5  # of the average row; more, and the table is taken to look its targets up
 FOLD_STREAM = 4  # follows the streams of gbviz.data.dataset
 
 
 @dataclass(frozen=True)
 class Split:
-    """How rows are held out. A time split without a column takes the rows in their order."""
+    """How rows are held out. A time split without a column takes the rows in their order.
+
+    A column that is not among the features brings its `values`, one for each row of the data set.
+    """
 
     kind: SplitKind = "random"
     column: str | None = None
+    values: "pd.Series[Any] | None" = field(default=None, compare=False, repr=False)
+    digest: str = field(default="", init=False)  # of the values, since caches key on a split
 
     def __post_init__(self) -> None:
         if self.kind not in SPLIT_KINDS:
@@ -36,6 +45,29 @@ class Split:
             raise InputError(
                 f"A random split takes no column. For {self.column!r}, choose time or group."
             )
+        if self.values is not None:
+            cells = pd.util.hash_pandas_object(hashable(self.values), index=False).to_numpy()
+            vars(self)["digest"] = hashlib.sha256(cells.tobytes()).hexdigest()
+
+    @classmethod
+    def by(cls, kind: SplitKind, column: Any) -> "Split":
+        """From a column's name, which may be a tuple, or from the values themselves."""
+        if not pd.api.types.is_list_like(column) or isinstance(column, tuple):
+            return cls(kind, None if column is None else str(column))
+        try:
+            values = pd.Series(column).infer_objects()
+        except (TypeError, ValueError):
+            raise InputError("split_column must be a name, or one value for each row.") from None
+        return cls(kind, "split_column" if values.name is None else str(values.name), values)
+
+    def without_groups(self, dataset: Dataset) -> Dataset:
+        """A group's name says nothing about a group never seen, yet the trees would lean on it."""
+        if self.kind != "group" or self.values is not None:
+            return dataset
+        features = dataset.features.loc[:, [str(name) != self.column for name in dataset.features]]
+        if features.shape[1] == 0:
+            raise InputError(f"{self.column!r} holds the groups, which leaves no features.")
+        return replace(dataset, features=features)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,26 +97,33 @@ def split_units(features: pd.DataFrame, split: Split) -> Ints:
     if split.column is None:
         return np.arange(len(features))
     names = [str(name) for name in features.columns]
-    if split.column not in names:
+    if split.values is None and split.column not in names:
         raise InputError(f"The split column {split.column!r} is not among the features.")
-    values = features.iloc[:, names.index(split.column)]
+    values = features.iloc[:, names.index(split.column)] if split.values is None else split.values
+    if len(values) != len(features):
+        raise InputError(f"split_column has {len(values):,} values for {len(features):,} rows.")
     if missing := int(values.isna().sum()):
         raise InputError(
             f"The split column {split.column!r} is empty in {missing:,} of {len(values):,} rows. "
             "Fill these in, remove them, or choose another column."
         )
     if split.kind == "group":
-        return pd.factorize(values)[0]
+        return pd.factorize(hashable(values))[0]
     return np.unique(_moments(split.column, values), return_inverse=True)[1]
 
 
 def copy_units(features: pd.DataFrame, target: Floats) -> Ints:
     """Units in which copies of a row stay together, since one would give the other away."""
     cells = pd.util.hash_pandas_object(features, index=False)
+    units = cells.groupby([cells.to_numpy(), target], sort=False).ngroup().to_numpy()
+    rows, combinations = len(cells), cells.nunique()
     # Where few combinations of features exist, equal rows are separate observations.
-    if cells.nunique() <= len(cells) / 2:
-        return np.arange(len(cells))
-    return pd.MultiIndex.from_arrays([cells, target]).factorize()[0]
+    are_few = combinations <= rows / 2 and (
+        combinations < FEWEST_ROWS
+        or combinations <= (units.max() + 1) / 2  # each comes with several targets
+        or (rows > MOST_COPIES * combinations and not _is_measured(features, combinations))
+    )
+    return np.arange(rows) if are_few else units
 
 
 def make_folds(units: Ints, strata: Ints, split: Split, rng: np.random.Generator) -> list[Fold]:
@@ -127,6 +166,12 @@ def _forward_folds(units: Ints, count: int) -> list[Fold]:
         turn = Turn(np.flatnonzero(~is_train & (block < scored)), np.flatnonzero(block == scored))
         folds.append(Fold(np.flatnonzero(is_train), (turn,)))
     return folds
+
+
+def _is_measured(features: pd.DataFrame, combinations: int) -> bool:
+    """Whether a feature has so many fractional values that rows would not agree by chance."""
+    numbers = (values.dropna() for _, values in features.items() if values.dtype.kind == "f")
+    return any(each[each != each.round()].nunique() > combinations / 2 for each in numbers)
 
 
 def _moments(name: str, values: "pd.Series[Any]") -> Floats | Ints:

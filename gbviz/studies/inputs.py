@@ -26,13 +26,14 @@ DECIDED_BY_STUDIES = (
 
 
 def as_dataset(X: Any, y: Any, task: Task = REGRESSION) -> Dataset:
-    features = pd.DataFrame(check_features(X)).rename(columns=str)
+    features = pd.DataFrame(check_features(X))
+    features = features.set_axis([str(name) for name in features.columns], axis="columns")
     if features.columns.has_duplicates:
         name = features.columns[features.columns.duplicated()][0]
         raise InputError(f"X has more than one column named {name!r}. Rename or drop the others.")
     # A list of mixed rows arrives as objects, and the studies go by each column's type.
     features = features.infer_objects()
-    for name in features.columns[features.dtypes == np.dtype(object)]:
+    for name in features.columns[[dtype.kind == "O" for dtype in features.dtypes]]:
         features[name] = hashable(features[name])
     name = str(y.name) if isinstance(y, pd.Series) and y.name is not None else "y"
     return Dataset.of("X", features, task.check_target(y, len(features)), name)

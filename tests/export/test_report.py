@@ -13,8 +13,10 @@ from click.testing import CliRunner
 
 import gbviz
 from gbviz.cli import main
+from gbviz.data.selection import select
 from gbviz.errors import InputError
 from gbviz.export.report import Report, Subject, report_study, study
+from gbviz.models.settings import Settings
 from gbviz.scenes.scene import Scene
 from gbviz.studies.folds import Split
 from gbviz.studies.progress import finish
@@ -85,7 +87,11 @@ def assert_printed(report, printed):
 
 def run_here(script, capsys, monkeypatch, *arguments):
     monkeypatch.setattr(sys, "argv", [str(script), *map(str, arguments)])
-    runpy.run_path(str(script))
+    names = runpy.run_path(str(script))
+    assert set(re.findall(r"gbviz\.(\w+)", script.read_text("utf-8"))) <= set(gbviz.__all__)
+    # The report offers this code to run after the script, which must leave it the whole table.
+    exec(names["verdict"].gbviz_code, names)
+    assert len(names["X"]) == len(names["y"]) == len(names["suspects"])
     return capsys.readouterr().out
 
 
@@ -119,8 +125,23 @@ def test_a_sampled_table_says_so_and_still_reproduces(sales, tmp_path, monkeypat
     assert_printed(report, run_here(tmp_path / "out-reproduce.py", capsys, monkeypatch, sales))
 
 
-def test_built_in_data_reproduces_as_it_was_spoiled(tmp_path, monkeypatch, capsys):
-    choices = {"data": "sine", "rows": 100, "seed": 2, "delta": 0.5, "rate": 0.3, "leaf": 8}
+def test_a_time_column_that_is_no_feature_is_none_in_the_script(
+    sales, tmp_path, monkeypatch, capsys
+):
+    reading = {"header_row": 2, "encoding": "cp1250", "day_first": True}
+    table = gbviz.read_table(sales, **reading)
+    selection = select(table, TARGET, exclude=["day", "tax"])
+    split = Split.by("time", table.frame["day"].iloc[selection.rows])
+    report = finish(report_study(Subject.of_file(table, reading, selection, Settings(), split, 6)))
+    assert "time, by day (not a feature)" in words(section(report.html, "settings"))
+    assert "'day', which is not a feature" in words(section(report.html, "method"))
+    script = report.write(tmp_path / "out.html")
+    assert_printed(report.html, run_here(script, capsys, monkeypatch, sales))
+
+
+@pytest.mark.parametrize("data", ["sine", "tips"])
+def test_built_in_data_reproduces_as_it_was_spoiled(data, tmp_path, monkeypatch, capsys):
+    choices = {"data": data, "rows": 100, "seed": 2, "delta": 0.5, "rate": 0.3, "leaf": 8}
     choices |= {"bad": 5.0, "kind": "shift_up", "move": ((4, 30.0),), "add": ((2.5, -20.0),)}
     shares = []
     report = finish(

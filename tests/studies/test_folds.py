@@ -49,6 +49,21 @@ def test_copies_stay_together_unless_the_features_are_few_and_discrete():
 
 
 @pytest.mark.parametrize(
+    ("times", "step", "targets", "units"),
+    [(2, 1, 1, 30), (10, 0.37, 1, 30), (10, 1, 1, 300), (4, 0.37, 3, 120)],
+    ids=["doubled", "measured", "looked up", "several targets each"],
+)
+def test_a_repeated_table_is_told_from_a_discrete_one(times, step, targets, units):
+    repeat, x = np.divmod(np.arange(30 * times), 30)
+    assert len(set(copy_units(pd.DataFrame({"x": step * x}), x + repeat % targets))) == units
+
+
+def test_splits_by_other_values_are_other_cache_keys():
+    one, same, other = (Split.by("time", values) for values in ([1, 2], [1, 2], [2, 1]))
+    assert len({one, same, other, Split("time", one.column)}) == 3
+
+
+@pytest.mark.parametrize(
     ("values", "kind", "cause"),
     [
         (["a"] * 30, "group", "at least 4 different values, and 'key' has 1"),

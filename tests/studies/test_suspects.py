@@ -73,6 +73,23 @@ def test_one_stray_among_equal_targets_is_the_only_suspect():
     assert suspects["suspect"].tolist() == [False] * 19 + [True]
 
 
+@pytest.mark.parametrize("times", [2, 3, 10])
+def test_repeating_every_row_changes_no_score(times):
+    X, y, _ = draw(linear, 0, 0.02, rows=200)
+    once, rows = find_suspects(X, y), np.arange(200 * times) % 200
+    again = find_suspects(X[rows], y[rows])
+    pd.testing.assert_frame_equal(again, once.take(rows).reset_index(drop=True), check_exact=True)
+
+
+def test_a_price_list_is_not_mistaken_for_copies():
+    rng = np.random.default_rng(0)
+    product = rng.integers(30, size=600)
+    y = rng.uniform(10, 50, 30)[product]
+    y[:3] *= 2
+    suspect = find_suspects(pd.DataFrame({"product": product.astype(str)}), y)["suspect"]
+    assert np.flatnonzero(suspect).tolist() == [0, 1, 2]
+
+
 def test_five_rows_are_too_few():
     with pytest.raises(InputError, match="at least 20 rows"):
         find_suspects(np.eye(5), np.arange(5))

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from gbviz.export.rendering import render
 from gbviz.export.report.study import Results
 from gbviz.export.report.tables import LISTED_SUSPECTS, versions
@@ -9,12 +11,13 @@ from gbviz.studies.inputs import tree_arguments
 
 
 def script_of(results: Results) -> str:
+    """It uses public names only. None of them makes built-in data, so the script holds that."""
     subject, sweep = results.subject, results.sweep
-    settings, split = subject.settings, subject.split
+    settings, split, data = subject.settings, subject.split, subject.dataset
     trees = tree_arguments(settings) | {"random_state": subject.seed}
     comparing: dict[str, Any] = {"engine": settings.engine, "delta": settings.delta}
     comparing |= {"max_rounds": subject.max_rounds, "split": split.kind}
-    if split.column is not None:
+    if split.column is not None and split.values is None:
         comparing["split_column"] = split.column
     sweeping = {
         "counts": list(sweep.counts),
@@ -31,7 +34,9 @@ def script_of(results: Results) -> str:
         "script.py",
         subject=subject,
         version=versions()["gbviz"],
-        features=[str(name) for name in subject.dataset.features.columns],
+        features=[str(name) for name in data.features.columns],
+        groups=data.features.columns.difference(sweep.dataset.features.columns).tolist(),
+        is_spoiled=not np.array_equal(data.target, subject.unspoiled.target),
         trees=trees,
         comparing=comparing,
         sweeping=sweeping,

@@ -68,8 +68,7 @@ def _sweep(subject: Subject, verdict: Verdict) -> Sweep:
 
 
 def _sample(data: Dataset, subject: Subject) -> Dataset:
-    if subject.group_column is not None:
-        data = replace(data, features=data.features.drop(columns=subject.group_column))
+    data = subject.split.without_groups(data)
     most = min(MOST_ROWS, max(FEWEST_SAMPLED, MOST_CELLS // data.features.shape[1]))
     if len(data) <= most:
         return data

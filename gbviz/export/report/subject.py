@@ -25,7 +25,7 @@ class Subject:
     corruption: Corruption  # for the sweep
     notes: tuple[str, ...]  # how the data came to be as it is
     reading: Mapping[str, Any] = field(default_factory=dict)  # a file's options for `read_table`
-    recipe: Mapping[str, Any] = field(default_factory=dict)  # built-in data's fields of `Scene`
+    is_built_in: bool = False
 
     @classmethod
     def of_file(
@@ -45,28 +45,20 @@ class Subject:
 
     @classmethod
     def of_built_in(cls, scene: Scene, split: Split, max_rounds: int) -> "Subject":
+        """The split's column must be one of the data's features."""
         source, unspoiled = BUILT_IN[scene.data], scene.built_in()
         data = scene.spoiled(unspoiled)
-        names, notes = ["data", "seed"], [source.about]
+        notes = [source.about]
         if isinstance(source, Generated):
-            names += ["rows", "noise"]
             notes.append(f"Generated with seed {scene.seed} and noise level {scene.noise:g}.")
         if scene.bad:
-            names += ["bad", "kind", "size"]
             notes.append(f"{scene.bad:g}% of the rows have {scene.corruption}, on purpose.")
-        for name, verb in (("move", "Moved"), ("add", "Added")):
-            if points := getattr(scene, name):
-                names.append(name)
+        for points, verb in ((scene.move, "Moved"), (scene.add, "Added")):
+            if points:
                 notes.append(f"{verb} by hand: {counted(len(points), 'point')}.")
-        recipe = {name: getattr(scene, name) for name in names}
         choices = scene.settings(), split, max_rounds, scene.corruption
-        return cls(data, unspoiled, *choices, tuple(notes), recipe=recipe)
+        return cls(data, unspoiled, *choices, tuple(notes), is_built_in=True)
 
     @property
     def seed(self) -> int:
         return self.settings.random_state or 0
-
-    @property
-    def group_column(self) -> str | None:
-        """It decides the folds, and is no feature."""
-        return self.split.column if self.split.kind == "group" else None

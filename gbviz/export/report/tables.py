@@ -82,12 +82,13 @@ def suspects(results: Results) -> pd.DataFrame:
 
 def settings(subject: Subject) -> dict[str, object]:
     chosen, split, trees = subject.settings, subject.split, tree_arguments(subject.settings)
+    by = "" if split.column is None else f", by {split.column}"
     return {
         "Engine": wording.engine_name(chosen.engine),
         **{ABOUT[name].label: "unlimited" if v is None else f"{v:g}" for name, v in trees.items()},
         "δ": "automatic" if chosen.delta == "auto" else f"{chosen.delta:g}",
         "Most rounds tried": f"{subject.max_rounds:,}",
-        "Split": split.kind + ("" if split.column is None else f", by {split.column}"),
+        "Split": split.kind + by + " (not a feature)" * (split.values is not None),
         "Seed": subject.seed,
         **{name.replace("_", " ").capitalize(): repr(v) for name, v in subject.reading.items()},
     }

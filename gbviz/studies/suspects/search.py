@@ -14,7 +14,7 @@ from gbviz.models.encoding import Column, Encoder
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
 from gbviz.models.settings import Settings
-from gbviz.studies.folds import FOLDS, fold_generator
+from gbviz.studies.folds import FOLDS, copy_units, fold_generator
 from gbviz.studies.inputs import affordable_rows, as_dataset, check_learnable, tree_settings
 from gbviz.studies.progress import Study, finish, part
 from gbviz.studies.stopping import FIRST_LOOK, MAX_ROUNDS, best_round, rounds_needed
@@ -42,7 +42,7 @@ def find_suspects(
     min_samples_leaf: int = 5,
     random_state: int | None = 0,
 ) -> pd.DataFrame:
-    """Scores each row by how far its target lies from a robust fit that never saw the row.
+    """Scores each row by how far its target lies from a robust fit that never saw it or a copy.
 
     The arguments are those of `compare_losses`. The result has X's rows and index, and columns
 
@@ -65,9 +65,13 @@ def find_suspects(
 def suspects_study(dataset: Dataset, settings: Settings) -> Study[pd.DataFrame]:
     """As `find_suspects`, with `line` where it is known. `.attrs["notes"]` states any sampling."""
     check_learnable(dataset, settings.task, "Finding suspect rows")
-    y, most_rows = dataset.target, affordable_rows(dataset)
+    # A copy in another fold would give its row away, so only the first is fitted and scored.
+    units = copy_units(dataset.features, dataset.target)
+    firsts = np.unique(units, return_index=True)[1]
+    distinct = dataset.take(firsts) if len(firsts) < len(dataset) else dataset
+    y, most_rows = distinct.target, affordable_rows(dataset)
     folds = _Folds(fold_generator(settings.random_state).permutation(len(y)), most_rows)
-    examples, task = Examples.of(dataset.features, y), settings.task
+    examples, task = Examples.of(distinct.features, y), settings.task
     settings = replace(tree_settings(settings), delta="auto")
 
     # Tukey's loss shrugs off even many gross errors, but also real rows that it has yet to learn.
@@ -82,7 +86,6 @@ def suspects_study(dataset: Dataset, settings: Settings) -> Study[pd.DataFrame]:
     suspect = score > THRESHOLD
     suspects = pd.DataFrame(
         {
-            **({} if dataset.lines is None else {"line": dataset.lines}),
             "observed": y,
             "expected": expected,
             "residual": task.residual(y, expected),
@@ -91,6 +94,9 @@ def suspects_study(dataset: Dataset, settings: Settings) -> Study[pd.DataFrame]:
             "hint": hints(y, expected, scale, suspect),
         }
     )
+    suspects = suspects.take(units).reset_index(drop=True)
+    if dataset.lines is not None:
+        suspects.insert(0, "line", dataset.lines)
     sampling = f"Every row was scored, by models fitted to random samples of {most_rows:,} rows."
     suspects.attrs["notes"] = (sampling,) if len(y) - len(y) // FOLDS > most_rows else ()
     return suspects

@@ -9,7 +9,6 @@ import pandas as pd
 from gbviz.arrays import Ints
 from gbviz.data.arguments import check_whole
 from gbviz.data.dataset import Dataset
-from gbviz.errors import InputError
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
 from gbviz.models.model import Model
@@ -77,7 +76,7 @@ def compare_losses(
     *,
     engine: str = "gbviz",
     split: SplitKind = "random",
-    split_column: str | None = None,
+    split_column: Any = None,
     delta: Delta = "auto",
     learning_rate: float = 0.1,
     max_depth: int | None = 3,
@@ -92,7 +91,8 @@ def compare_losses(
     engine : "gbviz" or "xgboost"
     split : "random"; "time", to predict later rows from earlier ones; or "group", to keep the
         rows of a group on one side of each split
-    split_column : the column of `X` with the times or groups. Without it, time is row order.
+    split_column : the times or groups: a column of `X` by name, or one value for each row. Times
+        that are named stay a feature, and values never become one. Without it, time is row order.
     delta, learning_rate, max_depth, min_samples_leaf : as in `BoostingRegressor`
     max_rounds : the most rounds to try while the held-out error keeps falling
     random_state : seeds the folds
@@ -105,7 +105,7 @@ def compare_losses(
         min_samples_leaf=min_samples_leaf,
         random_state=random_state,
     )
-    held_out = Split(split, None if split_column is None else str(split_column))
+    held_out = Split.by(split, split_column)
     return finish(verdict_study(as_dataset(X, y), settings, held_out, max_rounds))
 
 
@@ -116,10 +116,9 @@ def verdict_study(
     check_whole("max_rounds", max_rounds, 1)
     check_learnable(dataset, settings.task, "Comparing losses")
     rng = fold_generator(settings.random_state)
-    left_out = split.column if split.kind == "group" else None
     rows = _sample_rows(dataset, rng)
     units = split_units(dataset.features, split)[rows]
-    sample = _without(dataset.take(rows), left_out)
+    sample = split.without_groups(dataset.take(rows))
     copies = 0
     if split.kind == "random":
         units = copy_units(sample.features, sample.target)
@@ -155,9 +154,9 @@ def verdict_study(
         notes=notes,
         curves=pd.concat(means, names=["loss", "round"]).reset_index(),
         settings=settings,
-        method=sentences.method_text(folds, split, len(sample), settings.engine),
-        gbviz_code=recipes.gbviz_code(settings, left_out),
-        xgboost_code=recipes.xgboost_code(settings, chosen["delta"], columns, left_out),
+        method=sentences.method_text(folds, split, sample, settings.engine),
+        gbviz_code=recipes.gbviz_code(settings, columns),
+        xgboost_code=recipes.xgboost_code(settings, chosen["delta"], columns),
         model=model,
         predictions=pd.DataFrame(predicted, rows[scored]),
     )
@@ -166,11 +165,3 @@ def verdict_study(
 def _sample_rows(dataset: Dataset, rng: np.random.Generator) -> Ints:
     size = min(len(dataset), affordable_rows(dataset))
     return np.sort(rng.choice(len(dataset), size, replace=False))
-
-
-def _without(dataset: Dataset, group_column: str | None) -> Dataset:
-    """A group's name says nothing about a group never seen, yet the trees would lean on it."""
-    features = dataset.features.loc[:, [str(name) != group_column for name in dataset.features]]
-    if features.shape[1] == 0:
-        raise InputError(f"{group_column!r} holds the groups, which leaves no features.")
-    return replace(dataset, features=features)

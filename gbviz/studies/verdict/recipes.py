@@ -1,6 +1,7 @@
 """Code that trains the recommended model on a given X and y. Names enter it only through repr."""
 
 from collections.abc import Sequence
+from pprint import pformat
 
 from gbviz.models.encoding import Column
 from gbviz.models.engine import engine_named
@@ -8,32 +9,55 @@ from gbviz.models.objective import objective_code, tree_parameters
 from gbviz.models.settings import Settings
 from gbviz.studies.inputs import tree_arguments
 
-_AS_SECONDS = {
-    "date": '(pd.to_datetime(X[name], utc=True) - pd.Timestamp(0, tz="UTC")).dt.total_seconds()',
-    "duration": "pd.to_timedelta(X[name]).dt.total_seconds()",
+_BY_NAME = """\
+def features(X):
+    X = X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
+    return X.set_axis([str(name) for name in X], axis=1)[names].infer_objects()"""
+
+_SPELLED = r'''def spelled(cells):
+    """1, 1.0 and "1" are one category, and a list goes by its text."""
+    texts = cells.astype(object).map(str, na_action="ignore").astype("string")
+    return texts.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)'''
+
+# What makes numbers of the column `name`, for each kind that needs it.
+_AS_NUMBERS = {
+    "date": """\
+        if isinstance(X[name].dtype, pd.PeriodDtype):
+            X[name] = X[name].dt.start_time
+        since = pd.to_datetime(X[name], utc=True) - pd.Timestamp(0, unit="s", tz="UTC")
+        X[name] = since.dt.total_seconds()""",
+    "duration": """\
+        X[name] = pd.to_timedelta(X[name]).dt.total_seconds()""",
+    "category": """\
+        codes = labels[name].get_indexer(spelled(X[name]))
+        if (codes >= 0).sum() < X[name].count() / 2:
+            warnings.warn(f"Most categories of {name!r} are new, and count as missing.")
+        X[name] = np.where(codes < 0, np.nan, codes)""",
 }
 
 
-def gbviz_code(settings: Settings, left_out: str | None) -> str:
-    """Defines `model`. `left_out` names a column of X that is no feature."""
+def gbviz_code(settings: Settings, columns: Sequence[Column]) -> str:
+    """Defines `model` and `predict(X)`."""
     arguments: dict[str, object] = {"loss": settings.loss}
     if settings.make_loss().uses_delta:
         arguments["delta"] = settings.delta
     arguments |= {"n_estimators": settings.n_estimators} | tree_arguments(settings)
-    features = "X" if left_out is None else f"X.rename(columns=str).drop(columns={left_out!r})"
-    lines = [
-        "import gbviz",
-        "",
-        f"model = gbviz.{engine_named(settings.engine).estimator}(",
-        *(f"    {name}={value!r}," for name, value in arguments.items()),
-        f").fit({features}, y)",
-    ]
-    return "\n".join(lines) + "\n"
+    # A model that is fitted to named columns would warn of every array that it is given.
+    is_array = all(column.name == str(at) for at, column in enumerate(columns))
+    taken = "features(X)" + ".rename(columns=int)" * is_array
+    return _joined(
+        ["import pandas as pd", "", "import gbviz"],
+        *_feature_blocks(columns),
+        [
+            f"model = gbviz.{engine_named(settings.engine).estimator}(",
+            *(f"    {name}={value!r}," for name, value in arguments.items()),
+            f").fit({taken}, y)",
+        ],
+        ["def predict(X):", f"    return model.predict({taken})"],
+    )
 
 
-def xgboost_code(
-    settings: Settings, delta: float, columns: Sequence[Column], left_out: str | None
-) -> str:
+def xgboost_code(settings: Settings, delta: float, columns: Sequence[Column]) -> str:
     """Defines `booster` and `predict(X)`, without gbviz. `delta` is where an automatic δ ends."""
     loss = settings.make_loss()
     objective = objective_code(loss, delta)
@@ -42,11 +66,14 @@ def xgboost_code(
     )
     parameters |= tree_parameters(settings)
     rest = f"{settings.n_estimators}" + ", obj=objective" * bool(objective)
-    blocks = [
+    has_text = any(column.kind == "category" for column in columns)
+    return _joined(
+        ["import warnings"] * has_text,
         ["import numpy as np", "import pandas as pd", "import xgboost"],
-        _matrix_lines(columns, left_out),
+        *_feature_blocks(columns),
+        *_matrix_blocks(columns),
         [
-            "# XGBoost works in float32 and its defaults assume a target of size 1.",
+            "# XGBoost's defaults assume a target of size 1.",
             "y = np.ravel(y).astype(float)",
             "centre = np.median(y)",
             "spread = np.median(np.abs(y[y != centre] - centre))",
@@ -61,31 +88,41 @@ def xgboost_code(
             "def predict(X):",
             "    return centre + spread * booster.predict(matrix(X)).astype(float)",
         ],
-    ]
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+    )
 
 
-def _matrix_lines(columns: Sequence[Column], left_out: str | None) -> list[str]:
-    def named(kind: str) -> list[str]:
-        return [column.name for column in columns if column.kind == kind]
+def _feature_blocks(columns: Sequence[Column]) -> list[list[str]]:
+    names = pformat([column.name for column in columns], compact=True)
+    return [["names = " + names.replace("\n", "\n        ")], [_BY_NAME]]
 
-    drop = "" if left_out is None else f".drop(columns={left_out!r})"
-    lines = ["def matrix(X, y=None):", f"    X = pd.DataFrame(X).rename(columns=str){drop}"]
-    for kind, seconds in _AS_SECONDS.items():
-        if named(kind):
-            lines += [f"    for name in {named(kind)!r}:", f"        X[name] = {seconds}"]
-    values = "X.astype('Float64').to_numpy(float, na_value=np.nan).clip(-1e38, 1e38)"
-    if not named("category"):
-        return [*lines, f"    return xgboost.DMatrix({values}, y)"]
-    return [
-        "table = pd.DataFrame(X).rename(columns=str)",
-        f"text = {named('category')!r}",
-        "labels = {name: pd.Index(table[name].dropna().unique()) for name in text}",
+
+def _matrix_blocks(columns: Sequence[Column]) -> list[list[str]]:
+    named = {kind: [each.name for each in columns if each.kind == kind] for kind in _AS_NUMBERS}
+    labels = [
+        _SPELLED,
         "",
-        *lines,
-        "    for name in text:",
-        "        X[name] = labels[name].get_indexer(X[name]) + 1  # 0: missing or new",
-        "    types = ['c' if name in text else 'q' for name in X]",
-        f"    values = {values}",
-        "    return xgboost.DMatrix(values, y, feature_types=types, enable_categorical=True)",
+        f"text = features(X)[{named['category']!r}]",
+        "labels = {name: pd.Index(spelled(text[name]).dropna().unique()) for name in text}",
+        'types = ["c" if name in labels else "q" for name in names]',
     ]
+    numbers = ["def numbers(X):", "    X = features(X)"]
+    for kind, lines in _AS_NUMBERS.items():
+        if named[kind]:
+            numbers += [f"    for name in {named[kind]!r}:", lines]
+    numbers += [
+        "    columns = [X[name].to_numpy(float, na_value=np.nan) for name in names]",
+        "    return np.column_stack(columns).clip(-1e38, 1e38)",
+    ]
+    typed = ", feature_types=types, enable_categorical=True" if named["category"] else ""
+    matrix = [
+        "# XGBoost works in float32, which cannot tell 20240311 from 20240312.",
+        "origin = np.fmax(0, np.fmin.reduce(numbers(X)))",
+        "",
+        "def matrix(X, y=None):",
+        f"    return xgboost.DMatrix(numbers(X) - origin, y{typed})",
+    ]
+    return [labels if named["category"] else [], numbers, matrix]
+
+
+def _joined(*blocks: list[str]) -> str:
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"

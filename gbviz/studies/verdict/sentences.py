@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gbviz.arrays import Floats
+from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
 from gbviz.studies.folds import Fold, Split
 from gbviz.studies.stopping import still_falling
@@ -45,16 +46,20 @@ def verdict_text(
     return text
 
 
-def method_text(folds: Sequence[Fold], split: Split, rows: int, engine: str) -> str:
+def method_text(folds: Sequence[Fold], split: Split, data: Dataset, engine: str) -> str:
+    rows, is_feature = len(data), split.column in [str(name) for name in data.features]
     if split.kind == "time":
         order = "in row order" if split.column is None else f"in order of {split.column!r}"
+        if split.column is not None:
+            order += f", which is {'also' if is_feature else 'not'} a feature"
         design = (
             f"the later part of {rows:,} rows, {order}, in {len(folds)} blocks. Each block was "
             "predicted from earlier rows, and the rows just before it chose the stopping round"
         )
     else:
         repeats = sum(len(fold.test) for fold in folds) // rows
-        groups = f", with each {split.column!r} kept whole and out of the features"
+        groups = f", with each {split.column!r} kept whole"
+        groups += "" if is_feature else " and out of the features"
         design = (
             f"{repeats} repeats of {len(folds) // repeats}-fold cross-validation of {rows:,} rows"
             f"{groups if split.kind == 'group' else ''}. Each half of a held-out fold was scored "

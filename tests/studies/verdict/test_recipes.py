@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from benchmarks.verdict import categorical, draw, smooth
@@ -10,15 +11,21 @@ from gbviz.models.fitting import fit
 from gbviz.models.objective import objective
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
+from gbviz.studies.inputs import as_dataset
 from gbviz.studies.verdict.recipes import gbviz_code, xgboost_code
+from tests.models.test_encoding import COLUMNS
 
 ODD_NAME = "town [a<b] '\"\n); raise SystemExit #"
+
+
+def columns_of(X):
+    return Encoder.fit(as_dataset(X, np.zeros(len(X))).features).columns
 
 
 def run(code, X, y):
     names = {"X": X, "y": y}
     exec(code, names)
-    return names["predict"] if "predict" in names else names["model"].predict
+    return names["predict"]
 
 
 @pytest.mark.parametrize("delta", ["auto", 4e5])
@@ -37,9 +44,9 @@ def test_both_recipes_train_the_model_on_awkward_columns(loss, delta):
     settings = Settings(loss=loss, delta=delta, n_estimators=40, learning_rate=0.2)
     model = fit(settings, X[:1000], y[:1000])
 
-    ours = run(gbviz_code(settings, None), X[:1000], y[:1000])
+    ours = run(gbviz_code(settings, columns_of(X)), X[:1000], y[:1000])
     np.testing.assert_array_equal(ours(test), model.predict(test))
-    code = xgboost_code(settings, model.delta() or np.nan, Encoder.fit(X).columns, None)
+    code = xgboost_code(settings, model.delta() or np.nan, columns_of(X))
     theirs = run(code, X[:1000], y[:1000])
     errors = [np.abs(y[test.index] - predict(test)).mean() for predict in (ours, theirs)]
     assert errors[1] < 1.15 * errors[0]
@@ -54,7 +61,7 @@ def test_the_plain_objective_is_the_engines(loss):
     settings = Settings(engine="xgboost", loss=loss)
     model = fit(settings, X, y)
     names = {"X": X, "y": y}
-    exec(xgboost_code(settings, model.delta(), Encoder.fit(X).columns, None), names)
+    exec(xgboost_code(settings, model.delta(), columns_of(X)), names)
 
     # Far from the fit, where δ would grow with the residuals if nothing held it.
     residual = 3 * model.link.target(y)
@@ -77,13 +84,73 @@ def test_the_code_of_a_verdict_scores_as_promised_on_new_rows(group):
     ours, theirs = (
         run(code, X[:600], y[:600]) for code in (result.gbviz_code, result.xgboost_code)
     )
-    new = X[600:].rename(columns=str).drop(columns=group) if group else X[600:]
-    for predicted in (ours(new), theirs(X[600:])):
+    for predicted in (ours(X[600:]), theirs(X[600:])):
         assert promised["mae_low"] < np.abs(y[600:] - predicted).mean() < promised["mae_high"]
 
 
 def test_plain_xgboost_takes_the_infinite_features_that_gbviz_takes():
     X, y = np.repeat([[-np.inf], [0], [np.inf]], 10, axis=0), np.repeat([1.0, 2, 4], 10)
     settings = Settings(n_estimators=10, learning_rate=1)
-    predict = run(xgboost_code(settings, np.nan, Encoder.fit(X).columns, None), X, y)
+    predict = run(xgboost_code(settings, np.nan, columns_of(X)), X, y)
     np.testing.assert_allclose(predict(X), y, atol=0.01)
+
+
+@pytest.fixture(params=["gbviz", "xgboost"])
+def trained(request):
+    """Runs a recipe for a model that learns a few steps exactly, and returns its `predict`."""
+    settings = Settings(n_estimators=5, learning_rate=1)
+
+    def train(X, y):
+        columns = columns_of(X)
+        ours, theirs = gbviz_code(settings, columns), xgboost_code(settings, np.nan, columns)
+        return run(ours if request.param == "gbviz" else theirs, X, y)
+
+    return train
+
+
+ROWS = np.arange(60) % 3
+STEPS = np.array([0.0, 10.0, 4.0])[ROWS]
+TABLE = pd.DataFrame({"size": ROWS == 1, "age": np.arange(60) % 2, "town": ROWS == 2}).astype(
+    {"size": float, "town": str}
+)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "names", [["size", "age", "town"], [0, 1, 2], [7, "age", 0], [("a", 1), ("a", 2), ("b", 1)]]
+)
+def test_a_recipe_takes_columns_by_name(trained, names):
+    X = TABLE.set_axis(pd.Index(names), axis="columns")
+    predict = trained(X, STEPS)
+    for same in (X, X.iloc[:, [1, 0, 2]], pd.concat([pd.DataFrame({"id": ROWS}), X], axis=1)):
+        np.testing.assert_allclose(predict(same), STEPS, atol=1e-3)
+    with pytest.raises(KeyError, match="not in index"):
+        predict(X.iloc[:, [0, 2]])
+
+
+@pytest.mark.parametrize("wrap", [pa.table, pd.DataFrame.to_numpy, lambda X: X.values.tolist()])
+def test_a_recipe_takes_every_kind_of_table(trained, wrap):
+    np.testing.assert_allclose(trained(wrap(TABLE), STEPS)(wrap(TABLE)), STEPS, atol=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", COLUMNS)
+def test_a_recipe_takes_every_kind_of_column(trained, name):
+    X = COLUMNS[name][0].iloc[ROWS].to_frame("x")
+    predict = trained(X, STEPS)
+    np.testing.assert_allclose([predict(X[at : at + 1])[0] for at in range(3)], [0, 10, 4], 0, 1e-3)
+
+
+def test_a_recipe_matches_categories_of_another_type_and_names_new_ones(trained):
+    predict = trained(pd.DataFrame({"shop": pd.Categorical(ROWS)}), STEPS)
+    for same in (ROWS.astype(str), ROWS.astype(float)):
+        np.testing.assert_allclose(predict(pd.DataFrame({"shop": same})), STEPS, atol=1e-3)
+    with pytest.warns(UserWarning, match="'shop'"):
+        predict(pd.DataFrame({"shop": ROWS + 2}))
+
+
+def test_the_model_of_an_array_takes_arrays_without_a_warning(recwarn):
+    names = {"X": ROWS[:, None], "y": STEPS}
+    exec(compare_losses(**names, split="time", max_rounds=2).gbviz_code, names)
+    names["model"].predict(ROWS[:, None])
+    assert not recwarn

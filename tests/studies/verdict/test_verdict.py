@@ -109,6 +109,24 @@ def test_group_and_time_splits_take_away_what_random_folds_can_remember():
     assert r2(split="time", split_column="site") < 0.2
 
 
+@pytest.mark.parametrize("kind", ["time", "group"])
+def test_a_column_given_by_its_values_splits_the_rows_and_is_no_feature(kind):
+    rng = np.random.default_rng(0)
+    day = pd.Series(rng.permutation(80) // 2, name="day", index=np.arange(80)[::-1])
+    X, y = pd.DataFrame({"x": rng.random(80)}), day.to_numpy() + 0.0
+    given = compare_losses(X, y, split=kind, split_column=day, max_rounds=2)
+    named = compare_losses(X.assign(day=y), y, split=kind, split_column="day", max_rounds=2)
+    assert given.predictions.index.equals(named.predictions.index)
+    assert "'day'" not in given.gbviz_code + given.xgboost_code + " ".join(given.notes)
+    if kind == "time":
+        assert "in order of 'day', which is not a feature" in given.method
+        assert "in order of 'day', which is also a feature" in named.method
+        assert "names = ['x', 'day']" in named.gbviz_code
+    else:
+        assert given.method == named.method
+        pd.testing.assert_frame_equal(given.scores, named.scores)
+
+
 def test_sampling_is_stated_and_progress_rises_to_one(monkeypatch):
     monkeypatch.setattr(inputs, "MOST_ROWS", 500)
     dataset = Dataset.of("table", *draw(categorical, 0, rows=800)[:2])
@@ -136,6 +154,8 @@ def test_a_tiny_tied_table_with_useless_features_says_so(y):
         (np.arange(30), {"max_rounds": 0}, "max_rounds must be"),
         (np.arange(30), {"split": "group"}, "needs the column"),
         (np.arange(30), {"split": "time", "split_column": "day"}, "'day' is not among"),
+        (np.arange(30), {"split": "time", "split_column": [1, 2]}, "2 values for 30 rows"),
+        (np.arange(30), {"split": "time", "split_column": np.eye(30)}, "one value for each row"),
         (np.arange(30), {"split": "group", "split_column": "x"}, "leaves no features"),
     ],
 )
