@@ -103,7 +103,7 @@ class Visitor:
         if kind == "exception" or (kind == "alert" and body.format == body.ERROR):
             self.errors.append(str(body))
         if identity := getattr(body, "id", ""):
-            self.widgets[identity.split("-", 2)[-1]] = body
+            self.widgets[identity.split("-", 2)[-1].rstrip(" 0123456789")] = body  # any edition
         if kind == "bidi_component" and body.bytes:
             chart = json.loads(body.bytes.split(b"\n", 1)[1])
             self.captions.append(f"{chart['title']} {chart['caption']}")

@@ -18,8 +18,8 @@ LESSONS = {
     "steps": Lesson(
         "Five steps",
         "Round 0 predicts the mean, and each round adds one split, fitted to the residuals. "
-        "Press Play and watch them flatten. By round 20 they hold no pattern, so more trees have "
-        "only noise to learn.",
+        "Press Play and watch them flatten. By round 20 they show no pattern, and after round 32 "
+        "more trees add next to nothing.",
         {"data": "steps", "round": 0},
     ),
     "rate": Lesson(

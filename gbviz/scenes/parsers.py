@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -63,6 +64,24 @@ def or_word(word: str, value: Any, otherwise: Parser) -> Parser:
     return lambda text: value if text == word else otherwise(text)
 
 
+def like(pattern: str) -> Parser:
+    def parse(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError("it is not as gbviz writes it")
+        return text
+
+    return parse
+
+
+part_of_chart = like(r"[a-z]{1,20}\.[a-z0-9-]{1,60}")
+
+
+def axis_range(text: str) -> tuple[str, float, float]:
+    name, _, ends = text.partition(":")
+    finite = between(-sys.float_info.max, sys.float_info.max)
+    return part_of_chart(name), *pair_of(finite, finite)(ends)
+
+
 def flag(text: str) -> bool:
     return bool(one_of(("0", "1"))(text) == "1")
 
@@ -71,20 +90,21 @@ def formula_text(text: str) -> str:
     return read_formula(text).name
 
 
-def parse_rounds(text: str, last: int) -> list[int]:
-    """Reads "1-4, 18-20, 50", and leaves out what lies beyond the last round."""
-    rounds: list[int] = []
+def parse_rounds(text: str) -> list[range]:
+    """Reads "1-4, 18-20, 50"."""
+    ranges = []
     for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").split():
         if not (match := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", part)):
             raise InputError(f"{part!r} is not a round or a range. Write them like 1-4, 18-20, 50.")
-        rounds += range(int(match[1]), min(int(match[2] or match[1]), last) + 1)
-    return list(dict.fromkeys(rounds))
+        low, high = sorted((int(match[1]), int(match[2] or match[1])))
+        ranges.append(range(low, high + 1))
+    return ranges
 
 
 def rounds_text(text: str) -> str:
     if len(text) > 80:
         raise ValueError("it is too long")
-    parse_rounds(text, last=0)
+    parse_rounds(text)
     return text
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from gbviz.data import builtin
 from gbviz.data.corruption import MOST_SHARE, Corruption, count_of
 from gbviz.data.dataset import Dataset
-from gbviz.data.edits import Additions, Moves, edited
+from gbviz.data.edits import Additions, Moves, edited, line_values
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
 from gbviz.models.parameters import ENGINES, STARTS, Delta
 from gbviz.models.settings import Settings
@@ -23,7 +23,7 @@ from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.limits import MOST_EDITS
 from gbviz.scenes.parsers import Parser, between, flag, list_of, one_of, or_word, pair_of, whole
 from gbviz.studies.ensembles import Draw
-from gbviz.studies.folds import SPLIT_KINDS
+from gbviz.studies.folds import SPLIT_KINDS, SplitKind
 from gbviz.studies.sweep.classic import classic_sweep
 from gbviz.studies.sweep.plan import DEFAULT_LOSSES, PERCENTS, Sweep, default_counts
 
@@ -32,6 +32,7 @@ FORMULA = "formula"  # the `loss` that stands for the text in `formula`
 RIVAL_PREFIX = "vs_"
 MOST_SEED = 9_999
 LARGEST = 1e100
+MOST_TICKS = 500
 LOSS_CHOICES = (*REGRESSION.losses, FORMULA)
 ENCODINGS = (
     "utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gb18030",
@@ -100,6 +101,9 @@ class Scene:
     bins: int = _choice(255, or_word("0", 0, whole(2, 255)), sets="max_bins")  # 0: exact splits
     init: str = _choice("constant", one_of(STARTS), sets="init")
     rival: Mapping[str, Any] = field(default_factory=dict)  # where a second model differs
+    # Any chart. An entry starts with the chart's name and a point.
+    zoom: tuple[tuple[str, float, float], ...] = _choice((), list_of(parsers.axis_range, 60))
+    hide: tuple[str, ...] = _choice((), list_of(parsers.part_of_chart, 60))
     # Rounds.
     round: int | None = _choice(None, whole(0, "rounds"))
     view: str = _choice("fit", one_of(("fit", "inside", "maps", "sheet")))
@@ -121,11 +125,15 @@ class Scene:
     bag_depth: int = _choice(8, whole(1, 12), range(1, 13))
     trees: int | None = _choice(None, whole(1, "rounds"))
     # Your data. Columns and sheets go by position, so that a link holds nothing from the file.
+    file: str | None = _choice(None, parsers.like("[0-9a-f]{8}"))  # a digest of its bytes
     target: int | None = _choice(None, _COLUMN)
     use: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
     drop: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
-    split: str = _choice("random", one_of(SPLIT_KINDS))
-    by: int | None = _choice(None, _COLUMN)
+    split: SplitKind = _choice("random", one_of(SPLIT_KINDS))
+    on: int | None = _choice(None, _COLUMN)  # the column of times or groups
+    by: int | None = _choice(None, _COLUMN)  # or its place among the features
+    out: tuple[int, ...] = _choice((), list_of(_ROW, MOST_TICKS))  # left out, though not suspect
+    keep: tuple[int, ...] = _choice((), list_of(_ROW, MOST_TICKS))  # kept, though suspect
     tab: int | None = _choice(None, whole(1, 1000), reads="sheet")
     header: int | None = _choice(None, whole(0, 10_000), reads="header_row")
     sep: str | None = _choice(None, one_of(SEPARATOR_NAMES.values()), reads="separator")
@@ -151,7 +159,8 @@ class Scene:
     @property
     def opening_round(self) -> int | None:
         """Where the player stands until the viewer moves it. None is the last round."""
-        return _OPENING_ROUNDS.get(self.data)
+        # A point placed by hand makes its mark in the later rounds.
+        return None if self.move or self.add else _OPENING_ROUNDS.get(self.data)
 
     @property
     def shown_round(self) -> int:
@@ -178,18 +187,24 @@ class Scene:
         return edited(bad, self.move, self.add)
 
     def draw(self) -> Draw | None:
-        """Fresh training sets like this one, bad labels included, if the data is generated."""
+        """Fresh training sets like this one, bad labels and placed points included, or None."""
         source = builtin.BUILT_IN.get(self.data)
         if not isinstance(source, builtin.Generated):
             return None
 
+        placed = edited(self.built_in(), self.move, self.add)
+        placed = placed.take(np.flatnonzero(placed.is_outlier & placed.is_train))
+        points = tuple(zip(line_values(placed), placed.target, strict=True))
+
         def fresh(seed: int) -> tuple[Any, Any, Any]:
             stream = 2**20 + 64 * self.seed + seed
             features, target, truth = source.draw(self.rows, self.noise, stream)
+            if seed == 0:  # the one that is scored
+                return features, target, truth
             data = Dataset.of("", features, target, is_test=np.zeros(len(target), dtype=bool))
-            if seed:  # draw 0 is the one that is scored
-                data = self.corruption.apply(data, count_of(data, self.bad), repeat=seed)
-            return features, data.target, truth
+            data = self.corruption.apply(data, count_of(data, self.bad), repeat=seed)
+            data = edited(data, (), points)
+            return data.features, data.target, data.clean_target
 
         return fresh
 

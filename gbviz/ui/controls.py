@@ -1,15 +1,19 @@
 """Widgets that show one field of the scene, and change it.
 
-Each gets its value as its default too. Streamlit sends a value from the session state only once,
-and a widget whose script loads after the next run has missed it.
+The scene owns every choice. A browser keeps a widget's last value, and sends it again, even if the
+widget was hidden when the choice changed. So once anything else changes what a widget shows, a new
+edition takes its place, under a new key, and what the old one sends is ignored.
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from gbviz.core.losses import Loss
+from gbviz.data.reading.options import without_flags
 from gbviz.scenes.scene import CHOICES, RIVAL_PREFIX
 from gbviz.ui import state
 
@@ -18,13 +22,47 @@ DOWNLOAD: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
 _NOTHING = "\0none"  # Streamlit takes None among the options for "no selection"
 
 
-def bound(name: str, value: Any, convert: Callable[[Any], Any] = lambda v: v) -> dict[str, Any]:
-    """The arguments that tie a widget to a field."""
-    session = st.session_state
-    # Only on a real change, or a slider would jump back under the hand that drags it.
-    if name not in session or session[name] != value:
-        session[name] = value
-    return {"key": name, "on_change": lambda: state.choose(**{name: convert(session[name])})}
+def edition(name: str, shown: object) -> int:
+    """How often what a widget shows has been changed by anything but that widget."""
+    number, before = st.session_state.editions.get(name, (0, shown))
+    st.session_state.editions[name] = number + (before != shown), shown
+    return int(st.session_state.editions[name][0])
+
+
+def take(name: str, number: int, accept: Callable[[], object]) -> None:
+    """Heeds a widget if it is the latest edition. `accept` returns what it shows from now on."""
+    if st.session_state.editions[name][0] == number:
+        st.session_state.editions[name] = number, accept()
+
+
+def key_of(name: str, shown: object) -> str:
+    return f"{name} {number}" if (number := edition(name, shown)) else name
+
+
+def bound(name: str, shown: object, accept: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments that tie a widget to the scene."""
+    key, session = key_of(name, shown), st.session_state
+    changed = partial(take, name, session.editions[name][0], lambda: accept(session[key]))
+    return {"key": key, "on_change": changed}
+
+
+def _one_of(name: str, labels: Mapping[Any, str], value: Any) -> dict[str, Any]:
+    """The browser knows an option by its label, so that is part of what is shown."""
+
+    def accept(picked: Any) -> object:
+        if picked in labels:  # or it comes from a list that has changed since
+            state.choose(**{name: None if picked == _NOTHING else picked})
+        return picked, labels.get(picked)
+
+    return bound(name, (value, labels[value]), accept) | {"format_func": labels.__getitem__}
+
+
+def _plain(name: str, value: Any) -> dict[str, Any]:
+    def accept(given: Any) -> object:
+        state.choose(**{name: given})
+        return given
+
+    return bound(name, value, accept)
 
 
 def value_of(name: str) -> Any:
@@ -46,65 +84,78 @@ def ladder(
         labels = {each: each if isinstance(each, str) else show(each) for each in options}
         if len(set(labels.values())) < len(labels):
             labels[value] = repr(value)
-        style |= bound(name, value)
-        st.select_slider(label, options, value, labels.__getitem__, help=help, **style)
+        st.select_slider(label, options, value, help=help, **_one_of(name, labels, value), **style)
 
 
 def pick(
     name: str, label: str, options: Mapping[Any, str], help: str, *, value: Any = None, **style: Any
 ) -> None:
     labels = {_NOTHING if option is None else option: text for option, text in options.items()}
-    value = value_of(name) if value is None else value
-    keys = list(labels)
+    value, keys = value_of(name) if value is None else value, list(labels)
     index = keys.index(value) if value in labels else 0
-    tie = bound(name, keys[index], convert=lambda picked: None if picked == _NOTHING else picked)
-    st.selectbox(label, keys, index, labels.__getitem__, help=help, **tie, **style)
+    st.selectbox(label, keys, index, help=help, **_one_of(name, labels, keys[index]), **style)
 
 
 def switch(
     name: str, label: str, options: Mapping[Any, str], help: str | None = None, **style: Any
 ) -> None:
     value = value_of(name) if value_of(name) in options else next(iter(options))
-    style |= bound(name, value) | {"format_func": options.__getitem__, "help": help}
-    st.segmented_control(label, list(options), default=value, required=True, **style)
+    style |= _one_of(name, options, value)
+    st.segmented_control(label, list(options), default=value, required=True, help=help, **style)
 
 
-def several(name: str, label: str, options: Mapping[Any, str], help: str, **style: Any) -> None:
-    values = [each for each in value_of(name) if each in options]
-    tie = bound(name, values, convert=tuple)
-    st.multiselect(label, list(options), values, options.__getitem__, help=help, **tie, **style)
+def several(
+    name: str,
+    label: str,
+    options: Mapping[Any, str],
+    help: str,
+    values: list[Any] | None = None,
+    choose: Callable[[tuple[Any, ...]], None] | None = None,
+    **style: Any,
+) -> None:
+    """By default it shows the field of its name, and sets that."""
+
+    def accept(picked: list[Any]) -> object:
+        known = tuple(each for each in picked if each in options)
+        (choose or (lambda chosen: state.choose(**{name: chosen})))(known)
+        return [(each, options.get(each)) for each in picked]
+
+    values = [each for each in value_of(name) if each in options] if values is None else values
+    style |= bound(name, [(each, options[each]) for each in values], accept)
+    st.multiselect(label, list(options), values, options.__getitem__, help=help, **style)
 
 
 def toggle(name: str, label: str, help: str, **style: Any) -> None:
-    st.toggle(label, value_of(name), help=help, **bound(name, value_of(name)), **style)
+    st.toggle(label, value_of(name), help=help, **_plain(name, value_of(name)), **style)
 
 
 def whole(name: str, label: str, low: int, high: int, help: str, **style: Any) -> None:
     value = value_of(name)
     value = default = None if value is None else min(max(value, low), high)
+    style |= _plain(name, value)
     if "placeholder" in style:  # to be emptied it needs an empty default, so send it on every run
-        default, st.session_state[name] = None, value
-    st.number_input(label, low, high, default, step=1, help=help, **bound(name, value), **style)
+        default, st.session_state[style["key"]] = None, value
+    st.number_input(label, low, high, default, step=1, help=help, **style)
 
 
 def typed(name: str, label: str, help: str, **style: Any) -> None:
     """Text that a link could not hold stays in the box with the reason, and changes nothing."""
-    value, refusal = value_of(name), f"{name} refusal"
+    parse, value = CHOICES[name].parse, value_of(name)
 
-    def accept() -> None:
-        try:
-            state.choose(**{name: CHOICES[name].parse(st.session_state[name])})
-            st.session_state.pop(refusal, None)
-        except ValueError as error:
-            st.session_state[refusal] = value, str(error)
+    def accept(given: str) -> object:
+        with suppress(ValueError):
+            state.choose(**{name: parse(given)})
+        return value_of(name)
 
-    kept, reason = st.session_state.get(refusal, (None, ""))
-    is_refused = name in st.session_state and kept == value
-    if not is_refused and st.session_state.get(name) != value:
-        st.session_state[name] = value
-    st.text_input(label, st.session_state[name], key=name, on_change=accept, help=help, **style)
-    if is_refused:
-        st.error(text(reason))
+    given = st.text_input(label, value, help=help, **bound(name, value, accept), **style)
+    try:
+        parse(given)
+    except ValueError as error:
+        refuse(error)
+
+
+def refuse(reason: object) -> None:
+    st.error(text(without_flags(str(reason))), icon=":material/error:")
 
 
 def equations(loss: Loss) -> None:

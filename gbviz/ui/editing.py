@@ -1,7 +1,6 @@
 """Moving and adding points, by pointer or by keyboard, with undo."""
 
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.data.edits import line_values
 from gbviz.scenes.limits import MOST_EDITS
 from gbviz.scenes.scene import LARGEST, Scene
-from gbviz.ui import state
+from gbviz.ui import controls, state
 
 MOST_UNDOS = 200
 
@@ -54,19 +53,24 @@ def toolbar(scene: Scene, dataset: Dataset) -> None:
 def _by_keyboard(dataset: Dataset) -> None:
     feature, target, session = line_values(dataset), dataset.clean_target, st.session_state
 
-    def move() -> None:
-        distances = np.where(dataset.is_train, np.abs(feature - session["edit x"]), np.inf)
-        apply({"row": int(np.nanargmin(distances)), "y": session["edit y"]}, dataset)
-
-    def add() -> None:
-        apply({"x": session["edit x"], "y": session["edit y"]}, dataset)
-
     middle = float(np.median(feature[np.isfinite(feature)]))
     high = _rounded(target.max() + np.ptp(target), target)
+    # What was typed for other data means nothing for these.
+    scene = state.scene()
+    x, y = (
+        controls.key_of(f"edit {axis}", (scene.data, scene.file, scene.target)) for axis in "xy"
+    )
+
+    def move() -> None:
+        distances = np.where(dataset.is_train, np.abs(feature - session[x]), np.inf)
+        apply({"row": int(np.nanargmin(distances)), "y": session[y]}, dataset)
+
+    def add() -> None:
+        apply({"x": session[x], "y": session[y]}, dataset)
+
     with st.form("edit", border=False):
-        box = partial(st.number_input, format="%g")
-        box("At x", value=middle, key="edit x", help="The feature's value.")
-        box("To y", value=high, key="edit y", help="The target's new value.")
+        st.number_input("At x", value=middle, format="%g", key=x, help="The feature's value.")
+        st.number_input("To y", value=high, format="%g", key=y, help="The target's new value.")
         with st.container(horizontal=True):
             st.form_submit_button("Move the nearest point", on_click=move)
             st.form_submit_button("Add a point", on_click=add)

@@ -14,7 +14,7 @@ from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.ui import cache, controls, upload, work
-from gbviz.ui.controls import text
+from gbviz.ui.pages import Page
 
 HELP = (
     "One HTML file that works offline and prints well: the loss to use, when to stop, the suspect "
@@ -22,9 +22,12 @@ HELP = (
 )
 
 
-def button(scene: Scene) -> None:
+def button(scene: Scene, page: Page) -> None:
     place = st.empty()
     make = partial(place.button, "Make a report", icon=":material/description:", width="stretch")
+    if page.preset and getattr(scene, page.preset):
+        make(disabled=True, help="A report is about the sidebar's data. Turn the preset off first.")
+        return
     try:
         key = ("report", work.verdict_key(scene), scene.corruption, *scene.reading.values())
     except InputError:  # the page itself says what is wrong with the data
@@ -38,7 +41,7 @@ def button(scene: Scene) -> None:
             known = work.verdict(scene), work.suspects(scene)
             packed = work.study(key, "Making the report", lambda: _packed_report(scene, *known))
         except InputError as error:
-            st.error(text(error), icon=":material/error:")
+            controls.refuse(error)
             return
     name = f"{wording.file_stem(work.whole_data(scene).name)}-report.html"
     look: dict[str, Any] = {"type": "primary", "width": "stretch", **controls.DOWNLOAD}

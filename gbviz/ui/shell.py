@@ -35,10 +35,11 @@ def main() -> None:
 
 
 def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object]) -> None:
-    from gbviz.ui import banner, pacing, report, sidebar, state, table_form, upload, work
-    from gbviz.ui.controls import text
+    from gbviz.ui import banner, leaving, pacing, report, sidebar, state, table_form, upload, work
+    from gbviz.ui.controls import refuse
 
     work.warm_up()
+    leaving.watch()
     on_ready()
     state.arrive()
     try:
@@ -51,10 +52,11 @@ def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object
         else:
             run_page()
         with st.sidebar:
-            report.button(state.scene())
+            report.button(state.scene(), PAGES[name])
+        state.write_link()  # again, since a page may have settled a choice
         pacing.hand_over()
     except InputError as error:
-        st.error(text(error), icon=":material/error:")
+        refuse(error)
     except Exception:
         logging.getLogger("gbviz").exception("The %s page failed", name)
         st.error(UNEXPECTED)

@@ -9,24 +9,33 @@ import streamlit as st
 
 from gbviz.scenes import link
 from gbviz.scenes.lessons import LESSONS
-from gbviz.scenes.scene import READING, RIVAL_PREFIX, Scene
+from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, READING, RIVAL_PREFIX, Scene
 
 # A change of the key leaves these choices pointing at rows, columns or units that are gone.
 _OF_THE_ROWS = ("move", "add", "count", "row")
-OF_THE_TARGET = (*_OF_THE_ROWS, "delta", "vs_delta", "x", "by")
-_OUTDATES = {
-    "rows": _OF_THE_ROWS,
-    "seed": _OF_THE_ROWS,
-    "target": OF_THE_TARGET,
-    "data": (*OF_THE_TARGET, "rows", "noise", "lesson", "classic"),
-}
+_OF_THE_TARGET = (*_OF_THE_ROWS, "delta", "vs_delta", "x", "by", "out", "keep")
 COLUMNS = ("target", "use", "drop")
+_OF_THE_TABLE = (*_OF_THE_TARGET, *COLUMNS, "split", "on")
+OF_THE_FILE = (*_OF_THE_TABLE, *READING, "file")
+_OUTDATES = {
+    **dict.fromkeys(("rows", "seed"), _OF_THE_ROWS),
+    **dict.fromkeys(("use", "drop"), ("x", "by")),
+    **dict.fromkeys(("tab", "header", "sep"), _OF_THE_TABLE),
+    "split": ("by", "on"),
+    "target": _OF_THE_TARGET,
+    "data": (*_OF_THE_TARGET, "split", "on", "rows", "noise", "lesson", "classic"),
+}
+# These redraw a chart on the same axes. Any other ends its zoom, and shows its hidden curves again.
+_SAME_VIEW = (
+    *MODEL_FIELDS, "noise", "seed", "bad", "kind", "size", "move", "add", "round", "trees", "row",
+    "bag_depth", "repeats", "out", "keep", "zoom", "hide",
+)  # fmt: skip
 
 
 def arrive() -> None:
     if "chosen" not in st.session_state:
         chosen, notices = link.read(st.query_params.to_dict())
-        st.session_state.update(chosen=chosen, notices=notices, jumps=0, undo=[])
+        st.session_state.update(chosen=chosen, notices=notices, jumps=0, undo=[], editions={})
 
 
 def scene() -> Scene:
@@ -34,12 +43,24 @@ def scene() -> Scene:
 
 
 def choose(**values: Any) -> None:
-    """None withdraws a choice."""
-    chosen, before = st.session_state.chosen, scene()
-    for name, outdated in _OUTDATES.items():
-        if values.get(name) is not None and values[name] != getattr(before, name):
-            values = dict.fromkeys(outdated) | values
-            st.session_state.undo = []
+    """None withdraws a choice. So does a change that outdates it, unless it is given here too."""
+    before = scene()
+    settle(**values)
+    after = scene()
+    changed = [n for n in values if n in CHOICES and getattr(before, n) != getattr(after, n)]
+    outdated = {each for name in changed for each in _OUTDATES.get(name, ())}
+    if set(changed) - set(_SAME_VIEW) or bool(before.rival) != bool(after.rival):
+        outdated |= {"zoom", "hide"}
+    if "move" in outdated:
+        st.session_state.undo = []
+    # Again, since the defaults may have gone with a lesson.
+    settle(**dict.fromkeys(outdated - set(values)) | values)
+    st.session_state.notices = []
+
+
+def settle(**values: Any) -> None:
+    """Stores choices, and outdates nothing."""
+    chosen = st.session_state.chosen
     for name, value in values.items():
         chosen.pop(name, None)
         if name.startswith(RIVAL_PREFIX):
@@ -48,12 +69,11 @@ def choose(**values: Any) -> None:
         # The link stays short: it holds only what differs from the default.
         elif value is not None and value != getattr(scene(), name):
             chosen[name] = value
-    st.session_state.notices = []
 
 
 def start_over(lesson: str | None = None) -> None:
     """How an upload is read outlasts a lesson and a reset, as the upload does."""
-    kept = {k: v for k, v in st.session_state.chosen.items() if k in READING + COLUMNS}
+    kept = {k: v for k, v in st.session_state.chosen.items() if k in (*READING, *COLUMNS, "file")}
     st.session_state.update(chosen=kept, undo=[], jumps=st.session_state.jumps + 1)
     choose(lesson=lesson)
 

@@ -36,27 +36,36 @@ def show(scene: Scene) -> None:
 
 
 def uploader(scene: Scene) -> None:
-    def received() -> None:
-        upload.dismiss()
-        if file := st.session_state.file:
+    def latest() -> upload.Upload | None:
+        return refusal[0] if (refusal := upload.refused()) else upload.current()
+
+    def accept(file: Any) -> object:
+        if file:
             upload.receive(upload.Upload(file.name, file.getvalue()))
+        elif upload.refused():
+            upload.dismiss()
+        else:
+            upload.remove()
+        return id(latest())
 
     if upload.is_awaited(scene):
         st.info("A link never holds the table itself. Upload the file to restore this view.")
-    st.file_uploader(
+    in_box = st.file_uploader(
         "Your table: CSV, text, Excel, ODS or Parquet",
-        key="file",
-        on_change=received,
         max_upload_size=host_limits().upload.max_bytes // MEGABYTE,
         help="It becomes the data of every page, and is kept for this visit only.",
+        **controls.bound("file", id(latest()), accept),
     )
+    if not in_box and (file := upload.current()):  # the box forgets it on leaving the page
+        label, icon = f"Remove {text(file.name)}", ":material/close:"
+        st.button(label, on_click=upload.remove, type="tertiary", icon=icon)
 
 
 def _second_try(file: upload.Upload, reason: str) -> None:
     """Options for a file that was refused. They leave the table in use as it is."""
     kept = f" {before.name} is still in use." if (before := upload.current()) else ""
-    st.error(text(f"{file.name} was not read. {reason}{kept}"), icon=":material/error:")
-    keys = {name: f"retry {name} {id(file)}" for name in READING}
+    controls.refuse(f"{file.name} was not read. {reason}{kept}")
+    keys = {name: f"retry {name} {file.digest}" for name in READING}
 
     def retry() -> None:
         upload.receive(file, {name: st.session_state.get(key) for name, key in keys.items()})
@@ -106,16 +115,13 @@ def _features(scene: Scene, names: list[str], left_out: dict[str, str] | None) -
     options = [at for at in range(len(names)) if at != target_at]
     used = [at for at in options if left_out is not None and names[at] not in left_out]
 
-    def changed() -> None:
-        now, before = set(st.session_state.features), set(used)
+    def choose(picked: tuple[int, ...]) -> None:
+        now, before = set(picked), set(used)
         use, drop = set(scene.use) & now | now - before, set(scene.drop) - now | before - now
-        state.choose(use=tuple(sorted(use)), drop=tuple(sorted(drop)), x=None, by=None)
+        state.choose(use=tuple(sorted(use)), drop=tuple(sorted(drop)))
 
-    if st.session_state.get("features") != used:
-        st.session_state.features = used
     help = "Row ids, constant columns and free text start out left out."
-    tie: dict[str, Any] = {"key": "features", "on_change": changed}
-    st.multiselect("Features", options, used, names.__getitem__, help=help, **tie)
+    controls.several("features", "Features", {at: names[at] for at in options}, help, used, choose)
 
 
 def target(scene: Scene) -> None:

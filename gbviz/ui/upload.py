@@ -1,6 +1,8 @@
 """A visitor's own table. It lives in their session's memory, and nowhere else."""
 
+import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, cast
 
 import streamlit as st
@@ -12,12 +14,23 @@ from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import READING, UPLOAD, Scene
 from gbviz.ui import cache, state
 
+ANOTHER = "The link was made with another file, so this one starts afresh."
+UNNAMED = (
+    "The link does not say which file it was made with. Its choices of columns went by position, "
+    "so check the target and the features on the Your data page."
+)
+
 
 @dataclass
 class Upload:
     name: str
     content: bytes
     last: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # a step's key and result
+
+    @cached_property
+    def digest(self) -> str:
+        """Too short to give anything away."""
+        return hashlib.sha256(self.content).hexdigest()[:8]
 
     def table(self, scene: Scene) -> Table:
         if self.last.get("table", (None,))[0] != (given := scene.reading):
@@ -45,25 +58,41 @@ def dismiss() -> None:
 
 
 def receive(file: Upload, reading: dict[str, Any] | None = None) -> None:
-    """Makes it the data of every page. If it cannot be read, the table before it stays."""
-    # A link that waits for its file has settings meant for it. Any other file starts afresh.
-    scene = state.scene()
-    was_awaited = is_awaited(scene)
+    """Makes it the data of every page. If it cannot be used, the table before it stays."""
+    scene, had_choices = state.scene(), set(state.OF_THE_FILE) & set(st.session_state.chosen)
+    # The choices of columns and rows go by position, so they hold only for the file of their link.
+    is_unnamed = is_awaited(scene) and scene.file is None
+    is_theirs = is_unnamed or scene.file == file.digest
     if reading is None:
-        reading = {name: getattr(scene, name) if was_awaited else None for name in READING}
+        reading = {name: getattr(scene, name) if is_theirs else None for name in READING}
     try:
-        table = file.table(Scene(**reading))
-        if not target_candidates(table):
-            raise InputError("No column holds numbers, so there is nothing to predict.")
+        _check_usable(file.table(Scene(**reading)))
     except InputError as error:
         st.session_state.refused = file, str(error)
         return
+    notices = [UNNAMED if is_theirs else ANOTHER] * bool(is_awaited(scene) and had_choices)
     st.session_state.update(upload=file, refused=None)
     cache.forget_upload()
-    if not was_awaited:
-        outdated = (*state.COLUMNS, *state.OF_THE_TARGET, "split", "bad")
-        state.choose(data=UPLOAD, **dict.fromkeys(outdated))
-    state.choose(**reading)
+    if not is_theirs:
+        state.choose(**dict.fromkeys((*state.OF_THE_FILE, "bad")))
+        st.session_state.undo = []
+    state.choose(data=UPLOAD, file=file.digest, **reading)
+    st.session_state.notices = [] if scene.file == file.digest else notices
+
+
+def remove() -> None:
+    st.session_state.upload = None
+    cache.forget_upload()
+    if state.scene().data == UPLOAD:
+        state.choose(data=None)
+    state.choose(**dict.fromkeys(("file", *state.COLUMNS, *READING)))
+
+
+def _check_usable(own: Table) -> None:
+    if own.frame.shape[1] < 2:
+        raise InputError("It has only one column, and needs a target and a feature.")
+    if not any(own.frame[name].count() > 1 for name in target_candidates(own)):
+        raise InputError("No column holds numbers, so there is nothing to predict.")
 
 
 def table(scene: Scene) -> Table:

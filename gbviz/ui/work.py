@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from gbviz.arrays import Ints
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
 from gbviz.models.fitting import fit
@@ -80,14 +81,30 @@ def whole_data(scene: Scene) -> Dataset:
     return upload.selection(scene).dataset if scene.data == UPLOAD else data(scene)
 
 
+def whole_table(scene: Scene) -> tuple[pd.DataFrame, Ints]:
+    """The table with all of its columns, and where the rows of `whole_data` are in it."""
+    if scene.data == UPLOAD:
+        return upload.table(scene).frame, upload.selection(scene).rows
+    own = data(scene)
+    return own.features.assign(**{own.target_name: own.target}), np.arange(len(own))
+
+
+def split_columns(scene: Scene) -> dict[int, str]:
+    """Any column but the target can hold the times or groups, whether it is a feature or not."""
+    target = whole_data(scene).target_name
+    return {at: name for at, name in enumerate(whole_table(scene)[0].columns) if name != target}
+
+
 def split(scene: Scene) -> Split:
-    names = whole_data(scene).features.columns
-    column = str(names[scene.by]) if scene.by is not None and scene.by < len(names) else None
-    if scene.split == "random":
-        return Split()
-    if scene.split == "time":
-        return Split("time", column)
-    return Split("group", column or str(names[0]))
+    features, columns = list(whole_data(scene).features), split_columns(scene)
+    among_features = dict(enumerate(features)).get(-1 if scene.by is None else scene.by)
+    name = among_features if scene.on is None else columns.get(scene.on)
+    if scene.split == "random" or (name is None and scene.split == "time"):
+        return Split(scene.split)
+    if name is None or name in features:
+        return Split.by(scene.split, name or features[0])
+    frame, rows = whole_table(scene)
+    return Split.by(scene.split, frame[name].iloc[rows])
 
 
 def verdict_key(scene: Scene) -> Hashable:

@@ -8,6 +8,17 @@ NUMBERS = """() => [...document.querySelectorAll(".gbviz")].map(({ player }) => 
   const list = (values) => Array.from(values ?? [], String);
   return player.plot.graph.data.map((trace) => [trace.name, list(trace.x), list(trace.y)]);
 })"""
+VIEWS = """() => [...document.querySelectorAll(".js-plotly-plot")].map(({ data, _fullLayout }) => [
+  data.map((trace) => trace.visible),
+  Object.keys(_fullLayout).filter((key) => /^[xy]axis/.test(key)).sort()
+    .map((key) => _fullLayout[key].range),
+])"""
+# Not what is folded away, which a visit may never have drawn, nor the notices about a link.
+WORDS = """() => [...document.querySelectorAll(`.gbviz-title, .gbviz-finding, .gbviz-caption,
+    [data-testid=stSliderThumbValue], [role=combobox], [role=radio][aria-checked=true],
+    [data-testid=stCaptionContainer], [data-testid=stAlert], [data-testid=stMultiSelect]`)]
+  .filter((each) => !each.closest("details") && !/link_off|Or drag a point/.test(each.textContent))
+  .map((each) => each.value ?? each.textContent)"""
 
 
 def visit(page, server, path=""):
@@ -24,15 +35,36 @@ def series(page, name, place=0):
     return [[float(y) for y in ys] for each, _, ys in numbers(page)[0] if each == name][place]
 
 
-def nudge(page, key, press="ArrowRight"):
-    page.locator(f".st-key-{key}").get_by_role("slider").press(press)
+def control(page, name):
+    """The widget for a field, in whichever edition."""
+    return page.locator(f".st-key-{name}, [class*='st-key-{name}-']")
+
+
+def nudge(page, name, press="ArrowRight"):
+    control(page, name).get_by_role("slider").press(press)
     settle(page)
 
 
-def choose(page, key, option):
-    page.locator(f".st-key-{key}").get_by_role("combobox").click()
+def choose(page, name, option):
+    control(page, name).get_by_role("combobox").click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
+
+
+def press(page, label, role="button"):
+    page.get_by_role(role, name=label).first.click()
+    settle(page)
+
+
+def upload(page, path):
+    page.locator("input[type=file]").set_input_files(path)
+    page.get_by_test_id("stMain").get_by_text(f"{path.name}", exact=False).nth(1).wait_for()
+    settle(page)
+
+
+def unfold(page, label):
+    if page.locator(f"details:not([open]) > summary:has-text('{label}')").count():
+        page.get_by_text(label).click()
 
 
 def pixel(page, x, y, axis=""):
@@ -58,3 +90,8 @@ def drag(page, start, end):
 
 def round_control(page):
     return page.get_by_role("slider", name="Round", exact=True)
+
+
+def everything(page):
+    """What the page says and draws, and what its controls show."""
+    return page.evaluate(WORDS), numbers(page), page.evaluate(VIEWS)

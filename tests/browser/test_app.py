@@ -20,28 +20,6 @@ STEPS = builtin.load("steps")
 X_RANGE = "document.querySelector('.js-plotly-plot')._fullLayout.xaxis.range"
 
 
-def test_a_control_changes_each_page_and_its_link_restores_it(page, server):
-    """In one tour, since loading the app takes most of a browser test's time."""
-    visit(page, server, "losses?data=sine&rows=30&rounds=5&rate=0.5&depth=1&upto=5&repeats=1")
-    for title, key in (
-        ("Losses", "delta"),
-        ("Rounds", "rate"),
-        ("Outliers", "size"),
-        ("Bagging vs boosting", "bag_depth"),
-        ("Your data", "depth"),
-    ):
-        page.get_by_role("link", name=title).click()
-        settle(page)
-        before = numbers(page)
-        nudge(page, key, "Home" if key == "bag_depth" else "ArrowRight")
-        after = numbers(page)
-        assert after[0] != before[0], title
-
-        page.reload()  # a new session, which has only the link to go by
-        settle(page)
-        assert numbers(page) == after, title
-
-
 def test_dragging_the_round_redraws_before_release_without_the_server(page, server):
     sent = []
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
@@ -273,6 +251,6 @@ def test_a_map_fills_in_at_the_browsers_pace_and_ends_with_a_number_in_every_cel
     assert 3 <= runs <= len(asked)
     assert sum(len(frame) > 2**20 for frame in received) == 1  # plotly.js
 
-    graph = page.locator("[class*=st-key-chart-delta] .js-plotly-plot")
+    graph = page.locator(".st-key-chart-delta .js-plotly-plot")
     labels = graph.locator(".textpoint text", has_text=re.compile(r"\d"))
     assert labels.count() == graph.evaluate("graph => graph.data[1].x.length") > 10

@@ -9,6 +9,7 @@ from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
 from gbviz.studies.progress import finish
+from gbviz.studies.rounds.findings import standings
 from gbviz.studies.rounds.patterns import LEVEL, pattern_p_values
 from gbviz.studies.rounds.replay import Replay
 
@@ -28,6 +29,9 @@ def test_five_steps():
     } == {2}
     p_values = pattern_p_values(replay)
     assert p_values[:5].max() < LEVEL < p_values[20:].min()
+    is_learning = ["Still learning" in headline for headline in standings(replay)]
+    assert is_learning[20]
+    assert not any(is_learning[32:])
 
 
 def test_learning_rate_against_rounds():

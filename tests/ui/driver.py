@@ -33,3 +33,8 @@ def charts(app):
 def texts(elements):
     """As they read on the page, without the escapes."""
     return " ".join(each.value for each in elements).replace("\\", "").replace("\u2060", "")
+
+
+def widget(elements, name):
+    """The one among them that shows this field, in whichever edition."""
+    return next(each for each in elements if (each.key or "").rstrip(" 0123456789") == name)

@@ -11,7 +11,7 @@ from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import LOSS_CHOICES
 from gbviz.studies.sweep.plan import Sweep
 from gbviz.ui.pages import PAGES
-from tests.ui.driver import charts, fill_in, go_to, open_app, texts
+from tests.ui.driver import charts, fill_in, go_to, open_app, texts, widget
 
 CHOICES = {
     "rows": [30, 45, 120],
@@ -87,15 +87,15 @@ def test_a_lesson_is_a_link(name):
 
 def test_settings_hold_across_pages_and_a_data_set_brings_its_own_defaults():
     app = open_app()
-    app.select_slider(key="depth").set_value(4).run()
-    app.selectbox(key="data").set_value("diabetes").run()
+    widget(app.select_slider, "depth").set_value(4).run()
+    widget(app.selectbox, "data").set_value("diabetes").run()
     assert "learning rate 0.1, depth 4" in charts(go_to(app, "losses"))[0]["caption"]
 
 
 def test_a_pinned_run_stays_while_the_other_changes():
     app = open_app(data="sine")
     next(button for button in app.button if button.label.startswith("Pin")).click().run()
-    app.select_slider(key="rate").set_value(0.5).run()
+    widget(app.select_slider, "rate").set_value(0.5).run()
     assert charts(app)[0]["title"].endswith("rate 0.5 against squared error, rate 0.1")
 
 
@@ -106,8 +106,8 @@ def test_points_can_be_moved_added_undone_and_reset_without_a_mouse():
         next(button for button in app.button if button.label == label).click().run()
         return app.session_state.chosen
 
-    app.number_input(key="edit x").set_value(12.2)
-    app.number_input(key="edit y").set_value(80.0)
+    widget(app.number_input, "edit x").set_value(12.2)
+    widget(app.number_input, "edit y").set_value(80.0)
     assert press("Move the nearest point") == {"move": ((12, 80),)}
     assert press("Add a point") == {"move": ((12, 80),), "add": ((12.2, 80),)}
     assert "51 training rows, 2 of them" in charts(app)[0]["caption"]
@@ -118,11 +118,11 @@ def test_points_can_be_moved_added_undone_and_reset_without_a_mouse():
 
 def test_a_refused_formula_stays_in_its_box_and_the_last_good_one_in_use():
     app = open_app(loss="formula")
-    app.text_input(key="formula").set_value("r**2 + os").run()
+    widget(app.text_input, "formula").set_value("r**2 + os").run()
     assert "os" in texts(app.error)
-    assert app.text_input(key="formula").value == "r**2 + os"
+    assert widget(app.text_input, "formula").value == "r**2 + os"
     assert charts(app)[0]["title"].endswith("log(cosh(r/delta))")
-    app.text_input(key="formula").set_value("abs(r)").run()
+    widget(app.text_input, "formula").set_value("abs(r)").run()
     assert not app.error
     assert "sign" in app.latex[0].value
 
@@ -133,7 +133,7 @@ def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch):
     monkeypatch.setattr(
         Sweep, "score", lambda sweep, cell: fitted.append(cell) or real(sweep, cell)
     )
-    fill_in(app.select_slider(key="upto").set_value(15).run())
+    fill_in(widget(app.select_slider, "upto").set_value(15).run())
     assert [cell.count for cell in fitted] == [8, 8, 8]
 
 

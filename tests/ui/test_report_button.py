@@ -2,10 +2,10 @@ from streamlit.testing.v1 import AppTest
 
 
 def sidebar():
-    from gbviz.ui import report, state
+    from gbviz.ui import pages, report, state
 
     state.arrive()
-    report.button(state.scene())
+    report.button(state.scene(), pages.PAGES["data"])
 
 
 def opened(**link):

@@ -4,7 +4,7 @@ import pytest
 
 from gbviz.data import builtin
 from gbviz.ui import cache
-from tests.ui.driver import charts, go_to, open_app, texts
+from tests.ui.driver import charts, go_to, open_app, texts, widget
 
 QUICK = {"rate": 0.7, "depth": 1}
 
@@ -58,17 +58,19 @@ def test_a_link_waits_for_its_file_and_then_applies_its_settings():
     app = open_app("data", data="upload", target=1, drop=0, **QUICK)
     assert "Upload the file" in texts(app.info)
     upload(app, "mine.csv", table(sep=";", decimal=","))
-    assert app.selectbox(key="target").format_func(app.selectbox(key="target").value) == "x2"
-    assert app.multiselect(key="features").value == [2, 3, 4]
+    assert (
+        widget(app.selectbox, "target").format_func(widget(app.selectbox, "target").value) == "x2"
+    )
+    assert widget(app.multiselect, "features").value == [2, 3, 4]
 
 
 def test_a_feature_can_be_left_out_and_brought_back():
     app = upload(open_app("data", **QUICK), "mine.csv", table())
-    app.multiselect(key="features").set_value([0, 1]).run()
+    widget(app.multiselect, "features").set_value([0, 1]).run()
     assert "2 features" in texts(app.caption)
-    app.multiselect(key="features").set_value([]).run()
+    widget(app.multiselect, "features").set_value([]).run()
     assert "No column is left" in texts(app.error)
-    app.multiselect(key="features").set_value([3]).run()
+    widget(app.multiselect, "features").set_value([3]).run()
     assert "1 feature." in texts(app.caption)
 
 
@@ -91,7 +93,7 @@ def test_the_public_limit_refuses_a_long_table(monkeypatch):
 def test_real_tables_go_from_upload_to_verdict(shared_tables, name, rows):
     app = upload(open_app("data", rate=1, depth=1), name, (shared_tables / name).read_bytes())
     if name == "auto-mpg.data":
-        app.selectbox(key="target").set_value(0).run()
+        widget(app.selectbox, "target").set_value(0).run()
     assert not app.error
     assert f"{rows} rows" in texts(app.caption)
     advice, stopping = (chart["finding"] for chart in charts(app)[:2])
@@ -104,5 +106,5 @@ def test_a_new_target_drops_what_was_in_the_old_ones_units():
     app = open_app("rounds", data="upload", delta=3, x=1, rounds=5, **QUICK)
     upload(app, "mine.csv", table())
     assert charts(app)[0]["title"].startswith("mine.csv")
-    go_to(app, "data").selectbox(key="target").set_value(0).run()
+    widget(go_to(app, "data").selectbox, "target").set_value(0).run()
     assert app.session_state.chosen == {"data": "upload", "target": 0, "rounds": 5, **QUICK}

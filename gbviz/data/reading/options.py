@@ -1,5 +1,6 @@
 """The user's overrides. None means "work it out"."""
 
+import re
 from dataclasses import dataclass
 
 from gbviz.data.arguments import is_whole
@@ -16,6 +17,11 @@ SET_SEPARATOR = "Set Separator (--separator, separator=)"
 SET_DECIMAL = "Set Decimal mark (--decimal, decimal=)"
 SET_ENCODING = "Set Encoding (--encoding, encoding=)"
 SET_DAY_FIRST = "Set Day first (--day-first or --month-first, day_first=)"
+
+
+def without_flags(message: str) -> str:
+    """For the app, where a control is known by its label alone."""
+    return re.sub(r" \(--[a-z -]+, [a-z_]+=\)", "", message)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,19 @@
 const GRAB_PIXELS = 9;
 const CLICK_PIXELS = 4;
 const DOUBLE_CLICK_MILLISECONDS = 250;
+const OPEN_MENU = "[aria-haspopup][aria-expanded=true], .gbviz-save[open]";
+
+/** Presses that close a menu, and do nothing else. It may be gone before they reach the plot. */
+const closing = new WeakSet();
+addEventListener(
+  "pointerdown",
+  (down) => {
+    if (document.querySelector(OPEN_MENU)) closing.add(down);
+    const menu = document.querySelector(".gbviz-save[open]");
+    if (!menu?.contains(/** @type {Node} */ (down.target))) menu?.removeAttribute("open");
+  },
+  true,
+);
 
 /** @param {Plot} plot @param {(round: number) => void} onJump @param {(edit: Edit) => void} [onEdit] */
 function watchPointer(plot, onJump, onEdit) {
@@ -27,6 +40,17 @@ function watchPointer(plot, onJump, onEdit) {
       if (distance < least) [row, least] = [each, distance];
     });
     return { axis, row, x: panel.x.p2c(x), y: panel.y.p2c(y) };
+  }
+
+  /** Whether any point is drawn there, such as a held-out one. @param {MouseEvent} event @param {string} axis */
+  function isTaken(event, axis) {
+    const { panel, x, y } = plot.locate(event, axis);
+    const isNear = (/** @type {number} */ across, /** @type {number} */ up) =>
+      Math.hypot(panel.x.c2p(across) - x, panel.y.c2p(up) - y) < GRAB_PIXELS;
+    return plot
+      .traces()
+      .filter((trace) => trace.xaxis === axis && trace.mode === "markers" && trace.visible === true)
+      .some((trace) => Array.from(trace.x).some((across, i) => isNear(across, trace.y[i])));
   }
 
   /** @param {PointerEvent} down @param {string} axis @param {number} row */
@@ -54,7 +78,7 @@ function watchPointer(plot, onJump, onEdit) {
 
   /** @param {PointerEvent} down */
   function press(down) {
-    if (down.button || !plot.graph._fullLayout) return;
+    if (down.button || !plot.graph._fullLayout || closing.has(down)) return;
     const isSecondClick = adding;
     clearTimeout(adding);
     adding = 0;
@@ -69,7 +93,7 @@ function watchPointer(plot, onJump, onEdit) {
         const place = jumpAxis ? plot.locate(up, jumpAxis) : null;
         if (place?.inside) onJump(Math.round(place.panel.x.p2c(place.x)));
         else if (hit && isSecondClick) plot.resetZoom();
-        else if (hit) {
+        else if (hit && !isTaken(down, hit.axis)) {
           adding = window.setTimeout(() => {
             adding = 0;
             onEdit?.({ gesture: Date.now(), x: hit.x, y: hit.y });

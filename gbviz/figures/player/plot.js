@@ -18,6 +18,8 @@ class Plot {
     {};
   /** For each trace, whether it changes from frame to frame. @type {boolean[]} */ moving = [];
   /** Whether plotly still holds the chart before this one. */ isOutdated = false;
+  /** The legend's entries that the viewer has hidden. @type {Set<string>} */ hidden = new Set();
+  /** Called when the viewer changes that, or the zoom. */ onChoice = () => {};
   frame = 0;
   width = 0;
   resting = 0;
@@ -44,7 +46,6 @@ class Plot {
   /** @param {Chart} chart @param {number} frame */
   load(chart, frame) {
     const isRefit = this.chart !== null && viewOf(chart) === viewOf(this.chart);
-    if (!isRefit) this.zoom = {};
     this.chart = chart;
     this.frame = frame;
     this.moving = chart.traces.map(isMoving);
@@ -65,15 +66,12 @@ class Plot {
 
   /** The traces of the current frame that the viewer has not hidden through the legend. */
   traces() {
-    /** @type {Style[]} */
-    const drawn = this.graph.data ?? [];
-    const hidden = new Set(drawn.filter((t) => t.visible === "legendonly").map((t) => t.name));
     return tracesAt(/** @type {Chart} */ (this.chart), this.frame).map(
       /** @returns {Style} */
       (trace, i) => ({
         ...trace,
         uid: `${this.moving[i] ? "moving" : "still"}${i}`,
-        visible: hidden.has(trace.name) ? "legendonly" : true,
+        visible: this.hidden.has(entryOf(trace)) ? "legendonly" : true,
       }),
     );
   }
@@ -81,9 +79,12 @@ class Plot {
   /** @param {boolean} narrow */
   layout(narrow) {
     const layout = narrowLayout(/** @type {Chart} */ (this.chart), narrow);
-    for (const [name, range] of Object.entries({ ...this.zoom, ...this.held })) {
+    // A refit can leave a zoom with nothing to show.
+    const zoom = Object.entries(this.zoom).filter(([name, ends]) => meet(ends, layout[name]?.range));
+    for (const [name, range] of [...zoom, ...Object.entries(this.held)]) {
       if (layout[name]) Object.assign(layout[name], { range: [...range], autorange: false });
     }
+    layout.legend = { ...layout.legend, itemdoubleclick: false };
     return layout;
   }
 
@@ -100,8 +101,10 @@ class Plot {
     layout.dragmode = narrow ? false : "zoom"; // a finger must still scroll the page
     const isNew = !this.graph.on;
     Plotly.react(this.graph, this.traces(), layout, PLOT_CONFIG);
-    if (isNew)
+    if (isNew) {
       this.graph.on("plotly_relayout", (/** @type {Style} */ change) => this.zoomed(change));
+      this.graph.on("plotly_legendclick", (/** @type {Style} */ click) => this.toggle(click));
+    }
     this.element.classList.remove("gbviz-sketching", "gbviz-outdated");
     this.isOutdated = false;
     this.element.scrollLeft ||= (layout.width - this.width) / 2; // a tree's root is in the middle
@@ -122,15 +125,27 @@ class Plot {
   zoomed(change) {
     for (const name of Object.keys(change).map((key) => key.split(".range")[0])) {
       const range = this.graph._fullLayout[name]?.range;
-      if (range) this.zoom[name] = [...range];
+      if (range) this.zoom[name] = shortened(range);
     }
-    if (this.resting) this.draw();
-    this.onZoom();
+    this.chosen();
   }
 
   resetZoom() {
     this.zoom = {};
+    this.chosen();
+  }
+
+  /** @param {Style} click on the legend @returns {false} so that plotly keeps no state of its own */
+  toggle({ data, curveNumber }) {
+    const entry = entryOf(data[curveNumber]);
+    if (!this.hidden.delete(entry)) this.hidden.add(entry);
+    this.chosen();
+    return false;
+  }
+
+  chosen() {
     this.draw();
+    this.onChoice();
   }
 
   /** @param {boolean} still */
@@ -152,6 +167,22 @@ class Plot {
     this.chart = null;
     this.observer.disconnect();
   }
+}
+
+/** The legend's entry for a trace, as a word that a link can hold. @param {Style} trace */
+function entryOf({ legendgroup }) {
+  return (legendgroup.toLowerCase().match(/[a-z0-9]+/g) ?? ["0"]).join("-").slice(0, 60);
+}
+
+/** @param {number[]} one @param {number[]} other a range; by default, all numbers */
+function meet(one, other = [-Infinity, Infinity]) {
+  return Math.min(...one) < Math.max(...other) && Math.min(...other) < Math.max(...one);
+}
+
+/** Without the digits that are far below a pixel. @param {number[]} range */
+function shortened(range) {
+  const step = 10 ** (Math.floor(Math.log10(Math.abs(range[1] - range[0]))) - 3);
+  return range.map((end) => Number((Math.round(end / step) * step).toPrecision(15)));
 }
 
 /** Equal for two charts of the same data on the same axes. @param {Chart} chart */

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from gbviz.data.edits import is_one_line
 from gbviz.figures.ensembles_chart import ensembles_chart
 from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
@@ -19,11 +20,12 @@ def show(scene: Scene) -> None:
     small = replace(scene, rows=rows, rounds=trees)
     data, settings = work.sampled(work.data(small), MOST_ROWS), small.settings()
     work.check_affordable(data, settings)
+    draw = small.draw()
     key = (data.digest, settings, small.bag_depth)
     result = work.study(
         ("ensembles", key),
         "Refitting on fresh data, to tell bias from variance",
-        lambda: ensembles_study(data, settings, small.bag_depth, small.draw()),
+        lambda: ensembles_study(data, settings, small.bag_depth, draw),
     )
     charts.play(key, lambda: ensembles_chart(result), parameter="trees")
 
@@ -32,7 +34,9 @@ def show(scene: Scene) -> None:
         controls.ladder("bag_depth", "Depth of the bagged trees", help)
     if small != scene:
         st.caption(f"This page uses at most {MOST_TREES} trees and {MOST_ROWS:,} rows.")
-    if small.draw() is None:
+    if draw is not None and (small.move or small.add) and is_one_line(data):
+        st.caption("The points that you placed are in every fresh training set too.")
+    if draw is None:
         st.caption(
             "Bias and variance can be told apart only on generated data, where the truth is known."
         )

@@ -22,7 +22,7 @@ def show(scene: Scene) -> None:
     replay = work.replay(work.data(scene), scene.settings())
     caption = f"Residuals at round {at}. {caption_of(replay)}"
     key = (replay.dataset.digest, scene.settings(), at)
-    charts.show("losses chart", key, lambda: losses_chart(influence(replay, at), caption))
+    charts.show("losses", key, lambda: losses_chart(influence(replay, at), caption))
 
     settings = scene.settings()
     losses = {name: loss() for name, loss in settings.task.losses.items()}

@@ -141,10 +141,13 @@ def _one_run(scene: Scene, sweep: Sweep) -> None:
     count = min(sweep.counts, key=lambda each: abs(each - wanted))
     help = "The first draw of that many."
     controls.ladder("count", "Outliers in this run", help, sweep.counts, count)
-    models = [model for model in sweep.models() if model[0] != ORACLE][:MOST_RUNS_SHOWN]
-    cells = tuple(sweep.cell(*model, count, 0) for model in models)
-    key = (sweep.dataset.digest, cells)
-    charts.show("one run", key, lambda: run_chart(list(map(sweep.fit, cells)), sweep.describe()))
+    models = [model for model in sweep.models() if model[0] != ORACLE]
+    cells = tuple(sweep.cell(*model, count, 0) for model in models[:MOST_RUNS_SHOWN])
+    caption = sweep.describe()
+    if len(models) > len(cells):
+        caption += f" These are the first {len(cells)} of {len(models)} models."
+    key = (sweep.dataset.digest, cells, caption)
+    charts.show("run", key, lambda: run_chart(list(map(sweep.fit, cells)), caption))
 
 
 def _delta_map(scene: Scene, sweep: Sweep) -> bool:
@@ -153,15 +156,17 @@ def _delta_map(scene: Scene, sweep: Sweep) -> bool:
         sweep,
         losses=(sweep.settings.task.baseline, tunable[0] if tunable else Huber.name),
         engines=sweep.engines[:1],
-        repeats=min(sweep.repeats, 2),
         oracle=False,
         deltas=tuple(sidebar.delta_steps(scene)[::2]),
     )
+    # The same draws as the curves, unless this host's limit has no room for them.
+    affordable = host_limits().sweep_cells // len(replace(grid, repeats=1).cells())
+    grid = replace(grid, repeats=max(1, min(grid.repeats, affordable)))
     scores = _advance(grid)
     table = grid.table(scores)
     with st.container():
         if table["delta"].notna().any():
-            charts.show_once("delta map", delta_map_chart(table, grid))
+            charts.show_once("delta", delta_map_chart(table, grid))
     return _report_progress(grid, scores)
 
 

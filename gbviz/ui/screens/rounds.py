@@ -48,9 +48,18 @@ def show(scene: Scene) -> None:
         play(key, lambda: inside_chart(replay, feature), follows=True)
         _anatomy(scene, replay)
     else:
-        rounds = parse_rounds(scene.sheet, replay.rounds) or [replay.rounds]
-        build = partial(sheet_chart, replay, rounds, feature)
-        charts.show("contact sheet", (*key, scene.sheet), build)
+        rounds = _sheet_rounds(scene.sheet, replay.rounds)
+        charts.show("sheet", (*key, *rounds), partial(sheet_chart, replay, rounds, feature))
+
+
+def _sheet_rounds(text: str, last: int) -> list[int]:
+    ranges = parse_rounds(text)
+    rounds = list(dict.fromkeys(at for own in ranges for at in own[: last + 1] if at <= last))
+    with st.container():
+        if not ranges or max(own[-1] for own in ranges) > last:
+            rest = "later ones are left out" if rounds else "that one is shown"
+            st.info(f"The fit ends at round {last}, so {rest}.", icon=":material/info:")
+    return rounds or [last]
 
 
 def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str) -> None:
@@ -100,7 +109,7 @@ def _anatomy(scene: Scene, replay: Replay) -> None:
             charts.show("gains", key, lambda: gains_chart(replay, at))
     last = len(replay.dataset) - 1
     controls.whole("row", "Follow row", 0, last, "By its position in the table, from 0.", width=160)
-    charts.show_once("one row", row_chart(replay, min(scene.row, last), at))
+    charts.show_once("row", row_chart(replay, min(scene.row, last), at))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,8 @@ const ANSWER_MILLISECONDS = 1000;
 
 /** @typedef {{parentElement: HTMLElement, data: Uint8Array,
  *   setStateValue: (name: string, value: unknown) => void}} Component */
-/** @typedef {{opening: number | null, parameter: string | null, jumps: number, follows: boolean,
- *   edits: boolean}} Options */
+/** @typedef {{place: string, edition: number, opening?: number | null, plays?: boolean,
+ *   follows?: boolean, edits?: boolean}} Options */
 
 /** @type {WeakMap<HTMLElement, Mounted>} */
 const mounted = new WeakMap();
@@ -18,13 +18,14 @@ class Mounted {
   reporting = 0;
   awaiting = 0;
 
-  /** @param {Component} component @param {boolean} edits */
+  /** @param {Component} component @param {boolean | undefined} edits */
   constructor(component, edits) {
     this.component = component;
     this.player = new Player(component.parentElement, {
-      onRound: (round, playing) => this.reportRound(playing),
+      onRound: (round, playing) => this.report(playing),
       onEdit: edits ? (edit) => this.queue(edit) : undefined,
     });
+    this.player.plot.onChoice = () => this.report(false);
     Object.assign(this.player.root, { player: this.player });
     document.addEventListener("keydown", this.pressed);
   }
@@ -33,30 +34,49 @@ class Mounted {
 
   /** @param {Component} component @param {Options} options @param {string} chart */
   update(component, options, chart) {
-    // The round is read from the link, so that moving it never sends the chart again.
-    if (options.parameter && options.jumps !== this.options?.jumps) {
-      const linked = new URLSearchParams(location.search).get(options.parameter);
-      this.player.stop();
-      this.player.wanted = linked === null ? null : Number(linked);
-    }
+    if (options.edition !== this.options?.edition) this.readLink(options);
     Object.assign(this, { component, options });
     this.player.load(chart, options.opening);
     this.sendEdit();
     setTimeout(() => window.dispatchEvent(new Event("gbviz-drawn")));
   }
 
+  /** The app has checked the link, and rewritten it, before it sends a chart. @param {Options} options */
+  readLink({ place, plays }) {
+    const link = new URLSearchParams(location.search);
+    const own = (/** @type {string} */ name) =>
+      (link.get(name)?.split(",") ?? [])
+        .filter((entry) => entry.startsWith(`${place}.`))
+        .map((entry) => entry.slice(place.length + 1));
+    const ranges = own("zoom").map((entry) => entry.split(":"));
+    clearTimeout(this.reporting);
+    this.reporting = 0;
+    this.player.stop();
+    this.player.wanted = plays && link.has(place) ? Number(link.get(place)) : null;
+    this.player.plot.hidden = new Set(own("hide"));
+    this.player.plot.zoom = Object.fromEntries(
+      ranges.map(([axis, ...ends]) => [axis.replace(/^[xy]/, "$&axis"), ends.map(Number)]),
+    );
+  }
+
   /** Never during a drag. While playing, only if the page has something that follows the round.
    * @param {boolean} playing */
-  reportRound(playing) {
+  report(playing) {
     if (playing && (this.reporting || !this.options?.follows)) return;
     clearTimeout(this.reporting);
-    this.reporting = window.setTimeout(
-      () => {
-        this.reporting = 0;
-        this.component.setStateValue("round", { round: this.player.round, at: Date.now() });
-      },
-      playing ? PLAYING_REPORT_MILLISECONDS : RESTING_REPORT_MILLISECONDS,
-    );
+    const wait = playing ? PLAYING_REPORT_MILLISECONDS : RESTING_REPORT_MILLISECONDS;
+    this.reporting = window.setTimeout(() => {
+      const { place, edition } = /** @type {Options} */ (this.options);
+      const { plot, wanted } = this.player;
+      const ranges = Object.entries(plot.zoom).map((each) => each.flat().join(":"));
+      this.reporting = 0;
+      this.component.setStateValue("view", {
+        ...(wanted === null ? {} : { [place]: wanted }),
+        zoom: ranges.map((range) => `${place}.${range.replace("axis", "")}`).join(),
+        hide: [...plot.hidden].map((name) => `${place}.${name}`).join(),
+        ...{ edition, at: Date.now() },
+      });
+    }, wait);
   }
 
   /** One edit is in flight at a time. Of a drag's waiting positions, only the last matters.
