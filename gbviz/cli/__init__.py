@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from gbviz.cli.streams import spell_out_signs
 from gbviz.errors import InputError
 
 COMMANDS = ("app", "sweep", "compare", "inspect", "demo")
@@ -12,6 +13,10 @@ COMMANDS = ("app", "sweep", "compare", "inspect", "demo")
 
 class _Commands(click.Group):
     """Loads a command only when it is asked for, and turns bad input into exit code 2."""
+
+    def main(self, *args: Any, **more: Any) -> Any:
+        spell_out_signs()  # before the options are parsed, which prints any help
+        return super().main(*args, **more)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -6,9 +6,11 @@ from typing import Any
 import click
 
 from gbviz.cli import options
+from gbviz.cli.outputs import OutPath, check_outputs
 from gbviz.cli.progress import echo_notes, with_progress
+from gbviz.cli.streams import echo_result
 
-_OUT = click.Path(dir_okay=False, path_type=Path)
+_OUT = OutPath(dir_okay=False)
 
 
 @options.table_command
@@ -27,8 +29,15 @@ _OUT = click.Path(dir_okay=False, path_type=Path)
     "--suspects",
     "suspects_path",
     type=_OUT,
-    metavar="OUT.csv",
-    help="Also write the whole table, with each row's expected value and flags.",
+    metavar="OUT",
+    help="Also write FILE with each row's expected value and flags, in its own format or as .csv.",
+)
+@click.option(
+    "--cleaned",
+    "cleaned_path",
+    type=_OUT,
+    metavar="OUT",
+    help="Also write FILE without its suspect rows, in its own format or as .csv.",
 )
 @click.option("--engine", type=options.ENGINE, default="gbviz")
 @click.option(
@@ -53,6 +62,7 @@ def compare(
     form: str,
     report_path: Path | None,
     suspects_path: Path | None,
+    cleaned_path: Path | None,
     engine: str,
     split_kind: Any,
     split_column: str | None,
@@ -62,27 +72,20 @@ def compare(
 ) -> None:
     """Cross-validate squared error against the robust losses on FILE, and say which to use."""
     from gbviz.data.selection import find_column
-    from gbviz.export.files import check_destination, write_text
-    from gbviz.export.report import Subject, check_report_path, report_study
-    from gbviz.export.spreadsheet import to_csv
+    from gbviz.export.files import write_bytes
+    from gbviz.export.giveback import give_back, is_csv_wanted
+    from gbviz.export.report import Subject, report_study
     from gbviz.export.text import verdict_text
     from gbviz.models.settings import Settings
     from gbviz.studies.folds import Split
-    from gbviz.studies.suspects.flags import with_flags
+    from gbviz.studies.suspects.flags import flags_of
     from gbviz.studies.suspects.search import suspects_study
     from gbviz.studies.verdict.comparison import verdict_study
 
-    for option, path in (("--report", report_path), ("--suspects", suspects_path)):
-        if path and path.resolve() == Path(file).resolve():
-            raise click.UsageError(f"{option} would overwrite FILE. Give it another name.")
-    if report_path:
-        check_report_path(report_path)
-    if suspects_path:
-        check_destination(suspects_path)
-    if report_path and suspects_path and report_path.resolve() == suspects_path.resolve():
-        raise click.UsageError("--report would overwrite --suspects. Give it another name.")
+    check_outputs(file, report=report_path, suspects=suspects_path, cleaned=cleaned_path)
     reading, columns = options.take(given)
-    table = options.read_file(file, reading)
+    table, data = options.read_file(file, reading)
+    as_csv = {path: is_csv_wanted(table, path) for path in (suspects_path, cleaned_path) if path}
     column = None if split_column is None else find_column(table.frame, split_column)
     split = Split(split_kind, column)
     if split.column is not None:  # it may look like a row id, which is left out by default
@@ -93,13 +96,22 @@ def compare(
     study = verdict_study(selection.dataset, settings, split, max_rounds)
     verdict = with_progress(study, "Comparing losses")
     echo_notes(*verdict.notes)
-    click.echo(verdict_text(verdict, form))
+    echo_result(verdict_text(verdict, form) + "\n", form)
     suspects = None
-    if suspects_path:
+    if suspects_path or cleaned_path:
         suspects = with_progress(suspects_study(selection.dataset, settings), "Scoring rows")
-        write_text(suspects_path, to_csv(with_flags(table.frame, selection.rows, suspects)))
-        found = f"{suspects['suspect'].sum():,} of {len(suspects):,} rows flagged as suspect"
-        echo_notes(*suspects.attrs["notes"], f"Wrote {suspects_path}, with {found}.")
+        echo_notes(*suspects.attrs["notes"])
+        flagged = selection.rows[suspects["suspect"].to_numpy()]
+        found = f"{len(flagged):,} of {len(suspects):,} rows flagged as suspect"
+        if path := suspects_path:
+            flags = flags_of(len(table.frame), selection.rows, suspects)
+            copy = give_back(data, table, added=flags, as_csv=as_csv[path])
+            write_bytes(path, copy.make())
+            echo_notes(*copy.notes, f"Wrote {path}, with {found}.")
+        if path := cleaned_path:
+            copy = give_back(data, table, without=flagged, as_csv=as_csv[path])
+            write_bytes(path, copy.make())
+            echo_notes(*copy.notes, f"Wrote {path}, without the {found}.")
     if report_path:
         subject = Subject.of_file(table, reading, selection, settings, split, max_rounds)
         report = with_progress(report_study(subject, verdict, suspects), "Making the report")

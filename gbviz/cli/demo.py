@@ -4,11 +4,12 @@ from pathlib import Path
 
 import click
 
+from gbviz.cli.outputs import OutPath
 from gbviz.cli.progress import with_progress
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=OutPath(file_okay=False))
 def demo(folder: Path) -> None:
     """Write the lessons to DIR as a static site, which needs no server and no network."""
     from gbviz.export.demo import write_demo

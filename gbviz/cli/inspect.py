@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gbviz.cli import options
+from gbviz.cli.streams import echo_result
 
 if TYPE_CHECKING:
     from gbviz.data.reading import Table
@@ -27,17 +28,17 @@ def inspect(file: str, form: str, **given: Any) -> None:
     from gbviz.export.spreadsheet import to_csv
 
     reading, columns = options.take(given)
-    table = options.read_file(file, reading)
+    table, _ = options.read_file(file, reading)
     selection = options.select_columns(table, columns) if columns else None
     if form == "csv":
         frame = table.frame
         if selection:
             frame = frame.drop(columns=list(selection.left_out)).iloc[selection.rows]
-        click.echo(to_csv(frame).encode(), nl=False)  # UTF-8, whatever the locale
+        echo_result(to_csv(frame), form)
     elif form == "json":
-        click.echo(json.dumps(_summary(table, selection), indent=2))
+        echo_result(json.dumps(_summary(table, selection), indent=2) + "\n", form)
     else:
-        click.echo(_as_text(_summary(table, selection)))
+        echo_result(_as_text(_summary(table, selection)) + "\n", form)
 
 
 def _summary(table: "Table", selection: "Selection | None") -> dict[str, Any]:

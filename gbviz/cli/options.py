@@ -62,13 +62,16 @@ def take(given: Given) -> list[Given]:
     return [{name: v for name, v in group.items() if v not in (None, ())} for group in groups]
 
 
-def read_file(file: str, reading: Given) -> "Table":
-    """Reads FILE, or standard input for "-", and prints the notes to standard error."""
-    from gbviz.data.reading import read_table
+def read_file(file: str, reading: Given) -> tuple["Table", bytes]:
+    """The table and the bytes of FILE, or of standard input for "-". Prints the notes."""
+    from gbviz.data.reading import Limits, read_table
+    from gbviz.data.reading.source import load, name_of
 
-    table = read_table(sys.stdin.buffer if file == "-" else file, **reading)
+    source = sys.stdin.buffer if file == "-" else file
+    data = load(source, Limits())
+    table = read_table(data, name=name_of(source), **reading)
     echo_notes(*table.notes)
-    return table
+    return table, data
 
 
 def select_columns(table: "Table", columns: Given, seed: int = 0) -> "Selection":

@@ -1,12 +1,15 @@
 """gbviz sweep"""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
 from gbviz.cli import options
+from gbviz.cli.outputs import OutPath, check_outputs
 from gbviz.cli.progress import with_progress
+from gbviz.cli.streams import echo_result
 
 if TYPE_CHECKING:
     from gbviz.studies.sweep.plan import Sweep
@@ -72,26 +75,27 @@ def _delta(text: str) -> str | float:
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
 @options.formats("table", "csv", "json", help="table shows the means.")
 @click.option(
-    "--figure", metavar="OUT", help="Write the chart: .html, or with kaleido .png, .svg or .pdf."
+    "--figure",
+    type=OutPath(dir_okay=False),
+    metavar="OUT",
+    help="Write the chart: .html, or with kaleido .png, .svg or .pdf.",
 )
-def sweep(form: str, figure: str | None, jobs: int, scheduler: str | None, **given: Any) -> None:
+def sweep(form: str, figure: Path | None, jobs: int, scheduler: str | None, **given: Any) -> None:
     """Score each loss on clean test labels as more training labels are corrupted."""
     from gbviz.export.text import sweep_text
     from gbviz.studies.sweep.plan import sweep_warnings
 
-    if figure:
-        from gbviz.export import figure_file
-
-        figure_file.check_figure_path(figure)
+    check_outputs(given["file"], figure=figure)
     plan = _plan(**given)
     table = with_progress(plan.run(jobs, scheduler), "Fitting")
     for warning in sweep_warnings(table):
         click.echo(f"Warning: {warning}", err=True)
-    click.echo(sweep_text(plan, table, form), nl=False)
+    echo_result(sweep_text(plan, table, form), form)
     if figure:
+        from gbviz.export.figure_file import write_figure
         from gbviz.figures.sweep_charts import sweep_chart
 
-        figure_file.write_figure(sweep_chart(table, sweep=plan), figure)
+        write_figure(sweep_chart(table, sweep=plan), figure)
 
 
 def _plan(file: str | None, data: str | None, preset: str | None, **given: Any) -> "Sweep":
@@ -115,6 +119,6 @@ def _plan(file: str | None, data: str | None, preset: str | None, **given: Any) 
         raise click.UsageError("--target and the options for reading need a FILE.")
     seed = given["random_state"]
     if file:
-        table = options.read_file(file, reading)
+        table, _ = options.read_file(file, reading)
         return plan_sweep(options.select_columns(table, columns, seed).dataset, **given)
     return plan_sweep(builtin.load(data or "classic", seed=seed), **given)

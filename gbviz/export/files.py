@@ -15,11 +15,14 @@ def check_destination(path: Path, *suffixes: str) -> None:
     if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {path}: its name must end in {listed(suffixes, 'or')}.")
     try:
-        if not path.parent.is_dir():
-            raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+        folder = Path(os.path.realpath(path)).parent if path.is_symlink() else path.parent
+        if not folder.is_dir():
+            raise InputError(f"Cannot write {path}: there is no folder {folder}.")
         if path.is_dir():
             raise InputError(f"Cannot write {path}: it is a folder.")
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
+        # A file is replaced by a draft beside it, so its folder must be writable too.
+        needed = [path, folder] if path.is_file() else [path if path.exists() else folder]
+        if not all(os.access(each, os.W_OK) for each in needed):
             raise InputError(f"Cannot write {path}: permission denied.")
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None

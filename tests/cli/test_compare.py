@@ -56,13 +56,34 @@ def test_results_go_to_stdout_notes_to_stderr_and_flags_to_the_file(sales, tmp_p
     assert "Note:" not in result.stdout
     assert "1 of 199 rows flagged" in result.stderr
 
-    flags = pd.read_csv(tmp_path / "flags.csv")
+    flags = pd.read_csv(tmp_path / "flags.csv", sep=";", decimal=",")
     assert flags["id"].tolist() == list(range(200))
     assert flags["shop"][0] == "'=1+1"
     assert flags["score"].isna().tolist() == flags["Price"].isna().tolist()
     worst = flags.loc[flags["score"].idxmax()]
     assert (worst["line"], worst["suspect"]) == (12, True)
     assert worst["hint"].startswith("slipped decimal point")
+
+
+def test_cleaned_is_the_file_without_its_suspect_lines(sales, tmp_path):
+    data = sales.read_bytes().replace(b"=1+1", b"+44 20")
+    arguments = ["compare", "-", "--target", "price", "--max-rounds", "10", "--cleaned"]
+    result = CliRunner().invoke(main, [*arguments, str(tmp_path / "out.csv")], input=data)
+    assert "without the 1 of 199 rows" in result.stderr
+    lines = data.splitlines(keepends=True)
+    assert (tmp_path / "out.csv").read_bytes() == b"".join(lines[:11] + lines[12:])
+
+
+@pytest.mark.parametrize("kind", ["excel", "parquet"])
+def test_other_formats_come_back_as_they_are_or_as_csv(sales, tmp_path, kind):
+    table, ending = pd.read_csv(sales, sep=";", decimal=","), kind.replace("excel", "xlsx")
+    table = table.drop(columns="shop")
+    file, flags, cleaned = (tmp_path / name for name in (f"in.{ending}", "o.csv", f"o.{ending}"))
+    getattr(table, f"to_{kind}")(file, index=False)
+    assert run(file, "--target", "price", "--suspects", flags, "--cleaned", cleaned).exit_code == 0
+    added = ["line", "expected", "residual", "score", "suspect", "hint"]
+    assert list(pd.read_csv(flags)) == [*table, *added]
+    assert getattr(pd, f"read_{kind}")(cleaned).equals(table.drop(index=10).reset_index(drop=True))
 
 
 @pytest.mark.parametrize(

@@ -25,3 +25,22 @@ def test_numbers_and_plain_text_are_untouched():
     before = frame.copy()
     assert to_csv(frame) == "a,b,c\n-1.5,-2e3,x-y\n,,Köln\n"
     assert frame.equals(before)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("+44 20 7946 0958", "+1 (555) 010-0100", "+49 (0)30/1234 ext. 5", "+1 555 0100 (home)"),
+        *("-1,234.50", "-$5", "-12,50 €", "-EUR 5", "-5%", "-3 m/s", "-1e-5", "-inf", "+05:30"),
+        *("--", "+/-", "=", "a@b.org", "To do:\n- paint\n- sell (soon)", "1; -2", "x=1"),
+    ],
+)
+def test_what_no_spreadsheet_would_run_is_untouched(text):
+    assert list(csv.reader(io.StringIO(to_csv(pd.DataFrame({"a": [text]}))))) == [["a"], [text]]
+
+
+@pytest.mark.parametrize(
+    "text", ["-2+3", "+1*2", "-1-A1", "-SUM(1)", "+1-cmd|' /C x'!A0", "-1 &A1", "a;-f(1)", "=1"]
+)
+def test_a_formula_that_starts_like_an_amount_is_defused(text):
+    assert to_csv(pd.DataFrame({"a": [text]})).count("'") == text.count("'") + 1

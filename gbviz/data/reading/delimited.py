@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 
 from chardet import detect
 
-from gbviz.data.reading.dialect import ONE_COLUMN, find_dialect, usual_width
+from gbviz.data.reading.dialect import ONE_COLUMN, Dialect, find_dialect, usual_width
 from gbviz.data.reading.grid import Grid
 from gbviz.data.reading.limits import MEGABYTE, Limits
 from gbviz.data.reading.options import SEPARATOR_NAMES, SET_ENCODING, Options
@@ -25,8 +25,12 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 _MARKUP = re.compile(r'\s*(<(!doctype|\?xml|html|table)|\{\s*"|\[\s*[\[{])', re.IGNORECASE)
 
 
-def read_delimited(data: bytes, options: Options, limits: Limits, notes: list[str]) -> Grid:
-    text = _as_utf8(data, options.encoding, notes).removeprefix(BOM_UTF8)
+def read_delimited(
+    data: bytes, options: Options, limits: Limits, notes: list[str]
+) -> tuple[Grid, Dialect, str]:
+    """The grid, and the file's dialect and encoding."""
+    text, encoding = _as_utf8(data, options.encoding, notes)
+    text = text.removeprefix(BOM_UTF8)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
@@ -44,12 +48,12 @@ def read_delimited(data: bytes, options: Options, limits: Limits, notes: list[st
     dialect = find_dialect(sample, separator)
     if separator is None and dialect.separator not in (",", ONE_COLUMN):
         notes.append(f"Took the {SEPARATOR_NAMES[dialect.separator]} as the separator.")
-    return split(text, dialect, usual_width(sample, dialect), limits, notes)
+    return split(text, dialect, usual_width(sample, dialect), limits, notes), dialect, encoding
 
 
-def _as_utf8(data: bytes, given: str | None, notes: list[str]) -> bytes:
+def _as_utf8(data: bytes, given: str | None, notes: list[str]) -> tuple[bytes, str]:
     if given is None and data.isascii():  # it is UTF-8 as it stands, and large files mostly are
-        return data
+        return data, "utf-8"
     found = given or detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     # Control characters make a file look binary, though they may only pad or part its cells.
     encoding = found or "utf-8"
@@ -59,7 +63,7 @@ def _as_utf8(data: bytes, given: str | None, notes: list[str]) -> bytes:
         wrong = f"Cannot read the file as {quoted(encoding)}: {error}. {SET_ENCODING} to another."
         raise InputError(wrong if given else _NOT_TEXT) from error
     if encoding.lower() in _UTF8:
-        return data
+        return data, "utf-8"
     if not given:
         notes.append(f"Took the encoding to be {encoding}.")
-    return text.encode(errors="replace")
+    return text.encode(errors="replace"), encoding

@@ -1,5 +1,6 @@
 """Builds the frame from a grid."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -8,19 +9,23 @@ import pandas as pd
 from gbviz.arrays import Ints
 from gbviz.data.reading.column import Column, Conventions
 from gbviz.data.reading.footer import ends_in_sums
-from gbviz.data.reading.grid import Grid
+from gbviz.data.reading.grid import Grid, Row
 from gbviz.data.reading.layout import find_layout
 from gbviz.data.reading.limits import Limits
 from gbviz.data.reading.names import unique_names
 from gbviz.data.reading.numerals import EXACT_INTEGERS
 from gbviz.data.reading.options import Options
+from gbviz.data.reading.origin import Placement
 from gbviz.data.reading.values import read_columns
+
+_SAMPLE_ROWS = 100
+_LAST_MARK = re.compile(r"([.,])[0-9]+[^.,]*$")
 
 
 def frame_of(
     grid: Grid, options: Options, limits: Limits, notes: list[str]
-) -> tuple[pd.DataFrame, Ints]:
-    """The frame and the line of each of its rows. Uses up the grid, to save memory."""
+) -> tuple[pd.DataFrame, Ints, Placement]:
+    """The frame, the line of each of its rows, and its place. Uses up the grid, to save memory."""
     layout = find_layout(grid, options.header_row, notes)
     body, lines = layout.body, grid.lines[layout.body]
     limits.check_shape(rows=len(body))
@@ -34,6 +39,10 @@ def frame_of(
     names = unique_names([layout.names[i] for i in kept], [i + 1 for i in kept], notes)
 
     indices = dict(zip(names, kept, strict=True))
+    outside = np.delete(np.arange(len(grid.lines)), body)
+    headers = grid.matching(outside, layout.header.cells) if layout.header else outside[:0]
+    step = 1 + len(body) // _SAMPLE_ROWS
+    sample = grid.rows(body[::step])
 
     def take_column(name: str) -> Column:
         index = indices[name]
@@ -44,10 +53,24 @@ def frame_of(
 
     given = Conventions(options.decimal, options.day_first)
     values = read_columns(names, take_column, given, grid.separator, notes)
+    marks = {m for n in names for m in _decimal_marks(values[n][::step], sample, indices[n])}
+    # Semicolons part the cells where commas are in the numbers.
+    decimal = options.decimal or min(marks, default="," if grid.separator == ";" else ".")
+    spare = max(0, int(grid.widths[body].max()) - len(layout.names))
+    placement = Placement(grid.lines[headers], kept, len(layout.names), spare, decimal)
     if ends_in_sums(pd.DataFrame(values, copy=False)):
         notes.append(f"Left out line {lines[-1]}, which holds the sums of the rows above it.")
         values, lines = {name: cells[:-1] for name, cells in values.items()}, lines[:-1]
-    return pd.DataFrame({name: _narrowed(values.pop(name)) for name in names}, copy=False), lines
+    frame = pd.DataFrame({name: _narrowed(values.pop(name)) for name in names}, copy=False)
+    return frame, lines, placement
+
+
+def _decimal_marks(values: Any, rows: list[Row], index: int) -> set[str]:
+    """The last mark in a number that is not whole cannot be a thousands mark."""
+    if values.dtype != np.float64:
+        return set()
+    fractions = np.flatnonzero(np.modf(np.abs(values))[0] > 0)
+    return {found[1] for i in fractions if (found := _LAST_MARK.search(rows[i].cells[index]))}
 
 
 def _narrowed(values: Any) -> Any:

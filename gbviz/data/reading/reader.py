@@ -1,7 +1,8 @@
 """The way in: a file and its options, to a Table."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,9 @@ import pandas as pd
 from gbviz.arrays import Ints
 from gbviz.data.reading.limits import Limits
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES, Options, character
+from gbviz.data.reading.origin import Origin, Placement, SheetOrigin, TextOrigin
 from gbviz.data.reading.source import Source, format_of, load, name_of
+from gbviz.data.reading.wording import quoted
 
 _DEFAULT_LIMITS = Limits()
 
@@ -21,6 +24,7 @@ class Table:
     lines: Ints  # each row's line in the file, or its row in the sheet, from 1
     name: str
     sheets: tuple[str, ...] = ()  # all the sheets of a workbook
+    _origin: Origin = field(default=None, repr=False)  # for giving the file back
 
 
 def read_table(
@@ -60,6 +64,7 @@ def read_table(
     data = load(source, limits)
     notes: list[str] = []
     sheets: tuple[str, ...] = ()
+    origin: Callable[[Placement], Origin]
 
     # Each format's libraries load only when a file needs them.
     match format_of(data):
@@ -72,13 +77,24 @@ def read_table(
             from gbviz.data.reading.workbook import read_workbook
 
             grid, sheets = read_workbook(data, sheet, limits, notes)
+            origin = partial(SheetOrigin, _sheet_read(sheets, sheet, notes), limits)
         case "text":
             from gbviz.data.reading.delimited import read_delimited
 
-            grid = read_delimited(data, options, limits, notes)
+            grid, dialect, encoding = read_delimited(data, options, limits, notes)
+            origin = partial(TextOrigin, dialect, encoding)
     del data  # the grid holds a copy, and the frame will be a third
 
     from gbviz.data.reading.frame import frame_of
 
-    frame, lines = frame_of(grid, options, limits, notes)
-    return Table(frame, tuple(notes), lines, name, sheets)
+    frame, lines, placement = frame_of(grid, options, limits, notes)
+    return Table(frame, tuple(notes), lines, name, sheets, origin(placement))
+
+
+def _sheet_read(sheets: tuple[str, ...], wanted: str | int | None, notes: list[str]) -> str:
+    from gbviz.data.reading.workbook import _find_sheet
+
+    if wanted is not None:
+        return _find_sheet(sheets, wanted)
+    named = (name for name in sheets if f"Read sheet {quoted(name)}," in " ".join(notes))
+    return next(named, sheets[0])

@@ -1,10 +1,11 @@
 """Gets the bytes of a file, and tells its format from them, since extensions often lie."""
 
+import io
 import os
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
 
-from gbviz.data.reading.limits import Limits
+from gbviz.data.reading.limits import MEGABYTE, Limits
 from gbviz.errors import InputError
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes]
@@ -21,10 +22,15 @@ def name_of(source: Source) -> str:
     return Path(path).name if isinstance(path, str | os.PathLike) else "table"
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With ~ as the home folder. pathlib's own way raises on a name such as ~old.csv."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def load(source: Source, limits: Limits) -> bytes:
     if isinstance(source, str | os.PathLike):
         try:
-            with Path(source).expanduser().open("rb") as file:
+            with expanded(source).open("rb") as file:
                 limits.check_bytes(os.fstat(file.fileno()).st_size)
                 return load(file, limits)
         except OSError as error:
@@ -34,15 +40,24 @@ def load(source: Source, limits: Limits) -> bytes:
     elif hasattr(source, "read"):
         if source.seekable():
             source.seek(0)  # an upload is read again whenever an option changes
-        data = source.read(limits.max_bytes + 1)
+        data = _read(source, limits)
     else:
         raise InputError(f"Give a path, bytes or a binary file, not a {type(source).__name__}.")
-    if not isinstance(data, bytes):
-        raise InputError('The file is open as text. Open it in binary mode ("rb").')
     limits.check_bytes(len(data))
     if not data:
         raise InputError("The file is empty.")
     return data
+
+
+def _read(file: IO[bytes], limits: Limits) -> bytes:
+    """A block at a time, since `read` reserves as much as it is asked for."""
+    data = io.BytesIO()
+    while block := file.read(MEGABYTE):
+        if not isinstance(block, bytes):
+            raise InputError('The file is open as text. Open it in binary mode ("rb").')
+        limits.check_bytes(data.tell() + len(block))
+        data.write(block)
+    return data.getvalue()
 
 
 def format_of(data: bytes) -> Literal["parquet", "workbook", "text"]:

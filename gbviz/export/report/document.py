@@ -32,10 +32,13 @@ class Report:
 
     def write(self, path: Path) -> Path:
         """Writes the script beside the HTML, and returns the script's path."""
-        script_path = path.with_name(path.stem + SCRIPT_ENDING)
         write_text(path, self.html)
-        write_text(script_path, self.script)
-        return script_path
+        write_text(script_path(path), self.script)
+        return script_path(path)
+
+
+def script_path(report: Path) -> Path:
+    return report.with_name(report.stem + SCRIPT_ENDING)
 
 
 def check_report_path(path: Path) -> None:

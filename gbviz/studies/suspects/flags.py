@@ -1,6 +1,6 @@
 """Acting on suspect rows: a preview of the fit without them, and the table with its flags."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count
 
@@ -46,19 +46,28 @@ def refit_without(dataset: Dataset, settings: Settings, rows: Sequence[int] | In
     return Refit(before, after, int((is_listed & dataset.is_train).sum()), len(test.y))
 
 
-def with_flags(table_frame: pd.DataFrame, positions: Ints, suspects: pd.DataFrame) -> pd.DataFrame:
-    """The whole table with the columns of `suspects`, whose row i is the table's `positions[i]`.
+def flags_of(rows: int, positions: Ints, suspects: pd.DataFrame) -> pd.DataFrame:
+    """The columns to add to a table of so many rows. Row i of `suspects` is its `positions[i]`.
 
-    Rows that were not scored have empty flags. If a name is taken, all new names get a prefix.
+    Rows that were not scored have empty flags.
     """
-    flags = suspects.drop(columns="observed").astype({"suspect": "boolean"})
-    if "line" in flags:
-        flags = flags.astype({"line": "Int64"})
-    flags = flags.set_axis(pd.Index(positions)).reindex(range(len(table_frame)))
+    flags = suspects.drop(columns="observed").set_axis(pd.Index(positions))
+    nullable = {"b": "boolean", "i": "Int64"}
+    types = {name: nullable.get(dtype.kind, dtype) for name, dtype in flags.dtypes.items()}
+    return flags.astype(types).reindex(range(rows))
 
+
+def named_apart(added: pd.DataFrame, names: Iterable[object]) -> pd.DataFrame:
+    """If one of the table's `names` is among the added ones, all of those get a prefix."""
     # Spreadsheets and databases tell names apart by neither letter case nor outer spaces.
-    taken = {str(name).strip().casefold() for name in table_frame.columns}
+    taken = {str(name).strip().casefold() for name in names}
     prefixes = chain(("", "gbviz_"), (f"gbviz{number}_" for number in count(2)))
-    prefix = next(p for p in prefixes if taken.isdisjoint(f"{p}{name}" for name in flags))
-    both = [table_frame.reset_index(drop=True), flags.add_prefix(prefix)]
+    prefix = next(p for p in prefixes if taken.isdisjoint(f"{p}{n}".casefold() for n in added))
+    return added.add_prefix(prefix)
+
+
+def with_flags(table_frame: pd.DataFrame, positions: Ints, suspects: pd.DataFrame) -> pd.DataFrame:
+    """The whole table with the columns of `flags_of`."""
+    flags = named_apart(flags_of(len(table_frame), positions, suspects), table_frame.columns)
+    both = [table_frame.reset_index(drop=True), flags]
     return pd.concat(both, axis="columns").set_axis(table_frame.index)

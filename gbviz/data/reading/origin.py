@@ -1,0 +1,34 @@
+"""What reading found out about a file, and giving it back needs."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from gbviz.arrays import Ints
+from gbviz.data.reading.dialect import Dialect
+from gbviz.data.reading.limits import Limits
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    headers: Ints  # the header's line, and those that repeat it
+    columns: list[int]  # the place in a row of each of the frame's columns
+    width: int  # the places that the header names, or leaves blank
+    spare: int  # the empty fields beyond those, in the longest row
+    decimal: str
+
+
+@dataclass(frozen=True)
+class TextOrigin:
+    dialect: Dialect
+    encoding: str
+    placement: Placement
+
+
+@dataclass(frozen=True)
+class SheetOrigin:
+    sheet: str
+    limits: Limits
+    placement: Placement
+
+
+Origin: TypeAlias = TextOrigin | SheetOrigin | None  # Parquet describes itself

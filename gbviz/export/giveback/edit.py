@@ -1,0 +1,36 @@
+"""What a copy changes, whatever its format."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Ints, Mask
+from gbviz.errors import InputError
+from gbviz.studies.suspects.flags import named_apart
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    added: pd.DataFrame  # may have no columns
+    kept: Mask
+
+    @classmethod
+    def of(
+        cls, frame: pd.DataFrame, added: pd.DataFrame | None, without: Sequence[int] | Ints
+    ) -> "Edit":
+        rows, positions = pd.RangeIndex(len(frame)), np.asarray(without)
+        if positions.dtype == bool or not np.isin(positions, rows).all():
+            raise InputError(f"The rows to leave out must be positions from 0 to {rows[-1]}.")
+        added = pd.DataFrame(index=rows) if added is None else added.set_axis(rows)
+        return cls(named_apart(added, frame.columns), ~rows.isin(positions))
+
+    def added_beside(self, names: Iterable[object]) -> pd.DataFrame:
+        """For a file that has columns which the frame lacks."""
+        return named_apart(self.added, names)
+
+
+def stand_in_names(width: int) -> list[str]:
+    """For a file without a header, in which the added columns would mean nothing."""
+    return [f"column {number + 1}" for number in range(width)]

@@ -1,0 +1,266 @@
+import datetime
+import io
+import zipfile
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+import xlwt
+from openpyxl.styles import Font
+from openpyxl.worksheet.table import Table as ExcelTable
+
+from gbviz import InputError, read_table
+from gbviz.export.giveback import give_back, give_frame, is_csv_wanted
+
+ADDED = pd.DataFrame({"score": [0.5, np.nan, -2.25], "hint": ["", None, "sign: 1, 2?"]})
+
+
+def copies(data, name="t.csv", added=ADDED, without=(1,), **reading):
+    """The bytes with the columns added, and those without the second row."""
+    table = read_table(data, name=name, **reading)
+    return give_back(data, table, added).make(), give_back(data, table, without=without).make()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("bom", "encoding"),
+    [("", "utf-8"), ("\ufeff", "utf-8"), ("", "cp1252"), ("\ufeff", "utf-16-be")],
+)
+def test_text_keeps_every_byte(bom, encoding, newline):
+    lines = [
+        ("Häuser in Köln, März", ""),
+        ("", ""),
+        ('"id";floor;phone;price', ";score;hint"),
+        ('007;ground;+44 20 7946 0958;"1.200,50 €"', ";0,5;"),
+        ('008; n/a ;"a ""b""\n- c";-3,10 €', ";;"),
+        ("009;2;+1-555-0100;7,00 €", ";-2,25;sign: 1, 2?"),
+        ("", ""),
+        ("Source: the office", ""),
+    ]
+
+    def file(rows):
+        return (bom + newline.join(rows)).encode(encoding)
+
+    theirs = [line for line, _ in lines]
+    flagged, cleaned = copies(file(theirs))
+    assert flagged == file(map("".join, lines))
+    assert cleaned == file(theirs[:4] + theirs[5:])
+
+
+@pytest.mark.parametrize(
+    ("theirs", "flagged"),
+    [
+        ("a,b\n1,2\n3\n5,6,\n", 'a,b,,score,hint\n1,2,,0.5,\n3,,,,\n5,6,,-2.25,"sign: 1, 2?"\n'),
+        (
+            "a;b\n1;2.5\na;b\n3;4\n5;6",
+            "a;b;score;hint\n1;2.5;0.5;\na;b;score;hint\n3;4;;\n5;6;-2.25;sign: 1, 2?",
+        ),
+        (
+            "1  2.0\r\n3  4.0\r\n5  6.0\r\n",
+            '"column 1" "column 2" score hint\r\n'
+            '1  2.0 0.5 NA\r\n3  4.0 NA NA\r\n5  6.0 -2.25 "sign: 1, 2?"\r\n',
+        ),
+        (
+            "a\tb\nx\t1\t2\ny\t3\t4\nz\t5\t6\n",
+            "a\tb\tscore\thint\nx\t1\t2\t0.5\t\ny\t3\t4\t\t\nz\t5\t6\t-2.25\tsign: 1, 2?\n",
+        ),
+        (
+            "sep=|\nScore|b\n1|2,5\n3|4\n5|6\n",
+            "sep=|\nScore|b|gbviz_score|gbviz_hint\n1|2,5|0,5|\n3|4||\n5|6|-2,25|sign: 1, 2?\n",
+        ),
+    ],
+    ids=["ragged", "header repeated", "spaces and no header", "row names", "name taken"],
+)
+def test_added_columns_stand_under_their_names(theirs, flagged):
+    assert copies(theirs.encode())[0].decode() == flagged
+    again = read_table(flagged.encode()).frame
+    np.testing.assert_array_equal(again.iloc[:, -2], ADDED["score"])
+
+
+@pytest.mark.parametrize(
+    ("row", "safe"),
+    [
+        ("=1+1,-5,x", "'=1+1,-5,x"),
+        ('"@SUM(A1,2)",-5,"-5"', '"\'@SUM(A1,2)",-5,"-5"'),
+        ('"a,=1",-5,-2+3', '"a,=1",-5,\'-2+3'),
+        ("a;=1,-5,+A1", "a;'=1,-5,'+A1"),
+        ('"-1,1+f(2)",-5,x', '"\'-1,1+f(2)",-5,x'),
+        ("'a, b',-5,=1", "'a, b',-5,''=1"),
+    ],
+)
+def test_only_formulas_are_defused_in_text(row, safe):
+    file = "a,b,c\n{}\nx,2,y\nz,3,w\n"
+    assert copies(file.format(row).encode(), without=())[1].decode() == file.format(safe)
+
+
+def saved(book):
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def rewritten(data, *changes):
+    """As Excel saves it, where openpyxl would not."""
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(out := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            content = old.read(name).decode()
+            for before, after in changes:
+                content = content.replace(before, after)
+            new.writestr(name, content)
+    return out.getvalue()
+
+
+def values(data, sheet="Data", **how):
+    return [list(row) for row in openpyxl.load_workbook(io.BytesIO(data), **how)[sheet].values]
+
+
+@pytest.fixture
+def book():
+    book = openpyxl.Workbook()
+    book.active.append(["A cover"])
+    sheet = book.create_sheet("Data")
+    day = datetime.datetime(2024, 3, 1)
+    rows = [["007", day, 1.5], ["n/a", day, 2.5], ["=1+1", day, 3.5]]
+    for row in [["Prices"], [], ["id", "day", "price"], *rows, [], ["Source: us"]]:
+        sheet.append(row)
+    sheet["A6"].data_type = "s"
+    sheet["C3"].font = Font(bold=True)
+    sheet["C6"].number_format, sheet["A6"].hyperlink = "0.00 €", "#Sheet!A1"
+    sheet.row_dimensions[6].height = 40
+    sheet.add_table(ExcelTable(displayName="Prices", ref="A3:C6"))
+    return book
+
+
+@pytest.mark.parametrize("reading", [{}, {"sheet": 2}, {"sheet": "data"}])
+def test_a_workbook_keeps_its_sheets_cells_and_formats(book, reading):
+    data = saved(book)
+    theirs, (flagged, cleaned) = values(data), copies(data, "t.xlsx", **reading)
+    assert [row[:3] for row in values(flagged)] == theirs
+    ours = [["score", "hint"], [0.5, None], [None, None], [-2.25, "sign: 1, 2?"]]
+    assert [row[3:] for row in values(flagged)[2:6]] == ours
+    assert values(cleaned) == theirs[:4] + theirs[5:]
+    assert values(cleaned, "Sheet") == [["A cover"]]
+
+    wider, shorter = (openpyxl.load_workbook(io.BytesIO(d))["Data"] for d in (flagged, cleaned))
+    assert (wider.tables["Prices"].ref, shorter.tables["Prices"].ref) == ("A3:E6", "A3:C5")
+    assert wider.tables["Prices"].column_names == ["id", "day", "price", "score", "hint"]
+    assert wider["E3"].font.bold
+    assert (shorter["C5"].number_format, shorter.row_dimensions[5].height) == ("0.00 €", 40)
+    assert (shorter["A5"].data_type, shorter["A5"].hyperlink.ref) == ("s", "A5")
+
+
+def test_formulas_keep_their_results_and_never_point_at_another_row(book):
+    book["Data"]["C6"], book["Data"]["A4"] = "=C5+1", '="a"&"<"'
+    book["Data"]["A8"] = '=SUM($C$4:C6)&"C6"&Sheet!C6'  # never worked out
+    data = rewritten(
+        saved(book),
+        ("C5+1</f><v />", "C5+1</f><v>3.5</v>"),
+        ('<c r="A4">', '<c r="A4" t="str">'),
+        ('&lt;"</f><v />', '&lt;"</f><v>a&lt;</v>'),
+    )
+    flagged, cleaned = copies(data, "t.xlsx")
+    assert values(flagged)[5][2] == "=C5+1"
+    assert read_table(flagged).frame.iloc[:, :3].equals(read_table(data).frame)
+    assert (values(cleaned)[3][0], values(cleaned)[4][2]) == ("a<", 3.5)
+    assert values(cleaned)[6][0] == '=SUM($C$4:C5)&"C6"&Sheet!C6'
+
+
+def test_a_merged_cell_outlives_its_first_row_and_a_bare_sheet_gets_names():
+    book = openpyxl.Workbook()
+    book.active.title = "Data"
+    for row in (["a", 1, 2], ["b", 3, 4], [None, 5, 6]):
+        book.active.append([None, *row])
+    book.active.merge_cells("B2:B3")
+    flagged, cleaned = copies(saved(book), header_row=0)
+    assert values(cleaned) == [[None, "a", 1, 2], [None, "b", 5, 6]]
+    again = read_table(flagged).frame
+    assert list(again) == ["column 1", "column 2", "column 3", "score", "hint"]
+    assert again.iloc[2].tolist() == ["b", 5, 6, -2.25, "sign: 1, 2?"]
+
+
+@pytest.mark.parametrize("ending", [".xls", ".ods"])
+def test_other_workbooks_come_back_as_xlsx_and_say_so(ending):
+    rows = [["id", "y"], ["007", 1.5], ["n/a", 2], ["+44 20", 3]]
+    if ending == ".xls":
+        sheet = (book := xlwt.Workbook()).add_sheet("Data")
+        for (row, column), value in np.ndenumerate(np.array(rows, object)):
+            sheet.write(row, column, value)
+        data = saved(book)
+    else:
+        how = {"engine": "odf", "sheet_name": "Data", "index": False, "header": False}
+        pd.DataFrame(rows).to_excel(file := io.BytesIO(), **how)
+        data = file.getvalue()
+    copy = give_back(data, read_table(data, name=f"Q1 sales{ending}"), without=[0])
+    assert (copy.name, copy.media_type[-5:]) == ("Q1 sales-cleaned.xlsx", "sheet")
+    assert f"cannot write {ending}" in copy.notes[0]
+    assert values(copy.make()) == [rows[0], *rows[2:]]
+
+
+@pytest.mark.parametrize("int96", [False, True])
+def test_parquet_keeps_its_types_and_the_columns_that_were_not_read(int96):
+    theirs = pa.table(
+        {
+            "id": pa.array([2**60 + 1, None, 3]),
+            "price": [Decimal("1.10"), Decimal("2.00"), None],
+            "until": [datetime.datetime(9999, 12, 31)] * 3,
+            "score": [[1], [], [2, 3]],
+            "note": ["=1", "n/a", "007"],
+        }
+    )
+    pq.write_table(theirs, file := io.BytesIO(), use_deprecated_int96_timestamps=int96)
+    data = file.getvalue()
+    flagged, cleaned = (
+        pq.read_table(io.BytesIO(copy), coerce_int96_timestamp_unit="us") for copy in copies(data)
+    )
+    assert cleaned.equals(theirs.take([0, 2]))
+    assert flagged.select(range(5)).equals(theirs)
+    assert flagged["gbviz_score"].to_pylist() == [0.5, None, -2.25]
+    as_csv = give_back(data, read_table(data), as_csv=True).make().decode()
+    assert as_csv.splitlines()[1] == f"{2**60 + 1},1.10,9999-12-31 00:00:00,[1],'=1"
+
+
+def test_as_csv_is_the_table_alone_with_its_own_cells(book):
+    text = b"Prices\n\nid\tday\tprice\n007\t%s\t1.5\nn/a\t%s\t2.5\n=1+1\t%s\t3.5"
+    text = text.replace(b"%s", b"2024-03-01")
+    for data in (saved(book), text):
+        copy = give_back(data, read_table(data), ADDED[["score"]], as_csv=True)
+        assert copy.make().decode().splitlines() == [
+            "id,day,price,score",
+            "007,2024-03-01,1.5,0.5",
+            "n/a,2024-03-01,2.5,",
+            "'=1+1,2024-03-01,3.5,-2.25",
+        ]
+
+
+def test_a_name_chooses_the_format(book):
+    sheet, tabs = read_table(saved(book)), read_table(b"a\tb\n1\t2\n", name="t.tsv")
+    semicolons = read_table(b"a;b\n1;2\n", name="t.txt")
+    wanted = {(sheet, "o.XLSX"): False, (sheet, "o.csv"): True, (sheet, "stdout"): True}
+    wanted |= {(tabs, "o.txt"): False, (tabs, "o.csv"): True, (semicolons, "o.csv"): False}
+    assert {(table, name): is_csv_wanted(table, Path(name)) for table, name in wanted} == wanted
+    for table, name in ((sheet, "o.xls"), (tabs, "o.parquet")):
+        with pytest.raises(InputError, match=r"must end in \.(xlsx|tsv) or \.csv"):
+            is_csv_wanted(table, Path(name))
+
+
+def test_a_frame_comes_as_csv():
+    frame = pd.DataFrame({"x": [1, 2, 3]}, index=[7, 7, 1])
+    copy = give_frame("Sine", frame, ADDED[["score"]], without=[1])
+    assert (copy.name, copy.media_type) == ("Sine-flagged.csv", "text/csv")
+    assert copy.make().decode("utf-8-sig") == "x,score\n1,0.5\n3,-2.25\n"
+    with pytest.raises(InputError, match="from 0 to 2"):
+        give_frame("Sine", frame, without=[7])
+
+
+def test_real_tables_read_the_same_after_both_edits(shared_tables):
+    for name in ("AirQualityUCI.csv", "auto-mpg.data", "Concrete_Data.xls", "abalone.csv"):
+        data = (shared_tables / name).read_bytes()
+        theirs = read_table(data).frame
+        added = pd.DataFrame({"score": np.arange(len(theirs)) / 8})
+        flagged, cleaned = (read_table(copy).frame for copy in copies(data, name, added))
+        pd.testing.assert_frame_equal(flagged, theirs.join(added))
+        pd.testing.assert_frame_equal(cleaned, theirs.drop(index=1).reset_index(drop=True))
