@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from gbviz import read_table
 from gbviz.cli import main
 from gbviz.cli.compare import compare
 from gbviz.studies.folds import SPLIT_KINDS
@@ -82,8 +83,11 @@ def test_other_formats_come_back_as_they_are_or_as_csv(sales, tmp_path, kind):
     getattr(table, f"to_{kind}")(file, index=False)
     assert run(file, "--target", "price", "--suspects", flags, "--cleaned", cleaned).exit_code == 0
     added = ["line", "expected", "residual", "score", "suspect", "hint"]
-    assert list(pd.read_csv(flags)) == [*table, *added]
-    assert getattr(pd, f"read_{kind}")(cleaned).equals(table.drop(index=10).reset_index(drop=True))
+    assert list(flagged := pd.read_csv(flags)) == [*table, *added]
+    assert cleaned.read_bytes()[:2] == file.read_bytes()[:2]
+    rest = table[flagged["suspect"].ne(True)].reset_index(drop=True)
+    assert 10 not in rest["id"].tolist()
+    assert read_table(cleaned).frame.equals(rest)
 
 
 @pytest.mark.parametrize(

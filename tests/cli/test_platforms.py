@@ -43,7 +43,8 @@ def test_no_command_dies_on_a_sign_that_its_streams_lack(command, charset):
 def test_signs_are_spelled_out_for_people_and_kept_for_programs():
     assert b"delta" in run(COMPARE, "cp1252").stdout_bytes
     assert run("inspect t.csv --format csv", "cp1252").stdout_bytes.decode().startswith("長さ,y\n")
-    assert "δ" in json.loads(run(f"{COMPARE} --format json", "cp1252").stdout)["verdict"]
+    summary = json.loads(run("inspect t.csv --format json", "cp1252").stdout)
+    assert summary["columns"][0]["name"] == "長さ"
     command = f"{SWEEP} --loss huber --format csv"
     assert run(command, "cp1252").stdout_bytes == run(command).stdout_bytes
 

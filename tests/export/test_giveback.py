@@ -184,7 +184,7 @@ def test_a_merged_cell_outlives_its_first_row_and_a_bare_sheet_gets_names():
 
 @pytest.mark.parametrize("ending", [".xls", ".ods"])
 def test_other_workbooks_come_back_as_xlsx_and_say_so(ending):
-    rows = [["id", "y"], ["007", 1.5], ["n/a", 2], ["+44 20", 3]]
+    rows = [["id", "y"], ["007", 1.5], ["n/a", 0.1 + 0.2], ["+44 20", 3]]
     if ending == ".xls":
         sheet = (book := xlwt.Workbook()).add_sheet("Data")
         for (row, column), value in np.ndenumerate(np.array(rows, object)):

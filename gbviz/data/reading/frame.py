@@ -10,7 +10,7 @@ from gbviz.arrays import Ints
 from gbviz.data.reading.column import Column, Conventions
 from gbviz.data.reading.footer import ends_in_sums
 from gbviz.data.reading.grid import Grid, Row
-from gbviz.data.reading.layout import find_layout
+from gbviz.data.reading.layout import Layout, find_layout
 from gbviz.data.reading.limits import Limits
 from gbviz.data.reading.names import unique_names
 from gbviz.data.reading.numerals import EXACT_INTEGERS
@@ -39,8 +39,7 @@ def frame_of(
     names = unique_names([layout.names[i] for i in kept], [i + 1 for i in kept], notes)
 
     indices = dict(zip(names, kept, strict=True))
-    outside = np.delete(np.arange(len(grid.lines)), body)
-    headers = grid.matching(outside, layout.header.cells) if layout.header else outside[:0]
+    headers = _header_lines(grid, layout)
     step = 1 + len(body) // _SAMPLE_ROWS
     sample = grid.rows(body[::step])
 
@@ -57,12 +56,19 @@ def frame_of(
     # Semicolons part the cells where commas are in the numbers.
     decimal = options.decimal or min(marks, default="," if grid.separator == ";" else ".")
     spare = max(0, int(grid.widths[body].max()) - len(layout.names))
-    placement = Placement(grid.lines[headers], kept, len(layout.names), spare, decimal)
+    placement = Placement(headers, kept, len(layout.names), spare, decimal)
     if ends_in_sums(pd.DataFrame(values, copy=False)):
         notes.append(f"Left out line {lines[-1]}, which holds the sums of the rows above it.")
         values, lines = {name: cells[:-1] for name, cells in values.items()}, lines[:-1]
     frame = pd.DataFrame({name: _narrowed(values.pop(name)) for name in names}, copy=False)
     return frame, lines, placement
+
+
+def _header_lines(grid: Grid, layout: Layout) -> Ints:
+    if not (header := layout.header):
+        return grid.lines[:0]
+    between = np.setdiff1d(np.arange(header.position, layout.body[-1]), layout.body, True)
+    return np.union1d([header.line], grid.lines[grid.matching(between, header.cells)])
 
 
 def _decimal_marks(values: Any, rows: list[Row], index: int) -> set[str]:

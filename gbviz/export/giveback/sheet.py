@@ -21,7 +21,8 @@ def cells(sheet: Any) -> list[Any]:
 def filled_columns(sheet: Any, rows: set[int]) -> tuple[int, int]:
     """The first and the last that are in use in these rows."""
     columns = {cell.column for cell in cells(sheet) if cell.row in rows and cell.value is not None}
-    columns |= {merged.max_col for merged in sheet.merged_cells if merged.min_row in rows}
+    top, bottom = min(rows), max(rows)
+    columns |= {m.max_col for m in sheet.merged_cells if m.min_row <= bottom and m.max_row >= top}
     return min(columns), max(columns)
 
 

@@ -29,17 +29,20 @@ def edited(data: bytes, rows: Ints, origin: TextOrigin, edit: Edit) -> bytes:
         widths[start] = len(cells)
     lines = list(map(_defuser(dialect), lines))
 
-    def extend(line: int, blanks: int, fields: list[str]) -> None:
+    def extend(line: int, blanks: int, fields: list[str], glue: str = dialect.separator) -> None:
         text = lines[line - 1].rstrip("\r\n")
         ending = lines[line - 1][len(text) :]
-        lines[line - 1] = dialect.separator.join([text, *[""] * blanks, *fields]) + ending
+        lines[line - 1] = glue.join([text, *[""] * blanks, *fields]) + ending
 
     for line in rows[~edit.kept]:
         lines[line - 1] = ""
     if edit.added.shape[1]:
         names = [_field(name, origin) for name in edit.added]
         for line in place.headers:
-            extend(line, place.spare, names)
+            # A comment may list the names with commas, whatever parts the data.
+            is_listed = dialect.separator == SPACES or widths[line - 1] == 1
+            is_listed &= lines[line - 1].count(",") == place.width - 1
+            extend(line, place.spare, names, ", " if is_listed else dialect.separator)
         added = edit.added[edit.kept].astype(object).itertuples(index=False)
         for line, values in zip(rows[edit.kept].tolist(), added, strict=True):
             blanks = place.width + place.spare - widths[line - 1]
@@ -69,6 +72,7 @@ def _records(
     lines: list[str], starts: list[int], dialect: Dialect
 ) -> Iterator[tuple[int, list[str], int]]:
     """For the row on each of these lines: its index, its cells, and how many lines it takes."""
+    end = 0
 
     def following() -> Iterator[str]:
         nonlocal end

@@ -1,6 +1,7 @@
 """Gives back a workbook as xlsx, with all its sheets."""
 
 import io
+import math
 import re
 import warnings
 from copy import copy
@@ -128,6 +129,9 @@ def _put(cell: Any, value: object, is_error: bool = False) -> None:
 
 def _saved(book: Any, results: dict[Any, Any]) -> bytes:
     """openpyxl saves a formula without its result, which is all that pandas and gbviz read."""
+    for cell in (cell for sheet in book for cell in sheets.cells(sheet)):
+        if type(cell.value) in (int, float) and math.isfinite(cell.value):
+            cell._value = repr(cell.value)  # openpyxl would round it to 16 digits
     book.save(saved := io.BytesIO())
     if not results:
         return saved.getvalue()
