@@ -10,8 +10,6 @@ from gbviz.cli.outputs import OutPath, check_outputs
 from gbviz.cli.progress import echo_notes, with_progress
 from gbviz.cli.streams import echo_result
 
-_OUT = OutPath(dir_okay=False)
-
 
 @options.table_command
 @click.argument("file")
@@ -21,21 +19,21 @@ _OUT = OutPath(dir_okay=False)
 @click.option(
     "--report",
     "report_path",
-    type=_OUT,
+    type=OutPath(),
     metavar="OUT.html",
     help="Also write a report that works offline, and its script as OUT-reproduce.py.",
 )
 @click.option(
     "--suspects",
     "suspects_path",
-    type=_OUT,
+    type=OutPath(),
     metavar="OUT",
     help="Also write FILE with each row's expected value and flags, in its own format or as .csv.",
 )
 @click.option(
     "--cleaned",
     "cleaned_path",
-    type=_OUT,
+    type=OutPath(),
     metavar="OUT",
     help="Also write FILE without its suspect rows, in its own format or as .csv.",
 )

@@ -76,7 +76,7 @@ def _delta(text: str) -> str | float:
 @options.formats("table", "csv", "json", help="table shows the means.")
 @click.option(
     "--figure",
-    type=OutPath(dir_okay=False),
+    type=OutPath(),
     metavar="OUT",
     help="Write the chart: .html, or with kaleido .png, .svg or .pdf.",
 )

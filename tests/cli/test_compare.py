@@ -83,7 +83,8 @@ def test_other_formats_come_back_as_they_are_or_as_csv(sales, tmp_path, kind):
     getattr(table, f"to_{kind}")(file, index=False)
     assert run(file, "--target", "price", "--suspects", flags, "--cleaned", cleaned).exit_code == 0
     added = ["line", "expected", "residual", "score", "suspect", "hint"]
-    assert list(flagged := pd.read_csv(flags)) == [*table, *added]
+    flagged = pd.read_csv(flags)
+    assert list(flagged) == [*table, *added]
     assert cleaned.read_bytes()[:2] == file.read_bytes()[:2]
     rest = table[flagged["suspect"].ne(True)].reset_index(drop=True)
     assert 10 not in rest["id"].tolist()

@@ -175,11 +175,20 @@ def test_a_merged_cell_outlives_its_first_row_and_a_bare_sheet_gets_names():
     for row in (["a", 1, 2], ["b", 3, 4], [None, 5, 6]):
         book.active.append([None, *row])
     book.active.merge_cells("B2:B3")
+    book.active.auto_filter.ref = "B:D"
     flagged, cleaned = copies(saved(book), header_row=0)
     assert values(cleaned) == [[None, "a", 1, 2], [None, "b", 5, 6]]
     again = read_table(flagged).frame
     assert list(again) == ["column 1", "column 2", "column 3", "score", "hint"]
     assert again.iloc[2].tolist() == ["b", 5, 6, -2.25, "sign: 1, 2?"]
+
+
+def test_a_workbook_too_heavy_for_openpyxl_comes_back_as_its_values(book):
+    book.active.merge_cells("A1:B2")
+    data = rewritten(saved(book), ('ref="A1:B2"', 'ref="A1:XFD200"'))
+    copy = give_back(data, read_table(data), without=[0])
+    assert read_table(copy.make()).frame["price"].tolist() == [2.5, 3.5]
+    assert "without its formats" in copy.notes[0]
 
 
 @pytest.mark.parametrize("ending", [".xls", ".ods"])
@@ -208,7 +217,7 @@ def test_parquet_keeps_its_types_and_the_columns_that_were_not_read(int96):
             "price": [Decimal("1.10"), Decimal("2.00"), None],
             "until": [datetime.datetime(9999, 12, 31)] * 3,
             "score": [[1], [], [2, 3]],
-            "note": ["=1", "n/a", "007"],
+            "note": pa.array(["=1", "n/a", "007"], pa.string() if int96 else pa.string_view()),
         }
     )
     pq.write_table(theirs, file := io.BytesIO(), use_deprecated_int96_timestamps=int96)
@@ -216,11 +225,11 @@ def test_parquet_keeps_its_types_and_the_columns_that_were_not_read(int96):
     flagged, cleaned = (
         pq.read_table(io.BytesIO(copy), coerce_int96_timestamp_unit="us") for copy in copies(data)
     )
-    assert cleaned.equals(theirs.take([0, 2]))
+    assert cleaned.equals(pa.concat_tables([theirs[:1], theirs[2:]]))
     assert flagged.select(range(5)).equals(theirs)
     assert flagged["gbviz_score"].to_pylist() == [0.5, None, -2.25]
     as_csv = give_back(data, read_table(data), as_csv=True).make().decode()
-    assert as_csv.splitlines()[1] == f"{2**60 + 1},1.10,9999-12-31 00:00:00,[1],'=1"
+    assert as_csv.splitlines()[1] == f"{2**60 + 1},1.10,9999-12-31,[1],'=1"
 
 
 def test_as_csv_is_the_table_alone_with_its_own_cells(book):

@@ -1,7 +1,9 @@
 """Gives back Parquet, with its columns' own types."""
 
 import io
+from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,9 +16,12 @@ def edited(data: bytes, edit: Edit) -> bytes:
     table = file.read()
     for name, values in edit.added_beside(table.column_names).items():
         table = table.append_column(name, pa.array(values))
+    # Slices, since Arrow cannot filter columns of every type.
+    gaps = [-1, *np.flatnonzero(~edit.kept).tolist(), len(table)]
+    table = pa.concat_tables(table[gap + 1 : end] for gap, end in pairwise(gaps))
     compression = file.metadata.row_group(0).column(0).compression
     pq.write_table(
-        table.filter(edit.kept),
+        table,
         copy := io.BytesIO(),
         compression="none" if compression == "UNCOMPRESSED" else compression,
         use_deprecated_int96_timestamps=any(c.physical_type == "INT96" for c in file.schema),
@@ -25,8 +30,13 @@ def edited(data: bytes, edit: Edit) -> bytes:
 
 
 def cells_of(data: bytes) -> pd.DataFrame:
-    table = _opened(data).read()
-    cells: pd.DataFrame = table.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+    def exact(kind: pa.DataType) -> pd.ArrowDtype | None:
+        """NumPy would make floats of integers with gaps, and abridge long lists."""
+        return (
+            pd.ArrowDtype(kind) if pa.types.is_integer(kind) or pa.types.is_nested(kind) else None
+        )
+
+    cells: pd.DataFrame = _opened(data).read().to_pandas(types_mapper=exact, ignore_metadata=True)
     return cells
 
 

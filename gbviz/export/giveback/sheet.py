@@ -87,7 +87,9 @@ def move_rows(sheet: Any, without: Ints, gap: int | None) -> None:
 
 
 def _lists(sheet: Any) -> list[Any]:
-    """Excel's tables and filters, each of which covers a range."""
+    """Excel's tables and filters, but for those over whole columns, such as A:E."""
     tables = list(sheet.tables.values())
     holders = [sheet.auto_filter, *tables, *(table.autoFilter for table in tables)]
-    return [holder for holder in holders if holder is not None and holder.ref]
+    return [
+        holder for holder in holders if holder is not None and (holder.ref or "")[-1:].isdigit()
+    ]

@@ -23,7 +23,6 @@ from gbviz.data.reading.extent import check_extent, check_sheet
 from gbviz.data.reading.origin import SheetOrigin
 from gbviz.data.reading.source import ZIP
 from gbviz.data.reading.workbook import read_workbook
-from gbviz.errors import InputError
 from gbviz.export.giveback import sheet as sheets
 from gbviz.export.giveback.edit import Edit, stand_in_names
 
@@ -79,15 +78,17 @@ def _opened(data: bytes, origin: SheetOrigin, notes: list[str]) -> tuple[Any, di
         )
         sizes = (CellRange(found.decode()).size for found in ranges)
         if sum(size["rows"] * size["columns"] for size in sizes) > _MOST_MERGED_CELLS:
-            raise InputError("The workbook has too many merged cells.")
-        with warnings.catch_warnings(action="ignore"):
+            raise MemoryError
+        with warnings.catch_warnings(record=True) as losses:
             book = openpyxl.load_workbook(io.BytesIO(data), rich_text=True)
-            book[origin.sheet]
-            formulas = [c for s in book for c in sheets.cells(s) if c.data_type == "f"]
+            if origin.sheet not in book:  # as in the strict kind of xlsx
+                raise KeyError(origin.sheet)
+            formulas = [c for sheet in book for c in sheets.cells(sheet) if c.data_type == "f"]
             stored = openpyxl.load_workbook(io.BytesIO(data), data_only=True) if formulas else book
     except Exception:  # it knows only xlsx, and fails in many ways on that of other programs
         notes.append("The copy has the workbook's values, without its formats and formulas.")
         return _values_of(data, origin), {}
+    notes.extend(dict.fromkeys(f"In copying the workbook: {loss.message}" for loss in losses))
     results = (stored[cell.parent.title][cell.coordinate] for cell in formulas)
     return book, {
         (cell.parent.title, cell.coordinate): cell
