@@ -1,8 +1,9 @@
 PYTHON ?= python3
+NEW_PYTHON ?= python3.13
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip
 
-.PHONY: run test lint bench screenshots
+.PHONY: run test test-newest lint bench screenshots
 
 # Streamlit's flags pass through: make run ARGS="--server.port 8600"
 run: .venv/run-installed
@@ -11,6 +12,18 @@ run: .venv/run-installed
 # The files run in their own order, so that the browser's few long tests start first.
 test: .venv/kernels
 	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+# The newest XGBoost needs a newer Python than gbviz does, and xgboost-cpu lags behind it.
+# Without its dependencies, it comes without the GPU's libraries.
+NEWEST := .venv/newest/bin/python
+test-newest:
+	$(NEW_PYTHON) -m venv .venv/newest
+	$(NEWEST) -m pip install --quiet --upgrade uv
+	grep -v ^xgboost requirements.txt | \
+	  $(NEWEST) -m uv --native-tls pip install --quiet -r - pytest hypothesis playwright psutil
+	$(NEWEST) -m uv --native-tls pip install --quiet --upgrade --no-deps xgboost
+	$(NEWEST) -c "import xgboost; print('XGBoost', xgboost.__version__)"
+	$(NEWEST) -m pytest --ignore tests/data --ignore tests/browser -k "xgb or recipe" $(ARGS)
 
 lint: .venv/dev-installed node_modules
 	$(BIN)/ruff check .

@@ -61,7 +61,8 @@ class XGBoostEngine(Engine):
         if self.loss.xgboost_matches:
             self.booster.update(matrix, self._round)
         else:
-            scores = self._scores(matrix)
+            # From 3.5, XGBoost refuses to predict before its first tree.
+            scores = self._scores(matrix) if self._round else _as_held(rows.start)
             self.loss = self.loss.adapted(rows.target, scores, rows.weight)
             gradient, hessian = objective(self.loss, rows.target, scores, rows.weight)
             self.booster.boost(matrix, self._round, grad=gradient.T, hess=hessian.T)
@@ -82,6 +83,10 @@ class XGBoostEngine(Engine):
     def _scores(self, matrix: xgboost.DMatrix) -> Floats:
         scores = self.booster.predict(matrix, output_margin=True, validate_features=False)
         return scores.T.astype(float, order="C")
+
+
+def _as_held(scores: Floats) -> Floats:
+    return scores.astype(np.float32).astype(float)
 
 
 ENGINE = XGBoostEngine

@@ -94,10 +94,14 @@ def test_newtons_trees_are_scikit_learns(toys):
 
 def test_xgboost_gets_the_plain_gradient_and_hessian(toys):
     ours = gbviz.XGBoostRegressor(Poisson.name, n_estimators=20).fit(X, COUNTS).predict(X)
-    parameters = {"objective": "count:poisson", "max_delta_step": 0, "base_score": 1.0}
-    parameters |= {"learning_rate": 0.1, "max_depth": 3, "min_child_weight": 5}
-    booster = xgboost.train(parameters, xgboost.DMatrix(X, COUNTS / COUNTS.mean()), 20)
-    assert_allclose(ours, COUNTS.mean() * booster.predict(xgboost.DMatrix(X)), rtol=1e-5)
+
+    def plain(scores, _):  # from 3.5, count:poisson has another Hessian
+        return np.exp(scores) - COUNTS / COUNTS.mean(), np.exp(scores)
+
+    parameters = {"base_score": 0.0, "learning_rate": 0.1, "max_depth": 3, "min_child_weight": 5}
+    matrix = xgboost.DMatrix(X, COUNTS)
+    theirs = np.exp(xgboost.train(parameters, matrix, 20, obj=plain).predict(matrix))
+    assert_allclose(ours, COUNTS.mean() * theirs, rtol=1e-5)
 
 
 @both_estimators

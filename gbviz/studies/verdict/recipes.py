@@ -65,8 +65,9 @@ def xgboost_code(settings: Settings, delta: float, columns: Sequence[Column]) ->
         {"base_score": 0.0} if objective else {"objective": loss.xgboost_name}
     )
     parameters |= tree_parameters(settings)
+    if has_text := any(column.kind == "category" for column in columns):
+        parameters["max_cat_to_onehot"] = 1  # splits on subsets, whatever the version's default
     rest = f"{settings.n_estimators}" + ", obj=objective" * bool(objective)
-    has_text = any(column.kind == "category" for column in columns)
     return _joined(
         ["import warnings"] * has_text,
         ["import numpy as np", "import pandas as pd", "import xgboost"],
