@@ -85,10 +85,8 @@ def compare(
     table, data = options.read_file(file, reading)
     as_csv = {path: is_csv_wanted(table, path) for path in (suspects_path, cleaned_path) if path}
     column = None if split_column is None else find_column(table.frame, split_column)
-    split = Split(split_kind, column)
-    if split.column is not None:  # it may look like a row id, which is left out by default
-        columns["include"] = (*columns.get("include", ()), split.column)
     selection = options.select_columns(table, columns, seed)
+    split = Split.among(split_kind, column, selection.dataset, table.frame.iloc[selection.rows])
     settings = Settings(engine=engine, random_state=seed)
 
     study = verdict_study(selection.dataset, settings, split, max_rounds)

@@ -60,6 +60,15 @@ class Split:
             raise InputError("split_column must be a name, or one value for each row.") from None
         return cls(kind, "split_column" if values.name is None else str(values.name), values)
 
+    @classmethod
+    def among(
+        cls, kind: SplitKind, name: str | None, dataset: Dataset, table: pd.DataFrame
+    ) -> "Split":
+        """By a column of the table that the data set was taken from, be it a feature or not."""
+        if name == dataset.target_name:
+            raise InputError(f"{name!r} is the target, so it cannot split the rows too.")
+        return cls.by(kind, name if name is None or name in dataset.features else table[name])
+
     def without_groups(self, dataset: Dataset) -> Dataset:
         """A group's name says nothing about a group never seen, yet the trees would lean on it."""
         if self.kind != "group" or self.values is not None:

@@ -1,5 +1,6 @@
 """The list of suspect rows with their ticks, and what follows from leaving those out."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,17 @@ import pandas as pd
 import streamlit as st
 
 from gbviz.arrays import Mask
-from gbviz.export.spreadsheet import to_csv
+from gbviz.export.giveback import give_back, give_frame
 from gbviz.models.settings import Settings
-from gbviz.scenes.scene import MOST_TICKS, Scene
+from gbviz.scenes.scene import MOST_TICKS, UPLOAD, Scene
 from gbviz.studies import wording
-from gbviz.studies.suspects.flags import refit_without, with_flags
-from gbviz.ui import cache, controls, state, work
+from gbviz.studies.suspects.flags import flags_of, refit_without
+from gbviz.ui import cache, controls, state, upload, work
 
 MOST_LISTED = 200
 LEAST_LISTED = 10
 TICK = "Leave out"
+ADDED = "Our columns give each row's expected value, score, flag and tick."
 FORMATS = {
     "Expected": st.column_config.NumberColumn(format="%.4g"),
     "Observed": st.column_config.NumberColumn(format="%.10g"),
@@ -87,11 +89,16 @@ def _preview(scene: Scene, settings: Settings, ticked: Mask) -> None:
 
 def _downloads(scene: Scene, suspects: pd.DataFrame, ticked: Mask) -> None:
     frame, positions = work.whole_table(scene)
-    st.download_button(
-        "Download the table with flags",
-        lambda: to_csv(with_flags(frame, positions, suspects)).encode("utf-8-sig"),
-        f"{wording.file_stem(work.whole_data(scene).name)}-flagged.csv",
-        "text/csv",
-        help="Every row, with its expected value, score and flag. Nothing is dropped.",
-        **controls.DOWNLOAD,
-    )
+    give = partial(give_frame, wording.file_stem(work.whole_data(scene).name), frame)
+    if scene.data == UPLOAD and (file := upload.current()):
+        give = partial(give_back, file.content, upload.table(scene))
+    flagged = give(added=flags_of(len(frame), positions, suspects.assign(left_out=ticked)))
+    without = f"Download without the {wording.counted(int(ticked.sum()), 'ticked row')}"
+    copies = {"Download with our columns added": flagged}
+    if ticked.any():
+        copies[without] = give(without=positions[ticked])
+    with st.container(horizontal=True):
+        for label, copy in copies.items():
+            st.download_button(label, copy.make, copy.name, copy.media_type, **controls.DOWNLOAD)
+    kept = "Your own cells come back as they were." * (scene.data == UPLOAD)
+    st.caption(" ".join([ADDED, kept, *map(controls.text, flagged.notes)]))

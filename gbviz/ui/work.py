@@ -101,10 +101,8 @@ def split(scene: Scene) -> Split:
     name = among_features if scene.on is None else columns.get(scene.on)
     if scene.split == "random" or (name is None and scene.split == "time"):
         return Split(scene.split)
-    if name is None or name in features:
-        return Split.by(scene.split, name or features[0])
     frame, rows = whole_table(scene)
-    return Split.by(scene.split, frame[name].iloc[rows])
+    return Split.among(scene.split, name or features[0], whole_data(scene), frame.iloc[rows])
 
 
 def verdict_key(scene: Scene) -> Hashable:

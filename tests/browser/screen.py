@@ -58,7 +58,7 @@ def press(page, label, role="button"):
 
 def upload(page, path):
     page.locator("input[type=file]").set_input_files(path)
-    page.get_by_test_id("stMain").get_by_text(f"{path.name}", exact=False).nth(1).wait_for()
+    page.locator(".gbviz", has_text=path.name).first.wait_for()
     settle(page)
 
 

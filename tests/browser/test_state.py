@@ -1,14 +1,16 @@
 """The page is what its link says, whatever was done on it before."""
 
+import math
 import os
 import random
+import time
 from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import settle
+from benchmarks.browser import serve, settle, streamlit_run
 from gbviz.data import builtin
 from tests.browser.screen import (
     choose,
@@ -162,10 +164,11 @@ def test_what_was_ended_on_the_rounds_page_stays_ended(page, server):
     press(page, "Compare")
     page.mouse.click(*pixel(page, 45, 30))  # only to close the popover
     held_out = next(trace for trace in numbers(page)[0] if trace[0] == "Held-out rows")
-    steps, at = builtin.load("steps"), 9
-    assert abs(steps.target[round(float(held_out[1][at]))] - float(held_out[2][at])) > 1.5
+    steps = builtin.load("steps")
+    trained = [pixel(page, x, y) for x, y in enumerate(steps.target[steps.is_train])]
+    spots = [pixel(page, float(x), float(y)) for x, y in zip(*held_out[1:], strict=True)]
     settle(page)
-    page.mouse.click(*pixel(page, float(held_out[1][at]), float(held_out[2][at])))
+    page.mouse.click(*max(spots, key=lambda spot: min(math.dist(spot, to) for to in trained)))
     settle(page)
     assert not link_of(page)
 
@@ -221,3 +224,52 @@ def test_a_second_table_has_nothing_of_the_first(page, server, files):
     settle(page)
     assert titles(page)[0].startswith("Five steps")
     assert not {"data", "file", "split"} & set(link_of(page))
+
+
+WATCHED_APP = """
+import weakref
+from pathlib import Path
+
+from gbviz.ui import upload
+from gbviz.ui.app import main
+
+main()
+if file := upload.current():
+    weakref.finalize(file, Path(__file__).with_name("dropped").touch)
+"""
+
+
+def test_an_upload_is_dropped_after_its_tab_closes_though_nobody_else_comes(page, files, tmp_path):
+    (script := tmp_path / "watched.py").write_text(WATCHED_APP)
+    with serve([*streamlit_run(script), "--server.disconnectedSessionTTL", "2"]) as running:
+        visit(page, running.url, f"data?data=upload&{QUICK}")
+        upload(page, files[0])
+        assert not (tmp_path / "dropped").exists()
+        page.close()
+        deadline = time.monotonic() + 30
+        while not (tmp_path / "dropped").exists():
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+
+
+def test_the_ticks_outlast_a_change_of_page_and_decide_the_downloads(page, server, files):
+    visit(page, server, f"data?{QUICK}")
+    upload(page, files[0])
+    (grid := page.locator("canvas[data-testid=data-grid-canvas]").last).scroll_into_view_if_needed()
+    box = grid.bounding_box()
+    page.mouse.click(box["x"] + 40, box["y"] + 35 * 6.5, click_count=2, delay=50)
+    settle(page)
+    row = int(link_of(page)["out"])
+    press(page, "Rounds", "link")
+    press(page, "Your data", "link")
+
+    def download(label):
+        with page.expect_download() as event:
+            page.get_by_role("button", name=label).click()
+        return event.value.path()
+
+    flags = pd.read_csv(download("with our columns"))
+    assert flags.index[flags["left_out"] != flags["suspect"]].tolist() == [row]
+    header, *lines = files[0].read_text().splitlines()
+    kept = [line for line, is_out in zip(lines, flags["left_out"], strict=True) if not is_out]
+    assert download("Download without").read_text().splitlines() == [header, *kept]

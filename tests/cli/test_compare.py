@@ -96,6 +96,7 @@ def test_other_formats_come_back_as_they_are_or_as_csv(sales, tmp_path, kind):
     [
         ("--split time --engine xgboost", "xgboost engine"),
         ("--split time --split-column ID", "in order of 'id'"),
+        ("--split group --split-column shop --exclude shop", "each 'shop' kept whole"),
         ("--split group --split-column shop", "each 'shop' kept whole"),
     ],
 )
@@ -109,6 +110,7 @@ def test_options_reach_the_study(sales, options, method):
     [
         ("", "--target"),
         ("--target prize", "Did you mean"),
+        ("--target price --split time --split-column price", "is the target"),
         ("--target price --split group", "needs the column"),
         ("--target price --split time --split-column shop", "holds text"),
         ("--target price --suspects sales.csv", "would overwrite"),

@@ -12,7 +12,7 @@ from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
 from gbviz.studies import inputs
 from gbviz.studies.progress import finish
-from gbviz.studies.suspects.flags import refit_without, with_flags
+from gbviz.studies.suspects.flags import flags_of, named_apart, refit_without
 from gbviz.studies.suspects.search import suspects_study
 
 
@@ -132,12 +132,10 @@ def test_a_refit_is_scored_on_the_same_held_out_rows():
 
 
 def test_flags_join_the_whole_table_without_a_clash():
-    table = pd.DataFrame({"Score ": [1, 2, 3], "gbviz_line": 0, "y": [5, None, 7]}, index=[9, 9, 4])
     suspects = pd.DataFrame(
         {"line": [2, 4], "observed": [5, 7], "score": [0.5, 9], "suspect": [False, True]}
     )
-    flagged = with_flags(table, np.array([0, 2]), suspects)
-    pd.testing.assert_frame_equal(flagged.iloc[:, :3], table)
-    assert list(flagged)[3:] == ["gbviz2_line", "gbviz2_score", "gbviz2_suspect"]
+    flagged = named_apart(flags_of(3, np.array([0, 2]), suspects), ["Score ", "gbviz_line", "y"])
+    assert list(flagged) == ["gbviz2_line", "gbviz2_score", "gbviz2_suspect"]
     assert flagged["gbviz2_suspect"].tolist() == [False, pd.NA, True]
     assert flagged["gbviz2_line"].tolist() == [2, pd.NA, 4]

@@ -1,7 +1,10 @@
 import importlib
+import io
 import random
 
+import pandas as pd
 import pytest
+import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.testing.v1 import AppTest
 
@@ -172,3 +175,40 @@ def test_a_study_of_many_steps_sends_few_messages(monkeypatch):
 def test_a_fit_that_ignores_a_group_warns_on_the_page():
     app = open_app(loss="tukey", delta=2)
     assert "ignores" in texts(app.warning)
+
+
+def test_one_run_describes_this_sweep_and_says_what_it_leaves_out():
+    losses = "squared_error,huber,tukey,cauchy,absolute_error"
+    app = open_app("outliers", detail="run", count=0, losses=losses, rounds=2, upto=1, repeats=1)
+    before = charts(app)[1]["caption"]
+    assert "first 4 of 5 models" in before
+    fill_in(widget(app.selectbox, "kind").set_value("shift_up").run())
+    assert charts(app)[1]["caption"] != before
+
+
+def test_the_map_of_delta_has_the_curves_gap():
+    link = {"detail": "delta", "delta": 2, "losses": "squared_error,huber", "repeats": 3}
+    app = open_app("outliers", rounds=3, upto=2, **link)
+    curves, cells = (pd.read_csv(io.StringIO(chart["table"])) for chart in charts(app))
+    r2 = curves.query("n_outliers == 1").set_index("loss")["r2_mean"]
+    gap = cells.query("n_outliers == 1 and delta == 2")["r2_gain"].item()
+    assert gap == pytest.approx(r2["huber"] - r2["squared_error"])
+
+
+def test_bagging_learns_from_a_moved_point():
+    plain, moved = (open_app("bagging", rounds=3, **move) for move in ({}, {"move": "24:500"}))
+    assert charts(plain)[0] != charts(moved)[0]
+    assert "points that you placed" in texts(moved.caption)
+
+
+def test_a_contact_sheet_says_which_rounds_it_cannot_show():
+    assert "ends at round 50" in texts(open_app(view="sheet", sheet="1,70").info)
+    app = open_app(view="sheet")
+    widget(app.text_input, "sheet").set_value("1, two").run()
+    assert "two" in texts(app.error)
+
+
+def test_the_classic_preset_offers_no_report_of_other_data(monkeypatch):
+    monkeypatch.setattr(Sweep, "score", lambda sweep, cell: st.stop())
+    app = open_app("outliers", classic=1)
+    assert next(each for each in app.button if each.label == "Make a report").disabled

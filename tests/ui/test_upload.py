@@ -1,8 +1,11 @@
+import io
 import re
 
+import pandas as pd
 import pytest
 
 from gbviz.data import builtin
+from gbviz.scenes import link
 from gbviz.ui import cache
 from tests.ui.driver import charts, go_to, open_app, texts, widget
 
@@ -107,4 +110,64 @@ def test_a_new_target_drops_what_was_in_the_old_ones_units():
     upload(app, "mine.csv", table())
     assert charts(app)[0]["title"].startswith("mine.csv")
     widget(go_to(app, "data").selectbox, "target").set_value(0).run()
-    assert app.session_state.chosen == {"data": "upload", "target": 0, "rounds": 5, **QUICK}
+    assert app.session_state.chosen.keys() == {"data", "file", "target", "rounds", *QUICK}
+
+
+def workbook():
+    frame, file = pd.read_csv(io.BytesIO(table())), io.BytesIO()
+    with pd.ExcelWriter(file) as book:
+        frame.to_excel(book, sheet_name="Old", index=False)
+        frame[["price", "x2"]].add_prefix("new ").to_excel(book, sheet_name="New", index=False)
+    return file.getvalue()
+
+
+def shown(app, name):
+    box = widget(app.selectbox, name)
+    return box.format_func(box.value)
+
+
+def test_a_reload_and_the_same_file_restore_the_view():
+    app = upload(open_app("data", **QUICK), "mine.csv", table())
+    widget(app.selectbox, "target").set_value(1).run()
+    again = upload(open_app("data", **link.write(app.session_state.chosen)), "mine.csv", table())
+    assert charts(again) == charts(app)
+    assert not again.warning
+    assert not widget(again.selectbox, "split").set_value("time").run().error
+
+
+def test_another_sheet_has_nothing_of_the_one_before():
+    app = upload(open_app("data", **QUICK), "book.xlsx", workbook())
+    widget(app.selectbox, "target").set_value(3).run()
+    widget(app.selectbox, "tab").set_value(2).run()
+    widget(app.selectbox, "split").set_value("time").run()
+    assert (shown(app, "target"), list(app.error)) == ("new x2", [])
+
+
+def test_the_groups_stay_when_a_feature_goes():
+    frame = pd.read_csv(io.BytesIO(table()))
+    frame.insert(2, "shop", list("abcdefghij") * 10)
+    app = upload(open_app("data", **QUICK), "mine.csv", frame.to_csv(index=False).encode())
+    widget(app.selectbox, "split").set_value("group").run()
+    widget(app.selectbox, "on").set_value(2).run()
+    for features in ([1, 2, 3, 4], [1, 3]):
+        widget(app.multiselect, "features").set_value(features).run()
+        assert shown(app, "on") == "shop"
+        assert "each 'shop' kept whole" in charts(app)[0]["caption"]
+
+
+@pytest.mark.parametrize("file", [{"file": "0123abcd"}, {}], ids=["another file", "unnamed"])
+def test_a_links_columns_never_land_on_another_file_in_silence(file):
+    app = open_app("data", data="upload", target=0, drop=2, vs_delta=3, **file, **QUICK)
+    upload(app, "mine.csv", table())
+    assert ("starts afresh" if file else "went by position") in texts([*app.warning, *app.info])
+    assert bool({"target", "drop", "vs_delta"} & app.session_state.chosen.keys()) != bool(file)
+
+
+def test_a_single_column_is_refused_in_the_pages_own_words():
+    app = upload(open_app("data", **QUICK), "good.csv", table())
+    upload(app, "one.csv", b"y\n1\n2\n3\n")
+    assert "only one column" in texts(app.error)
+    assert charts(app)[0]["title"].startswith("good.csv")
+    upload(app, "days.csv", b"day,y\n01/02/2024,1\n03/04/2024,5\n02/03/2024,2\n")
+    assert "Set Day first" in texts(app.error)
+    assert "--" not in texts(app.error)

@@ -64,10 +64,3 @@ def named_apart(added: pd.DataFrame, names: Iterable[object]) -> pd.DataFrame:
     prefixes = chain(("", "gbviz_"), (f"gbviz{number}_" for number in count(2)))
     prefix = next(p for p in prefixes if taken.isdisjoint(f"{p}{n}".casefold() for n in added))
     return added.add_prefix(prefix)
-
-
-def with_flags(table_frame: pd.DataFrame, positions: Ints, suspects: pd.DataFrame) -> pd.DataFrame:
-    """The whole table with the columns of `flags_of`."""
-    flags = named_apart(flags_of(len(table_frame), positions, suspects), table_frame.columns)
-    both = [table_frame.reset_index(drop=True), flags]
-    return pd.concat(both, axis="columns").set_axis(table_frame.index)
