@@ -231,7 +231,7 @@ import weakref
 from pathlib import Path
 
 from gbviz.ui import upload
-from gbviz.ui.app import main
+from gbviz.ui.shell import main
 
 main()
 if file := upload.current():

@@ -1,5 +1,6 @@
 """What a replay shows, in sentences with its own numbers."""
 
+from gbviz.arrays import Floats
 from gbviz.core.losses import Huber, SquaredError, Tukey
 from gbviz.models.model import Model, Staged
 from gbviz.studies import wording
@@ -21,12 +22,13 @@ def standings(replay: Replay) -> list[str]:
         if best is None:
             sentences.append(f"The residuals {pattern} ({shown}).")
         else:
-            stand = _stand(at, best, losses[at], losses[best], replay.rounds)
+            stand = _stand(at, best, losses, replay.rounds)
             sentences.append(f"{stand}, and the residuals {pattern} ({shown}).")
     return sentences
 
 
-def _stand(at: int, best: int, loss: float, least: float, rounds: int) -> str:
+def _stand(at: int, best: int, losses: Floats, rounds: int) -> str:
+    loss, least = losses[at], losses[best]
     if at == best:
         return "The held-out loss is at its lowest" + " so far" * (best == rounds)
     if loss <= least * (1 + NEAR_BEST):
@@ -35,6 +37,8 @@ def _stand(at: int, best: int, loss: float, least: float, rounds: int) -> str:
         excess = f"{loss / least - 1:.0%} above"
     else:
         excess = f"{number(loss / least)} times" if loss < 1e6 * least else "far above"
+    if at < best and losses[: at + 1].min() <= least * (1 + NEAR_BEST):  # it only wavers now
+        return f"The held-out loss is {excess} its best (round {best})"
     state = "Still learning" if at < best else "Overfitting"
     return f"{state}: the held-out loss is {excess} its best (round {best})"
 
