@@ -1,17 +1,18 @@
 """A chart: a plotly figure in which some arrays change from round to round."""
 
 import base64
-import html
 import json
-import textwrap
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, is_dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from gbviz.arrays import Floats
-from gbviz.figures import theme
+from gbviz.arrays import Floats, Ints
+from gbviz.data.arguments import is_whole
+from gbviz.errors import InputError
+from gbviz.figures.arranging import key_of
+from gbviz.figures.lettering import wrapped
 from gbviz.figures.theme import Style
 
 if TYPE_CHECKING:
@@ -20,21 +21,28 @@ if TYPE_CHECKING:
 # A chart's moving arrays hold at most this many numbers. As float32 in base64, with the rest of
 # the chart, that stays under 5 MB.
 MOST_NUMBERS = 780_000
-CAPTION_CHARACTERS = 120  # to a line
+
+Table: TypeAlias = dict[str, Any]  # named columns: arrays of numbers, lists of texts, or Moving
 
 
 @dataclass(frozen=True, eq=False)
 class Moving:
-    """Numbers or texts as an array [frame, point]. With a `base`, base + factor × those."""
+    """Numbers or texts as an array [frame, point], or [frame] for one value.
+
+    The player gets each array once. So that it can serve many times, a use may `pick` points from
+    it, and may show base + factor × those.
+    """
 
     frames: np.ndarray[Any, Any]
-    base: Floats | None = None  # lets residuals share the predictions' frames
+    base: Floats | None = None
     factor: float = 1.0
+    pick: Ints | None = None
 
     def at(self, frame: int) -> Floats:
         return self.shown(self.frames[min(frame, len(self.frames) - 1)])
 
     def shown(self, values: Floats) -> Floats:
+        values = values if self.pick is None else values[..., self.pick]
         return values if self.base is None else self.base + self.factor * values
 
 
@@ -53,45 +61,81 @@ class Film:
         return self.first + len(self.findings) - 1
 
 
+@dataclass(frozen=True)
+class Picture:
+    """One way to save a chart. Python and the player add only the frame and the title."""
+
+    name: str
+    layout: Style  # what differs from the chart's
+    traces: dict[int, bool]  # which to draw, and whether each is in the legend
+    axes: tuple[str, str] | None = None  # those of a panel that stands alone
+
+
 @dataclass(frozen=True, eq=False)
 class Chart:
-    title: str  # this, the finding and the caption are plain text
+    title: str  # this, the finding, the caption and the scores are plain text
     finding: str
     caption: str
     traces: list[Style]
     layout: Style
-    narrow: Style = field(default_factory=dict)  # what differs on a phone or half a page
+    narrow: Style  # what differs on a phone
+    fitted: Style  # what differs in a picture of one frame, whose axes need not hold the others
+    pictures: list[Picture]  # for half a page, for a slide, and then each panel alone
+    tables: dict[str, Table] = field(default_factory=dict)  # the results, for CSV files
+    scores: Sequence[str] = ("",)  # on held-out rows, for each frame
     film: Film | None = None
     least_width: int = 0  # below which it scrolls rather than shrinks
 
-    def figure(self, at: int | None = None) -> "Figure":
+    def figure(
+        self, at: int | None = None, panel: str | int | None = None, title: str | None = None
+    ) -> "Figure":
         """One frame, by default the last, as a figure that stands alone."""
         from plotly.graph_objects import Figure
 
-        title, frame = self.title, 0
+        if not isinstance(title, str | None):
+            raise InputError(f"title must be text, not {title!r}.")
+        still = self.still(self.pictures[1] if panel is None else self._alone(panel), at, title)
+        return Figure(still["data"], still["layout"] | {"template": "none"})
+
+    def still(self, picture: Picture, at: int | None = None, title: str | None = None) -> Style:
+        """The same as `stillOf` in the player's downloads.js."""
+        place, frame = "", 0
         if film := self.film:
             at = film.last if at is None else at
-            title, frame = f"{title} · {film.label.lower()} {at} of {film.last}", at - film.first
-        lines = textwrap.wrap(self.caption, CAPTION_CHARACTERS)
-        may_wrap = sum(trace["showlegend"] for trace in self.traces) > 4
-        margin, above, below = self.layout["margin"], 44 + 20 * may_wrap, 10 + 16 * len(lines)
-        caption = {
-            **{"xref": "paper", "x": 0, "xanchor": "left", "xshift": 8 - margin["l"]},
-            **{"yref": "paper", "y": 0, "yanchor": "top", "yshift": -margin["b"]},
-            "text": "<br>".join(map(plain, lines)),
-            "align": "left",
-            "showarrow": False,
-            "font": {"size": 12, "color": theme.faded(theme.INK, 0.75)},
+            place, frame = f"{film.label} {at} of {film.last}", at - film.first
+        layout, traces = merged(self.layout, frozen(self.fitted, frame)), frozen(self.traces, frame)
+        data = [traces[i] | {"showlegend": listed} for i, listed in picture.traces.items()]
+        if picture.axes:
+            own = {f"{name[0]}axis": layout[key_of(name)] for name in picture.axes}
+            layout = {key: part for key, part in layout.items() if key[1:5] != "axis"} | own
+            data = [trace | {"xaxis": "x", "yaxis": "y"} for trace in data]
+        layout = merged(layout, picture.layout)
+
+        score = self.scores[frame]
+        texts = (_joined(self.title, place.lower()), score)
+        texts = texts if title is None else (title, _joined(place, score))
+        heading, below = (
+            wrapped(text, layout["width"] - 20, size)
+            for text, size in zip(texts, (17, 13), strict=True)
+        )
+        room = 10 + 22 * max(len(heading), 1) + 18 * len(below)
+        layout["height"] += room
+        layout["margin"]["t"] += room
+        layout["title"] = {
+            **{"text": "<br>".join(heading) or " ", "font": {"size": 17}},
+            **{"x": 9 / layout["width"], "y": 1 - 24 / layout["height"], "yanchor": "bottom"},
+            "subtitle": {"text": "<br>".join(below), "font": {"size": 13}},
         }
-        layout = self.layout | {
-            "template": "none",
-            "title": {"text": plain(title), "x": 0.01, "y": 1, "yanchor": "top", "pad": {"t": 12}},
-            "annotations": [*self.layout["annotations"], caption],
-            "height": self.layout["height"] + above + below,
-            "margin": margin | {"t": margin["t"] + above, "b": margin["b"] + below},
-            "paper_bgcolor": "white",
-        }
-        return Figure(frozen(self.traces, frame), layout)
+        return {"data": data, "layout": layout}
+
+    def _alone(self, panel: object) -> Picture:
+        panels = self.pictures[2:]
+        for place, picture in enumerate(panels):
+            is_named = isinstance(panel, str) and panel.casefold() == picture.name.casefold()
+            if is_named or (is_whole(panel, 0) and panel == place):
+                return picture
+        names = ", ".join(repr(picture.name) for picture in panels)
+        raise InputError(f"panel must be a position from 0, or one of {names}, not {panel!r}.")
 
     def to_json(self) -> str:
         """All frames, in the form that the player's script reads."""
@@ -101,24 +145,27 @@ class Chart:
             if id(moving.frames) not in reels:
                 reels[id(moving.frames)] = _reel(moving.frames)
             reel = list(reels).index(id(moving.frames))
-            return {"reel": reel, "base": moving.base, "factor": moving.factor}
+            return {"reel": reel, "base": moving.base, "factor": moving.factor, "pick": moving.pick}
 
-        traces = _mapped(self.traces, refer)
-        film = self.film and vars(self.film)
-        content = vars(self) | {"traces": traces, "film": film, "reels": list(reels.values())}
+        content = _mapped(vars(self), refer) | {"reels": list(reels.values())}
         return json.dumps(content, default=_encoded, separators=(",", ":"), ensure_ascii=False)
 
 
-def frozen(traces: list[Style], frame: int) -> list[Style]:
-    return [_mapped(trace, lambda moving: moving.at(frame)) for trace in traces]
+def frozen(part: Any, frame: int) -> Any:
+    """With one frame's values in place of all that moves."""
+    return _mapped(part, lambda moving: moving.at(frame))
 
 
-def plain(text: object, longest: int | None = None) -> str:
-    """Users' text for a plotly label, which would otherwise read tags, templates and TeX in it."""
-    text = str(text)
-    if longest and len(text) > longest:
-        text = text[: longest - 1] + "…"
-    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+def _joined(*texts: str) -> str:
+    return " · ".join(filter(None, texts))
+
+
+def merged(layout: Style, changes: Style) -> Style:
+    """Changes to an axis, or to another part, leave the rest of that part as it is."""
+    return layout | {
+        key: layout.get(key, {}) | part if isinstance(part, dict) else part
+        for key, part in changes.items()
+    }
 
 
 def _mapped(part: Any, change: Callable[[Moving], Any]) -> Any:
@@ -126,7 +173,8 @@ def _mapped(part: Any, change: Callable[[Moving], Any]) -> Any:
         return change(part)
     if isinstance(part, dict):
         return {key: _mapped(value, change) for key, value in part.items()}
-    return [_mapped(item, change) for item in part] if isinstance(part, list) else part
+    is_nested = isinstance(part, list) and part and isinstance(part[0], dict)
+    return [_mapped(item, change) for item in part] if is_nested else part
 
 
 def _reel(frames: np.ndarray[Any, Any]) -> Style:
@@ -140,6 +188,8 @@ def _reel(frames: np.ndarray[Any, Any]) -> Style:
 
 
 def _encoded(value: Any) -> Any:
+    if is_dataclass(value):
+        return vars(value)
     if isinstance(value, np.ndarray) and value.ndim == 1:
         return {"f8": _base64(value.astype("<f8"))}
     return list(value) if isinstance(value, np.ndarray) else value.item()

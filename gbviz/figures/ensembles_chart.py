@@ -5,10 +5,11 @@ import pandas as pd
 
 from gbviz.data.edits import is_one_line, line_values
 from gbviz.figures import theme
-from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, Table
 from gbviz.figures.groups import groups_of
-from gbviz.figures.panels import Panels, Row, axis, evenly
+from gbviz.figures.panels import Panels, Row, axis, evenly, whole_axis
 from gbviz.figures.progress_panels import curves_panel
+from gbviz.figures.tables import feature_column, frame_table, rows_name, rows_table
 from gbviz.studies import wording
 from gbviz.studies.ensembles import METHODS, REDRAWS, Ensembles, ensembles_findings
 
@@ -29,13 +30,16 @@ def ensembles_chart(result: Ensembles) -> Chart:
     errors = {method: result.errors[result.errors["method"] == method] for method in METHODS}
     is_split = "bias2" in result.errors
     panels = Panels(Row(215, (1, 1)), Row(135, (1, 1, 1) if is_split else (1,)))
+    panels.tables["errors"] = frame_table(result.errors)
     _members(panels, result)
     colour = theme.loss_colour(result.pair.boosted.settings.loss)
     curves = {
         method.capitalize(): (rows["test_mse"].to_numpy(), theme.stroke(colour, 2.5, dash))
         for (method, rows), dash in zip(errors.items(), ("dash", "solid"), strict=True)
     }
-    error_panel = curves_panel(panels, "Held-out error", "Squared error", curves, "Trees", first=1)
+    error_panel = curves_panel(
+        panels, "Held-out error", "Squared error", curves, "error", "Trees", first=1
+    )
     if is_split:
         _split_panels(panels, errors)
 
@@ -47,7 +51,13 @@ def ensembles_chart(result: Ensembles) -> Chart:
     )
     caption += f" Bias² and variance come from {REDRAWS} fresh training sets." * is_split
     film = Film(sentences, "Tree", first=1, jump_axis=error_panel.x)
-    return panels.chart(f"{result.dataset.name}: bagging against boosting", "", caption, film)
+    scores = [
+        f"Held-out squared error: {wording.number(bagged)} for bagging, "
+        f"{wording.number(boosted)} for boosting"
+        for bagged, boosted in zip(*(errors[each]["test_mse"] for each in METHODS), strict=True)
+    ]
+    title = f"{result.dataset.name}: bagging against boosting"
+    return panels.chart(title, "", caption, film, scores=scores)
 
 
 def _members(panels: Panels, result: Ensembles) -> None:
@@ -55,7 +65,8 @@ def _members(panels: Panels, result: Ensembles) -> None:
     most = min(MOST_POINTS, MOST_NUMBERS // trees // (2 * (EARLIER_MEMBERS + 3)))
     is_line = is_one_line(data)
     pool = np.random.default_rng(0).permutation(np.flatnonzero(data.is_train == is_line))
-    shown = data.take(np.sort(pool[: MOST_POINTS if is_line else most]))
+    rows = np.sort(pool[: MOST_POINTS if is_line else most])
+    shown = data.take(rows)
     if is_line:
         x = line_values(shown)
         along, across = evenly(most, x), axis(str(data.features.columns[0]), x)
@@ -67,8 +78,11 @@ def _members(panels: Panels, result: Ensembles) -> None:
     drawn = [Moving(each) for both in frames.values() for each in both]
     up = axis(name, shown.target if is_line else along, *drawn, zeroline=True)
 
+    table: Table = {feature_column(data, 0): along} if is_line else rows_table(data, rows)
+    panels.tables["curves" if is_line else f"held-out {rows_name(len(rows), len(pool))}"] = table
     for method, (members, ensemble) in frames.items():
-        panel = panels.panel(HEADINGS[method], across, up)
+        table |= {f"{method}_newest_tree": Moving(members), f"{method}_ensemble": Moving(ensemble)}
+        panel = panels.panel(HEADINGS[method], across, up, method)
         if not is_line:
             panel.diagonal(colour=theme.DATA)
             newest = theme.dots(theme.NEUTRAL, 999, "circle-open")
@@ -80,9 +94,9 @@ def _members(panels: Panels, result: Ensembles) -> None:
             marker = group.marker(theme.DATA) | {"size": 5}
             panel.points(group.name, x[group.rows], shown.target[group.rows], marker)
         for back in range(min(EARLIER_MEMBERS, trees - 1) + 1):
-            earlier = Moving(members[np.maximum(np.arange(trees) - back, 0)])
+            earlier = members[np.maximum(np.arange(trees) - back, 0)] if back else members
             faint = theme.stroke(theme.faded(theme.NEUTRAL, 0.35 if back else 0.95), 1)
-            panel.line("Latest trees", along, earlier, faint, hoverinfo="skip")
+            panel.line("Latest trees", along, Moving(earlier), faint, hoverinfo="skip")
         panel.line("Ensemble", along, Moving(ensemble), theme.stroke(theme.PREDICTION, 2.5))
 
 
@@ -94,8 +108,8 @@ def _split_panels(panels: Panels, errors: dict[str, pd.DataFrame]) -> None:
     up = axis("Squared error", range=[0, top or 1])
     for method, rows in errors.items():
         trees = rows["trees"].to_numpy(dtype=float)
-        across = axis("Trees", trees, pad=0, tickformat="d")
-        panel = panels.panel(f"The error of {method}", across, up)
+        across = whole_axis("Trees", trees, pad=0)
+        panel = panels.panel(f"The error of {method}", across, up, f"{method} error")
         for column, (name, colour, dash, alpha) in PARTS.items():
             fill = {"stackgroup": method, "fillcolor": theme.faded(colour, alpha)}
             panel.line(

@@ -8,7 +8,7 @@ from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import line_values
 from gbviz.errors import InputError
-from gbviz.figures.chart import plain
+from gbviz.figures.lettering import plain
 from gbviz.figures.panels import axis, evenly
 from gbviz.figures.theme import Style
 from gbviz.models.encoding import Column

@@ -6,11 +6,12 @@ from gbviz.arrays import Floats
 from gbviz.data.edits import is_one_line
 from gbviz.errors import InputError
 from gbviz.figures import theme
-from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, Table
 from gbviz.figures.features import curve_of, feature_axis, feature_index
 from gbviz.figures.panels import Panel, Panels, Row, axis
-from gbviz.figures.progress_panels import curves_panel, histogram_panel, loss_panel
+from gbviz.figures.progress_panels import curves_panel, histogram_panel, history_table, loss_panel
 from gbviz.figures.stage import Stage
+from gbviz.figures.tables import feature_column, table_of
 from gbviz.figures.theme import Style
 from gbviz.models.model import Staged
 from gbviz.models.parameters import ABOUT
@@ -42,22 +43,24 @@ class FitPanels:
         shown = self.stages[0].data
         predictions = [Moving(stage.frames) for stage in self.stages]
         self._target = axis(data.target_name, shown.target, *predictions, pad=0.08)
-        residuals = [stage.residuals_of(stage.frames, shown.target) for stage in self.stages]
+        residuals = [stage.residuals() for stage in self.stages]
         self._residual = axis("Residual", 0, *residuals, pad=0.08, zeroline=True)
         self._predicted = axis(f"Predicted {data.target_name}", *predictions)
         self.x: Floats | None = None
         self._across = self._predicted
+        self.features: list[int] = []
         if feature is not None or self.is_line:
             index = feature_index(data, feature or 0)
+            self.features = [index]
             encoded = model.encoder.encode(shown.features)[:, index]
             self.x, self._across = feature_axis(model.encoder.columns[index], encoded)
 
     def predictions(
-        self, panels: Panels, which: int, heading: str, x: str = "", y: str = ""
+        self, panels: Panels, which: int, heading: str, name: str, x: str = "", y: str = ""
     ) -> Panel:
         stage, line = self.stages[which], theme.stroke(theme.PREDICTION, 2.5)
         across = self._across if self.is_line else self._predicted
-        panel = panels.panel(heading, across | _tied(x), self._target | _tied(y))
+        panel = panels.panel(heading, across | _tied(x), self._target | _tied(y), name)
         if self.is_line and self.x is not None:
             stage.scatter(panel, self.x, stage.observed, theme.DATA)
             along, frames = self._curves[which]
@@ -68,10 +71,17 @@ class FitPanels:
         return panel
 
     def residuals(
-        self, panels: Panels, which: int, heading: str, x: str = "", y: str = "", pulls: bool = True
+        self,
+        panels: Panels,
+        which: int,
+        heading: str,
+        name: str,
+        x: str = "",
+        y: str = "",
+        pulls: bool = True,
     ) -> Panel:
         stage = self.stages[which]
-        panel = panels.panel(heading, self._across | _tied(x), self._residual | _tied(y))
+        panel = panels.panel(heading, self._across | _tied(x), self._residual | _tied(y), name)
         model = stage.replay.model
         if model.delta() is not None:
             # A band that dwarfs the axis would not fit the player's float32.
@@ -103,11 +113,25 @@ class FitPanels:
         colour = theme.faded(theme.RESIDUAL, 0.55)
         bars = {"symmetric": False, "arrayminus": np.zeros(len(rows)), "width": 0, "thickness": 1.5}
         bars |= {"array": Moving(np.array(stems)), "color": colour}
-        x = Moving(stage.frames[:, rows]) if self.x is None else self.x[rows]
+        x = Moving(stage.frames, pick=rows) if self.x is None else self.x[rows]
         feet = x, np.zeros(len(rows)), {"size": 1, "color": colour}
         panel.points("Pull on next tree", *feet, error_y=bars, hoverinfo="skip", legend=False)
         key = {"symbol": "line-ns-open", "size": 11, "color": theme.RESIDUAL, "line": {"width": 2}}
         panel.points("Pull on next tree", [None], [None], key)
+
+    def tables(self) -> dict[str, Table]:
+        """Two models have their columns side by side."""
+        first = self.stages[0]
+        rows, curve = first.table(*self.features), {}
+        if len(self.stages) > 1:
+            del rows["predicted"], rows["residual"]
+            for letter, stage in zip("ab", self.stages, strict=True):
+                rows[f"predicted_{letter}"] = Moving(stage.frames)
+                rows[f"residual_{letter}"] = stage.residuals()
+        elif self.is_line:
+            along, frames = self._curves[0]
+            curve = {"curve": {feature_column(first.data, 0): along, "predicted": Moving(frames)}}
+        return {first.table_name: rows} | curve
 
     def editable(self, *panels: Panel) -> Style | None:
         if not self.is_line or self.x is None:
@@ -119,15 +143,16 @@ class FitPanels:
 
 def fit_chart(replay: Replay, feature: str | int | None = None) -> Chart:
     view = FitPanels([replay], feature)
-    panels = Panels(Row(262, (1, 1)), Row(96, (2.2, 1)))
+    panels = Panels(Row(198, (1, 1)), Row(114, (2.2, 1)))
+    panels.tables = view.tables()
     heading = "Data and prediction" if view.is_line else "Actual against predicted"
-    left = view.predictions(panels, 0, heading)
-    view.residuals(panels, 0, "Residuals", left.x if view.is_line else "")
+    left = view.predictions(panels, 0, heading, "predictions")
+    view.residuals(panels, 0, "Residuals", "residuals", left.x if view.is_line else "")
     curves = loss_panel(panels, replay)
     histogram_panel(panels, view.stages[0])
     film = Film(findings.standings(replay), jump_axis=curves.x, editable=view.editable(left))
     title = f"{replay.dataset.name}: {wording.loss_name(replay.model.settings.loss)}"
-    return panels.chart(title, "", view.stages[0].caption(), film)
+    return panels.chart(title, "", view.stages[0].caption(), film, scores=findings.scores(replay))
 
 
 def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None) -> Chart:
@@ -135,11 +160,12 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
         raise InputError("Two replays can stand side by side only if they have the same data.")
     replays, names = [first, second], _tell_apart(first.model, second.model)
     view = FitPanels(replays, feature)
-    panels = Panels(Row(185, (1, 1)), Row(130, (1, 1)), Row(90))
-    left = view.predictions(panels, 0, f"A: {names[0]}")
-    right = view.predictions(panels, 1, f"B: {names[1]}", left.x, left.y)
-    below = view.residuals(panels, 0, "Residuals of A")
-    view.residuals(panels, 1, "Residuals of B", below.x, below.y)
+    panels = Panels(Row(184, (1, 1)), Row(120, (1, 1)), aside=0.29)
+    panels.tables = view.tables()
+    left = view.predictions(panels, 0, f"A: {names[0]}", "predictions A")
+    right = view.predictions(panels, 1, f"B: {names[1]}", "predictions B", left.x, left.y)
+    below = view.residuals(panels, 0, "Residuals of A", "residuals A")
+    view.residuals(panels, 1, "Residuals of B", "residuals B", below.x, below.y)
 
     # Two losses do not compare, so both models are held to one measure.
     column, rows = findings.common_measure(first)
@@ -147,11 +173,14 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
     for letter, replay, dash in zip("AB", replays, ("solid", "dash"), strict=True):
         line = theme.stroke(theme.loss_colour(replay.model.settings.loss), 2.5, dash)
         curves[f"Error of {letter}"] = replay.history[column].to_numpy(), line
-    errors = curves_panel(panels, f"{rows} mean absolute error", "MAE", curves)
+    errors = curves_panel(panels, f"{rows} mean absolute error", "MAE", curves, "error")
+    both = zip("AB", replays, strict=True)
+    panels.tables["errors"] = table_of({"model": ab} | history_table(each) for ab, each in both)
     sentences = findings.rivalry(first, second, names)
     film = Film(sentences, jump_axis=errors.x, editable=view.editable(left, right))
     title = f"{first.dataset.name}: {names[0]} against {names[1]}"
-    return panels.chart(title, "", view.stages[0].caption(second.model), film)
+    caption, scores = view.stages[0].caption(second.model), findings.rival_scores(first, second)
+    return panels.chart(title, "", caption, film, scores=scores)
 
 
 def _tied(other_axis: str) -> Style:

@@ -9,9 +9,11 @@ from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
 from gbviz.figures.features import curve_of, feature_axis, feature_index
-from gbviz.figures.panels import Panels, Row, axis
+from gbviz.figures.panels import Panels, Row, axis, whole_axis
 from gbviz.figures.stage import Stage, row_labels
+from gbviz.figures.tables import rows_name, table_of
 from gbviz.models.model import Model
+from gbviz.studies.rounds import findings
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import number
 
@@ -20,7 +22,7 @@ MOST_POINTS = 1_000
 
 def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
     data, model = replay.dataset, replay.model
-    budget = MOST_NUMBERS // (replay.rounds + 1) // 5
+    budget = MOST_NUMBERS // (replay.rounds + 1) // 6
     rows = replay.sample(min(MOST_POINTS, budget))
     training = rows[data.is_train[rows]]
     stage = Stage(replay, training if len(training) else np.flatnonzero(data.is_train)[:1])
@@ -38,13 +40,21 @@ def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
     added = np.diff(sums, axis=0, prepend=sums[:1])
 
     panels = Panels(Row(215, (1, 1, 1)))
-    pull_axis = axis("Pseudo-residual", 0, pulls, zeroline=True)
-    panel = panels.panel("1. The tree is given", across, pull_axis)
-    stage.scatter(panel, x, lambda own: Moving(pulls[:, own.rows]), theme.RESIDUAL, legend=False)
+    pull_axis = axis("Pseudo-residual", 0, Moving(pulls), zeroline=True)
+    panel = panels.panel("1. The tree is given", across, pull_axis, "given")
+    stage.scatter(
+        panel,
+        x,
+        lambda own: Moving(pulls, pick=np.flatnonzero(own.rows)),
+        theme.RESIDUAL,
+        legend=False,
+    )
     shared = across | {"matches": panel.x}
-    middle = panels.panel("2. It adds", shared, axis("Change", 0, added, zeroline=True))
-    up = axis(data.target_name, stage.data.target, sums)
-    right = panels.panel("3. The running sum", shared, up)
+    middle = panels.panel(
+        "2. It adds", shared, axis("Change", 0, Moving(added), zeroline=True), "added"
+    )
+    up = axis(data.target_name, stage.data.target, Moving(sums))
+    right = panels.panel("3. The running sum", shared, up, "sum")
     stage.scatter(right, x, stage.observed, theme.DATA)
     if is_line:
         line, dotted = theme.stroke(theme.PREDICTION, 2.5), theme.stroke(theme.NEUTRAL, 2, "dot")
@@ -57,8 +67,12 @@ def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
         right.points("Prediction", x, Moving(sums), marker)
 
     film = Film(_steps_taken(replay, np.abs(added).max(axis=1)))
-    caption = stage.caption(of=int(data.is_train.sum()))
-    return panels.chart(f"{data.name}: inside a round", "", caption, film)
+    total = int(data.is_train.sum())
+    each = np.diff(stage.frames, axis=0, prepend=stage.frames[:1]) if is_line else added
+    steps = {"pseudo_residual": Moving(pulls), "added": Moving(each)}
+    panels.tables[rows_name(len(x), total)] = stage.table(index) | steps
+    title, caption = f"{data.name}: inside a round", stage.caption(of=total)
+    return panels.chart(title, "", caption, film, scores=findings.scores(replay))
 
 
 def _steps_taken(replay: Replay, largest: Floats) -> list[str]:
@@ -79,7 +93,7 @@ def row_chart(replay: Replay, row: int, at: int | None = None) -> Chart:
     rounds = np.arange(len(path), dtype=float)
 
     panels = Panels(Row(190))
-    across = axis("Round", rounds, pad=0.012, tickformat="d")
+    across = whole_axis("Round", rounds)
     panel = panels.panel("", across, axis(data.target_name, path, actual, pad=0.1))
     panel.line("Observed", rounds[[0, -1]], [actual] * 2, theme.stroke(theme.DATA, 2, "dash"))
     later = theme.stroke(theme.faded(theme.PREDICTION, 0.3)) | {"shape": "hv"}
@@ -94,4 +108,7 @@ def row_chart(replay: Replay, row: int, at: int | None = None) -> Chart:
         f"{number(path[at] - path[0])}. That makes {number(path[at])}, against the observed "
         f"{number(actual)}."
     )
-    return panels.chart(f"The prediction for {label}, round by round", finding, stage.caption(of=1))
+    panels.tables["rounds"] = table_of([{"round": rounds, "observed": actual, "predicted": path}])
+    title = f"The prediction for {label}, round by round"
+    score = findings.scores(replay, f"At round {at}, held-out")[at]
+    return panels.chart(title, finding, stage.caption(of=1), scores=[score])

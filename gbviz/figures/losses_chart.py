@@ -3,9 +3,11 @@
 import numpy as np
 
 from gbviz.figures import theme
-from gbviz.figures.chart import Chart, plain
+from gbviz.figures.chart import Chart
+from gbviz.figures.lettering import plain
 from gbviz.figures.panels import Panels, Row, axis, span
 from gbviz.figures.progress_panels import histogram_outline
+from gbviz.figures.tables import table_of
 from gbviz.studies import wording
 from gbviz.studies.rounds import findings
 from gbviz.studies.rounds.influence import Influence
@@ -32,7 +34,9 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
         values = [own[order] for own in curves.values()]
         low, high = span(0, *values) if order < 2 else (-1.0, 1.3)
         up = axis(symbol, range=[low, high], zeroline=True)
-        panel = panels.panel(heading, axis("Residual r", r, pad=0), up)
+        panel = panels.panel(
+            heading, axis("Residual r", r, pad=0), up, heading.split(":")[0].lower()
+        )
         heights = low + 0.3 * (high - low) * histogram_outline(edges, counts / counts.max())[1]
         shade = theme.faded(theme.RESIDUAL, 0.22)
         panel.area("Residuals", np.repeat(edges, 2), heights, shade)
@@ -48,7 +52,7 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
     shares = np.array([influence.worst_share(name) for name in names])
     heading = f"Pull of the worst 1% ({wording.counted(influence.worst_rows, 'row')})"
     across = axis("Share of the total pull", range=[0, 1.9 * shares.max() or 1], tickformat=".0%")
-    panel = panels.panel(heading, across, {"autorange": "reversed", "visible": False})
+    panel = panels.panel(heading, across, {"autorange": "reversed", "visible": False}, "pull")
     places = np.arange(len(names))
     colours = {"color": [theme.loss_colour(name) for name in names]}
     bars = {"type": "bar", "orientation": "h", "marker": colours, "hoverinfo": "x"}
@@ -56,6 +60,20 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
     panel.add("Share of the total pull", x=shares, y=places, hovertext=labels, legend=False, **bars)
     for place, (label, share) in enumerate(zip(labels, shares, strict=True)):
         panel.note(f"{label} {share:.1%}", share, place, in_data="xy", xanchor="left", xshift=4)
+    ends = np.r_[edges[[0, -1]], influence.residuals]
+    edges = np.r_[ends.min(), edges[1:-1], ends.max()]
+    panels.tables = {
+        "curves": table_of(
+            {"loss": name, "residual": r, "value": value, "gradient": slope, "curvature": bend}
+            for name, (value, slope, bend) in curves.items()
+        ),
+        "histogram": {
+            "residual_from": edges[:-1],
+            "residual_to": edges[1:],
+            "training_rows": counts,
+        },
+        "pull": table_of([{"loss": names, "worst_rows": influence.worst_rows, "share": shares}]),
+    }
     caption += " Absolute and quantile loss are multiplied by δ, to give all losses the same units."
     caption += " The end bars of the histogram take in all residuals beyond them."
     finding = findings.influence_finding(influence)

@@ -12,6 +12,7 @@ from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
 from gbviz.figures.panels import Panels, Row, axis, colour_bar, evenly, span
 from gbviz.figures.progress_panels import loss_panel
 from gbviz.figures.stage import Stage
+from gbviz.figures.tables import feature_column
 from gbviz.figures.theme import Style
 from gbviz.studies.rounds import findings
 from gbviz.studies.rounds.replay import Replay
@@ -45,25 +46,36 @@ def maps_chart(replay: Replay) -> Chart:
     names = [str(name) for name in data.features.columns]
     across, up = (axis(name, ends, pad=0) for name, ends in zip(names, (x, y), strict=True))
     low, high = span(surface[-1], pad=0)
-    left = panels.panel("Prediction", across, up)
-    bar = colour_bar(f"Predicted {data.target_name}", y=1.0, **_HALF_HEIGHT)
+    left = panels.panel("Prediction", across, up, "predictions")
+    bar = colour_bar("Prediction", y=1.0, **_HALF_HEIGHT)
     colours: Style = {"zmin": low, "zmax": high, "colorscale": _REDS, "colorbar": bar}
     cells: Style = {"x": grid[:, 0], "y": grid[:, 1], "z": Moving(surface)}
     left.add("Prediction", type="heatmap", legend=False, **cells, **colours)
-    right = panels.panel("Residuals", across | {"matches": left.x}, up | {"matches": left.y})
-    reach = float(np.quantile(np.abs(stage.all_residuals[0]), 0.7)) or 1.0
+    right = panels.panel(
+        "Residuals", across | {"matches": left.x}, up | {"matches": left.y}, "residuals"
+    )
+    # The player keeps round 0's colours, so that they fade as the fit improves.
+    reach = np.quantile(np.abs(stage.all_residuals), [0.7, 0.98], axis=1)
+    reach[reach == 0] = 1
+    bar = colour_bar("Residual", y=0.48, **_HALF_HEIGHT)
+    panels.layout["coloraxis"] = {"colorscale": _GREENS, "colorbar": bar}
+    panels.layout["coloraxis"] |= {"cmin": -reach[0, 0], "cmax": reach[0, 0]}
+    panels.fitted["coloraxis"] = {"cmin": Moving(-reach[1]), "cmax": Moving(reach[1])}
     for group in stage.groups:
         marker = {
             "color": stage.residuals(group),
             "symbol": group.symbol,
             "size": 8,
             "line": {"color": theme.OUTLIER, "width": 1.5 * (group.symbol == "diamond")},
-            **{"colorscale": _GREENS, "cmin": -reach, "cmax": reach},
-            "showscale": group is stage.groups[0],
-            "colorbar": colour_bar("Residual", y=0.48, **_HALF_HEIGHT),
+            "coloraxis": "coloraxis",
         }
         if group.symbol == "circle-open":
             marker["line"] = {"width": 1.5}
         right.points(group.name, points[0, group.rows], points[1, group.rows], marker)
+    places = {feature_column(data, index): grid[:, index] for index in (0, 1)}
+    panels.tables[stage.table_name] = stage.table(0, 1)
+    panels.tables["surface"] = places | {"predicted": Moving(surface)}
     film = Film(findings.standings(replay), jump_axis=loss_panel(panels, replay).x)
-    return panels.chart(f"{data.name}: maps", "", stage.caption(), film)
+    return panels.chart(
+        f"{data.name}: maps", "", stage.caption(), film, scores=findings.scores(replay)
+    )

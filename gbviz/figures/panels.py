@@ -1,4 +1,4 @@
-"""Laying panels out in rows, once for a wide screen and once for a narrow one.
+"""Drawing in panels, which become a chart for a wide screen, a narrow one, and pictures.
 
 Plain dictionaries, because plotly's own objects take longer to check than a refit takes.
 """
@@ -10,94 +10,121 @@ from typing import Any
 import numpy as np
 
 from gbviz.arrays import Floats
-from gbviz.figures import theme
-from gbviz.figures.chart import Chart, Film, Moving, plain
+from gbviz.figures import arranging, theme
+from gbviz.figures.arranging import Labels, axis_names, key_of
+from gbviz.figures.arranging import Row as Row
+from gbviz.figures.chart import Chart, Film, Moving, Picture, Table, merged
+from gbviz.figures.lettering import plain
 from gbviz.figures.theme import Style
 
-MARGIN = {"l": 58, "r": 14, "t": 54, "b": 44}
-ROW_GAP = 76  # pixels: one row's axis, and the next row's heading
-COLUMN_GAP = 0.075  # of the width
-NARROW_HEIGHT = 210
-LONGEST_NAME = 36
-LONGEST_PAIRED_ENTRY = 18
-
-
-@dataclass(frozen=True)
-class Row:
-    height: int
-    widths: Sequence[float] = (1,)
+# Half a page is drawn small, so that its type is still legible in print.
+PHONE, PAGE, ALONE, WIDE = 360, 500, 640, 1000
+NARROW_HEIGHT, ALONE_HEIGHT = 210, 320
+LONGEST_ENTRY = 54
+FEW = 6  # on a shorter axis, plotly would put ticks between the whole numbers
 
 
 class Panels:
-    """Hands out its panels in reading order, and then becomes a chart."""
+    """Hands out its panels in reading order, and then becomes a chart.
 
-    def __init__(self, *rows: Row, narrow_columns: int = 1) -> None:
-        self._rows, self._narrow_columns = rows, narrow_columns
-        self._count = 0
+    With `aside`, one more panel stands to the right of all the rows, on that share of the width.
+    """
+
+    def __init__(self, *rows: Row, narrow_columns: int = 1, aside: float = 0) -> None:
+        self._rows, self._narrow_columns, self._aside = rows, narrow_columns, aside
+        self._names: list[str] = []
+        self._labels: list[Labels] = []
         self.traces: list[Style] = []
         self.layout: Style = {"annotations": [], "shapes": []}
+        self.fitted: Style = {}
+        self.tables: dict[str, Table] = {}
 
-    def panel(self, heading: str, x: Style, y: Style) -> "Panel":
-        self._count += 1
-        suffix = str(self._count) if self._count > 1 else ""
-        self.layout[f"xaxis{suffix}"] = theme.AXIS | x | {"anchor": f"y{suffix}"}
-        self.layout[f"yaxis{suffix}"] = theme.AXIS | y | {"anchor": f"x{suffix}"}
-        panel = Panel(self, f"x{suffix}", f"y{suffix}", plain(heading))
-        if heading:
-            panel.note(f"<b>{panel.heading}</b>", 0, 1, yanchor="bottom", xanchor="left")
+    def panel(self, heading: str, x: Style, y: Style, name: str = "") -> "Panel":
+        """`name` is what users ask for it by, if that is not its heading."""
+        panel = Panel(self, *axis_names(len(self._names)))
+        for own, other, style in ((panel.x, panel.y, x), (panel.y, panel.x, y)):
+            drawn = {key: part for key, part in style.items() if key not in ("name", "fitted")}
+            self.layout[key_of(own)] = theme.AXIS | drawn | {"anchor": other}
+            if "fitted" in style:
+                self.fitted[key_of(own)] = {"range": style["fitted"]}
+        self._names.append(name or heading)
+        self._labels.append(Labels(heading, x.get("name", ""), y.get("name", ""), x, y))
         return panel
 
     def chart(
-        self, title: str, finding: str, caption: str, film: Film | None = None, least_width: int = 0
+        self,
+        title: str,
+        finding: str,
+        caption: str,
+        film: Film | None = None,
+        *,
+        scores: Sequence[str] = ("",),
+        least_width: int = 0,
     ) -> Chart:
-        has_legend = any(trace["showlegend"] for trace in self.traces)
-        margin = MARGIN if has_legend else MARGIN | {"t": 28}
-        base = {
-            "font": {"family": theme.FONT, "size": 13, "color": theme.INK},
-            "paper_bgcolor": "rgba(0,0,0,0)",
-            "plot_bgcolor": "rgba(0,0,0,0)",
-            "showlegend": has_legend,
-            "hovermode": "closest",
-            "margin": margin,
-        }
         columns = self._narrow_columns
         heights = [min(row.height, NARROW_HEIGHT) for row in self._rows for _ in row.widths]
-        stacked = [Row(height, (1,) * columns) for height in heights[: self._count : columns]]
-        if self._count == 1:
-            stacked = [Row(min(self._rows[0].height, 300))]
-        wide: Style = base | self.layout
-        for key, value in self._arranged(self._rows, margin, COLUMN_GAP).items():
-            wide[key] = wide.get(key, {}) | value if isinstance(value, dict) else value
-        margin = margin | {"t": margin["t"] + 20 * max(self._narrow_legend_lines() - 1, 0)}
-        narrow = self._arranged(stacked, margin, 2.2 * COLUMN_GAP)
-        return Chart(title, finding, caption, self.traces, wide, narrow, film, least_width)
+        heights += [NARROW_HEIGHT] * bool(self._aside)
+        stacked = [Row(height, (1,) * columns) for height in heights[: len(self._names) : columns]]
+        if len(self._names) == 1:
+            stacked = [Row(self._rows[0].height if least_width else min(self._rows[0].height, 300))]
+        listed = {i: trace["showlegend"] for i, trace in enumerate(self.traces)}
 
-    def _narrow_legend_lines(self) -> int:
-        """A wrapped legend has columns as wide as its longest entry."""
-        lengths = [len(trace["name"]) for trace in self.traces if trace["showlegend"]]
-        return -(-len(lengths) // (2 if max(lengths, default=0) <= LONGEST_PAIRED_ENTRY else 1))
+        def whole(rows: Sequence[Row], width: int, is_picture: bool) -> Style:
+            width, aside = max(width, least_width), self._aside * (rows is self._rows)
+            layout = arranging.arranged(self._labels, rows, width, self._right(listed), aside)
+            layout["annotations"] += self.layout["annotations"]
+            layout = arranging.with_legend(layout, self._entries(listed), width, exact=is_picture)
+            return arranging.as_picture(layout, caption, width) if is_picture else layout
 
-    def _arranged(self, rows: Sequence[Row], margin: Style, gap: float) -> Style:
-        inner = sum(row.height for row in rows) + ROW_GAP * (len(rows) - 1)
-        domains, top = [], inner
-        for row in rows:
-            left, room = 0.0, 1 - gap * (len(row.widths) - 1)
-            for share in row.widths:
-                width = room * share / sum(row.widths)
-                across = [left, min(left + width, 1)]
-                domains.append((across, [(top - row.height) / inner, top / inner]))
-                left += width + gap
-            top -= row.height + ROW_GAP
-        legend = {"orientation": "h", "x": 0, "y": 1 + 24 / inner, "yanchor": "bottom"}
-        layout: Style = {
-            "height": inner + margin["t"] + margin["b"],
-            "margin": margin,
-            "legend": legend | {"traceorder": "normal", "bgcolor": "rgba(0,0,0,0)"},
+        pictures = [
+            Picture("For half a page", whole(stacked, PAGE, True), listed),
+            Picture("For a slide", whole(self._rows, WIDE, True), listed),
+            *(self._alone(index, caption) for index in range(len(self._names))),
+        ]
+        base = {
+            "font": {"family": theme.FONT, "size": arranging.TYPE, "color": theme.INK},
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "hovermode": "closest",
         }
-        for index, (across, up) in enumerate(domains[: self._count]):
-            suffix = str(index + 1) if index else ""
-            layout |= {f"xaxis{suffix}": {"domain": across}, f"yaxis{suffix}": {"domain": up}}
-        return layout
+        wide = merged(base | self.layout, whole(self._rows, WIDE, False))
+        layouts = wide, whole(stacked, PHONE, False), self.fitted if film else {}, pictures
+        return Chart(
+            title, finding, caption, self.traces, *layouts, self.tables, scores, film, least_width
+        )
+
+    def _alone(self, index: int, caption: str) -> Picture:
+        x, y = axis_names(index)
+        own = {
+            i: trace["legendgroup"] for i, trace in enumerate(self.traces) if trace["xaxis"] == x
+        }
+        last = {group: i for i, group in own.items()}
+        groups = {trace["legendgroup"] for trace in self.traces if trace["showlegend"]}
+        listed = {i: group in groups and last[group] == i for i, group in own.items()}
+
+        rows, labels = [Row(ALONE_HEIGHT)], self._labels[index : index + 1]
+        layout = arranging.arranged(labels, rows, ALONE, self._right(listed))
+        layout["xaxis"] |= {"anchor": "y", "matches": None}
+        layout["yaxis"] |= {"anchor": "x", "matches": None}
+        for kind in ("annotations", "shapes"):
+            layout[kind] = layout.get(kind, []) + [
+                part | {"xref": part["xref"].replace(x, "x"), "yref": part["yref"].replace(y, "y")}
+                for part in self.layout[kind]
+                if part["xref"].split()[0] == x
+            ]
+        layout = arranging.with_legend(layout, self._entries(listed), ALONE, exact=True)
+        layout = arranging.as_picture(layout, caption, ALONE)
+        return Picture(self._names[index], layout, listed, (x, y))
+
+    def _entries(self, listed: dict[int, bool]) -> list[str]:
+        return [self.traces[i]["name"] for i in listed if listed[i]]
+
+    def _right(self, listed: dict[int, bool]) -> int:
+        traces = (self.traces[i] for i in listed)
+        has_bar = any(
+            "colorbar" in each or "coloraxis" in each.get("marker", ()) for each in traces
+        )
+        return arranging.COLOUR_BAR if has_bar else arranging.EDGE
 
 
 @dataclass(frozen=True)
@@ -105,14 +132,13 @@ class Panel:
     panels: Panels
     x: str
     y: str
-    heading: str
 
     def add(self, name: str, legend: bool = True, **trace: Any) -> None:
         """Traces of one name share one entry in the legend, and hide together."""
-        name = plain(name)
-        listed = any(other["name"] == name and other["showlegend"] for other in self.panels.traces)
-        common = {"type": "scatter", "xaxis": self.x, "yaxis": self.y, "meta": self.heading}
-        entry = {"name": name, "legendgroup": name, "showlegend": legend and not listed}
+        group = plain(name)
+        listed = any(t["legendgroup"] == group and t["showlegend"] for t in self.panels.traces)
+        common = {"type": "scatter", "xaxis": self.x, "yaxis": self.y, "legendgroup": group}
+        entry = {"name": plain(name, LONGEST_ENTRY), "showlegend": legend and not listed}
         self.panels.traces.append(common | entry | {"hoverlabel": {"namelength": -1}} | trace)
 
     def points(self, name: str, x: Any, y: Any, marker: Style, **trace: Any) -> None:
@@ -125,7 +151,7 @@ class Panel:
     def diagonal(
         self, name: str = "Perfect prediction", colour: str = theme.PREDICTION, **trace: Any
     ) -> None:
-        ends = self.panels.layout[f"xaxis{self.x[1:]}"]["range"]
+        ends = self.panels.layout[key_of(self.x)]["range"]
         self.line(name, ends, ends, theme.stroke(colour, 1.5), **trace)
 
     def area(self, name: str, x: Any, y: Any, colour: str, **trace: Any) -> None:
@@ -149,9 +175,23 @@ class Panel:
 
 
 def axis(name: str, *values: Any, pad: float = 0.05, **style: Any) -> Style:
-    """An axis. Given values, it is fixed to hold them all, in every frame."""
-    title = {"title": {"text": plain(name, LONGEST_NAME), "standoff": 6, "font": {"size": 13}}}
-    return title | ({"range": span(*values, pad=pad)} if values else {}) | style
+    """An axis that holds the values: those of all frames in the player, and of one in a picture."""
+    if moving := [_ends(each) for each in values if isinstance(each, Moving)]:
+        frames = np.arange(max(map(len, moving)))
+        still = [_finite(each) for each in values if not isinstance(each, Moving)]
+        ends = [each.take(frames, axis=0, mode="clip") for each in moving]
+        ends += [np.tile([a.min(), a.max()], (len(frames), 1)) for a in still if len(a)]
+        values = (np.hstack(ends),)
+        style["fitted"] = Moving(_padded(_ends(Moving(values[0])), pad))
+    return {"name": name} | ({"range": span(*values, pad=pad)} if values else {}) | style
+
+
+def whole_axis(name: str, *values: Any, pad: float = 0.012) -> Style:
+    """An axis of things that are counted."""
+    low, high = span(*values, pad=pad)
+    if np.ptp(np.concatenate([_finite(each) for each in values])) == 0:
+        low, high = (low + high) / 2 - 0.5, (low + high) / 2 + 0.5
+    return axis(name, range=[low, high]) | ({"dtick": 1} if high - low < FEW else {})
 
 
 def colour_bar(name: str, **place: Any) -> Style:
@@ -160,11 +200,9 @@ def colour_bar(name: str, **place: Any) -> Style:
 
 
 def span(*values: Any, pad: float = 0.05) -> list[float]:
-    arrays = [_all_values(each) for each in values]
-    finite = np.concatenate([array[np.isfinite(array)] for array in arrays])
-    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
-    room = (high - low) * pad if high > low else abs(high) * 0.1 or 1.0
-    return [low - room, high + room]
+    finite = np.concatenate([_finite(each) for each in values])
+    ends = [finite.min(), finite.max()] if len(finite) else [0.0, 0.0]
+    return list(map(float, _padded(np.array([ends]), pad)[0]))
 
 
 def evenly(count: int, *values: Any, pad: float = 0.0) -> Floats:
@@ -173,8 +211,18 @@ def evenly(count: int, *values: Any, pad: float = 0.0) -> Floats:
     return np.linspace(low, high, count)
 
 
-def _all_values(values: Any) -> np.ndarray[Any, Any]:
-    if not isinstance(values, Moving):
-        return np.ravel(np.asarray(values, dtype=float))
-    ends = np.array([values.frames.min(axis=0), values.frames.max(axis=0)])
-    return np.ravel(values.shown(ends))
+def _finite(values: Any) -> Floats:
+    array = np.ravel(np.asarray(values, dtype=float))
+    return array[np.isfinite(array)]
+
+
+def _ends(moving: Moving) -> Floats:
+    """The least and the greatest value, as an array [frame, 2]."""
+    values = moving.shown(moving.frames)
+    return np.column_stack([np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)])
+
+
+def _padded(ends: Floats, pad: float) -> Floats:
+    low, high = ends.T
+    room = np.where(high > low, (high - low) * pad, np.where(high, np.abs(high) * 0.1, 1.0))
+    return np.column_stack([low - room, high + room])

@@ -6,16 +6,17 @@ import numpy as np
 
 from gbviz.arrays import Floats
 from gbviz.figures import theme
-from gbviz.figures.chart import Moving
-from gbviz.figures.panels import Panel, Panels, axis
+from gbviz.figures.chart import Moving, Table
+from gbviz.figures.panels import FEW, Panel, Panels, axis, whole_axis
 from gbviz.figures.stage import Stage
 from gbviz.figures.theme import Style
-from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.rounds.replay import Replay, held_out_scores
 from gbviz.studies.wording import number
 
 HISTOGRAM_BINS = 21
 LOG_FROM = 15  # a curve that falls by more than this factor needs a logarithmic axis
 DEEPEST = 1e-4  # of the curve's top: a training loss can reach zero
+LEAST_RISE = 0.05  # of the least held-out loss, for the axis to close in on what follows it
 
 
 def loss_panel(panels: Panels, replay: Replay) -> Panel:
@@ -24,18 +25,39 @@ def loss_panel(panels: Panels, replay: Replay) -> Panel:
     curves = {"Training loss": (history["train_loss"].to_numpy(), theme.stroke(colour, 2, "dot"))}
     if best is not None:
         curves["Held-out loss"] = history["test_loss"].to_numpy(), theme.stroke(colour, 2.5)
-    panel = curves_panel(panels, "Loss by round", "Mean loss", curves)
+    held_out = history["test_loss"].to_numpy()
+    rises = best is not None and held_out[best:].max() > (1 + LEAST_RISE) * held_out[best]
+    panel = curves_panel(
+        panels, "Loss by round", "Mean loss", curves, "loss", since=best if rises else None
+    )
+    panels.tables["errors"] = history_table(replay)
     if best is not None:
         if best < replay.rounds:
             shade = {"fillcolor": theme.faded(theme.NEUTRAL, 0.13), "line": {"width": 0}}
             panel.shape("rect", (best, replay.rounds), (0, 1), in_data="x", **shade)
+        if rises:
+            x, y = np.arange(best, replay.rounds + 1), held_out[best:]
+            wedge = np.r_[x, x[-1]], np.r_[y, y[0]], theme.faded(colour, 0.3)
+            panel.area("Rise", *wedge, legend=False, legendgroup="Held-out loss")
         on_left = best < replay.rounds / 2
         text = f"best round: {best}" + ", then overfitting" * on_left
         anchors = {"xanchor": "left" if on_left else "right", "yanchor": "top"}
         panel.note(text, best, 1, in_data="x", font={"size": 12}, **anchors)
         star = {"color": colour, "size": 11, "symbol": "star"}
-        panel.points("Best round", [best], [history["test_loss"][best]], star, legend=False)
+        panel.points(
+            "Best round", [best], [held_out[best]], star, legend=False, legendgroup="Held-out loss"
+        )
     return panel
+
+
+def history_table(replay: Replay) -> Table:
+    history, scores = replay.history, held_out_scores(replay)
+    table = {"round": np.arange(len(history))}
+    table |= {f"training_{name}": history[f"train_{name}"].to_numpy() for name in ("loss", "mae")}
+    if scores:
+        table["held_out_loss"] = history["test_loss"].to_numpy()
+        table |= {f"held_out_{name}": np.array([at[name] for at in scores]) for name in scores[0]}
+    return table
 
 
 def curves_panel(
@@ -43,58 +65,82 @@ def curves_panel(
     heading: str,
     measure: str,
     curves: dict[str, tuple[Floats, Style]],
+    name: str,
     counter: str = "Round",
     first: int = 0,
+    since: int | None = None,
 ) -> Panel:
-    """Curves against the round, with a cursor at the current one."""
+    """Curves against the round, with a cursor at the current one.
+
+    With `since`, the axis holds only the rounds from then on, since the first fall dwarfs the rest.
+    """
     numbers = first + np.arange(max(len(values) for values, _ in curves.values()), dtype=float)
-    style, ends = error_axis(measure, [values for values, _ in curves.values()])
-    panel = panels.panel(heading, axis(counter, numbers, pad=0.012, tickformat="d"), style)
-    for name, (values, line) in curves.items():
-        panel.line(name, numbers[: len(values)], values, line)
+    style, ends = error_axis(
+        measure, [values[since:] for values, _ in curves.values()], since is None
+    )
+    panel = panels.panel(heading, whole_axis(counter, numbers), style, name)
+    for label, (values, line) in curves.items():
+        panel.line(label, numbers[: len(values)], values, line)
     cursor, line = Moving(np.column_stack([numbers, numbers])), theme.stroke(theme.PREDICTION, 1.5)
     panel.line(f"Current {counter.lower()}", cursor, ends, line, legend=False, hoverinfo="skip")
     return panel
 
 
-def error_axis(name: str, curves: Sequence[Floats]) -> tuple[Style, list[float]]:
+def error_axis(name: str, curves: Sequence[Floats], may_be_log: bool) -> tuple[Style, list[float]]:
     """The axis, and its two ends in data units."""
     values = np.concatenate(curves)
     values = values[np.isfinite(values)]
     high = float(values.max(initial=0)) or 1.0
     low = max(float(values.min(initial=high)), DEEPEST * high)
-    if high < LOG_FROM * low:
-        return axis(name, range=[0, 1.15 * high]), [0, 1.15 * high]
+    if high < LOG_FROM * low or not may_be_log:
+        reach = high - low or high
+        ends = [max(low - 0.08 * reach, 0), high + 0.22 * reach]  # with room for a note
+        return axis(name, range=ends), ends
     ends = [low / 1.5, high * 1.8]
     ticks: Style = {"dtick": 1}
     if ends[1] < 100 * ends[0]:  # too few powers of ten to read the scale by
         power = int(np.floor(np.log10(ends[0])))
         steps = [float(f"{digit}e{power + up}") for up in range(3) for digit in (1, 3)]
-        ticks = {"tickvals": steps, "ticktext": [number(step) for step in steps]}
+        ticks = {"tickvals": steps}
+    ticks["tickformat"] = "~g" if ends[0] > 1e-4 and ends[1] < 1e5 else "~s"
     return axis(name, type="log", range=np.log10(ends).tolist(), **ticks), ends
 
 
 def histogram_panel(panels: Panels, stage: Stage) -> None:
-    residuals = stage.all_residuals[:, stage.data.is_train]
-    reach = float(np.quantile(np.abs(residuals[0]), 0.98)) * 1.1 if residuals.size else 0.0
-    edges = np.linspace(-1, 1, HISTOGRAM_BINS + 1) * (reach or 1.0)
-    # The end bins take in all that lies beyond them.
-    bins = np.clip((residuals - edges[0]) / (edges[1] - edges[0]), 0, HISTOGRAM_BINS - 1)
-    cells = bins.astype(int) + HISTOGRAM_BINS * np.arange(len(bins))[:, None]
-    counts = np.bincount(cells.ravel(), minlength=len(bins) * HISTOGRAM_BINS)
-    x, y = histogram_outline(edges, counts.reshape(len(bins), -1).astype(float))
-    top = 1.25 * max(float(y.max()), 1)
-    panel = panels.panel("Training residuals", axis("Residual", x), axis("Rows", range=[0, top]))
-    panel.area("Histogram", x, Moving(y), theme.faded(theme.RESIDUAL, 0.6), legend=False)
+    """Each round has its own bins, or the later ones would fill only a few."""
+    residuals, count = stage.all_residuals[:, stage.data.is_train], HISTOGRAM_BINS
+    reach = np.zeros(len(residuals))
+    if residuals.size:
+        reach = 1.1 * np.quantile(np.abs(residuals), 0.98, axis=1, method="higher")
+    reach = np.where(reach > 1e-6 * reach.max(), reach, 1e-6 * reach.max() or 1.0)[:, None]
+    bins = np.clip((residuals / reach + 1) * count / 2, 0, count - 1).astype(int)
+    cells = bins + (count + 1) * np.arange(len(bins))[:, None]
+    # After each round's counts comes a zero, and after its edges the true ends of its end bins.
+    counts = np.bincount(cells.ravel(), minlength=len(bins) * (count + 1)).reshape(len(bins), -1)
+    edges = reach * np.linspace(-1, 1, count + 1)
+    beyond = np.hstack([edges, residuals])
+    edges = np.column_stack([edges, beyond.min(axis=1), beyond.max(axis=1)])
+    inner = np.arange(1, count)
+    panels.tables["histogram"] = {
+        "residual_from": Moving(edges, pick=np.r_[count + 1, inner]),
+        "residual_to": Moving(edges, pick=np.r_[inner, count + 2]),
+        "training_rows": Moving(counts, pick=np.arange(count)),
+    }
+
+    x = Moving(edges, pick=np.repeat(np.arange(count + 1), 2))
+    y = Moving(counts, pick=np.r_[count, np.repeat(np.arange(count), 2), count])
+    tallest = counts.max(axis=1, keepdims=True)
+    up = axis("Rows", 0, Moving(np.maximum(1.3 * tallest, FEW)), pad=0)
+    panel = panels.panel("Training residuals", axis("Residual", x), up, "histogram")
+    panel.area("Histogram", x, y, theme.faded(theme.RESIDUAL, 0.6), legend=False)
 
     sums = stage.replay.history["residual_sum"].to_numpy()
     sums = np.where(np.abs(sums) < 1e-6 * stage.replay.model.link.spread, 0, sums)
-    texts = {"mode": "text", "textposition": "bottom left", "hoverinfo": "skip"}
+    texts = {"mode": "text", "textposition": "top center", "hoverinfo": "skip"}
     labels = Moving(np.array([[f"sum {number(total)}"] for total in sums]))
-    panel.add("Sum", x=[edges[-1]], y=[top * 0.97], text=labels, legend=False, **texts)
+    panel.add("Sum", x=[0], y=Moving(tallest), text=labels, legend=False, **texts)
 
 
 def histogram_outline(edges: Floats, counts: Floats) -> tuple[Floats, Floats]:
     """The corners of the bars, from the ground on the left to the ground on the right."""
-    padding = [(0, 0)] * (counts.ndim - 1) + [(1, 1)]
-    return np.repeat(edges, 2), np.pad(np.repeat(counts, 2, axis=-1), padding)
+    return np.repeat(edges, 2), np.pad(np.repeat(counts, 2), 1)

@@ -1,4 +1,7 @@
-"""The public face of the charts: one still frame of each, as a plotly figure."""
+"""The public face of the charts: one still frame of each, as a plotly figure.
+
+`title` replaces a figure's title. `panel` draws one panel alone, by its name or its position.
+"""
 
 from collections.abc import Iterable
 from typing import Literal, TypeVar
@@ -36,100 +39,154 @@ def rounds(
     *,
     feature: str | int | None = None,
     versus: Replay | None = None,
+    panel: str | int | None = None,
+    title: str | None = None,
 ) -> Figure:
     """Predictions, residuals and loss curves at a round, by default the last.
 
     `feature` puts the residuals against the feature of that name or position, and
-    `versus` a second model alongside.
+    `versus` a second model alongside. `panel` draws one alone: "predictions", "residuals", "loss"
+    or "histogram"; with `versus`, "predictions A", "residuals B" and so on, or "error".
     """
     if versus is None:
-        return fit_chart(_replay(replay), feature).figure(replay.check_round(at))
+        return fit_chart(_replay(replay), feature).figure(replay.check_round(at), panel, title)
     longer = max(_replay(replay), _replay(versus), key=lambda each: each.rounds)
-    return rivals_chart(replay, versus, feature).figure(longer.check_round(at))
+    return rivals_chart(replay, versus, feature).figure(longer.check_round(at), panel, title)
 
 
-def inside(replay: Replay, at: int, *, feature: str | int | None = None) -> Figure:
+def inside(
+    replay: Replay,
+    at: int,
+    *,
+    feature: str | int | None = None,
+    panel: str | int | None = None,
+    title: str | None = None,
+) -> Figure:
     """What a round's tree was given, what it added, and the running sum."""
-    return inside_chart(_replay(replay), feature).figure(replay.check_round(at))
+    return inside_chart(_replay(replay), feature).figure(replay.check_round(at), panel, title)
 
 
-def tree(replay: Replay, at: int) -> Figure:
+def tree(replay: Replay, at: int, *, title: str | None = None) -> Figure:
     """A round's tree, with thresholds, row counts and leaf values."""
-    return tree_chart.tree_chart(_replay(replay), replay.check_round(at)).figure()
+    return tree_chart.tree_chart(_replay(replay), replay.check_round(at)).figure(title=title)
 
 
-def gains(replay: Replay, at: int) -> Figure:
+def gains(
+    replay: Replay, at: int, *, panel: str | int | None = None, title: str | None = None
+) -> Figure:
     """The gain at each threshold that a round's root could have taken."""
-    return tree_chart.gains_chart(_replay(replay), replay.check_round(at)).figure()
+    return tree_chart.gains_chart(_replay(replay), replay.check_round(at)).figure(
+        panel=panel, title=title
+    )
 
 
-def row(replay: Replay, position: int, at: int | None = None) -> Figure:
+def row(
+    replay: Replay, position: int, at: int | None = None, *, title: str | None = None
+) -> Figure:
     """One row's prediction, round by round. Held-out rows follow the training rows."""
-    return row_chart(_replay(replay), position, at).figure()
+    return row_chart(_replay(replay), position, at).figure(title=title)
 
 
-def maps(replay: Replay, at: int | None = None) -> Figure:
+def maps(
+    replay: Replay,
+    at: int | None = None,
+    *,
+    panel: str | int | None = None,
+    title: str | None = None,
+) -> Figure:
     """For two numeric features, the prediction and the residuals seen from above."""
-    return maps_chart(_replay(replay)).figure(replay.check_round(at))
+    return maps_chart(_replay(replay)).figure(replay.check_round(at), panel, title)
 
 
-def contact_sheet(replay: Replay, at: Iterable[int], *, feature: str | int | None = None) -> Figure:
+def contact_sheet(
+    replay: Replay,
+    at: Iterable[int],
+    *,
+    feature: str | int | None = None,
+    panel: str | int | None = None,
+    title: str | None = None,
+) -> Figure:
     """Predictions and residuals at up to twelve rounds."""
-    return sheet_chart(_replay(replay), several(at), feature).figure()
+    return sheet_chart(_replay(replay), several(at), feature).figure(panel=panel, title=title)
 
 
 def losses(
-    replay: Replay, at: int | None = None, *, delta: float | Literal["auto"] | None = None
+    replay: Replay,
+    at: int | None = None,
+    *,
+    delta: float | Literal["auto"] | None = None,
+    panel: str | int | None = None,
+    title: str | None = None,
 ) -> Figure:
     """Every loss with its gradient and curvature, over a round's residuals."""
-    return losses_chart(influence(_replay(replay), at, delta), caption_of(replay)).figure()
+    return losses_chart(influence(_replay(replay), at, delta), caption_of(replay)).figure(
+        panel=panel, title=title
+    )
 
 
-def sweep(table: pd.DataFrame, measure: str = "r2", *, bars: bool = False) -> Figure:
+def sweep(
+    table: pd.DataFrame, measure: str = "r2", *, bars: bool = False, title: str | None = None
+) -> Figure:
     """A column of `outlier_sweep`'s table against the number of outliers."""
-    return sweep_charts.sweep_chart(_table(table, "outlier_sweep"), measure, bars=bars).figure()
+    return sweep_charts.sweep_chart(_table(table, "outlier_sweep"), measure, bars=bars).figure(
+        title=title
+    )
 
 
-def delta_map(table: pd.DataFrame) -> Figure:
+def delta_map(table: pd.DataFrame, *, title: str | None = None) -> Figure:
     """From `outlier_sweep(deltas=…)`: a robust loss's gain over squared error, by count and δ."""
-    return sweep_charts.delta_map_chart(_table(table, "outlier_sweep")).figure()
+    return sweep_charts.delta_map_chart(_table(table, "outlier_sweep")).figure(title=title)
 
 
-def targets(runs: Iterable[Run]) -> Figure:
+def targets(
+    runs: Iterable[Run], *, panel: str | int | None = None, title: str | None = None
+) -> Figure:
     """The training target's histogram in each of several `outlier_run`s."""
     runs = _some(runs)
     datasets, counts = [each.dataset for each in runs], [each.cell.count for each in runs]
-    return corruption_charts.targets_chart(datasets, counts, _outliers_of(runs[0])).figure()
+    return corruption_charts.targets_chart(datasets, counts, _outliers_of(runs)).figure(
+        panel=panel, title=title
+    )
 
 
-def run(*runs: Run) -> Figure:
+def run(*runs: Run, panel: str | int | None = None, title: str | None = None) -> Figure:
     """The histogram, predictions and residuals of `outlier_run`s that share their outliers."""
     if len({each.dataset.digest for each in _some(runs)}) > 1:
         raise InputError("Runs can share a figure only if they have the same data and outliers.")
-    return corruption_charts.run_chart(runs, _outliers_of(runs[0])).figure()
+    return corruption_charts.run_chart(runs, _outliers_of(runs)).figure(panel=panel, title=title)
 
 
-def ensembles(result: Ensembles, at: int | None = None) -> Figure:
+def ensembles(
+    result: Ensembles,
+    at: int | None = None,
+    *,
+    panel: str | int | None = None,
+    title: str | None = None,
+) -> Figure:
     """`compare_ensembles`' two methods with `at` trees, by default all."""
     most = _result(result, Ensembles, "compare_ensembles").pair.boosted.rounds
     if at is not None and not (is_whole(at, 1) and at <= most):
         raise InputError(f"at must be a number of trees from 1 to {most}, not {at!r}.")
-    return ensembles_chart(result).figure(at)
+    return ensembles_chart(result).figure(at, panel, title)
 
 
-def scores(verdict: Verdict) -> Figure:
+def scores(verdict: Verdict, *, panel: str | int | None = None, title: str | None = None) -> Figure:
     """`compare_losses`' errors, with their intervals."""
-    return verdict_charts.scores_chart(_result(verdict, Verdict, "compare_losses")).figure()
+    return verdict_charts.scores_chart(_result(verdict, Verdict, "compare_losses")).figure(
+        panel=panel, title=title
+    )
 
 
-def stopping(verdict: Verdict) -> Figure:
+def stopping(verdict: Verdict, *, title: str | None = None) -> Figure:
     """`compare_losses`' held-out error by round."""
-    return verdict_charts.stopping_chart(_result(verdict, Verdict, "compare_losses")).figure()
+    return verdict_charts.stopping_chart(_result(verdict, Verdict, "compare_losses")).figure(
+        title=title
+    )
 
 
-def suspects(table: pd.DataFrame) -> Figure:
+def suspects(table: pd.DataFrame, *, title: str | None = None) -> Figure:
     """`find_suspects`' rows, observed against expected."""
-    return verdict_charts.suspects_chart(_table(table, "find_suspects")).figure()
+    return verdict_charts.suspects_chart(_table(table, "find_suspects")).figure(title=title)
 
 
 def _result(given: object, kind: type[_Result], maker: str) -> _Result:
@@ -157,5 +214,6 @@ def _some(given: Iterable[Run]) -> list[Run]:
     return [_result(each, Run, "outlier_run") for each in runs]
 
 
-def _outliers_of(first: Run) -> str:
-    return f"Outliers: {first.cell.corruption}."
+def _outliers_of(runs: Iterable[Run]) -> str:
+    kinds = dict.fromkeys(str(each.cell.corruption) for each in runs if each.cell.count)
+    return f"Outliers: {'; '.join(kinds) or 'none'}."

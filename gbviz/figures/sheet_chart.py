@@ -6,6 +6,7 @@ from gbviz.errors import InputError
 from gbviz.figures.chart import Chart, frozen
 from gbviz.figures.fit_chart import FitPanels
 from gbviz.figures.panels import Panels, Row
+from gbviz.figures.tables import table_of
 from gbviz.studies import wording
 from gbviz.studies.rounds.replay import Replay
 
@@ -23,17 +24,22 @@ def sheet_chart(replay: Replay, rounds: Sequence[int], feature: str | int | None
     panels = Panels(*rows, narrow_columns=2)
     for at in rounds:
         start = len(panels.traces)
-        view.predictions(panels, 0, f"Round {at}")
-        view.residuals(panels, 0, "Its residuals", pulls=False)
+        view.predictions(panels, 0, f"Round {at}", f"predictions {at}")
+        view.residuals(panels, 0, f"Residuals of round {at}", f"residuals {at}", pulls=False)
         panels.traces[start:] = frozen(panels.traces[start:], at)
     for trace in panels.traces:
         if "marker" in trace:
             trace["marker"] = trace["marker"] | {"size": 0.6 * trace["marker"]["size"]}
 
+    stage = view.stages[0]
+    table = stage.table(*view.features)
+    panels.tables[stage.table_name] = table_of({"round": at} | frozen(table, at) for at in rounds)
+    held_out = [f"{wording.number(replay.history['test_mae'][at])} at round {at}" for at in rounds]
+    score = f"Held-out MAE: {wording.listed(held_out)}" * (replay.best_round is not None)
     errors = replay.history["train_mae"]
     finding = (
         f"From round {rounds[0]} to round {rounds[-1]}, the mean absolute training residual goes "
         f"from {wording.number(errors[rounds[0]])} to {wording.number(errors[rounds[-1]])}."
     )
     title = f"{replay.dataset.name}: rounds {wording.listed([str(at) for at in rounds])}"
-    return panels.chart(title, finding, view.stages[0].caption())
+    return panels.chart(title, finding, stage.caption(), scores=[score])

@@ -8,9 +8,10 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints
 from gbviz.data.dataset import Dataset
-from gbviz.figures.chart import Moving
+from gbviz.figures.chart import Moving, Table
 from gbviz.figures.groups import Group, groups_of
 from gbviz.figures.panels import Panel
+from gbviz.figures.tables import rows_name, rows_table
 from gbviz.models.model import Staged
 from gbviz.studies.rounds.findings import caption_of
 from gbviz.studies.rounds.replay import Replay
@@ -30,22 +31,28 @@ class Stage:
         self.data = replay.dataset.take(rows)
         self.frames = replay.frames(self.data.features)
         self.groups = list(groups_of(self.data))
-        # One array for each group, so that the player gets it once however often it is used.
-        self._parts = {group.name: self.frames[:, group.rows] for group in self.groups}
         self._labels = np.array(row_labels(replay.dataset, rows))
 
     def predicted(self, group: Group) -> Moving:
-        return Moving(self._parts[group.name])
+        return Moving(self.frames, pick=np.flatnonzero(group.rows))
 
     def observed(self, group: Group) -> Floats:
         return self.data.target[group.rows]
 
-    def residuals(self, group: Group) -> Moving:
-        return self.residuals_of(self._parts[group.name], self.observed(group))
-
-    def residuals_of(self, frames: Floats, observed: Floats) -> Moving:
+    def residuals(self, group: Group | None = None) -> Moving:
+        """Of a group, or of all the rows."""
+        pick = group and np.flatnonzero(group.rows)
+        observed = self.observed(group) if group else self.data.target
         residual, zero = self.replay.task.residual, np.zeros(1)
-        return Moving(frames, residual(observed, zero), residual(zero, zero + 1).item())
+        return Moving(self.frames, residual(observed, zero), residual(zero, zero + 1).item(), pick)
+
+    def table(self, *features: int) -> Table:
+        known = rows_table(self.replay.dataset, self.rows, *features)
+        return known | {"predicted": Moving(self.frames), "residual": self.residuals()}
+
+    @property
+    def table_name(self) -> str:
+        return rows_name(len(self.rows), len(self.replay.dataset))
 
     @cached_property
     def all_residuals(self) -> Floats:

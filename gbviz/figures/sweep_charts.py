@@ -7,7 +7,9 @@ from gbviz.arrays import Floats
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart
-from gbviz.figures.panels import Panel, Panels, Row, axis, colour_bar
+from gbviz.figures.lettering import plain
+from gbviz.figures.panels import Panel, Panels, Row, axis, colour_bar, whole_axis
+from gbviz.figures.tables import frame_table, table_of
 from gbviz.figures.theme import Style
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies import wording
@@ -23,6 +25,8 @@ MEASURES = {
 BASELINE = REGRESSION.baseline
 LOWEST_R2 = -0.5  # far below this, a collapse would flatten every other curve
 COUNT_AXIS = "Outliers among the training labels"
+ALL_ROWS_AXIS = "Outliers among all labels, training and held out"
+LEAST_GAIN = 0.05  # that takes the map's full colour, so that noise does not look like a finding
 
 
 def sweep_chart(
@@ -33,11 +37,13 @@ def sweep_chart(
         raise InputError(f"measure must be a column of the sweep: {', '.join(known)}.")
     counts = np.array(sweep.counts if sweep else table["n_outliers"].unique(), dtype=float)
     counts.sort()
-    across = axis(COUNT_AXIS, counts, pad=0.02, tickformat="d")
+    trained = {count: sweep.in_training(int(count)) if sweep else count for count in counts}
+    counted = COUNT_AXIS if all(n == trained[n] for n in counts) else ALL_ROWS_AXIS
+    across = whole_axis(counted, counts, pad=0.02)
     if bars:
         ticks: Style = {"tickvals": list(range(len(counts)))}
         ticks["ticktext"] = [f"{count:,.0f}" for count in counts]
-        across = axis(COUNT_AXIS, range=[-0.6, len(counts) - 0.4], showgrid=False, **ticks)
+        across = axis(counted, range=[-0.6, len(counts) - 0.4], showgrid=False, **ticks)
 
     scores = table[measure].to_numpy(dtype=float)
     is_cut = measure.startswith("r2") and scores.min() < LOWEST_R2 < scores.max()
@@ -49,6 +55,19 @@ def sweep_chart(
     for curve in curves:
         x = np.searchsorted(counts, curve.counts).astype(float) if bars else curve.counts
         _draw_curve(panel, curve, x, bars, hollow=engines_differ and curve.engine == "gbviz")
+
+    panels.tables["scores"] = table_of(
+        {
+            "engine": curve.engine,
+            "loss": curve.loss,
+            "delta": curve.delta,
+            "n_outliers": curve.counts,
+        }
+        | ({} if counted == COUNT_AXIS else {"in_training": [trained[n] for n in curve.counts]})
+        | {"repeats": curve.repeats, f"{measure}_mean": curve.mean}
+        | {f"{measure}_lowest": curve.low, f"{measure}_highest": curve.high}
+        for curve in curves
+    )
 
     repeats = table["repeat"].nunique()
     caption = _describe(table, sweep)
@@ -84,7 +103,8 @@ def _draw_curve(panel: Panel, curve: Curve, x: Floats, bars: bool, hollow: bool)
     else:
         if has_spread:
             band = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
-            panel.area(f"{label}: range", *band, theme.faded(colour, 0.14), legend=False)
+            shade, group = theme.faded(colour, 0.14), plain(label)
+            panel.area(f"{label}: range", *band, shade, legend=False, legendgroup=group)
         marker = {"size": 8, "symbol": theme.loss_symbol(curve.loss) + "-open" * hollow}
         line = theme.stroke(colour, 2.5, "dot" if hollow else "solid")
         panel.line(label, x, mean, line, mode="lines+markers", marker=marker)
@@ -100,23 +120,24 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
     baseline = own[own["loss"] == BASELINE].set_index(keys)["r2"].rename("baseline")
     paired = own[own["loss"] == loss].join(baseline, on=keys)
     paired = paired.assign(gain=paired["r2"] - paired["baseline"])
-    gains = paired.groupby(["delta", "n_outliers"])["gain"].mean().unstack()
+    summary = paired.groupby(["delta", "n_outliers"])["gain"].agg(
+        repeats="count", r2_gain_mean="mean", r2_gain_lowest="min", r2_gain_highest="max"
+    )
+    gains = summary["r2_gain_mean"].unstack()
     if sweep:  # the cells that are yet to come keep their places
         gains = gains.reindex(index=sorted(map(float, sweep.deltas)), columns=sorted(sweep.counts))
     z = gains.to_numpy(dtype=float)
 
     name = wording.loss_name(loss)
-    worse, better = (theme.faded(theme.loss_colour(each), 0.7) for each in (BASELINE, loss))
-    ends = worse, theme.faded(theme.NEUTRAL, 0.08), better
-    x, y = [f"{count}" for count in gains.columns], [f"{delta:g}" for delta in gains.index]
+    x, y = [f"{count}" for count in gains.columns], [f"{delta:,.9g}" for delta in gains.index]
     panels = Panels(Row(42 * len(z)))
     across, up = (
         axis(title, range=[-0.5, len(labels) - 0.5], type="category", showgrid=False)
+        | {"tickvals": labels, "ticktext": labels}
         for title, labels in ((COUNT_AXIS, x), ("δ", y))
     )
     panel = panels.panel("", across, up)
-    look: Style = {"zmin": -0.1, "zmax": 0.1, "xgap": 2, "ygap": 2, "legend": False}
-    look["colorscale"] = [[place / 2, end] for place, end in enumerate(ends)]
+    look: Style = {"xgap": 2, "ygap": 2, "legend": False} | _gain_colours(z, loss)
     gain = f"R² of {name} less that of squared error"
     panel.add(gain, type="heatmap", x=x, y=y, z=z, colorbar=colour_bar("Gain in R²"), **look)
 
@@ -136,4 +157,26 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
         f"to {extreme(np.nanargmax(z))}."
     )
     title = f"Where {name} helps, and where it costs"
-    return panels.chart(title, finding, _describe(table, sweep), least_width=62 * z.shape[1] + 140)
+    caption = _describe(table, sweep)
+    if not _is_unfinished(table, sweep):
+        draws = table["repeat"].nunique()
+        caption += f" Means of {draws} draws" if draws > 1 else " One draw"
+        caption += " of the bad rows."
+    panels.tables["gains"] = table_of(
+        [{"engine": engine, "loss": loss} | frame_table(summary.reset_index())]
+    )
+    least_width = 62 * z.shape[1] + 160
+    return panels.chart(title, finding, caption.strip(), least_width=least_width)
+
+
+def _gain_colours(gains: Floats, loss: str) -> Style:
+    """From the worst cell to the best. Strength goes by the root, so small gains show as well."""
+    low, high = min(np.nanmin(gains), -LEAST_GAIN), max(np.nanmax(gains), LEAST_GAIN)
+    steps = np.linspace(0, 1, 9)
+    stops = [(low * step**2, BASELINE, step * np.sqrt(min(-low / high, 1))) for step in steps[::-1]]
+    stops += [(high * step**2, loss, step * np.sqrt(min(high / -low, 1))) for step in steps]
+    scale = [
+        [(gain - low) / (high - low), theme.faded(theme.loss_colour(of), round(0.8 * strength, 3))]
+        for gain, of, strength in stops
+    ]
+    return {"zmin": low, "zmax": high, "colorscale": scale}

@@ -18,6 +18,7 @@ NEUTRAL = "#868e9b"
 BIAS, VARIANCE = "#5a67b8", "#c9a9a0"
 INK = "#22262e"
 FONT = '"Source Sans", "Source Sans Pro", "Helvetica Neue", Arial, sans-serif'
+PICTURE_FONT = "Helvetica, Arial, sans-serif"  # the page's own font does not travel with a picture
 
 
 def loss_colour(loss: str) -> str:
@@ -47,6 +48,10 @@ def stroke(colour: str, width: float = 2, dash: str = "solid") -> Style:
     return {"color": colour, "width": width, "dash": dash}
 
 
+LEGEND: Style = {
+    **{"orientation": "h", "x": 0, "yanchor": "bottom"},
+    **{"traceorder": "normal", "bgcolor": "rgba(0,0,0,0)"},
+}
 AXIS: Style = {
     "gridcolor": faded(NEUTRAL, 0.16),
     "linecolor": faded(NEUTRAL, 0.55),
@@ -56,7 +61,7 @@ AXIS: Style = {
     "zeroline": False,
     "ticklabelstandoff": 3,
     "exponentformat": "SI",
-    "minexponent": 4,
+    "minexponent": 3,
     "hoverformat": ".6~g",
     "automargin": True,
 }

@@ -7,16 +7,19 @@ from itertools import count
 import numpy as np
 
 from gbviz.figures import theme
-from gbviz.figures.chart import Chart, plain
+from gbviz.figures.chart import Chart, Table
 from gbviz.figures.features import feature_axis
-from gbviz.figures.panels import Panels, Row, axis
+from gbviz.figures.lettering import breadth, plain, wrapped
+from gbviz.figures.panels import PAGE, Panels, Row, axis, whole_axis
+from gbviz.figures.tables import table_of
+from gbviz.models.encoding import Column
 from gbviz.studies.rounds.anatomy import Branch, root_candidates, tree_of
-from gbviz.studies.rounds.findings import caption_of
+from gbviz.studies.rounds.findings import caption_of, scores
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import counted, number
 
 DEEPEST_DRAWN = 4
-LEVEL_HEIGHT = 78
+LEVEL_HEIGHT = 88
 LEAF_WIDTH = 62
 MOST_FEATURES = 3
 
@@ -47,21 +50,24 @@ def tree_chart(replay: Replay, at: int) -> Chart:
     nodes = list(_place(tree, 0, count()).walk())
     ends, depth = sum(not node.below for node in nodes), max(node.depth for node in nodes)
 
-    panels = Panels(Row(LEVEL_HEIGHT * depth + 56))
+    panels = Panels(Row(LEVEL_HEIGHT * depth + 64))
+    leaves = (f"+{number(abs(node.branch.value))}" for node in nodes)
+    least = max(LEAF_WIDTH, 14 + max(breadth(text, 13) for text in leaves))
+    slot = max(least, (PAGE - 60) / ends)
     hidden = {"visible": False, "fixedrange": True}
-    across, up = {"range": [-0.6, ends - 0.4]}, {"range": [-depth - 0.35, 0.35]}
+    across, up = {"range": [-0.6, ends - 0.4]}, {"range": [-depth - 0.35, 0.4]}
     panel = panels.panel("", hidden | across, hidden | up)
     edge = theme.stroke(theme.faded(theme.NEUTRAL, 0.7), 1.5)
     for node in nodes:
         for child, answer, side in zip(node.below, ("yes", "no"), ("right", "left"), strict=False):
-            x, y = (node.x, child.x), (-node.depth - 0.27, -child.depth + 0.27)
+            x, y = (node.x, child.x), (-node.depth - 0.3, -child.depth + 0.3)
             panel.shape("line", x, y, in_data="xy", line=edge)
             style = {"font": {"size": 11, "color": theme.NEUTRAL}, "xanchor": side, "yshift": 5}
             panel.note(answer, sum(x) / 2, sum(y) / 2, in_data="xy", **style)
         colour = theme.NEUTRAL if node.branch.children else theme.PREDICTION
         box = {"bgcolor": theme.faded(colour, 0.13), "bordercolor": colour, "borderpad": 4}
-        panel.note(_label(node), node.x, -node.depth, in_data="xy", font={"size": 12}, **box)
-    # Unseen, so that hovering gives each label in full and the download has the tree's numbers.
+        panel.note(_label(node, slot), node.x, -node.depth, in_data="xy", font={"size": 12}, **box)
+    # Unseen, so that hovering gives each label in full.
     places = [node.x for node in nodes], [-node.depth for node in nodes]
     texts, unseen = [plain(_in_full(node.branch)) for node in nodes], "rgba(0,0,0,0)"
     marker = {"size": 30, "color": unseen}
@@ -71,16 +77,38 @@ def tree_chart(replay: Replay, at: int) -> Chart:
     finding = f"A row gets its leaf's value times the learning rate, {rate:g}."
     if not tree.children:
         finding = f"No split is allowed, or none helps, so the tree is one leaf. {finding}"
-    title = f"The tree of round {at}"
-    return panels.chart(title, finding, caption_of(replay), least_width=LEAF_WIDTH * ends + 80)
+    panels.tables["nodes"] = table_of(_nodes(tree, count(1)))
+    title, score = f"The tree of round {at}", scores(replay)[at]
+    width = round(least * ends) + 60
+    return panels.chart(title, finding, caption_of(replay), scores=[score], least_width=width)
 
 
-def _label(node: _Placed) -> str:
+def _nodes(
+    branch: Branch, numbers: Iterator[int], parent: float = np.nan, answer: str = ""
+) -> Iterator[Table]:
+    """Every node, also those too deep to draw."""
+    own, value = next(numbers), np.nan if branch.children else branch.value
+    yield {"node": own, "parent": parent, "answer": answer, "feature": branch.feature} | {
+        "condition": branch.condition,
+        "rows": branch.rows,
+        "leaf_value": value,
+    }
+    for child, reply in zip(branch.children, ("yes", "no"), strict=False):
+        yield from _nodes(child, numbers, own, reply)
+
+
+def _label(node: _Placed, slot: float) -> str:
+    """A split may be as wide as the ends below it, which have `slot` pixels each."""
     branch, rows = node.branch, counted(node.branch.rows, "row")
     if node.below:
-        room = 40 if node.depth < 2 else 22 if node.depth == 2 else 14
-        name, condition = plain(branch.feature, room), plain(branch.condition, room)
-        return f"<b>{name} {condition}</b><br>{rows}"
+        places = [each.x for each in node.walk()]
+        room = slot * (1 + 2 * min(node.x - min(places), max(places) - node.x)) - 16
+        lines = wrapped(f"{branch.feature} {branch.condition}", room, 13)
+        if len(lines) > 1:
+            lines = [
+                wrapped(text, room, 13, 1)[0] for text in (branch.feature or " ", branch.condition)
+            ]
+        return f"<b>{'<br>'.join(lines)}</b><br>{rows}"
     if branch.children:
         return f"{branch.leaves} leaves<br>{rows}"
     return f"<b>{'+' * (branch.value > 0)}{number(branch.value)}</b><br>{rows}"
@@ -99,19 +127,27 @@ def gains_chart(replay: Replay, at: int) -> Chart:
     gain_axis = axis("Gain", range=[0, top if top > 0 else 1])
     if not shown:
         panels.panel("", axis("Threshold", range=[0, 1]), gain_axis)
+    parts = []
     for each in shown:
         column = replay.model.encoder.columns[each.feature]
         across = feature_axis(column, each.thresholds)[1]
         if column.kind == "category":
-            across = axis(f"{column.name}: categories sent left", each.thresholds, dtick=1)
-        panel = panels.panel("", across, gain_axis)
+            across = whole_axis(f"{column.name}: categories sent left", each.thresholds, pad=0.05)
+        panel = panels.panel("", across, gain_axis, column.name)
         dotted = {"mode": "lines+markers", "marker": {"size": 5}} if len(each.gains) < 60 else {}
         line = theme.stroke(theme.RESIDUAL)
         panel.line("Gain of a split here", each.thresholds, each.gains, line, **dotted)
+        chosen = np.zeros(len(each.gains), dtype=bool)
         if each.chosen is not None:
             nearest = int(np.abs(each.thresholds - each.chosen).argmin())
+            chosen[nearest] = True
             star = {"color": theme.PREDICTION, "size": 14, "symbol": "star"}
             panel.points("Chosen", [each.thresholds[nearest]], [each.gains[nearest]], star)
+        cuts = [_cut(column, threshold) for threshold in each.thresholds]
+        parts.append(
+            {"feature": column.name, "threshold": cuts, "gain": each.gains, "chosen": chosen}
+        )
+    panels.tables = {"gains": table_of(parts)} if parts else {}
 
     finding = "No split of the root is allowed, or none lowers the error."
     if tree.children:
@@ -123,4 +159,11 @@ def gains_chart(replay: Replay, at: int) -> Chart:
     if replay.model.settings.subsample < 1:
         finding += " The tree saw only a random share of the rows, and these gains are for all."
     more = f" The best {len(shown)} of {len(found)} features are drawn." * (len(found) > len(shown))
-    return panels.chart(f"Why tree {at} split there first", finding, caption_of(replay) + more)
+    title, caption = f"Why tree {at} split there first", caption_of(replay) + more
+    return panels.chart(title, finding, caption, scores=[scores(replay)[at]])
+
+
+def _cut(column: Column, threshold: float) -> str:
+    if column.kind == "category":
+        return f"{threshold:.0f} categories left"
+    return str(threshold) if column.kind == "number" else column.describe(threshold)

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 
 from gbviz.figures import theme
-from gbviz.figures.chart import Chart, plain
-from gbviz.figures.panels import Panels, Row, axis
+from gbviz.figures.chart import Chart
+from gbviz.figures.lettering import plain
+from gbviz.figures.panels import Panels, Row, axis, whole_axis
+from gbviz.figures.tables import frame_table, rows_name
 from gbviz.studies import wording
 from gbviz.studies.verdict.comparison import Verdict
 
@@ -27,7 +29,7 @@ def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
     for column, heading, measure, places in measures:
         intervals = scores[[column, f"{column}_low", f"{column}_high"]].to_numpy(dtype=float)
         across = axis(measure, intervals[:, 1:], pad=0.08, zeroline=column == "difference")
-        panel = panels.panel(heading, across, places)
+        panel = panels.panel(heading, across, places, "error" if column == "mae" else column)
         for place, loss in enumerate(scores["loss"]):
             colour, (middle, low, high) = theme.loss_colour(loss), intervals[place]
             marker = {"color": colour, "size": 11, "symbol": theme.loss_symbol(loss)}
@@ -35,9 +37,8 @@ def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
             look = {"error_x": arms | {"thickness": 2, "width": 4}, "hoverinfo": "x+name"}
             panel.points(names[place], [middle], [place], marker, legend=False, **look)
     caption = f"Bars are 95% intervals. {verdict.method}"
-    chart = panels.chart(_titled(data_name, "the losses compared"), verdict.verdict, caption)
-    chart.narrow["yaxis2"]["showticklabels"] = True  # stacked, it cannot borrow its neighbour's
-    return chart
+    panels.tables["scores"] = frame_table(scores)
+    return panels.chart(_titled(data_name, "the losses compared"), verdict.verdict, caption)
 
 
 def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
@@ -45,7 +46,7 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
     # The first rounds are far worse than the rest, and would hide the differences that matter.
     settled = curves[curves["round"] >= rounds.min() // 3]["mae"]
     panels = Panels(Row(230))
-    across = axis("Round", curves["round"], pad=0.01, tickformat="d")
+    across = whole_axis("Round", curves["round"])
     panel = panels.panel("", across, axis("Held-out MAE", settled, pad=0.12))
     for loss, best in rounds.items():
         curve = curves[curves["loss"] == loss]["mae"].to_numpy()
@@ -54,6 +55,7 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
         marker = {"size": sizes, "symbol": symbol, "opacity": 1, "line": {"width": 0}}
         name, line = wording.loss_label(str(loss)), theme.stroke(theme.loss_colour(str(loss)))
         panel.line(name, np.arange(len(curve)), curve, line, mode="lines+markers", marker=marker)
+    panels.tables["errors"] = frame_table(curves)
     chosen = verdict.settings
     stop = wording.counted(chosen.n_estimators, "round")
     finding = f"With {wording.loss_name(chosen.loss)}, stop after {stop}."
@@ -69,7 +71,11 @@ def suspects_chart(
     others = others.sample(min(len(others), MOST_POINTS), random_state=0)
     shown = pd.concat([others, flagged])
 
-    panels = Panels(Row(280))
+    panels, word = Panels(Row(280)), "line" if "line" in suspects else "row"
+    listing = shown[["observed", "expected", "score", "suspect"]].reset_index(drop=True)
+    listing.insert(0, word, (shown["line"] if word == "line" else shown.index).to_numpy())
+    ranked = listing.sort_values("score", ascending=False)
+    panels.tables[rows_name(len(shown), len(suspects))] = frame_table(ranked)
     across = axis(f"Expected {target_name}", shown["expected"])
     panel = panels.panel("", across, axis(f"Observed {target_name}", shown["observed"]))
     panel.diagonal("As expected", hoverinfo="skip")
@@ -77,7 +83,7 @@ def suspects_chart(
         ("Other rows", others, theme.dots(theme.DATA, len(others))),
         ("Suspects", flagged, theme.outlier_dots(len(flagged))),
     ):
-        word, places = ("line", rows["line"]) if "line" in rows else ("row", rows.index)
+        places = rows["line"] if word == "line" else rows.index
         x, y = rows["expected"].to_numpy(), rows["observed"].to_numpy()
         panel.points(name, x, y, marker, hovertext=[plain(f"{word} {at}") for at in places])
 

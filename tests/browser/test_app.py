@@ -156,11 +156,9 @@ def test_the_current_round_downloads_as_png_svg_and_csv(page, server):
     assert "2,000 training rows" in words
     assert "learning rate 0.1" in words
 
-    rows = csv.DictReader(io.StringIO(save(page, "CSV")[1].decode("utf-8-sig")))
-    saved = [
-        float(r["y"]) for r in rows if (r["panel"], r["series"]) == ("Residuals", "Training rows")
-    ]
-    assert saved == series(page, "Training rows", 1)
+    rows = csv.DictReader(io.StringIO(save(page, "CSV: sampled rows")[1].decode("utf-8-sig")))
+    saved = [float(row["residual"]) for row in rows if row["set"] == "training"]
+    assert saved == pytest.approx(series(page, "Training rows", 1), abs=1e-4)
 
 
 def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_path):
@@ -200,7 +198,7 @@ def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_pa
     page.get_by_text("Inside a round").click()
     reads(script, "<b>k</b>", "=1+1")
     labels = [
-        row["label"]
+        row["feature"]
         for row in csv.DictReader(io.StringIO(save(page, "CSV", 1)[1].decode("utf-8-sig")))
     ]
     assert labels[0].startswith(script)

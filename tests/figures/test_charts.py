@@ -65,7 +65,7 @@ def test_every_public_figure_is_drawn_from_public_results_and_explains_itself():
 
 
 @pytest.mark.parametrize("kind", [gbviz.BoostingRegressor, gbviz.XGBoostRegressor])
-def test_a_round_shows_staged_predicts_numbers_on_axes_that_stay_fixed(kind):
+def test_a_round_shows_staged_predicts_numbers_on_axes_that_fit_it(kind):
     data = builtin.load("sine")
     model = kind("huber", delta=0.2, n_estimators=9)
     replay = gbviz.replay(model, data.features, data.target)
@@ -78,8 +78,10 @@ def test_a_round_shows_staged_predicts_numbers_on_axes_that_stay_fixed(kind):
     assert np.allclose(trace(fifth, "Training rows", "x2").y, residuals)
     assert np.allclose(np.abs(trace(fifth, "Within ±δ", "x2").y), 0.2)
     assert np.abs(trace(fifth, "Pull on next tree", "x2").error_y.array).max() == pytest.approx(0.2)
-    for name in ("xaxis", "yaxis", "xaxis2", "yaxis2"):
-        assert first.layout[name].range == fifth.layout[name].range is not None
+    for figure, at in ((first, 0), (fifth, 5)):
+        low, high = figure.layout.yaxis2.range
+        assert np.ptp(replay.residuals(at)) / (high - low) == pytest.approx(1 / 1.16)
+    assert fit_chart(replay).layout["yaxis2"]["range"] == list(first.layout.yaxis2.range)
 
 
 def test_inside_a_round_the_parts_make_the_sum():

@@ -1,15 +1,18 @@
 /* Reading the charts that gbviz.figures.chart writes. */
-/* exported readChart, tracesAt, isMoving, narrowLayout */
+/* exported readChart, tracesAt, partAt, isMoving, narrowLayout, merged */
 
 /**
  * @typedef {Record<string, any>} Style  A plotly trace or layout, or a part of one.
- * @typedef {{shape: [number, number], offset: number, scale: number, values: Float32Array,
+ * @typedef {{shape: number[], offset: number, scale: number, values: Float32Array,
  *   texts?: string[][]}} Reel  One array's values at every frame.
  * @typedef {{axes: string[], x: Float64Array, y: Float64Array, rows: Float64Array}} Editable
  * @typedef {{findings: string[], label: string, first: number, jump_axis: string | null,
  *   editable: Editable | null}} Film
+ * @typedef {{name: string, layout: Style, traces: Record<number, boolean>,
+ *   axes: string[] | null}} Picture
  * @typedef {{title: string, finding: string, caption: string, traces: Style[], layout: Style,
- *   narrow: Style, film: Film | null, least_width: number, reels: Reel[]}} Chart
+ *   narrow: Style, fitted: Style, pictures: Picture[], tables: Record<string, Style>,
+ *   scores: string[], film: Film | null, least_width: number, reels: Reel[]}} Chart
  */
 
 /** @param {string} json @returns {Chart} */
@@ -39,37 +42,46 @@ function isMoving(part) {
   return "reel" in part || Object.values(part).some((each) => isStyle(each) && isMoving(each));
 }
 
-/** The traces, with one frame's values in place of each reel. @param {Chart} chart @param {number} frame */
+/** @param {Chart} chart @param {number} frame @returns {Style[]} */
 function tracesAt(chart, frame) {
-  /** @param {Style} part @returns {any} */
-  const resolve = (part) =>
-    "reel" in part
-      ? frameOf(chart.reels[part.reel], frame, part)
-      : Object.fromEntries(
-          Object.entries(part).map(([key, each]) => [key, isStyle(each) ? resolve(each) : each]),
-        );
-  return /** @type {Style[]} */ (chart.traces.map(resolve));
+  return chart.traces.map((trace) => partAt(chart, frame, trace));
+}
+
+/** With one frame's values in place of each reel.
+ * @param {Chart} chart @param {number} frame @param {any} part @returns {any} */
+function partAt(chart, frame, part) {
+  if (!isStyle(part)) return part;
+  if ("reel" in part) return frameOf(chart.reels[part.reel], frame, part);
+  return Object.fromEntries(
+    Object.entries(part).map(([key, each]) => [key, partAt(chart, frame, each)]),
+  );
 }
 
 /** A reel that ends early stays at its last frame.
  * @param {Reel} reel @param {number} frame @param {Style} use */
 function frameOf(reel, frame, use) {
   if (reel.texts) return reel.texts[Math.min(frame, reel.texts.length - 1)];
-  const [frames, width] = reel.shape;
+  const [frames, width = 1] = reel.shape;
   const start = Math.min(frame, frames - 1) * width;
-  const values = new Float64Array(width);
-  for (let i = 0; i < width; i++) {
-    const value = reel.offset + reel.scale * reel.values[start + i];
+  const values = new Float64Array(use.pick?.length ?? width);
+  for (let i = 0; i < values.length; i++) {
+    const value = reel.offset + reel.scale * reel.values[start + (use.pick ? use.pick[i] : i)];
     values[i] = use.base ? use.base[i] + use.factor * value : value;
   }
-  return values;
+  return reel.shape.length > 1 ? values : values[0];
 }
 
 /** A copy of the layout, with its panels stacked if `narrow`. @param {Chart} chart @param {boolean} narrow */
 function narrowLayout(chart, narrow) {
-  const layout = structuredClone(chart.layout);
-  for (const [key, value] of Object.entries(narrow ? chart.narrow : {})) {
-    layout[key] = isStyle(value) ? { ...layout[key], ...structuredClone(value) } : value;
+  return merged(chart.layout, narrow ? chart.narrow : {});
+}
+
+/** A copy. Changes to an axis, or to another part, leave the rest of that part as it is.
+ * @param {Style} layout @param {Style} changes */
+function merged(layout, changes) {
+  const copy = structuredClone(layout);
+  for (const [key, part] of Object.entries(structuredClone(changes))) {
+    copy[key] = isStyle(part) ? { ...copy[key], ...part } : part;
   }
-  return layout;
+  return copy;
 }

@@ -1,107 +1,174 @@
-/* Saving what a plot shows: as a picture for a report, or as numbers. */
-/* exported download */
+/* The Download menu: a chart as a picture for a report, or its results as tables. */
+/* exported Downloads, placeOf */
 
-// A picture is drawn small, so that its type is still about 7 pt at half a page's width.
-const EXPORT_WIDTHS = { page: 500, slide: 1000 };
-const EXPORT_INK = "#22262e";
 const PNG_PIXELS = 2400;
+const DOWNLOADS_HTML = `
+  <summary>Download</summary>
+  <div>
+    <select aria-label="Shape of the picture"></select>
+    <input type="text" aria-label="Title of the picture" placeholder="Your own title">
+    <label><input type="checkbox" checked> Fit the axes to this round</label>
+    <p><button value="png">PNG</button><button value="svg">SVG</button></p>
+    <p class="gbviz-tables"></p>
+  </div>`;
 
-/** @param {Plot} plot @param {string} title @param {string} format @param {"page" | "slide"} shape */
-async function download(plot, title, format, shape) {
-  const name = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const link = document.createElement("a");
-  link.download = `${["gbviz", ...name].join("-").slice(0, 100)}.${format}`;
-  if (format === "csv") {
-    link.href = URL.createObjectURL(
-      new Blob(["\ufeff", csvOf(plot.traces())], { type: "text/csv" }),
+class Downloads {
+  /** @param {HTMLElement} menu @param {Plot} plot */
+  constructor(menu, plot) {
+    menu.innerHTML = DOWNLOADS_HTML;
+    this.plot = plot;
+    this.shape = /** @type {HTMLSelectElement} */ (menu.querySelector("select"));
+    [this.title, this.fits] = menu.querySelectorAll("input");
+    this.tables = /** @type {HTMLElement} */ (menu.querySelector(".gbviz-tables"));
+    menu.onclick = ({ target }) => {
+      if (!(target instanceof HTMLButtonElement)) return;
+      if (target.value === "csv") this.saveTable(target.name);
+      else this.savePicture(target.value);
+      menu.removeAttribute("open");
+    };
+  }
+
+  /** Offers what this chart has. Choices last while the offer stays the same. @param {Chart} chart */
+  load(chart) {
+    const pictures = chart.pictures.slice(0, chart.pictures.length > 3 ? undefined : 2);
+    const shapes = pictures.map(({ name, axes }) => (axes ? `One panel: ${name}` : name));
+    const tables = Object.keys(chart.tables);
+    const offer = JSON.stringify([chart.title.split(":")[0], shapes, tables]);
+    if (offer === this.offer) return;
+    this.offer = offer;
+    this.title.value = "";
+    this.shape.replaceChildren(...shapes.map((shape) => new Option(shape)));
+    /** @type {HTMLElement} */ (this.fits.parentElement).hidden = !Object.keys(chart.fitted).length;
+    const buttons = tables.map((name) =>
+      Object.assign(document.createElement("button"), {
+        name,
+        value: "csv",
+        textContent: `CSV: ${name}`,
+      }),
     );
-  } else {
-    const layout = exportLayout(plot, title, shape);
-    const { width, height } = layout;
+    this.tables.replaceChildren(...buttons);
+  }
+
+  /** @param {string} format */
+  async savePicture(format) {
+    const chart = /** @type {Chart} */ (this.plot.chart);
+    const picture = chart.pictures[this.shape.selectedIndex];
+    const title = this.title.value.trim();
+    const still = stillOf(this.plot, picture, title, this.fits.checked);
+    const { width, height } = still.layout;
     const scale = format === "png" ? PNG_PIXELS / width : 1;
-    link.href = await Plotly.toImage(
-      { data: plot.traces(), layout },
-      { format, width, height, scale },
-    );
+    const words = [
+      title || chart.title,
+      placeOf(chart, this.plot.frame),
+      picture.axes ? picture.name : "",
+    ];
+    save(await Plotly.toImage(still, { format, width, height, scale }), words, format);
   }
-  link.click();
+
+  /** @param {string} name */
+  saveTable(name) {
+    const chart = /** @type {Chart} */ (this.plot.chart);
+    const place = isMoving(chart.tables[name]) ? placeOf(chart, this.plot.frame) : "";
+    const file = new Blob(["\ufeff", csvOf(chart, name, this.plot.frame)], { type: "text/csv" });
+    save(URL.createObjectURL(file), [chart.title, place, name], "csv");
+  }
 }
 
-/** @param {Plot} plot @param {string} title @param {"page" | "slide"} shape */
-function exportLayout(plot, title, shape) {
+/** @param {string} href @param {string[]} texts a title, and what follows it @param {string} format */
+function save(href, [title, ...rest], format) {
+  const words =
+    [title.slice(0, 60), ...rest]
+      .join(" ")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  const download = `${["gbviz", ...words].join("-").slice(0, 120)}.${format}`;
+  Object.assign(document.createElement("a"), { href, download }).click();
+}
+
+/** Such as "Round 3 of 50". @param {Chart} chart @param {number} frame */
+function placeOf({ film }, frame) {
+  return film
+    ? `${film.label} ${film.first + frame} of ${film.first + film.findings.length - 1}`
+    : "";
+}
+
+/** The same as `Chart.still` in Python, with the viewer's zoom and without what they have hidden.
+ * @param {Plot} plot @param {Picture} picture @param {string} title @param {boolean} fits */
+function stillOf(plot, picture, title, fits) {
   const chart = /** @type {Chart} */ (plot.chart);
-  const layout = plot.layout(shape === "page");
-  const width = Math.max(EXPORT_WIDTHS[shape], chart.least_width);
-  const [heading, caption] = [wrapped(title, width / 9.5), wrapped(chart.caption, width / 6.4)];
-  // A slide's legend takes a second line from six entries.
-  const isWrapped = shape === "slide" && chart.traces.filter((each) => each.showlegend).length > 5;
-  const [above, below] = [
-    26 + 23 * heading.length + (isWrapped ? 20 : 0),
-    12 + 16 * caption.length,
-  ];
-  const { t, b, l } = layout.margin;
-  layout.annotations.push({
-    ...{ xref: "paper", x: 0, xanchor: "left", xshift: 8 - l },
-    ...{ yref: "paper", y: 0, yanchor: "top", yshift: -b - 4 },
-    ...{ text: caption.join("<br>"), align: "left", showarrow: false, font: { size: 12 } },
-  });
-  return /** @type {Style} */ ({
-    ...layout,
-    width,
-    height: layout.height + above + below,
-    margin: { ...layout.margin, t: t + above, b: b + below },
-    title: {
-      text: heading.join("<br>"),
-      x: 8 / width,
-      y: 1 - 22 / (layout.height + above + below),
-      font: { size: 17 },
-    },
-    // The page's own font does not travel with a picture.
-    font: { family: "Helvetica, Arial, sans-serif", size: 14, color: EXPORT_INK },
-    paper_bgcolor: "white",
-  });
-}
-
-/** Plain text as lines for a plotly label. @param {string} text @param {number} longest */
-function wrapped(text, longest) {
-  const most = Math.floor(longest);
-  const lines = text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{${most}}`, "gu")) ?? [];
-  return lines.map((line) => line.replace(/[&<>$]/g, (mark) => `&#${mark.charCodeAt(0)};`));
-}
-
-/** A line for each point. @param {Style[]} traces */
-function csvOf(traces) {
-  /** @type {unknown[][]} */
-  const lines = [["panel", "series", "x", "y", "value", "below", "above", "label"]];
-  for (const trace of traces.filter((each) => each.visible === true)) {
-    const isGrid = Array.isArray(trace.z);
-    const arms = trace.error_y ?? trace.error_x;
-    const values = isGrid
-      ? trace.z.flatMap((/** @type {Float64Array} */ row) => [...row])
-      : trace.z;
-    const colours = trace.marker?.colorscale ? trace.marker.color : null;
-    for (let i = 0; i < (values ?? trace.x).length; i++) {
-      const x = trace.x[isGrid ? i % trace.x.length : i];
-      const y = trace.y[isGrid ? Math.floor(i / trace.x.length) : i];
-      if (x === null) continue; // it only holds a place in the legend
-      const extras = [
-        values ?? colours,
-        arms?.arrayminus,
-        arms?.array,
-        trace.hovertext ?? trace.text,
-      ];
-      lines.push([trace.meta, trace.name, x, y, ...extras.map((each) => each?.[i])]);
-    }
+  const fitted = fits ? partAt(chart, plot.frame, chart.fitted) : {};
+  let layout = plot.layout(false);
+  for (const [key, part] of Object.entries(fitted)) {
+    if (!plot.zoom[key]) Object.assign(layout[key], part, part.range && { range: [...part.range] });
   }
+  const traces = plot.traces();
+  let data = Object.entries(picture.traces)
+    .filter(([i]) => traces[+i].visible === true)
+    .map(([i, showlegend]) => ({ ...traces[+i], showlegend }));
+  if (picture.axes) {
+    const [xaxis, yaxis] = picture.axes.map((name) => layout[`${name[0]}axis${name.slice(1)}`]);
+    const rest = Object.entries(layout).filter(([key]) => !/^[xy]axis/.test(key));
+    layout = { ...Object.fromEntries(rest), xaxis, yaxis };
+    data = data.map((trace) => ({ ...trace, xaxis: "x", yaxis: "y" }));
+  }
+  layout = merged(layout, picture.layout);
+
+  const [place, score] = [placeOf(chart, plot.frame), chart.scores[plot.frame]];
+  const texts = title ? [[title], [place, score]] : [[chart.title, place.toLowerCase()], [score]];
+  const [heading, below] = [17, 13].map((size, i) =>
+    wrapped(
+      texts[i].filter(Boolean).join(" · "),
+      layout.width - 30,
+      `${size}px ${layout.font.family}`,
+    ),
+  );
+  const room = 10 + 22 * heading.length + 18 * below.length;
+  layout.height += room;
+  layout.margin.t += room;
+  layout.title = {
+    ...{ text: heading.join("<br>"), font: { size: 17 } },
+    ...{ x: 9 / layout.width, y: 1 - 24 / layout.height, yanchor: "bottom" },
+    subtitle: { text: below.join("<br>"), font: { size: 13 } },
+  };
+  return { data, layout };
+}
+
+/** Plain text as lines for a plotly label. @param {string} text @param {number} pixels @param {string} font */
+function wrapped(text, pixels, font) {
+  const pen = /** @type {CanvasRenderingContext2D} */ (
+    document.createElement("canvas").getContext("2d")
+  );
+  pen.font = font;
+  const most = Math.floor((0.95 * pixels * text.length) / pen.measureText(text).width) || 1;
+  const lines = text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{${most}}`, "gu")) ?? [];
+  return lines.map((line) => line.replace(/[&<>${]/g, (mark) => `&#${mark.charCodeAt(0)};`));
+}
+
+/** A table that changes from frame to frame starts with the frame's number.
+ * @param {Chart} chart @param {string} name @param {number} frame */
+function csvOf(chart, name, frame) {
+  const table = chart.tables[name];
+  const names = Object.keys(table);
+  /** @type {unknown[][]} */
+  const columns = Object.values(table).map((column) => {
+    const values = Array.from(partAt(chart, frame, column));
+    if (!isStyle(column)) return values;
+    // Frames travel as float32, so further digits would be made up.
+    const decimals = 6 - Math.floor(Math.log10(chart.reels[column.reel].scale));
+    return values.map((value) => Number(`${Math.round(value * 10 ** decimals)}e${-decimals}`));
+  });
+  if (chart.film && isMoving(table)) {
+    names.unshift(chart.film.label.toLowerCase());
+    columns.unshift(Array(columns[0].length).fill(chart.film.first + frame));
+  }
+  const lines = [names, ...columns[0].map((_, row) => columns.map((column) => column[row]))];
   return lines.map((line) => `${line.map(csvCell).join(",")}\r\n`).join("");
 }
 
 /** @param {unknown} value */
 function csvCell(value) {
-  if (typeof value !== "string") return Number.isFinite(value) ? String(value) : "";
-  // Labels are escaped for plotly. A textarea reads the entities back, and runs nothing.
-  const reader = document.createElement("textarea");
-  reader.innerHTML = value;
-  const isFormula = /^\s*[=+\-@]/.test(reader.value) && Number.isNaN(Number(reader.value));
-  return `"${isFormula ? "'" : ""}${reader.value.replaceAll('"', '""')}"`;
+  if (typeof value !== "string") return Number.isNaN(value) ? "" : String(value);
+  const isFormula = /^\s*[=+\-@]/.test(value) && Number.isNaN(Number(value));
+  const text = isFormula ? `'${value}` : value;
+  return /[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

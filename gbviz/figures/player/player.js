@@ -9,15 +9,7 @@ const PLAYER_HTML = `
   <div class="gbviz-head">
     <div><strong class="gbviz-title"></strong><p class="gbviz-finding"></p></div>
     <button class="gbviz-unzoom" hidden>Reset zoom</button>
-    <details class="gbviz-save">
-      <summary>Download</summary>
-      <div>
-        <select aria-label="Shape of the picture">
-          <option value="page">For half a page</option><option value="slide">For a slide</option>
-        </select>
-        <button value="png">PNG</button><button value="svg">SVG</button><button value="csv">CSV</button>
-      </div>
-    </details>
+    <details class="gbviz-save"></details>
   </div>
   <div class="gbviz-controls" hidden>
     <button class="gbviz-back" aria-label="Step back" title="Step back (←)">
@@ -47,7 +39,7 @@ class Player {
     this.root = parent.appendChild(document.createElement("div"));
     this.root.className = "gbviz";
     this.root.innerHTML = PLAYER_HTML;
-    this.slider = /** @type {HTMLInputElement} */ (this.part("input"));
+    this.slider = /** @type {HTMLInputElement} */ (this.part("input[type=range]"));
     /** @type {Plot} */
     this.plot = new Plot(this.part(".gbviz-plot"), () => {
       this.part(".gbviz-unzoom").hidden = !Object.keys(this.plot.zoom).length;
@@ -64,13 +56,7 @@ class Player {
     this.part(".gbviz-play").onclick = () => (this.timer ? this.jump(this.round) : this.play());
     this.part(".gbviz-unzoom").onclick = () => this.plot.resetZoom();
     this.root.onkeydown = (event) => this.pressed(event);
-    for (const button of this.root.querySelectorAll(".gbviz-save button")) {
-      button.addEventListener("click", () => {
-        const shape = /** @type {"page" | "slide"} */ (this.choice(".gbviz-save select"));
-        download(this.plot, this.title, button.getAttribute("value") ?? "", shape);
-        this.part(".gbviz-save").removeAttribute("open");
-      });
-    }
+    this.downloads = new Downloads(this.part(".gbviz-save"), this.plot);
   }
 
   /** @param {string} selector */
@@ -92,15 +78,15 @@ class Player {
   }
 
   get title() {
-    const film = this.chart?.film;
-    const place = film ? ` · ${film.label.toLowerCase()} ${this.round} of ${this.last}` : "";
-    return this.chart?.title + place;
+    const place = this.chart && placeOf(this.chart, this.round - this.first).toLowerCase();
+    return this.chart?.title + (place ? ` · ${place}` : "");
   }
 
   /** @param {string} json @param {number | null} opening until the viewer picks one; null is the last */
   load(json, opening = null) {
     const chart = readChart(json);
     this.chart = chart;
+    this.downloads.load(chart);
     this.part(".gbviz-controls").hidden = !chart.film;
     this.root.classList.toggle("gbviz-film", Boolean(chart.film));
     this.part("label span").textContent = chart.film?.label ?? "";

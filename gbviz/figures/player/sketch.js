@@ -13,7 +13,7 @@ function panelOf(graph, axis) {
 
 /** @param {Style} trace */
 function canSketch(trace) {
-  return trace.type === "scatter" && !trace.marker?.colorscale && !trace.stackgroup;
+  return trace.type === "scatter" && !trace.marker?.coloraxis && !trace.stackgroup;
 }
 
 /** @param {HTMLCanvasElement} canvas @param {any} graph @param {Style[]} traces */
@@ -36,8 +36,8 @@ function sketch(canvas, graph, traces) {
     if (trace.mode === "markers") sketchMarkers(pen, trace.marker, xs, ys);
     if (trace.mode === "text") {
       Object.assign(pen, { font: `${font.size}px ${font.family}`, fillStyle: font.color });
-      pen.textAlign = "right";
-      pen.fillText(trace.text[0], xs[0], ys[0] + font.size);
+      pen.textAlign = "center";
+      pen.fillText(trace.text[0], xs[0], ys[0] - font.size / 4);
     }
     if (trace.error_y) {
       pen.beginPath();

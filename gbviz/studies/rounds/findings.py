@@ -1,15 +1,18 @@
 """What a replay shows, in sentences with its own numbers."""
 
+import math
+
 from gbviz.arrays import Floats
 from gbviz.core.losses import Huber, SquaredError, Tukey
 from gbviz.models.model import Model, Staged
 from gbviz.studies import wording
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.influence import Influence
-from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.rounds.replay import Replay, held_out_scores
 from gbviz.studies.wording import listed, number
 
 NEAR_BEST = 0.02  # of the least held-out loss
+MEASURES = {"r2": "R² {:z.3f}".format, "mae": lambda value: f"MAE {number(value)}"}
 
 
 def standings(replay: Replay) -> list[str]:
@@ -41,6 +44,21 @@ def _stand(at: int, best: int, losses: Floats, rounds: int) -> str:
         return f"The held-out loss is {excess} its best (round {best})"
     state = "Still learning" if at < best else "Overfitting"
     return f"{state}: the held-out loss is {excess} its best (round {best})"
+
+
+def scores(replay: Replay, opening: str = "Held-out") -> list[str]:
+    """For each round, the held-out score as it goes under a picture's title."""
+    return [
+        f"{opening} " + ", ".join(MEASURES[n](v) for n, v in each.items() if math.isfinite(v))
+        for each in held_out_scores(replay)
+    ] or [""] * (replay.rounds + 1)
+
+
+def rival_scores(first: Replay, second: Replay) -> list[str]:
+    one, other = scores(first, "A: held-out"), scores(second, "B: held-out")
+    rounds = range(max(first.rounds, second.rounds) + 1)
+    pairs = ((one[min(at, first.rounds)], other[min(at, second.rounds)]) for at in rounds)
+    return [" · ".join(filter(None, pair)) for pair in pairs]
 
 
 def common_measure(replay: Replay) -> tuple[str, str]:

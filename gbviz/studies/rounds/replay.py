@@ -57,13 +57,17 @@ class Replay:
         observed: Floats = self.dataset.target[self.dataset.is_test == held_out]
         return self.task.residual(observed, self.predictions(at, held_out=held_out))
 
-    @cached_property
+    @property
     def history(self) -> pd.DataFrame:
         """A row for each round: the mean loss, the mean absolute error, and the residuals' sum.
 
         Held-out rows are scored on their labels as they were before any corruption on purpose.
         """
-        data = self.dataset
+        return self._measured[0]
+
+    @cached_property
+    def _measured(self) -> tuple[pd.DataFrame, list[dict[str, float]]]:
+        data, scores = self.dataset, []
         order = np.argsort(data.is_test, kind="stable")
         labels = np.where(data.is_test, data.clean_target, data.target)[order]
         counts = np.array([data.is_train.sum(), data.is_test.sum()])
@@ -73,9 +77,11 @@ class Replay:
         for at, predicted in enumerate(self.model.stages(data.features.iloc[order])):
             measures = [measure(labels, predicted) for measure in measured]
             sums[at, :, : len(starts)] = np.add.reduceat(measures, starts, axis=1)
+            if counts[1]:
+                scores.append(self.task.measures(labels[counts[0] :], predicted[counts[0] :]))
         means = (sums[:, :2] / np.maximum(counts, 1)).reshape(-1, 4)
         names = ["train_loss", "test_loss", "train_mae", "test_mae", "residual_sum"]
-        return pd.DataFrame(np.column_stack([means, sums[:, 2, 0]]), columns=names)
+        return pd.DataFrame(np.column_stack([means, sums[:, 2, 0]]), columns=names), scores
 
     @property
     def best_round(self) -> int | None:
@@ -104,3 +110,8 @@ class Replay:
         worst = np.argsort(-misfit)[: max(1, int(most * WORST_SHARE))]
         outliers = order[data.is_outlier[order]][: most // 2]
         return np.sort(pd.unique(np.concatenate([worst, outliers, order[:most]]))[:most])
+
+
+def held_out_scores(replay: Replay) -> list[dict[str, float]]:
+    """The task's measures at each round, or nothing without held-out rows."""
+    return replay._measured[1]

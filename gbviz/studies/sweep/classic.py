@@ -11,6 +11,17 @@ class _ClassicSweep(Sweep):
     def cell(self, loss: str, settings: Settings, count: int, repeat: int) -> Cell:
         return Cell(settings, self.corruption, count, repeat)
 
+    def in_training(self, count: int) -> int:
+        data = self.corruption.apply(self.dataset, count)
+        return int((data.is_outlier & data.is_train).sum())
+
+    def describe_outliers(self) -> str:
+        most = max(self.counts)
+        return (
+            f"{super().describe_outliers()} A count includes the held-out rows: "
+            f"of {most} outliers, {self.in_training(most)} are in training."
+        )
+
     def fit(self, cell: Cell) -> Run:
         from gbviz.models.classic import classic_predictions  # XGBoost is slow to import
 

@@ -17,10 +17,12 @@ class Curve:
     name: str  # mentions only what tells this model from the others
     engine: str
     loss: str
+    delta: float  # NaN if it is automatic, or the loss has none
     counts: Floats
     mean: Floats  # over the repeats, as are the next two
     low: Floats
     high: Floats
+    repeats: Floats
 
 
 def sweep_curves(table: pd.DataFrame, measure: str = "r2") -> list[Curve]:
@@ -40,8 +42,9 @@ def sweep_curves(table: pd.DataFrame, measure: str = "r2") -> list[Curve]:
             name += f" on {engine_name(engine)}"
         if deltas_differ and delta:
             name += f", δ = {delta:g}"
-        rows = [(n, sum(own) / len(own), min(own), max(own)) for n, own in sorted(by_count.items())]
-        curves.append(Curve(name, engine, loss, *np.array(rows, dtype=float).T))
+        groups = sorted(by_count.items())
+        rows = [(n, sum(own) / len(own), min(own), max(own), len(own)) for n, own in groups]
+        curves.append(Curve(name, engine, loss, delta or np.nan, *np.array(rows, dtype=float).T))
     return curves
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.data.arguments import check_whole, several
-from gbviz.data.corruption import Corruption, check_count, count_of
+from gbviz.data.corruption import Corruption, check_count, count_of, most_outliers
 from gbviz.data.dataset import Dataset
 from gbviz.errors import FitWarning, InputError
 from gbviz.models.examples import Examples
@@ -71,6 +71,10 @@ class Sweep:
     def describe_outliers(self) -> str:
         return f"{wording.describe_data(self.dataset)} Outliers: {self.corruption}."
 
+    def in_training(self, count: int) -> int:
+        """How many of that many outliers the models are fitted on."""
+        return count
+
     def models(self) -> list[tuple[str, Settings]]:
         """Each curve's loss name and settings."""
         models = []
@@ -87,7 +91,7 @@ class Sweep:
 
     def cell(self, loss: str, settings: Settings, count: int, repeat: int) -> Cell:
         if count == 0:  # with nothing spoiled, many rows share one fit
-            return Cell(settings, Corruption(), 0, 0)
+            return Cell(settings, self.corruption, 0, 0)
         return Cell(settings, self.corruption, int(count), repeat, loss == ORACLE)
 
     def rows(self) -> list[tuple[str, int, Cell]]:
@@ -153,7 +157,8 @@ def _delta(cell: Cell) -> float:
 
 def default_counts(dataset: Dataset, top_percent: float = 30) -> tuple[int, ...]:
     percents = [percent for percent in PERCENTS if percent < top_percent] + [top_percent]
-    return tuple(sorted({count_of(dataset, percent) for percent in percents}))
+    counts = {count_of(dataset, percent) for percent in percents}
+    return tuple(sorted(counts if max(counts) else {0, min(1, most_outliers(dataset))}))
 
 
 def plan_sweep(dataset: Dataset, counts: Iterable[int] | None = None, **options: Any) -> Sweep:

@@ -1,0 +1,53 @@
+"""A chart's results as tidy tables, which the player saves as CSV."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Ints
+from gbviz.data.dataset import Dataset
+from gbviz.figures.chart import Table
+
+
+def table_of(parts: Iterable[Table]) -> Table:
+    """The parts, one below the other. A single value stands for a column of that value."""
+    columns: dict[str, list[Any]] = {}
+    for part in parts:
+        for name, values in zip(part, np.broadcast_arrays(*part.values()), strict=True):
+            columns.setdefault(name, []).append(values.ravel())
+    return {name: _column(np.concatenate(each)) for name, each in columns.items()}
+
+
+def frame_table(frame: pd.DataFrame) -> Table:
+    return {str(name): _column(values.to_numpy()) for name, values in frame.items()}
+
+
+def rows_table(data: Dataset, rows: Ints, *features: int) -> Table:
+    """Which rows these are, the features at those positions, and their labels."""
+    table: Table = {"row": rows} if data.lines is None else {"line": data.lines[rows]}
+    table["set"] = np.where(data.is_test[rows], "held out", "training").tolist()
+    table["outlier"] = _column(data.is_outlier[rows])
+    for index in features:
+        values = data.features.iloc[rows, index]
+        table[feature_column(data, index)] = _column(values.to_numpy())
+    return table | {"observed": data.target[rows]}
+
+
+def rows_name(shown: int, total: int) -> str:
+    return "rows" if shown >= total else "sampled rows"
+
+
+def feature_column(data: Dataset, index: int) -> str:
+    """With a prefix, so that no name of the user's is taken for one of ours."""
+    return f"feature_{data.features.columns[index]}"
+
+
+def _column(values: np.ndarray[Any, Any]) -> Any:
+    if values.dtype.kind in "iuf":
+        return values
+    if values.dtype.kind in "Ub":
+        return values.tolist()
+    cells = pd.Series(values)
+    return cells.astype(str).where(cells.notna(), "").tolist()
