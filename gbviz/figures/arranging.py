@@ -58,7 +58,10 @@ def arranged(
         spans.append((unit * sum(shares[:c]) + sum(gaps[:c]), unit * shares[c]))
     spans += [(inner * (1 - aside), inner * aside)] * bool(aside)
     flats = [_level(panel, span[1]) for panel, span in zip(panels, spans, strict=True)]
-    headings = [wrapped(p.heading, s[1], TYPE + 0.5, 2) for p, s in zip(panels, spans, strict=True)]
+    headings = [
+        wrapped(p.heading, s[1] + EDGE - 4, TYPE + 0.5, 2)
+        for p, s in zip(panels, spans, strict=True)
+    ]
     row_of = [r for r, _ in cells] + [len(rows) - 1] * bool(aside)
     below = _most((r, room) for r, (_, room) in zip(row_of, flats, strict=True))
     above = ABOVE + LINE * (max(map(len, headings)) - 1)
@@ -96,7 +99,7 @@ def with_legend(layout: Style, names: Sequence[str], width: int, *, exact: bool 
         if exact:
             legend = legend | {"entrywidthmode": "fraction", "entrywidth": 0.999 / columns}
     added = 6 + LEGEND_LINE * lines
-    legend = legend | {"maxheight": 2 * added}
+    legend = legend | {"maxheight": 3 * added}
     taller = {"height": layout["height"] + added, "margin": margin | {"t": margin["t"] + added}}
     return layout | taller | {"showlegend": True, "legend": legend}
 
@@ -142,7 +145,7 @@ def _upright(panel: Labels, height: int, is_first: bool) -> tuple[Style, int]:
         return {}, EDGE
     lines = wrapped(panel.y_name, height + 24, TYPE, 3)
     has_ticks = is_first or panel.y.get("showticklabels", True)
-    room = round(14 + LINE * len(lines) + has_ticks * max(4 * DIGIT, _longest_tick(panel.y)))
+    room = round(14 + LINE * len(lines) + has_ticks * max(5 * DIGIT, _longest_tick(panel.y)))
     return axis_title("<br>".join(lines)) | {"showticklabels": has_ticks}, room
 
 
@@ -163,7 +166,7 @@ def _longest_tick(axis: Style) -> float:
     if "ticktext" in axis:
         return max((breadth(html.unescape(text), TYPE) for text in axis["ticktext"]), default=0)
     if axis.get("type") == "log":
-        return 6 * DIGIT
+        return DIGIT * max(5, 2 - math.ceil(float(axis["range"][0])))
     low, high = sorted(axis["range"])
     top, step = (math.floor(math.log10(v or 1)) for v in (max(-low, high), (high - low) / 4))
     if abs(top) > theme.AXIS["minexponent"]:  # then 1.25M

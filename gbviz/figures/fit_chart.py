@@ -143,7 +143,7 @@ class FitPanels:
 
 def fit_chart(replay: Replay, feature: str | int | None = None) -> Chart:
     view = FitPanels([replay], feature)
-    panels = Panels(Row(198, (1, 1)), Row(114, (2.2, 1)))
+    panels = Panels(Row(192, (1, 1)), Row(124, (2.2, 1)))
     panels.tables = view.tables()
     heading = "Data and prediction" if view.is_line else "Actual against predicted"
     left = view.predictions(panels, 0, heading, "predictions")

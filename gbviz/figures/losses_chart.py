@@ -77,4 +77,5 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
     caption += " Absolute and quantile loss are multiplied by δ, to give all losses the same units."
     caption += " The end bars of the histogram take in all residuals beyond them."
     finding = findings.influence_finding(influence)
-    return panels.chart("How each loss treats a residual", finding, caption)
+    score = findings.score_line(influence.held_out)
+    return panels.chart("How each loss treats a residual", finding, caption, scores=[score])

@@ -21,6 +21,7 @@ from gbviz.figures.theme import Style
 PHONE, PAGE, ALONE, WIDE = 360, 500, 640, 1000
 NARROW_HEIGHT, ALONE_HEIGHT = 210, 320
 LONGEST_ENTRY = 54
+FINEST = 1e-6  # of an axis: the player's float32 can tell no smaller part
 FEW = 6  # on a shorter axis, plotly would put ticks between the whole numbers
 
 
@@ -182,7 +183,8 @@ def axis(name: str, *values: Any, pad: float = 0.05, **style: Any) -> Style:
         ends = [each.take(frames, axis=0, mode="clip") for each in moving]
         ends += [np.tile([a.min(), a.max()], (len(frames), 1)) for a in still if len(a)]
         values = (np.hstack(ends),)
-        style["fitted"] = Moving(_padded(_ends(Moving(values[0])), pad))
+        ranges = _padded(_ends(Moving(values[0])), pad)
+        style["fitted"] = Moving(ranges + FINEST * np.ptp(ranges) * np.array([-1, 1]))
     return {"name": name} | ({"range": span(*values, pad=pad)} if values else {}) | style
 
 
@@ -213,7 +215,7 @@ def evenly(count: int, *values: Any, pad: float = 0.0) -> Floats:
 
 def _finite(values: Any) -> Floats:
     array = np.ravel(np.asarray(values, dtype=float))
-    return array[np.isfinite(array)]
+    return np.extract(np.isfinite(array), array)
 
 
 def _ends(moving: Moving) -> Floats:

@@ -41,7 +41,7 @@ class Stage:
 
     def residuals(self, group: Group | None = None) -> Moving:
         """Of a group, or of all the rows."""
-        pick = group and np.flatnonzero(group.rows)
+        pick = np.flatnonzero(group.rows) if group else None
         observed = self.observed(group) if group else self.data.target
         residual, zero = self.replay.task.residual, np.zeros(1)
         return Moving(self.frames, residual(observed, zero), residual(zero, zero + 1).item(), pick)

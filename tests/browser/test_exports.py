@@ -1,6 +1,7 @@
 """The files that gbviz writes, opened from disk with no network."""
 
 import ast
+import html
 import re
 
 import numpy as np
@@ -11,13 +12,34 @@ from click.testing import CliRunner
 import gbviz
 from gbviz.cli import main
 from gbviz.export.demo_pages import STAGINGS
+from gbviz.export.figure_file import write_figure
+from gbviz.figures import player
+from gbviz.figures.fit_chart import fit_chart
 from gbviz.scenes.lessons import LESSONS
+from tests.figures.gallery import AREA, gallery, houses
 
 FILE = "<img src=x onerror=hit()> {{ 7*7 }} 'a\".csv"
 TARGET = "</script><script>hit()</script>"
 COLUMNS = ["**bold** [a](b) $x$", "{{ 7*7 }} \"'<b>", "=1+1"]
 CELLS = ["<script>hit()</script>", "{% raw %} <!-- `q`", "=1+1"]
 PHONE = {"width": 390, "height": 800}
+# The labels of a figure that print over another, over a neighbouring panel, or off the picture.
+CLASHES = """async ({ data, layout }) => {
+  const graph = await Plotly.newPlot(document.body, data, layout, { staticPlot: true });
+  const boxes = (selector) => [...graph.querySelectorAll(selector)]
+    .map((each) => [each.textContent, each.getBoundingClientRect()]).filter(([, box]) => box.width);
+  const shared = (a, b, from, to) => Math.min(a[to], b[to]) - Math.max(a[from], b[from]);
+  const meet = (a, b) => shared(a, b, "left", "right") > 2 && shared(a, b, "top", "bottom") > 2;
+  const labels = boxes(".infolayer text, .yaxislayer-above text");
+  const [[, all]] = boxes(".main-svg");
+  const isCut = (box) => shared(box, all, "left", "right") < box.width - 1 ||
+    shared(box, all, "top", "bottom") < box.height - 1;
+  return [
+    ...labels.filter(([, a]) => isCut(a) || labels.some(([, b]) => a !== b && meet(a, b))),
+    ...boxes("[class*=title] text, .legend text")
+      .filter(([, a]) => boxes(".gridlayer").some(([, b]) => meet(a, b))),
+  ].map(([text]) => text);
+}"""
 
 
 def run(*arguments):
@@ -152,6 +174,50 @@ def test_an_html_figure_draws_offline(page, tmp_path):
     )
     open_offline(page, tmp_path / "f.html")
     assert_drawn(page, 1)
+
+
+def test_no_label_prints_over_another_with_long_names_and_prices(page):
+    page.add_script_tag(content=player.plotly_script())
+    drawn = gallery()
+    pictures = {name: draw() for name, draw in drawn.items()}
+    pictures["alone"] = drawn["rounds"](panel="residuals", title="A title of many words. " * 5)
+    clashes = {
+        name: page.evaluate(f"json => ({CLASHES})(JSON.parse(json))", figure.to_json())
+        for name, figure in pictures.items()
+    }
+    assert {name: labels for name, labels in clashes.items() if labels} == {}
+
+
+def test_the_menu_saves_one_panel_with_a_title_and_the_rounds_own_numbers(page, tmp_path):
+    X, y = houses()
+    model = gbviz.BoostingRegressor(n_estimators=60)
+    replay = gbviz.replay(model, X[[AREA]][:110], y[:110], X[[AREA]][110:], y[110:])
+    write_figure(fit_chart(replay), tmp_path / "fit.html")
+    open_offline(page, tmp_path / "fit.html")
+    page.locator("input[type=range]").fill("40")
+
+    def save(button):
+        page.get_by_text("Download").click()
+        page.get_by_label("Shape of the picture").select_option("One panel: histogram")
+        page.get_by_label("Title of the picture").fill("<b>Mine</b> & $x$")
+        with page.expect_download() as download:
+            page.get_by_role("button", name=button).click()
+        return download.value.path()
+
+    texts = [
+        html.unescape(each) for each in re.findall(r">([^<]+)<", save("SVG").read_text("utf-8"))
+    ]
+    python = gbviz.figures.rounds(replay, 40, panel="histogram", title="Mine").layout
+    assert {"<b>Mine</b> & $x$", python.title.subtitle.text, "Training residuals"} <= set(texts)
+    assert "Loss by round" not in texts
+
+    rows, bins = pd.read_csv(save("CSV: rows")), pd.read_csv(save("CSV: histogram"))
+    assert set(rows["round"]) == {40}
+    assert np.allclose(rows[[f"feature_{AREA}", "observed"]], np.c_[X[AREA], y])
+    residuals = replay.residuals(40)
+    assert np.allclose(rows.query("set == 'training'")["residual"], residuals, rtol=0, atol=0.2)
+    edges = [bins["residual_from"][0] - 1, *bins["residual_to"][:-1], bins["residual_to"].max() + 1]
+    assert bins["training_rows"].tolist() == np.histogram(residuals, edges)[0].tolist()
 
 
 def test_a_replay_in_a_notebook_plays_offline(page, tmp_path):

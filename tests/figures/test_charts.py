@@ -80,8 +80,8 @@ def test_a_round_shows_staged_predicts_numbers_on_axes_that_fit_it(kind):
     assert np.abs(trace(fifth, "Pull on next tree", "x2").error_y.array).max() == pytest.approx(0.2)
     for figure, at in ((first, 0), (fifth, 5)):
         low, high = figure.layout.yaxis2.range
-        assert np.ptp(replay.residuals(at)) / (high - low) == pytest.approx(1 / 1.16)
-    assert fit_chart(replay).layout["yaxis2"]["range"] == list(first.layout.yaxis2.range)
+        assert np.ptp(replay.residuals(at)) / (high - low) == pytest.approx(1 / 1.16, rel=1e-4)
+    assert np.allclose(fit_chart(replay).layout["yaxis2"]["range"], first.layout.yaxis2.range, 1e-4)
 
 
 def test_inside_a_round_the_parts_make_the_sum():

@@ -6,7 +6,7 @@ from sklearn.metrics import mean_absolute_error, r2_score
 import gbviz
 from gbviz.data import builtin
 from gbviz.studies.sweep.curves import sweep_finding
-from gbviz.studies.sweep.plan import plan_sweep
+from gbviz.studies.sweep.plan import default_counts, plan_sweep
 
 DATA = builtin.load("friedman", rows=210)
 X, Y = DATA.features, DATA.target
@@ -48,6 +48,16 @@ def test_one_more_count_or_loss_adds_cells_and_changes_none():
         ).cells()
     )
     assert before < after
+
+
+def test_the_smallest_sweep_reaches_one_outlier():
+    assert default_counts(builtin.load("steps"), 1) == (0, 1)
+
+
+def test_a_cell_without_outliers_still_knows_their_kind():
+    one, other = (plan_sweep(DATA, [0], kind=kind).cells() for kind in ("shift", "decimal"))
+    assert {cell.corruption.kind for cell in other} == {"decimal"}
+    assert len(one) == 2  # the repeats share a fit
 
 
 def test_the_first_curve_comes_first():

@@ -13,12 +13,15 @@ const DOWNLOADS_HTML = `
   </div>`;
 
 class Downloads {
+  offer = "";
+
   /** @param {HTMLElement} menu @param {Plot} plot */
   constructor(menu, plot) {
     menu.innerHTML = DOWNLOADS_HTML;
     this.plot = plot;
     this.shape = /** @type {HTMLSelectElement} */ (menu.querySelector("select"));
-    [this.title, this.fits] = menu.querySelectorAll("input");
+    this.title = menu.querySelectorAll("input")[0];
+    this.fits = menu.querySelectorAll("input")[1];
     this.tables = /** @type {HTMLElement} */ (menu.querySelector(".gbviz-tables"));
     menu.onclick = ({ target }) => {
       if (!(target instanceof HTMLButtonElement)) return;

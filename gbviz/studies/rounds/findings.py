@@ -46,12 +46,15 @@ def _stand(at: int, best: int, losses: Floats, rounds: int) -> str:
     return f"{state}: the held-out loss is {excess} its best (round {best})"
 
 
+def score_line(measures: dict[str, float], opening: str = "Held-out") -> str:
+    """As it goes under a picture's title."""
+    shown = [MEASURES[name](value) for name, value in measures.items() if math.isfinite(value)]
+    return f"{opening} {', '.join(shown)}" if shown else ""
+
+
 def scores(replay: Replay, opening: str = "Held-out") -> list[str]:
-    """For each round, the held-out score as it goes under a picture's title."""
-    return [
-        f"{opening} " + ", ".join(MEASURES[n](v) for n, v in each.items() if math.isfinite(v))
-        for each in held_out_scores(replay)
-    ] or [""] * (replay.rounds + 1)
+    measured = held_out_scores(replay) or [{}] * (replay.rounds + 1)
+    return [score_line(each, opening) for each in measured]
 
 
 def rival_scores(first: Replay, second: Replay) -> list[str]:

@@ -8,7 +8,7 @@ from gbviz.arrays import Floats
 from gbviz.core import weights
 from gbviz.core.losses import Huber, ResidualLoss
 from gbviz.models.parameters import Delta
-from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.rounds.replay import Replay, held_out_scores
 
 WORST = 0.01
 
@@ -19,6 +19,7 @@ class Influence:
     delta: float  # one for all losses, so that their shapes compare
     spread: float
     losses: dict[str, ResidualLoss]
+    held_out: dict[str, float]  # the scores of the fit that has these residuals
 
     @property
     def worst_rows(self) -> int:
@@ -48,7 +49,8 @@ class Influence:
 def influence(replay: Replay, at: int | None = None, delta: Delta | None = None) -> Influence:
     """The losses of a residual, a typed one included, on the training residuals of a round."""
     settings = replay.model.settings
-    residuals = replay.residuals(replay.check_round(at))
+    at = replay.check_round(at)
+    residuals, scores = replay.residuals(at), held_out_scores(replay)
     spread = replay.model.link.spread
     delta = settings.delta if delta is None else delta
     if delta == "auto":
@@ -56,4 +58,4 @@ def influence(replay: Replay, at: int | None = None, delta: Delta | None = None)
     names = dict.fromkeys([*settings.task.losses, settings.loss])
     losses = {name: replace(settings, loss=name, delta=delta).make_loss(spread) for name in names}
     drawn = {name: loss for name, loss in losses.items() if isinstance(loss, ResidualLoss)}
-    return Influence(residuals, float(delta), spread, drawn)
+    return Influence(residuals, float(delta), spread, drawn, scores[at] if scores else {})
