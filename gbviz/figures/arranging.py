@@ -92,7 +92,7 @@ def with_legend(layout: Style, names: Sequence[str], width: int, *, exact: bool 
         return layout | {"showlegend": False}
     margin, legend = layout["margin"], layout["legend"]
     entries = [LEGEND_KEY + breadth(html.unescape(name), TYPE - (not exact)) for name in names]
-    room, lines = width - margin["l"], 1
+    room, lines = width - margin["l"] - margin["r"], 1
     if sum(entries) > room:
         columns = max(1, int(room / max(entries)))
         lines = math.ceil(len(names) / columns)

@@ -102,7 +102,8 @@ def error_axis(name: str, curves: Sequence[Floats], may_be_log: bool) -> tuple[S
         power = int(np.floor(np.log10(ends[0])))
         steps = [float(f"{digit}e{power + up}") for up in range(3) for digit in (1, 3)]
         ticks = {"tickvals": steps}
-    ticks["tickformat"] = "~g" if ends[0] > 1e-4 and ends[1] < 1e5 else "~s"
+    form = ".4~g" if ends[0] > 1e-4 and ends[1] < 1e4 else ".4~s"
+    ticks |= {"tickformat": form, "hoverformat": form}  # listed ticks take the second
     return axis(name, type="log", range=np.log10(ends).tolist(), **ticks), ends
 
 
