@@ -9,15 +9,16 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Ints
+from gbviz.arrays import Ints, Mask
 from gbviz.data.dataset import Dataset
 from gbviz.data.phrases import counted
 from gbviz.data.reading import Table
-from gbviz.data.reading.wording import quoted, some_lines, some_texts
+from gbviz.data.reading.spelling import NUMBER
+from gbviz.data.reading.wording import quoted, some_cells, some_lines, some_texts
 from gbviz.errors import InputError
 
 ROW_ID, CONSTANT, EMPTY, FREE_TEXT = "row id", "constant", "empty", "free text"
-EXCLUDED = "excluded"
+MIXED, EXCLUDED = "numbers mixed with text", "excluded"
 
 _ID_NAME = re.compile(
     r"(?i:#|no\.?|nr\.?|row|index|idx|key|unnamed: \d+|__index_level_\d+__|(row|record|serial)\W?_?"
@@ -84,9 +85,7 @@ def select(
     if both := sorted(included & excluded):
         raise InputError(f"Cannot both include and exclude {some_texts(both)}.")
     if not _holds_numbers(frame[target]):
-        candidates = target_candidates(table)
-        advice = f"Choose from {some_texts(candidates, 10)}." if candidates else "No column does."
-        raise InputError(f"The target must hold numbers, and {quoted(target)} does not. {advice}")
+        raise InputError(_no_numbers_message(table, target))
 
     labels = frame[target].to_numpy(dtype=np.float64, na_value=np.nan)
     rows = np.flatnonzero(np.isfinite(labels))
@@ -154,8 +153,24 @@ def _fault(name: str, column: pd.Series) -> str | None:
         if share == 1 and not has_spaces:
             return ROW_ID
         if share > 0.9 or (share > 0.5 and len(present) >= 5 * _FEWEST_FOR_TEXT):
-            return FREE_TEXT
+            return MIXED if _offenders(present).any() else FREE_TEXT
     return None
+
+
+def _offenders(column: pd.Series) -> Mask:
+    """In text that is mostly numbers, the cells that are none, or else those in another unit."""
+    none = np.zeros(len(column), dtype=bool)
+    if column.dtype.kind != "O":
+        return none
+    cells, present = column.astype("str").str.strip(), column.notna().to_numpy()
+    is_number = cells.str.fullmatch(NUMBER).to_numpy(dtype=bool)
+    numbers = cells[is_number]
+    if 2 * len(numbers) <= present.sum() and 2 * numbers.nunique() <= cells.nunique():
+        return none
+    if (words := present & ~is_number).any():
+        return np.asarray(words)
+    units = cells.str.replace(r"[-+()0-9.,' ]", "", regex=True)
+    return np.asarray(present & (units != units.mode()[0]))
 
 
 def _distinct_share(present: pd.Series) -> float:
@@ -170,6 +185,16 @@ def _counts_rows(column: pd.Series) -> bool:
         # A saved index keeps its numbers when rows are shuffled.
         values = np.sort(values)
     return bool(values[0] in (0, 1) and (np.diff(values) == 1).all())
+
+
+def _no_numbers_message(table: Table, target: str) -> str:
+    message = f"The target must hold numbers, and {quoted(target)}"
+    column, candidates = table.frame[target], target_candidates(table)
+    if (odd := _offenders(column)).any():
+        cells = some_cells(column[odd].tolist(), table.lines[odd])
+        return f"{message} also holds {cells}. Empty these cells, or write them like the others."
+    advice = f"Choose from {some_texts(candidates, 10)}." if candidates else "No column does."
+    return f"{message} does not. {advice}"
 
 
 def _no_features_message(target: str, left_out: dict[str, str]) -> str:

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,3 +89,18 @@ def test_rows_without_a_finite_target_are_set_aside():
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         select(table(x=COUNT), "y", **options)
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"), [("{}.5", "<0.1"), ("£{}", "POA"), ("{} kg", "300 g"), ("3", "5+")]
+)
+def test_a_target_of_mostly_numbers_is_refused_by_its_other_cells(usual, odd):
+    cells = [usual.format(n) if n % 20 else odd for n in COUNT]
+    cells[1] = None
+    with pytest.raises(InputError, match=re.escape(f'holds "{odd}" on lines 2, 22 and 42.')):
+        select(table(price=cells), "price")
+
+
+def test_numbers_mixed_with_text_are_not_called_free_text():
+    source = table(x=NOISE, dose=[f"{n}.5" if n % 10 else "<0.1" for n in COUNT])
+    assert select(source, "y").left_out == {"dose": "numbers mixed with text"}

@@ -5,11 +5,15 @@ from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gbviz.arrays import Floats, Ints, Mask
-from gbviz.data.reading.wording import quoted, some_lines, some_texts
+from gbviz.data.reading.grid import mask, matches
+from gbviz.data.reading.wording import quoted, some_cells
 
 STRAY_SHARE = 0.05
+_MOST_STAND_INS = 5
+_MOST_LEVELS = 12  # as many as school years or months
 
 
 @dataclass(frozen=True)
@@ -24,12 +28,34 @@ class Column:
         row = int(where.argmax())
         return f"{quoted(self.cells[row].as_py())} on line {self.lines[row]}"
 
+    def mention_all(self, where: Mask) -> str:
+        return some_cells(self.cells.filter(where).to_pylist(), self.lines[where])
+
     def stray_note(self, strays: Mask, expected: str) -> str:
-        texts = self.cells.filter(strays).unique().to_pylist()
         return (
-            f"Column {quoted(self.name)} holds {expected}, so took {some_texts(texts, 3)} "
-            f"on {some_lines(self.lines[strays])} as missing."
+            f"Column {quoted(self.name)} holds {expected}, so took {self.mention_all(strays)} "
+            "as missing."
         )
+
+    def stand_ins(self, strays: Mask, good: Mask) -> Mask:
+        """The strays that are a repeated word, such as POA, in the place of a measurement.
+
+        Beside a few levels, as "studio" is beside 1, 2 and 3, a word is a category. With a digit,
+        as in "<0.1" or "5+", it tells a size, and to drop it would bias the rest.
+        """
+        none = np.zeros_like(strays)
+        if not strays.any():
+            return none
+        values = self.cells.filter(good)
+        levels = len(values.unique())
+        are_varied = levels > _MOST_LEVELS or levels > max(4, 0.7 * len(values))
+        are_amounts = levels > 4 and matches(values, r".*[0-9][.,][0-9].*|.*[$€£¥%].*").any()
+        words = pc.utf8_lower(self.cells)
+        tally = pc.value_counts(words.filter(strays & matches(words, "[^0-9]+")))
+        repeated = tally.field("values").filter(pc.greater(tally.field("counts"), 1))
+        if not (are_varied or are_amounts) or len(repeated) > min(_MOST_STAND_INS, levels / 3):
+            return none
+        return mask(pc.is_in(words, repeated))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,9 @@
 """Reads a column of dates, with or without times."""
 
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -15,7 +19,6 @@ from gbviz.errors import InputError
 
 MOMENT = "datetime64[us]"
 _ANY_DATE = without_groups(*DATES)
-_FIELDS = ("year", "month", "day", "left", "right", "hour", "minute", "second", "half", "zone")
 _CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068, and 69 is 1969
 
 
@@ -29,11 +32,12 @@ def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Readi
     try:
         return Reading(np.array(pc.cast(distinct, pa.timestamp("us")))[rows])
     except pa.ArrowInvalid:
-        fields = _fields(distinct)
+        fields = fields_of(distinct, DATES)
 
     by_day, by_month = (_moments(fields, order)[rows] for order in (True, False))
     present, valid = mask(cells.is_valid()), ~np.isnat(by_day) | ~np.isnat(by_month)
-    if not are_few(present & ~valid, valid):
+    stand_ins = column.stand_ins(present & ~valid, valid)
+    if not are_few(present & ~valid & ~stand_ins, valid):
         note = f"Kept column {quoted(column.name)} as text: {column.mention(present & ~valid)}"
         return Reading(None, [f"{note} is not a date."])
 
@@ -50,7 +54,7 @@ def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Readi
         )
     values = by_day if order else by_month
     strays = present & np.isnat(values)
-    if not are_few(strays, ~np.isnat(values)):
+    if not are_few(strays & ~stand_ins, ~np.isnat(values)):
         raise InputError(
             f"In column {quoted(column.name)}, {column.mention(strays & valid)} cannot start with "
             f"the {'day' if order else 'month'}. {SET_DAY_FIRST} the other way."
@@ -67,6 +71,8 @@ def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Readi
         )
     if np.nan_to_num(fields["zone"]).any():
         notes.append(f"Converted the times in {name} to UTC.")
+    if (named := (fields["place"] > 0)[rows]).any():  # CST is in America, and in China too
+        notes.append(f"Ignored the names of time zones in {name}, as in {column.mention(named)}.")
     return Reading(values, notes, day_first=proven)
 
 
@@ -82,10 +88,10 @@ def _proven_order(column: Column, by_day: np.ndarray, by_month: np.ndarray) -> b
     return True if only_day.any() else False if only_month.any() else None
 
 
-def _fields(cells: pa.Array) -> dict[str, Floats]:
-    """Each part of each date as a number; NaN where a cell lacks it."""
-    fields = {name: np.full(len(cells), np.nan) for name in _FIELDS}
-    for pattern in DATES:
+def fields_of(cells: pa.Array, patterns: Sequence[str]) -> dict[str, Floats]:
+    """Each part of each date or time as a number; NaN where a cell lacks it."""
+    fields: dict[str, Floats] = defaultdict(lambda: np.full(len(cells), np.nan))
+    for pattern in patterns:
         fits = matches(cells, without_groups(pattern)) & np.isnan(fields["year"])
         if fits.any():
             found = pc.extract_regex(cells.filter(fits), f"^{pattern}$")
@@ -100,11 +106,21 @@ def _number(field: str, text: str) -> float:
     if not text:
         return np.nan
     if field == "half":
-        return 12 if text.lower() == "pm" else 0
+        return 12 if text[0] in "pP" else 0
+    if field == "place":  # only that there is one
+        return 1
     if field == "zone":  # minutes ahead of UTC
-        digits = text[1:].replace(":", "") if text[0] in "+-" else "00"
-        return (int(digits[:2]) * 60 + int(digits[2:] or 0)) * (-1 if text[0] == "-" else 1)
-    return MONTHS.index(text[:3].lower()) + 1 if text.isalpha() else float(text)
+        offset = re.search(r"([-+])([0-9]{1,2}?):?([0-9]{2})?$", text)
+        return int(f"{offset[1]}1") * (int(offset[2]) * 60 + int(offset[3] or 0)) if offset else 0
+    return MONTHS.index(text[:3].lower()) + 1 if text.isalpha() else float(text.replace(",", "."))
+
+
+def seconds_of_day(fields: dict[str, Floats]) -> Floats:
+    """NaN where no clock shows that time, and 0 where there is no time."""
+    hour, minute, second = (np.nan_to_num(fields[name]) for name in ("hour", "minute", "second"))
+    hour = np.where(np.isnan(fields["half"]) | (hour > 12), hour, hour % 12 + fields["half"])
+    seconds = (hour * 60 + minute) * 60 + second
+    return np.where((hour <= 24) & (minute < 60) & (second < 61), seconds, np.nan)
 
 
 def _moments(fields: dict[str, Floats], day_first: bool) -> np.ndarray:
@@ -114,15 +130,12 @@ def _moments(fields: dict[str, Floats], day_first: bool) -> np.ndarray:
     year = np.where(year < 100, year + np.where(year < _CENTURY_PIVOT, 2000, 1900), year)
     month = np.fmax(fields["month"], fields[month_side])
     day = np.nan_to_num(np.fmax(fields["day"], fields[day_side]), nan=1)
-    hour, minute, second, zone = (
-        np.nan_to_num(fields[name]) for name in ("hour", "minute", "second", "zone")
-    )
-    exists = (hour <= 24) & (minute < 60) & (second < 61) & (month <= 12) & (day <= 31)
-    hour = np.where(np.isnan(fields["half"]), hour, hour % 12 + np.nan_to_num(fields["half"]))
+    seconds = seconds_of_day(fields) - 60 * np.nan_to_num(fields["zone"])
+    exists = ~np.isnan(seconds) & (month <= 12) & (day <= 31)
 
     calendar = pd.DataFrame({"year": np.where(exists, year, 2000), "month": month, "day": day})
     days = pd.to_datetime(calendar.fillna(1), errors="coerce").to_numpy().astype(MOMENT)
-    microseconds = np.rint(((hour * 60 + minute - zone) * 60 + second) * 1e6)
+    microseconds = np.rint(np.nan_to_num(seconds) * 1e6)
     return np.where(
         exists, days + microseconds.astype("timedelta64[us]"), np.datetime64("NaT", "us")
     )

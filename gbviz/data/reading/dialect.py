@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gbviz.data.reading.options import SPACES
-from gbviz.data.reading.spelling import Kind, kind_of
+from gbviz.data.reading.spelling import COMMENT_MARKS, Kind, kind_of
 
 ONE_COLUMN = "\x1f"  # a separator that text does not hold
 _SEPARATORS = ("\t", ";", "|", ",")  # rarest in ordinary text first, which breaks ties
@@ -27,8 +27,7 @@ class Dialect:
 
     def split(self, lines: Iterable[str], *, strict: bool = False) -> Iterator[list[str]]:
         if self.separator == SPACES:
-            # NumPy writes "# " before the column names.
-            lines = (line.replace("\t", " ").strip().removeprefix("# ") + "\n" for line in lines)
+            lines = map(self._between_spaces, lines)
         return csv.reader(
             lines,
             delimiter=self.separator,
@@ -37,6 +36,12 @@ class Dialect:
             skipinitialspace=True,
             strict=strict,
         )
+
+    def _between_spaces(self, line: str) -> str:
+        line = line.replace("\t", " ").strip()
+        if line.startswith(COMMENT_MARKS) and line.count(self.quote) % 2:
+            line = line.replace(self.quote, "")  # a comment ends with its line
+        return line + "\n"
 
 
 @dataclass(frozen=True)
@@ -52,9 +57,17 @@ class _Trial:
 
 
 def find_dialect(sample: str, separator: str | None) -> Dialect:
-    lines = [line + "\n" for line in sample.split("\n") if line.strip()][:_SAMPLE_ROWS]
-    lines = [line for line in lines if not line.startswith("#")] or lines
-    return _with_quoting(separator or _find_separator(lines), lines)
+    lines = [line + "\n" for line in sample.split("\n") if line.strip()]
+    rows = _without(COMMENT_MARKS, lines)
+    # Above a single column, "% fat" is a name, and no comment.
+    if not separator and _is_one_column(_without(("#",), lines)):
+        separator = ONE_COLUMN
+    return _with_quoting(separator or _find_separator(rows), rows)
+
+
+def _without(marks: tuple[str, ...], lines: list[str]) -> list[str]:
+    plain = (line for line in lines if not line.lstrip(" ").startswith(marks))
+    return list(islice(plain, _SAMPLE_ROWS)) or lines[:_SAMPLE_ROWS]
 
 
 def usual_width(sample: str, dialect: Dialect) -> int:
@@ -63,8 +76,6 @@ def usual_width(sample: str, dialect: Dialect) -> int:
 
 
 def _find_separator(lines: list[str]) -> str:
-    if _is_one_column(lines):
-        return ONE_COLUMN
     trials = [_try(separator, lines) for separator in _SEPARATORS]
     reach = max(trial.reach for trial in trials)
     best = max(

@@ -14,8 +14,7 @@ from gbviz.data.reading.source import FORMATS
 from gbviz.errors import InputError
 
 _BYTES_A_CELL = 32  # what the loader takes for each cell of the block, empty or not
-_XLSX_INDEX, _ODS_CONTENT = "xl/workbook.xml", "content.xml"
-_XLSX_TEXTS = "xl/sharedStrings.xml"
+_XLSX_RELATIONS, _ODS_CONTENT = "_rels/.rels", "content.xml"
 
 _XLSX_TAG = re.compile(
     rb"""<(?:\w+:)?(?P<name>row|c)\b
@@ -29,24 +28,23 @@ _ODS_REPEAT = re.compile(rb"""number-(?:rows|columns)-repeated\s*=\s*["']([0-9]{
 
 
 def check_archive(archive: ZipFile, limits: Limits) -> None:
-    names = archive.namelist()
-    if _XLSX_INDEX not in names and _ODS_CONTENT not in names:
-        raise InputError(f"The file is a zip archive, but not an xlsx or ods workbook. {FORMATS}")
     limits.check_bytes(sum(part.file_size for part in archive.infolist()), "Unpacked, the workbook")
     if archive.testzip():  # also catches a part that is larger than it claims
         raise InputError("The workbook is damaged. Save it again.")
-    if _ODS_CONTENT in names:
-        _check_ods(archive.read(_ODS_CONTENT), limits)  # all its sheets load at once
+    if content := _part(archive, _ODS_CONTENT):
+        _check_ods(content, limits)  # all its sheets load at once
+    elif not _xlsx_index(archive):
+        raise InputError(f"The file is a zip archive, but not an xlsx or ods workbook. {FORMATS}")
 
 
 def check_sheet(archive: ZipFile, sheet: str, limits: Limits) -> None:
-    if _XLSX_INDEX not in archive.namelist():
+    if not (index := _xlsx_index(archive)):
         return
-    content = archive.read(_xlsx_part(archive, sheet))
+    content = _part(archive, _xlsx_sheet(archive, index, sheet))
     _check_xlsx(content, limits)
-    if _XLSX_TEXTS in archive.namelist():
+    if texts := _part(archive, index.with_name("sharedStrings.xml")):
         # A text is stored once, but loaded anew for each cell that holds it.
-        sizes = dict(enumerate(map(len, re.split(rb"</(?:\w+:)?si>", archive.read(_XLSX_TEXTS)))))
+        sizes = dict(enumerate(map(len, re.split(rb"</(?:\w+:)?si>", texts))))
         total = sum(sizes.get(int(use[1]), 0) for use in _XLSX_TEXT_USE.finditer(content))
         limits.check_bytes(total, "Unpacked, the sheet")
 
@@ -62,13 +60,29 @@ def check_extent(rows: int, columns: int, limits: Limits) -> None:
         ) from None
 
 
-def _xlsx_part(archive: ZipFile, sheet: str) -> str:
-    index = ElementTree.fromstring(archive.read(_XLSX_INDEX))
-    entry = {entry.get("name"): entry for entry in index.iterfind(".//{*}sheet")}[sheet]
+def _part(archive: ZipFile, path: str | PurePosixPath) -> bytes:
+    """Empty if it is absent. Like the loader, minds neither letter case nor the kind of slash."""
+    names = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+    name = names.get(str(path).removeprefix("/").lower())
+    return archive.read(name) if name else b""
+
+
+def _xlsx_index(archive: ZipFile) -> PurePosixPath | None:
+    """The part that lists the sheets. It is xl/workbook.xml only by custom."""
+    for link in ElementTree.fromstring(_part(archive, _XLSX_RELATIONS) or "<none/>"):
+        if link.get("Type", "").endswith("/officeDocument"):
+            index = PurePosixPath(link.attrib["Target"])
+            return index if re.search(rb"<(\w+:)?sheets\b", _part(archive, index)) else None
+    return None
+
+
+def _xlsx_sheet(archive: ZipFile, index: PurePosixPath, sheet: str) -> PurePosixPath:
+    entries = ElementTree.fromstring(_part(archive, index)).iterfind(".//{*}sheet")
+    entry = {entry.get("name"): entry for entry in entries}[sheet]
     links = {value for key, value in entry.items() if key.endswith("}id")}
-    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    relations = ElementTree.fromstring(_part(archive, index.parent / f"_rels/{index.name}.rels"))
     [target] = [link.attrib["Target"] for link in relations if link.get("Id") in links]
-    return str(PurePosixPath("/xl", target)).removeprefix("/")
+    return index.parent / target
 
 
 def _check_xlsx(content: bytes, limits: Limits) -> None:

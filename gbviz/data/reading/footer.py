@@ -1,6 +1,7 @@
 """Finds the totals and footnotes in a table. A totals row would pass for a gross outlier."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -8,15 +9,17 @@ import pyarrow.compute as pc
 
 from gbviz.arrays import Ints
 from gbviz.data.reading.grid import Grid, Row, mask, matches, raw_bytes
-from gbviz.data.reading.header import Shape
-from gbviz.data.reading.spelling import Kind
+from gbviz.data.reading.header import Shape, follows_gap
+from gbviz.data.reading.spelling import Kind, kind_of
 from gbviz.data.reading.wording import quoted, some_lines
 
 _MOST_FOOTER_ROWS = 50
 _SUBTOTAL = r"(?i:sub-? ?total|zwischensumme)(?::| .*)?"
 _TOTAL = r"(?i:(?:grand |overall )?totals?|totale|totaal|sum|summe|gesamt|insgesamt|合计|合計)"
 _TOTAL_LABEL = re.compile(rf"{_TOTAL}(?: ?[:(].*)?")
-_NOTE = re.compile(r"(?i)[#*©]|(sources?|notes?|quelle|generated|exported|page)\b")
+NOTE_LABEL = r"(?i:sources?|notes?|quelle|generated|exported|printed|page)\b"
+_NOTE = re.compile(rf"[#*©†‡¹²³]|{NOTE_LABEL}|\(?[0-9][.)]? [A-Za-z]{{4,}}\.?$")
+_SENTENCE = re.compile(r"[^\W\d]{2}.* .* ")
 # These may as well be the last row's name or category.
 _SUMMARY_LABEL = re.compile(
     rf"{_TOTAL} .*|.* {_TOTAL}|(?i:average|avg|mean|median|min|max|count|std|all|overall):?"
@@ -27,12 +30,43 @@ def without_footer(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> In
     if not shape.typed or len(body) < 2:
         return body
     tail = grid.rows(body[-_MOST_FOOTER_ROWS:])
-    footer: list[Row] = []
-    while len(tail) > 1 and _is_footer(tail, grid, body, shape):
-        footer.insert(0, tail.pop())
+    footer = trailing(tail, shape, lambda rows: _is_footer(rows, grid, body, shape))
     for row in footer:
         notes.append(f"Left out line {row.line}, below the data: {quoted(', '.join(row.filled))}.")
     return _without_subtotals(grid, body[: len(body) - len(footer)], shape, notes)
+
+
+def trailing(rows: list[Row], shape: Shape, is_apart: Callable[[list[Row]], bool]) -> list[Row]:
+    """The last rows that are not data: those that `is_apart` finds, and scraps among them."""
+    start = len(rows)
+    for end in range(len(rows), 1, -1):
+        if is_apart(rows[:end]):
+            start = end - 1
+        elif not _is_scrap(rows[end - 1], shape):
+            break
+    return rows[start:]
+
+
+def is_remark(row: Row, previous: Row, shape: Shape) -> bool:
+    """Whether a row below data is a footnote or a title, in whichever column it stands."""
+    label = row.filled[0]
+    if len(shape.used) == 1 and row.cells[shape.used[0]]:
+        return label.startswith("```")
+    is_note = _NOTE.match(label) is not None
+    stands_apart = follows_gap(previous, row) or row.width != shape.width
+    if shape.is_familiar(row):
+        return is_note and row.width != shape.width
+    if len(row.filled) == 1:
+        column = row.cells.index(label)
+        # A lone short word in a first column of text is rather a row whose other cells are missing.
+        is_name = column == shape.used[0] and column not in shape.typed and " " not in label
+        is_text = column not in shape.typed or kind_of(label) is Kind.WORD
+        return is_note or (is_text and (stands_apart or not is_name))
+    if is_note and (row.width != shape.width or not (shape.has_value(row) or label[0] == "#")):
+        return True
+    if _is_marked(row, shape):
+        return stands_apart or row.cells.index(row.filled[1]) in shape.typed
+    return stands_apart and shape.count(row, Kind.WORD) > 0 and not shape.is_data(row)
 
 
 def ends_in_sums(frame: pd.DataFrame) -> bool:
@@ -60,7 +94,7 @@ def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
     row, previous = tail[-1], tail[-2]
     label = row.filled[0]
     column = row.cells.index(label)
-    after_gap = row.line > previous.line + 1
+    after_gap = follows_gap(previous, row)
     is_sparse = shape.names_in(row) < shape.names_in(previous)
     follows_total = any(_TOTAL_LABEL.fullmatch(other.cells[column]) for other in tail[-5:-1])
     stands_out = column in shape.typed or after_gap or is_sparse or follows_total
@@ -68,15 +102,21 @@ def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
     if _TOTAL_LABEL.fullmatch(label) or (stands_out and _SUMMARY_LABEL.fullmatch(label)):
         is_category = mask(pc.equal(grid.cells(column, body), label)).sum() > 1
         return not is_category
-    if len(shape.used) == 1:
-        return label.startswith("```")
-    is_wordy = column not in shape.typed or shape.count(row, Kind.WORD) > 0
-    if len(row.filled) == 1 and column == shape.used[0] and is_wordy:
-        # A lone short word in a text column is rather a row whose other cells are missing.
-        return column in shape.typed or after_gap or row.width != shape.width or " " in label
-    is_prose = not shape.is_data(row) and is_wordy and shape.count(row, Kind.WORD) > 0
-    is_note = _NOTE.match(label) is not None and row.width != shape.width
-    return is_note or (is_prose and (after_gap or row.width != shape.width))
+    return is_remark(row, previous, shape)
+
+
+def _is_scrap(row: Row, shape: Shape) -> bool:
+    """Too little to be data if it stands below a remark, though it may be elsewhere."""
+    if len(shape.used) == 1 or shape.is_familiar(row):
+        return False
+    is_sparse = not shape.has_value(row) and not shape.is_full(row)
+    return len(row.filled) == 1 or is_sparse or _is_marked(row, shape)
+
+
+def _is_marked(row: Row, shape: Shape) -> bool:
+    """A footnote's mark, such as 1 or a), and then its text."""
+    is_pair = len(row.filled) == 2 < len(shape.used)
+    return is_pair and len(row.filled[0]) <= 3 and _SENTENCE.search(row.filled[1]) is not None
 
 
 def _without_subtotals(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:

@@ -1,12 +1,13 @@
 """Finds the row of column names among the titles, group names and units around it."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import mode
 
 from gbviz.data.reading.grid import Row
-from gbviz.data.reading.spelling import Kind, kind_of
+from gbviz.data.reading.spelling import COMMENT_MARKS, Kind, kind_of
 
 _LOOKAHEAD = 6
 _COMPARED_ROWS = 50
@@ -24,11 +25,14 @@ class Shape:
     used: list[int]  # the columns that hold anything
     typed: list[int]  # those of numbers, dates or booleans
     width: int
+    familiar: frozenset[tuple[int, str]] = frozenset()  # words that recur, with their column
 
     @classmethod
     def of(cls, rows: list[Row]) -> "Shape":
         # The lower half is least likely to hold titles; a short table needs all its rows.
         lower = rows[min(len(rows) // 2, max(1, len(rows) - 20)) :]
+        if len(wide := [row for row in lower if len(row.filled) > 1]) > len(lower) / 2:
+            lower = wide  # a footnote beside the table adds no column
         used, typed = [], []
         for column, cells in enumerate(zip(*(row.cells for row in lower), strict=True)):
             filled = [cell for cell in cells if cell]
@@ -37,17 +41,26 @@ class Shape:
                 used.append(column)
             if Kind.VALUE in kinds and kinds.count(Kind.VALUE) >= kinds.count(Kind.WORD):
                 typed.append(column)
-        return cls(used, typed, mode(row.width for row in lower))
+        shape = cls(used, typed, mode(row.width for row in lower))
+        return replace(shape, familiar=_recurring_words(rows, shape))
 
     def count(self, row: Row, kind: Kind) -> int:
-        """How many of the row's cells in the typed columns are of this kind."""
-        return sum(kind_of(row.cells[column]) is kind for column in self.typed)
+        """How many cells of this kind the typed columns hold. A familiar word, as POA, is none."""
+        cells = (row.cells[at] for at in self.typed if (at, row.cells[at]) not in self.familiar)
+        return sum(kind_of(cell) is kind for cell in cells)
+
+    def has_value(self, row: Row) -> bool:
+        return any(kind_of(row.cells[column]) is Kind.VALUE for column in self.typed)
+
+    def is_familiar(self, row: Row) -> bool:
+        """Whether the row shares a word with the data, as names and remarks hardly ever do."""
+        return not self.familiar.isdisjoint(enumerate(row.cells))
 
     def is_data(self, row: Row) -> bool:
         return self.count(row, Kind.VALUE) > self.count(row, Kind.WORD)
 
     def is_all_words(self, row: Row) -> bool:
-        return self.count(row, Kind.WORD) > 0 and self.count(row, Kind.VALUE) == 0
+        return not self.has_value(row) and self.count(row, Kind.WORD) > 0
 
     def names_in(self, row: Row) -> int:
         return sum(bool(row.cells[column]) for column in self.used)
@@ -62,6 +75,26 @@ class Shape:
         return self.names_in(row) + unnamed_index > len(self.used) / 2
 
 
+def follows_gap(above: Row, row: Row) -> bool:
+    """Whether a blank line parts two neighbours. In a text file, a cell may span lines."""
+    last_line = above.line + sum(cell.count("\n") for cell in above.cells)
+    return row.position > above.position + 1 or row.line > last_line + 1
+
+
+def _recurring_words(rows: list[Row], shape: Shape) -> frozenset[tuple[int, str]]:
+    starts = (at for at, row in enumerate(rows) if shape.is_data(row) and not is_detail(row, shape))
+    start = next(starts, len(rows))
+    # Words in all of several typed columns, or after a gap, may be the names of another table.
+    distinct = {
+        tuple(row.cells)
+        for above, row in pairwise(rows[start : start + 1] + rows[start:])
+        if shape.has_value(row)
+        or (len(shape.typed) == 1 and len(row.filled) > 1 and not follows_gap(above, row))
+    }
+    tally = Counter(cell for cells in distinct for cell in enumerate(cells))
+    return frozenset(cell for cell, n in tally.items() if n > 1 and kind_of(cell[1]) is Kind.WORD)
+
+
 def find_header(rows: list[Row], shape: Shape) -> Row | None:
     """The header among the first rows of a file, or None if the data starts without one."""
     if not shape.typed:
@@ -73,12 +106,12 @@ def find_header(rows: list[Row], shape: Shape) -> Row | None:
 
     candidates = [row for row in above if shape.is_full(row) and shape.count(row, Kind.WORD)]
     if candidates:
-        return _likeliest(candidates, shape)
+        return _likeliest(candidates, above, shape)
     if shape.count(first, Kind.WORD) and shape.is_full(first) and _numbers_are_ordered(first):
         return first  # such as wavelengths beside a target's name; unordered numbers are data
     if above and len(above[-1].filled) > 1 and shape.is_all_words(above[-1]):
         # Too few names. Taking them for a title would hide rows that are split wrongly.
-        return above[-1] if above[-1].line + 1 == first.line else None
+        return None if follows_gap(above[-1], first) else above[-1]
     return None
 
 
@@ -94,18 +127,18 @@ def first_data_row(rows: list[Row], shape: Shape) -> Row:
 
 def is_units(row: Row, shape: Shape) -> bool:
     """Whether a row just below the header describes the columns, rather than being data."""
-    if shape.count(row, Kind.VALUE) or not shape.typed:
+    if shape.has_value(row) or not shape.typed:
         return False
     is_rule = all(set(cell) <= set("-=:+ ") for cell in row.filled)
-    words = shape.count(row, Kind.WORD)
-    has_unit = _units_among([row.cells[column] for column in shape.typed]) > 0
+    words = 0 if shape.is_familiar(row) else shape.count(row, Kind.WORD)
+    has_unit = units_among([row.cells[column] for column in shape.typed]) > 0
     # A single word in a full row is rather a slip in the first row of data.
     return is_rule or has_unit or words > 1 or (words == 1 and not shape.is_full(row))
 
 
 def _data_start(rows: list[Row], shape: Shape) -> int:
     starts = [
-        index for index, row in enumerate(rows) if shape.is_data(row) and not _is_detail(row, shape)
+        index for index, row in enumerate(rows) if shape.is_data(row) and not is_detail(row, shape)
     ]
     for start in starts:
         has_header = any(shape.is_complete(row) and shape.is_all_words(row) for row in rows[:start])
@@ -114,7 +147,7 @@ def _data_start(rows: list[Row], shape: Shape) -> int:
     return starts[0] if starts else len(rows) - 1
 
 
-def _is_detail(row: Row, shape: Shape) -> bool:
+def is_detail(row: Row, shape: Shape) -> bool:
     """A label and a value above the table, such as "Exported:, 2024-01-31"."""
     if len(row.filled) > 2:
         return False
@@ -126,7 +159,7 @@ def _header_follows(rows: list[Row], shape: Shape) -> bool:
     return any(
         shape.is_all_words(row)
         and shape.is_data(below)
-        and (row.line > above.line + 1 or len(row.filled) > len(above.filled))
+        and (follows_gap(above, row) or len(row.filled) > len(above.filled))
         for above, row, below in zip(rows, rows[1:], rows[2:], strict=False)
     )
 
@@ -159,22 +192,30 @@ def _form(cell: str) -> str:
     return _NUMERAL.sub("9", cell)
 
 
-def _likeliest(candidates: list[Row], shape: Shape) -> Row:
-    """The fullest row; among equals the first after the last gap, as units follow names."""
+def _likeliest(candidates: list[Row], rows: list[Row], shape: Shape) -> Row:
+    """The fullest row; among equals the first after the last break, as units follow names."""
 
-    def merit(row: Row) -> tuple[bool, int, bool, int]:
+    def merit(row: Row) -> tuple[bool, bool, int, bool, int]:
         is_below_names = any(c.line < row.line and c.width >= row.width for c in candidates)
-        are_units = is_below_names and _units_among(row.filled) > len(row.filled) / 2
-        is_remark = are_units or _is_detail(row, shape)
+        are_units = is_below_names and units_among(row.filled) > len(row.filled) / 2
+        is_remark = are_units or is_detail(row, shape)
         overhang = max(0, len(row.filled) - shape.width)
         fullness = shape.names_in(row) - overhang
-        return not is_remark, fullness, not row.cells[0].startswith("#"), len(set(row.filled))
+        is_numbered = (
+            shape.used[0] in shape.typed and kind_of(row.cells[shape.used[0]]) is Kind.VALUE
+        )
+        is_data = is_numbered or shape.is_familiar(row)
+        is_comment = row.cells[0].startswith(COMMENT_MARKS)
+        return not is_remark, not is_data, fullness, not is_comment, len(set(row.filled))
 
     best = max(map(merit, candidates))
     equals = [row for row in candidates if merit(row) == best]
-    after_gaps = [b for a, b in pairwise(equals) if b.line > a.line + 1]
-    return after_gaps[-1] if after_gaps else equals[0]
+    # A blank line or a title is a break, but a row of data whose numbers are missing is none.
+    titles = [row for row in rows if not shape.is_full(row) and not shape.is_familiar(row)]
+    breaks = [b.line for a, b in pairwise(rows) if follows_gap(a, b) or a in titles]
+    last = max((line for line in breaks if line <= equals[-1].line), default=0)
+    return next(row for row in equals if row.line >= last)
 
 
-def _units_among(cells: list[str]) -> int:
+def units_among(cells: list[str]) -> int:
     return sum(bool(_UNIT.fullmatch(cell)) for cell in cells)

@@ -6,17 +6,18 @@ import numpy as np
 
 from gbviz.arrays import Ints
 from gbviz.data.phrases import counted
+from gbviz.data.reading.comments import as_header, find_comments, header_among
 from gbviz.data.reading.footer import without_footer
-from gbviz.data.reading.grid import Grid, Row
+from gbviz.data.reading.grid import Grid, Row, matches
 from gbviz.data.reading.header import Shape, find_header, first_data_row, is_units
 from gbviz.data.reading.limits import SPARE_LINES
 from gbviz.data.reading.options import SET_HEADER_ROW, SET_SEPARATOR, SPACES
 from gbviz.data.reading.spelling import Kind, kind_of
+from gbviz.data.reading.stacked import first_table
 from gbviz.data.reading.wording import quoted, some_lines
 from gbviz.errors import InputError
 
 _MOST_UNIT_ROWS = 2
-_MOST_GAPS = 200
 
 
 @dataclass(frozen=True)
@@ -35,64 +36,70 @@ def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
             f"No row starts on line {header_row}. {SET_HEADER_ROW} to the line of the column "
             "names, or to 0 if there are none."
         )
-    top = grid.rows(filled[grid.lines[filled] >= (header_row or 0)][:SPARE_LINES])
+    comments = find_comments(grid, filled)
+    rows = np.setdiff1d(filled, comments, assume_unique=True) if len(comments) else filled
+    top = grid.rows(rows[grid.lines[rows] >= (header_row or 0)][:SPARE_LINES])
+    if not top:
+        raise InputError(f"The file has no rows of data below line {header_row}.")
     shape = Shape.of(top)
     if header_row is None:
-        header = find_header(top, shape)
-        _note_header(header, top[0], notes)
+        first = first_data_row(top, shape)
+        header = find_header(top, shape) or header_among(
+            grid, comments[comments < first.position], first
+        )
+        _note_header(header, int(filled[0]), notes)
+    elif len(chosen := comments[grid.lines[comments] == header_row]):
+        header = as_header(grid, grid.rows(chosen)[0])
     else:
         header = top[0] if header_row else None
 
     start = header or first_data_row(top, shape)
     if len(above := filled[filled < start.position]):
         notes.append(f"Left out {some_lines(grid.lines[above])}, above the table.")
-    body = filled[filled >= start.position]
+    if len(below := comments[comments > start.position]):
+        notes.append(f"Left out the comments on {some_lines(grid.lines[below])}.")
+    body = rows[rows > header.position] if header else rows[rows >= start.position]
+    if is_padded := _ends_in_commas(grid, header, body):
+        notes.append("Ignored the commas at the ends of the lines.")
+        body = np.setdiff1d(body, grid.matching(body, [""] * (len(grid.columns) - 1)))
+    titles = grid.rows(above[-SPARE_LINES:])
+    body = first_table(grid, body, header, titles, shape, notes, is_chosen=header_row is not None)
     if header:
-        body = _below_header(grid, body[1:], header, shape, notes)
+        body = _without_units(grid, body, shape, notes)
     body = without_footer(grid, body, shape, notes)
     if not len(body):
         raise InputError(
             f"The file has no rows of data below line {start.line}. "
             f"{SET_HEADER_ROW} to 0 if that line is data."
         )
-    _refuse_second_table(grid, body, shape)
 
     names = _names(grid, header, body, notes) if header else [""] * _usual_width(grid, body)
     _check_widths(grid, body, len(names), notes)
-    return Layout(names, body, header)
+    return Layout(names[:-1] if is_padded else names, body, header)
 
 
-def _note_header(header: Row | None, first: Row, notes: list[str]) -> None:
+def _note_header(header: Row | None, first_position: int, notes: list[str]) -> None:
     if header is None:
         notes.append('Found no header, so the columns are called "column 1", "column 2" and so on.')
-    elif header is not first or any(kind_of(cell) is Kind.VALUE for cell in header.filled):
+    elif header.position != first_position or any(
+        kind_of(cell) is Kind.VALUE for cell in header.filled
+    ):
         notes.append(f"Took line {header.line} as the header.")
 
 
-def _below_header(grid: Grid, body: Ints, header: Row, shape: Shape, notes: list[str]) -> Ints:
-    """Drops rows of units, and the header where joined files or pages repeat it."""
-    if len(repeats := grid.matching(body, header.cells)):
-        notes.append(f"Left out the header repeated on {some_lines(grid.lines[repeats])}.")
-        body = np.setdiff1d(body, repeats, assume_unique=True)
+def _ends_in_commas(grid: Grid, header: Row | None, body: Ints) -> bool:
+    """A spreadsheet that took the file for comma-separated pads its lines, even the empty ones."""
+    is_padded = header is not None and set(header.cells[-1]) == {","}
+    return is_padded and bool(matches(grid.cells(-1, body), ",*").all())
+
+
+def _without_units(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:
     for row in grid.rows(body[:_MOST_UNIT_ROWS]):
         if not is_units(row, shape):
             break
         notes.append(f"Left out line {row.line} as units: {quoted(', '.join(row.filled))}.")
         body = body[1:]
     return body
-
-
-def _refuse_second_table(grid: Grid, body: Ints, shape: Shape) -> None:
-    after_gaps = np.flatnonzero(np.diff(grid.lines[body]) > 1)[:_MOST_GAPS] + 1
-    # The second table may have a title of its own.
-    suspects = np.union1d(after_gaps, np.minimum(after_gaps + 1, len(body) - 1))
-    for row in grid.rows(body[suspects]):
-        if shape.is_all_words(row) and shape.count(row, Kind.WORD) > 1:
-            raise InputError(
-                f"A second table seems to start on line {row.line}: "
-                f"{quoted(', '.join(row.filled))}. Save each table on its own. "
-                f"{SET_HEADER_ROW} to {row.line} to read only the second."
-            )
 
 
 def _usual_width(grid: Grid, body: Ints) -> int:

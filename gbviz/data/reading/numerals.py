@@ -12,7 +12,7 @@ from gbviz.data.reading import spelling
 from gbviz.data.reading.column import AmbiguityError, Column, Reading, are_few
 from gbviz.data.reading.grid import mask, matches, spread
 from gbviz.data.reading.options import MARK_NAMES, SET_DECIMAL
-from gbviz.data.reading.wording import quoted, some_texts
+from gbviz.data.reading.wording import quoted
 from gbviz.errors import InputError
 
 EXACT_INTEGERS = 2**53  # a float holds every integer below this
@@ -73,7 +73,10 @@ def read_numbers(
     present, numeric = mask(cells.is_valid()), fits["."] | fits[","]
     unit, has_unit = _common_unit(parts, numeric, int(is_stored.sum()))
     good = numeric & has_unit
-    if not are_few(present & ~good, good | is_stored):
+    stand_ins = column.stand_ins(present & ~numeric, good | is_stored)
+    if stand_ins.any() and _are_codes(cells.filter(numeric)):
+        return _kept_as_text(column, present & ~good, numeric)
+    if not are_few(present & ~good & ~stand_ins, good | is_stored):
         return _kept_as_text(column, present & ~good, numeric | is_stored)
 
     proven = None if decimal else _proven_mark(column, fits, good)
@@ -81,7 +84,8 @@ def read_numbers(
         _check_unambiguous(column, parts.digits, good, separator)
     mark = decimal or proven or "."
     good &= fits[mark]
-    if not are_few(strays := present & ~good, good | is_stored):
+    strays = present & ~good
+    if not are_few(strays & ~stand_ins, good | is_stored):
         return _kept_as_text(column, strays, numeric | is_stored)
 
     values = _floats(pc.if_else(good, parts.digits, None), mark)
@@ -172,7 +176,7 @@ def _check_unambiguous(column: Column, digits: pa.Array, good: Mask, separator: 
 def _kept_as_text(column: Column, strays: Mask, numeric: Mask) -> Reading | None:
     if not numeric.any() or not strays.any():
         return None
-    examples = some_texts(column.cells.filter(strays).unique().to_pylist(), 3)
+    examples = column.mention_all(strays)
     note = f"Kept column {quoted(column.name)} as text: beside numbers, it holds {examples}."
     return Reading(None, [note])
 

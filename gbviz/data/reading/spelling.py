@@ -12,6 +12,7 @@ MISSING = frozenset(
 PLACEHOLDERS = frozenset(
     {"none", "nat", "nil", "missing", "unknown", "n.d.", "-", "--", "---", "–", "—", ".", ".."}
 )
+COMMENT_MARKS = ("#", "%", "//", "!")
 
 CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN)"
 _UNIT = rf"(?:{CURRENCY}|[%‰]|[A-Za-zµμ°℃℉Ωłč€$][A-Za-zµμ°łč/·²³]{{0,11}}\.?|[ck]?m[23])"
@@ -29,11 +30,15 @@ _WEEKDAY = r"(?:(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>[12][0-9]{3}|[0-9]{2})"
 _LONG_YEAR = r"(?P<year>[0-9]{4})"
-_TIME = (
-    r"(?:(?:T|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
-    r"(?::(?P<second>[0-9]{2}(?:\.[0-9]+)?))? ?(?P<half>(?i:am|pm))?"
-    r" ?(?P<zone>Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?)?"
+CLOCK = (
+    r"(?P<hour>[0-9]{1,2})[:.](?P<minute>[0-9]{2})(?:[:.](?P<second>[0-9]{2}(?:[.,][0-9]+)?))?"
+    "(?:[ \xa0\u202f]?(?P<half>(?i:[ap][.]?m[.]?)))?"
 )
+_ZONE = (
+    r" ?(?P<zone>(?:UTC|GMT)? ?[-+][0-9]{1,2}(?::?[0-9]{2})?|Z|UTC|GMT)?"
+    r"(?P<place>[A-Z]{2,4}T|MSK)?(?: \([A-Za-z ]+\)| UTC)?"
+)
+_TIME = rf"(?:(?:T|,? +(?:at )?){CLOCK}{_ZONE})?"
 # `left` and `right` are the day and the month, in an order that the cell may not reveal.
 DATES = (
     rf"{_LONG_YEAR}[-/.](?P<month>[0-9]{{1,2}})[-/.]{_DAY}{_TIME}",
@@ -42,6 +47,7 @@ DATES = (
     rf"(?P<left>[0-9]{{2}})\.(?P<right>[0-9]{{2}})\.{_YEAR}{_TIME}",  # but not version 1.2.10
     rf"{_WEEKDAY}{_DAY}\.?[-/ ]?{_MONTH},?[-/ ]?{_YEAR}{_TIME}",
     rf"{_WEEKDAY}{_MONTH}[-/ ]{_DAY},?[-/ ]{_YEAR}{_TIME}",
+    rf"{_WEEKDAY}{_MONTH} +{_DAY}{_TIME} {_LONG_YEAR}",  # as the date command prints it
     rf"{_MONTH}[- ]{_LONG_YEAR}",
     r"(?P<year>(?:19|20)[0-9]{2})-(?P<month>0[1-9]|1[0-2])",
 )

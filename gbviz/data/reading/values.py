@@ -1,4 +1,4 @@
-"""Gives each column its type: numbers, dates, booleans or text."""
+"""Gives each column its type: numbers, dates, times, booleans or text."""
 
 import unicodedata
 from collections import defaultdict
@@ -16,6 +16,7 @@ from gbviz.data.reading.grid import mask, matches, spread, threads
 from gbviz.data.reading.numerals import read_numbers, read_plain_numbers
 from gbviz.data.reading.options import MARK_NAMES
 from gbviz.data.reading.spelling import MISSING, PLACEHOLDERS
+from gbviz.data.reading.times import read_times
 from gbviz.data.reading.wording import quoted, some_texts
 from gbviz.errors import InputError
 
@@ -101,6 +102,7 @@ def _read_column(
         reading = (
             (read_plain_numbers(cells, conventions.decimal) if is_text and found else None)
             or _read_booleans(column, cells)
+            or read_times(column, cells)
             or read_dates(column, cells, conventions.day_first)
             or read_numbers(column, cells, conventions.decimal, separator)
         )

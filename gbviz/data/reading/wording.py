@@ -1,5 +1,6 @@
 """Short mentions of cells and lines, for notes and errors."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from gbviz.arrays import Ints
@@ -25,6 +26,13 @@ def some_texts(texts: Sequence[str], most: int = 5) -> str:
 def some_lines(lines: Ints | Sequence[int], most: int = 5) -> str:
     noun = "line" if len(lines) == 1 else "lines"
     return f"{noun} {_first_of([str(line) for line in lines[:most]], len(lines))}"
+
+
+def some_cells(texts: Sequence[str], lines: Ints) -> str:
+    """The commonest of these texts, and where they all stand."""
+    return (
+        f"{some_texts([text for text, _ in Counter(texts).most_common()])} on {some_lines(lines)}"
+    )
 
 
 def _first_of(shown: list[str], total: int) -> str:

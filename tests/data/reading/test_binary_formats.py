@@ -34,8 +34,23 @@ def workbook(**sheets):
     return book
 
 
-def parquet(**columns):
-    return saved(lambda file: pq.write_table(pa.table(columns), file))
+def parquet(options=None, /, **columns):
+    return saved(lambda file: pq.write_table(pa.table(columns), file, **options or {}))
+
+
+def delta(encoding="DELTA_BYTE_ARRAY"):
+    return {"use_dictionary": False, "column_encoding": {"text": encoding}}
+
+
+def moved(data, old, new):
+    """The workbook with its parts renamed, and its links to them."""
+    source, file = zipfile.ZipFile(io.BytesIO(data)), io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name in source.namelist():
+            content = source.read(name)
+            links = content if new.isupper() else content.replace(old.encode(), new.encode())
+            archive.writestr(name.replace(old, new), links)
+    return file.getvalue()
 
 
 def test_the_first_sheet_with_a_table_is_read():
@@ -116,7 +131,12 @@ def test_repeated_ods_cells_count_unpacked():
 def test_workbooks_and_parquet_count_unpacked():
     long = ["x" * 30_000] * 20
     book = saved(workbook(Data=[[f"{n}{text}", n] for n, text in enumerate(long)]).save)
-    for data in (book, parquet(text=long), parquet(zeros=[0] * 100_000)):
+    for data in (
+        book,
+        parquet(text=long),
+        parquet(delta(), text=long),
+        parquet(zeros=[0] * 100_000),
+    ):
         assert len(data) < 100_000
         with pytest.raises(InputError, match="Unpacked"):
             read_table(data, limits=Limits(max_bytes=100_000))
@@ -184,3 +204,59 @@ def test_files_cut_short_are_refused():
     for data in (saved(workbook(Data=ROWS).save), parquet(a=[1, 2])):
         with pytest.raises(InputError, match="damaged"):
             read_table(data[:-30])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("xl/", "book/"), ("xl/", ""), ("xl/", "XL/"), ("workbook.xml", "main.xml")]
+)
+def test_the_parts_of_a_workbook_may_lie_anywhere_and_are_measured_there(old, new):
+    book = workbook(Data=ROWS, Far=ROWS)
+    book["Far"]["XFD1048576"] = "x"
+    data = moved(saved(book.save), old, new)
+    assert read_table(data).frame.equals(pd.DataFrame(ROWS[1:], columns=ROWS[0]))
+    with pytest.raises(InputError, match="outside the table"):
+        read_table(data, sheet="Far")
+
+
+def test_footnotes_in_a_sheet_are_no_rows():
+    notes = [["Prices are net"], [None, "Rounded"], [None, None, "See the annex"]]
+    table = read_table(saved(workbook(Data=ROWS + notes).save))
+    assert table.frame.equals(pd.DataFrame(ROWS[1:], columns=ROWS[0]))
+
+
+def test_a_repeated_word_among_stored_numbers():
+    rows = [["n", "price"], *([n, n * 2.5 if n % 8 else "POA"] for n in range(40))]
+    assert read_table(saved(workbook(Data=rows).save)).frame["price"].isna().sum() == 5
+
+
+@pytest.mark.parametrize("store_schema", [False, True])
+def test_int96_times_keep_far_dates(store_schema):
+    days = [datetime.datetime(9999, 12, 31), datetime.datetime(1500, 1, 1, 12)]
+    options = {"use_deprecated_int96_timestamps": True, "store_schema": store_schema}
+    assert read_table(parquet(options, day=days)).frame["day"].tolist() == days
+
+
+@pytest.mark.parametrize(
+    ("kind", "infinity"), [(pa.date32(), 2**31 - 1), (pa.timestamp("ms"), 2**63 - 1)]
+)
+def test_an_infinite_date_does_not_wrap_around(kind, infinity):
+    table = read_table(parquet(day=pa.array([0, infinity, None, -infinity], kind)))
+    assert table.frame["day"].tolist() == [pd.Timestamp("1970-01-01"), pd.NaT, pd.NaT, pd.NaT]
+    assert "lines 2 and 4" in table.notes[0]
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY", "PLAIN"])
+def test_parquet_text_in_any_encoding(encoding):
+    columns = {"text": ["Bern", "Berlin"], "other": ["a", "b"]}
+    assert read_table(parquet(delta(encoding), **columns)).frame.to_dict("list") == columns
+
+
+def test_times_of_day_are_hours_in_every_format():
+    times = [datetime.time(18, 30), None, datetime.time(6)]
+    book = workbook(Data=[["at", "n"], *([time, 1] for time in times)])
+    for data in (saved(book.save), parquet(at=times), parquet(at=pa.array(times, pa.time32("s")))):
+        assert read_table(data).frame["at"].fillna(0).tolist() == [18.5, 0, 6]
+
+
+def test_rounding_in_parquet_is_noted():
+    assert "Rounded" in read_table(parquet(key=[2**53 + 1, None])).notes[0]

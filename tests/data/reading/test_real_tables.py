@@ -35,3 +35,5 @@ def test_details(shared_tables):
     days = read_table(shared_tables / "bike_day.csv").frame["dteday"]
     assert days.tolist() == pd.date_range("2011-01-01", "2012-12-31").tolist()
     assert len(read_table(shared_tables / "Concrete_Data.xls").sheets) == 3
+    hours = read_table(shared_tables / "AirQualityUCI.csv").frame["Time"]
+    assert hours.tolist() == [(18 + n) % 24 for n in range(9357)]

@@ -71,6 +71,12 @@ def test_a_late_cell_counts_as_much_as_an_early_one(usual, late, expected):
         "1-2|3-5|6-10",
         "3A|3A|3A|4|5|6",
         "yes|no",
+        "1:10|1:20|1:50|1:100",
+        "19:30|21:05|22:40|45:10",
+        "|".join(["studio", "1", "2", "3", "4", "5"] * 9),
+        "|".join(["K", *map(str, range(1, 13))] * 9),
+        "|".join([*"SML", *map(str, range(36, 44))] * 9),
+        "|".join(["other", *(f"0{n}" for n in range(1000, 1015))] * 2),
     ],
 )
 def test_text_stays_text(cells):
@@ -132,6 +138,14 @@ def test_mixed_conventions_are_refused():
         ("1/31/2024 3:05:09 PM", "2024-01-31 15:05:09"),
         ("2024-01-31T10:00:00.25Z", "2024-01-31 10:00:00.25"),
         ("2024-01-31 00:30:00+01:00", "2024-01-30 23:30"),
+        ("2024/03/14 6:07:50 PM GMT+5:30", "2024-03-14 12:37:50"),
+        ("2024/03/14 6:07:50\u202fp.m. UTC-3", "2024-03-14 21:07:50"),
+        ("2024/03/14 6:07:50 PM EST", "2024-03-14 18:07:50"),
+        ("2024-03-14 18:07:50,25 +1000", "2024-03-14 08:07:50.25"),
+        ("14.03.2024 18.07.50", "2024-03-14 18:07:50"),
+        ("March 14, 2024 at 6:07 PM", "2024-03-14 18:07"),
+        ("Thu Mar 14 2024 18:07:50 GMT+0530 (India Standard Time)", "2024-03-14 12:37:50"),
+        ("Thu Mar  7 18:07:50 UTC 2024", "2024-03-07 18:07:50"),
     ],
 )
 def test_dates(cell, expected):
@@ -152,3 +166,48 @@ def test_ambiguous_dates_need_the_option_or_a_neighbour():
     assert read_table(b"v,w\n01/02/2024,13/02/2024\n").frame["v"][0].month == 2
     with pytest.raises(InputError, match="cannot start with the month"):
         read("13/02/2024|14/02/2024", day_first=False)
+
+
+@pytest.mark.parametrize(
+    ("cells", "hours"),
+    [
+        ("18.00.00|09.30.00|10.10.30", [18, 9.5, 10.175]),
+        ("18:00|9:30|?|00:00:36", [18, 9.5, NAN, 0.01]),
+        ("6:30 PM|12:15 am|12:00 PM", [18.5, 0.25, 12]),
+    ],
+)
+def test_times_of_day_are_hours(cells, hours):
+    table = read(cells)
+    np.testing.assert_allclose(table.frame["v"], hours)
+    assert any("hours since midnight" in note for note in table.notes)
+
+
+def test_dates_and_decimals_are_not_times():
+    assert read("10.03.04|11.03.04").frame["v"][0] == pd.Timestamp("2004-03-10")
+    assert read("18.30|9.15").frame["v"].tolist() == [18.3, 9.15]
+
+
+def test_a_named_time_zone_is_noted():
+    assert "Ignored the names of time zones" in read("2024/03/14 6:07 PM CST").notes[-1]
+
+
+@pytest.mark.parametrize(
+    "spell",
+    [lambda n: f"{n}500", lambda n: f"£{n % 8},500.50", lambda n: f"{2000 + n}-01-31"],
+    ids=["numbers", "few prices", "dates"],
+)
+@pytest.mark.parametrize("words", [["POA"], ["POA", "on request"]])
+def test_a_repeated_word_among_values_is_missing_and_named(spell, words):
+    cells = [spell(n * 8 + 1 + n % 7) if n % 15 else words[n % len(words)] for n in range(240)]
+    table = read("|".join(cells))
+    assert table.frame["v"].dtype.kind in "fM"
+    assert table.frame["v"].isna().tolist() == [cell in words for cell in cells]
+    [note] = [note for note in table.notes if "POA" in note]
+    assert all(f'"{word}"' in note for word in words)
+    assert "lines 2, 17, 32, 47, 62 and 11 more" in note
+
+
+def test_a_repeated_bound_is_not_dropped():
+    table = read("|".join(f"{n}.5" if n % 5 else "<0.1" for n in range(50)))
+    assert table.frame["v"][0] == "<0.1"
+    assert '"<0.1" on lines 2, 7' in table.notes[-1]
