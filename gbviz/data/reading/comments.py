@@ -58,7 +58,8 @@ def as_header(grid: Grid, comment: Row) -> Row:
                 names[-1] += f" {word}"
             elif names or not re.fullmatch(_MARK, word):
                 names.append(word)
-    return replace(comment, cells=names + [""] * (len(grid.columns) - len(names)), width=len(names))
+    cells = (names + [""] * len(grid.columns))[: len(grid.columns)]
+    return replace(comment, cells=cells, width=len(names))
 
 
 def _are_names(cells: list[str]) -> bool:

@@ -57,11 +57,7 @@ def is_remark(row: Row, previous: Row, shape: Shape) -> bool:
     if shape.is_familiar(row):
         return is_note and row.width != shape.width
     if len(row.filled) == 1:
-        column = row.cells.index(label)
-        # A lone short word in a first column of text is rather a row whose other cells are missing.
-        is_name = column == shape.used[0] and column not in shape.typed and " " not in label
-        is_text = column not in shape.typed or kind_of(label) is Kind.WORD
-        return is_note or (is_text and (stands_apart or not is_name))
+        return is_note or _is_lone_remark(row, previous, stands_apart, shape)
     if is_note and (row.width != shape.width or not (shape.has_value(row) or label[0] == "#")):
         return True
     if _is_marked(row, shape):
@@ -105,12 +101,23 @@ def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
     return is_remark(row, previous, shape)
 
 
+def _is_lone_remark(row: Row, previous: Row, stands_apart: bool, shape: Shape) -> bool:
+    [text] = row.filled
+    column = row.cells.index(text)
+    if column in shape.typed or column not in shape.used:
+        return kind_of(text) is Kind.WORD
+    # In a column of text, a name is rather a row whose other cells are missing.
+    is_prose = " " in text if column == shape.used[0] else _SENTENCE.search(text) is not None
+    is_stepped = _is_scrap(previous, shape) and any(previous.cells[:column])
+    return stands_apart or is_prose or is_stepped
+
+
 def _is_scrap(row: Row, shape: Shape) -> bool:
     """Too little to be data if it stands below a remark, though it may be elsewhere."""
     if len(shape.used) == 1 or shape.is_familiar(row):
         return False
-    is_sparse = not shape.has_value(row) and not shape.is_full(row)
-    return len(row.filled) == 1 or is_sparse or _is_marked(row, shape)
+    is_sparse = len(row.filled) == 1 or not shape.is_full(row)
+    return (is_sparse and not shape.has_value(row)) or _is_marked(row, shape)
 
 
 def _is_marked(row: Row, shape: Shape) -> bool:

@@ -50,6 +50,11 @@ def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
         _note_header(header, int(filled[0]), notes)
     elif len(chosen := comments[grid.lines[comments] == header_row]):
         header = as_header(grid, grid.rows(chosen)[0])
+        if header.width > shape.width:
+            raise InputError(
+                f"Line {header_row} has more names than the table has columns. "
+                f"{SET_HEADER_ROW} to another line."
+            )
     else:
         header = top[0] if header_row else None
 

@@ -33,7 +33,7 @@ def first_table(
     """Joins the pages of a table. Another is refused, unless the user has chosen this one."""
     repeats = grid.matching(body, header.cells) if header else body[:0]
     known = {_wording(row) for row in above}
-    between = list(repeats)
+    between = repeats.tolist()
     for *before, head in _surroundings(grid, body, _possible_headers(grid, body, repeats, shape)):
         titles = trailing(before, shape, lambda rows: _is_title(rows, known, shape))
         own = [row for row in titles if not _is_furniture(row, known)]
@@ -46,7 +46,7 @@ def first_table(
             notes.append(f"Left out line {end.line} and all below it, as a second table.")
             body = body[body < end.position]
             break
-    if len(dropped := np.intersect1d(body, between)):
+    if len(dropped := body[np.isin(body, between)]):
         what = "header" if np.isin(dropped, repeats).all() else "header and titles"
         notes.append(f"Left out the {what} repeated on {some_lines(grid.lines[dropped])}.")
         body = np.setdiff1d(body, dropped, assume_unique=True)

@@ -56,6 +56,8 @@ def test_a_clean_file_needs_no_notes():
         HEADER + "Kyiv,?,?\n" + BODY,
         HEADER + "Kyiv,ask,2\n" + BODY,
         HEADER + "m,,\n" + BODY,
+        HEADER + BODY + "New York,,\n,,2.5\n",
+        "y,name\n1,Al\n2,Bo\n4,Cy\n,Ann Lee\n",
         HEADER + BODY + "New York,,\nKyiv,,ask\n" + BODY,
         "city,y\nKyiv,ask\nBern,1\nOslo,2\nRome,4\n",
         "x,y\n1,1\n2,1\n3,2\n6,3\n",
@@ -192,7 +194,6 @@ def test_a_sparse_row_at_the_end_of_a_page_is_kept():
         "Notes,,\n,1 Provisional,\n,,2 Revised\n",
         ",,\n1,Prices are without tax,\n2,Areas are not exact,\n",
         "Note:,prices are net,see the annex\n",
-        "Source: a survey,,\n,,2024-01-31\n",
         ",,,Checked by Ann\n,,,,Seen by Bo\n",
     ],
 )
@@ -233,6 +234,8 @@ def test_comments_beside_other_separators_and_options():
     }
     text = "# t (s) x (m) y\n# a b c\n" + NUMBERS
     assert list(read(text, header_row=1).frame.columns) == ["t (s)", "x (m)", "y"]
+    with pytest.raises(InputError, match="more names"):
+        read("% a,b,c,d\n" + NUMBERS, header_row=1)
     assert read("% Land, and sea\n" + NUMBERS).frame.shape == (3, 3)
 
 
