@@ -99,7 +99,7 @@ def with_legend(layout: Style, names: Sequence[str], width: int, *, exact: bool 
         if exact:
             legend = legend | {"entrywidthmode": "fraction", "entrywidth": 0.999 / columns}
     added = 6 + LEGEND_LINE * lines
-    legend = legend | {"maxheight": 3 * added}
+    legend = legend | {"maxheight": layout["height"] + added}  # or it would scroll
     taller = {"height": layout["height"] + added, "margin": margin | {"t": margin["t"] + added}}
     return layout | taller | {"showlegend": True, "legend": legend}
 
@@ -172,7 +172,7 @@ def _longest_tick(axis: Style) -> float:
     if abs(top) > theme.AXIS["minexponent"]:  # then 1.25M
         top, step = top % 3 + 1, step - top + top % 3
     digits = max(top, 0) + 1 + (1 - step) * (step < 0)
-    return DIGIT * (digits + (low < 0))
+    return DIGIT * int(digits + (low < 0))
 
 
 def _most(rooms: Iterable[tuple[int, int]]) -> dict[int, int]:

@@ -74,7 +74,9 @@ class Panels:
             width, aside = max(width, least_width), self._aside * (rows is self._rows)
             layout = arranging.arranged(self._labels, rows, width, self._right(listed), aside)
             layout["annotations"] += self.layout["annotations"]
-            layout = arranging.with_legend(layout, self._entries(listed), width, exact=is_picture)
+            # A wide screen's legend gets one line, so that a new entry moves nothing in a drag.
+            entries = self._entries(listed)[: None if is_picture or rows is stacked else 1]
+            layout = arranging.with_legend(layout, entries, width, exact=is_picture)
             return arranging.as_picture(layout, caption, width) if is_picture else layout
 
         pictures = [

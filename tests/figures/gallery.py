@@ -1,4 +1,4 @@
-"""Every public figure of a table with long names and prices."""
+"""The figures with the most labels, of a table with long names and prices."""
 
 from functools import partial
 
@@ -43,26 +43,15 @@ def gallery(rounds=30):
     many = gbviz.outlier_sweep(
         X, y, losses=[*losses, "abs(r)**1.5"], engines=["xgboost", "gbviz"], oracle=True, **quick
     )
-    deltas = gbviz.outlier_sweep(X, y, deltas=[1e3, 2.5e4, 1e6], **quick)
     runs = [gbviz.outlier_run(X, y, count, **few) for count in (0, 5, 10, 20)]
-    verdict = gbviz.compare_losses(X, y, max_rounds=10)
     return {
         "rounds": partial(figures.rounds, plain),
-        "line": partial(figures.rounds, replay(X[[AREA]], "huber")),
         "versus": partial(figures.rounds, plain, versus=rival, feature=2),
-        "inside": partial(figures.inside, plain, 9),
         "tree": partial(figures.tree, plain, 1),
         "gains": partial(figures.gains, plain, 1),
-        "row": partial(figures.row, plain, 3),
         "maps": partial(figures.maps, replay(X.iloc[:, :2])),
         "contact_sheet": partial(figures.contact_sheet, plain, [1, 2, rounds]),
         "losses": partial(figures.losses, plain),
         "sweep": partial(figures.sweep, many, "mae"),
-        "delta_map": partial(figures.delta_map, deltas),
         "targets": partial(figures.targets, runs),
-        "run": partial(figures.run, runs[1]),
-        "ensembles": partial(figures.ensembles, gbviz.compare_ensembles(X, y, n_estimators=5)),
-        "scores": partial(figures.scores, verdict),
-        "stopping": partial(figures.stopping, verdict),
-        "suspects": partial(figures.suspects, gbviz.find_suspects(X, y)),
     }
