@@ -41,11 +41,20 @@ class Foreign(Staged):
 
     def stages(self, X: Features) -> Iterator[Floats]:
         with _refusals_of(self.name):
-            for stage in self.read_stages(X):
+            for stage in self.read_stages(self._as_fitted(X)):
                 yield np.array(stage, dtype=float).reshape(-1)
 
     def predict(self, X: Features, rounds: int | None = None) -> Floats:
         return next(islice(self.stages(X), self.rounds if rounds is None else rounds, None))
+
+    def _as_fitted(self, X: Features) -> pd.DataFrame:
+        """The library itself would take a category that changed its type for a new one."""
+        table = pd.DataFrame(X).copy()
+        for at in np.flatnonzero(self.encoder.categorical).tolist():
+            codes = self.encoder.columns[at].encode(table.iloc[:, at])
+            labels, known = pd.Series(self.encoder.columns[at].categories), ~np.isnan(codes)
+            table.iloc[known, at] = labels.to_numpy(object)[codes[known].astype(np.int64)]
+        return table
 
 
 def fit_copy(estimator: Any, X: pd.DataFrame, y: Floats) -> Staged:

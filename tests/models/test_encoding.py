@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.ensemble import HistGradientBoostingRegressor
 
 import gbviz
 from gbviz import BoostingRegressor, FitWarning, InputError, XGBoostRegressor
@@ -94,6 +95,13 @@ def test_a_category_that_changed_its_type_is_matched(one, other):
         X = shops(pd.Categorical(list(before) * 10))
         model = BoostingRegressor(learning_rate=1, n_estimators=1).fit(X, [1, 9] * 10)
         assert_allclose(model.predict(shops(after)), [1, 9])
+
+
+def test_another_librarys_replay_matches_held_out_categories_too():
+    X, y = shops(pd.Categorical([1, 2] * 20)), [1, 9] * 20
+    model = HistGradientBoostingRegressor(learning_rate=1, max_iter=1)
+    replay = gbviz.replay(model, X, y, shops(["2", "1"]), [9, 1])
+    assert_allclose(replay.predictions(1, held_out=True), [9, 1])
 
 
 def test_a_boolean_may_come_back_as_text():

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 from numpy.testing import assert_allclose
 from sklearn.datasets import make_friedman1
 
+from gbviz import XGBoostRegressor
 from gbviz.core.binning import Binned
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.engine import Rows
@@ -49,3 +51,16 @@ def test_every_node_has_the_weight_sum_and_value_of_its_rows():
         sums[:, index] = sums[:, nodes["left"][index]] + sums[:, nodes["left"][index] + 1]
     assert_allclose([nodes["total"], nodes["weight"]], sums, atol=1e-4)
     assert_allclose(nodes["value"], sums[0] / (sums[1] + 1), atol=1e-6)
+
+
+def test_xgboost_is_never_asked_to_predict_before_its_first_tree(monkeypatch):
+    """From 3.5 it refuses to, and the tests may be running on an earlier release."""
+    trees, predict = [], xgboost.Booster.predict
+
+    def counting(booster, *arguments, **options):
+        trees.append(booster.num_boosted_rounds())
+        return predict(booster, *arguments, **options)
+
+    monkeypatch.setattr(xgboost.Booster, "predict", counting)
+    XGBoostRegressor("huber", n_estimators=3).fit(np.eye(20), np.arange(20))
+    assert trees == [1, 2]
