@@ -20,14 +20,16 @@ def find_comments(grid: Grid, filled: Ints) -> Ints:
     """A mark alone makes no comment, since #1 and #fff are cells, and "% fat" is a name."""
     if grid.separator is None:
         return filled[:0]
-    if grid.separator != SPACES:
-        lone = filled[grid.widths[filled] == 1]
-        marked = lone[matches(grid.cells(0, lone), f"{_MARK}(?: .*)?")]
-        return marked if len(lone) - len(marked) < len(filled) - len(lone) else filled[:0]
     firsts = grid.cells(0, filled)
-    is_marked = matches(firsts, f"{_MARK}.*")
+    is_marked = matches(firsts, f"{_MARK}.*" if grid.separator == SPACES else f"{_MARK}(?: .*)?")
     if is_marked.all() or not is_marked.any():
         return filled[:0]
+    if grid.separator != SPACES:
+        widths = grid.widths[filled]
+        is_usual = widths == np.bincount(widths[~is_marked]).argmax()
+        # Above the rows, a line that the separator splits may be their header.
+        is_odd = ~is_usual & ((widths == 1) | np.logical_or.accumulate(is_usual))
+        return np.asarray(filled[is_marked & is_odd])
     starts_with_value = 0 in Shape.of(grid.rows(filled[~is_marked][:SPARE_LINES])).typed
     return np.asarray(filled[is_marked if starts_with_value else matches(firsts, _MARK)])
 

@@ -125,8 +125,9 @@ def _try(separator: str, lines: list[str]) -> _Trial:
 def _with_quoting(separator: str, lines: list[str]) -> Dialect:
     """Double quotes, unless the sample shows single ones or backslash escapes, and they fit."""
     edge, sample = re.escape(separator), "".join(lines)
+    double = rf'(?m)(^|{edge}) *"'
     single = rf"(?m)(^|{edge}) ?'(?:\\'|''|[^'\n\\]|\\(?!')){{0,999}}'({edge}|$)"
-    quote = "'" if '"' not in sample and re.search(single, sample) else '"'
+    quote = "'" if re.search(single, sample) and not re.search(double, sample) else '"'
     # Before a closing or a doubled quote, a backslash may be the end of a path.
     escaped = re.search(rf"(?m)\\{quote}(?!{edge}|$|{quote}(?!{edge}|$))", sample)
 
@@ -134,4 +135,6 @@ def _with_quoting(separator: str, lines: list[str]) -> Dialect:
         return max(Counter(map(len, dialect.split(lines))).values(), default=0)
 
     hinted = Dialect(separator, quote, "\\" if escaped else None)
-    return max(hinted, Dialect(separator), key=regular_rows)
+    # MySQL escapes a separator instead of quoting its cell. Equals go to the earlier dialect.
+    unquoted = [Dialect(separator, quote, "\\")] if f"\\{separator}" in sample else []
+    return max(hinted, Dialect(separator), *unquoted, key=regular_rows)

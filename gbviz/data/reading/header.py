@@ -195,7 +195,7 @@ def _form(cell: str) -> str:
 def _likeliest(candidates: list[Row], rows: list[Row], shape: Shape) -> Row:
     """The fullest row; among equals the first after the last break, as units follow names."""
 
-    def merit(row: Row) -> tuple[bool, bool, int, bool, int]:
+    def merit(row: Row) -> tuple[int, ...]:
         is_below_names = any(c.line < row.line and c.width >= row.width for c in candidates)
         are_units = is_below_names and units_among(row.filled) > len(row.filled) / 2
         is_remark = are_units or is_detail(row, shape)
@@ -206,7 +206,7 @@ def _likeliest(candidates: list[Row], rows: list[Row], shape: Shape) -> Row:
         )
         is_data = is_numbered or shape.is_familiar(row)
         is_comment = row.cells[0].startswith(COMMENT_MARKS)
-        return not is_remark, not is_data, fullness, not is_comment, len(set(row.filled))
+        return not is_remark, not is_data, fullness, not is_comment, -overhang, len(set(row.filled))
 
     best = max(map(merit, candidates))
     equals = [row for row in candidates if merit(row) == best]

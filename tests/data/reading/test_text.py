@@ -59,6 +59,10 @@ def test_ordinary_forms_give_the_same_table(text):
         ("a;y\nx, 1, 2;1\nz, 3, 4;2\n", {"a": ["x, 1, 2", "z, 3, 4"], "y": [1, 2]}),
         ('y, a\n1, "p, q"\n2, "r"\n', {"y": [1, 2], "a": ["p, q", "r"]}),
         ('a,y\n"say \\"hi\\" now",1\nb,2\n', {"a": ['say "hi" now', "b"], "y": [1, 2]}),
+        ("a,y\n'5\" pipe, long',1\n'b',2\n", {"a": ['5" pipe, long', "b"], "y": [1, 2]}),
+        ("a,y\nx\\, z,1\nb,2\n", {"a": ["x, z", "b"], "y": [1, 2]}),
+        ("a,y\nC:\\x\\,1\nb,2\n", {"a": ["C:\\x\\", "b"], "y": [1, 2]}),
+        ("a,y\n1,2\n# moved, at last, here\n3,4\n", {"a": [1, 3], "y": [2, 4]}),
         ('a,y\n5" pipe,1\n6" pipe,2\n', {"a": ['5" pipe', '6" pipe'], "y": [1, 2]}),
         ("a,y\n's Gravenhage,1\nO'Neil,2\n", {"a": ["'s Gravenhage", "O'Neil"], "y": [1, 2]}),
         (
@@ -122,6 +126,7 @@ def test_paths_and_files_carry_their_name(tmp_path):
         (b'a,y\nx,1\n"z,2\nw,3\n', {}, "quote opens on line 3"),
         (b'a,y\n"x,1\nz,2\n"w",3\n', {}, "quote opens on line 2"),
         (b"a,y\nx,1\nParis, Nord,2\nw,3\n", {}, "Line 3 has 3 fields"),
+        (b"a,y\nParis, Nord,2\nx,1\nw,3\n", {}, "Line 2 has 3 fields"),
         (b"x,y\n1,5,2,5\n3,5,4,5\n", {}, "Line 2 has 4 fields"),
         (b"a b c\n1 2 3\n4 6\n7 8 9\n", {}, "Line 3 has 2 fields"),
         (b"a b c\n1 2 3\n7 8 9\n4 6\n", {}, "Line 4 has 2 fields"),
