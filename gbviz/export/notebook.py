@@ -1,6 +1,7 @@
 """`gbviz.replay`: a replay of any estimator, which shows as the player in a notebook."""
 
 import html
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.data.dataset import Dataset
-from gbviz.errors import InputError, about
+from gbviz.errors import FitWarning, InputError, about
 from gbviz.figures import player
 from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.player import page
@@ -52,6 +53,8 @@ def replay(model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None) -
     if data.is_test.any():
         with about("the held-out rows"):  # now, rather than in the first figure
             result.predictions(1, held_out=True)
+        for doubt in result.model.encoder.doubts(features[data.is_test]):
+            warnings.warn(f"X_test: {doubt}", FitWarning, stacklevel=2)
     return result
 
 

@@ -18,6 +18,7 @@ def watch() -> None:
         return
     st.session_state.watched = True
     server, session = runtime.get_instance(), context.session_id
+    state = context.session_state._state
     loop = server.stopped.get_loop()  # type: ignore[attr-defined]
     pause = st.get_option("server.disconnectedSessionTTL") / CHECKS
 
@@ -27,6 +28,7 @@ def watch() -> None:
             loop.call_later(pause, check, missed)
         else:
             server.close_session(session)
+            type(state).__init__(state)  # emptied, for Streamlit holds on to the last one served
             loop.call_later(pause, gc.collect)  # its widgets' callbacks hold it in a cycle
 
     loop.call_soon_threadsafe(check, 0)

@@ -96,7 +96,7 @@ def split_columns(scene: Scene) -> dict[int, str]:
 
 
 def split(scene: Scene) -> Split:
-    features, columns = list(whole_data(scene).features), split_columns(scene)
+    features, columns = list(map(str, whole_data(scene).features)), split_columns(scene)
     among_features = dict(enumerate(features)).get(-1 if scene.by is None else scene.by)
     name = among_features if scene.on is None else columns.get(scene.on)
     if scene.split == "random" or (name is None and scene.split == "time"):

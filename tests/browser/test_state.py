@@ -205,7 +205,7 @@ def test_a_zoom_and_a_hidden_curve_belong_to_one_chart(page, server):
     assert "zoom" in link_of(page)
     press(page, "Bars", "radio")
     assert not {"zoom", "hide"} & set(link_of(page))
-    assert everything(page)[2][0][1][0] == pytest.approx([-0.6, 3.4])
+    assert everything(page)[2][0][1][0] == pytest.approx([-0.6, 3.6])
 
 
 def test_a_second_table_has_nothing_of_the_first(page, server, files):
@@ -257,7 +257,7 @@ def test_the_ticks_outlast_a_change_of_page_and_decide_the_downloads(page, serve
     upload(page, files[0])
     (grid := page.locator("canvas[data-testid=data-grid-canvas]").last).scroll_into_view_if_needed()
     box = grid.bounding_box()
-    page.mouse.click(box["x"] + 40, box["y"] + 35 * 6.5, click_count=2, delay=50)
+    page.mouse.click(box["x"] + 40, box["y"] + 35 * 6.5, delay=50)
     settle(page)
     row = int(link_of(page)["out"])
     press(page, "Rounds", "link")

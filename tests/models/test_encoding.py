@@ -196,3 +196,9 @@ def test_a_column_that_changed_its_kind_is_named(before, after):
     column = Column.fit("age", COLUMNS[before][0])
     with pytest.raises(InputError, match="'age' held"):
         column.encode(COLUMNS[after][0])
+
+
+def test_a_replay_warns_of_held_out_categories_that_it_never_saw():
+    X, y = pd.DataFrame({"town": list("abc") * 20}), np.tile([1.0, 2.0, 3.0], 20)
+    with pytest.warns(gbviz.FitWarning, match="X_test: .*town"):
+        gbviz.replay(gbviz.BoostingRegressor(n_estimators=2), X, y, X + "!", y)

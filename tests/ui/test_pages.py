@@ -1,15 +1,14 @@
 import importlib
-import io
 import random
 
 import pandas as pd
 import pytest
-import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.testing.v1 import AppTest
 
 from gbviz.data.builtin import BUILT_IN
 from gbviz.data.corruption import KINDS
+from gbviz.figures.chart import Chart
 from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import LOSS_CHOICES
 from gbviz.studies.sweep.plan import Sweep
@@ -178,7 +177,7 @@ def test_a_fit_that_ignores_a_group_warns_on_the_page():
 
 
 def test_one_run_describes_this_sweep_and_says_what_it_leaves_out():
-    losses = "squared_error,huber,tukey,cauchy,absolute_error"
+    losses = "squared_error,huber,tukey,pseudo_huber,absolute_error"
     app = open_app("outliers", detail="run", count=0, losses=losses, rounds=2, upto=1, repeats=1)
     before = charts(app)[1]["caption"]
     assert "first 4 of 5 models" in before
@@ -186,13 +185,14 @@ def test_one_run_describes_this_sweep_and_says_what_it_leaves_out():
     assert charts(app)[1]["caption"] != before
 
 
-def test_the_map_of_delta_has_the_curves_gap():
+def test_the_map_of_delta_has_the_curves_gap(monkeypatch):
+    drawn, to_json = {}, Chart.to_json
+    monkeypatch.setattr(Chart, "to_json", lambda it: drawn.update(it.tables) or to_json(it))
     link = {"detail": "delta", "delta": 2, "losses": "squared_error,huber", "repeats": 3}
-    app = open_app("outliers", rounds=3, upto=2, **link)
-    curves, cells = (pd.read_csv(io.StringIO(chart["table"])) for chart in charts(app))
-    r2 = curves.query("n_outliers == 1").set_index("loss")["r2_mean"]
-    gap = cells.query("n_outliers == 1 and delta == 2")["r2_gain"].item()
-    assert gap == pytest.approx(r2["huber"] - r2["squared_error"])
+    open_app("outliers", rounds=3, upto=2, **link)
+    r2 = pd.DataFrame(drawn["scores"]).query("n_outliers == 1").set_index("loss")["r2_mean"]
+    cell = pd.DataFrame(drawn["gains"]).query("n_outliers == 1 and delta == 2")
+    assert cell["r2_gain_mean"].item() == pytest.approx(r2["huber"] - r2["squared_error"])
 
 
 def test_bagging_learns_from_a_moved_point():
@@ -208,7 +208,6 @@ def test_a_contact_sheet_says_which_rounds_it_cannot_show():
     assert "two" in texts(app.error)
 
 
-def test_the_classic_preset_offers_no_report_of_other_data(monkeypatch):
-    monkeypatch.setattr(Sweep, "score", lambda sweep, cell: st.stop())
+def test_the_classic_preset_offers_no_report_of_other_data():
     app = open_app("outliers", classic=1)
     assert next(each for each in app.button if each.label == "Make a report").disabled
