@@ -44,17 +44,18 @@ def uploader(scene: Scene) -> None:
             upload.receive(upload.Upload(file.name, file.getvalue()))
         elif upload.refused():
             upload.dismiss()
-        else:
+        elif not is_awaited:
             upload.remove()
-        return id(latest())
+        return id(latest()), is_awaited
 
-    if upload.is_awaited(scene):
+    # This box gives way to the page's own. A box that moves drops its file, as if by its X.
+    if is_awaited := upload.is_awaited(scene):
         st.info("A link never holds the table itself. Upload the file to restore this view.")
     in_box = st.file_uploader(
         "Your table: CSV, text, Excel, ODS or Parquet",
         max_upload_size=host_limits().upload.max_bytes // MEGABYTE,
         help="It becomes the data of every page, and is kept for this visit only.",
-        **controls.bound("file", id(latest()), accept),
+        **controls.bound("file", (id(latest()), is_awaited), accept),
     )
     if not in_box and (file := upload.current()):  # the box forgets it on leaving the page
         label, icon = f"Remove {text(file.name)}", ":material/close:"

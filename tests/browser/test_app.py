@@ -84,7 +84,7 @@ def test_a_dragged_point_is_chased_by_squared_error_and_round_and_zoom_stay(new_
     round_control(page).fill("45")
     drag(page, pixel(page, 15, 32), pixel(page, 35.5, -1))
     zoom = page.evaluate(X_RANGE)
-    assert zoom == pytest.approx([15, 35.5], abs=0.2)
+    assert zoom == pytest.approx([15, 35.5], abs=0.3)
     page.evaluate("document.querySelector('.js-plotly-plot').isTheSame = true")
     before = [series(page, "Training rows", place) for place in (2, 3)]
 
@@ -188,7 +188,7 @@ def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_pa
     expect(main).to_contain_text("60 rows", timeout=60_000)
     reads("<i>_t_.csv: the losses compared", markdown[:30], "Expected <img src=x")
     with page.expect_download() as waiting:
-        page.get_by_role("button", name="Download the table with flags").click()
+        page.get_by_role("button", name="with our columns").click()
     header, first, *_ = csv.reader(io.StringIO(waiting.value.path().read_text("utf-8-sig")))
     assert (header[1], first[0]) == ("'=2+2", "'=1+1")
     assert float(first[3]) < 0

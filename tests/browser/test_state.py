@@ -255,9 +255,11 @@ def test_an_upload_is_dropped_after_its_tab_closes_though_nobody_else_comes(page
 def test_the_ticks_outlast_a_change_of_page_and_decide_the_downloads(page, server, files):
     visit(page, server, f"data?{QUICK}")
     upload(page, files[0])
-    (grid := page.locator("canvas[data-testid=data-grid-canvas]").last).scroll_into_view_if_needed()
+    (grid := page.get_by_test_id("stDataFrame").last).scroll_into_view_if_needed()
+    settle(page)
     box = grid.bounding_box()
     page.mouse.click(box["x"] + 40, box["y"] + 35 * 6.5, delay=50)
+    page.keyboard.press("Space")
     settle(page)
     row = int(link_of(page)["out"])
     press(page, "Rounds", "link")

@@ -176,7 +176,7 @@ def test_a_failed_write_leaves_the_old_report_whole(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("it's sales.csv", "overwrite"), ("out.pdf", "must end in"), ("no/out.html", "no folder")],
+    [("it's sales.csv", "must end in"), ("out.pdf", "must end in"), ("no/out.html", "no folder")],
 )
 def test_a_bad_path_fails_before_any_fit(sales, name, cause):
     result = compare(sales, "--report", sales.parent / name)

@@ -151,9 +151,9 @@ def test_a_constant_target_still_draws(rows, loss):
 
 
 def test_rounds_are_read_as_people_write_them():
-    assert parse_rounds("1–4, 18 - 20 50,3", last=19) == [1, 2, 3, 4, 18, 19]
+    assert parse_rounds("1–4, 20 - 18 50") == [range(1, 5), range(18, 21), range(50, 51)]
     with pytest.raises(gbviz.InputError, match="'last' is not a round"):
-        parse_rounds("1, last", 50)
+        parse_rounds("1, last")
 
 
 def test_a_sweep_in_progress_says_so_and_claims_no_means():
