@@ -75,6 +75,10 @@ class Parameters:
     quantile: float = _setting(
         0.5, _FRACTION, "Quantile", "The share of rows that should lie below the fit.", "quantile"
     )
+    power: float = _setting(
+        1.5, Rule("between 1 and 2", lambda v: _is_above_0(v) and 1 < v < 2), "Power",
+        "Near 1, Tweedie's loss is Poisson's, for counts. Near 2 it is gamma's, for amounts.", "power",
+    )
     n_estimators: int = _setting(
         100, _whole(1), "Rounds", "How many trees to add.", "rounds", lambda v: counted(v, "round")
     )

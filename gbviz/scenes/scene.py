@@ -52,6 +52,8 @@ _SUITED: dict[str, dict[str, Any]] = {
     "sine": {"depth": 2},
     "ramp": {"depth": 2},
     "fan": {"depth": 2},
+    "counts": {"depth": 2, "loss": "poisson", "kind": "shift_up"},
+    "claims": {"loss": "tweedie", "kind": "shift_up", "leaf": 20},
 }
 _OPENING_ROUNDS = {"steps": 3}  # early enough to leave something to watch
 
@@ -93,6 +95,7 @@ class Scene:
     formula: str = _choice("log(cosh(r/delta))", parsers.formula_text, sets="loss")
     delta: Delta = _choice("auto", _DELTA, show="{:g}", sets="delta")
     q: float = _choice(0.9, between(0.01, 0.99), _LEVELS, sets="quantile")
+    power: float = _choice(1.5, between(1.01, 1.99), (1.1, 1.3, 1.5, 1.7, 1.9), sets="power")
     rounds: int = _choice(100, whole(1, "rounds"), _ROUNDS, sets="n_estimators")
     rate: float = _choice(0.1, between(0.001, 1), _RATES, sets="learning_rate")
     depth: int = _choice(3, whole(1, "depth"), range(1, 11), sets="max_depth")
@@ -117,6 +120,7 @@ class Scene:
     upto: int = _choice(30, whole(1, PERCENTS[-1]), PERCENTS, "{}%")
     repeats: int = _choice(3, whole(1, "repeats"), range(1, 21))
     metric: str = _choice("r2", one_of(("r2", "mae")))
+    stock: bool = _choice(False, flag)
     observed: bool = _choice(False, flag)
     bars: bool = _choice(False, flag)
     detail: str = _choice("targets", one_of(("targets", "run", "delta")))
@@ -134,6 +138,8 @@ class Scene:
     by: int | None = _choice(None, _COLUMN)  # or its place among the features
     out: tuple[int, ...] = _choice((), list_of(_ROW, MOST_TICKS))  # left out, though not suspect
     keep: tuple[int, ...] = _choice((), list_of(_ROW, MOST_TICKS))  # kept, though suspect
+    why: int | None = _choice(None, _ROW)  # the suspect that is explained
+    aim: str = _choice("typical", one_of(("typical", "mean")))
     tab: int | None = _choice(None, whole(1, 1000), reads="sheet")
     header: int | None = _choice(None, whole(0, 10_000), reads="header_row")
     sep: str | None = _choice(None, one_of(SEPARATOR_NAMES.values()), reads="separator")

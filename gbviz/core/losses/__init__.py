@@ -1,5 +1,8 @@
 """The losses. `regression` has those that people know, and `base` says what any must provide."""
 
+from gbviz.core.losses.amounts import Gamma as Gamma
+from gbviz.core.losses.amounts import Poisson as Poisson
+from gbviz.core.losses.amounts import Tweedie as Tweedie
 from gbviz.core.losses.base import LOSSES as LOSSES
 from gbviz.core.losses.base import Loss as Loss
 from gbviz.core.losses.regression import AbsoluteError as AbsoluteError
