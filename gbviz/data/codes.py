@@ -1,0 +1,124 @@
+"""Values that stand for "missing", such as −999, and targets that are capped.
+
+Only a column's own values are judged, so a code is found even when the features predict it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.data.dataset import Dataset
+from gbviz.data.phrases import counted, listed
+
+FEWEST_REPEATS = 3  # two extremes are often equal by chance
+FEWEST_VALUES = 10  # fewer are levels or doses, which may lie at any distance
+MOST_CODES = 3  # at one end of a column: "refused", "don't know", "not asked"
+NINES = re.compile(r"99+[78]?(\.9+)?|9[78]")
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    column: str
+    value: float
+    rows: Mask
+    in_target: bool
+
+
+def find_codes(dataset: Dataset) -> tuple[Code, ...]:
+    """The values that repeat far outside the rest of their column, the target's first."""
+    codes = _codes_in(dataset.target_name, dataset.target, in_target=True)
+    for name, column in dataset.features.items():
+        if column.dtype.kind in "iuf":
+            codes += _codes_in(str(name), column.to_numpy(np.float64, na_value=np.nan))
+    return tuple(codes)
+
+
+def code_sentences(codes: Sequence[Code]) -> list[str]:
+    """A sentence for each code in the target, then one for each value in the features."""
+    sentences, in_features = [], dict[float, list[Code]]()
+    for code in codes:
+        if code.in_target:
+            sentences.append(
+                f'"{code.column}" is {shown(code.value)} in {_share(code.rows)}. That is far from '
+                'its other values, and looks like a code for "missing".'
+            )
+        else:
+            in_features.setdefault(code.value, []).append(code)
+    for value, same in in_features.items():
+        names = [f'"{code.column}"' for code in same]
+        names = names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"]
+        where = f"{len(same)} features" if len(same) > 1 else "a feature"
+        cells = counted(sum(int(code.rows.sum()) for code in same), "cell")
+        sentences.append(
+            f'{shown(value)} looks like a code for "missing" in {cells} of {where}: '
+            f"{listed(names)}."
+        )
+    return sentences
+
+
+def cap_notes(dataset: Dataset) -> list[str]:
+    """Says so if the target's values pile up at their top or bottom. Zeros are no cap."""
+    coded = [code.value for code in _codes_in(dataset.target_name, dataset.target)]
+    values, counts = _tally(dataset.target[~np.isin(dataset.target, coded)])
+    notes = []
+    for step, end, beyond in ((-1, "highest", "higher"), (1, "lowest", "lower")):
+        if _is_pile(counts[::step]) and (value := values[::step][0]) != 0:
+            notes.append(
+                f'"{dataset.target_name}" is at its {end} value, {shown(value)}, in '
+                f"{_share(dataset.target == value)}. That looks like a cap: the true values may "
+                f"be {beyond}, and no loss can learn by how much."
+            )
+    return notes
+
+
+def shown(value: float) -> str:
+    """With all its digits and no commas, as it is in the file."""
+    return f"{value + 0.0:.15g}".replace("-", "−", 1 if value < 0 else 0)
+
+
+def _share(rows: Mask) -> str:
+    return f"{rows.sum():,} of {counted(len(rows), 'row')}"
+
+
+def _tally(column: Floats) -> tuple[Floats, Ints]:
+    return np.unique(column[np.isfinite(column)], return_counts=True)
+
+
+def _codes_in(name: str, column: Floats, *, in_target: bool = False) -> list[Code]:
+    values = sorted(_coded_values(*_tally(column)))
+    return [Code(name, float(value), column == value, in_target) for value in values]
+
+
+def _coded_values(values: Floats, counts: Ints) -> Iterator[float]:
+    """Peels codes off both ends, so that none hides another."""
+    for step in (1, -1):
+        inward, repeats = values[::step], counts[::step]
+        for size in range(1, min(MOST_CODES, len(values) - 2) + 1):
+            if repeats[size - 1] < FEWEST_REPEATS:
+                break
+            if _is_far(inward[:size], inward[size:]):
+                yield from inward[:size]
+                yield from _coded_values(inward[size:][::step], repeats[size:][::step])
+                return
+
+
+def _is_far(ends: Floats, rest: Floats) -> bool:
+    gap, width = abs(rest[0] - ends[-1]), abs(rest[-1] - rest[0])
+    if all(NINES.fullmatch(shown(abs(value))) for value in ends):
+        return bool(gap > width / 2)
+    if len(rest) < FEWEST_VALUES:
+        return False
+    if len(ends) == 1 and ends[0] < 0 <= rest[0]:
+        return bool(ends[0] % 1 == 0)
+    if len(ends) == 1 and ends[0] == 0:
+        return bool(gap > rest.std())
+    return bool(gap > 3 * width)
+
+
+def _is_pile(counts: Ints) -> bool:
+    if len(counts) <= FEWEST_VALUES:
+        return False
+    return bool(counts[0] >= max(5 * counts[1:FEWEST_VALUES].max(), counts.sum() / 100))

@@ -1,0 +1,86 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from gbviz.data.codes import cap_notes, code_sentences, find_codes
+from gbviz.data.dataset import Dataset
+
+ROWS = 500
+_rng = np.random.default_rng(0)
+BELL = _rng.normal(100, 12, ROWS).round(1)
+SIGNED = _rng.normal(0, 5, ROWS).round(2)
+SKEWED = _rng.lognormal(5, 1.5, ROWS).round(2)
+COUNTS = _rng.poisson(6, ROWS).astype(float)
+RATINGS = _rng.integers(1, 6, ROWS).astype(float)
+
+
+def with_values(column, *values, rows=20):
+    column = column.copy()
+    column[: rows * len(values)] = np.repeat(values, rows)
+    return column
+
+
+def table(target, **features):
+    return Dataset.of("t", pd.DataFrame(features or {"x": SIGNED}), target)
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "rows"),
+    [
+        (SIGNED, [-999], 3),
+        (SIGNED, [-200], 450),
+        (SKEWED, [-200], 20),
+        (SKEWED, [9999999], 20),
+        (COUNTS + 1, [-1], 20),
+        (COUNTS, [99], 20),
+        (RATINGS, [98, 99], 20),
+        (BELL, [0], 20),
+        (BELL, [-999, -998], 20),
+        (BELL, [-999, 0, 9999], 20),
+    ],
+)
+def test_a_value_that_repeats_far_outside_the_rest_is_a_code(column, values, rows):
+    column = with_values(column, *values, rows=rows)
+    codes = find_codes(table(column, x=column))
+    places = [("y", True), ("x", False)]
+    assert [(code.column, code.in_target, code.value) for code in codes] == [
+        (*place, value) for place in places for value in values
+    ]
+    assert all((code.rows == (column == code.value)).all() for code in codes)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        with_values(SKEWED, 0, rows=300),
+        with_values(SKEWED, SKEWED.max() * 1.5, rows=4),
+        with_values(BELL, -999, rows=1),
+        np.minimum(BELL, 99),
+        COUNTS,
+        RATINGS % 2,
+        RATINGS - 2,
+        10**RATINGS,
+        np.full(ROWS, np.nan),
+    ],
+)
+def test_honest_zeros_levels_caps_and_lone_extremes_are_no_codes(column):
+    assert find_codes(table(BELL, x=column, text=["a"] * ROWS)) == ()
+
+
+def test_a_value_in_many_features_gets_one_sentence_after_the_targets():
+    coded = with_values(BELL, -200)
+    assert code_sentences(find_codes(table(coded, **dict.fromkeys("abcde", coded)))) == [
+        '"y" is −200 in 20 of 500 rows. That is far from its other values, and looks like a code '
+        'for "missing".',
+        '−200 looks like a code for "missing" in 100 cells of 5 features: "a", "b", "c" and 2 '
+        "more.",
+    ]
+
+
+def test_a_cap_gets_a_note_and_zeros_and_codes_get_none():
+    capped = with_values(np.clip(BELL, 85, 110), -999)
+    top, bottom = cap_notes(table(capped))
+    assert f"highest value, 110, in {(capped == 110).sum()} of 500 rows" in top
+    assert "lowest value, 85," in bottom
+    for target in (BELL, COUNTS, RATINGS, with_values(SKEWED, 0), with_values(BELL, 9999)):
+        assert cap_notes(table(target)) == []
