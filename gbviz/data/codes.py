@@ -16,7 +16,8 @@ from gbviz.data.phrases import counted, listed
 FEWEST_REPEATS = 3  # two extremes are often equal by chance
 FEWEST_VALUES = 10  # fewer are levels or doses, which may lie at any distance
 MOST_CODES = 3  # at one end of a column: "refused", "don't know", "not asked"
-NINES = re.compile(r"99+[78]?(\.9+)?|9[78]")
+HONEST_ZEROS = 0.25  # in more of the rows, zero means "none" unless it is very far off
+NINES = re.compile(r"9+[789](\.9+)?")  # what people choose, so these need not be as far off
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,23 +61,23 @@ def code_sentences(codes: Sequence[Code]) -> list[str]:
 
 
 def cap_notes(dataset: Dataset) -> list[str]:
-    """Says so if the target's values pile up at their top or bottom. Zeros are no cap."""
+    """Says so if the target's values pile up at their top or bottom. 0 and 1 are natural ends."""
     coded = [code.value for code in _codes_in(dataset.target_name, dataset.target)]
     values, counts = _tally(dataset.target[~np.isin(dataset.target, coded)])
     notes = []
     for step, end, beyond in ((-1, "highest", "higher"), (1, "lowest", "lower")):
-        if _is_pile(counts[::step]) and (value := values[::step][0]) != 0:
+        if _is_pile(counts[::step]) and (value := values[::step][0]) not in (0, 1):
             notes.append(
                 f'"{dataset.target_name}" is at its {end} value, {shown(value)}, in '
-                f"{_share(dataset.target == value)}. That looks like a cap: the true values may "
-                f"be {beyond}, and no loss can learn by how much."
+                f"{_share(dataset.target == value)}. If that is a cap, their true values are "
+                f"{beyond}, and no loss can learn by how much."
             )
     return notes
 
 
 def shown(value: float) -> str:
     """With all its digits and no commas, as it is in the file."""
-    return f"{value + 0.0:.15g}".replace("-", "−", 1 if value < 0 else 0)
+    return repr(float(value) + 0.0).removesuffix(".0").replace("-", "−", 1 if value < 0 else 0)
 
 
 def _share(rows: Mask) -> str:
@@ -99,26 +100,32 @@ def _coded_values(values: Floats, counts: Ints) -> Iterator[float]:
         for size in range(1, min(MOST_CODES, len(values) - 2) + 1):
             if repeats[size - 1] < FEWEST_REPEATS:
                 break
-            if _is_far(inward[:size], inward[size:]):
+            if _is_far(inward[:size], inward[size:], repeats[:size].sum() / counts.sum()):
                 yield from inward[:size]
                 yield from _coded_values(inward[size:][::step], repeats[size:][::step])
                 return
 
 
-def _is_far(ends: Floats, rest: Floats) -> bool:
+def _is_far(ends: Floats, rest: Floats, share: float) -> bool:
+    """Both hold distinct values, from the outside in. `share` of the rows are at the ends."""
     gap, width = abs(rest[0] - ends[-1]), abs(rest[-1] - rest[0])
-    if all(NINES.fullmatch(shown(abs(value))) for value in ends):
-        return bool(gap > width / 2)
-    if len(rest) < FEWEST_VALUES:
-        return False
-    if len(ends) == 1 and ends[0] < 0 <= rest[0]:
-        return bool(ends[0] % 1 == 0)
-    if len(ends) == 1 and ends[0] == 0:
-        return bool(gap > rest.std())
-    return bool(gap > 3 * width)
+    is_varied = len(rest) >= FEWEST_VALUES
+    are_nines = all(NINES.fullmatch(shown(abs(value))) for value in ends)
+    if are_nines and gap > abs(rest[0]) * (1 if is_varied else 5):  # prices may be 19, 49 and 99
+        return True
+    if ends[-1] < 0 <= rest[0] and not (ends % 1).any() and len(rest) > 2 * len(ends):
+        # The sign sets them apart, unless they are logarithms or continue a scale: −2, −1, 0, 1.
+        return bool(gap > rest[1] - rest[0] or (is_varied and len(ends) == 1))
+    if is_varied and 0 in ends:
+        if share > HONEST_ZEROS:
+            return bool(gap > 5 * width)
+        # The near side's spread, since a long tail on the far side brings nothing closer.
+        return bool(len(ends) == 1 and gap > abs(rest[len(rest) // 2] - rest[len(rest) // 10]))
+    return bool(is_varied and gap > 2 * width)  # a long tail can leave a gap of one width
 
 
 def _is_pile(counts: Ints) -> bool:
+    """Whether the first value dwarfs its neighbours, and is in enough rows to matter."""
     if len(counts) <= FEWEST_VALUES:
         return False
     return bool(counts[0] >= max(5 * counts[1:FEWEST_VALUES].max(), counts.sum() / 100))

@@ -33,6 +33,10 @@ def table(target, **features):
         (SKEWED, [9999999], 20),
         (COUNTS + 1, [-1], 20),
         (COUNTS, [99], 20),
+        (RATINGS, [-1], 20),
+        (SKEWED, [-999], 20),
+        (SKEWED, [-9, -8], 20),
+        (BELL / 10 + 1000, [0], 450),
         (RATINGS, [98, 99], 20),
         (BELL, [0], 20),
         (BELL, [-999, -998], 20),
@@ -59,6 +63,12 @@ def test_a_value_that_repeats_far_outside_the_rest_is_a_code(column, values, row
         COUNTS,
         RATINGS % 2,
         RATINGS - 2,
+        COUNTS - 2,
+        np.log(np.maximum(COUNTS - 3, 0.25)),
+        with_values(BELL, 0, rows=300),
+        np.resize([19, 49, 99], ROWS),
+        np.resize([99, 199, 299], ROWS),
+        np.resize([-2, -1, 1, 2], ROWS),
         10**RATINGS,
         np.full(ROWS, np.nan),
     ],
@@ -82,5 +92,6 @@ def test_a_cap_gets_a_note_and_zeros_and_codes_get_none():
     top, bottom = cap_notes(table(capped))
     assert f"highest value, 110, in {(capped == 110).sum()} of 500 rows" in top
     assert "lowest value, 85," in bottom
-    for target in (BELL, COUNTS, RATINGS, with_values(SKEWED, 0), with_values(BELL, 9999)):
+    piles = with_values(SKEWED, 0), with_values(COUNTS + 1, 1, rows=400), with_values(BELL, 9999)
+    for target in (BELL, COUNTS, RATINGS, *piles):
         assert cap_notes(table(target)) == []
