@@ -16,10 +16,16 @@ from gbviz.core.robust_scale import in_spreads
 from gbviz.errors import InputError
 
 MAX_SQUARED_REACH = 1e9  # spreads from the centre; XGBoost squares that in float32
+MAX_LOG_REACH = 100.0  # e ** 100 times the mean, or that much less, is neither infinite nor 0
 
 
 class Link(ABC):
     spread = 1.0  # a step of 1 in the score, in the units in which steps are shown
+
+    @property
+    def unit(self) -> float:
+        """What the labels were divided by."""
+        return self.spread
 
     @classmethod
     @abstractmethod
@@ -69,17 +75,27 @@ class Log(Link):
 
     mean: float
 
+    @property
+    def unit(self) -> float:
+        return self.mean
+
     @classmethod
     def fit(cls, y: Floats, weight: Floats) -> Self:
-        if y.min() < 0 or not y.any():
-            raise InputError("This loss needs a target that is never negative, and not always 0.")
-        return cls(weights.mean(y, weight))
+        if not y.any():
+            raise InputError(
+                "Every training label is 0, which has no logarithm. Choose squared error."
+            )
+        return cls(float(y.max()) * weights.mean(y / y.max(), weight))  # the sum could overflow
 
     def target(self, y: Floats) -> Floats:
         return y / self.mean
 
     def prediction(self, score: Floats) -> Floats:
-        return self.mean * np.exp(score)
+        return self.mean * bounded_exp(score)
 
     def for_loss(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
         return self.target(y), np.log(predicted / self.mean)
+
+
+def bounded_exp(score: Floats) -> Floats:
+    return np.exp(np.clip(score, -MAX_LOG_REACH, MAX_LOG_REACH))

@@ -46,7 +46,8 @@ def linear_start(X: Floats, numeric: Mask, target: Floats, weight: Floats, loss:
             counts * loss.stiffness(target, scores),
         )
         bend = design.T @ (design * stiffness[:, None])
-        line += np.linalg.lstsq(bend, design.T @ pull, rcond=1e-12)[0]
+        step = np.linalg.lstsq(bend, design.T @ pull, rcond=1e-12)[0]
+        line += step / max(1.0, np.abs(design @ step).max() / loss.longest_step)
     return Start(float(line[0]), features, means, line[1:] / sizes)
 
 

@@ -52,6 +52,7 @@ def replay(model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None) -
     )
     if data.is_test.any():
         with about("the held-out rows"):  # now, rather than in the first figure
+            result.model.settings.check_suited(data.target[data.is_test], y_test)
             result.predictions(1, held_out=True)
         for doubt in result.model.encoder.doubts(features[data.is_test]):
             warnings.warn(f"X_test: {doubt}", FitWarning, stacklevel=2)

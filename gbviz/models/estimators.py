@@ -93,7 +93,8 @@ class BoostingRegressor(_Regressor):
     """Gradient-boosted regression trees, written from scratch.
 
     `X` is an array or a DataFrame with numeric, text, category, boolean and date columns, and may
-    have missing values. No result depends on the target's units or offset. The losses are
+    have missing values. No result depends on the target's units. Nor does any on its offset,
+    except with the losses for counts and amounts, which take no negative label. The losses are
     {losses}.
 
     Parameters
@@ -122,8 +123,9 @@ BoostingRegressor.__doc__ = (BoostingRegressor.__doc__ or "").format(
 class XGBoostRegressor(_Regressor):
     """Real XGBoost, with the parameters, losses and attributes of `BoostingRegressor`.
 
-    `min_samples_leaf` becomes `min_child_weight`, to which a row far from the fit adds less
-    than 1. XGBoost's other parameters keep their defaults, such as λ = 1.
+    `min_samples_leaf` becomes `min_child_weight`, to which a row far from the fit, or a count
+    predicted below the mean, adds less than 1. XGBoost's other parameters keep their defaults,
+    such as λ = 1.
     """
 
     _engine = "xgboost"

@@ -28,7 +28,7 @@ def fit(
 ) -> Model:
     """Checks the arguments and fits a model. `validation` is for `n_iter_no_change`."""
     X = check_features(X)
-    y, weight = settings.task.check_target(y, len(X)), check_weight(sample_weight, len(X))
+    y, weight = _labels(settings, y, len(X)), check_weight(sample_weight, len(X))
     if not weight.all():
         X, y, weight = take_rows(X, weight > 0), y[weight > 0], weight[weight > 0]
     examples, watched = Examples.of(X, y, weight), None
@@ -37,9 +37,15 @@ def fit(
             raise InputError("A validation set serves early stopping. Set n_iter_no_change too.")
         with about("the validation set"):
             X = check_features(validation[0])
-            y = settings.task.check_target(validation[1], len(X))
+            y = _labels(settings, validation[1], len(X))
             watched = Examples(examples.encoder, examples.encoder.encode(X), y)
     return Fit(settings, examples, watched).model()
+
+
+def _labels(settings: Settings, given: Any, rows: int) -> Floats:
+    y = settings.task.check_target(given, rows)
+    settings.check_suited(y, given)
+    return y
 
 
 class Fit:
@@ -51,6 +57,7 @@ class Fit:
     def __init__(
         self, settings: Settings, train: Examples, watched: Examples | None = None
     ) -> None:
+        settings.check_suited(train.y, noun="training row")  # a study may have spoiled them
         rng = np.random.default_rng(settings.random_state)
         if settings.n_iter_no_change and watched is None:
             train, watched = _hold_out(train, settings.validation_fraction, rng)

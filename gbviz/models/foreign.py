@@ -17,7 +17,7 @@ from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegr
 
 from gbviz.arrays import Floats
 from gbviz.core import weights
-from gbviz.core.links import Scale
+from gbviz.core.links import Link, Log, Scale
 from gbviz.core.losses import LOSSES, Huber, Loss, PseudoHuber
 from gbviz.errors import FitWarning, InputError
 from gbviz.models.encoding import Encoder, Features
@@ -26,7 +26,8 @@ from gbviz.models.fitting import fit
 from gbviz.models.model import Staged
 from gbviz.models.settings import Settings
 
-_OUR_NAMES = {name: name for name in ("squared_error", "absolute_error", "huber", "quantile")}
+_SKLEARN_NAMES = "squared_error", "absolute_error", "huber", "quantile", "poisson", "gamma"
+_OUR_NAMES = {name: name for name in _SKLEARN_NAMES}
 _OUR_NAMES |= {loss.xgboost_name: name for name, loss in LOSSES.items() if loss.xgboost_name}
 
 
@@ -79,7 +80,9 @@ def fit_copy(estimator: Any, X: pd.DataFrame, y: Floats) -> Staged:
         settings, read_stages = fit_foreign(clone(estimator), X, y)
     # The model has no use for a scale, but an automatic δ on its residuals is bounded by one.
     centre = float(np.median(y))
-    scale = Scale(centre, weights.untied_spread(y - centre, weights.UNWEIGHTED) or 1.0)
+    scale: Link = Scale(centre, weights.untied_spread(y - centre, weights.UNWEIGHTED) or 1.0)
+    if _is_logged(settings.loss):
+        scale = Log.fit(y, weights.UNWEIGHTED)
     losses: list[Loss] = [settings.make_loss(scale.spread)] * settings.n_estimators
     if settings.loss == Huber.name:  # scikit-learn's δ is a quantile of each round's residuals
         deltas = [np.quantile(np.abs(y - stage), estimator.alpha) for stage in read_stages(X)]
@@ -103,6 +106,7 @@ _Fitted = tuple[Settings, Callable[[Features], Iterator[Floats]]]
 
 def _fit_sklearn(estimator: Any, X: pd.DataFrame, y: Floats) -> _Fitted:
     loss = _our_name(estimator.loss)
+    Settings(loss).check_suited(y)
     estimator.fit(X, y)
     is_hist = isinstance(estimator, HistGradientBoostingRegressor)
     settings = Settings(
@@ -117,7 +121,8 @@ def _fit_sklearn(estimator: Any, X: pd.DataFrame, y: Floats) -> _Fitted:
 
 def _sklearn_stages(estimator: Any, X: Features) -> Iterator[Floats]:
     if isinstance(estimator, HistGradientBoostingRegressor):
-        yield np.full(len(X), estimator._baseline_prediction.item())  # it has no public name
+        start = estimator._baseline_prediction.item()  # it has no public name
+        yield np.full(len(X), np.exp(start) if _is_logged(estimator.loss) else start)
     elif estimator.init_ == "zero":
         yield np.zeros(len(X))
     else:
@@ -127,6 +132,7 @@ def _sklearn_stages(estimator: Any, X: Features) -> Iterator[Floats]:
 
 def _fit_xgboost(estimator: Any, X: pd.DataFrame, y: Floats) -> _Fitted:
     loss = _our_name(estimator.objective)
+    Settings(loss).check_suited(y)
     given = {name: value for name, value in estimator.get_params().items() if value is not None}
     if given.get("booster", "gbtree") != "gbtree" or np.size(given.get("quantile_alpha", 0)) > 1:
         raise InputError("gbviz replays XGBoost with booster='gbtree' and one output only.")
@@ -139,25 +145,31 @@ def _fit_xgboost(estimator: Any, X: pd.DataFrame, y: Floats) -> _Fitted:
         loss=loss,
         delta=given.get("huber_slope", 1.0) if loss == PseudoHuber.name else "auto",
         quantile=float(np.ravel(given.get("quantile_alpha", 0.5))[0]),
+        power=float(given.get("tweedie_variance_power", 1.5)),
         n_estimators=booster.num_boosted_rounds(),
         learning_rate=round(float(trees["learning_rate"]), 6),
         max_depth=int(trees["max_depth"]) or None,
     )
     start = float(np.ravel(json.loads(learner["learner_model_param"]["base_score"]))[0])
-    return settings, partial(_xgboost_stages, booster, start, estimator.missing)
+    return settings, partial(_xgboost_stages, booster, start, estimator.missing, _is_logged(loss))
 
 
 def _xgboost_stages(
-    booster: xgboost.Booster, start: float, missing: float, X: Features
+    booster: xgboost.Booster, start: float, missing: float, logged: bool, X: Features
 ) -> Iterator[Floats]:
     """Each round starts from the last one's margin. `iteration_range=(0, 0)` means all rounds."""
     matrix = xgboost.DMatrix(X, missing=missing, enable_categorical=True)
     scores = np.full(len(X), start)
     yield scores
+    scores = np.log(scores) if logged else scores
     for index in range(booster.num_boosted_rounds()):
         matrix.set_base_margin(scores)
         scores = booster.predict(matrix, output_margin=True, iteration_range=(index, index + 1))
-        yield scores
+        yield np.exp(scores) if logged else scores
+
+
+def _is_logged(loss: str) -> bool:
+    return LOSSES[loss].link is Log
 
 
 def _our_name(loss: object) -> str:

@@ -37,13 +37,13 @@ def check_target(y: Any, rows: int) -> Floats:
     target = _numbers(y, "The target", rows)
     if not (usable := np.isfinite(target)).all():
         raise InputError(
-            f"The target is missing (NaN) or infinite in {_name_rows(~usable, y)}. "
+            f"The target is missing (NaN) or infinite in {name_rows(~usable, y)}. "
             "Remove these rows or fill them in."
         )
     if (huge := np.abs(target) > LARGEST_TARGET).any():
         raise InputError(
             f"The target is too large to compute with, beyond ±{LARGEST_TARGET:g}, in "
-            f"{_name_rows(huge, y)}. Remove these rows or change the units."
+            f"{name_rows(huge, y)}. Remove these rows or change the units."
         )
     return target
 
@@ -56,7 +56,7 @@ def check_weight(sample_weight: Any, rows: int) -> Floats:
         sample_weight = np.full(rows, sample_weight)
     weight = _numbers(sample_weight, "sample_weight", rows)
     if not (usable := np.isfinite(weight) & (weight >= 0)).all():
-        where = _name_rows(~usable, sample_weight)
+        where = name_rows(~usable, sample_weight)
         raise InputError(f"sample_weight is negative, missing or infinite in {where}.")
     if not weight.any():
         raise InputError("sample_weight is zero in every row, so there is nothing to fit.")
@@ -108,9 +108,12 @@ def _numbers(values: Any, what: str, rows: int) -> Floats:
         raise InputError(f"{what} must be numbers: {error}.") from None
 
 
-def _name_rows(bad: Mask, source: Any) -> str:
+def name_rows(bad: Mask, source: Any, values: Floats | None = None, noun: str = "row") -> str:
+    """The first few, by the index of `source` if it has one."""
     places = np.flatnonzero(bad)
     labelled = isinstance(source, pd.Series | pd.DataFrame)
-    names = source.index[places[:ROWS_NAMED]] if labelled else places[:ROWS_NAMED]
+    names = list(source.index[places[:ROWS_NAMED]] if labelled else places[:ROWS_NAMED])
+    if values is not None:
+        names = [f"{name} ({value:g})" for name, value in zip(names, values[bad], strict=False)]
     more = f" and {len(places) - ROWS_NAMED:,} more" if len(places) > ROWS_NAMED else ""
-    return f"row{'s' * (len(places) > 1)} {', '.join(map(str, names))}{more}"
+    return f"{noun}{'s' * (len(places) > 1)} {', '.join(map(str, names))}{more}"

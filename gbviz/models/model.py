@@ -60,8 +60,9 @@ class Staged(ABC):
 
     def pulls(self, observed: Floats, predicted: Floats, round_: int) -> Floats:
         """What the tree after `round_` is given for these predictions."""
-        loss = self.loss_after(round_)
-        return loss.pull(*self.link.for_loss(observed, predicted)) * self._unit(loss.degree - 1)
+        loss, link = self.loss_after(round_), self.link
+        unit = self._unit(loss.degree - 1) * (link.unit / link.spread)
+        return loss.pull(*link.for_loss(observed, predicted)) * unit
 
     def loss_values(self, observed: Floats, predicted: Floats) -> Floats:
         """Each row's loss. One δ, the last, serves for all rounds, so that they compare."""
@@ -69,7 +70,7 @@ class Staged(ABC):
         return loss.value(*self.link.for_loss(observed, predicted)) * self._unit(loss.degree)
 
     def _unit(self, power: float) -> float:
-        return float(np.float64(self.link.spread) ** power)  # a Python float's overflow would raise
+        return float(np.float64(self.link.unit) ** power)  # a Python float's overflow would raise
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,7 +65,8 @@ class Parameters:
     # fmt: off
     loss: str = _setting(
         "squared_error", Rule("the name of a loss, or a formula", lambda v: isinstance(v, str)),
-        "Loss", "What a miss costs. All but squared error resist outliers.",
+        "Loss", "What a miss costs. Squared error predicts the mean, as do Poisson, gamma and "
+        "Tweedie for counts and amounts. The others resist outliers.",
     )
     _: KW_ONLY
     delta: Delta = _setting(
@@ -77,7 +78,8 @@ class Parameters:
     )
     power: float = _setting(
         1.5, Rule("between 1 and 2", lambda v: _is_above_0(v) and 1 < v < 2), "Power",
-        "Near 1, Tweedie's loss is Poisson's, for counts. Near 2 it is gamma's, for amounts.", "power",
+        "Near 1, Tweedie's loss is Poisson's, for counts. Near 2 it is gamma's, for amounts.",
+        "power",
     )
     n_estimators: int = _setting(
         100, _whole(1), "Rounds", "How many trees to add.", "rounds", lambda v: counted(v, "round")

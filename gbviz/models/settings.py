@@ -5,8 +5,11 @@ from dataclasses import FrozenInstanceError, dataclass, replace
 from numbers import Real
 from typing import Any
 
+from gbviz.arrays import Floats
 from gbviz.core.losses import Loss
+from gbviz.data.phrases import counted, listed
 from gbviz.errors import InputError
+from gbviz.models.inputs import name_rows
 from gbviz.models.parameters import ABOUT, Parameters
 from gbviz.models.tasks import REGRESSION, Task
 
@@ -46,3 +49,17 @@ class Settings(Parameters):
             # Beyond these bounds a loss is absolute or squared error to the last bit, or overflows.
             chosen |= {"delta": min(max(self.delta / spread, 1e-15), 1e50), "auto": False}
         return replace(loss, **chosen) if chosen else loss
+
+    def check_suited(
+        self, y: Floats, source: Any = None, noun: str = "row", mend: str = "Correct or remove them"
+    ) -> None:
+        """Refuses labels that the loss cannot take. The index of `source` names their rows."""
+        loss, losses = self.make_loss(), self.task.losses
+        if (bad := loss.unsuited(y)).any():
+            kin = [each() for each in losses.values() if each.link is loss.link]
+            suited = [each.label for each in kin if not each.unsuited(y).any()]
+            raise InputError(
+                f"The {loss.label} loss needs labels that are {loss.needs}, which rules out "
+                f"{bad.sum():,} of {counted(len(y), 'row')}: {name_rows(bad, source, y, noun)}. "
+                f"{mend}, or choose {listed(suited, 'or') or losses[self.task.baseline].label}."
+            )

@@ -39,6 +39,8 @@ class XGBoostEngine(Engine):
             "seed": int(self.rng.integers(2**31)),
             "nthread": settings.threads,
         }
+        if np.isfinite(self.loss.longest_step):
+            parameters["max_delta_step"] = self.loss.longest_step
         if self.loss.xgboost_matches:  # which spares a trip through Python
             parameters["objective"] = self.loss.xgboost_name
         self.booster, self._round = xgboost.Booster(parameters, self._matrices), 0

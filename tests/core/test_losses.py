@@ -5,13 +5,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
+from sklearn.metrics import mean_tweedie_deviance
 
 from gbviz.core.formula import read_formula
-from gbviz.core.losses import LOSSES, Huber, Quantile, Tukey
+from gbviz.core.losses import LOSSES, Gamma, Huber, Poisson, Quantile, Tukey, Tweedie
 from gbviz.core.start import linear_start
 from gbviz.core.weights import UNWEIGHTED
 
-BUILT_IN = [*(kind() for kind in LOSSES.values()), Quantile(quantile=0.1), Quantile(quantile=0.9)]
+DEVIANCES = [Poisson(), Gamma(), Tweedie(), Tweedie(1.01), Tweedie(1.99)]
+BUILT_IN = [kind() for kind in LOSSES.values() if kind() not in DEVIANCES]
+BUILT_IN += [Quantile(quantile=0.1), Quantile(quantile=0.9)]
 TYPED = ["log(cosh(r/delta))", "max(3*r, -r) + r^2", "r^4", "log(1 + (r/delta)^2)"]
 every_loss = pytest.mark.parametrize("loss", BUILT_IN + TYPED, ids=str)
 
@@ -74,6 +77,28 @@ def test_leaf_values_match_an_independent_minimiser(loss, delta, seed, weighted)
     least = minimize_scalar(total, bounds=bounds, method="bounded", options={"xatol": 1e-7}).fun
     assert empty == 0
     assert total(step) <= min(least, total(0.0)) * (1 + 1e-5) + 1e-4
+
+
+@pytest.mark.parametrize("loss", DEVIANCES, ids=str)
+def test_a_deviance_is_half_of_scikit_learns_and_has_its_derivatives(loss):
+    y, step = np.array([0, 0.01, 1, 3, 500]), 1e-5
+    y = y[~loss.unsuited(y)]
+    assert len(y) == 5 - (loss == Gamma())
+    score = np.linspace(-1, 2, len(y))
+    theirs = mean_tweedie_deviance(y, np.exp(score), power=loss.power)
+    assert loss.value(y, score).mean() == pytest.approx(theirs / 2)
+    assert loss.value(7 * y, score + np.log(7)) == pytest.approx(
+        7**loss.degree * loss.value(y, score)
+    )
+    for function, derivative in ((loss.value, loss.pull), (loss.pull, loss.curvature)):
+        numerical = (function(y, score + step) - function(y, score - step)) / (2 * step)
+        np.testing.assert_allclose(derivative(y, score), -numerical, rtol=1e-5, atol=1e-8)
+
+
+def test_each_loss_has_a_look_of_its_own_and_the_newer_ones_come_last():
+    assert list(LOSSES)[6:] == ["poisson", "gamma", "tweedie"]
+    for part in ("label", "meaning", "latex", "colour", "marker"):
+        assert len({getattr(loss, part) for loss in LOSSES.values()} - {""}) == len(LOSSES)
 
 
 def test_automatic_delta_follows_the_noise_between_floor_and_ceiling():

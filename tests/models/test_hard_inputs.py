@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from gbviz import BoostingRegressor, FitWarning, InputError, XGBoostRegressor
+from gbviz.core.links import Scale
 from gbviz.core.losses import LOSSES
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -30,7 +31,7 @@ def test_a_constant_feature_gives_the_typical_label(estimator):
     assert model.predict(X) == pytest.approx(60, abs=0.5)
 
 
-@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("loss", [name for name in LOSSES if LOSSES[name].link is Scale])
 def test_the_targets_units_and_offset_change_nothing(estimator, loss):
     model = estimator(loss, quantile=0.6, **QUICK)
     plain = model.fit(X, U).score(X_TEST, U_TEST)

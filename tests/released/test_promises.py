@@ -44,6 +44,12 @@ def test_a_pickled_estimator_is_whole_and_can_be_fitted_again(name):
         assert old._model.loss_after() == new._model.loss_after()
 
 
+def test_a_pickled_estimator_takes_the_settings_that_came_after_it():
+    old, (X, y) = unpickled("squared"), table()
+    assert old.get_params()["power"] == 1.5
+    assert old.set_params(loss="tweedie", power=1.2).fit(X, abs(y)).predict(X).min() > 0
+
+
 @pytest.mark.parametrize("link", LINKS, ids=lambda link: link[:25])
 def test_a_link_opens_the_same_view(link):
     assert opened(link) == LINKS[link]

@@ -3,61 +3,103 @@
 Each is half the deviance of a distribution whose variance grows as μ ** power.
 """
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
-from gbviz.arrays import Floats
-from gbviz.core.links import Link, Log
-from gbviz.core.losses.base import Loss, register
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core import weights
+from gbviz.core.links import Link, Log, bounded_exp
+from gbviz.core.losses.base import LEAST_CURVATURE, Loss, register
+
+NEARLY_ZERO = 1e-9  # of the mean. A label of 0 pulls μ down to this, or its score would never stop.
 
 
 @dataclass(frozen=True)
-class _Deviance(Loss):
-    link: ClassVar[type[Link]] = Log
-    power: float = 1.0
-
+class Deviance(Loss):
     def pull(self, target: Floats, score: Floats) -> Floats:
-        return (target - np.exp(score)) * np.exp((1 - self.power) * score)
+        mean = bounded_exp(score)
+        return (np.where(target > 0, target, NEARLY_ZERO) - mean) * mean ** (1 - self.power)
 
     def curvature(self, target: Floats, score: Floats) -> Floats:
-        blend = (self.power - 1) * target + (2 - self.power) * np.exp(score)
-        return blend * np.exp((1 - self.power) * score)
+        mean = bounded_exp(score)
+        return ((self.power - 1) * target + (2 - self.power) * mean) * mean ** (1 - self.power)
+
+    def leaf_values(
+        self, grown: Floats, target: Floats, score: Floats, weight: Floats, leaves: Ints
+    ) -> Floats:
+        return grown.clip(-self.longest_step, self.longest_step)
+
+    def best_constant(self, target: Floats, weight: Floats) -> float:
+        return math.log(weights.mean(target, weight))
+
+    def unsuited(self, y: Floats) -> Mask:
+        return y < 0
+
+    @property
+    def degree(self) -> float:  # type: ignore[override]
+        return 2 - self.power
+
+    power: float = 1.0
+    link: ClassVar[type[Link]] = Log
+    # For labels 100 times the prediction, Newton's step would multiply it by up to e ** 99.
+    solves_leaves, longest_step = True, 2.0
+    needs = "0 or more"
 
 
 @register
-class Poisson(_Deviance):
-    """y·log(y/μ) − y + μ, for counts."""
+class Poisson(Deviance):
+    """y·log(y/μ) − y + μ."""
 
     def value(self, target: Floats, score: Floats) -> Floats:
-        log_target = np.log(np.where(target > 0, target, 1))
-        return target * (log_target - score - 1) + np.exp(score)
+        mean = bounded_exp(score)
+        log_ratio = np.log(np.where(target > 0, target / mean, 1))
+        return np.maximum(target * log_ratio - target + mean, 0)
 
     name, label, xgboost_name = "poisson", "Poisson", "count:poisson"
+    meaning = "For counts. A miss costs less where the prediction μ is large."
+    latex, derivative_latex = r"y\log\tfrac{y}{\mu}-y+\mu", r"y-\mu"
+    colour, marker, dash = "#d9622b", "hexagram", "14px,3px,2px,3px,2px,3px"
 
 
 @register
 @dataclass(frozen=True)
-class Gamma(_Deviance):
-    """y/μ − log(y/μ) − 1, for amounts above 0 whose errors grow in proportion."""
+class Gamma(Deviance):
+    """y/μ − log(y/μ) − 1."""
 
     def value(self, target: Floats, score: Floats) -> Floats:
-        return target * np.exp(-score) - np.log(target) + score - 1
+        ratio = target / bounded_exp(score)
+        return ratio - 1 - np.log(ratio)
+
+    def unsuited(self, y: Floats) -> Mask:
+        return y <= 0
 
     power: float = 2.0
-    name, label, xgboost_name = "gamma", "gamma", "reg:gamma"
+    name, label, xgboost_name, needs = "gamma", "gamma", "reg:gamma", "above 0"
+    meaning = "For amounts above 0. Only the ratio to the prediction μ counts."
+    latex, derivative_latex = r"\tfrac{y}{\mu}-\log\tfrac{y}{\mu}-1", r"(y-\mu)/\mu"
+    colour, marker, dash = "#3d9be9", "hourglass", "16px,6px"
 
 
 @register
 @dataclass(frozen=True)
-class Tweedie(_Deviance):
-    """Between the two, for amounts with many zeros."""
+class Tweedie(Deviance):
+    """Between the two, with a power p from 1 to 2."""
 
     def value(self, target: Floats, score: Floats) -> Floats:
-        a, b = 1 - self.power, 2 - self.power
-        return target**b / (a * b) - target * np.exp(a * score) / a + np.exp(b * score) / b
+        a, b, mean = 1 - self.power, 2 - self.power, bounded_exp(score)
+        return np.maximum(target**b / (a * b) - target * mean**a / a + mean**b / b, 0)
+
+    def stiffness(self, target: Floats, score: Floats) -> Floats:
+        """The curvature at y = μ (Fisher's scoring). At y = 0 it is so low that zeros overfit."""
+        return np.maximum(bounded_exp(score) ** (2 - self.power), LEAST_CURVATURE)
 
     power: float = 1.5
     takes = ("power",)
     name, label, xgboost_name = "tweedie", "Tweedie", "reg:tweedie"
+    meaning = "For amounts with many zeros. Its power p lies between Poisson's 1 and gamma's 2."
+    latex = r"\tfrac{y^{2-p}}{(1-p)(2-p)}-\tfrac{y\,\mu^{1-p}}{1-p}+\tfrac{\mu^{2-p}}{2-p}"
+    derivative_latex = r"(y-\mu)/\mu^{p-1}"
+    colour, marker, dash = "#2f9e5b", "bowtie", "2px,2px"

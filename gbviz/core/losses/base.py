@@ -10,7 +10,7 @@ from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
 from gbviz.core.binning import Binned
 from gbviz.core.links import Link, Scale
@@ -28,6 +28,7 @@ class Loss(ABC):
     link: ClassVar[type[Link]] = Scale
     newton = True  # whether trees are grown with the stiffness, or on the pulls alone
     solves_leaves = False  # whether it has `leaf_values` of its own
+    longest_step = np.inf  # that a leaf may take, before shrinking
     robust = False  # whether a row's pull levels off as it moves far away
     uses_delta = False
     takes: ClassVar[tuple[str, ...]] = ()  # the settings that it reads, apart from δ
@@ -36,6 +37,7 @@ class Loss(ABC):
     # How it is shown, and what other libraries call it.
     label = ""
     meaning = ""  # what it does with an outlier
+    needs = ""  # of every label, if it has `unsuited` ones
     latex = derivative_latex = ""
     colour, marker, dash = "#6fa81e", "pentagon", "solid"
     aliases: ClassVar[tuple[str, ...]] = ()
@@ -70,6 +72,10 @@ class Loss(ABC):
             net, bend = (np.sum(counts * each, axis=-1, keepdims=True) for each in terms)
             score += net / bend / score.ndim  # classes all move at once, so each goes half way
         return score[..., :1].copy()
+
+    def unsuited(self, y: Floats) -> Mask:
+        """The labels that it cannot take."""
+        return np.zeros(len(y), dtype=bool)
 
     def fit_link(self, y: Floats, weight: Floats, binned: Binned) -> Link:
         return self.link.fit(y, weight)

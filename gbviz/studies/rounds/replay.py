@@ -30,6 +30,7 @@ class Replay:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "Replay":
+        check_suited(dataset, settings)
         train = dataset.is_train
         return cls(dataset, fit(settings, dataset.features[train], dataset.target[train]))
 
@@ -110,6 +111,16 @@ class Replay:
         worst = np.argsort(-misfit)[: max(1, int(most * WORST_SHARE))]
         outliers = order[data.is_outlier[order]][: most // 2]
         return np.sort(pd.unique(np.concatenate([worst, outliers, order[:most]]))[:most])
+
+
+def check_suited(data: Dataset, settings: Settings) -> None:
+    """Held-out labels count too, since the loss scores them."""
+    rows = pd.Series(0, range(len(data)) if data.lines is None else data.lines)
+    noun, placed = "row" if data.lines is None else "line", data.is_outlier & data.is_train
+    # An added point has no clean label. The table's own come first, since no undoing mends those.
+    settings.check_suited(np.where(placed, np.inf, data.clean_target), rows, noun)
+    mend = "These were spoiled or placed on purpose. Undo that, shift bad labels one way"
+    settings.check_suited(data.target, rows, noun, mend)
 
 
 def held_out_scores(replay: Replay) -> list[dict[str, float]]:
