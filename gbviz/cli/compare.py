@@ -37,6 +37,12 @@ from gbviz.cli.streams import echo_result
     metavar="OUT",
     help="Also write FILE without its suspect rows, in its own format or as .csv.",
 )
+@click.option(
+    "--aim",
+    type=click.Choice(["typical", "mean"]),
+    default="typical",
+    help="mean is for predictions that are added up: it compares losses that keep the total.",
+)
 @click.option("--engine", type=options.ENGINE, default="gbviz")
 @click.option(
     "--split",
@@ -61,6 +67,7 @@ def compare(
     report_path: Path | None,
     suspects_path: Path | None,
     cleaned_path: Path | None,
+    aim: Any,
     engine: str,
     split_kind: Any,
     split_column: str | None,
@@ -68,7 +75,7 @@ def compare(
     seed: int,
     **given: Any,
 ) -> None:
-    """Cross-validate squared error against the robust losses on FILE, and say which to use."""
+    """Cross-validate squared error against other losses on FILE, and say which to use."""
     from gbviz.data.selection import find_column
     from gbviz.export.files import write_bytes
     from gbviz.export.giveback import give_back, is_csv_wanted
@@ -77,7 +84,6 @@ def compare(
     from gbviz.models.settings import Settings
     from gbviz.studies.folds import Split
     from gbviz.studies.suspects.flags import flags_of
-    from gbviz.studies.suspects.search import suspects_study
     from gbviz.studies.verdict.comparison import verdict_study
 
     check_outputs(file, report=report_path, suspects=suspects_path, cleaned=cleaned_path)
@@ -89,13 +95,12 @@ def compare(
     split = Split.among(split_kind, column, selection.dataset, table.frame.iloc[selection.rows])
     settings = Settings(engine=engine, random_state=seed)
 
-    study = verdict_study(selection.dataset, settings, split, max_rounds)
+    study = verdict_study(selection.dataset, settings, split, max_rounds, aim)
     verdict = with_progress(study, "Comparing losses")
     echo_notes(*verdict.notes)
     echo_result(verdict_text(verdict, form) + "\n", form)
-    suspects = None
     if suspects_path or cleaned_path:
-        suspects = with_progress(suspects_study(selection.dataset, settings), "Scoring rows")
+        suspects = verdict.suspects
         echo_notes(*suspects.attrs["notes"])
         flagged = selection.rows[suspects["suspect"].to_numpy()]
         found = f"{len(flagged):,} of {len(suspects):,} rows flagged as suspect"
@@ -110,6 +115,6 @@ def compare(
             echo_notes(*copy.notes, f"Wrote {path}, without the {found}.")
     if report_path:
         subject = Subject.of_file(table, reading, selection, settings, split, max_rounds)
-        report = with_progress(report_study(subject, verdict, suspects), "Making the report")
+        report = with_progress(report_study(subject, verdict), "Making the report")
         script_path = report.write(report_path)
         echo_notes(f"Wrote {report_path}, which contains rows of the table, and {script_path}.")

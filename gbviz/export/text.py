@@ -10,10 +10,13 @@ from gbviz.export.spreadsheet import to_csv
 from gbviz.studies.sweep.curves import sweep_curves, sweep_finding
 from gbviz.studies.sweep.plan import Sweep
 from gbviz.studies.verdict.comparison import Verdict
-from gbviz.studies.verdict.sentences import readable_scores
+from gbviz.studies.verdict.sentences import SCORES_KEY, readable_scores
 
 WIDTH = 78
-KEYS = "best", "verdict", "notes", "method", "scores", "gbviz_code", "xgboost_code", "curves"
+KEYS = (
+    "best", "without_suspects", "verdict", "notes", "method", "scores", "gbviz_code",
+    "xgboost_code", "curves",
+)  # fmt: skip
 
 
 def sweep_text(sweep: Sweep, table: pd.DataFrame, form: str) -> str:
@@ -31,8 +34,12 @@ def sweep_text(sweep: Sweep, table: pd.DataFrame, form: str) -> str:
 def verdict_text(verdict: Verdict, form: str) -> str:
     if form == "json":
         return json.dumps({key: vars(verdict)[key] for key in KEYS}, indent=2, default=_rows)
-    advice, method = (textwrap.fill(text, WIDTH) for text in (verdict.verdict, verdict.method))
-    return "\n\n".join((advice, readable_scores(verdict.scores).to_string(index=False), method))
+    scores = readable_scores(verdict.scores).iloc[:, :-2].to_string(index=False)
+    *lines, method = (
+        textwrap.fill(text, WIDTH)
+        for text in (*verdict.verdict.splitlines(), f"{SCORES_KEY} {verdict.method}")
+    )
+    return "\n\n".join((*lines, scores, method))
 
 
 def _rows(frame: pd.DataFrame) -> Any:

@@ -4,12 +4,15 @@ import numpy as np
 import pandas as pd
 
 from gbviz.figures import theme
-from gbviz.figures.chart import Chart
+from gbviz.figures.chart import Chart, Style
 from gbviz.figures.lettering import plain
 from gbviz.figures.panels import Panels, Row, axis, whole_axis
 from gbviz.figures.tables import frame_table, rows_name
 from gbviz.studies import wording
+from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.scores import candidate_of
+from gbviz.studies.verdict.sentences import candidate_label, candidate_name
 
 MOST_POINTS = 1_500
 MOST_SUSPECTS = 500
@@ -17,48 +20,52 @@ UNLABELLED = {"showticklabels": False}
 
 
 def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
-    scores = verdict.scores
-    panels = Panels(Row(36 * len(scores), (1, 1)))
-    count, names = len(scores), [wording.loss_label(loss) for loss in scores["loss"]]
-    up = {"range": [count - 0.5, -0.5], "tickvals": list(range(count)), "showgrid": False}
+    scores = verdict.scores.sort_values("error", kind="stable")
+    candidates = [candidate_of(row) for _, row in scores.iterrows()]
+    names = [*map(candidate_label, candidates), "A constant"]
+    panels, places = Panels(Row(30 * len(names), (1, 1))), list(range(len(names)))
+    up = {"range": [len(names) - 0.5, -0.5], "tickvals": places, "showgrid": False}
     up["ticktext"] = list(map(plain, names))
-    measures = (
-        ("mae", "Cross-validated error", "MAE", up),
-        ("difference", "Against squared error, fold by fold", "Difference in MAE", up | UNLABELLED),
-    )
-    for column, heading, measure, places in measures:
-        intervals = scores[[column, f"{column}_low", f"{column}_high"]].to_numpy(dtype=float)
-        across = axis(measure, intervals[:, 1:], pad=0.08, zeroline=column == "difference")
-        panel = panels.panel(heading, across, places, "error" if column == "mae" else column)
-        for place, loss in enumerate(scores["loss"]):
-            colour, (middle, low, high) = theme.loss_colour(loss), intervals[place]
-            marker = {"color": colour, "size": 11, "symbol": theme.loss_symbol(loss)}
-            arms = {"array": [high - middle], "arrayminus": [middle - low], "color": colour}
-            look = {"error_x": arms | {"thickness": 2, "width": 4}, "hoverinfo": "x+name"}
-            panel.points(names[place], [middle], [place], marker, legend=False, **look)
-    caption = f"Bars are 95% intervals. {verdict.method}"
+
+    errors = np.append(scores["error"], verdict.constant_error)
+    across = axis(verdict.measure, 0, 1.2 * errors, pad=0)
+    panel = panels.panel("Cross-validated error", across, up, "error")
+    colours = [*(theme.loss_colour(each.loss) for each in candidates), theme.NEUTRAL]
+    bars = {"type": "bar", "orientation": "h", "marker": {"color": colours}, "width": 0.6}
+    labels = {"text": list(map(wording.number, errors)), "textposition": "outside"}
+    panel.add(verdict.measure, False, x=errors, y=places, hoverinfo="x", **bars, **labels)
+
+    gains = 100 * scores[["gain", "gain_low", "gain_high"]].to_numpy(dtype=float)
+    across = axis("Gain, %", gains[:, 0], gains.clip(-100), pad=0.08, zeroline=True)
+    panel = panels.panel("Gain over squared error", across, up | UNLABELLED, "gain")
+    for place, candidate in enumerate(candidates):
+        marker, (middle, low, high) = _marker(candidate) | {"size": 11}, gains[place]
+        arms = {"array": [high - middle], "arrayminus": [middle - low], "color": colours[place]}
+        look = {"error_x": arms | {"thickness": 2, "width": 4}, "hoverinfo": "x+name"}
+        panel.points(names[place], [middle], [place], marker, legend=False, **look)
+    caption = f"A gain is clear if its 95% interval stays off zero. {verdict.method}"
     panels.tables["scores"] = frame_table(scores)
-    return panels.chart(_titled(data_name, "the losses compared"), verdict.verdict, caption)
+    return panels.chart(_titled(data_name, "the losses compared"), verdict.evidence, caption)
 
 
 def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
-    curves, rounds = verdict.curves, verdict.scores.set_index("loss")["rounds"]
+    curves = verdict.curves
+    rounds = {candidate_of(row): row["rounds"] for _, row in verdict.scores.iterrows()}
     # The first rounds are far worse than the rest, and would hide the differences that matter.
-    settled = curves[curves["round"] >= rounds.min() // 3]["mae"]
+    settled = curves[curves["round"] >= min(rounds.values()) // 3]["error"]
     panels = Panels(Row(230))
     across = whole_axis("Round", curves["round"])
-    panel = panels.panel("", across, axis("Held-out MAE", settled, pad=0.12))
-    for loss, best in rounds.items():
-        curve = curves[curves["loss"] == loss]["mae"].to_numpy()
-        sizes = np.where(np.arange(len(curve)) == best, 12, 0)
-        symbol = theme.loss_symbol(str(loss))
-        marker = {"size": sizes, "symbol": symbol, "opacity": 1, "line": {"width": 0}}
-        name, line = wording.loss_label(str(loss)), theme.stroke(theme.loss_colour(str(loss)))
-        panel.line(name, np.arange(len(curve)), curve, line, mode="lines+markers", marker=marker)
+    panel = panels.panel("", across, axis(f"Held-out {verdict.measure}", settled, pad=0.12))
+    for _, own in curves.groupby(list(Candidate._fields), sort=False):
+        candidate, at = candidate_of(own.iloc[0]), own["round"].to_numpy()
+        sizes = np.where(at == rounds[candidate], 12, 0)
+        marker = _marker(candidate) | {"size": sizes, "opacity": 1, "line": {"width": 0}}
+        line = theme.stroke(marker["color"], dash="dash" if candidate.without_suspects else "solid")
+        look = {"mode": "lines+markers", "marker": marker}
+        panel.line(candidate_label(candidate), at, own["error"].to_numpy(), line, **look)
     panels.tables["errors"] = frame_table(curves)
-    chosen = verdict.settings
-    stop = wording.counted(chosen.n_estimators, "round")
-    finding = f"With {wording.loss_name(chosen.loss)}, stop after {stop}."
+    stop = wording.counted(verdict.settings.n_estimators, "round")
+    finding = f"With {candidate_name(verdict.chosen)}, stop after {stop}."
     caption = f"A marker shows where each loss should stop. {verdict.method}"
     return panels.chart(_titled(data_name, "when to stop"), finding, caption)
 
@@ -96,6 +103,10 @@ def suspects_chart(
     if len(shown) < len(suspects):
         caption += f" Drawn from {len(shown):,} rows, the worst among them."
     return panels.chart(_titled(data_name, "suspect rows"), finding, caption)
+
+
+def _marker(candidate: Candidate) -> Style:
+    return {"color": theme.loss_colour(candidate.loss), "symbol": theme.loss_symbol(candidate.loss)}
 
 
 def _titled(data_name: str, subject: str) -> str:

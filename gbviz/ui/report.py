@@ -4,7 +4,6 @@ import zlib
 from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from gbviz.errors import InputError
@@ -29,7 +28,7 @@ def button(scene: Scene, page: Page) -> None:
         make(disabled=True, help="A report is about the sidebar's data. Turn the preset off first.")
         return
     try:
-        key = ("report", work.verdict_key(scene), scene.corruption, *scene.reading.values())
+        key = ("report", work.verdict_key(scene), scene.corruption, repr(scene.reading))
     except InputError:  # the page itself says what is wrong with the data
         make(disabled=True)
         return
@@ -38,8 +37,8 @@ def button(scene: Scene, page: Page) -> None:
         if not make(help=HELP):
             return
         try:
-            known = work.verdict(scene), work.suspects(scene)
-            packed = work.study(key, "Making the report", lambda: _packed_report(scene, *known))
+            verdict = work.verdict(scene)
+            packed = work.study(key, "Making the report", lambda: _packed_report(scene, verdict))
         except InputError as error:
             controls.refuse(error)
             return
@@ -49,7 +48,7 @@ def button(scene: Scene, page: Page) -> None:
     place.download_button("Download the report", unpacked, name, "text/html", help=HELP, **look)
 
 
-def _packed_report(scene: Scene, verdict: Verdict, suspects: pd.DataFrame) -> Study[bytes]:
+def _packed_report(scene: Scene, verdict: Verdict) -> Study[bytes]:
     """Compressed, since it waits in memory and is mostly plotly.js."""
     from gbviz.export.report import Subject, report_study
 
@@ -59,5 +58,5 @@ def _packed_report(scene: Scene, verdict: Verdict, suspects: pd.DataFrame) -> St
         subject = Subject.of_file(*file, scene.settings(), split, max_rounds, scene.corruption)
     else:
         subject = Subject.of_built_in(scene, split, max_rounds)
-    report = yield from report_study(subject, verdict, suspects)
+    report = yield from report_study(subject, verdict)
     return zlib.compress(report.html.encode())

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cache as once
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -106,13 +107,13 @@ def split(scene: Scene) -> Split:
 
 
 def verdict_key(scene: Scene) -> Hashable:
-    return whole_data(scene).digest, tree_settings(scene.settings()), split(scene)
+    return whole_data(scene).digest, tree_settings(scene.settings()), split(scene), scene.aim
 
 
 def verdict(scene: Scene) -> Verdict:
     arguments = whole_data(scene), scene.settings(), split(scene), host_limits().verdict_rounds
-    label = "Cross-validating five losses"
-    return study(("verdict", verdict_key(scene)), label, lambda: verdict_study(*arguments))
+    start = partial(verdict_study, *arguments, scene.aim, suspects(scene))
+    return study(("verdict", verdict_key(scene)), "Comparing the losses", start)
 
 
 def suspects(scene: Scene) -> pd.DataFrame:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-import pandas as pd
-
 from gbviz.export.files import check_destination, write_text
 from gbviz.export.rendering import render
 from gbviz.export.report import tables
@@ -19,7 +17,10 @@ from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.suspects.search import THRESHOLD
 from gbviz.studies.sweep.plan import sweep_warnings
+from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.headline import HEADINGS
+from gbviz.studies.verdict.sentences import SCORES_KEY, candidate_label
 
 # With a hyphen, it can neither shadow a module nor replace the user's own OUT.py.
 SCRIPT_ENDING = "-reproduce.py"
@@ -45,11 +46,8 @@ def check_report_path(path: Path) -> None:
     check_destination(path, ".html", ".htm")
 
 
-def report_study(
-    subject: Subject, verdict: Verdict | None = None, suspects: pd.DataFrame | None = None
-) -> Study[Report]:
-    """Pass `verdict` and `suspects` if they are known for this subject, to save their fits."""
-    results = yield from results_study(subject, verdict, suspects)
+def report_study(subject: Subject, verdict: Verdict) -> Study[Report]:
+    results = yield from results_study(subject, verdict)
     script = script_of(results)
     return Report(_html(results, script), script)
 
@@ -62,15 +60,18 @@ def _html(results: Results, script: str) -> str:
         data=data,
         today=date.today(),
         is_sampled=results.is_sampled,
-        scores=verdict.scores.set_index("loss"),
-        flagged=int(results.suspects["suspect"].sum()),
+        lines=zip(HEADINGS, verdict.verdict.splitlines(), strict=True),
+        chosen=candidate_label(verdict.chosen),
+        score=verdict.scores.set_index(list(Candidate._fields)).loc[verdict.chosen],
+        scores_key=SCORES_KEY,
+        flagged=int(verdict.suspects["suspect"].sum()),
         threshold=THRESHOLD,
         sweep_warnings=sweep_warnings(results.sweep_table),
         charts={
             "scores": scores_chart(verdict),
             "stopping": stopping_chart(verdict),
             "sweep": sweep_chart(results.sweep_table, sweep=results.sweep),
-            "suspects": suspects_chart(results.suspects, data.target_name),
+            "suspects": suspects_chart(verdict.suspects, data.target_name),
             "fit": fit_chart(results.replay),
         },
         tables={
@@ -78,7 +79,7 @@ def _html(results: Results, script: str) -> str:
             "scores": tables.scores(verdict),
             "sweep": tables.sweep_means(results.sweep_table),
             "suspects": tables.suspects(results),
-            "settings": tables.settings(subject),
+            "settings": tables.settings(subject, verdict.aim),
             "versions": tables.versions(),
         },
         script=script,

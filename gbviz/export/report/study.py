@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from gbviz.core.losses import LOSSES
 from gbviz.data.dataset import Dataset
 from gbviz.export.report.subject import Subject
 from gbviz.studies.progress import Study, part
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.suspects.search import suspects_study
 from gbviz.studies.sweep.plan import Sweep, default_counts
-from gbviz.studies.verdict.comparison import Verdict, verdict_study
+from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.scores import BASELINE
 
 # The sweep makes some seventy fits, and the player's rows go into the file.
@@ -25,7 +25,6 @@ FEWEST_PLAYED = 20  # rounds
 class Results:
     subject: Subject
     verdict: Verdict
-    suspects: pd.DataFrame
     sweep: Sweep
     sweep_table: pd.DataFrame
     replay: Replay
@@ -35,33 +34,25 @@ class Results:
         return len(self.sweep.dataset) < len(self.subject.unspoiled)
 
 
-def results_study(
-    subject: Subject, verdict: Verdict | None = None, suspects: pd.DataFrame | None = None
-) -> Study[Results]:
-    """`verdict` and `suspects` are computed unless the caller has them already."""
-    data, settings = subject.dataset, subject.settings
-    shares = np.cumsum([5 * (verdict is None), 2 * (suspects is None), 3])
-    judged, searched, swept = (0.95 * shares / shares[-1]).tolist()
-    if verdict is None:
-        study = verdict_study(data, settings, subject.split, subject.max_rounds)
-        verdict = yield from part(study, 0, judged)
-    if suspects is None:
-        suspects = yield from part(suspects_study(data, settings), judged, searched)
+def results_study(subject: Subject, verdict: Verdict) -> Study[Results]:
     sweep = _sweep(subject, verdict)
-    table = yield from part(sweep.run(), searched, swept)
+    table = yield from part(sweep.run(), 0, 0.9)
 
     # Past the stopping round, to show why it is the one.
     rounds = min(max(2 * verdict.settings.n_estimators, FEWEST_PLAYED), subject.max_rounds)
-    replay = Replay.of(_sample(data, subject), replace(verdict.settings, n_estimators=rounds))
+    data, suspect = subject.dataset, verdict.suspects["suspect"].to_numpy()
+    data = _sample(data.take(verdict.chosen.rows(np.arange(len(data)), suspect)), subject)
+    replay = Replay.of(data, replace(verdict.settings, n_estimators=rounds))
     yield 1.0
-    return Results(subject, verdict, suspects, sweep, table, replay)
+    return Results(subject, verdict, sweep, table, replay)
 
 
 def _sweep(subject: Subject, verdict: Verdict) -> Sweep:
     """Squared error against the best robust loss, with enough rounds for both."""
-    rounds = verdict.scores.set_index("loss")["rounds"]
-    losses = BASELINE, str(rounds.drop(BASELINE).index[0])
-    settings = replace(verdict.settings, n_estimators=int(rounds[list(losses)].max()))
+    rounds = verdict.scores.sort_values("error").groupby("loss", sort=False)["rounds"].first()
+    robust = (str(loss) for loss in rounds.index if LOSSES[loss].robust)
+    losses = BASELINE, next(robust, verdict.settings.task.resistant)
+    settings = replace(verdict.settings, n_estimators=int(rounds.filter(losses).max()))
     data = _sample(subject.unspoiled, subject).split(subject.seed)
     counts, engines = default_counts(data), (settings.engine,)
     return Sweep(data, settings, counts, subject.corruption, losses, engines, oracle=True)

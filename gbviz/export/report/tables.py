@@ -49,9 +49,8 @@ def _summary(column: "pd.Series[Any]") -> tuple[str, str, str]:
 
 
 def scores(verdict: Verdict) -> pd.DataFrame:
-    texts = readable_scores(verdict.scores).replace("", "–")
-    texts["loss"] = texts["loss"].map(wording.loss_label)
-    return texts.rename(columns={"loss": "Loss", "rounds": "Rounds", "total": "Total off by"})
+    texts = readable_scores(verdict.scores)
+    return texts.loc[:, (texts != "").any()].replace("", "–")
 
 
 def sweep_means(table: pd.DataFrame) -> pd.DataFrame:
@@ -65,7 +64,7 @@ def sweep_means(table: pd.DataFrame) -> pd.DataFrame:
 
 def suspects(results: Results) -> pd.DataFrame:
     """The worst of the flagged rows, each with its first features."""
-    worst = results.suspects.query("suspect").nlargest(LISTED_SUSPECTS, "score")
+    worst = results.verdict.suspects.query("suspect").nlargest(LISTED_SUSPECTS, "score")
     place = ("Line", worst["line"]) if "line" in worst else ("Row", worst.index.to_series())
     features = results.subject.dataset.features.iloc[worst.index, :FEATURES_OF_A_SUSPECT]
     parts = [
@@ -80,10 +79,11 @@ def suspects(results: Results) -> pd.DataFrame:
     return pd.concat(parts, axis="columns")
 
 
-def settings(subject: Subject) -> dict[str, object]:
+def settings(subject: Subject, aim: str) -> dict[str, object]:
     chosen, split, trees = subject.settings, subject.split, tree_arguments(subject.settings)
     by = "" if split.column is None else f", by {split.column}"
     return {
+        "Aim": aim,
         "Engine": wording.engine_name(chosen.engine),
         **{ABOUT[name].label: "unlimited" if v is None else f"{v:g}" for name, v in trees.items()},
         "δ": "automatic" if chosen.delta == "auto" else f"{chosen.delta:g}",

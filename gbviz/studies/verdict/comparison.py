@@ -1,4 +1,4 @@
-"""Which loss suits a table: squared error against the robust losses, on the same folds."""
+"""Which loss suits a table: squared error against the others, on the same folds."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,6 +8,7 @@ import pandas as pd
 
 from gbviz.arrays import Ints
 from gbviz.data.arguments import check_whole
+from gbviz.data.codes import cap_notes, find_codes
 from gbviz.data.dataset import Dataset
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
@@ -23,14 +24,17 @@ from gbviz.studies.folds import (
     split_units,
 )
 from gbviz.studies.inputs import affordable_rows, as_dataset, check_learnable, tree_settings
-from gbviz.studies.progress import Study, finish
+from gbviz.studies.progress import Study, finish, part
 from gbviz.studies.stopping import MAX_ROUNDS
-from gbviz.studies.verdict import recipes, sentences
+from gbviz.studies.suspects.search import suspects_study
+from gbviz.studies.verdict import headline, recipes, sentences
+from gbviz.studies.verdict.aims import Aim, Candidate, Yardstick, check_aim
 from gbviz.studies.verdict.leaks import find_leaks
-from gbviz.studies.verdict.scores import BASELINE, Resampling, clear_winner, peers_of, score_table
-from gbviz.studies.verdict.trials import mean_curve, run_trials
+from gbviz.studies.verdict.scores import Resampling, choose, peers_of, score_table
+from gbviz.studies.verdict.trials import Trials, mean_curve, run_trials
 
 AT_RANDOM = Split()
+SEARCH_SHARE = 0.3  # of the work
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,17 +43,19 @@ class Verdict:
 
     Attributes
     ----------
-    scores : a row for each `loss`, the least MAE first. `mae`, `rmse`, `r2` and `difference`
+    verdict : three plain lines: what is wrong with the data, what to do, and what that gains
+    notes : what else to know before following it
+    best : the name of a loss, or None for no clear difference
+    settings : those of the recommended model: the best, or else the better bet
+    without_suspects : whether to train it without the rows that `find_suspects` flags
+    gbviz_code, xgboost_code : Python that trains it on `X` and `y`
+    scores : a row for each `loss`, the least MAE first. The `error` ranks them, and `gain` is the
+        share by which it is below squared error's. `gain`, `mae`, `rmse`, `r2` and `difference`
         (MAE less that of squared error) each have a 95% interval, such as `mae_low` to
         `mae_high`. `rounds` and `delta` are those to use, and `total_bias` is the share by which
         the predicted total misses the observed one.
-    best : the name of a loss, or None for no clear difference
-    verdict : the advice, in plain text
-    notes : what else to know before following it
-    curves : the held-out `mae` of each `loss` at each `round`
-    settings : those of the recommended model, which uses squared error if `best` is None
+    curves : the held-out `mae` and `error` of each `loss` at each `round`
     method : how the scores came about
-    gbviz_code, xgboost_code : Python that trains the recommended model on `X` and `y`
     """
 
     scores: pd.DataFrame
@@ -61,10 +67,19 @@ class Verdict:
     method: str
     gbviz_code: str
     xgboost_code: str
-    # For later steps, and not public: the recommended model, fitted to all the rows compared, and
-    # each loss's out-of-fold predictions by row number. A row recurs in every repeat.
-    model: Model
-    predictions: pd.DataFrame
+    without_suspects: bool
+    # The rest is for later steps, and not public.
+    aim: Aim
+    evidence: str  # the statistics behind the advice, in a sentence or two
+    measure: str  # the name of the `error`
+    constant_error: float
+    suspects: pd.DataFrame
+    model: Model  # the recommended one, fitted to the rows compared
+    predictions: pd.DataFrame  # out of fold, by row number. A row recurs in every repeat.
+
+    @property
+    def chosen(self) -> Candidate:
+        return Candidate(self.settings.loss, self.without_suspects)
 
     def __repr__(self) -> str:
         return "\n".join((self.verdict, *(f"Note: {note}" for note in self.notes)))
@@ -74,6 +89,7 @@ def compare_losses(
     X: Any,
     y: Any,
     *,
+    aim: Aim = "typical",
     engine: str = "gbviz",
     split: SplitKind = "random",
     split_column: Any = None,
@@ -84,10 +100,12 @@ def compare_losses(
     max_rounds: int = MAX_ROUNDS,
     random_state: int | None = 0,
 ) -> Verdict:
-    """Cross-validates squared error against the robust losses, and says which to use.
+    """Cross-validates squared error against other losses, and says which to use.
 
     Parameters
     ----------
+    aim : "typical", for predictions that are used one by one, which compares the robust losses;
+        or "mean", for predictions that are added up, which compares those that keep the total
     engine : "gbviz" or "xgboost"
     split : "random"; "time", to predict later rows from earlier ones; or "group", to keep the
         rows of a group on one side of each split
@@ -106,60 +124,95 @@ def compare_losses(
         random_state=random_state,
     )
     held_out = Split.by(split, split_column)
-    return finish(verdict_study(as_dataset(X, y), settings, held_out, max_rounds))
+    return finish(verdict_study(as_dataset(X, y), settings, held_out, max_rounds, aim))
 
 
 def verdict_study(
-    dataset: Dataset, settings: Settings, split: Split = AT_RANDOM, max_rounds: int = MAX_ROUNDS
+    dataset: Dataset,
+    settings: Settings,
+    split: Split = AT_RANDOM,
+    max_rounds: int = MAX_ROUNDS,
+    aim: Aim = "typical",
+    suspects: pd.DataFrame | None = None,
 ) -> Study[Verdict]:
-    """Uses every row, held out or not. Of `settings`, the loss and the rounds are ignored."""
+    """Uses every row, held out or not. Of `settings`, the loss and the rounds are ignored.
+
+    The `suspects` are searched for, unless the caller has them already.
+    """
+    check_aim(aim)
     check_whole("max_rounds", max_rounds, 1)
     check_learnable(dataset, settings.task, "Comparing losses")
-    rng = fold_generator(settings.random_state)
+    settings, rng = tree_settings(settings), fold_generator(settings.random_state)
     rows = _sample_rows(dataset, rng)
     units = split_units(dataset.features, split)[rows]
     sample = split.without_groups(dataset.take(rows))
-    copies = 0
     if split.kind == "random":
         units = copy_units(sample.features, sample.target)
-        copies = len(units) - len(np.unique(units))
+    distinct = len(np.unique(units))
     folds = make_folds(units, settings.task.strata(sample.target), split, rng)
-    examples, settings = Examples.of(sample.features, sample.target), tree_settings(settings)
-    trials = yield from run_trials(examples, folds, settings, max_rounds)
 
-    resampling = Resampling.of(folds, len(np.unique(units)))
-    scored = np.concatenate([fold.test for fold in folds])
-    scores = score_table(trials, examples.y[scored], resampling)
-    best = clear_winner(scores)
-    chosen = scores[scores["loss"] == (best or BASELINE)].iloc[0]
-    settings = replace(settings, loss=chosen["loss"], n_estimators=int(chosen["rounds"]))
-    peers = peers_of(settings.loss, trials, resampling)
+    searched = SEARCH_SHARE * (suspects is None)
+    if suspects is None:
+        suspects = yield from part(suspects_study(dataset, settings), 0, searched)
+    yardstick = Yardstick.of(aim, settings.task, suspects.iloc[rows])
+    examples = Examples.of(sample.features, sample.target)
+    study = run_trials(examples, folds, settings, yardstick, max_rounds)
+    trials = yield from part(study, searched, 1)
+
+    resampling, scored = Resampling.of(folds, distinct), np.concatenate([f.test for f in folds])
+    scores = score_table(trials, scored, yardstick, resampling)
+    choice = choose(scores, yardstick)
+    chosen, constant = choice.candidate, yardstick.of_a_constant(folds)
+    settings = replace(settings, loss=chosen.loss, n_estimators=int(choice.row["rounds"]))
+    codes, leaks = find_codes(dataset), find_leaks(sample)
+    lines = (
+        headline.data_line(suspects, codes, leaks),
+        headline.action_line(choice, yardstick, codes),
+        headline.gain_line(choice, yardstick, constant),
+    )
     notes = (
-        *find_leaks(sample),
-        *sentences.total_notes(scores, settings.loss, dataset.target_name),
-        *sentences.curve_notes(mean_curve(trials[settings.loss]), max_rounds),
+        *leaks,
+        *cap_notes(dataset),
+        *sentences.total_notes(choice, dataset.target_name),
+        *sentences.curve_notes(mean_curve(trials[chosen]), max_rounds),
         *sentences.warning_notes(trials),
         *sentences.size_notes(len(sample), len(dataset)),
-        *sentences.copy_notes(copies, len(sample)),
+        *sentences.copy_notes((len(rows) - distinct) * (split.kind == "random"), len(rows)),
     )
-    model = Fit(settings, examples).model()
-    columns = model.encoder.columns
-    predicted = {loss: np.concatenate([t.predicted for t in own]) for loss, own in trials.items()}
-    means = {loss: pd.Series(mean_curve(own), name="mae") for loss, own in trials.items()}
+    train = examples.take(chosen.rows(np.arange(len(rows)), yardstick.suspect))
+    model, peers = Fit(settings, train).model(), peers_of(chosen, trials, resampling)
+    recipe = settings, model.encoder.columns, chosen.without_suspects
     yield 1.0
     return Verdict(
         scores=scores,
-        best=best,
-        verdict=sentences.verdict_text(scores, best, peers, settings, dataset.target_name),
+        best=chosen.loss if choice.is_clear else None,
+        verdict="\n".join(" ".join(line.splitlines()) for line in lines),
         notes=notes,
-        curves=pd.concat(means, names=["loss", "round"]).reset_index(),
+        curves=_curves(trials),
         settings=settings,
-        method=sentences.method_text(folds, split, sample, settings.engine),
-        gbviz_code=recipes.gbviz_code(settings, columns),
-        xgboost_code=recipes.xgboost_code(settings, chosen["delta"], columns),
+        method=sentences.method_text(folds, split, sample, settings.engine, yardstick),
+        gbviz_code=recipes.gbviz_code(*recipe),
+        xgboost_code=recipes.xgboost_code(settings, choice.row["delta"], *recipe[1:]),
+        without_suspects=chosen.without_suspects,
+        aim=aim,
+        evidence=sentences.evidence_text(scores, choice, peers, settings),
+        measure=sentences.measure_name(yardstick),
+        constant_error=constant,
+        suspects=suspects,
         model=model,
-        predictions=pd.DataFrame(predicted, rows[scored]),
+        predictions=pd.DataFrame(
+            {each: np.concatenate([t.predicted for t in own]) for each, own in trials.items()},
+            rows[scored],
+        ),
     )
+
+
+def _curves(trials: Trials) -> pd.DataFrame:
+    means = {
+        candidate: pd.DataFrame({name: mean_curve(own, name) for name in ("mae", "error")})
+        for candidate, own in trials.items()
+    }
+    return pd.concat(means, names=[*Candidate._fields, "round"]).reset_index()
 
 
 def _sample_rows(dataset: Dataset, rng: np.random.Generator) -> Ints:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from pprint import pformat
 
+from gbviz.core.links import Log
 from gbviz.models.encoding import Column
 from gbviz.models.engine import engine_named
 from gbviz.models.objective import objective_code, tree_parameters
 from gbviz.models.settings import Settings
 from gbviz.studies.inputs import tree_arguments
 
+_OF_THE_SEARCH = "engine", "random_state"
 _BY_NAME = """\
 def features(X):
     X = X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
@@ -36,11 +38,15 @@ _AS_NUMBERS = {
 }
 
 
-def gbviz_code(settings: Settings, columns: Sequence[Column]) -> str:
+def gbviz_code(
+    settings: Settings, columns: Sequence[Column], without_suspects: bool = False
+) -> str:
     """Defines `model` and `predict(X)`."""
     arguments: dict[str, object] = {"loss": settings.loss}
-    if settings.make_loss().uses_delta:
-        arguments["delta"] = settings.delta
+    loss = settings.make_loss()
+    arguments |= {
+        name: getattr(settings, name) for name in (*loss.takes, *["delta"] * loss.uses_delta)
+    }
     arguments |= {"n_estimators": settings.n_estimators} | tree_arguments(settings)
     # A model that is fitted to named columns would warn of every array that it is given.
     is_array = all(column.name == str(at) for at, column in enumerate(columns))
@@ -48,6 +54,7 @@ def gbviz_code(settings: Settings, columns: Sequence[Column]) -> str:
     return _joined(
         ["import pandas as pd", "", "import gbviz"],
         *_feature_blocks(columns),
+        _leaving_out(settings) * without_suspects,
         [
             f"model = gbviz.{engine_named(settings.engine).estimator}(",
             *(f"    {name}={value!r}," for name, value in arguments.items()),
@@ -57,13 +64,20 @@ def gbviz_code(settings: Settings, columns: Sequence[Column]) -> str:
     )
 
 
-def xgboost_code(settings: Settings, delta: float, columns: Sequence[Column]) -> str:
-    """Defines `booster` and `predict(X)`, without gbviz. `delta` is where an automatic δ ends."""
+def xgboost_code(
+    settings: Settings, delta: float, columns: Sequence[Column], without_suspects: bool = False
+) -> str:
+    """Defines `booster` and `predict(X)`, which need no gbviz. `delta` is where δ ends."""
     loss = settings.make_loss()
     objective = objective_code(loss, delta)
     parameters: dict[str, object] = (
         {"base_score": 0.0} if objective else {"objective": loss.xgboost_name}
     )
+    scaling = ["centre = np.median(y)", "spread = np.median(np.abs(y[y != centre] - centre))"]
+    if loss.link is Log:
+        scaling, parameters["base_score"] = ["centre, spread = 0, y.mean()"], 1.0
+    if "power" in loss.takes:
+        parameters["tweedie_variance_power"] = settings.power
     parameters |= tree_parameters(settings)
     if has_text := any(column.kind == "category" for column in columns):
         parameters["max_cat_to_onehot"] = 1  # splits on subsets, whatever the version's default
@@ -71,13 +85,14 @@ def xgboost_code(settings: Settings, delta: float, columns: Sequence[Column]) ->
     return _joined(
         ["import warnings"] * has_text,
         ["import numpy as np", "import pandas as pd", "import xgboost"],
+        ["import gbviz"] * without_suspects,
         *_feature_blocks(columns),
+        _leaving_out(settings) * without_suspects,
         *_matrix_blocks(columns),
         [
             "# XGBoost's defaults assume a target of size 1.",
             "y = np.ravel(y).astype(float)",
-            "centre = np.median(y)",
-            "spread = np.median(np.abs(y[y != centre] - centre))",
+            *scaling,
             "target = (y - centre) / spread",
         ],
         objective,
@@ -90,6 +105,18 @@ def xgboost_code(settings: Settings, delta: float, columns: Sequence[Column]) ->
             "    return centre + spread * booster.predict(matrix(X)).astype(float)",
         ],
     )
+
+
+def _leaving_out(settings: Settings) -> list[str]:
+    given = tree_arguments(settings) | {name: getattr(settings, name) for name in _OF_THE_SEARCH}
+    return [
+        "suspects = gbviz.find_suspects(",
+        "    features(X), y,",
+        *(f"    {name}={value!r}," for name, value in given.items()),
+        ")",
+        'kept = ~suspects["suspect"].to_numpy()',
+        'X, y = features(X)[kept], suspects["observed"][kept]',
+    ]
 
 
 def _feature_blocks(columns: Sequence[Column]) -> list[list[str]]:

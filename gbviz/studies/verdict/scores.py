@@ -1,22 +1,25 @@
 """From each fold's residuals to scores with intervals, and to a winner if there is one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Floats
+from gbviz.arrays import Floats, Ints
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies.folds import Fold
 from gbviz.studies.stopping import best_round
-from gbviz.studies.verdict.trials import Trial, mean_curve
+from gbviz.studies.verdict.aims import Candidate, Yardstick
+from gbviz.studies.verdict.trials import Trial, Trials, mean_curve
 
 BASELINE = REGRESSION.baseline
 CONFIDENCE = 0.95
-SMALLEST_GAIN = 0.01  # of squared error's MAE; less is no reason to change the loss
-ROUND_SLACK = 0.002  # of the least MAE; where the curve is flat, fewer rounds do as well
+SMALLEST_GAIN = 0.01  # of squared error's; less is no reason to change the loss
+WORTH_A_BET = 0.03  # likewise, where chance could explain it
+TOTAL_SLACK = 1.96  # standard errors
+ROUND_SLACK = 0.002  # of the least error; where the curve is flat, fewer rounds do as well
 
 
 class Estimate(NamedTuple):
@@ -56,53 +59,102 @@ class Resampling:
         return Estimate(mean, mean - margin, mean + margin)
 
 
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The row of the scores to follow, beside squared error's on all rows."""
+
+    row: "pd.Series[Any]"
+    baseline: "pd.Series[Any]"
+    is_clear: bool  # or it is only the better bet
+    keeps_total: bool = True  # as far as that is asked
+
+    @property
+    def candidate(self) -> Candidate:
+        return candidate_of(self.row)
+
+
+def candidate_of(row: "pd.Series[Any]") -> Candidate:
+    return Candidate(row["loss"], bool(row["without_suspects"]))
+
+
 def score_table(
-    trials: Mapping[str, Sequence[Trial]], observed: Floats, resampling: Resampling
+    trials: Trials, scored: Ints, yardstick: Yardstick, resampling: Resampling
 ) -> pd.DataFrame:
-    """A row for each loss, the least MAE first. `observed` holds the folds' test targets."""
-    rows = []
-    for loss, own in trials.items():
+    """A row for each candidate, the least MAE first. `scored` holds the folds' test rows."""
+    baseline, rivals, rows = trials[Candidate(BASELINE)], max(len(trials) - 1, 1), []
+    errors = {each: _pooled(own, scored, yardstick) for each, own in trials.items()}
+    for candidate, own in trials.items():
         mae = _in_units(_maes(own), resampling)
-        rmse, r2 = _squared_scores(own, observed, resampling)
-        difference = _in_units(_maes(own) - _maes(trials[BASELINE]), resampling, len(trials) - 1)
+        rmse, r2 = _squared_scores(own, yardstick.y[scored], resampling)
+        difference = _in_units(_maes(own) - _maes(baseline), resampling, rivals)
+        ratio = _log_ratios(errors[candidate], errors[Candidate(BASELINE)])
+        by_fold = resampling.estimate(_log_ratios(_errors(own), _errors(baseline)), rivals)
+        gain = 1 - np.exp(ratio + (by_fold.high - by_fold.value) * np.array([0, 1, -1]))
         rounds = best_round(mean_curve(own), ROUND_SLACK)
         deltas = [trial.deltas.take(rounds - 1, mode="clip") for trial in own]
         rows.append(
             {
-                "loss": loss,
+                **candidate._asdict(),
+                "error": errors[candidate],
+                **_columns("gain", Estimate(*gain)),
                 **_columns("mae", mae._replace(low=max(mae.low, 0.0))),
                 **_columns("rmse", rmse),
                 **_columns("r2", r2),
                 **_columns("difference", difference),
                 "rounds": rounds,
                 "delta": float(np.median(deltas)),
-                "total_bias": _total_bias(own, observed),
             }
         )
-    return pd.DataFrame(rows).sort_values("mae", kind="stable", ignore_index=True)
+    scores = pd.DataFrame(rows).assign(**_totals(trials, scored, yardstick))
+    return scores.sort_values("mae", kind="stable", ignore_index=True)
 
 
-def clear_winner(scores: pd.DataFrame) -> str | None:
-    """The best robust loss that clearly beats squared error, or the latter if it beats them all."""
-    is_baseline = scores["loss"] == BASELINE
-    enough = SMALLEST_GAIN * scores["mae"][is_baseline].item()
-    robust = scores[~is_baseline]
-    better = robust[(robust["difference_high"] < 0) & (robust["difference"] < -enough)]
-    if len(better):
-        return str(better["loss"].iloc[0])
-    worse = (robust["difference_low"] > 0) & (robust["difference"] > enough)
-    return BASELINE if worse.all() else None
+def choose(scores: pd.DataFrame, yardstick: Yardstick) -> Choice:
+    """A rival replaces squared error if it is clearly or far ahead, or alone keeps the total."""
+    ranked = scores.sort_values("error", kind="stable")
+    is_baseline = (ranked["loss"] == BASELINE) & ~ranked["without_suspects"]
+    baseline, rivals = ranked[is_baseline].iloc[0], ranked[~is_baseline]
+    if yardstick.aim == "mean":
+        # Leaving real rows out loses their part of the total, even where chance would hide that.
+        rivals = rivals[~(rivals["without_suspects"] & yardstick.counted.all())]
+        sound = rivals[rivals["keeps_total"]]
+        if not baseline["keeps_total"]:
+            if len(sound):
+                return Choice(sound.iloc[0], baseline, is_clear=True)
+            misses = ranked.loc[[baseline.name, *rivals.index], "total_bias"].abs().fillna(0)
+            return Choice(ranked.loc[misses.idxmin()], baseline, False, keeps_total=False)
+        rivals = sound
+    clear = rivals[(rivals["gain_low"] > 0) & (rivals["gain"] > SMALLEST_GAIN)]
+    ahead = clear if len(clear) else rivals[rivals["gain"] > WORTH_A_BET]
+    if len(ahead):
+        return Choice(ahead.iloc[0], baseline, is_clear=len(clear) > 0)
+    worse = (rivals["gain_high"] < 0) & (rivals["gain"] < -SMALLEST_GAIN)
+    return Choice(baseline, baseline, is_clear=bool(worse.all()))
 
 
-def peers_of(best: str, trials: Mapping[str, Sequence[Trial]], resampling: Resampling) -> list[str]:
-    """The robust losses that cannot be told from the best."""
-    gaps = {loss: _maes(trials[loss]) - _maes(trials[best]) for loss in trials}
-    rivals = [loss for loss in trials if loss not in (best, BASELINE)]
-    return [loss for loss in rivals if _in_units(gaps[loss], resampling, len(rivals)).low <= 0]
+def peers_of(best: Candidate, trials: Trials, resampling: Resampling) -> list[Candidate]:
+    """The rivals of squared error that cannot be told from the best."""
+    gaps = {each: _log_ratios(_errors(own), _errors(trials[best])) for each, own in trials.items()}
+    rivals = [each for each in trials if each not in (best, Candidate(BASELINE))]
+    return [each for each in rivals if resampling.estimate(gaps[each], len(rivals)).low <= 0]
 
 
 def _maes(trials: Sequence[Trial]) -> Floats:
+    return np.array([np.abs(trial.residuals).mean() for trial in trials])
+
+
+def _errors(trials: Sequence[Trial]) -> Floats:
     return np.array([trial.error for trial in trials])
+
+
+def _pooled(trials: Sequence[Trial], scored: Ints, yardstick: Yardstick) -> float:
+    return float(yardstick.error(scored, np.concatenate([trial.predicted for trial in trials])))
+
+
+def _log_ratios(errors: Any, others: Any) -> Floats:
+    """Bad labels hurt some folds far more than others, so ratios vary less than differences."""
+    least = 1e-3 * max(np.median(errors), np.median(others)) or 1e-300  # a fold may have no error
+    return np.asarray(np.log(np.maximum(errors, least)) - np.log(np.maximum(others, least)))
 
 
 def _in_units(per_fold: Floats, resampling: Resampling, comparisons: int = 1) -> Estimate:
@@ -121,11 +173,18 @@ def _squared_scores(
     return Estimate(*(unit * np.sqrt(mse))), Estimate(r2, low, high)
 
 
-def _total_bias(trials: Sequence[Trial], observed: Floats) -> float:
-    """Predicted total over observed total, less 1. NaN where the signs largely cancel."""
-    if abs(observed.sum()) <= np.abs(observed).sum() / 2:
-        return np.nan
-    return float(-sum(trial.residuals.sum() for trial in trials) / observed.sum())
+def _totals(trials: Trials, scored: Ints, yardstick: Yardstick) -> dict[str, Any]:
+    """Predicted total over observed total, less 1, and whether chance explains that."""
+    counted = yardstick.counted[scored] | ~yardstick.counted[scored].any()
+    observed, unit = yardstick.y[scored][counted], float(np.ptp(yardstick.y))
+    misses = np.array([np.concatenate([t.residuals for t in own]) for own in trials.values()])
+    misses = misses[:, counted] / unit
+    # The least scatter is the rows' own, and a poor model must not be excused by its larger one.
+    chance = TOTAL_SLACK * misses.std(axis=1).min() / np.sqrt(len(np.unique(scored[counted])))
+    # Where the signs largely cancel, a share of the total means nothing.
+    mean = observed.mean() if abs(observed.mean()) > np.abs(observed).mean() / 2 else np.nan
+    short = misses.mean(axis=1)
+    return {"total_bias": -short * unit / mean, "keeps_total": np.abs(short) <= chance + 1e-9}
 
 
 def _columns(name: str, estimate: Estimate) -> dict[str, float]:

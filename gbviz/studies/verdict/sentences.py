@@ -1,52 +1,66 @@
-"""The verdict in plain sentences. They are text, not Markdown: they hold users' column names."""
+"""The verdict's statistics, method and notes. They are text, and hold users' column names."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
 
 from gbviz.arrays import Floats
+from gbviz.core.losses import LOSSES
 from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
 from gbviz.studies.folds import Fold, Split
 from gbviz.studies.stopping import still_falling
-from gbviz.studies.verdict.scores import BASELINE, CONFIDENCE
-from gbviz.studies.verdict.trials import Trial
-from gbviz.studies.wording import counted, listed, loss_label, loss_name, number
+from gbviz.studies.verdict.aims import Candidate, Yardstick
+from gbviz.studies.verdict.scores import BASELINE, CONFIDENCE, Choice, candidate_of
+from gbviz.studies.verdict.trials import Trials
+from gbviz.studies.wording import capitalised, listed, loss_name, number
 
 NOTABLE_BIAS = 0.02  # of the total
 NOTABLE_SKILL = 0.02  # of the starting model's MAE
 NOTABLE_COPIES = 0.02  # of the rows
 FEW_ROWS = 100
+SCORES_KEY = "Ranges are 95% intervals. A star marks a total that is missed by more than chance."
 
 
-def verdict_text(
-    scores: pd.DataFrame, best: str | None, peers: Sequence[str], settings: Settings, target: str
+def candidate_label(candidate: Candidate) -> str:
+    return capitalised(candidate_name(candidate))
+
+
+def candidate_name(candidate: Candidate) -> str:
+    return loss_name(candidate.loss) + " without suspects" * candidate.without_suspects
+
+
+def evidence_text(
+    scores: pd.DataFrame, choice: Choice, peers: Sequence[Candidate], settings: Settings
 ) -> str:
-    rounds = counted(settings.n_estimators, "round")
-    baseline = _row(scores, BASELINE)
-    if best is None or best == BASELINE:
-        rival = _best_robust(scores)
-        opening = "Use" if best else "No clear difference between the losses. Stay with"
-        return (
-            f"{opening} squared error, for {rounds}. Its MAE is {number(baseline['mae'])}. "
-            f"That of the best robust loss, {loss_name(rival['loss'])}, is "
-            f"{_against(rival, baseline)}."
-        )
-    winner = _row(scores, best)
+    """The chosen model against squared error, or else the best rival against it."""
+    rivals = scores.drop(index=choice.baseline.name)
+    if rivals.empty:
+        return "Of the losses that predict the mean, only squared error suits this target."
+    is_rival = choice.row.name in rivals.index
+    row = choice.row if is_rival else rivals.loc[rivals["error"].idxmin()]
+    gain, low, high = (-row[name] for name in ("gain", "gain_high", "gain_low"))
     text = (
-        f"Use {loss_name(best)}{_delta(winner['delta'], settings, target)} for {rounds}. "
-        f"Against squared error's {number(baseline['mae'])}, its MAE is "
-        f"{_against(winner, baseline)}."
+        f"The error of {'' if is_rival else 'the best rival, '}{candidate_name(candidate_of(row))}"
+        f"{'' if is_rival else ','} is {abs(gain):.1%} {'lower' if gain < 0 else 'higher'} than "
+        f"squared error's ({CONFIDENCE:.0%} interval {low:+.1%} to {high:+.1%})."
     )
-    if peers:
-        text += (
-            f" It cannot be told apart from {listed([loss_name(loss) for loss in peers], 'or')}."
-        )
+    if is_rival and pd.notna(row["delta"]):
+        how = "automatic δ ends near" if settings.delta == "auto" else "δ is"
+        text += f" Its {how} {number(row['delta'])}, in the target's units."
+    if is_rival and peers:
+        text += f" It cannot be told apart from {listed(list(map(candidate_name, peers)), 'or')}."
     return text
 
 
-def method_text(folds: Sequence[Fold], split: Split, data: Dataset, engine: str) -> str:
+def measure_name(yardstick: Yardstick) -> str:
+    return "MAE" if yardstick.aim == "typical" else "RMSE"
+
+
+def method_text(
+    folds: Sequence[Fold], split: Split, data: Dataset, engine: str, yardstick: Yardstick
+) -> str:
     rows, is_feature = len(data), split.column in [str(name) for name in data.features]
     if split.kind == "time":
         order = "in row order" if split.column is None else f"in order of {split.column!r}"
@@ -65,27 +79,26 @@ def method_text(folds: Sequence[Fold], split: Split, data: Dataset, engine: str)
             f"{groups if split.kind == 'group' else ''}. Each half of a held-out fold was scored "
             "at the stopping round that the other half chose"
         )
+    uncounted = "The ranking and the totals leave the suspect rows out. "
     return (
-        f"All losses were fitted with the {engine} engine and ranked by MAE on {design}. "
-        f"The {CONFIDENCE:.0%} intervals allow for overlapping folds, and those of the "
-        "differences to squared error also for making several comparisons."
+        f"All losses were fitted with the {engine} engine and ranked by {measure_name(yardstick)} "
+        f"on {design}. {uncounted * (not yardstick.counted.all())}The {CONFIDENCE:.0%} intervals "
+        "allow for overlapping folds, and those against squared error for several comparisons."
     )
 
 
-def total_notes(scores: pd.DataFrame, chosen: str, target: str) -> list[str]:
-    """Whether the chosen robust loss, or else the best one, misses the total."""
-    robust = _best_robust(scores) if chosen == BASELINE else _row(scores, chosen)
-    bias, baseline_bias = robust["total_bias"], _row(scores, BASELINE)["total_bias"]
+def total_notes(choice: Choice, target: str) -> list[str]:
+    """Whether a robust loss misses the total."""
+    bias, baseline_bias = choice.row["total_bias"], choice.baseline["total_bias"]
     # A miss that squared error shares comes from drift or chance, not from the loss.
     own_share = (bias - baseline_bias) * (1 if bias > 0 else -1)
-    if not (abs(bias) >= NOTABLE_BIAS and own_share >= NOTABLE_BIAS / 2):
+    is_notable = abs(bias) >= NOTABLE_BIAS and own_share >= NOTABLE_BIAS / 2
+    if not (is_notable and LOSSES[choice.row["loss"]].robust):
         return []
-    name = loss_label(robust["loss"])
     return [
-        f"{name} {'over' if bias > 0 else 'under'}-predicts the total of "
-        f"{target!r} by {abs(bias):.1%} (squared error is off by {abs(baseline_bias):.1%}). The "
-        "errors are skewed, and a robust loss predicts the typical value, not the mean. If the "
-        "extreme values are real and you need totals, use squared error."
+        f"{candidate_label(choice.candidate)} {'over' if bias > 0 else 'under'}-predicts the total "
+        f"of {target!r} by {abs(bias):.1%}, since it predicts the typical value. If you add "
+        "predictions up, say so (--aim mean, aim=) to get a loss that keeps the total."
     ]
 
 
@@ -121,60 +134,38 @@ def copy_notes(copies: int, rows: int) -> list[str]:
     ]
 
 
-def warning_notes(trials: Mapping[str, Sequence[Trial]]) -> list[str]:
+def warning_notes(trials: Trials) -> list[str]:
     """The fit warnings that came up in at least half of the folds."""
     notes = []
-    for loss, own in trials.items():
+    for candidate, own in trials.items():
         warned = [trial.warnings for trial in own if trial.warnings]
         if 2 * len(warned) >= len(own):
-            where = f"With {loss_name(loss)}, in {len(warned)} of {len(own)} folds"
+            where = f"With {candidate_name(candidate)}, in {len(warned)} of {len(own)} folds"
             notes.append(f"{where}: {' '.join(warned[0])}")
     return notes
 
 
 def readable_scores(scores: pd.DataFrame) -> pd.DataFrame:
-    """The scores as text for people, each with its interval."""
+    """The scores as text for people, the least error first. `SCORES_KEY` goes beneath."""
 
     def with_interval(row: "pd.Series[Any]", name: str, show: Callable[[float], str]) -> str:
         value, low, high = (row[name + end] for end in ("", "_low", "_high"))
         return "" if pd.isna(value) else f"{show(value)} ({show(low)} to {show(high)})"
 
     def readable(row: "pd.Series[Any]") -> dict[str, str]:
-        difference = with_interval(row, "difference", number) * (row["loss"] != BASELINE)
+        candidate = candidate_of(row)
+        gain = with_interval(row, "gain", "{:z.1%}".format) * (candidate != Candidate(BASELINE))
+        total = f"{row['total_bias']:+z.1%}" + " *" * (not row["keeps_total"])
         return {
-            "loss": row["loss"],
-            "MAE": with_interval(row, "mae", number),
-            "MAE less squared error's": difference,
-            "RMSE": with_interval(row, "rmse", number),
-            "R²": with_interval(row, "r2", "{:.3f}".format),
-            "rounds": str(row["rounds"]),
+            "Loss": candidate_label(candidate),
+            "Error": number(row["error"]),
+            "Gain over squared error": gain,
+            "Total off by": "" if pd.isna(row["total_bias"]) else total,
+            "Rounds": str(row["rounds"]),
             "δ": "" if pd.isna(row["delta"]) else number(row["delta"]),
-            "total": "" if pd.isna(row["total_bias"]) else f"{row['total_bias']:+z.1%}",
+            "MAE, all rows": with_interval(row, "mae", number),
+            "R², all rows": with_interval(row, "r2", "{:.3f}".format),
         }
 
-    return pd.DataFrame([readable(row) for _, row in scores.iterrows()])
-
-
-def _delta(delta: float, settings: Settings, target: str) -> str:
-    if pd.isna(delta):
-        return ""
-    how = "automatic δ, which ends near" if settings.delta == "auto" else "δ ="
-    return f" with {how} {number(delta)} in the units of {target!r},"
-
-
-def _against(row: "pd.Series[Any]", baseline: "pd.Series[Any]") -> str:
-    if not baseline["mae"]:
-        return number(row["mae"])
-    change, low, high = (row[f"difference{end}"] / baseline["mae"] for end in ("", "_low", "_high"))
-    return (
-        f"{number(row['mae'])}: {abs(change):.1%} {'lower' if change < 0 else 'higher'} "
-        f"({CONFIDENCE:.0%} interval {low:+.1%} to {high:+.1%})"
-    )
-
-
-def _row(scores: pd.DataFrame, loss: str) -> "pd.Series[Any]":
-    return scores[scores["loss"] == loss].iloc[0]
-
-
-def _best_robust(scores: pd.DataFrame) -> "pd.Series[Any]":
-    return scores[scores["loss"] != BASELINE].iloc[0]
+    ranked = scores.sort_values("error", kind="stable")
+    return pd.DataFrame([readable(row) for _, row in ranked.iterrows()], ranked.index)

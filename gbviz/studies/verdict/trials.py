@@ -1,4 +1,4 @@
-"""Fitting every loss on every fold."""
+"""Fitting every candidate on every fold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,70 +14,84 @@ from gbviz.models.settings import Settings
 from gbviz.studies.folds import Fold
 from gbviz.studies.progress import Study
 from gbviz.studies.stopping import FIRST_LOOK, best_round, rounds_needed
+from gbviz.studies.verdict.aims import Candidate, Yardstick
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One loss on one fold."""
+    """One candidate on one fold."""
 
     needed: int  # rounds, for the error to level off
     stopped_at: tuple[int, ...]  # for each turn
     predicted: Floats  # for the fold's test rows, each at its turn's round
     residuals: Floats
-    error: float
-    curve: Floats  # the test rows' error at round 0, 1, 2…
+    error: float  # by the yardstick
+    curves: dict[str, Floats]  # the test rows' `mae` and `error` at round 0, 1, 2…
     deltas: Floats  # the δ that made round 1, 2…; NaN if the loss has none
     warnings: tuple[str, ...]
 
 
+Trials = dict[Candidate, list[Trial]]
+
+
 def run_trials(
-    examples: Examples, folds: Sequence[Fold], settings: Settings, max_rounds: int
-) -> Study[dict[str, list[Trial]]]:
-    trials: dict[str, list[Trial]] = {loss: [] for loss in settings.task.compared}
+    examples: Examples,
+    folds: Sequence[Fold],
+    settings: Settings,
+    yardstick: Yardstick,
+    max_rounds: int,
+) -> Study[Trials]:
+    trials: Trials = {each: [] for each in yardstick.candidates(settings, folds)}
     for fold in folds:
-        train = examples.take(fold.train)
-        for loss, own in trials.items():
-            fit, rounds = Fit(replace(settings, loss=loss), train), 0
+        trains: dict[bool, Examples] = {}  # shared, so that they are binned once
+        for candidate, own in trials.items():
+            train = examples.take(candidate.rows(fold.train, yardstick.suspect))
+            train = trains.setdefault(candidate.without_suspects, train)
+            fit, rounds = Fit(replace(settings, loss=candidate.loss), train), 0
             # At least as long as the folds before needed, so that their curves can be averaged.
             needed = median_high([trial.needed for trial in own] or [min(FIRST_LOOK, max_rounds)])
             while needed > rounds:
                 yield sum(map(len, trials.values())) / (len(folds) * len(trials))
-                trial = _trial(fit.model(needed), examples, fold, max_rounds)
+                trial = _trial(fit.model(needed), examples, fold, yardstick, max_rounds)
                 rounds, needed = needed, trial.needed
             own.append(trial)
     return trials
 
 
-def mean_curve(trials: Sequence[Trial]) -> Floats:
-    """The MAE by round, as far as half of the fits went. One that levelled off sooner stays put."""
-    length = median_high(len(trial.curve) for trial in trials)
-    curves = [trial.curve.take(np.arange(length), mode="clip") for trial in trials]
+def mean_curve(trials: Sequence[Trial], measure: str = "error") -> Floats:
+    """By round, as far as half of the fits went. One that levelled off sooner stays put."""
+    length = median_high(len(trial.curves[measure]) for trial in trials)
+    curves = [trial.curves[measure].take(np.arange(length), mode="clip") for trial in trials]
     sizes = [len(trial.residuals) for trial in trials]
     return np.asarray(np.average(curves, axis=0, weights=sizes))
 
 
-def _trial(model: Model, examples: Examples, fold: Fold, max_rounds: int) -> Trial:
+def _trial(
+    model: Model, examples: Examples, fold: Fold, yardstick: Yardstick, max_rounds: int
+) -> Trial:
     """It is valid only if the model has the rounds that it needs."""
-    task = model.settings.task
     held_out = np.unique(np.concatenate([fold.test, *(turn.stop for turn in fold.turns)]))
     stages = np.array(list(model.stages(examples.take(held_out))))
-    errors = task.error(examples.y[held_out], stages)
 
     needs, stopped_at, scored = [], [], []
     for turn in fold.turns:
-        curve = errors[:, held_out.searchsorted(turn.stop)].mean(axis=1)
+        curve = yardstick.error(turn.stop, stages[:, held_out.searchsorted(turn.stop)])
         needs.append(rounds_needed(curve, max_rounds))
         stopped_at.append(best_round(curve[: needs[-1] + 1]))
         scored.append(stages[stopped_at[-1], held_out.searchsorted(turn.test)])
 
     observed, predicted = examples.y[fold.test], np.concatenate(scored)
+    task, by_round = yardstick.task, stages[:, held_out.searchsorted(fold.test)]
     return Trial(
         needed=max(needs),
         stopped_at=tuple(stopped_at),
         predicted=predicted,
         residuals=task.residual(observed, predicted),
-        error=float(task.error(observed, predicted).mean()),
-        curve=errors[:, held_out.searchsorted(fold.test)].mean(axis=1),
+        error=float(yardstick.error(fold.test, predicted)),
+        curves={
+            "mae": task.error(observed, by_round).mean(axis=1),
+            "error": yardstick.error(fold.test, by_round),
+        },
         deltas=np.array([model.delta(index) for index in range(model.rounds)], dtype=float),
         warnings=model.warnings,
     )

@@ -1,44 +1,84 @@
 """Your data: which loss suits my table, and which rows look wrong?"""
 
+from collections.abc import Hashable
+from typing import Any
+
 import streamlit as st
 
+from gbviz.data.reading.options import without_flags
 from gbviz.export.report import tables
 from gbviz.figures.verdict_charts import scores_chart, stopping_chart, suspects_chart
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.headline import HEADINGS
+from gbviz.studies.verdict.sentences import SCORES_KEY
 from gbviz.ui import charts, controls, state, suspect_rows, table_form, work
 from gbviz.ui.controls import text
 
 SPLITS = {"random": "At random", "time": "Later from earlier", "group": "Whole groups"}
+AIMS = {"typical": "One by one", "mean": "Added up"}
+SAMPLES: dict[str, dict[str, Any]] = {
+    "Tips, some mistyped": {"data": "tips", "bad": 5.0, "kind": "decimal"},
+    "Insurance claims": {"data": "claims", "aim": "mean"},
+    "Diabetes": {"data": "diabetes"},
+}
+OPENING = (
+    "Upload a table and choose the column to predict. You learn which rows look wrong, which loss "
+    "to train with, and what that gains."
+)
 
 
 def show(scene: Scene) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         table_form.uploader(scene)
+        if scene.data != UPLOAD:
+            _samples()
     table_form.show(scene)
+    # The data that the app opens on is there to be watched, and nobody came for its verdict.
+    if scene.data == Scene.data and not (scene.bad or scene.move or scene.add):
+        right.markdown(f"#### Which loss suits your table?\n{OPENING}")
+        return
     data = work.whole_data(scene)
-    with right.container(horizontal=True):
-        if scene.data == UPLOAD:
-            table_form.target(scene)
-        _split_controls(scene)
-    leaks = work.leaks(data)
-    with st.container():
+    with right:
+        with st.container(horizontal=True):
+            if scene.data == UPLOAD:
+                table_form.target(scene)
+            _split_controls(scene)
+        help = "Sales and claims are added up, so their predictions must keep the total."
+        controls.switch("aim", "How will you use the predictions?", AIMS, help)
+    leaks, (lines, notes) = work.leaks(data), (st.container(), st.container())
+    with notes:
         work.show_warnings(*leaks)
 
-    verdict = work.verdict(scene)
+    with lines:
+        verdict = work.verdict(scene)
+        _lines(verdict)
+    for note in verdict.notes:
+        if note not in leaks:
+            notes.info(text(without_flags(note)), icon=":material/info:")
+    _details(verdict, work.verdict_key(scene), data.name)
     key = work.verdict_key(scene)
-    charts.show("scores", key, lambda: scores_chart(verdict, data.name))
-    with st.container():
-        for note in verdict.notes:
-            if note not in leaks:
-                st.info(text(note), icon=":material/info:")
-    _details(verdict)
-    charts.show("stopping", key, lambda: stopping_chart(verdict, data.name))
+    charts.show(
+        "suspects", key, lambda: suspects_chart(verdict.suspects, data.target_name, data.name)
+    )
+    suspect_rows.show(scene, verdict.suspects, verdict.settings)
 
-    suspects = work.suspects(scene)
-    charts.show("suspects", key, lambda: suspects_chart(suspects, data.target_name, data.name))
-    suspect_rows.show(scene, suspects, verdict.settings)
+
+def _samples() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption("Or try", width="content")
+        for label, chosen in SAMPLES.items():
+            fresh = dict.fromkeys(("bad", "kind", "aim")) | chosen
+            st.button(label, on_click=state.choose, kwargs=fresh)
+
+
+def _lines(verdict: Verdict) -> None:
+    with st.container(border=True, key="verdict"):
+        for heading, line in zip(HEADINGS, verdict.verdict.splitlines(), strict=True):
+            with st.container(horizontal=True):
+                st.markdown(f"**{heading}**", width=110)
+                st.markdown(text(line), width="stretch")
 
 
 def _split_controls(scene: Scene) -> None:
@@ -52,12 +92,16 @@ def _split_controls(scene: Scene) -> None:
     controls.pick("on", f"Column of {scene.split}s", options, "It need not be a feature.")
 
 
-def _details(verdict: Verdict) -> None:
-    tabs = "All scores", "Train it with gbviz", "Train it with plain XGBoost"
-    scores, ours, plain = st.tabs(tabs)
-    scores.table(tables.scores(verdict).set_index("Loss"), border="horizontal")
-    ours.code(verdict.gbviz_code, language="python")
-    plain.code(verdict.xgboost_code, language="python")
+def _details(verdict: Verdict, key: Hashable, name: str) -> None:
+    with st.expander("The statistics behind it, and when to stop"):
+        charts.show("scores", key, lambda: scores_chart(verdict, name))
+        st.table(tables.scores(verdict).set_index("Loss"), border="horizontal")
+        st.caption(text(SCORES_KEY))
+        charts.show("stopping", key, lambda: stopping_chart(verdict, name))
+    with st.expander("Code that trains this model"):
+        ours, plain = st.tabs(("With gbviz", "With plain XGBoost"))
+        ours.code(verdict.gbviz_code, language="python")
+        plain.code(verdict.xgboost_code, language="python")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,86 @@
+"""What the predictions are for. That decides which models compete, and how they are judged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core.losses import Gamma, Poisson, SquaredError, Tweedie
+from gbviz.errors import InputError
+from gbviz.models.settings import Settings
+from gbviz.models.tasks import Task
+from gbviz.studies.folds import Fold
+from gbviz.studies.suspects.search import THRESHOLD
+
+Aim: TypeAlias = Literal["typical", "mean"]
+AIMS: tuple[Aim, ...] = get_args(Aim)
+OF_THE_MEAN = tuple(each.name for each in (SquaredError, Poisson, Tweedie, Gamma))
+# A real tail thins out just past the threshold of suspicion. Mistakes stand clear of it.
+PLAINLY_WRONG = 1.5 * THRESHOLD
+
+
+class Candidate(NamedTuple):
+    loss: str
+    without_suspects: bool = False
+
+    def rows(self, rows: Ints, suspect: Mask) -> Ints:
+        """Those among them that it trains on."""
+        return rows[~suspect[rows]] if self.without_suspects else rows
+
+
+@dataclass(frozen=True, eq=False)
+class Yardstick:
+    """The error that ranks the candidates and picks their stopping rounds."""
+
+    aim: Aim
+    task: Task
+    y: Floats
+    suspect: Mask
+    counted: Mask  # gross held-out labels would hide the differences, so they are not
+
+    @classmethod
+    def of(cls, aim: Aim, task: Task, suspects: pd.DataFrame) -> "Yardstick":
+        suspect = suspects["suspect"].to_numpy()
+        # Real extremes hardly move a typical value, but a total must include them.
+        are_real = aim == "mean" and not suspects["score"][suspect].median() > PLAINLY_WRONG
+        return cls(aim, task, suspects["observed"].to_numpy(), suspect, ~suspect | are_real)
+
+    def error(self, rows: Ints, predicted: Floats) -> Floats:
+        """MAE, which the median makes least, or RMSE, which the mean does. Along the last axis."""
+        counted = self.counted[rows] | ~self.counted[rows].any()
+        misses = self.task.error(self.y[rows][counted], predicted[..., counted])
+        if self.aim == "typical":
+            return np.asarray(misses.mean(axis=-1))
+        unit = misses.max() or 1.0  # or squares could overflow
+        return np.asarray(unit * np.sqrt(np.square(misses / unit).mean(axis=-1)))
+
+    def of_a_constant(self, folds: Sequence[Fold]) -> float:
+        """The error of a guess that uses no feature."""
+        centre = np.median if self.aim == "typical" else np.mean
+        known = (self.y[fold.train[self.counted[fold.train]]] for fold in folds)
+        guesses = [centre(labels if len(labels) else self.y) for labels in known]
+        tests = [fold.test for fold in folds]
+        return float(self.error(np.concatenate(tests), np.repeat(guesses, list(map(len, tests)))))
+
+    def candidates(self, settings: Settings, folds: Sequence[Fold]) -> list[Candidate]:
+        """The baseline comes first."""
+        if self.aim == "typical":
+            return [Candidate(loss) for loss in self.task.compared]
+
+        def suits(candidate: Candidate) -> bool:
+            loss = replace(settings, loss=candidate.loss).make_loss()
+            known = (self.y[candidate.rows(fold.train, self.suspect)] for fold in folds)
+            everywhere = self.y[candidate.rows(np.arange(len(self.y)), self.suspect)]
+            return all(map(np.any, known)) and not loss.unsuited(everywhere).any()
+
+        ways = (False, True) if self.suspect.any() else (False,)
+        baseline, *others = (Candidate(loss, without) for without in ways for loss in OF_THE_MEAN)
+        return [baseline, *filter(suits, others)]
+
+
+def check_aim(aim: object) -> None:
+    if not (isinstance(aim, str) and aim in AIMS):
+        raise InputError(f"aim must be one of {', '.join(AIMS)}, not {aim!r}.")
