@@ -22,7 +22,7 @@ def data_line(suspects: pd.DataFrame, codes: Sequence[Code], leaks: Sequence[str
         suspect = suspect & ~(code.rows & code.in_target)
     other = "other " * any(code.in_target for code in codes)
     if count := int(suspect.sum()):
-        rows = f"{count:,} {other}of {len(suspect):,} rows" if not other else f"{count:,} more"
+        rows = counted(count, "other row") if other else f"{count:,} of {len(suspect):,} rows"
         verb = "has a label" if count == 1 else "have labels"
         sentences.append(f"{rows} {verb} far from what similar rows have.")
         sentences += suspects.attrs.get("causes", ())[:1]
@@ -33,7 +33,7 @@ def data_line(suspects: pd.DataFrame, codes: Sequence[Code], leaks: Sequence[str
 
 def action_line(choice: Choice, yardstick: Yardstick, codes: Sequence[Code]) -> str:
     row, flagged = choice.row, int(yardstick.suspect.sum())
-    model = f"{_explained(row['loss'])} for {counted(row['rounds'], 'round')}"
+    model = f"{_explained(row['loss'])} for {counted(int(row['rounds']), 'round')}"
     suspects = "the suspect row" if flagged == 1 else "the suspect rows"
     if row["without_suspects"]:
         model += f", without {suspects}"
@@ -55,15 +55,15 @@ def gain_line(choice: Choice, yardstick: Yardstick, constant: float) -> str:
     row, baseline, is_typical = choice.row, choice.baseline, yardstick.aim == "typical"
     guess = f"always guessing the {'median' if is_typical else 'mean'}"
     rivals = [_beside(row["error"], constant, guess)]
-    if not row.equals(baseline):
-        usual = loss_name(BASELINE) + " on all rows" * row["without_suspects"]
+    if row.name != baseline.name:
+        usual = loss_name(BASELINE) + " on all rows" * choice.candidate.without_suspects
         rivals.insert(0, _beside(row["error"], baseline["error"], usual))
     how = "on average" if is_typical else "(RMSE)"
     line = f"A prediction is then off by {number(row['error'])} {how}: {', and '.join(rivals)}."
     if not is_typical and pd.notna(row["total_bias"]):
         total = f"Added up, the predictions are {_off(row['total_bias'])} the total"
         total += ", which is within chance" * choice.keeps_total
-        if not (baseline["keeps_total"] or row.equals(baseline)):
+        if not baseline["keeps_total"] and row.name != baseline.name:
             total += f"; those of {usual} are {_off(baseline['total_bias'])} it"
         line = f"{total}. {line}"
     return line + " The suspect rows are not counted." * (not yardstick.counted.all())
