@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gbviz.cli import options
+from gbviz.cli.progress import echo_notes
 from gbviz.cli.streams import echo_result
 
 if TYPE_CHECKING:
@@ -21,15 +22,18 @@ _TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date", "O": "text
     "table", "csv", "json", help="csv prints the cleaned table; the others describe it."
 )
 def inspect(file: str, form: str, **given: Any) -> None:
-    """Show how FILE is read.
+    """Show how FILE is read, and which of its values look like codes for "missing".
 
     With --target, also show which columns would be the features.
     """
+    from gbviz.data.codes import code_sentences, column_codes, find_codes
     from gbviz.export.spreadsheet import to_csv
 
     reading, columns = options.take(given)
     table, _ = options.read_file(file, reading)
     selection = options.select_columns(table, columns) if columns else None
+    if codes := find_codes(selection.dataset) if selection else column_codes(table.frame):
+        echo_notes(*code_sentences(codes), options.missing_advice(codes, table))
     if form == "csv":
         frame = table.frame
         if selection:

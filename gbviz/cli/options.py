@@ -1,7 +1,8 @@
 """The options that several commands share, and reading a table by them."""
 
+import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -10,6 +11,7 @@ from gbviz.cli.progress import echo_notes
 from gbviz.models.parameters import ABOUT, ENGINES, Parameters
 
 if TYPE_CHECKING:
+    from gbviz.data.codes import Code
     from gbviz.data.reading import Table
     from gbviz.data.selection import Selection
 
@@ -29,6 +31,12 @@ READING = [
     _option("--decimal", "MARK", 'The decimal mark: "." or ",".'),
     _option("--encoding", "NAME", "The text encoding, such as cp1250."),
     _option("--day-first/--month-first", None, "How to read a date like 01/02/2024.", default=None),
+    _option(
+        "--missing",
+        "VALUE",
+        "A value that stands for missing, such as -200; COL=VALUE for one column. Repeatable.",
+        multiple=True,
+    ),
 ]
 COLUMNS = [
     _option("--target", "COL", "The column to predict."),
@@ -85,3 +93,16 @@ def select_columns(table: "Table", columns: Given, seed: int = 0) -> "Selection"
     selection = select(table, **columns, seed=seed)
     echo_notes(*selection.notes)
     return selection
+
+
+def missing_advice(codes: Sequence["Code"], table: "Table") -> str:
+    """The flags that treat these codes as missing, and spare the same value in other columns."""
+    from gbviz.data.codes import typed
+
+    flags = []
+    for value in dict.fromkeys(code.value for code in codes):
+        text, columns = typed(value), [c.column for c in codes if c.value == value]
+        is_elsewhere = table.frame.drop(columns=columns).isin([value, text]).any(axis=None)
+        entries = [f"{column}={text}" for column in columns] if is_elsewhere else [text]
+        flags += [f"--missing {shlex.quote(entry)}" for entry in entries]
+    return f"To treat {'it' if len(flags) == 1 else 'them'} as missing, add: {' '.join(flags)}"

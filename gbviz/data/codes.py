@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.dataset import Dataset
-from gbviz.data.phrases import counted, listed
+from gbviz.data.phrases import counted
+from gbviz.data.reading.wording import quoted, some_texts
 
 FEWEST_REPEATS = 3  # two extremes are often equal by chance
 FEWEST_VALUES = 10  # fewer are levels or doses, which may lie at any distance
@@ -31,10 +33,13 @@ class Code:
 def find_codes(dataset: Dataset) -> tuple[Code, ...]:
     """The values that repeat far outside the rest of their column, the target's first."""
     codes = _codes_in(dataset.target_name, dataset.target, in_target=True)
-    for name, column in dataset.features.items():
-        if column.dtype.kind in "iuf":
-            codes += _codes_in(str(name), column.to_numpy(np.float64, na_value=np.nan))
-    return tuple(codes)
+    return (*codes, *column_codes(dataset.features))
+
+
+def column_codes(frame: pd.DataFrame) -> tuple[Code, ...]:
+    numeric = {str(name): cells for name, cells in frame.items() if cells.dtype.kind in "iuf"}
+    columns = ((name, cells.to_numpy(float, na_value=np.nan)) for name, cells in numeric.items())
+    return tuple(code for name, column in columns for code in _codes_in(name, column))
 
 
 def code_sentences(codes: Sequence[Code]) -> list[str]:
@@ -43,20 +48,15 @@ def code_sentences(codes: Sequence[Code]) -> list[str]:
     for code in codes:
         if code.in_target:
             sentences.append(
-                f'"{code.column}" is {shown(code.value)} in {_share(code.rows)}. That is far from '
-                'its other values, and looks like a code for "missing".'
+                f"{quoted(code.column)} is {shown(code.value)} in {_share(code.rows)}. That is far "
+                'from its other values, and looks like a code for "missing".'
             )
         else:
             in_features.setdefault(code.value, []).append(code)
     for value, same in in_features.items():
-        names = [f'"{code.column}"' for code in same]
-        names = names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"]
-        where = f"{len(same)} features" if len(same) > 1 else "a feature"
         cells = counted(sum(int(code.rows.sum()) for code in same), "cell")
-        sentences.append(
-            f'{shown(value)} looks like a code for "missing" in {cells} of {where}: '
-            f"{listed(names)}."
-        )
+        where = f"{cells} of {some_texts([code.column for code in same], 3)}"
+        sentences.append(f'{shown(value)} looks like a code for "missing" in {where}.')
     return sentences
 
 
@@ -68,7 +68,7 @@ def cap_notes(dataset: Dataset) -> list[str]:
     for step, end, beyond in ((-1, "highest", "higher"), (1, "lowest", "lower")):
         if _is_pile(counts[::step]) and (value := values[::step][0]) not in (0, 1):
             notes.append(
-                f'"{dataset.target_name}" is at its {end} value, {shown(value)}, in '
+                f"{quoted(dataset.target_name)} is at its {end} value, {shown(value)}, in "
                 f"{_share(dataset.target == value)}. If that is a cap, their true values are "
                 f"{beyond}, and no loss can learn by how much."
             )
@@ -76,8 +76,12 @@ def cap_notes(dataset: Dataset) -> list[str]:
 
 
 def shown(value: float) -> str:
-    """With all its digits and no commas, as it is in the file."""
-    return repr(float(value) + 0.0).removesuffix(".0").replace("-", "−", 1 if value < 0 else 0)
+    return re.sub("^-", "−", typed(value))
+
+
+def typed(value: float) -> str:
+    """With all its digits and no commas, as it is in the file and as `missing=` takes it."""
+    return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def _share(rows: Mask) -> str:

@@ -1,10 +1,8 @@
 """From a table to a data set: the target, and the columns that are worth learning from."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -13,7 +11,9 @@ from gbviz.arrays import Ints, Mask
 from gbviz.data.dataset import Dataset
 from gbviz.data.phrases import counted
 from gbviz.data.reading import Table
+from gbviz.data.reading.names import find_column as find_column
 from gbviz.data.reading.spelling import NUMBER
+from gbviz.data.reading.times import hours_note
 from gbviz.data.reading.wording import quoted, some_cells, some_lines, some_texts
 from gbviz.errors import InputError
 
@@ -41,31 +41,16 @@ class Selection:
     notes: tuple[str, ...]
 
 
-def find_column(frame: pd.DataFrame, name: str) -> str:
-    """The column that the user means, whatever the letter case and outer spaces."""
-    columns = [str(column) for column in frame.columns]
-    for exact in (name, name.strip()):
-        if exact in columns:
-            return exact
-    wanted = _folded(name)
-    same = [column for column in columns if _folded(column) == wanted]
-    if len(same) == 1:
-        return same[0]
-    if same:
-        raise InputError(f"{quoted(name)} could be {some_texts(same)}. Match the letter case.")
-
-    by_key = {_folded(column): column for column in columns}
-    keys = get_close_matches(wanted, by_key) + [key for key in by_key if wanted and wanted in key]
-    near = [f'"{by_key[key]}"' for key in dict.fromkeys(keys)][:3]
-    advice = f"The columns are {some_texts(columns, 20)}."
-    if near:
-        advice = f"Did you mean {' or '.join(near)}?"
-    raise InputError(f"There is no column {quoted(name)}. {advice}")
-
-
 def target_candidates(table: Table) -> list[str]:
     """The columns that hold numbers."""
     return [str(name) for name, column in table.frame.items() if _holds_numbers(column)]
+
+
+def default_target(table: Table) -> str | None:
+    """The last column of numbers, where tables usually keep it. Times of day come last."""
+    candidates = target_candidates(table)
+    amounts = [name for name in candidates if hours_note(name) not in table.notes]
+    return next(reversed(amounts or candidates), None)
 
 
 def select(
@@ -107,10 +92,6 @@ def select(
         table.name, features, labels[rows], target, seed=seed, lines=table.lines[rows]
     )
     return Selection(dataset, rows, left_out, tuple(notes))
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 def _find_columns(frame: pd.DataFrame, names: Iterable[str]) -> set[str]:

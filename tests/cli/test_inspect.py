@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 from click.testing import CliRunner
@@ -53,3 +54,19 @@ def test_bad_input_exits_with_2(inspect, options, message):
     result = inspect(*options)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("target", [[], ["--target", "the load"]])
+def test_codes_are_named_with_flags_that_spare_honest_zeros(target):
+    rows = [(-200 if n < 4 else n % 5, 0 if n > 36 else 100 + n) for n in range(40)]
+    text = "rain,the load\n" + "".join(f"{rain},{load}\n" for rain, load in rows)
+
+    def run(*flags):
+        return CliRunner().invoke(main, ["inspect", "-", "--format", "json", *flags], input=text)
+
+    advice = run(*target).stderr
+    assert '−200 looks like a code for "missing" in 4 cells of "rain"' in advice
+    assert "--missing -200" in advice
+    result = run(*target, *shlex.split(advice.partition("add: ")[2]))
+    assert [column["missing"] for column in json.loads(result.stdout)["columns"]] == [4, 3]
+    assert "looks like" not in result.stderr

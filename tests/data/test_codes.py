@@ -82,8 +82,7 @@ def test_a_value_in_many_features_gets_one_sentence_after_the_targets():
     assert code_sentences(find_codes(table(coded, **dict.fromkeys("abcde", coded)))) == [
         '"y" is −200 in 20 of 500 rows. That is far from its other values, and looks like a code '
         'for "missing".',
-        '−200 looks like a code for "missing" in 100 cells of 5 features: "a", "b", "c" and 2 '
-        "more.",
+        '−200 looks like a code for "missing" in 100 cells of "a", "b", "c" and 2 more.',
     ]
 
 

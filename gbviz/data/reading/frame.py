@@ -12,6 +12,7 @@ from gbviz.data.reading.footer import ends_in_sums
 from gbviz.data.reading.grid import Grid, Row
 from gbviz.data.reading.layout import Layout, find_layout
 from gbviz.data.reading.limits import Limits
+from gbviz.data.reading.missing import Missing
 from gbviz.data.reading.names import unique_names
 from gbviz.data.reading.numerals import EXACT_INTEGERS
 from gbviz.data.reading.options import Options
@@ -34,10 +35,12 @@ def frame_of(
     kept = [
         index
         for index, name in enumerate(layout.names)
-        if name or len(grid.matching(body, [""], start=index)) < len(body)
+        if index not in layout.padding
+        and (name or len(grid.matching(body, [""], start=index)) < len(body))
     ]
     names = unique_names([layout.names[i] for i in kept], [i + 1 for i in kept], notes)
 
+    missing = Missing(options.missing, names)
     indices = dict(zip(names, kept, strict=True))
     headers = _header_lines(grid, layout)
     step = 1 + len(body) // _SAMPLE_ROWS
@@ -48,7 +51,7 @@ def frame_of(
         cells, grid.columns[index] = grid.cells(index, body), None
         stored = None if grid.stored is None else grid.stored[index][body]
         has_stored = stored is not None and not np.isnan(stored).all()
-        return Column(name, cells, lines, stored if has_stored else None)
+        return missing.from_cells(Column(name, cells, lines, stored if has_stored else None))
 
     given = Conventions(options.decimal, options.day_first)
     values = read_columns(names, take_column, given, grid.separator, notes)
@@ -61,7 +64,7 @@ def frame_of(
         notes.append(f"Left out line {lines[-1]}, which holds the sums of the rows above it.")
         values, lines = {name: cells[:-1] for name, cells in values.items()}, lines[:-1]
     frame = pd.DataFrame({name: _narrowed(values.pop(name)) for name in names}, copy=False)
-    return frame, lines, placement
+    return missing.from_frame(frame, notes), lines, placement
 
 
 def _header_lines(grid: Grid, layout: Layout) -> Ints:

@@ -25,6 +25,7 @@ class Layout:
     names: list[str]  # as written, one for each column of the table; "" where there is none
     body: Ints  # the positions of the data rows in the grid
     header: Row | None
+    padding: list[int]  # columns that hold nothing but stray commas
 
 
 def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
@@ -64,9 +65,12 @@ def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
     if len(below := comments[comments > start.position]):
         notes.append(f"Left out the comments on {some_lines(grid.lines[below])}.")
     body = rows[rows > header.position] if header else rows[rows >= start.position]
-    if is_padded := _ends_in_commas(grid, header, body):
+    if padding := _comma_columns(grid, header, body) if header else []:
         notes.append("Ignored the commas at the ends of the lines.")
-        body = np.setdiff1d(body, grid.matching(body, [""] * (len(grid.columns) - 1)))
+        empty = body
+        for index in set(range(len(grid.columns))) - set(padding):
+            empty = grid.matching(empty, [""], start=index)
+        body = np.setdiff1d(body, empty)
     titles = grid.rows(above[-SPARE_LINES:])
     body = first_table(grid, body, header, titles, shape, notes, is_chosen=header_row is not None)
     if header:
@@ -80,7 +84,7 @@ def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
 
     names = _names(grid, header, body, notes) if header else [""] * _usual_width(grid, body)
     _check_widths(grid, body, len(names), notes)
-    return Layout(names[:-1] if is_padded else names, body, header)
+    return Layout(names, body, header, padding)
 
 
 def _note_header(header: Row | None, first_position: int, notes: list[str]) -> None:
@@ -92,10 +96,12 @@ def _note_header(header: Row | None, first_position: int, notes: list[str]) -> N
         notes.append(f"Took line {header.line} as the header.")
 
 
-def _ends_in_commas(grid: Grid, header: Row | None, body: Ints) -> bool:
-    """A spreadsheet that took the file for comma-separated pads its lines, even the empty ones."""
-    is_padded = header is not None and set(header.cells[-1]) == {","}
-    return is_padded and bool(matches(grid.cells(-1, body), ",*").all())
+def _comma_columns(grid: Grid, header: Row, body: Ints) -> list[int]:
+    """A spreadsheet that took the file for comma-separated pads its lines, even the empty ones.
+    Columns that were added since stand after the padding.
+    """
+    unnamed = (index for index, name in enumerate(header.cells) if set(name) == {","})
+    return [index for index in unnamed if matches(grid.cells(index, body), ",*").all()]
 
 
 def _without_units(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:

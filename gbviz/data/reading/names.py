@@ -1,10 +1,12 @@
-"""Makes column names that are tidy and unique."""
+"""Makes column names that are tidy and unique, and finds the one that the user means."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 
-from gbviz.data.reading.wording import some_texts
+from gbviz.data.reading.wording import quoted, some_texts
+from gbviz.errors import InputError
 
 
 def unique_names(written: Sequence[str], numbers: Sequence[int], notes: list[str]) -> list[str]:
@@ -26,3 +28,29 @@ def unique_names(written: Sequence[str], numbers: Sequence[int], notes: list[str
     if invented and any(tidied):
         notes.append(f"Blank or repeated column names became {some_texts(invented)}.")
     return names
+
+
+def find_column(names: Iterable[object], name: str) -> str:
+    """The column that the user means, whatever the letter case and outer spaces."""
+    columns = [str(column) for column in names]
+    for exact in (name, name.strip()):
+        if exact in columns:
+            return exact
+    wanted = _folded(name)
+    same = [column for column in columns if _folded(column) == wanted]
+    if len(same) == 1:
+        return same[0]
+    if same:
+        raise InputError(f"{quoted(name)} could be {some_texts(same)}. Match the letter case.")
+
+    by_key = {_folded(column): column for column in columns}
+    keys = get_close_matches(wanted, by_key) + [key for key in by_key if wanted and wanted in key]
+    near = [f'"{by_key[key]}"' for key in dict.fromkeys(keys)][:3]
+    advice = f"The columns are {some_texts(columns, 20)}."
+    if near:
+        advice = f"Did you mean {' or '.join(near)}?"
+    raise InputError(f"There is no column {quoted(name)}. {advice}")
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()

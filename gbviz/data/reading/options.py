@@ -32,6 +32,7 @@ class Options:
     decimal: str | None
     encoding: str | None
     day_first: bool | None
+    missing: object  # checked once the columns are known
 
     def __post_init__(self) -> None:
         row, separator = self.header_row, self.separator

@@ -1,6 +1,6 @@
 """The way in: a file and its options, to a Table."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -37,6 +37,7 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     day_first: bool | None = None,
+    missing: Iterable[str | float] | str | float | None = None,
     limits: Limits | Mapping[str, int] = _DEFAULT_LIMITS,
 ) -> Table:
     """Reads CSV, TSV, space-separated text, xlsx, xls, ods or Parquet, as people save them.
@@ -52,13 +53,15 @@ def read_table(
         decimal: "." or ",".
         encoding: Any that Python knows, such as "cp1250".
         day_first: Whether 01/02/2024 is in February.
+        missing: Numbers or words that stand for "missing", such as -200. "price=0" applies to
+            that column alone.
         limits: Any of "max_bytes", "max_rows" and "max_columns", as a dictionary.
 
     Raises:
         InputError: The file is unreadable, too large or ambiguous.
     """
     separator, decimal = character(separator, SEPARATOR_NAMES), character(decimal, MARK_NAMES)
-    options = Options(sheet, header_row, separator, decimal, encoding, day_first)
+    options = Options(sheet, header_row, separator, decimal, encoding, day_first, missing)
     limits = Limits.of(limits)
     name = name or name_of(source)
     data = load(source, limits)
@@ -69,9 +72,11 @@ def read_table(
     # Each format's libraries load only when a file needs them.
     match format_of(data):
         case "parquet":
+            from gbviz.data.reading.missing import Missing
             from gbviz.data.reading.parquet import read_parquet
 
             frame = read_parquet(data, limits, notes)
+            frame = Missing(missing, list(frame.columns)).from_frame(frame, notes)
             return Table(frame, tuple(notes), np.arange(1, len(frame) + 1), name)
         case "workbook":
             from gbviz.data.reading.workbook import read_workbook

@@ -256,3 +256,8 @@ def test_a_mark_alone_makes_no_comment(text, expected):
 def test_commas_that_pad_the_lines_make_no_column_and_no_rows():
     table = read("a;b;;,,\n1,5;2,5;;\n3;4,5;;,\n;;;,,\n;;;,,\n")
     assert table.frame.to_dict("list") == {"a": [1.5, 3], "b": [2.5, 4.5]}
+
+
+def test_columns_may_follow_the_commas_that_pad_the_lines():
+    table = read("a;;,,;b\n1,5;;;2,5\n3;;,;4,5\n;;,,\n;;,,\n")
+    assert table.frame.to_dict("list") == {"a": [1.5, 3], "b": [2.5, 4.5]}
