@@ -74,6 +74,7 @@ def like(pattern: str) -> Parser:
 
 
 part_of_chart = like(r"[a-z]{1,20}\.[a-z0-9-]{1,60}")
+missing_value = like(r"([0-9]{1,4}:)?[^:]{1,200}")  # maybe a column, then percent-encoded text
 
 
 def axis_range(text: str) -> tuple[str, float, float]:

@@ -133,6 +133,7 @@ class Scene:
     target: int | None = _choice(None, _COLUMN)
     use: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
     drop: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
+    missing: tuple[str, ...] = _choice((), list_of(parsers.missing_value, MOST_TICKS))
     split: SplitKind = _choice("random", one_of(SPLIT_KINDS))
     on: int | None = _choice(None, _COLUMN)  # the column of times or groups
     by: int | None = _choice(None, _COLUMN)  # or its place among the features

@@ -13,22 +13,24 @@ from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, READING, RIVAL_PREFIX, Sce
 
 # A change of the key leaves these choices pointing at rows, columns or units that are gone.
 _OF_THE_ROWS = ("move", "add", "count", "row")
-_OF_THE_TARGET = (*_OF_THE_ROWS, "delta", "vs_delta", "x", "by", "out", "keep")
-COLUMNS = ("target", "use", "drop")
-_OF_THE_TABLE = (*_OF_THE_TARGET, *COLUMNS, "split", "on")
+_BY_POSITION = (*_OF_THE_ROWS, "x", "by", "out", "keep", "why")
+_OF_THE_TARGET = (*_BY_POSITION, "delta", "vs_delta")
+COLUMNS = ("target", "use", "drop", "missing")
+_OF_THE_TABLE = (*_OF_THE_TARGET, *COLUMNS, "split", "on", "aim")
 OF_THE_FILE = (*_OF_THE_TABLE, *READING, "file")
 _OUTDATES = {
     **dict.fromkeys(("rows", "seed"), _OF_THE_ROWS),
     **dict.fromkeys(("use", "drop"), ("x", "by")),
     **dict.fromkeys(("tab", "header", "sep"), _OF_THE_TABLE),
     "split": ("by", "on"),
+    "missing": _BY_POSITION,
     "target": _OF_THE_TARGET,
-    "data": (*_OF_THE_TARGET, "split", "on", "rows", "noise", "lesson", "classic"),
+    "data": (*_OF_THE_TARGET, "split", "on", "aim", "rows", "noise", "lesson", "classic"),
 }
 # These redraw a chart on the same axes. Any other ends its zoom, and shows its hidden curves again.
 _SAME_VIEW = (
     *MODEL_FIELDS, "noise", "seed", "bad", "kind", "size", "move", "add", "round", "trees", "row",
-    "bag_depth", "repeats", "out", "keep", "zoom", "hide",
+    "bag_depth", "repeats", "stock", "out", "keep", "why", "zoom", "hide",
 )  # fmt: skip
 
 

@@ -11,7 +11,7 @@ from gbviz.errors import InputError
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import ENCODINGS, READING, UPLOAD, Scene
 from gbviz.studies.wording import counted
-from gbviz.ui import controls, state, upload
+from gbviz.ui import controls, missing_form, state, upload
 from gbviz.ui.controls import text
 
 PREVIEW_ROWS = 50
@@ -104,6 +104,8 @@ def _how_it_was_read(scene: Scene) -> None:
             for name, (label, options) in _CHOICES.items():
                 help = "Set it if the table below looks wrong."
                 controls.pick(name, label, {None: AUTOMATIC} | options, help, width=140)
+        if table is not None or scene.missing:
+            missing_form.box(scene)
         if table is not None:
             names = [str(name) for name in table.frame.columns]
             _features(scene, names, selection.left_out if selection else None)

@@ -4,11 +4,12 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
+from urllib.parse import quote, unquote
 
 import streamlit as st
 
 from gbviz.data.reading import Table, read_table
-from gbviz.data.selection import Selection, select, target_candidates
+from gbviz.data.selection import Selection, default_target, select, target_candidates
 from gbviz.errors import InputError
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import READING, UPLOAD, Scene
@@ -32,11 +33,13 @@ class Upload:
         """Too short to give anything away."""
         return hashlib.sha256(self.content).hexdigest()[:8]
 
-    def table(self, scene: Scene) -> Table:
-        if self.last.get("table", (None,))[0] != (given := scene.reading):
+    def table(self, scene: Scene, missing: tuple[str, ...] = ()) -> Table:
+        """It keeps the table with no values taken as missing too, which names the columns."""
+        step, given = "table" if missing else "plain", scene.reading | {"missing": missing}
+        if self.last.get(step, (None,))[0] != given:
             table = read_table(self.content, name=self.name, limits=host_limits().upload, **given)
-            self.last = {"table": (given, table)}
-        return cast(Table, self.last["table"][1])
+            self.last[step] = given, table
+        return cast(Table, self.last[step][1])
 
 
 def current() -> Upload | None:
@@ -96,18 +99,48 @@ def _check_usable(own: Table) -> None:
 
 
 def table(scene: Scene) -> Table:
+    return _file().table(scene, tuple(missing_values(scene).values()))
+
+
+def plain_table(scene: Scene) -> Table:
+    """Before any value is taken as missing."""
+    return _file().table(scene)
+
+
+def _file() -> Upload:
     if (file := current()) is None:
         raise InputError("This link is for a table that has not been uploaded yet.")
-    return file.table(scene)
+    return file
+
+
+def reading(scene: Scene) -> dict[str, Any]:
+    """The arguments with which `read_table` gives this table."""
+    return scene.reading | {"missing": list(missing_values(scene).values()) or None}
+
+
+def missing_values(scene: Scene) -> dict[str, str]:
+    """Each entry of the scene's `missing`, with its column by name, as `read_table` takes it."""
+    entries = {}
+    for entry in scene.missing:
+        at, _, value = entry.rpartition(":")
+        for prefix in column_names(plain_table(scene), [int(at)]) if at else [""]:
+            entries[entry] = f"{prefix}{'=' * bool(at)}{unquote(value)}"
+    return entries
+
+
+def missing_entry(scene: Scene, column: str | None, value: str) -> str:
+    """The way back, since a link holds no names."""
+    at = f"{plain_table(scene).frame.columns.get_loc(column)}:" if column else ""
+    return at + quote(value)
 
 
 def target_name(scene: Scene) -> str:
-    """By default the last numeric column, where tables usually keep it."""
-    own = table(scene)
-    candidates, chosen = target_candidates(own), column_names(own, [scene.target])
-    if not candidates:
+    """What is taken as missing never moves it, even if that empties its column."""
+    plain = plain_table(scene)
+    if (default := default_target(plain)) is None:
         raise InputError("As the file is now read, no column holds numbers.")
-    return chosen[0] if chosen and chosen[0] in candidates else candidates[-1]
+    candidates = {*target_candidates(plain), *target_candidates(table(scene))}
+    return next((n for n in column_names(plain, [scene.target]) if n in candidates), default)
 
 
 def column_names(own: Table, positions: Any) -> list[str]:
@@ -117,7 +150,7 @@ def column_names(own: Table, positions: Any) -> list[str]:
 
 def selection(scene: Scene) -> Selection:
     own, target = table(scene), target_name(scene)
-    file, key = cast(Upload, current()), (target, scene.use, scene.drop, scene.seed)
+    file, key = _file(), (own, target, scene.use, scene.drop, scene.seed)
     if file.last.get("selection", (None,))[0] != key:
         exclude = [name for name in column_names(own, scene.drop) if name != target]
         include = [name for name in column_names(own, scene.use) if name not in (target, *exclude)]
