@@ -40,9 +40,9 @@ def box(scene: Scene) -> None:
         return picked
 
     entries = list(upload.missing_values(scene).values())
-    style = {"accept_new_options": True, "placeholder": "Such as -999, refused or price=0"}
-    style |= controls.bound("missing", entries, accept)
-    st.multiselect("Missing values", entries, entries, help=BOX, **style)
+    style = controls.bound("missing", entries, accept)
+    style |= {"accept_new_options": True, "placeholder": "Such as -999 or price=0", "help": BOX}
+    st.multiselect("Missing values", entries, entries, **style)
     if reason := st.session_state.pop("missing refused", None):
         controls.refuse(reason)
 

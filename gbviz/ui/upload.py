@@ -34,8 +34,9 @@ class Upload:
         return hashlib.sha256(self.content).hexdigest()[:8]
 
     def table(self, scene: Scene, missing: tuple[str, ...] = ()) -> Table:
-        """It keeps the table with no values taken as missing too, which names the columns."""
-        step, given = "table" if missing else "plain", scene.reading | {"missing": missing}
+        """The plain table, with nothing taken as missing, is kept too: it names the columns."""
+        step = "table" if missing else "plain"
+        given: dict[str, Any] = scene.reading | {"missing": missing}
         if self.last.get(step, (None,))[0] != given:
             table = read_table(self.content, name=self.name, limits=host_limits().upload, **given)
             self.last[step] = given, table

@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gbviz.data.codes import cap_notes, code_sentences, find_codes
+from gbviz import read_table
+from gbviz.data.codes import cap_notes, code_sentences, column_codes, find_codes
 from gbviz.data.dataset import Dataset
+from gbviz.data.selection import select
 
 ROWS = 500
 _rng = np.random.default_rng(0)
@@ -84,6 +86,15 @@ def test_a_value_in_many_features_gets_one_sentence_after_the_targets():
         'for "missing".',
         '−200 looks like a code for "missing" in 100 cells of "a", "b", "c" and 2 more.',
     ]
+
+
+def test_the_air_quality_file_has_codes_and_the_other_real_tables_have_none(shared_tables):
+    air = select(read_table(shared_tables / "AirQualityUCI.csv"), "CO(GT)").dataset
+    codes = find_codes(air.take(np.arange(3000)))
+    assert [code.value for code in codes] == [-200] * 13
+    assert code_sentences(codes)[0].startswith('"CO(GT)" is −200 in 475 of 3,000 rows.')
+    for name in ("Concrete_Data.xls", "abalone.csv", "bike_day.csv", "winequality-red.csv"):
+        assert column_codes(read_table(shared_tables / name).frame) == ()
 
 
 def test_a_cap_gets_a_note_and_zeros_and_codes_get_none():
