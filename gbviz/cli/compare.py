@@ -76,6 +76,7 @@ def compare(
     **given: Any,
 ) -> None:
     """Cross-validate squared error against other losses on FILE, and say which to use."""
+    from gbviz.data.codes import find_codes
     from gbviz.data.selection import find_column
     from gbviz.export.files import write_bytes
     from gbviz.export.giveback import give_back, is_csv_wanted
@@ -99,6 +100,8 @@ def compare(
     verdict = with_progress(study, "Comparing losses")
     echo_notes(*verdict.notes)
     echo_result(verdict_text(verdict, form) + "\n", form)
+    if codes := find_codes(selection.dataset):
+        echo_notes(options.missing_advice(codes, table))
     if suspects_path or cleaned_path:
         suspects = verdict.suspects
         echo_notes(*suspects.attrs["notes"])

@@ -28,7 +28,13 @@ def button(scene: Scene, page: Page) -> None:
         make(disabled=True, help="A report is about the sidebar's data. Turn the preset off first.")
         return
     try:
-        key = ("report", work.verdict_key(scene), scene.corruption, repr(scene.reading))
+        key = (
+            "report",
+            work.verdict_key(scene),
+            scene.corruption,
+            repr(scene.reading),
+            scene.missing,
+        )
     except InputError:  # the page itself says what is wrong with the data
         make(disabled=True)
         return
@@ -54,7 +60,7 @@ def _packed_report(scene: Scene, verdict: Verdict) -> Study[bytes]:
 
     split, max_rounds = work.split(scene), host_limits().verdict_rounds
     if scene.data == UPLOAD:
-        file = upload.table(scene), scene.reading, upload.selection(scene)
+        file = upload.table(scene), upload.reading(scene), upload.selection(scene)
         subject = Subject.of_file(*file, scene.settings(), split, max_rounds, scene.corruption)
     else:
         subject = Subject.of_built_in(scene, split, max_rounds)

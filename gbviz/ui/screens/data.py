@@ -12,7 +12,7 @@ from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.sentences import SCORES_KEY
-from gbviz.ui import charts, controls, state, suspect_rows, table_form, work
+from gbviz.ui import charts, controls, missing_form, state, suspect_rows, table_form, work
 from gbviz.ui.controls import text
 
 SPLITS = {"random": "At random", "time": "Later from earlier", "group": "Whole groups"}
@@ -54,6 +54,7 @@ def show(scene: Scene) -> None:
     with lines:
         verdict = work.verdict(scene)
         _lines(verdict)
+        missing_form.codes(scene)
     for note in verdict.notes:
         if note not in leaks:
             notes.info(text(without_flags(note)), icon=":material/info:")

@@ -5,9 +5,11 @@ from scipy import stats
 from benchmarks.verdict import draw, smooth
 from gbviz.models.examples import Examples
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import REGRESSION
 from gbviz.studies.folds import Split, fold_generator, make_folds
 from gbviz.studies.progress import finish
 from gbviz.studies.stopping import rounds_needed
+from gbviz.studies.verdict.aims import Candidate, Yardstick
 from gbviz.studies.verdict.scores import Resampling
 from gbviz.studies.verdict.trials import run_trials
 
@@ -19,10 +21,14 @@ def test_scored_labels_have_no_say_in_their_own_round(split):
     scored = folds[-1].turns[0].test
     changed = y.copy()
     changed[scored] = y.mean()  # which the first rounds predict best
-    before, after = (
-        finish(run_trials(Examples.of(X, target), folds, Settings(), 400))["squared_error"][-1]
-        for target in (y, changed)
-    )
+
+    def last_trial(target):
+        everyone = np.ones(len(y), bool)
+        yardstick = Yardstick("typical", REGRESSION, target, ~everyone, everyone)
+        trials = finish(run_trials(Examples.of(X, target), folds, Settings(), yardstick, 400))
+        return trials[Candidate("squared_error")][-1]
+
+    before, after = last_trial(y), last_trial(changed)
     assert before.stopped_at[0] == after.stopped_at[0] > 20
     assert list(before.predicted[: len(scored)]) == list(after.predicted[: len(scored)])
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.verdict import KINDS, categorical, draw, linear, smooth
-from gbviz import InputError, compare_losses
+from gbviz import InputError, compare_losses, find_suspects
 from gbviz.core.binning import Binning
 from gbviz.data.dataset import Dataset
 from gbviz.models.encoding import Encoder
@@ -14,7 +14,7 @@ from gbviz.models.settings import Settings
 from gbviz.studies import inputs
 from gbviz.studies.progress import finish
 from gbviz.studies.verdict.comparison import verdict_study
-from gbviz.studies.verdict.scores import clear_winner
+from gbviz.studies.verdict.scores import choose
 
 ROBUST = {"absolute_error", "huber", "pseudo_huber", "tukey"}
 # A quarter of the default's rounds reach as far. benchmarks/verdict.py counts hits at the defaults.
@@ -44,27 +44,33 @@ def test_the_parts_of_a_verdict_agree(engine):
     assert (result.settings.loss, result.settings.n_estimators) == (result.best, rounds)
     assert result.settings.engine == engine
     assert f"for {rounds} rounds" in result.verdict
-    curve = result.curves[result.curves["loss"] == result.best].set_index("round")["mae"]
+    curve = result.curves[result.curves["loss"] == result.best].set_index("round")["error"]
     assert curve[rounds] == pytest.approx(curve.min(), rel=0.002)
 
 
 @pytest.mark.parametrize(
-    ("difference", "margin", "winner"),
-    [(-0.1, 0.05, "huber"), (-0.1, 0.2, None), (-0.005, 0.001, None), (0.1, 0.05, "squared_error")],
+    ("gain", "margin", "loss", "is_clear"),
+    [
+        (0.1, 0.05, "huber", True),
+        (0.16, 0.2, "huber", False),
+        (0.02, 0.2, "squared_error", False),
+        (0.005, 0.001, "squared_error", False),
+        (-0.1, 0.05, "squared_error", True),
+    ],
 )
-def test_a_winner_must_be_ahead_clearly_and_by_enough(difference, margin, winner):
-    scores = pd.DataFrame({"loss": ["huber", "squared_error"], "difference": [difference, 0]})
-    scores["mae"] = 1 + scores["difference"]
-    scores["difference_low"] = scores["difference"] - [margin, 0]
-    scores["difference_high"] = scores["difference"] + [margin, 0]
-    assert clear_winner(scores) == winner
+def test_a_rival_must_be_ahead_clearly_or_far(gain, margin, loss, is_clear):
+    scores = pd.DataFrame({"loss": ["huber", "squared_error"], "gain": [gain, 0]})
+    scores = scores.assign(error=1 - scores["gain"], without_suspects=False)
+    scores["gain_low"], scores["gain_high"] = (scores["gain"] + [m, 0] for m in (-margin, margin))
+    choice = choose(scores, mock.Mock(aim="typical"))
+    assert (choice.candidate.loss, choice.is_clear) == (loss, is_clear)
 
 
 @pytest.mark.parametrize("unit", [2.0**-600, 2.0**600])
 def test_units_scale_the_errors_and_delta_and_nothing_else(unit):
     X, y, _ = draw(linear, 0, 0.05)
     plain, scaled = (compare_losses(X, target, **TOKEN).scores for target in (y, y * unit))
-    for name in ("mae", "mae_high", "rmse", "difference_low", "delta"):
+    for name in ("error", "mae", "mae_high", "rmse", "difference_low", "delta"):
         np.testing.assert_allclose(scaled[name] / unit, plain[name])
     np.testing.assert_allclose(scaled["r2_low"], plain["r2_low"])
 
@@ -73,7 +79,7 @@ def test_a_fixed_delta_is_reported_as_given():
     X, y, _ = draw(linear, 0, 0.05)
     result = compare_losses(X, pd.Series(y, name="price"), delta=9.0, **QUICK)
     assert np.allclose(result.scores["delta"].dropna(), 9.0)
-    assert "δ = 9 in the units of 'price'" in result.verdict
+    assert "Its δ is 9, in the target's units" in result.evidence
 
 
 def test_rounds_go_past_100_and_the_limit_is_stated():
@@ -151,6 +157,7 @@ def test_a_tiny_tied_table_with_useless_features_says_so(y):
         (np.arange(5), {}, "at least 20 rows with a target, not 5"),
         (np.full(30, 7), {}, "is 7 in every row"),
         (np.r_[np.arange(29), np.nan], {}, "missing .* in row 29"),
+        (np.arange(30), {"aim": "total"}, "aim must be one of typical, mean"),
         (np.arange(30), {"max_rounds": 0}, "max_rounds must be"),
         (np.arange(30), {"split": "group"}, "needs the column"),
         (np.arange(30), {"split": "time", "split_column": "day"}, "'day' is not among"),
@@ -166,15 +173,18 @@ def test_bad_input_names_the_cause(y, options, cause):
 
 def test_a_verdict_keeps_its_predictions_and_its_model_and_bins_each_fold_once():
     X, y, _ = draw(smooth, 0, 0.05, rows=600)
+    data, suspects = inputs.as_dataset(X, y), find_suspects(X, y, learning_rate=0.5)
     with (
         mock.patch.object(Encoder, "fit", wraps=Encoder.fit) as encodings,
         mock.patch.object(Binning, "fit", wraps=Binning.fit) as binnings,
     ):
-        verdict = compare_losses(X, y, max_rounds=20)
+        verdict = finish(verdict_study(data, Settings(), max_rounds=20, suspects=suspects))
     assert encodings.call_count == 2  # once for the fits, and once to look for leaks
     assert binnings.call_count == 10 + 1
 
     assert (np.bincount(verdict.predictions.index) == 2).all()
     errors = verdict.predictions.sub(y[verdict.predictions.index], axis="index").abs().mean()
-    assert errors.to_dict() == pytest.approx(verdict.scores.set_index("loss")["mae"].to_dict())
+    assert errors.droplevel(1).to_dict() == pytest.approx(
+        verdict.scores.set_index("loss")["mae"].to_dict()
+    )
     assert list(verdict.model.predict(X)) == list(fit(verdict.settings, X, y).predict(X))

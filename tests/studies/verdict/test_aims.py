@@ -1,0 +1,90 @@
+"""The advice, judged by what it does on fresh clean rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.verdict import skewed
+from gbviz import compare_losses
+
+QUICK = {"learning_rate": 0.3, "max_rounds": 30}
+
+
+def claims(rng, rows):
+    X = rng.normal(size=(rows, 3))
+    counts = rng.poisson(0.5 * np.exp(0.6 * X[:, 0]))
+    return X, counts * rng.lognormal(6 + 0.3 * X[:, 1], 1)
+
+
+def slipped(kind, rows, bad, factor=10, seed=0):
+    X, y = kind(np.random.default_rng(seed), rows)
+    y[np.random.default_rng(seed).choice(rows, bad, replace=False)] *= factor
+    return X, y
+
+
+def trained(code, X, y):
+    names = {"X": X, "y": y}
+    exec(code, names)
+    return names["predict"]
+
+
+@pytest.mark.parametrize("code", ["gbviz_code", "xgboost_code"])
+def test_totals_leave_mistakes_out_and_then_match_the_clean_total(code):
+    X, y = slipped(skewed, 600, 18)
+    verdict = compare_losses(X, y, aim="mean", **QUICK)
+    assert verdict.without_suspects
+    assert "without the suspect rows" in verdict.verdict
+    assert len(verdict.scores) == 8
+    fresh, truth = skewed(np.random.default_rng(1), 5000)
+    total = trained(getattr(verdict, code), X, y)(fresh).sum()
+    assert total == pytest.approx(truth.sum(), rel=0.03)  # the table's own is 27% too high
+
+
+def test_totals_keep_a_real_tail_which_the_typical_value_loses():
+    X, y = claims(np.random.default_rng(0), 1500)
+    for_totals, typical = (compare_losses(X, y, aim=aim, **QUICK) for aim in ("mean", "typical"))
+    assert not for_totals.without_suspects
+    assert for_totals.model.predict(X).sum() == pytest.approx(y.sum(), rel=0.06)
+    assert typical.model.predict(X).sum() < 0.7 * y.sum()
+    assert set(for_totals.scores["loss"]) == {"squared_error", "poisson", "tweedie"}
+
+
+def test_a_total_that_drifts_away_is_owned_up_to():
+    X, y = skewed(np.random.default_rng(0), 400)
+    verdict = compare_losses(X, y + 3 * np.arange(400), aim="mean", split="time", **QUICK)
+    assert verdict.best is None
+    assert "No loss keeps the total" in verdict.verdict
+
+
+def test_negative_targets_leave_squared_error_alone_for_totals():
+    X = np.random.default_rng(0).random((60, 2))
+    verdict = compare_losses(X, X[:, 0] + X[:, 1] ** 2 - 1, aim="mean", **QUICK)
+    assert set(verdict.scores["loss"]) == {"squared_error"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_four_gross_labels_cannot_hide_a_large_gain(seed):
+    verdict = compare_losses(*slipped(skewed, 200, 4, 100, seed), **QUICK)
+    assert verdict.best not in (None, "squared_error")
+
+
+def test_the_three_lines_give_the_errors_of_the_rows_that_count():
+    X, y = slipped(skewed, 300, 9)
+    verdict = compare_losses(X, y, **QUICK)
+    wrong, action, gain = verdict.verdict.splitlines()
+    good = ~verdict.suspects["suspect"].to_numpy()
+    assert wrong.startswith(f"{(~good).sum()} of 300 rows")
+    assert f"for {verdict.settings.n_estimators} rounds" in action
+    predicted = verdict.predictions[verdict.chosen]
+    misses = (predicted - y[predicted.index]).abs()[good[predicted.index]]
+    assert f"off by {misses.mean():.3g} on average" in gain
+    constant = np.abs(y[good] - np.median(y[good])).mean()
+    assert verdict.constant_error == pytest.approx(constant, rel=0.02)
+
+
+def test_a_code_is_the_first_thing_said():
+    X, y = skewed(np.random.default_rng(0), 300)
+    y[:40] = X[:40, 0] = -200
+    wrong, action, _ = compare_losses(X, pd.Series(y, name="CO"), **QUICK).verdict.splitlines()
+    assert wrong.startswith('"CO" is −200 in 40 of 300 rows.')
+    assert action.startswith("First treat −200 as missing")
