@@ -53,7 +53,7 @@ def test_real_tables_reach_a_verdict_and_only_the_bikes_leak(shared_tables, file
 def test_results_go_to_stdout_notes_to_stderr_and_flags_to_the_file(sales, tmp_path):
     result = run(sales, "--target", "price", "--suspects", tmp_path / "flags.csv")
     assert result.exit_code == 0, result.output
-    assert "pseudo_huber" in result.stdout
+    assert "Pseudo-Huber" in result.stdout
     assert "Note:" not in result.stdout
     assert "1 of 199 rows flagged" in result.stderr
 

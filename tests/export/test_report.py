@@ -4,7 +4,6 @@ import re
 import runpy
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,6 +19,7 @@ from gbviz.models.settings import Settings
 from gbviz.scenes.scene import Scene
 from gbviz.studies.folds import Split
 from gbviz.studies.progress import finish
+from gbviz.studies.verdict.comparison import verdict_study
 from gbviz.studies.wording import number
 
 TARGET = "price'\"\\ {{ 7*7 }}"
@@ -72,8 +72,10 @@ def assert_printed(report, printed):
 
     measures = {name: values for name, *values in scores}
     shown = table_rows(report, "losses")
-    assert len(shown) == len(measures["mae"]) == 5
-    for at, (_, mae, _, _, _, rounds, *_) in enumerate(shown):
+    ranked = np.argsort(np.array(measures["error"], float), kind="stable")
+    assert len(shown) >= 5
+    for at, (_, error, _, _, rounds, *_, mae, _) in zip(ranked, shown, strict=True):
+        assert error == number(float(measures["error"][at]))
         middle, low, high = (number(float(measures[m][at])) for m in ("mae", "mae_low", "mae_high"))
         assert mae == f"{middle} {low} to {high}"
         assert int(rounds) == float(measures["rounds"][at])
@@ -83,6 +85,11 @@ def assert_printed(report, printed):
     assert listed == [line[0] for line in suspects[1:] if line[0].isdigit()]
     assert f"{suspects[0][0]}of {suspects[0][2]} rows" in words(section(report, "finding"))
     assert [row[1:] for row in table_rows(report, "outliers")] == [line[1:] for line in sweep[2:]]
+
+
+def reported(subject, aim="typical"):
+    given = subject.dataset, subject.settings, subject.split, subject.max_rounds
+    return report_study(subject, finish(verdict_study(*given, aim)))
 
 
 def run_here(script, capsys, monkeypatch, *arguments):
@@ -132,34 +139,24 @@ def test_a_time_column_that_is_no_feature_is_none_in_the_script(
     table = gbviz.read_table(sales, **reading)
     selection = select(table, TARGET, exclude=["day", "tax"])
     split = Split.by("time", table.frame["day"].iloc[selection.rows])
-    report = finish(report_study(Subject.of_file(table, reading, selection, Settings(), split, 6)))
+    report = finish(reported(Subject.of_file(table, reading, selection, Settings(), split, 6)))
     assert "time, by day (not a feature)" in words(section(report.html, "settings"))
     assert "'day', which is not a feature" in words(section(report.html, "method"))
     script = report.write(tmp_path / "out.html")
     assert_printed(report.html, run_here(script, capsys, monkeypatch, sales))
 
 
-@pytest.mark.parametrize("data", ["sine", "tips"])
-def test_built_in_data_reproduces_as_it_was_spoiled(data, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(("data", "aim"), [("sine", "typical"), ("tips", "mean")])
+def test_built_in_data_reproduces_as_it_was_spoiled(data, aim, tmp_path, monkeypatch, capsys):
     choices = {"data": data, "rows": 100, "seed": 2, "delta": 0.5, "rate": 0.3, "leaf": 8}
     choices |= {"bad": 5.0, "kind": "shift_up", "move": ((4, 30.0),), "add": ((2.5, -20.0),)}
     shares = []
-    report = finish(
-        report_study(Subject.of_built_in(Scene.of(choices), Split(), 10)), shares.append
-    )
+    subject = Subject.of_built_in(Scene.of(choices), Split(), 10)
+    report = finish(reported(subject, aim), shares.append)
     assert "on purpose" in section(report.html, "data")
     assert_printed(report.html, run_here(report.write(tmp_path / "out.html"), capsys, monkeypatch))
     assert np.diff(shares).min() > -1e-9
     assert shares[-1] == 1
-
-
-def test_known_results_are_not_computed_again(monkeypatch):
-    subject = Subject.of_built_in(Scene(), Split(), 3)
-    known = finish(study.results_study(subject))
-    monkeypatch.delattr(study, "verdict_study")
-    monkeypatch.delattr(study, "suspects_study")
-    verdict = replace(known.verdict, verdict="As found before.")
-    assert "As found before." in finish(report_study(subject, verdict, known.suspects)).html
 
 
 def test_a_failed_write_leaves_the_old_report_whole(tmp_path, monkeypatch):

@@ -17,9 +17,9 @@ from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.suspects.search import THRESHOLD
 from gbviz.studies.sweep.plan import sweep_warnings
-from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.headline import HEADINGS
+from gbviz.studies.verdict.scores import candidate_of
 from gbviz.studies.verdict.sentences import SCORES_KEY, candidate_label
 
 # With a hyphen, it can neither shadow a module nor replace the user's own OUT.py.
@@ -62,7 +62,7 @@ def _html(results: Results, script: str) -> str:
         is_sampled=results.is_sampled,
         lines=zip(HEADINGS, verdict.verdict.splitlines(), strict=True),
         chosen=candidate_label(verdict.chosen),
-        score=verdict.scores.set_index(list(Candidate._fields)).loc[verdict.chosen],
+        score=next(r for _, r in verdict.scores.iterrows() if candidate_of(r) == verdict.chosen),
         scores_key=SCORES_KEY,
         flagged=int(verdict.suspects["suspect"].sum()),
         threshold=THRESHOLD,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
@@ -39,14 +40,18 @@ class Yardstick:
     task: Task
     y: Floats
     suspect: Mask
-    counted: Mask  # gross held-out labels would hide the differences, so they are not
+    summed: Mask  # the rows that make up the true total
 
     @classmethod
     def of(cls, aim: Aim, task: Task, suspects: pd.DataFrame) -> "Yardstick":
         suspect = suspects["suspect"].to_numpy()
-        # Real extremes hardly move a typical value, but a total must include them.
-        are_real = aim == "mean" and not suspects["score"][suspect].median() > PLAINLY_WRONG
+        are_real = not suspects["score"][suspect].median() > PLAINLY_WRONG
         return cls(aim, task, suspects["observed"].to_numpy(), suspect, ~suspect | are_real)
+
+    @cached_property
+    def counted(self) -> Mask:
+        """Gross labels would hide the differences. Real extremes matter only to a mean."""
+        return ~self.suspect if self.aim == "typical" else self.summed
 
     def error(self, rows: Ints, predicted: Floats) -> Floats:
         """MAE, which the median makes least, or RMSE, which the mean does. Along the last axis."""

@@ -184,7 +184,8 @@ def verdict_study(
     recipe = settings, model.encoder.columns, chosen.without_suspects
     yield 1.0
     return Verdict(
-        scores=scores,
+        # As 0 and 1, since released scripts print every column but the loss as a number.
+        scores=scores.astype(dict.fromkeys(scores.select_dtypes(bool), int)),
         best=chosen.loss if choice.is_clear else None,
         verdict="\n".join(" ".join(line.splitlines()) for line in lines),
         notes=notes,

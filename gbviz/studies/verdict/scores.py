@@ -175,7 +175,7 @@ def _squared_scores(
 
 def _totals(trials: Trials, scored: Ints, yardstick: Yardstick) -> dict[str, Any]:
     """Predicted total over observed total, less 1, and whether chance explains that."""
-    counted = yardstick.counted[scored] | ~yardstick.counted[scored].any()
+    counted = yardstick.summed[scored] | ~yardstick.summed[scored].any()
     observed, unit = yardstick.y[scored][counted], float(np.ptp(yardstick.y))
     misses = np.array([np.concatenate([t.residuals for t in own]) for own in trials.values()])
     misses = misses[:, counted] / unit

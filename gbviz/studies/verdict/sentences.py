@@ -79,7 +79,7 @@ def method_text(
             f"{groups if split.kind == 'group' else ''}. Each half of a held-out fold was scored "
             "at the stopping round that the other half chose"
         )
-    uncounted = "The ranking and the totals leave the suspect rows out. "
+    uncounted = f"The ranking{' and the totals' * (not yardstick.summed.all())} ignored suspects. "
     return (
         f"All losses were fitted with the {engine} engine and ranked by {measure_name(yardstick)} "
         f"on {design}. {uncounted * (not yardstick.counted.all())}The {CONFIDENCE:.0%} intervals "

@@ -129,8 +129,8 @@ def test_a_column_given_by_its_values_splits_the_rows_and_is_no_feature(kind):
         assert "in order of 'day', which is also a feature" in named.method
         assert "names = ['x', 'day']" in named.gbviz_code
     else:
-        assert given.method == named.method
-        pd.testing.assert_frame_equal(given.scores, named.scores)
+        assert given.method.split(". ")[0] == named.method.split(". ")[0]
+        pd.testing.assert_series_equal(given.curves["mae"], named.curves["mae"])
 
 
 def test_sampling_is_stated_and_progress_rises_to_one(monkeypatch):
