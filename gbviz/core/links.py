@@ -21,6 +21,7 @@ MAX_LOG_REACH = 100.0  # e ** 100 times the mean, or that much less, is neither 
 
 class Link(ABC):
     spread = 1.0  # a step of 1 in the score, in the units in which steps are shown
+    multiplies = False  # whether adding to the score multiplies the prediction
 
     @property
     def unit(self) -> float:
@@ -74,6 +75,7 @@ class Log(Link):
     """prediction = mean × exp(score), for counts and amounts that cannot be negative."""
 
     mean: float
+    multiplies = True
 
     @property
     def unit(self) -> float:

@@ -26,14 +26,18 @@ class Generated:
     rows: int  # for training, by default
     features: Callable[[Generator, int], pd.DataFrame]
     truth: Callable[[pd.DataFrame], Floats]
-    scatter: Callable[[Generator, pd.DataFrame], Floats]
+    scatter: Callable[[Generator, pd.DataFrame], Floats] = lambda _, rows: np.zeros(len(rows))
     noise: float = 1.0
+    # For a target that is never negative: draws one from its mean and a dispersion.
+    amounts: Callable[[Generator, Floats, float], Floats] | None = None
 
     def draw(self, rows: int, noise: float, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
         """Features, target, and the target without its noise."""
         rng = np.random.default_rng(seed)
         features = self.features(rng, rows)
         truth = self.truth(features)
+        if self.amounts:
+            return features, self.amounts(rng, truth, max(noise**2, 1e-12)), truth
         return features, truth + noise * self.scatter(rng, features), truth
 
 
@@ -118,6 +122,31 @@ def _gaussian(sd: float) -> Callable[[Generator, pd.DataFrame], Floats]:
     return lambda rng, features: rng.normal(0, sd, len(features))
 
 
+def _counts(rng: Generator, mean: Floats, dispersion: float) -> Floats:
+    return dispersion * rng.poisson(mean / dispersion).astype(float)
+
+
+def _policies(rng: Generator, rows: int) -> pd.DataFrame:
+    return pd.DataFrame({
+        "age": rng.integers(18, 80, rows),
+        "car value": rng.lognormal(9.7, 0.5, rows).round(-2),
+        "km a year": rng.gamma(4, 3000, rows).round(-2),
+        "area": rng.choice(["city", "town", "country"], rows),
+    })  # fmt: skip
+
+
+def _risk(policies: pd.DataFrame) -> Floats:
+    age, value, distance, area = (column.to_numpy() for _, column in policies.items())
+    youth, place = 1 + 5 * np.exp((18 - age) / 8), np.where(area == "city", 2.0, 1.0)
+    return np.asarray(400 * youth * place * (value / 16_000) * (0.2 + distance / 15_000))
+
+
+def _claims(rng: Generator, mean: Floats, dispersion: float) -> Floats:
+    """Tweedie's distribution at power 1.5: a Poisson number of claims, each of exponential size."""
+    size = 52 * dispersion * np.sqrt(mean)
+    return np.asarray(rng.gamma(rng.poisson(mean / size), size)).round(2)
+
+
 @cache
 def _classic_table() -> tuple[pd.DataFrame, Floats, Floats, Mask]:
     """Features, target, slopes and test rows of the well-known Huber experiment."""
@@ -196,6 +225,22 @@ BUILT_IN: dict[str, Generated | Real] = {
         lambda rng, rows: _numbered(rng.uniform(0, 1, (rows, 10))),
         _friedman,
         _gaussian(1.0),
+    ),
+    "counts": Generated(
+        "Counts",
+        "Whole numbers from 0 that scatter more where they are larger. Poisson's loss suits them.",
+        200,
+        _line,
+        _of_x(lambda x: np.exp(0.6 + 1.3 * np.sin(x) + 0.12 * x)),
+        amounts=_counts,
+    ),
+    "claims": Generated(
+        "Insurance claims",
+        "Made-up yearly claims: 60% are 0, and a few are huge. Tweedie's loss suits them.",
+        2000,
+        _policies,
+        _risk,
+        amounts=_claims,
     ),
     "diabetes": Real(
         "Diabetes",

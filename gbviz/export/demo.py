@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gbviz.errors import InputError
-from gbviz.export.demo_pages import lesson_page, outliers_page
+from gbviz.export.demo_pages import amounts_page, lesson_page, outliers_page
 from gbviz.export.files import write_text
 from gbviz.export.rendering import render, scripts
 from gbviz.scenes.lessons import LESSONS
@@ -25,6 +25,7 @@ def write_demo(folder: Path) -> Study[Path]:
         yield LESSONS_SHARE * done / len(LESSONS)
         pages.append(lesson_page(name, lesson, f"lesson-{name}.html" if done else INDEX))
     pages.append((yield from part(outliers_page(), LESSONS_SHARE, 1)))
+    pages.append(amounts_page())
 
     write_text(folder / SCRIPT_FILE, scripts())
     for page in pages:

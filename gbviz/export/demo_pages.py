@@ -83,6 +83,21 @@ def _player(page: str, scene: Scene) -> tuple[Chart, int | None]:
     return fit_chart(replay), scene.shown_round
 
 
+def amounts_page() -> Page:
+    headings = {"counts": "Counts, with Poisson's loss", "claims": "Claims, with Tweedie's"}
+    return Page(
+        "amounts.html",
+        "Counts and amounts",
+        "Some targets are never negative, and scatter more where they are larger. Their losses add "
+        "the trees up on the log scale, so each tree multiplies a prediction that stays above 0.",
+        tuple(
+            Exhibit(heading, *_player("rounds", Scene.of({"data": data})))
+            for data, heading in headings.items()
+        ),
+        "you can set either beside squared error, and look at the factors inside a round.",
+    )
+
+
 def outliers_page() -> Study[Page]:
     scene = Scene.of({"data": "classic"})
     sweeps = {

@@ -190,8 +190,9 @@ def _tied(other_axis: str) -> Style:
 def _stems(model: Staged, observed: Floats, predicted: Floats, at: int) -> Floats:
     """The pulls in the residuals' units, whatever constant factor the loss has."""
     loss, rows = model.loss_after(at), model.link.for_loss(observed, predicted)
-    if loss.newton:
-        return model.settings.task.residual(observed, predicted)
+    if loss.newton:  # the larger the prediction, the more gamma and Tweedie discount a miss
+        discount: Floats = (predicted / predicted.min()) ** (loss.degree - 1)
+        return model.settings.task.residual(observed, predicted) * discount
     near_fit = loss.stiffness(np.array([1e-9, -1e-9]), np.zeros(1))
     stiffest = float(max(loss.stiffness(*rows).max(), near_fit.max()))
     return model.link.spread * loss.pull(*rows) / (stiffest or 1.0)

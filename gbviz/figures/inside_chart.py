@@ -15,9 +15,10 @@ from gbviz.figures.tables import rows_name, table_of
 from gbviz.models.model import Model
 from gbviz.studies.rounds import findings
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.wording import number
+from gbviz.studies.wording import factor, number
 
 MOST_POINTS = 1_000
+WORDS = {False: ("adds", "Change", "sum"), True: ("multiplies by", "Factor", "product")}
 
 
 def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
@@ -37,7 +38,8 @@ def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
     pulls = np.array([np.full(len(x), np.nan), *given])
     is_line = is_one_line(data)
     along, sums = curve_of(replay, budget) if is_line else (x, stage.frames)
-    added = np.diff(sums, axis=0, prepend=sums[:1])
+    before, multiplies = np.r_[sums[:1], sums[:-1]], model.link.multiplies
+    added = sums / before if multiplies else sums - before
 
     panels = Panels(Row(215, (1, 1, 1)))
     pull_axis = axis("Pseudo-residual", 0, Moving(pulls), zeroline=True)
@@ -50,35 +52,43 @@ def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
         legend=False,
     )
     shared = across | {"matches": panel.x}
-    middle = panels.panel(
-        "2. It adds", shared, axis("Change", 0, Moving(added), zeroline=True), "added"
-    )
+    does, change, so_far = WORDS[multiplies]
+    change_axis = axis(change, int(multiplies), Moving(added), zeroline=not multiplies)
+    middle = panels.panel(f"2. It {does}", shared, change_axis, "added")
     up = axis(data.target_name, stage.data.target, Moving(sums))
-    right = panels.panel("3. The running sum", shared, up, "sum")
+    right = panels.panel(f"3. The running {so_far}", shared, up, "sum")
     stage.scatter(right, x, stage.observed, theme.DATA)
     if is_line:
         line, dotted = theme.stroke(theme.PREDICTION, 2.5), theme.stroke(theme.NEUTRAL, 2, "dot")
         middle.line("This tree × learning rate", along, Moving(added), line, legend=False)
-        right.line("Before this tree", along, Moving(sums - added), dotted)
+        right.line("Before this tree", along, Moving(before), dotted)
         right.line("Prediction", along, Moving(sums), line)
     else:
         marker = theme.dots(theme.PREDICTION, len(x), "square")
         middle.points("This tree × learning rate", x, Moving(added), marker, legend=False)
         right.points("Prediction", x, Moving(sums), marker)
 
-    film = Film(_steps_taken(replay, np.abs(added).max(axis=1)))
+    film = Film(_steps_taken(replay, added))
     total = int(data.is_train.sum())
-    each = np.diff(stage.frames, axis=0, prepend=stage.frames[:1]) if is_line else added
+    each = np.diff(stage.frames, axis=0, prepend=stage.frames[:1])
     steps = {"pseudo_residual": Moving(pulls), "added": Moving(each)}
+    if multiplies:
+        steps["factor"] = Moving(stage.frames / (stage.frames - each))
     panels.tables[rows_name(len(x), total)] = stage.table(index) | steps
     title, caption = f"{data.name}: inside a round", stage.caption(of=total)
     return panels.chart(title, "", caption, film, scores=findings.scores(replay))
 
 
-def _steps_taken(replay: Replay, largest: Floats) -> list[str]:
+def _steps_taken(replay: Replay, added: Floats) -> list[str]:
     losses = replay.history["train_loss"].to_numpy()
+    moves = [
+        f"multiplies the predictions by {factor(own.min())} to {factor(own.max())}"
+        if replay.model.link.multiplies
+        else f"moves the predictions by up to {number(np.abs(own).max())}"
+        for own in added
+    ]
     return ["Round 0 is the starting model. Step forward to see the first tree."] + [
-        f"Tree {at} moves the predictions by up to {number(largest[at])}, which takes the training "
+        f"Tree {at} {moves[at]}, which takes the training "
         f"loss from {number(losses[at - 1])} to {number(losses[at])}."
         for at in range(1, len(losses))
     ]
@@ -103,10 +113,12 @@ def row_chart(replay: Replay, row: int, at: int | None = None) -> Chart:
     panel.points(f"Round {at}", [at], [path[at]], theme.dots(theme.PREDICTION, 1), legend=False)
 
     label = row_labels(data, stage.rows)[0] + " (held out)" * bool(data.is_test[row])
+    change = f"add {number(path[at] - path[0])}"
+    if replay.model.link.multiplies:
+        change = f"multiply that by {factor(path[at] / path[0])}"
     finding = (
-        f"It starts at {number(path[0])}, and the trees up to round {at} add "
-        f"{number(path[at] - path[0])}. That makes {number(path[at])}, against the observed "
-        f"{number(actual)}."
+        f"It starts at {number(path[0])}, and the trees up to round {at} {change}. That makes "
+        f"{number(path[at])}, against the observed {number(actual)}."
     )
     panels.tables["rounds"] = table_of([{"round": rounds, "observed": actual, "predicted": path}])
     title = f"The prediction for {label}, round by round"

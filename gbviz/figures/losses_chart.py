@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from gbviz.core.losses import SquaredError
 from gbviz.figures import theme
-from gbviz.figures.chart import Chart
+from gbviz.figures.chart import Chart, Table
 from gbviz.figures.lettering import plain
 from gbviz.figures.panels import Panels, Row, axis, span
 from gbviz.figures.progress_panels import histogram_outline
@@ -29,7 +30,8 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
     counts = np.histogram(influence.residuals.clip(-reach, reach), edges)[0]
     curves = {name: influence.curves(name, r) for name in names}
 
-    panels = Panels(Row(230, (1, 1, 1)), Row(25 * len(names)))
+    below = [Row(190, (1, 1))] * bool(influence.amounts)
+    panels = Panels(Row(230, (1, 1, 1)), Row(25 * len(names)), *below)
     for order, (heading, symbol) in enumerate(HEADINGS):
         values = [own[order] for own in curves.values()]
         low, high = span(0, *values) if order < 2 else (-1.0, 1.3)
@@ -76,6 +78,32 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
     }
     caption += " Absolute and quantile loss are multiplied by δ, to give all losses the same units."
     caption += " The end bars of the histogram take in all residuals beyond them."
+    if influence.amounts:
+        panels.tables["amounts"] = _amount_panels(panels, influence)
+        caption += (
+            " The losses for counts and amounts depend on the prediction too, and resist no "
+            "outlier. They are scaled to match squared error near the mean label."
+        )
     finding = findings.influence_finding(influence)
     score = findings.score_line(influence.held_out)
     return panels.chart("How each loss treats a residual", finding, caption, scores=[score])
+
+
+def _amount_panels(panels: Panels, influence: Influence) -> Table:
+    """Two cuts through each loss: at one prediction, and at one residual."""
+    mean, parts = influence.mean, []
+    residuals, predictions = mean * np.linspace(-0.98, 2, 150), mean * np.linspace(0.4, 3, 150)
+    at_mean = f"Counts and amounts: a miss at a prediction of {wording.number(mean)}"
+    elsewhere = f"A miss of +{wording.number(mean / 2)} at other predictions"
+    for heading, across, x, r, predicted, own in (
+        (at_mean, "Residual r", residuals, residuals, np.full(150, mean), "amounts"),
+        (elsewhere, "Prediction μ", predictions, np.full(150, mean / 2), predictions, "same miss"),
+    ):
+        losses = {SquaredError.name: SquaredError(), **influence.amounts}
+        costs = {name: influence.cost(name, r, predicted) for name in losses}
+        panel = panels.panel(heading, axis(across, x, pad=0), axis("L", 0, *costs.values()), own)
+        for name, cost in costs.items():
+            line = theme.stroke(theme.loss_colour(name), 2.5, losses[name].dash)
+            panel.line(wording.loss_label(name), x, cost, line)
+            parts.append({"loss": name, "predicted": predicted, "residual": r, "value": cost})
+    return table_of(parts)

@@ -136,7 +136,7 @@ def histogram_panel(panels: Panels, stage: Stage) -> None:
     panel.area("Histogram", x, y, theme.faded(theme.RESIDUAL, 0.6), legend=False)
 
     sums = stage.replay.history["residual_sum"].to_numpy()
-    sums = np.where(np.abs(sums) < 1e-6 * stage.replay.model.link.spread, 0, sums)
+    sums = np.where(np.abs(sums) < 1e-6 * stage.replay.model.link.unit, 0, sums)
     texts = {"mode": "text", "textposition": "top center", "hoverinfo": "skip"}
     labels = Moving(np.array([[f"sum {number(total)}"] for total in sums]))
     panel.add("Sum", x=[0], y=Moving(tallest), text=labels, legend=False, **texts)

@@ -16,7 +16,7 @@ from gbviz.models.encoding import Column
 from gbviz.studies.rounds.anatomy import Branch, root_candidates, tree_of
 from gbviz.studies.rounds.findings import caption_of, scores
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.wording import counted, number
+from gbviz.studies.wording import counted, factor, number
 
 DEEPEST_DRAWN = 4
 LEVEL_HEIGHT = 88
@@ -75,6 +75,13 @@ def tree_chart(replay: Replay, at: int) -> Chart:
 
     rate = replay.model.settings.learning_rate
     finding = f"A row gets its leaf's value times the learning rate, {rate:g}."
+    if replay.model.link.multiplies:
+        value = max((node.branch.value for node in nodes), key=abs) or 1.0
+        finding = (
+            f"The values are logarithms. At the learning rate {rate:g}, a leaf of {number(value)} "
+            f"multiplies its rows' predictions by exp({rate:g} × {number(value)}) = "
+            f"{factor(np.exp(rate * value))}."
+        )
     if not tree.children:
         finding = f"No split is allowed, or none helps, so the tree is one leaf. {finding}"
     panels.tables["nodes"] = table_of(_nodes(tree, count(1)))
@@ -152,10 +159,10 @@ def gains_chart(replay: Replay, at: int) -> Chart:
     finding = "No split of the root is allowed, or none lowers the error."
     if tree.children:
         tried = counted(sum(len(each.gains) for each in found), "candidate")
-        finding = (
-            f"Of {tried}, “{tree.feature} {tree.condition}” lowers the squared error of the "
-            "pseudo-residuals most."
-        )
+        merit = "lowers the squared error of the pseudo-residuals most"
+        if replay.model.loss_after().newton:
+            merit = "promises the largest fall in the loss"
+        finding = f"Of {tried}, “{tree.feature} {tree.condition}” {merit}."
     if replay.model.settings.subsample < 1:
         finding += " The tree saw only a random share of the rows, and these gains are for all."
     more = f" The best {len(shown)} of {len(found)} features are drawn." * (len(found) > len(shown))

@@ -169,7 +169,7 @@ def _xgboost_stages(
 
 
 def _is_logged(loss: str) -> bool:
-    return LOSSES[loss].link is Log
+    return LOSSES[loss].link.multiplies
 
 
 def _our_name(loss: object) -> str:

@@ -36,6 +36,11 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
 
 
+def factor(value: float) -> str:
+    """With three significant digits of what it changes, since most are near 1."""
+    return f"{1 + float(f'{value - 1:.3g}'):.10g}" if 0.5 < value < 2 else number(value)
+
+
 def describe_data(dataset: Dataset) -> str:
     outliers = int((dataset.is_outlier & dataset.is_train).sum())
     spoiled = f", {outliers:,} of them corrupted or moved," if outliers else ""
@@ -52,7 +57,8 @@ def describe_trees(settings: Settings) -> str:
 
 def describe_loss(settings: Settings) -> str:
     loss = settings.make_loss()
-    own = "".join(f" at {getattr(settings, name):g}" for name in loss.takes)
+    names = {name: f"{name} " * (name not in loss.label) for name in loss.takes}
+    own = "".join(f" at {said}{getattr(settings, name):g}" for name, said in names.items())
     return loss_name(settings.loss) + own + f" with {describe_delta(settings)}" * loss.uses_delta
 
 

@@ -23,6 +23,8 @@ def apply(edit: dict[str, Any], dataset: Dataset) -> None:
     if not _is_number(y):
         return
     y = _rounded(y, dataset.clean_target) if "gesture" in edit else float(y)  # type: ignore[arg-type]
+    if _is_unsuited(y, scene, edit.get("gesture")):
+        return
     if isinstance(row, int) and 0 <= row < len(dataset):
         moves[row] = y
     elif _is_number(x):
@@ -36,6 +38,19 @@ def apply(edit: dict[str, Any], dataset: Dataset) -> None:
         st.session_state.undo = [*st.session_state.undo[-MOST_UNDOS:], (scene.move, scene.add)]
     st.session_state.gesture = edit.get("gesture")
     state.choose(move=tuple(moves.items()), add=tuple(additions))
+
+
+def _is_unsuited(y: float, scene: Scene, gesture: object) -> bool:
+    """Says so once in a drag, and in a toast, since a notice would move the chart under it."""
+    losses = (each.make_loss() for each in (scene.settings(), scene.rival_settings()) if each)
+    loss = next((each for each in losses if each.unsuited(np.array([y])).any()), None)
+    if loss and (gesture is None or gesture != st.session_state.get("refused")):
+        st.session_state.refused = gesture
+        st.toast(
+            f"The {loss.label} loss needs labels that are {loss.needs}. To put a point lower, "
+            "choose squared error."
+        )
+    return loss is not None
 
 
 def toolbar(scene: Scene, dataset: Dataset) -> None:

@@ -28,7 +28,7 @@ from gbviz.ui.pages import Page
 
 LOSS_LABELS = {loss: wording.loss_label(loss) for loss in LOSS_CHOICES}
 LOSS_LABELS[FORMULA] = "Type a formula…"
-IN_VIEW = ("loss", "formula", "q", "delta", "rounds", "rate", "depth")  # the others fold away
+IN_VIEW = ("loss", "formula", "q", "power", "delta", "rounds", "rate", "depth")  # others fold away
 
 
 def show(page: Page) -> None:

@@ -158,6 +158,9 @@ def test_every_page_of_the_demo_works_offline_on_a_phone(new_page, tmp_path):
         page.goto(page.evaluate("document.querySelector('.turn .button').href"))
     assert_drawn(page, 2)
     assert "outliers are added" in page.locator(".gbviz-title").first.inner_text()
+    page.goto(page.evaluate("document.querySelector('.turn .button').href"))
+    assert_drawn(page, 2)
+    assert "Counts: Poisson" in page.locator(".gbviz-title").first.inner_text()
 
 
 def test_an_html_figure_draws_offline(page, tmp_path):

@@ -15,6 +15,7 @@ from gbviz.core.links import Link, Log, bounded_exp
 from gbviz.core.losses.base import LEAST_CURVATURE, Loss, register
 
 NEARLY_ZERO = 1e-9  # of the mean. A label of 0 pulls μ down to this, or its score would never stop.
+_PULL = r"-\tfrac{\partial L}{\partial\log\mu}="
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,8 @@ class Poisson(Deviance):
 
     name, label, xgboost_name = "poisson", "Poisson", "count:poisson"
     meaning = "For counts. A miss costs less where the prediction μ is large."
-    latex, derivative_latex = r"y\log\tfrac{y}{\mu}-y+\mu", r"y-\mu"
-    colour, marker, dash = "#d9622b", "hexagram", "14px,3px,2px,3px,2px,3px"
+    latex, derivative_latex = r"y\log\tfrac{y}{\mu}-y+\mu", _PULL + r"y-\mu"
+    colour, marker, dash = "#c22bb2", "hexagram", "14px,3px,2px,3px,2px,3px"
 
 
 @register
@@ -79,8 +80,8 @@ class Gamma(Deviance):
     power: float = 2.0
     name, label, xgboost_name, needs = "gamma", "gamma", "reg:gamma", "above 0"
     meaning = "For amounts above 0. Only the ratio to the prediction μ counts."
-    latex, derivative_latex = r"\tfrac{y}{\mu}-\log\tfrac{y}{\mu}-1", r"(y-\mu)/\mu"
-    colour, marker, dash = "#3d9be9", "hourglass", "16px,6px"
+    latex, derivative_latex = r"\tfrac{y}{\mu}-\log\tfrac{y}{\mu}-1", _PULL + r"(y-\mu)/\mu"
+    colour, marker, dash = "#b85410", "hourglass", "16px,6px"
 
 
 @register
@@ -101,5 +102,5 @@ class Tweedie(Deviance):
     name, label, xgboost_name = "tweedie", "Tweedie", "reg:tweedie"
     meaning = "For amounts with many zeros. Its power p lies between Poisson's 1 and gamma's 2."
     latex = r"\tfrac{y^{2-p}}{(1-p)(2-p)}-\tfrac{y\,\mu^{1-p}}{1-p}+\tfrac{\mu^{2-p}}{2-p}"
-    derivative_latex = r"(y-\mu)/\mu^{p-1}"
-    colour, marker, dash = "#2f9e5b", "bowtie", "2px,2px"
+    derivative_latex = _PULL + r"(y-\mu)/\mu^{p-1}"
+    colour, marker, dash = "#6b7d2a", "bowtie", "2px,2px"

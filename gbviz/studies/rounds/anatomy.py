@@ -20,7 +20,7 @@ class Branch:
     """A node, with everything below it."""
 
     rows: int
-    value: float  # of a leaf, in the target's units and before shrinking
+    value: float  # of a leaf, before shrinking: in the target's units, or a logarithm
     feature: str = ""
     condition: str = ""  # the rows that meet it go to the first child
     children: tuple["Branch", ...] = ()
@@ -64,14 +64,21 @@ def root_candidates(replay: Replay, at: int) -> list[Candidates]:
     model = _model_with_trees(replay, at)
     columns = model.inputs(replay.dataset.features[replay.dataset.is_train])[0]
     rows = replay.dataset.target[replay.dataset.is_train], replay.predictions(at - 1)
-    engine, pull = engine_named(model.engine), model.pulls(*rows, at - 1)
-    weight = engine.curvatures(model.loss_after(at - 1), *model.link.for_loss(*rows))
+    engine, loss = engine_named(model.engine), model.loss_after(at - 1)
+    pull, weight = (
+        loss.pull(*(given := model.link.for_loss(*rows))),
+        engine.curvatures(loss, *given),
+    )
+    # XGBoost counts rows by their curvature, and knows of the longest step when it splits.
+    count = weight if engine.penalty or not loss.newton else np.ones(len(pull))
     root, penalty = model.trees[at - 1].nodes[0], engine.penalty
+    rules = penalty, model.settings.min_samples_leaf, loss.longest_step if penalty else np.inf
+    unit = np.float64(model.link.unit) ** (loss.degree if loss.newton else 2 * loss.degree - 2)
 
     found = []
     for feature, codes in enumerate(columns):
         size = int(model.binning.n_bins[feature])
-        bins = np.array([np.bincount(codes, values, size) for values in (pull, weight)])
+        bins = np.array([np.bincount(codes, values, size) for values in (pull, weight, count)])
         is_chosen = bool(root["left"]) and root["feature"] == feature
         if model.binning.categorical[feature]:
             present = np.flatnonzero(bins[1])
@@ -85,19 +92,21 @@ def root_candidates(replay: Replay, at: int) -> list[Candidates]:
             lefts = [without_missing, without_missing + bins[:, :1]]
             thresholds = model.binning.edges[feature]
             chosen = model.binning.threshold(feature, root["cut"]) if is_chosen else 0.0
-        least = model.settings.min_samples_leaf
-        gains = np.max([_gains(left, bins.sum(axis=1), penalty, least) for left in lefts], axis=0)
+        gains = np.max([_gains(left, bins.sum(axis=1), *rules) for left in lefts], axis=0)
         if (allowed := np.isfinite(gains) & np.isfinite(thresholds)).any():
             taken = chosen if is_chosen else None
-            found.append(Candidates(feature, thresholds[allowed], gains[allowed], taken))
+            found.append(Candidates(feature, thresholds[allowed], unit * gains[allowed], taken))
     return sorted(found, key=lambda each: (each.chosen is None, -each.gains.max()))
 
 
-def _gains(left: Floats, whole: Floats, penalty: float, least: float) -> Floats:
+def _gains(left: Floats, whole: Floats, penalty: float, least: float, longest: float) -> Floats:
     right = whole[:, None] - left
+    scores = []
     with np.errstate(divide="ignore", invalid="ignore"):
-        scores = [side[0] ** 2 / (side[1] + penalty) for side in (left, right, whole)]
-    allowed = np.minimum(left[1], right[1]) >= least - 1e-9
+        for pull, curvature, _ in (left, right, whole):
+            step = np.clip(pull / (curvature + penalty), -longest, longest)
+            scores.append(step * (2 * pull - step * (curvature + penalty)))
+    allowed = np.minimum(left[2], right[2]) >= least - 1e-9
     return np.where(allowed, scores[0] + scores[1] - scores[2], -np.inf)
 
 

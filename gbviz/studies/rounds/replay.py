@@ -119,7 +119,7 @@ def check_suited(data: Dataset, settings: Settings) -> None:
     noun, placed = "row" if data.lines is None else "line", data.is_outlier & data.is_train
     # An added point has no clean label. The table's own come first, since no undoing mends those.
     settings.check_suited(np.where(placed, np.inf, data.clean_target), rows, noun)
-    mend = "These were spoiled or placed on purpose. Undo that, shift bad labels one way"
+    mend = "They were spoiled or placed on purpose: undo that, change the kind of outlier"
     settings.check_suited(data.target, rows, noun, mend)
 
 

@@ -25,7 +25,9 @@ def show(scene: Scene) -> None:
     charts.show("losses", key, lambda: losses_chart(influence(replay, at), caption))
 
     settings = scene.settings()
-    losses = {name: loss() for name, loss in settings.task.losses.items()}
+    y = replay.dataset.target[replay.dataset.is_train]
+    offered = (loss() for loss in settings.task.losses.values())
+    losses = {loss.name: loss for loss in offered if not loss.unsuited(y).any()}
     with st.container(horizontal=True):
         for loss in (losses | {settings.loss: settings.make_loss()}).values():
             with st.container(border=True, width=320, height="stretch"):
