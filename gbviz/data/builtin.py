@@ -123,7 +123,7 @@ def _gaussian(sd: float) -> Callable[[Generator, pd.DataFrame], Floats]:
 
 
 def _counts(rng: Generator, mean: Floats, dispersion: float) -> Floats:
-    return dispersion * rng.poisson(mean / dispersion).astype(float)
+    return np.asarray(dispersion * rng.poisson(mean / dispersion), dtype=float)
 
 
 def _policies(rng: Generator, rows: int) -> pd.DataFrame:

@@ -82,7 +82,7 @@ def inside_chart(replay: Replay, feature: str | int | None = None) -> Chart:
 def _steps_taken(replay: Replay, added: Floats) -> list[str]:
     losses = replay.history["train_loss"].to_numpy()
     moves = [
-        f"multiplies the predictions by {factor(own.min())} to {factor(own.max())}"
+        f"multiplies the predictions by between {factor(own.min())} and {factor(own.max())}"
         if replay.model.link.multiplies
         else f"moves the predictions by up to {number(np.abs(own).max())}"
         for own in added

@@ -20,7 +20,7 @@ def loss_name(loss: str) -> str:
 def loss_label(loss: str) -> str:
     """For the start of a line."""
     name = loss_name(loss)
-    return name if name == loss else capitalised(name)
+    return capitalised(name) if loss in (*LOSSES, ORACLE) else name
 
 
 def capitalised(text: str) -> str:

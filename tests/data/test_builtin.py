@@ -41,7 +41,18 @@ def test_generated_data_follows_size_noise_and_seed(key):
     assert data.digest != builtin.load(key, 140, 1.0, 6).digest
     truth, louder = (builtin.load(key, 140, noise, 5).target for noise in (0.0, 2.0))
     assert np.abs(data.target - truth).max() > 0
-    assert np.allclose(louder - truth, 2 * (data.target - truth))
+    if not builtin.BUILT_IN[key].amounts:
+        assert np.allclose(louder - truth, 2 * (data.target - truth))
+
+
+@pytest.mark.parametrize(("key", "zeros"), [("counts", 0.1), ("claims", 0.6)])
+def test_amounts_scatter_about_their_truth_and_are_never_negative(key, zeros):
+    (_, y, truth), (_, louder, _) = (builtin.BUILT_IN[key].draw(50_000, n, 0) for n in (1.0, 2.0))
+    assert y.min() == louder.min() == 0
+    assert (y == 0).mean() == pytest.approx(zeros, abs=0.03)
+    assert (y % 1 == 0).all() == (key == "counts")
+    assert [y.mean(), louder.mean()] == pytest.approx([truth.mean()] * 2, rel=0.05)
+    assert np.std(louder - truth) == pytest.approx(2 * np.std(y - truth), rel=0.1)
 
 
 def test_real_tables_have_their_rows():

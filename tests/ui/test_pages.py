@@ -67,9 +67,23 @@ def test_random_settings_draw_every_page(data):
             parameters |= {"depth": 2, "engine": "gbviz"}
         app = open_app(page, data=data, view=view, **parameters)
         assert not app.exception, (page, parameters)
+        if "loss needs labels that are" in texts(app.error):  # so it goes on with one that suits
+            assert parameters["loss"] in ("poisson", "gamma", "tweedie")
+            app = open_app(page, data=data, view=view, **parameters | {"loss": "huber"})
         assert not app.error, (page, texts(app.error), parameters)
         assert "The link's" not in texts(app.warning)
         assert charts(app)
+
+
+def test_labels_that_the_loss_cannot_take_get_advice_and_no_edit_makes_one():
+    spoiled = open_app(data="counts", bad=20, kind="shift", rounds=2)
+    assert "on purpose: undo that, change the kind of outlier" in texts(spoiled.error)
+    app = open_app(data="counts", rounds=2)
+    next(each for each in app.number_input if each.label == "To y").set_value(-1)
+    next(each for each in app.button if each.label == "Add a point").click().run()
+    assert "needs labels that are 0 or more" in texts(app.toast)
+    assert "add" not in app.query_params
+    assert charts(app)[0]["title"] == "Counts: Poisson"
 
 
 def test_it_opens_on_five_steps():

@@ -66,8 +66,8 @@ def test_the_history_is_that_of_the_residuals():
 def test_what_cannot_be_replayed_is_refused():
     with pytest.raises(gbviz.InputError, match="Ridge"):
         gbviz.replay(Ridge(), X, Y)
-    with pytest.raises(gbviz.InputError, match="poisson"):
-        gbviz.replay(HistGradientBoostingRegressor(loss="poisson"), X, Y)
+    with pytest.raises(gbviz.InputError, match="squaredlogerror"):
+        gbviz.replay(xgboost.XGBRegressor(objective="reg:squaredlogerror"), X, Y)
     with pytest.raises(gbviz.InputError, match="from 0 to 100"):
         gbviz.replay(gbviz.BoostingRegressor(), X, Y).predictions(101)
 
@@ -100,7 +100,7 @@ def test_the_drawn_tree_is_scikit_learns_tree_of_the_residuals():
 
 
 @pytest.mark.parametrize("engine", ["gbviz", "xgboost"])
-@pytest.mark.parametrize("loss", ["squared_error", "huber"])
+@pytest.mark.parametrize("loss", ["squared_error", "huber", "poisson", "gamma", "tweedie"])
 def test_the_root_takes_the_largest_of_the_gains_shown(engine, loss):
     replay = Replay.of(builtin.load("tips"), Settings(loss, engine=engine, learning_rate=0.5))
     for at in range(1, 30):
