@@ -9,6 +9,10 @@ from gbviz.core.losses import Loss
 from gbviz.core.tree import Tree, TreeGrower
 from gbviz.core.weights import subsampled
 
+# Of the first split's gain. Under a robust loss a far group's rows pull all but alike, and
+# splitting them over the difference would leave each part too small to be believed.
+TRIFLE = 1e-9
+
 
 def boost(
     grower: TreeGrower,
@@ -38,7 +42,8 @@ def boost(
         trees = []
         for k in each_score:
             # 2. Grow a tree that puts rows with like pulls together.
-            tree = grower.grow(pull[k], heeded, None if stiffness is None else stiffness[k])
+            curvature = None if stiffness is None else stiffness[k]
+            tree = grower.grow(pull[k], heeded, curvature, TRIFLE if loss.robust else 0.0)
             leaves = tree.leaves(grower.columns, grower.workers)
 
             # 3. Each leaf comes with Newton's step, Σ pull / Σ stiffness. Some losses know better.

@@ -82,19 +82,26 @@ class TreeGrower:
         self._histograms: dict[int, Histograms] = {}
 
     def grow(
-        self, pull: Floats, weight: Floats = UNWEIGHTED, curvature: Floats | None = None
+        self,
+        pull: Floats,
+        weight: Floats = UNWEIGHTED,
+        curvature: Floats | None = None,
+        least_gain: float = 0.0,
     ) -> Tree:
-        """Splits a level of nodes at a time. Without `curvature`, every row's is 1."""
+        """Splits a level of nodes at a time. Without `curvature`, every row's is 1.
+
+        `least_gain` is a share of the first split's gain.
+        """
         slots = 2 if curvature is None else 3
         if slots not in self._histograms:
             self._histograms[slots] = Histograms(self._nodes, self._binned, slots, self.workers)
-        histograms = self._histograms[slots]
+        histograms, rules = self._histograms[slots], (*self._rules, least_gain)
 
         first, stop, count = 0, 1, 1
         while first < stop:
             histograms.fill(first, stop, pull, weight, curvature)
             first, stop, count = _split_level(
-                self._nodes, first, stop, count, histograms.store, histograms.batch, *self._rules
+                self._nodes, first, stop, count, histograms.store, histograms.batch, *rules
             )
         used = count * NODE.itemsize
         tree = Tree(np.frombuffer(self._node_bytes[:used], NODE))
@@ -105,7 +112,7 @@ class TreeGrower:
 @kernel
 def _split_level(
     nodes: Nodes, first: int, stop: int, count: int, store: Store, batch: int,
-    n_bins: Ints, categorical: Mask | None, max_depth: int, min_leaf: float,
+    n_bins: Ints, categorical: Mask | None, max_depth: int, min_leaf: float, least_gain: float,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Splits nodes `first…stop` where that pays, and appends their children after `count` nodes.
 
@@ -122,7 +129,8 @@ def _split_level(
         least = max(min_leaf - empty, empty)
         if node.weight < 2 * least or count == len(nodes):
             continue
-        left = _choose_split(node, histogram, n_bins, categorical, least, empty, no_gain)
+        to_beat = max(no_gain, least_gain * nodes[0].gain)
+        left = _choose_split(node, histogram, n_bins, categorical, least, empty, to_beat)
         if left[WEIGHT] > 0:
             node.left, count = count, count + 2
             right = node.total - left[0], node.curvature - left[1], node.weight - left[2]

@@ -22,7 +22,9 @@ def counts(weight: Floats, rows: int) -> Floats:
 
 
 def share(chosen: Mask, weight: Floats) -> float:
-    return mean(chosen.astype(float), weight)
+    if len(weight):
+        return mean(chosen.astype(float), weight)
+    return np.count_nonzero(chosen) / len(chosen)  # robust losses come here every round
 
 
 def means(values: Floats, weight: Floats, groups: Ints, size: int) -> Floats:

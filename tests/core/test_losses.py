@@ -143,3 +143,17 @@ def test_a_leaf_jumps_to_its_majority_unless_that_could_be_chance(
     leaves = (np.arange(len(residual)) >= held + tail).astype(np.uint32)
     assert loss.best_steps(residual, UNWEIGHTED, leaves, 2) == pytest.approx([step, 0])
     assert not with_delta(loss, 2.0).best_steps(residual, UNWEIGHTED, leaves, 2).any()
+
+
+@pytest.mark.parametrize("loss", ["huber", "absolute_error", "1e50*abs(r)"])
+@pytest.mark.parametrize(
+    ("far", "bad_elsewhere", "step"),
+    [(5, 195, 0.25), (10, 190, 0.5), (5, 395, 0.125), (15, 185, 90), (5, 0, 90), (1, 0, 10)],
+    ids=["five", "twice the rows", "twice the share", "a group", "a clean table's group", "alone"],
+)
+def test_a_leaf_of_far_rows_steps_as_far_as_their_number_vouches(loss, far, bad_elsewhere, step):
+    loss = with_delta(LOSSES[loss]() if loss in LOSSES else loss, 0.1)
+    target = 90.0 * (np.arange(1000) < far + bad_elsewhere)
+    leaves = (np.arange(1000) >= far).astype(np.uint32)
+    values = loss.leaf_values(np.zeros(2), target, np.zeros(1000), UNWEIGHTED, leaves)
+    assert values[0] == pytest.approx(step, rel=1e-3)

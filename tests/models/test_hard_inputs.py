@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_diabetes
 
 from gbviz import BoostingRegressor, FitWarning, InputError, XGBoostRegressor
 from gbviz.core.links import Scale
@@ -146,6 +147,39 @@ def test_tukey_does_as_well_as_removing_a_fifth_of_bad_labels(estimator, signs, 
     dirty = y + bad * rng.uniform(5, 15, len(y)) * rng.choice(signs, len(y)) * y.std()
     oracle = estimator().fit(X[~bad], y[~bad]).score(X_TEST, y_test)
     assert estimator("tukey").fit(X, dirty).score(X_TEST, y_test) > oracle - 0.01
+
+
+@pytest.mark.parametrize("signs", [[1], [-1, 1]])
+@pytest.mark.parametrize(
+    "loss", ["huber", "pseudo_huber", "absolute_error", "log(cosh(r/delta))", "log(1+(r/delta)^2)"]
+)
+def test_a_leaf_that_bad_labels_fill_by_chance_does_not_follow_them(loss, signs):
+    x, y = load_diabetes(return_X_y=True)
+    rng = np.random.default_rng(0)
+    dirty = y + (rng.random(442) < 0.2) * rng.uniform(5, 15, 442) * rng.choice(signs, 442) * y.std()
+    ours, theirs = (
+        each(loss).fit(x[:300], dirty[:300]).score(x[300:], y[300:])
+        for each in (BoostingRegressor, XGBoostRegressor)
+    )
+    assert ours > theirs - 0.05
+
+
+@pytest.mark.parametrize("loss", ["huber", "pseudo_huber", "absolute_error"])
+@pytest.mark.parametrize(("rows", "members", "share"), [(60, 6, 0), (600, 6, 0), (600, 12, 0.2)])
+def test_a_small_real_group_far_out_is_learned(loss, rows, members, share):
+    is_member, rng = np.arange(rows) < members, np.random.default_rng(0)
+    x, y = np.column_stack([X[:rows], is_member]), U[:rows] + 100 * is_member
+    dirty = y + (rng.random(rows) < share) * rng.uniform(5, 15, rows) * U.std()
+    predicted = BoostingRegressor(loss).fit(x, dirty).predict(x[is_member])
+    assert predicted.mean() == pytest.approx(y[is_member].mean(), rel=0.2)
+
+
+def test_a_weight_is_the_row_repeated_also_among_bad_labels():
+    rng = np.random.default_rng(0)
+    dirty, weight = U + 10 * (rng.random(600) < 0.2), rng.integers(1, 4, 600)
+    model = BoostingRegressor("huber", **QUICK)
+    repeated = model.fit(X.repeat(weight, axis=0), dirty.repeat(weight)).predict(X)
+    assert model.fit(X, dirty, weight).predict(X) == pytest.approx(repeated, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(4))

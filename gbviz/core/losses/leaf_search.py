@@ -1,4 +1,4 @@
-"""Finding each leaf's best value under a loss of the residual that has no formula for it."""
+"""A leaf's value under a loss of the residual: its minimum, and how far to trust that."""
 
 from typing import TYPE_CHECKING
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
-from gbviz.core.kernels.leaves import newton_step
+from gbviz.core.kernels.leaves import leaf_sums, newton_step, subtract_steps
 
 if TYPE_CHECKING:
     from gbviz.core.losses.residual import ResidualLoss
@@ -19,6 +19,9 @@ GROSS = 10  # how far off a gross outlier is, in δ
 # A leaf leaves its nearest minimum only for one that bad labels would make less often than this.
 FLUKE = 2e-3
 LEAST_BAD_SHARE = 0.02  # so that one row alone is never enough
+FAR = 2.0  # spreads beyond δ; a row further off than that may well be a bad label
+FAR_SHARE = 0.01  # where so many rows are far, each may draw its leaf by one spread
+SOUGHT_FLUKE = 1e-8  # far below FLUKE, because every split of every round seeks out rows that pull
 
 
 def best_steps(loss: "ResidualLoss", r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
@@ -28,6 +31,26 @@ def best_steps(loss: "ResidualLoss", r: Floats, weight: Floats, leaves: Ints, si
     return _escape(loss, nearest, r, weight, leaves)
 
 
+def restrained(
+    loss: "ResidualLoss", steps: Floats, r: Floats, weight: Floats, leaves: Ints
+) -> Floats:
+    """Lets each leaf step only as far as the number of rows that pull it can vouch for.
+
+    A bounded pull does not bound the minimum: where bad labels are a leaf's majority, it lies among
+    them. The commoner they are, the larger the leaves that they fill by chance.
+    """
+    far = loss.delta + FAR
+    far_share = weights.share(np.abs(r) > far, weight)
+    # A lopsided loss counts rows by its gentle side. A quantile would miss its level otherwise.
+    if not (far_share and (one_row := np.abs(loss.pull_at(np.array([-far, far]))).min())):
+        return steps  # no row is far, or the far ones have no pull
+    net_rows = np.abs(leaf_sums(loss.pull_at(r), weight, leaves, len(steps))) / one_row
+    # More far rows together than those elsewhere could explain are a real group: no limit.
+    elsewhere = np.maximum(far_share - net_rows / weights.total(weight, len(r)), LEAST_BAD_SHARE)
+    reach = np.where(elsewhere**net_rows < SOUGHT_FLUKE, np.inf, net_rows * (FAR_SHARE / far_share))
+    return steps.clip(-reach, reach)
+
+
 def _descend(loss: "ResidualLoss", r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
     """For each leaf, the minimum that lies downhill from v = 0."""
     # Long steps could leap past every row, to where a bounded loss is flat.
@@ -35,13 +58,13 @@ def _descend(loss: "ResidualLoss", r: Floats, weight: Floats, leaves: Ints, size
     search = np.empty((4, size))
     search.T[:] = 0.0, -np.inf, np.inf, reach
     steps: Floats = search[0]
-    left = r
+    left = r.copy()
     tolerance = (KINK_TOLERANCE if loss.kinked else SMOOTH_TOLERANCE) * min(loss.delta, 1.0)
     for _ in range(MAX_NEWTON_STEPS):
         pull, curvature = loss.pull_at(left), loss.curvature_at(left)
         if newton_step(pull, curvature, weight, leaves, search, growth) <= tolerance:
             break
-        left = r - steps.take(leaves)
+        subtract_steps(r, steps, leaves, left)
     return steps
 
 

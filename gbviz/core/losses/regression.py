@@ -73,7 +73,7 @@ class Huber(ResidualLoss):
         return inner * (r - inner / 2)
 
     def pull_at(self, r: Floats) -> Floats:
-        return np.minimum(np.maximum(r, -self.delta), self.delta)
+        return r.clip(-self.delta, self.delta)
 
     def curvature_at(self, r: Floats) -> Floats:
         return (np.abs(r) <= self.delta).astype(float)

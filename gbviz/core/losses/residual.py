@@ -75,7 +75,9 @@ class ResidualLoss(Loss):
     def leaf_values(
         self, grown: Floats, target: Floats, score: Floats, weight: Floats, leaves: Ints
     ) -> Floats:
-        return self.best_steps(target - score, weight, leaves, len(grown))
+        r = target - score
+        steps = self.best_steps(r, weight, leaves, len(grown))
+        return leaf_search.restrained(self, steps, r, weight, leaves) if self.robust else steps
 
     def best_constant(self, target: Floats, weight: Floats) -> float:
         if not self.convex:
