@@ -61,6 +61,12 @@ OURS: Makers = {
         for loss in ("tukey", "huber", "pseudo_huber")
     },
 }
+# The losses that never let go of a bad label, on each engine.
+ENGINES: Makers = {
+    f"{loss} on {engine}": partial(estimator, loss)
+    for loss in ("huber", "pseudo_huber", "absolute_error")
+    for engine, estimator in (("gbviz", BoostingRegressor), ("XGBoost", XGBoostRegressor))
+}
 PEERS: Makers = {
     "XGBoost pseudohubererror": partial(
         _xgboost, objective="reg:pseudohubererror", base_score=0, min_child_weight=1
@@ -83,7 +89,7 @@ def corrupt(
 
 
 def gaps(X: np.ndarray, y: np.ndarray, seed: int, models: Makers, size: float) -> Iterator[tuple]:
-    """One split of one table: the condition, model and gap of each fit."""
+    """One split of one table: the condition, model, R² and gap of each fit."""
     X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=seed)
     for index, (condition, (share, one_way)) in enumerate(CONDITIONS.items()):
         dirty, bad = corrupt(y_train, share, one_way, np.random.default_rng([seed, index]), size)
@@ -93,17 +99,18 @@ def gaps(X: np.ndarray, y: np.ndarray, seed: int, models: Makers, size: float) -
         spread = 1.4826 * np.median(np.abs(dirty - centre)) or dirty.std()
         for name, make in models.items():
             model = make().fit(X_train, (dirty - centre) / spread)
-            yield condition, name, oracle - model.score(X_test, (y_test - centre) / spread)
+            r2 = model.score(X_test, (y_test - centre) / spread)
+            yield condition, name, r2, oracle - r2
 
 
 def measure(data: Iterable[Table], repeats: int, models: Makers, size: float) -> pd.DataFrame:
-    """The mean gap, with a row for each model and table and a column for each condition."""
+    """The mean R² and gap, with a row for each model and table and a column for each condition."""
     rows = []
     for table, X, y in data:
         print(table, file=sys.stderr)
         rows += [(table, *row) for seed in range(repeats) for row in gaps(X, y, seed, models, size)]
-    results = pd.DataFrame(rows, columns=["table", "condition", "model", "gap"])
-    return results.pivot_table("gap", ["model", "table"], "condition", sort=False)
+    results = pd.DataFrame(rows, columns=["table", "condition", "model", "r2", "gap"])
+    return results.pivot_table(["r2", "gap"], ["model", "table"], "condition", sort=False)
 
 
 def report(results: pd.DataFrame) -> None:
@@ -120,6 +127,12 @@ def report(results: pd.DataFrame) -> None:
         show("Best peer's lead on", results.loc[TUKEY] - results[is_peer].groupby("table").min())
 
 
+def report_engines(r2: pd.DataFrame) -> None:
+    for average in ("mean", "median"):
+        show(f"Clean R², {average}", r2.groupby("model", sort=False).agg(average))
+    show("Huber on gbviz, less on XGBoost", r2.loc["huber on gbviz"] - r2.loc["huber on XGBoost"])
+
+
 def show(title: str, frame: pd.DataFrame) -> None:
     rows = ([name, *(f"{gap:z.3f}" for gap in row)] for name, row in frame.iterrows())
     print_table([title, *frame.columns], rows)
@@ -129,6 +142,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=2, help="splits of each table")
     parser.add_argument("--tukey-only", action="store_true", help="leave out the other models")
+    parser.add_argument("--engines", action="store_true", help="set our two engines side by side")
     parser.add_argument("--tables", choices=TABLES, default="main")
     parser.add_argument("--size", type=float, default=SIZE, help="the mean shift, in SD")
     options = parser.parse_args()
@@ -136,7 +150,11 @@ def main() -> None:
     warnings.simplefilter("ignore", FitWarning)
     warnings.filterwarnings("ignore", "X does not have valid feature names")  # LightGBM's own
     with threadpool_limits(1):
-        report(measure(TABLES[options.tables](), options.repeats, models, options.size))
+        data = TABLES[options.tables]()
+        if options.engines:
+            report_engines(measure(data, options.repeats, ENGINES, options.size)["r2"])
+        else:
+            report(measure(data, options.repeats, models, options.size)["gap"])
 
 
 if __name__ == "__main__":
