@@ -34,7 +34,7 @@ def test_slips_get_a_hint_under_the_callers_index():
     y[:4] *= [10, 0.01, -1, 3]
     suspects = find_suspects(X, y, engine="xgboost", learning_rate=0.3)
     assert suspects.index.equals(X.index)
-    assert list(suspects) == ["observed", "expected", "residual", "score", "suspect", "hint"]
+    assert " ".join(suspects) == "observed expected residual score suspect hint cause"
     np.testing.assert_allclose(suspects["expected"] + suspects["residual"], y)
     assert suspects["suspect"][:4].all()
     assert suspects["hint"][:3].tolist() == [

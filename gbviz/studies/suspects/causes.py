@@ -1,0 +1,142 @@
+"""What suspects have in common beyond chance: a place in the table, or a way of being wrong."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import bdtrc, xlogy
+
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core import weights
+from gbviz.data.dataset import Dataset
+from gbviz.models.encoding import Column
+
+FEWEST = 5  # suspects with one cause
+LEAST_SHARE = 0.1  # of all suspects
+FLUKE = 0.001  # how often chance alone may pass for a cause
+LEAST_LIFT = 5  # a place's rate of suspects over the rest's; in a large table less is no chance
+MOST_ENDS = 200  # tried for a range
+MOST = 0.8  # of a place's suspects must be wrong in one way for that to be said of them
+
+
+@dataclass(frozen=True, eq=False)
+class Cause:
+    rows: Mask
+    label: str
+    phrase: str  # what the rows are or have
+    factor: float = 0.0  # observed over true values, where they share one
+
+
+def find_causes(dataset: Dataset, expected: Floats, suspect: Mask, evidence: Ints) -> list[Cause]:
+    """The largest first. Only the rows in `evidence` count towards one: copies prove nothing."""
+    fewest, left, causes = max(FEWEST, LEAST_SHARE * suspect[evidence].sum()), suspect, []
+    if suspect[evidence].sum() < fewest:
+        return []
+    with np.errstate(all="ignore"):
+        y, ratio = dataset.target, dataset.target / expected
+    usual = np.log(ratio[evidence][~suspect[evidence] & (ratio[evidence] > 0)])
+    spread = max(weights.spread(usual, weights.UNWEIGHTED), 1e-3) if len(usual) else 1e-3
+
+    while (place := _place(dataset, left, evidence)) and place.rows[evidence].sum() >= fewest:
+        way = _way(y, ratio, place.rows, spread)
+        if way.rows.sum() >= MOST * place.rows.sum():
+            words = f"{place.label}, {way.label}", f"{place.phrase}, and {way.phrase}"
+            place = Cause(way.rows, *words, way.factor)
+        causes.append(place)
+        left = left & ~place.rows
+    while (way := _way(y, ratio, left, spread)).rows[evidence].sum() >= fewest:
+        if not way.factor or _stands_out(ratio[evidence] / way.factor, way.factor, spread):
+            causes.append(way)
+        left = left & ~way.rows
+    return sorted(causes, key=lambda cause: -cause.rows.sum())
+
+
+def _way(y: Floats, ratio: Floats, among: Mask, spread: float) -> Cause:
+    """The most rows that are 0, or are off by one factor, give or take the usual error."""
+    ways = [Cause(among & (ratio == 0), "zero", "are 0")]
+    for sign in (1, -1):
+        rows = np.flatnonzero(among & (sign * ratio > 0) & np.isfinite(ratio))
+        if len(rows):
+            logs = np.log(sign * ratio[rows])
+            ordered = np.sort(logs)
+            ends = ordered.searchsorted(ordered + 4 * spread)
+            first = (ends - np.arange(len(ends))).argmax()
+            middle = float(np.median(ordered[first : ends[first]]))
+            near = np.abs(logs - middle) <= 3 * spread
+            # Values that are off by a factor still follow their expected ones. Shifted ones don't.
+            if logs[near].std() <= np.log(np.abs(y[rows[near]])).std():
+                ways.append(_factor(np.isin(np.arange(len(y)), rows[near]), sign, middle, spread))
+    return max(ways, key=lambda way: way.rows.sum())
+
+
+def _factor(rows: Mask, sign: int, log: float, spread: float) -> Cause:
+    """In the roundest number that the rows allow."""
+    slack, size = 3 * spread / math.sqrt(rows.sum()), math.exp(abs(log))
+    digits = (float(f"{size:.{count}g}") for count in (2, 3, 4))
+    guesses = (10.0 ** round(math.log10(size)), *digits)
+    size = next((g for g in guesses if abs(math.log(g / size)) <= slack), size)
+    number = f"{'−' * (sign < 0)}{size:,.10g}"
+    if log < 0 and size != 1:
+        return Cause(rows, f"÷{number}", f"are about their expected value ÷ {number}", sign / size)
+    return Cause(rows, f"×{number}", f"are about {number} times their expected value", sign * size)
+
+
+def _stands_out(mended: Floats, factor: float, spread: float) -> bool:
+    """Whether the rows at a factor form a hump of their own, and not the end of a tail."""
+    outward = np.log(mended[mended > 0]) / spread * (1 if abs(factor) > 1 else -1)
+    inner, hump, outer = np.histogram(outward, [-3, -1.5, 1.5, 7.5])[0]
+    return bool(2 * max(inner, outer) < hump and bdtrc(hump - 1, hump + outer, 1 / 3) < FLUKE)
+
+
+def _place(dataset: Dataset, suspect: Mask, evidence: Ints) -> Cause | None:
+    """The run of rows, range or category in which suspects crowd most, if not by chance."""
+    best, found = math.log((dataset.features.shape[1] + 1) / FLUKE), None
+    for column, values in _columns(dataset):
+        is_range = column is None or column.kind != "category"
+        strength, low, high = _scan(values[evidence], suspect[evidence], is_range)
+        if strength > best:
+            best, rows = strength, suspect & (low <= values) & (values <= high)
+            found = Cause(rows, *_words(column, low, high, dataset.lines is not None))
+    return found
+
+
+def _columns(dataset: Dataset) -> Iterator[tuple[Column | None, Floats]]:
+    for name, cells in dataset.features.items():
+        yield (column := Column.fit(str(name), cells)), column.encode(cells)
+    yield None, 1.0 * (np.arange(len(dataset)) if dataset.lines is None else dataset.lines)
+
+
+def _scan(values: Floats, suspect: Mask, is_range: bool) -> tuple[float, float, float]:
+    """Kulldorff's scan: the best log likelihood ratio, less the log of the tries, and its ends."""
+    everyone, marked = np.sort(values), np.sort(values[suspect])
+    ends = np.unique(marked[~np.isnan(marked)])
+    if not len(ends):
+        return 0, 0, 0
+    low = high = ends
+    if is_range:
+        ends = ends[np.unique(np.linspace(0, len(ends) - 1, MOST_ENDS).round().astype(int))]
+        low, high = (ends[at] for at in np.triu_indices(len(ends)))
+    rows, hits = (a.searchsorted(high, "right") - a.searchsorted(low) for a in (everyone, marked))
+    rest, other_hits = len(everyone) - rows, len(marked) - hits
+    gain = _likelihood(hits, rows) + _likelihood(other_hits, rest)
+    gain -= _likelihood(np.array(len(marked)), np.array(len(everyone)))
+    gain[(hits * rest <= LEAST_LIFT * other_hits * rows) | (rows > rest)] = 0
+    at = gain.argmax()
+    return gain[at] - math.log(len(gain)), low[at], high[at]
+
+
+def _likelihood(hits: Ints, rows: Ints) -> Floats:
+    return np.asarray(xlogy(hits, hits) + xlogy(rows - hits, rows - hits) - xlogy(rows, rows))
+
+
+def _words(column: Column | None, low: float, high: float, in_lines: bool) -> tuple[str, str]:
+    if column is None:
+        label = f"{'lines' if in_lines else 'rows'} {low:,.0f} to {high:,.0f}"
+        return label, f"lie in {label}"
+    if column.kind in ("category", "boolean"):
+        value = column.categories[int(low)] if column.categories else bool(low)
+        label = f"{column.name} '{value}'"
+    else:
+        label = f"{column.name} {' to '.join(dict.fromkeys(map(column.describe, (low, high))))}"
+    return label, f"have {label}"

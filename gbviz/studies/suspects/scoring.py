@@ -1,0 +1,81 @@
+"""How far a value lies from the expected one, on the scale where the table's errors live."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbviz.arrays import Floats, Mask
+from gbviz.core import weights
+
+THRESHOLD = 4.0  # the score above which a row is suspect
+LEAST_RATIO = 0.05  # to the expected amount; a zero, or a value below it, counts as this
+SHOULDER, REACH = 0.9, 2.5  # of Gaussian errors, 2.5 times this quantile is 4 standard deviations
+RARE = 0.02  # the chance of a zero, or of anything else, below which it can be suspect
+LEAST_SPREAD_SHARE = 0.02  # of the target's spread; smaller errors are the trees' own steps
+LEAST_STEP_SHARE = 0.4  # of the step between a rating's values
+COMMON_VALUE = 5  # rows
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    value: Floats
+    deviation: Floats  # the standard deviation of errors near each row
+    least: float  # the smallest amount above 0, or 0 if the target has both signs
+    step: float  # between the values of a count or a rating, or 0
+
+    def misses(self, observed: Floats) -> Floats:
+        """Signed, in standard deviations.
+
+        An amount cannot fall below zero, so a tenth of it is only a small difference. A shortfall
+        is therefore stretched by the root of the ratio, which leaves a slight one as it is.
+        """
+        miss = observed - self.value
+        if self.least:
+            ratio = (observed + self.step) / (np.maximum(self.value, self.least) + self.step)
+            miss = np.where(miss < 0, miss / np.sqrt(ratio.clip(LEAST_RATIO, 1)), miss)
+        return np.asarray(miss / self.deviation)
+
+    def scores(self, observed: Floats, ordinary: Mask) -> Floats:
+        """The misses' sizes, shrunk until the longer tail of the `ordinary` rows is in bounds."""
+        misses = self.misses(observed)
+        reach = max(_reach(side[side > 0]) for side in (misses[ordinary], -misses[ordinary]))
+        return np.asarray(np.abs(misses) * THRESHOLD / reach)
+
+
+def _reach(misses: Floats) -> float:
+    """Where a tail ends. It is followed from within, for as long as it thins out.
+
+    Bad labels lie beyond a gap, or make the count of rows rise again, so they have no say.
+    """
+    reach, misses = THRESHOLD, np.sort(misses)
+    while True:
+        half, within, double = misses.searchsorted([reach / 2, reach, 2 * reach])
+        rises = (double - within) - (within - half) > 3 * np.sqrt(double - half)  # beyond chance
+        if rises or not within or REACH * misses[int(SHOULDER * within)] <= reach:
+            return reach
+        reach *= 1.05
+
+
+def with_zeros(scores: Floats, y: Floats, expectation: Expectation, chance: Floats) -> Floats:
+    """Where zeros are ordinary, with this `chance`, a row has two ways to be wrong.
+
+    Its amount may be off. Or it is 0, or is not, against the odds and by a long way.
+    """
+    own_chance = np.where(y == 0, chance, 1 - chance).clip(RARE**2, 1)
+    odds = THRESHOLD * np.sqrt(RARE / own_chance)
+    from_zero = np.minimum(odds, np.abs(y) / expectation.deviation)
+    return np.where(y == 0, np.minimum(odds, scores), np.maximum(from_zero, scores))
+
+
+def step_of(y: Floats) -> float:
+    values, counts = np.unique(y, return_counts=True)
+    is_common = counts >= COMMON_VALUE
+    is_stepped = is_common.sum() > 1 and counts[is_common].sum() > len(y) / 2
+    return float(np.diff(values[is_common]).min()) if is_stepped else 0.0
+
+
+def resolution(y: Floats, step: float) -> float:
+    """The least error worth the name, which matters where many residuals are next to nothing."""
+    spread = weights.untied_spread(y - np.median(y), weights.UNWEIGHTED)
+    # A rating or a count is often off by one step, and that must not look suspect.
+    return max(LEAST_SPREAD_SHARE * (spread or np.abs(y).max()), LEAST_STEP_SHARE * step)
