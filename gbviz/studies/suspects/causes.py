@@ -11,6 +11,7 @@ from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
 from gbviz.data.dataset import Dataset
 from gbviz.models.encoding import Column
+from gbviz.studies.suspects.scoring import THRESHOLD
 
 FEWEST = 5  # suspects with one cause
 LEAST_SHARE = 0.1  # of all suspects
@@ -63,7 +64,7 @@ def _way(y: Floats, ratio: Floats, among: Mask, spread: float) -> Cause:
             ends = ordered.searchsorted(ordered + 4 * spread)
             first = (ends - np.arange(len(ends))).argmax()
             middle = float(np.median(ordered[first : ends[first]]))
-            near = np.abs(logs - middle) <= 3 * spread
+            near = np.abs(logs - middle) <= THRESHOLD * spread
             # Values that are off by a factor still follow their expected ones. Shifted ones don't.
             if logs[near].std() <= np.log(np.abs(y[rows[near]])).std():
                 ways.append(_factor(np.isin(np.arange(len(y)), rows[near]), sign, middle, spread))

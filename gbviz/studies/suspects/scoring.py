@@ -9,7 +9,9 @@ from gbviz.core import weights
 
 THRESHOLD = 4.0  # the score above which a row is suspect
 LEAST_RATIO = 0.05  # to the expected amount; a zero, or a value below it, counts as this
-SHOULDER, REACH = 0.9, 2.5  # of Gaussian errors, 2.5 times this quantile is 4 standard deviations
+# A tail is taken to end at the threshold if its shoulder, a quantile, is a Gaussian's. A wider
+# shoulder also falls off more slowly, so the end moves out more than in proportion.
+SHOULDER, GAUSSIAN_SHOULDER, GROWTH = 0.9, 1.645, 1.25
 RARE = 0.02  # the chance of a zero, or of anything else, below which it can be suspect
 LEAST_SPREAD_SHARE = 0.02  # of the target's spread; smaller errors are the trees' own steps
 LEAST_STEP_SHARE = 0.4  # of the step between a rating's values
@@ -51,7 +53,8 @@ def _reach(misses: Floats) -> float:
     while True:
         half, within, double = misses.searchsorted([reach / 2, reach, 2 * reach])
         rises = (double - within) - (within - half) > 3 * np.sqrt(double - half)  # beyond chance
-        if rises or not within or REACH * misses[int(SHOULDER * within)] <= reach:
+        shoulder = misses[int(SHOULDER * within)] if within else 0
+        if rises or THRESHOLD * (shoulder / GAUSSIAN_SHOULDER) ** GROWTH <= reach:
             return reach
         reach *= 1.05
 
