@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from gbviz.arrays import Floats, Ints
 from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import CORRUPTION_STREAM, Dataset
+from gbviz.data.distance import distances
 from gbviz.errors import InputError
 
 MOST_SHARE = 0.45  # from a half up, nothing says which rows are the bad ones
+UNITS = 2.2
 
 
 class Kind(NamedTuple):
@@ -29,6 +30,10 @@ KINDS = {
     "cluster": Kind(
         "A cluster in feature space", "shifted up by about {size:g} SD, in one cluster"
     ),
+    "zero": Kind("Set to zero", "set to zero"),
+    "units": Kind("A mix of units", f"multiplied by {UNITS}, as pounds among kilograms"),
+    "swap": Kind("Swapped between rows", "swapped between rows"),
+    "code": Kind("A code for missing", "set to a code for missing, such as −999"),
 }
 
 
@@ -58,13 +63,13 @@ class Corruption:
         rng = np.random.default_rng([CORRUPTION_STREAM, self.seed, repeat])
         order = rng.permutation(len(dataset))
         if self.kind == "cluster":
-            order = order[np.argsort(_distances(dataset.features, order[0])[order], kind="stable")]
+            order = order[np.argsort(distances(dataset.features, order[0])[order], kind="stable")]
         train, test = order[dataset.is_train[order]], order[dataset.is_test[order]]
         rows = np.concatenate([train[:count], test[: round(len(test) * count / len(train))]])
-        return _with_labels(dataset, rows, self._spoiled(dataset, rng)[rows])
+        return _with_labels(dataset, rows, self._spoiled(dataset, rng, train, test)[rows])
 
-    def _spoiled(self, dataset: Dataset, rng: np.random.Generator) -> Floats:
-        """What each row's label would become if it were chosen."""
+    def _spoiled(self, dataset: Dataset, rng: np.random.Generator, *queues: Ints) -> Floats:
+        """What each row's label would become if it were chosen. The `queues` say in what order."""
         y, rows = dataset.target, len(dataset)
         sign = rng.choice([-1.0, 1.0], rows)
         reach = self.size * (float(np.std(dataset.clean_target[dataset.is_train])) or 1.0)
@@ -75,6 +80,19 @@ class Corruption:
                 return np.asarray(y * 10.0**sign)
             case "heavy_tail":
                 return y + reach * rng.standard_cauchy(rows)
+            case "zero":
+                return np.zeros(rows)
+            case "units":
+                return y * UNITS
+            case "swap":
+                # Within each queue, so that no held-out label reaches the training rows.
+                pairs = np.vstack([each[: len(each) // 2 * 2].reshape(-1, 2) for each in queues])
+                swapped = y.copy()
+                swapped[pairs] = y[pairs[:, ::-1]]
+                return swapped
+            case "code":
+                digits = max(3, len(f"{np.abs(dataset.clean_target).max():.0f}") + 1)
+                return np.full(rows, 1 - 10.0 ** min(digits, 308))
         return y + reach * rng.uniform(0.5, 1.5, rows) * (sign if self.kind == "shift" else 1)
 
 
@@ -111,16 +129,3 @@ def _with_labels(dataset: Dataset, rows: Ints, labels: Floats) -> Dataset:
     target, is_outlier = dataset.target.copy(), dataset.is_outlier.copy()
     target[rows], is_outlier[rows] = labels, True
     return replace(dataset, target=target, is_outlier=is_outlier)
-
-
-def _distances(features: pd.DataFrame, anchor: int) -> Floats:
-    """Squared distances from one row. Ranks put all columns on one scale."""
-    total = np.zeros(len(features))
-    for _, column in features.items():
-        if column.dtype.kind in "iufmM":
-            ranks = column.rank(pct=True).fillna(0.5).to_numpy(dtype=float)
-            total += (ranks - ranks[anchor]) ** 2
-        else:
-            codes = pd.factorize(column)[0]
-            total += (codes != codes[anchor]) / 4
-    return total

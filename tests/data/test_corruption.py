@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -45,3 +47,14 @@ def test_a_cluster_lies_together():
 def test_impossible_counts_are_refused(count):
     with pytest.raises(InputError, match="from 0 to 315"):
         Corruption().apply(DATA, count)
+
+
+def test_zeros_units_swaps_and_codes_do_what_they_say():
+    assert not spoiled("zero")[0].any()
+    assert set(np.divide(*spoiled("units")).round(9)) == {2.2}
+    assert set(spoiled("code")[0]) == {-999}
+    swapped = Corruption("swap").apply(DATA, 140)
+    for part in (DATA.is_train, DATA.is_test):
+        assert sorted(swapped.target[part]) == sorted(DATA.target[part])
+    large = replace(DATA, target=DATA.target * 1e4, clean_target=DATA.target * 1e4)
+    assert Corruption("code").apply(large, 5).target.min() == -9_999_999
