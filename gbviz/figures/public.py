@@ -12,7 +12,13 @@ from plotly.graph_objects import Figure
 from gbviz.data.arguments import is_whole, several
 from gbviz.data.phrases import listed
 from gbviz.errors import InputError
-from gbviz.figures import corruption_charts, sweep_charts, tree_chart, verdict_charts
+from gbviz.figures import (
+    corruption_charts,
+    suspect_charts,
+    sweep_charts,
+    tree_chart,
+    verdict_charts,
+)
 from gbviz.figures.ensembles_chart import ensembles_chart
 from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.inside_chart import inside_chart, row_chart
@@ -186,7 +192,7 @@ def stopping(verdict: Verdict, *, title: str | None = None) -> Figure:
 
 def suspects(table: pd.DataFrame, *, title: str | None = None) -> Figure:
     """`find_suspects`' rows, observed against expected."""
-    return verdict_charts.suspects_chart(_table(table, "find_suspects")).figure(title=title)
+    return suspect_charts.suspects_chart(_table(table, "find_suspects")).figure(title=title)
 
 
 def _result(given: object, kind: type[_Result], maker: str) -> _Result:

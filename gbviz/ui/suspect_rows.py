@@ -1,5 +1,6 @@
-"""The list of suspect rows with their ticks, and what follows from leaving those out."""
+"""The suspect rows: what they share, their list and ticks, why, and the table without them."""
 
+from collections.abc import Hashable
 from functools import partial
 from typing import Any
 
@@ -9,28 +10,39 @@ import streamlit as st
 
 from gbviz.arrays import Mask
 from gbviz.export.giveback import give_back, give_frame
+from gbviz.figures.suspect_charts import likeness_chart, suspects_chart
 from gbviz.models.settings import Settings
 from gbviz.scenes.scene import MOST_TICKS, UPLOAD, Scene
 from gbviz.studies import wording
+from gbviz.studies.inputs import tree_settings
 from gbviz.studies.suspects.flags import flags_of, refit_without
-from gbviz.ui import cache, controls, state, upload, work
+from gbviz.studies.suspects.likeness import explain, place
+from gbviz.ui import cache, charts, controls, state, upload, work
 
 MOST_LISTED = 200
 LEAST_LISTED = 10
+LISTED_OF_A_CAUSE = 3
 TICK = "Leave out"
-ADDED = "Our columns give each row's expected value, score, flag and tick."
+ADDED = "Our columns give each row's expected value, score, flag, hint, cause and tick."
 FORMATS = {
     "Expected": st.column_config.NumberColumn(format="%.4g"),
     "Observed": st.column_config.NumberColumn(format="%.10g"),
     "Score": st.column_config.NumberColumn(
-        format="%.1f", help="Standard deviations from the expected value."
+        format="%.1f", help="How far off the row is. Above 4, it is suspect."
     ),
 }
 
 
 def show(scene: Scene, suspects: pd.DataFrame, settings: Settings) -> None:
-    ticked = _ticked(scene, suspects)
-    _listing(scene, suspects, ticked)
+    data, ticked = work.whole_data(scene), _ticked(scene, suspects)
+    key = data.digest, tree_settings(scene.settings())
+    charts.show("suspects", key, lambda: suspects_chart(suspects, data.target_name, data.name))
+    with st.container():
+        for cause in suspects.attrs["causes"]:
+            st.warning(controls.text(cause), icon=":material/join_inner:")
+    rows = _listed(scene, suspects)
+    _why(scene, suspects, rows, key)
+    _listing(scene, suspects, rows, ticked)
     with st.container():
         if ticked.any():
             _preview(scene, settings, ticked)
@@ -42,14 +54,34 @@ def _ticked(scene: Scene, suspects: pd.DataFrame) -> Mask:
     return np.asarray((suspects["suspect"] | rows.isin(scene.out)) & ~rows.isin(scene.keep))
 
 
-def _listing(scene: Scene, suspects: pd.DataFrame, ticked: Mask) -> None:
-    flagged = int(suspects["suspect"].sum())
-    worst = suspects.nlargest(min(max(flagged, LEAST_LISTED), MOST_LISTED), "score").index
-    # A row that was ticked under other settings stays in the list, so that it can be unticked.
-    rows = worst.append(suspects.index.intersection([*scene.out]).difference(worst))
-    shown = suspects.loc[rows, ["observed", "expected", "score", "hint"]].rename(columns=str.title)
-    place = {"Line": suspects["line"][rows]} if "line" in suspects else {"Row": rows}
-    listing = pd.DataFrame({TICK: ticked[rows]} | place, rows).join(shown)
+def _listed(scene: Scene, suspects: pd.DataFrame) -> "pd.Index[int]":
+    """The rows with the highest scores, but only a few of each cause."""
+    shared = suspects[suspects["cause"] != ""].sort_values("score", ascending=False, kind="stable")
+    repeats = shared.index[shared.groupby("cause").cumcount() >= LISTED_OF_A_CAUSE]
+    rest = suspects.drop(index=repeats)
+    count = min(max(int(rest["suspect"].sum()), LEAST_LISTED), MOST_LISTED)
+    worst = rest.nlargest(count, "score").index
+    # A tick that was changed under other settings stays in the list, so that it can be undone.
+    return worst.append(suspects.index.intersection([*scene.out, *scene.keep]).difference(worst))
+
+
+def _why(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", key: Hashable) -> None:
+    data = work.whole_data(scene)
+    row = int(rows[0]) if scene.why is None or scene.why >= len(data) else scene.why
+    options = {int(at): f"{place(data, at)}: {data.target[at]:.10g}" for at in (*rows, row)}
+    help = "Shows the row among the rows that are most like it."
+    controls.pick("why", "Why does a row look wrong?", options, help, value=row, width=320)
+    why = cache.remember(("likeness", key, row), lambda: explain(data, suspects, row))
+    charts.show("likeness", (key, row), lambda: likeness_chart(why))
+    with st.expander("These rows and their main features"):
+        st.dataframe(why.table)
+
+
+def _listing(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", ticked: Mask) -> None:
+    columns = ["observed", "expected", "score", "hint", *["cause"] * bool(suspects.attrs["causes"])]
+    shown = suspects.loc[rows, columns].rename(columns=str.title)
+    places = {"Line": suspects["line"][rows]} if "line" in suspects else {"Row": rows}
+    listing = pd.DataFrame({TICK: ticked[rows]} | places, rows).join(shown)
 
     def seen(ticks: Mask) -> object:
         return work.whole_data(scene).digest, list(rows), list(ticks[rows])
@@ -65,10 +97,12 @@ def _listing(scene: Scene, suspects: pd.DataFrame, ticked: Mask) -> None:
         state.choose(out=tuple(sorted(out)[:MOST_TICKS]), keep=tuple(sorted(keep)[:MOST_TICKS]))
         return seen(_ticked(state.scene(), suspects))
 
-    unlisted = f" The other {flagged - MOST_LISTED:,} suspects count as ticked."
+    more = int(suspects["suspect"].drop(index=rows).sum())
+    each = f", and at most {LISTED_OF_A_CAUSE} of one cause" * bool(suspects["cause"].any())
+    unlisted = f" Not listed, and counted as ticked: {wording.counted(more, 'more suspect')}."
     st.caption(
-        f"The {len(worst)} rows with the highest scores. Tick rows to preview the fit without "
-        f"them, and to leave them out of the download.{unlisted * (flagged > MOST_LISTED)}"
+        f"The rows with the highest scores{each}. Tick rows to preview the fit without them, "
+        f"and to leave them out of the download.{unlisted * bool(more)}"
     )
     tie, fixed = controls.bound("ticks", seen(ticked), accept), list(listing.columns[1:])
     st.data_editor(listing, hide_index=True, disabled=fixed, column_config=FORMATS, **tie)
