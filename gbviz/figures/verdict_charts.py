@@ -1,21 +1,18 @@
-"""The charts for a table of one's own: the losses compared, when to stop, and the suspect rows."""
+"""The charts for a table of one's own: the losses compared, and when to stop."""
 
 import numpy as np
-import pandas as pd
 
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart, Style
 from gbviz.figures.lettering import plain
 from gbviz.figures.panels import Panels, Row, axis, whole_axis
-from gbviz.figures.tables import frame_table, rows_name
+from gbviz.figures.tables import frame_table
 from gbviz.studies import wording
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.scores import candidate_of
 from gbviz.studies.verdict.sentences import candidate_label, candidate_name
 
-MOST_POINTS = 1_500
-MOST_SUSPECTS = 500
 UNLABELLED = {"showticklabels": False}
 
 
@@ -68,41 +65,6 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
     finding = f"With {candidate_name(verdict.chosen)}, stop after {stop}."
     caption = f"A marker shows where each loss should stop. {verdict.method}"
     return panels.chart(_titled(data_name, "when to stop"), finding, caption)
-
-
-def suspects_chart(
-    suspects: pd.DataFrame, target_name: str = "target", data_name: str = ""
-) -> Chart:
-    flagged = suspects[suspects["suspect"]].nlargest(MOST_SUSPECTS, "score")
-    others = suspects[~suspects["suspect"]]
-    others = others.sample(min(len(others), MOST_POINTS), random_state=0)
-    shown = pd.concat([others, flagged])
-
-    panels, word = Panels(Row(280)), "line" if "line" in suspects else "row"
-    listing = shown[["observed", "expected", "score", "suspect"]].reset_index(drop=True)
-    listing.insert(0, word, (shown["line"] if word == "line" else shown.index).to_numpy())
-    ranked = listing.sort_values("score", ascending=False)
-    panels.tables[rows_name(len(shown), len(suspects))] = frame_table(ranked)
-    across = axis(f"Expected {target_name}", shown["expected"])
-    panel = panels.panel("", across, axis(f"Observed {target_name}", shown["observed"]))
-    panel.diagonal("As expected", hoverinfo="skip")
-    for name, rows, marker in (
-        ("Other rows", others, theme.dots(theme.DATA, len(others))),
-        ("Suspects", flagged, theme.outlier_dots(len(flagged))),
-    ):
-        places = rows["line"] if word == "line" else rows.index
-        x, y = rows["expected"].to_numpy(), rows["observed"].to_numpy()
-        panel.points(name, x, y, marker, hovertext=[plain(f"{word} {at}") for at in places])
-
-    count = int(suspects["suspect"].sum())
-    finding = (
-        f"{count:,} of {len(suspects):,} rows {'lies' if count == 1 else 'lie'} suspiciously far "
-        "from what the other rows lead one to expect."
-    )
-    caption = "Each expected value comes from a robust fit that never saw the row."
-    if len(shown) < len(suspects):
-        caption += f" Drawn from {len(shown):,} rows, the worst among them."
-    return panels.chart(_titled(data_name, "suspect rows"), finding, caption)
 
 
 def _marker(candidate: Candidate) -> Style:

@@ -11,10 +11,12 @@ from gbviz.export.report.script import script_of
 from gbviz.export.report.study import Results, results_study
 from gbviz.export.report.subject import Subject
 from gbviz.figures.fit_chart import fit_chart
+from gbviz.figures.suspect_charts import likeness_chart, suspects_chart
 from gbviz.figures.sweep_charts import sweep_chart
-from gbviz.figures.verdict_charts import scores_chart, stopping_chart, suspects_chart
+from gbviz.figures.verdict_charts import scores_chart, stopping_chart
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
+from gbviz.studies.suspects.likeness import explain
 from gbviz.studies.suspects.search import THRESHOLD
 from gbviz.studies.sweep.plan import sweep_warnings
 from gbviz.studies.verdict.comparison import Verdict
@@ -54,6 +56,7 @@ def report_study(subject: Subject, verdict: Verdict) -> Study[Report]:
 
 def _html(results: Results, script: str) -> str:
     subject, verdict, data = results.subject, results.verdict, results.subject.dataset
+    worst = int(verdict.suspects["score"].argmax())
     return render(
         "report.html",
         **vars(results),
@@ -72,6 +75,7 @@ def _html(results: Results, script: str) -> str:
             "stopping": stopping_chart(verdict),
             "sweep": sweep_chart(results.sweep_table, sweep=results.sweep),
             "suspects": suspects_chart(verdict.suspects, data.target_name),
+            "likeness": likeness_chart(explain(data, verdict.suspects, worst)),
             "fit": fit_chart(results.replay),
         },
         tables={

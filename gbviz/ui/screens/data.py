@@ -7,7 +7,7 @@ import streamlit as st
 
 from gbviz.data.reading.options import without_flags
 from gbviz.export.report import tables
-from gbviz.figures.verdict_charts import scores_chart, stopping_chart, suspects_chart
+from gbviz.figures.verdict_charts import scores_chart, stopping_chart
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.headline import HEADINGS
@@ -59,10 +59,6 @@ def show(scene: Scene) -> None:
         if note not in leaks:
             notes.info(text(without_flags(note)), icon=":material/info:")
     _details(verdict, work.verdict_key(scene), data.name)
-    key = work.verdict_key(scene)
-    charts.show(
-        "suspects", key, lambda: suspects_chart(verdict.suspects, data.target_name, data.name)
-    )
     suspect_rows.show(scene, verdict.suspects, verdict.settings)
 
 
