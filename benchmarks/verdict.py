@@ -1,10 +1,11 @@
 """How often the verdict is right, how well suspects are ranked, and how long a verdict takes.
 
-python -m benchmarks.verdict [speed] [verdicts] [suspects] [--seeds 20] [--engine xgboost]
+python -m benchmarks.verdict [speed] [verdicts] [suspects] [advice] [--seeds 20] [--engine xgboost]
 """
 
 import argparse
 from collections import Counter
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.metrics import average_precision_score
 
 import gbviz
+from benchmarks.accuracy_tables import listed_tables
 from benchmarks.timing import interleaved, print_table
 
 
@@ -139,8 +141,34 @@ def suspects(seeds, engine):
     print_table(header, map(row, KINDS))
 
 
+def advice(seeds, engine):
+    """The recommended model on 30% of each real table, whose labels stay as they are."""
+
+    def row(name, X, y):
+        rng = np.random.default_rng(seeds[0])
+        is_test = rng.random(len(y)) < 0.3
+        train, cells = (X[~is_test], y[~is_test]), []
+        slipped = train[1] * np.where(rng.random(len(train[1])) < 0.03, 10, 1)
+        for aim, labels in product(("typical", "mean"), (train[1], slipped)):
+            verdict = gbviz.compare_losses(train[0], labels, aim=aim, engine=engine)
+            stop = verdict.scores.query("loss == 'squared_error' and without_suspects == 0").rounds
+            usual = gbviz.BoostingRegressor(n_estimators=int(stop.item())).fit(train[0], labels)
+            ours, theirs = (model.predict(X[is_test]) for model in (verdict.model, usual))
+            if aim == "typical":
+                cells.append(np.abs(ours - y[is_test]).sum() / np.abs(theirs - y[is_test]).sum())
+            else:  # over all rows, since a small part's own total is mostly chance
+                cells += [model.predict(X).sum() / y.sum() for model in (verdict.model, usual)]
+        return name, *cells
+
+    header = ["Table", "MAE ÷ squared error's", "with 3% ×10", "Total ÷ true"]
+    header += ["squared error's", "Total with 3% ×10", "squared error's"]
+    rows = [row(name, X[:1500], y[:1500]) for name, X, y in listed_tables("amount_tables.txt")]
+    rows.append(("Median", *np.median([cells for _, *cells in rows], axis=0)))
+    print_table(header, [(name, *(f"{cell:.3f}" for cell in cells)) for name, *cells in rows])
+
+
 def main():
-    parts = {part.__name__: part for part in (speed, verdicts, suspects)}
+    parts = {part.__name__: part for part in (speed, verdicts, suspects, advice)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     parser.add_argument("--seeds", type=int, default=20)

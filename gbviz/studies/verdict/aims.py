@@ -14,13 +14,15 @@ from gbviz.errors import InputError
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import Task
 from gbviz.studies.folds import Fold
+from gbviz.studies.suspects.hints import CODE
 from gbviz.studies.suspects.search import THRESHOLD
 
 Aim: TypeAlias = Literal["typical", "mean"]
 AIMS: tuple[Aim, ...] = get_args(Aim)
 OF_THE_MEAN = tuple(each.name for each in (SquaredError, Poisson, Tweedie, Gamma))
-# A real tail thins out just past the threshold of suspicion. Mistakes stand clear of it.
-PLAINLY_WRONG = 1.5 * THRESHOLD
+# A real tail thins out just past the threshold of suspicion. Mistakes stand clear of it,
+# or are wrong in one way.
+PLAINLY_WRONG = 2 * THRESHOLD
 
 
 class Candidate(NamedTuple):
@@ -45,7 +47,9 @@ class Yardstick:
     @classmethod
     def of(cls, aim: Aim, task: Task, suspects: pd.DataFrame) -> "Yardstick":
         suspect = suspects["suspect"].to_numpy()
-        are_real = not suspects["score"][suspect].median() > PLAINLY_WRONG
+        hint, cause = suspects["hint"], suspects["cause"]
+        is_plain = (suspects["score"] > PLAINLY_WRONG) | ((hint != "") & (cause != ""))
+        are_real = not (is_plain.sum() > suspect.sum() / 2 or (hint == CODE).any())
         return cls(aim, task, suspects["observed"].to_numpy(), suspect, ~suspect | are_real)
 
     @cached_property

@@ -5,6 +5,7 @@ They are text, not Markdown: they hold users' column names.
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from gbviz.core.losses import LOSSES
@@ -38,7 +39,11 @@ def action_line(choice: Choice, yardstick: Yardstick, codes: Sequence[Code]) -> 
     if row["without_suspects"]:
         model += f", without {suspects}"
     elif flagged and yardstick.aim == "mean" and yardstick.counted.all():
-        model += f". Keep {suspects}: a long tail is real, and part of the total"
+        share = np.abs(yardstick.y[yardstick.suspect]).sum() / np.abs(yardstick.y).sum()
+        model += (
+            f". Keep {suspects} unless the source shows a mistake: such extremes are often real, "
+            f"and here hold {share:.1%} of the total"
+        )
     if not choice.keeps_total:
         advice = f"No loss keeps the total, so trust none with it yet. The closest is {model}."
     elif choice.is_clear:
