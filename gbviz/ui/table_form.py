@@ -31,8 +31,6 @@ def show(scene: Scene) -> None:
             _second_try(*refusal)
         elif scene.data == UPLOAD and upload.current():
             _how_it_was_read(scene)
-        elif scene.data != UPLOAD:
-            st.caption("Until you upload a table, this page works on the data in the sidebar.")
 
 
 def uploader(scene: Scene) -> None:

@@ -27,8 +27,9 @@ from gbviz.studies.inputs import affordable_rows, as_dataset, check_learnable, t
 from gbviz.studies.progress import Study, finish, part
 from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.suspects.search import suspects_study
-from gbviz.studies.verdict import headline, recipes, sentences
+from gbviz.studies.verdict import recipes, sentences
 from gbviz.studies.verdict.aims import Aim, Candidate, Yardstick, check_aim
+from gbviz.studies.verdict.headline import Headline
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.studies.verdict.scores import Resampling, choose, peers_of, score_table
 from gbviz.studies.verdict.trials import Trials, mean_curve, run_trials
@@ -164,17 +165,13 @@ def verdict_study(
     choice = choose(scores, yardstick)
     chosen, constant = choice.candidate, yardstick.of_a_constant(folds)
     settings = replace(settings, loss=chosen.loss, n_estimators=int(choice.row["rounds"]))
-    codes, leaks = find_codes(dataset), find_leaks(sample)
-    lines = (
-        headline.data_line(suspects, codes, leaks),
-        headline.action_line(choice, yardstick, codes),
-        headline.gain_line(choice, yardstick, constant),
-    )
+    leaks, curve = find_leaks(sample), mean_curve(trials[chosen])
+    headline = Headline(choice, yardstick, constant, suspects, find_codes(dataset), bool(leaks))
     notes = (
         *leaks,
         *cap_notes(dataset),
         *sentences.total_notes(choice, dataset.target_name),
-        *sentences.curve_notes(mean_curve(trials[chosen]), max_rounds),
+        *(() if headline.coded_labels else sentences.curve_notes(curve, max_rounds)),
         *sentences.warning_notes(trials),
         *sentences.size_notes(len(sample), len(dataset)),
         *sentences.copy_notes((len(rows) - distinct) * (split.kind == "random"), len(rows)),
@@ -187,7 +184,7 @@ def verdict_study(
         # As 0 and 1, since released scripts print every column but the loss as a number.
         scores=scores.astype(dict.fromkeys(scores.select_dtypes(bool), int)),
         best=chosen.loss if choice.is_clear else None,
-        verdict="\n".join(" ".join(line.splitlines()) for line in lines),
+        verdict=str(headline),
         notes=notes,
         curves=_curves(trials),
         settings=settings,

@@ -4,6 +4,7 @@ They are text, not Markdown: they hold users' column names.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,66 +13,94 @@ from gbviz.core.losses import LOSSES
 from gbviz.data.codes import Code, code_sentences, shown
 from gbviz.studies.verdict.aims import Yardstick
 from gbviz.studies.verdict.scores import BASELINE, Choice
-from gbviz.studies.wording import counted, listed, loss_name, number
+from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
 HEADINGS = "What is wrong", "What to do", "What it gains"
 
 
-def data_line(suspects: pd.DataFrame, codes: Sequence[Code], leaks: Sequence[str]) -> str:
-    sentences, suspect = code_sentences(codes), suspects["suspect"].to_numpy()
-    for code in codes:
-        suspect = suspect & ~(code.rows & code.in_target)
-    other = "other " * any(code.in_target for code in codes)
-    if count := int(suspect.sum()):
-        rows = counted(count, "other row") if other else f"{count:,} of {len(suspect):,} rows"
-        verb = "has a label" if count == 1 else "have labels"
-        sentences.append(f"{rows} {verb} far from what similar rows have.")
-        sentences += suspects.attrs.get("causes", ())[:1]
-    else:
-        sentences.append(f"No {other}label looks wrong.")
-    return " ".join(sentences + ["A feature may give the target away."] * bool(leaks))
+@dataclass(frozen=True, eq=False)
+class Headline:
+    choice: Choice
+    yardstick: Yardstick
+    constant_error: float
+    suspects: pd.DataFrame
+    codes: Sequence[Code]
+    has_leaks: bool
 
+    def __str__(self) -> str:
+        lines = self._wrong(), self._action(), self._gain()
+        return "\n".join(" ".join(line.splitlines()) for line in lines)
 
-def action_line(choice: Choice, yardstick: Yardstick, codes: Sequence[Code]) -> str:
-    row, flagged = choice.row, int(yardstick.suspect.sum())
-    model = f"{_explained(row['loss'])} for {counted(int(row['rounds']), 'round')}"
-    suspects = "the suspect row" if flagged == 1 else "the suspect rows"
-    if row["without_suspects"]:
-        model += f", without {suspects}"
-    elif flagged and yardstick.aim == "mean" and yardstick.counted.all():
-        share = np.abs(yardstick.y[yardstick.suspect]).sum() / np.abs(yardstick.y).sum()
-        model += (
-            f". Keep {suspects} unless the source shows a mistake: such extremes are often real, "
-            f"and here hold {share:.1%} of the total"
-        )
-    if not choice.keeps_total:
-        advice = f"No loss keeps the total, so trust none with it yet. The closest is {model}."
-    elif choice.is_clear:
-        advice = f"Use {model}."
-    else:
-        advice = f"No loss is sure to be best. The better bet is {model}."
-    if codes:
-        values = listed(list(dict.fromkeys(shown(code.value) for code in codes)))
-        return f"First treat {values} as missing, and compare again. As the table is: {advice}"
-    return advice + f" Check {suspects} at the source." * (not yardstick.counted.all())
+    @property
+    def coded_labels(self) -> int:
+        return sum(int(code.rows.sum()) for code in self.codes if code.in_target)
 
+    def _wrong(self) -> str:
+        sentences, other = code_sentences(self.codes), "other " * bool(self.coded_labels)
+        if count := int(self.suspects["suspect"].sum()) - self.coded_labels:
+            rows = (
+                counted(count, "other row")
+                if other
+                else f"{count:,} of {len(self.suspects):,} rows"
+            )
+            verb = "has a label" if count == 1 else "have labels"
+            sentences.append(f"{rows} {verb} far from what similar rows have.")
+            sentences += self.suspects.attrs["causes"][:1]
+        else:
+            sentences.append(f"No {other}label looks wrong.")
+        return " ".join(sentences + ["A feature may give the target away."] * self.has_leaks)
 
-def gain_line(choice: Choice, yardstick: Yardstick, constant: float) -> str:
-    row, baseline, is_typical = choice.row, choice.baseline, yardstick.aim == "typical"
-    guess = f"always guessing the {'median' if is_typical else 'mean'}"
-    rivals = [_beside(row["error"], constant, guess)]
-    if row.name != baseline.name:
-        usual = loss_name(BASELINE) + " on all rows" * choice.candidate.without_suspects
-        rivals.insert(0, _beside(row["error"], baseline["error"], usual))
-    how = "on average" if is_typical else "(RMSE)"
-    line = f"A prediction is then off by {number(row['error'])} {how}: {', and '.join(rivals)}."
-    if not is_typical and pd.notna(row["total_bias"]):
-        total = f"Added up, the predictions are {_off(row['total_bias'])} the total"
-        total += ", which is within chance" * choice.keeps_total
-        if not baseline["keeps_total"] and row.name != baseline.name:
-            total += f"; those of {usual} are {_off(baseline['total_bias'])} it"
-        line = f"{total}. {line}"
-    return line + " The suspect rows are not counted." * (not yardstick.counted.all())
+    def _action(self) -> str:
+        advice = self._advice()
+        if self.codes:
+            values = listed(list(dict.fromkeys(shown(code.value) for code in self.codes)))
+            if self.choice.row["error"] >= self.constant_error:
+                advice = "no loss does better than a constant."
+            return f"First treat {values} as missing, and compare again. Until then, {advice}"
+        is_unsettled = not self.yardstick.counted.all()
+        return capitalised(advice) + f" Check {self._suspects} at the source." * is_unsettled
+
+    def _advice(self) -> str:
+        row, yardstick = self.choice.row, self.yardstick
+        model = f"{_explained(row['loss'])} for {counted(int(row['rounds']), 'round')}"
+        if row["without_suspects"]:
+            model += f", without {self._suspects}"
+        elif yardstick.suspect.any() and yardstick.counted.all():
+            share = np.abs(yardstick.y[yardstick.suspect]).sum() / np.abs(yardstick.y).sum()
+            model += (
+                f". Keep {self._suspects} ({share:.1%} of the total) unless the source shows a "
+                "mistake, since such extremes are often real"
+            )
+        if not self.choice.keeps_total:
+            return f"no loss keeps the total, so trust none with it yet. The closest is {model}."
+        if self.choice.is_clear:
+            return f"use {model}."
+        return f"no loss is sure to be best. The better bet is {model}."
+
+    def _gain(self) -> str:
+        row, baseline, aim = self.choice.row, self.choice.baseline, self.yardstick.aim
+        usual = loss_name(BASELINE) + " on all rows" * self.choice.candidate.without_suspects
+        guess = f"always guessing the {'median' if aim == 'typical' else 'mean'}"
+        rivals = [_beside(row["error"], baseline["error"], usual)] * (row.name != baseline.name)
+        rivals.append(_beside(row["error"], self.constant_error, guess))
+        subject = "As the table is, a prediction is" if self.codes else "A prediction is then"
+        how = "on average" if aim == "typical" else "(RMSE)"
+        sentences = [f"{subject} off by {number(row['error'])} {how}: {', and '.join(rivals)}."]
+        if aim == "mean" and pd.notna(row["total_bias"]):
+            total = f"Added up, the predictions are {_off(row['total_bias'])} the total"
+            total += ", which is within chance" * self.choice.keeps_total
+            if not baseline["keeps_total"] and row.name != baseline.name:
+                total += f"; those of {usual} are {_off(baseline['total_bias'])} it"
+            sentences.insert(0, f"{total}.")
+        if self.coded_labels:
+            others = self.suspects["residual"][~self.suspects["suspect"]].abs().mean()
+            sentences.append(f"A fit without the coded rows is off by {number(others)} on average.")
+        uncounted = [f"These figures leave {self._suspects} out."]
+        return " ".join(sentences + uncounted * (not self.yardstick.counted.all()))
+
+    @property
+    def _suspects(self) -> str:
+        return "the suspect row" + "s" * int(self.suspects["suspect"].sum() != 1)
 
 
 def _explained(name: str) -> str:

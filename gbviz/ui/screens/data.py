@@ -52,6 +52,8 @@ def show(scene: Scene) -> None:
         work.show_warnings(*leaks)
 
     with lines:
+        if scene.data != UPLOAD:
+            st.caption(text(f"{data.name}, from the sidebar, predicting {data.target_name}."))
         verdict = work.verdict(scene)
         _lines(verdict)
         missing_form.codes(scene)
@@ -73,9 +75,9 @@ def _samples() -> None:
 def _lines(verdict: Verdict) -> None:
     with st.container(border=True, key="verdict"):
         for heading, line in zip(HEADINGS, verdict.verdict.splitlines(), strict=True):
-            with st.container(horizontal=True):
-                st.markdown(f"**{heading}**", width=110)
-                st.markdown(text(line), width="stretch")
+            left, right = st.columns((1, 7), gap="xsmall")
+            left.markdown(f"**{heading}**")
+            right.markdown(text(line))
 
 
 def _split_controls(scene: Scene) -> None:
