@@ -74,7 +74,9 @@ def assert_printed(report, printed):
     shown = table_rows(report, "losses")
     ranked = np.argsort(np.array(measures["error"], float), kind="stable")
     assert len(shown) >= 5
-    for at, (_, error, _, _, rounds, *_, mae, _) in zip(ranked, shown, strict=True):
+    for at, row in zip(ranked, shown, strict=True):
+        cell = dict(zip(re.findall(r'"col">(.*?)<', section(report, "losses")), row, strict=True))
+        error, mae, rounds = cell["Error"], cell["MAE, all rows"], cell["Rounds"]
         assert error == number(float(measures["error"][at]))
         middle, low, high = (number(float(measures[m][at])) for m in ("mae", "mae_low", "mae_high"))
         assert mae == f"{middle} {low} to {high}"

@@ -99,9 +99,9 @@ def test_real_tables_go_from_upload_to_verdict(shared_tables, name, rows):
         widget(app.selectbox, "target").set_value(0).run()
     assert not app.error
     assert f"{rows} rows" in texts(app.caption)
-    advice, stopping = (chart["finding"] for chart in charts(app)[:2])
+    advice, stopping = texts(app.markdown), charts(app)[1]["finding"]
     loss, rounds = re.fullmatch(r"With (.+), stop after (\d+ rounds?)\.", stopping).groups()
-    assert re.search(rf"(Use|Stay with) {loss}\b.* for {rounds}\. ", advice)
+    assert re.search(rf"(Use|better bet is) {loss}\b.* for {rounds}\. ", advice)
     assert ("leak" in texts(app.warning)) == (name == "bike_day.csv")
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gbviz.core.losses import LOSSES
 from gbviz.data.codes import Code, code_sentences, shown
-from gbviz.studies.verdict.aims import Yardstick
+from gbviz.studies.verdict.aims import Candidate, Yardstick
 from gbviz.studies.verdict.scores import BASELINE, Choice
 from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
@@ -81,7 +81,8 @@ class Headline:
         row, baseline, aim = self.choice.row, self.choice.baseline, self.yardstick.aim
         usual = loss_name(BASELINE) + " on all rows" * self.choice.candidate.without_suspects
         guess = f"always guessing the {'median' if aim == 'typical' else 'mean'}"
-        rivals = [_beside(row["error"], baseline["error"], usual)] * (row.name != baseline.name)
+        is_usual = self.choice.candidate == Candidate(BASELINE)
+        rivals = [] if is_usual else [_beside(row["error"], baseline["error"], usual)]
         rivals.append(_beside(row["error"], self.constant_error, guess))
         subject = "As the table is, a prediction is" if self.codes else "A prediction is then"
         how = "on average" if aim == "typical" else "(RMSE)"
@@ -89,7 +90,7 @@ class Headline:
         if aim == "mean" and pd.notna(row["total_bias"]):
             total = f"Added up, the predictions are {_off(row['total_bias'])} the total"
             total += ", which is within chance" * self.choice.keeps_total
-            if not baseline["keeps_total"] and row.name != baseline.name:
+            if not (baseline["keeps_total"] or is_usual):
                 total += f"; those of {usual} are {_off(baseline['total_bias'])} it"
             sentences.insert(0, f"{total}.")
         if self.coded_labels:

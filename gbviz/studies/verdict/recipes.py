@@ -58,7 +58,9 @@ def gbviz_code(
         [
             f"model = gbviz.{engine_named(settings.engine).estimator}(",
             *(f"    {name}={value!r}," for name, value in arguments.items()),
-            f").fit({taken}, y)",
+            f").fit({taken}[kept], suspects.observed[kept])"
+            if without_suspects
+            else f").fit({taken}, y)",
         ],
         ["def predict(X):", f"    return model.predict({taken})"],
     )
@@ -73,14 +75,15 @@ def xgboost_code(
     parameters: dict[str, object] = (
         {"base_score": 0.0} if objective else {"objective": loss.xgboost_name}
     )
-    scaling = ["centre = np.median(y)", "spread = np.median(np.abs(y[y != centre] - centre))"]
+    scaling = ["centre = np.median(own)", "spread = np.median(np.abs(own[own != centre] - centre))"]
     if loss.link is Log:
-        scaling, parameters["base_score"] = ["centre, spread = 0, y.mean()"], 1.0
+        scaling, parameters["base_score"] = ["centre, spread = 0, own.mean()"], 1.0
     if "power" in loss.takes:
         parameters["tweedie_variance_power"] = settings.power
     parameters |= tree_parameters(settings)
     if has_text := any(column.kind == "category" for column in columns):
         parameters["max_cat_to_onehot"] = 1  # splits on subsets, whatever the version's default
+    rows = "features(X)[kept]" if without_suspects else "X"
     rest = f"{settings.n_estimators}" + ", obj=objective" * bool(objective)
     return _joined(
         ["import warnings"] * has_text,
@@ -91,14 +94,14 @@ def xgboost_code(
         *_matrix_blocks(columns),
         [
             "# XGBoost's defaults assume a target of size 1.",
-            "y = np.ravel(y).astype(float)",
+            "own = np.ravel(y).astype(float)" + "[kept]" * without_suspects,
             *scaling,
-            "target = (y - centre) / spread",
+            "target = (own - centre) / spread",
         ],
         objective,
         [
             f"parameters = {parameters!r}",
-            f"booster = xgboost.train(parameters, matrix(X, target), {rest})",
+            f"booster = xgboost.train(parameters, matrix({rows}, target), {rest})",
         ],
         [
             "def predict(X):",
@@ -115,7 +118,6 @@ def _leaving_out(settings: Settings) -> list[str]:
         *(f"    {name}={value!r}," for name, value in given.items()),
         ")",
         'kept = ~suspects["suspect"].to_numpy()',
-        'X, y = features(X)[kept], suspects["observed"][kept]',
     ]
 
 

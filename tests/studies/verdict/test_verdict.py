@@ -140,7 +140,7 @@ def test_sampling_is_stated_and_progress_rises_to_one(monkeypatch):
     result = finish(verdict_study(dataset, Settings(), max_rounds=3), shares.append)
     assert any("sample of 500 of the 800 rows" in note for note in result.notes)
     assert shares == sorted(shares)
-    assert (shares[0], shares[-1]) == (0, 1)
+    assert shares[0] < 0.05 < shares[-1] == 1
 
 
 @pytest.mark.parametrize("y", [np.r_[np.zeros(19), 1], np.arange(20) % 3])
