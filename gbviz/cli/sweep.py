@@ -62,8 +62,12 @@ def _delta(text: str) -> str | float:
 @click.option("--size", default=5.0, help="A factor, or standard deviations.")
 @click.option("--repeats", default=3, help="Draws of the bad rows.")
 @click.option("--oracle", is_flag=True, help="Add squared error on the good rows alone.")
+@click.option(
+    "--stock-huber", is_flag=True, help="Add XGBoost's built-in pseudo-Huber as it comes."
+)
 @options.setting("delta", type=_delta, metavar="NUMBER")
 @options.setting("quantile")
+@options.setting("power")
 @options.setting("n_estimators", "--rounds")
 @options.setting("learning_rate")
 @options.setting("max_depth")

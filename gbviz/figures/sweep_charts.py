@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats
+from gbviz.core.losses import PseudoHuber
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart
@@ -13,7 +14,7 @@ from gbviz.figures.tables import frame_table, table_of
 from gbviz.figures.theme import Style
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies import wording
-from gbviz.studies.sweep.curves import Curve, sweep_curves, sweep_finding
+from gbviz.studies.sweep.curves import STOCK, Curve, sweep_curves, sweep_finding
 from gbviz.studies.sweep.plan import Sweep
 
 MEASURES = {
@@ -24,6 +25,7 @@ MEASURES = {
 }
 BASELINE = REGRESSION.baseline
 LOWEST_R2 = -0.5  # far below this, a collapse would flatten every other curve
+STOCK_ROOM = 2  # times the others' largest MAE, for the same reason
 COUNT_AXIS = "Outliers among the training labels"
 ALL_ROWS_AXIS = "Outliers among all labels, training and held out"
 LEAST_GAIN = 0.05  # that takes the map's full colour, so that noise does not look like a finding
@@ -46,15 +48,20 @@ def sweep_chart(
         across = axis(counted, range=[-0.6, len(counts) - 0.4], showgrid=False, **ticks)
 
     scores = table[measure].to_numpy(dtype=float)
-    is_cut = measure.startswith("r2") and scores.min() < LOWEST_R2 < scores.max()
-    visible = np.maximum(scores, LOWEST_R2) if is_cut else scores
+    if measure.startswith("r2"):
+        ends = LOWEST_R2 if scores.max() > LOWEST_R2 else -np.inf, np.inf
+    else:
+        ends = -np.inf, STOCK_ROOM * table.loc[table["loss"] != STOCK, measure].max()
+    visible = np.fmin(np.fmax(scores, ends[0]), ends[1])
     panels = Panels(Row(330))
     panel = panels.panel("", across, axis(MEASURES[measure], visible, [0] * bars, zeroline=True))
     curves = sweep_curves(table, measure)
-    engines_differ = len({curve.engine for curve in curves}) > 1
+    engines_differ = len({curve.engine for curve in curves if curve.loss != STOCK}) > 1
     for curve in curves:
         x = np.searchsorted(counts, curve.counts).astype(float) if bars else curve.counts
         _draw_curve(panel, curve, x, bars, hollow=engines_differ and curve.engine == "gbviz")
+        if not bars:  # a bar shows by itself that it runs off the chart
+            _mark_beyond(panel, curve, *ends)
 
     panels.tables["scores"] = table_of(
         {
@@ -73,7 +80,7 @@ def sweep_chart(
     caption = _describe(table, sweep)
     if repeats > 1 and not _is_unfinished(table, sweep):
         caption += f" Means of {repeats} draws of the bad rows, with the lowest and the highest."
-    caption += " Scores far below zero are off the chart." * bool(is_cut)
+    caption += " The worst scores are off the chart." * bool((visible != scores).any())
     title = f"{sweep.dataset.name}: " if sweep else ""
     title += f"{MEASURES[measure].split()[0]} as outliers are added"
     return panels.chart(title, sweep_finding(table, measure), caption.strip())
@@ -90,24 +97,45 @@ def _describe(table: pd.DataFrame, sweep: Sweep | None) -> str:
 
 
 def _draw_curve(panel: Panel, curve: Curve, x: Floats, bars: bool, hollow: bool) -> None:
-    colour, mean, low, high = theme.loss_colour(curve.loss), curve.mean, curve.low, curve.high
-    label = curve.name.replace(wording.loss_name(curve.loss), wording.loss_label(curve.loss), 1)
-    has_spread = bool((high > low).any())
+    colour, mean, low, high = _colour(curve), curve.mean, curve.low, curve.high
+    label, has_spread = _label(curve), bool((high > low).any())
+    symbol, dash, hatch = theme.loss_symbol(curve.loss), "solid", ""
+    if curve.loss == STOCK:
+        symbol, dash, hatch = "x", "longdash", "x"
+    elif hollow:
+        symbol, dash, hatch = f"{symbol}-open", "dot", "/"
     if curve.loss == wording.ORACLE:
         panel.line("Oracle (good rows only)", x, mean, theme.stroke(theme.NEUTRAL, 2, "dash"))
     elif bars:
         whiskers: Style = {"array": high - mean, "arrayminus": mean - low, "visible": has_spread}
         whiskers |= {"color": theme.NEUTRAL, "thickness": 1, "width": 2}
-        fill = {"color": colour, "pattern": {"shape": "/" if hollow else ""}}
+        fill = {"color": colour, "pattern": {"shape": hatch}}
         panel.add(label, type="bar", x=x, y=mean, marker=fill, error_y=whiskers)
     else:
         if has_spread:
             band = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
             shade, group = theme.faded(colour, 0.14), plain(label)
             panel.area(f"{label}: range", *band, shade, legend=False, legendgroup=group)
-        marker = {"size": 8, "symbol": theme.loss_symbol(curve.loss) + "-open" * hollow}
-        line = theme.stroke(colour, 2.5, "dot" if hollow else "solid")
+        marker, line = {"size": 8, "symbol": symbol}, theme.stroke(colour, 2.5, dash)
         panel.line(label, x, mean, line, mode="lines+markers", marker=marker)
+
+
+def _mark_beyond(panel: Panel, curve: Curve, low: float, high: float) -> None:
+    """An arrow at the edge for each mean that is off the chart."""
+    if (off := (curve.mean < low) | (curve.mean > high)).any():
+        symbol = "arrow-down" if curve.mean.min() < low else "arrow-up"
+        marker = {"color": _colour(curve), "size": 12, "symbol": symbol}
+        at = curve.counts[off], curve.mean[off].clip(low, high)
+        look: Style = {"legend": False, "legendgroup": plain(_label(curve)), "hoverinfo": "skip"}
+        panel.points(f"{_label(curve)}: off the chart", *at, marker, **look)
+
+
+def _colour(curve: Curve) -> str:
+    return theme.loss_colour(PseudoHuber.name if curve.loss == STOCK else curve.loss)
+
+
+def _label(curve: Curve) -> str:
+    return curve.name.replace(wording.loss_name(curve.loss), wording.loss_label(curve.loss), 1)
 
 
 def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:

@@ -48,6 +48,13 @@ def test_a_file_gives_the_librarys_numbers(tmp_path):
     assert "Fitting" in result.stderr
 
 
+def test_a_flag_adds_xgboosts_own_pseudo_huber():
+    text = run(
+        *["--data", "steps", "--repeats", "1", "--counts", "0,3", "--rounds", "2", "--stock-huber"]
+    ).stdout
+    assert "as it comes has R²" in text.splitlines()[-1]
+
+
 def test_the_table_ends_with_the_finding():
     assert (
         run("--data", "steps", "--repeats", 1).stdout.splitlines()[-1].startswith("R² has fallen")

@@ -1,11 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 from sklearn.metrics import mean_absolute_error, r2_score
 
 import gbviz
 from gbviz.data import builtin
-from gbviz.studies.sweep.curves import sweep_finding
+from gbviz.figures.sweep_charts import sweep_chart
+from gbviz.studies.sweep.curves import STOCK, sweep_finding
 from gbviz.studies.sweep.plan import default_counts, plan_sweep
 
 DATA = builtin.load("friedman", rows=210)
@@ -153,3 +155,35 @@ def test_a_run_warns_like_a_fit_and_takes_no_lists():
         gbviz.outlier_run(X, Y + 500 * (X["x1"] > 0.7), 0, loss="tukey", delta=10, n_estimators=5)
     with pytest.raises(gbviz.InputError, match="no 'deltas'"):
         gbviz.outlier_run(X, Y, 5, loss="huber", deltas=[1, 2])
+
+
+def test_the_stock_curve_is_xgboosts_own_objective_on_the_raw_target():
+    x, y = X.round(1), Y / 5 - 2  # so few values that any binning keeps them apart
+    trees = {"n_estimators": 20, "learning_rate": 0.2, "max_depth": 2}
+    options = {"repeats": 1, "engines": "gbviz", "losses": "pseudo_huber", "delta": 9.0}
+    table = gbviz.outlier_sweep(x, y, [0, 20], stock_huber=True, **options, **trees)
+    assert table["loss"].tolist() == ["pseudo_huber"] * 2 + [STOCK] * 2
+    for count, r2 in zip((0, 20), table["r2"][2:], strict=True):
+        data = gbviz.outlier_run(x, y, count, n_estimators=1).dataset
+        theirs = xgboost.XGBRegressor(objective="reg:pseudohubererror", n_jobs=1, **trees)
+        theirs.fit(x[data.is_train], data.target[data.is_train])
+        assert r2 == pytest.approx(theirs.score(x[data.is_test], y[data.is_test]), abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("measure", "words"),
+    [
+        ("r2", "R² -4,000 at 0 outliers and -90 at 7 outliers: worse than always predicting"),
+        ("mae", "MAE 500 at 0 outliers and 60 at 7 outliers."),
+    ],
+)
+def test_a_stock_curve_far_off_the_chart_leaves_the_others_readable(measure, words):
+    rows = [("gbviz", "huber", 0, 0, 0.9, 1.0), ("gbviz", "huber", 7, 0, 0.8, 1.5)]
+    rows += [("xgboost", STOCK, 0, 0, -4000, 500), ("xgboost", STOCK, 7, 0, -90, 60)]
+    table = pd.DataFrame(rows, columns=["engine", "loss", "n_outliers", "repeat", "r2", "mae"])
+    figure = sweep_chart(table, measure).figure()
+    low, high = figure.layout.yaxis.range
+    assert high - low < 3
+    (arrows,) = (trace for trace in figure.data if "off the chart" in trace.name)
+    assert [low < y < high for y in arrows.y] == [True, True]
+    assert f"built-in pseudo-Huber as it comes has {words}" in sweep_finding(table, measure)

@@ -199,6 +199,15 @@ def test_one_run_describes_this_sweep_and_says_what_it_leaves_out():
     assert charts(app)[1]["caption"] != before
 
 
+def test_a_switch_adds_xgboosts_own_pseudo_huber_to_the_curves_alone():
+    app = open_app("outliers", rounds=2, upto=1, repeats=1, detail="run")
+    curves, run = charts(app)
+    assert "as it comes" not in str(curves)
+    fill_in(widget(app.toggle, "stock").set_value(True).run())
+    assert "as it comes" in str(charts(app)[0])
+    assert charts(app)[1] == run
+
+
 def test_the_map_of_delta_has_the_curves_gap(monkeypatch):
     drawn, to_json = {}, Chart.to_json
     monkeypatch.setattr(Chart, "to_json", lambda it: drawn.update(it.tables) or to_json(it))

@@ -24,6 +24,7 @@ class Cell:
     count: int
     repeat: int
     good_rows_only: bool = False
+    stock: bool = False  # whether XGBoost's own objective is fitted, in place of our engine
 
     def corrupt(self, dataset: Dataset) -> Dataset:
         return self.corruption.apply(dataset, self.count, self.repeat)

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats
+from gbviz.core.losses import PseudoHuber
 from gbviz.studies.wording import ORACLE, counted, engine_name, listed, loss_name, number
 
 R2_DROP = 0.05
+STOCK, STOCK_NAME = PseudoHuber.xgboost_name, "XGBoost's built-in pseudo-Huber as it comes"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +35,12 @@ def sweep_curves(table: pd.DataFrame, measure: str = "r2") -> list[Curve]:
     for engine, loss, count, score, delta in zip(*columns, deltas, strict=True):
         scores.setdefault((engine, loss, delta), defaultdict(list))[count].append(score)
 
-    engines_differ = len({engine for engine, _, _ in scores}) > 1
+    engines_differ = len({engine for engine, loss, _ in scores if loss != STOCK}) > 1
     deltas_differ = len({delta for _, _, delta in scores} - {0}) > 1
     curves = []
     for (engine, loss, delta), by_count in scores.items():
-        name = loss_name(loss)
-        if engines_differ and loss != ORACLE:
+        name = STOCK_NAME if loss == STOCK else loss_name(loss)
+        if engines_differ and loss not in (ORACLE, STOCK):
             name += f" on {engine_name(engine)}"
         if deltas_differ and delta:
             name += f", δ = {delta:g}"
@@ -49,9 +51,25 @@ def sweep_curves(table: pd.DataFrame, measure: str = "r2") -> list[Curve]:
 
 
 def sweep_finding(table: pd.DataFrame, measure: str = "r2") -> str:
+    curves = sweep_curves(table, measure)
+    ours = [curve for curve in curves if curve.loss not in (ORACLE, STOCK)]
+    stock = [_scores(curve, measure) for curve in curves if curve.loss == STOCK]
+    return " ".join([_changes(ours, measure), *stock])
+
+
+def _scores(curve: Curve, measure: str) -> str:
+    """In full, because a curve that starts badly has little to lose, and may be off the chart."""
+    ends = (
+        f"{number(curve.mean[at])} at {counted(int(curve.counts[at]), 'outlier')}" for at in (0, -1)
+    )
+    score, is_useless = "R²" if measure.startswith("r2") else "MAE", curve.mean.max() < 0
+    verdict = ": worse than always predicting the mean" * bool(is_useless)
+    return f"{curve.name} has {score} {listed(list(dict.fromkeys(ends)))}{verdict}."
+
+
+def _changes(curves: list[Curve], measure: str) -> str:
     """For R², the count at which each loss has lost 0.05. For MAE, how far each has risen."""
     falls, holds, rises = [], [], []
-    curves = [curve for curve in sweep_curves(table, measure) if curve.loss != ORACLE]
     if all(len(curve.counts) < 2 for curve in curves):
         return "Add outliers to see how each loss copes."
     for curve in curves:

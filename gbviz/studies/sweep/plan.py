@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gbviz.core.losses import PseudoHuber
 from gbviz.data.arguments import check_whole, several
 from gbviz.data.corruption import Corruption, check_count, count_of, most_outliers
 from gbviz.data.dataset import Dataset
@@ -22,6 +23,7 @@ from gbviz.studies import wording
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import Study, finish
 from gbviz.studies.sweep.cells import Cell, Run, Score, score_cells
+from gbviz.studies.sweep.curves import STOCK
 from gbviz.studies.wording import ORACLE
 
 COLUMNS = ["engine", "loss", "n_outliers", "repeat", "r2", "mae", "r2_observed"]
@@ -30,6 +32,7 @@ PERCENTS = (0, 1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45)
 DEFAULT_LOSSES = REGRESSION.baseline, REGRESSION.resistant
 LEAST_TEST_ROWS = 2
 _LISTS = ("losses", "engines", "deltas")
+_SINGLES = ("repeats", "oracle", "stock_huber")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,7 @@ class Sweep:
     repeats: int = 3
     oracle: bool = False
     deltas: tuple[Delta, ...] = ()  # to try in place of the settings' one
+    stock_huber: bool = False
 
     def __post_init__(self) -> None:
         for name in ("counts", "losses", "engines"):
@@ -63,10 +67,11 @@ class Sweep:
 
     def describe(self) -> str:
         engines = wording.listed([wording.engine_name(engine) for engine in self.engines])
-        delta = "" if self.deltas else f", {wording.describe_delta(self.settings)}"
-        return (
-            f"{self.describe_outliers()} {engines}, {wording.describe_trees(self.settings)}{delta}."
-        )
+        parts = [engines, wording.describe_trees(self.settings)]
+        parts += [wording.describe_delta(self.settings)] * (not self.deltas)
+        own = (each for _, each in self.models() if each.make_loss().takes)
+        parts += dict.fromkeys(map(wording.describe_loss, own))
+        return f"{self.describe_outliers()} {', '.join(parts)}."
 
     def describe_outliers(self) -> str:
         return f"{wording.describe_data(self.dataset)} Outliers: {self.corruption}."
@@ -84,15 +89,17 @@ class Sweep:
                 deltas = self.deltas or (self.settings.delta,)
                 used = deltas if settings.make_loss().uses_delta else ("auto",)
                 models += [(loss, replace(settings, delta=delta)) for delta in used]
+        plain = replace(self.settings, loss=self.settings.task.baseline, delta="auto")
+        if self.stock_huber:
+            models.append((STOCK, replace(plain, engine="xgboost", loss=PseudoHuber.name)))
         if self.oracle:
-            plain = replace(self.settings, loss=self.settings.task.baseline, delta="auto")
             models.append((ORACLE, replace(plain, engine=self.engines[0])))
         return models
 
     def cell(self, loss: str, settings: Settings, count: int, repeat: int) -> Cell:
         if count == 0:  # with nothing spoiled, many rows share one fit
-            return Cell(settings, self.corruption, 0, 0)
-        return Cell(settings, self.corruption, int(count), repeat, loss == ORACLE)
+            return Cell(settings, self.corruption, 0, 0, stock=loss == STOCK)
+        return Cell(settings, self.corruption, int(count), repeat, loss == ORACLE, loss == STOCK)
 
     def rows(self) -> list[tuple[str, int, Cell]]:
         """Loss name, repeat and cell, in the order of work: a whole curve at a time."""
@@ -113,6 +120,10 @@ class Sweep:
         train = train.labelled(labels)  # checked, since spoiling can overflow
         if cell.good_rows_only:
             train = train.take(~data.is_outlier[data.is_train])
+        if cell.stock:
+            from gbviz.models.stock import stock_predictions  # XGBoost is slow to import
+
+            return Run(cell, data, stock_predictions(cell.settings, train, everything))
         model = Fit(cell.settings, train).model()
         return Run(cell, data, model.predict(everything), model.warnings)
 
@@ -144,7 +155,7 @@ class Sweep:
 
     def public(self, table: pd.DataFrame) -> pd.DataFrame:
         """The documented columns, in the order in which the models were given."""
-        ranks = {"engine": self.engines, "loss": (*self.losses, ORACLE)}
+        ranks = {"engine": (*self.engines, "xgboost"), "loss": (*self.losses, STOCK, ORACLE)}
         ordered = table.sort_values(
             COLUMNS[:4], key=lambda by: by.map(ranks[by.name].index) if by.name in ranks else by
         )
@@ -164,7 +175,7 @@ def default_counts(dataset: Dataset, top_percent: float = 30) -> tuple[int, ...]
 def plan_sweep(dataset: Dataset, counts: Iterable[int] | None = None, **options: Any) -> Sweep:
     """From the fields of `Sweep`, `Corruption` and `Settings`, as callers give them."""
     own: dict[str, Any] = {name: _distinct(options.pop(name)) for name in _LISTS if name in options}
-    own |= {name: options.pop(name) for name in ("repeats", "oracle") if name in options}
+    own |= {name: options.pop(name) for name in _SINGLES if name in options}
     spoiling = {name: options.pop(name) for name in ("kind", "size") if name in options}
     if unknown := sorted(set(options) - (set(ABOUT) - {"engine", "loss"})):
         raise InputError(f"A sweep has no argument {unknown[0]!r}. See help(gbviz.outlier_sweep).")
@@ -204,12 +215,13 @@ def outlier_sweep(
     size : the factor for "multiply", and otherwise a number of standard deviations; 5 by default
     repeats : how many times to draw the bad rows; 3 by default
     oracle : add the loss "oracle", which is squared error on the good rows alone
+    stock_huber : add the loss "reg:pseudohubererror", XGBoost's own as it comes, on the raw target
     deltas : try each of these δ, and add a `delta` column
     random_state : seeds the split, the corruption and the models
     jobs : processes to use, or -1 for all cores
     scheduler : the address of a Dask scheduler to run on instead
 
-    Any other parameter of `BoostingRegressor`, such as `delta` or `max_depth`, goes to each model.
+    Any other parameter of `BoostingRegressor`, such as `delta` or `power`, goes to each model.
     """
     dataset = as_dataset(X, y).split(random_state)
     sweep = plan_sweep(dataset, counts, random_state=random_state, **options)
@@ -230,7 +242,7 @@ def outlier_run(
     **options: Any,
 ) -> Run:
     """The first repeat of one cell of `outlier_sweep`, for `gbviz.figures.run` and `.targets`."""
-    for plural in ("counts", *_LISTS):
+    for plural in ("counts", "stock_huber", *_LISTS):
         if plural in options:
             raise InputError(
                 f"A run is one fit, so it takes no {plural!r}. See help(gbviz.outlier_run)."

@@ -13,6 +13,7 @@ from gbviz.models.parameters import ENGINES
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import Scene
 from gbviz.studies.sweep.cells import Cell, Score
+from gbviz.studies.sweep.curves import STOCK, STOCK_NAME
 from gbviz.studies.sweep.plan import Sweep, sweep_warnings
 from gbviz.studies.wording import ORACLE
 from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work
@@ -30,6 +31,13 @@ CLUSTERS = (
     "Outliers that lie together in feature space look like a real group, so trees fit them "
     "whatever the loss."
 )
+AS_IT_COMES = (
+    f'The built-in curve is what your own code gets from `objective="{STOCK}"` with this many '
+    "rounds, this learning rate and this depth. "
+    "Its δ is 1 in the target's units, whatever they are, and its steps can overshoot far from the "
+    "fit. If it does badly, standardise the target and set `base_score=0`, or use "
+    '`gbviz.XGBoostRegressor("pseudo_huber")`.'
+)
 
 
 def show(scene: Scene) -> None:
@@ -38,12 +46,15 @@ def show(scene: Scene) -> None:
         st.info("Choose at least one loss and one engine.")
         return
     sweep = scene.sweep(work.clean_data(scene))
+    sweep = replace(sweep, stock_huber=scene.stock and not scene.classic)
     scores = _advance(sweep)
     table = sweep.table(scores)
     measure = scene.metric + "_observed" * scene.observed
     charts.show_once("sweep", sweep_chart(table, measure, bars=scene.bars, sweep=sweep))
     with st.container():
         is_done = _report_progress(sweep, scores)
+        if sweep.stock_huber:
+            st.info(AS_IT_COMES, icon=":material/info:")
         if scene.observed:
             st.info(MISLEADS, icon=":material/info:")
         if scene.kind == "cluster" and not scene.classic:
@@ -87,6 +98,8 @@ def _toolbar(scene: Scene) -> None:
             if not scene.classic:
                 controls.several("engines", "Engines", ENGINES, "Each loss runs on each.")
                 controls.ladder("repeats", "Repeats", "How often the bad rows are drawn.")
+        if not scene.classic:
+            controls.toggle("stock", f"Add {STOCK_NAME}", "What your own code would give.")
 
 
 def _offer_more_rows(rows: int) -> None:
@@ -141,7 +154,7 @@ def _one_run(scene: Scene, sweep: Sweep) -> None:
     count = min(sweep.counts, key=lambda each: abs(each - wanted))
     help = "The first draw of that many."
     controls.ladder("count", "Outliers in this run", help, sweep.counts, count)
-    models = [model for model in sweep.models() if model[0] != ORACLE]
+    models = [model for model in sweep.models() if model[0] not in (ORACLE, STOCK)]
     cells = tuple(sweep.cell(*model, count, 0) for model in models[:MOST_RUNS_SHOWN])
     caption = sweep.describe()
     if len(models) > len(cells):
@@ -151,6 +164,7 @@ def _one_run(scene: Scene, sweep: Sweep) -> None:
 
 
 def _delta_map(scene: Scene, sweep: Sweep) -> bool:
+    sweep = replace(sweep, stock_huber=False)
     tunable = [loss for loss, settings in sweep.models() if settings.make_loss().uses_delta]
     grid = replace(
         sweep,
