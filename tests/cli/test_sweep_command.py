@@ -49,9 +49,7 @@ def test_a_file_gives_the_librarys_numbers(tmp_path):
 
 
 def test_a_flag_adds_xgboosts_own_pseudo_huber():
-    text = run(
-        *["--data", "steps", "--repeats", "1", "--counts", "0,3", "--rounds", "2", "--stock-huber"]
-    ).stdout
+    text = run("--data", "steps", "--counts", "0,3", "--rounds", 2, "--stock-huber").stdout
     assert "as it comes has R²" in text.splitlines()[-1]
 
 
@@ -68,6 +66,8 @@ def test_the_table_ends_with_the_finding():
         ("--counts one", "--counts"),
         ("--loss open(r)", "open"),
         ("--delta -2", "delta"),
+        ("--power 2", "power must be"),
+        ("--data counts --loss poisson", "shift_up"),
         ("--preset classic --size 3", "--size"),
         ("--target y", "FILE"),
         ("missing.csv --target y", "missing.csv"),

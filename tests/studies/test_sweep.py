@@ -187,3 +187,25 @@ def test_a_stock_curve_far_off_the_chart_leaves_the_others_readable(measure, wor
     (arrows,) = (trace for trace in figure.data if "off the chart" in trace.name)
     assert [low < y < high for y in arrows.y] == [True, True]
     assert f"built-in pseudo-Huber as it comes has {words}" in sweep_finding(table, measure)
+
+
+def test_the_power_reaches_tweedies_loss():
+    quick = {"n_estimators": 5, "power": 1.2}
+    run = gbviz.outlier_run(X, Y, 9, loss="tweedie", kind="shift_up", **quick)
+    train = run.dataset.is_train
+    model = gbviz.XGBoostRegressor("tweedie", **quick).fit(X[train], run.dataset.target[train])
+    assert run.predictions == pytest.approx(model.predict(X))
+
+
+@pytest.mark.parametrize(
+    ("y", "loss", "cause"),
+    [
+        (Y, "poisson", r"0 or more, and some labels shifted up or down.*\(shift_up\)"),
+        (Y.clip(10) - 10, "gamma", "above 0, which rules out .* choose Poisson or Tweedie"),
+        (Y - 10, "tweedie", "0 or more, which rules out .* choose squared error"),
+    ],
+    ids=["the outliers", "zeros", "negative labels"],
+)
+def test_labels_that_a_loss_cannot_take_are_refused_with_the_mend(y, loss, cause):
+    with pytest.raises(gbviz.InputError, match=cause):
+        gbviz.outlier_sweep(X, y, losses=["huber", loss])

@@ -208,6 +208,17 @@ def test_a_switch_adds_xgboosts_own_pseudo_huber_to_the_curves_alone():
     assert charts(app)[1] == run
 
 
+def test_a_loss_that_cannot_take_the_outliers_leaves_the_other_curves():
+    link = {"data": "counts", "rounds": 2, "upto": 2, "repeats": 1, "losses": "poisson,huber"}
+    app = open_app("outliers", kind="shift", **link)
+    assert "Shift one way" in texts(app.warning)
+    assert "Huber" in str(charts(app)[0])
+    assert "Poisson" not in str(charts(app)[0])
+    fill_in(widget(app.selectbox, "kind").set_value("shift_up").run())
+    assert not app.warning
+    assert "Poisson" in str(charts(app)[0])
+
+
 def test_the_map_of_delta_has_the_curves_gap(monkeypatch):
     drawn, to_json = {}, Chart.to_json
     monkeypatch.setattr(Chart, "to_json", lambda it: drawn.update(it.tables) or to_json(it))

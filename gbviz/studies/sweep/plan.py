@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass, fields, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from gbviz.models.tasks import REGRESSION
 from gbviz.studies import wording
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import Study, finish
+from gbviz.studies.rounds.replay import check_suited
 from gbviz.studies.sweep.cells import Cell, Run, Score, score_cells
 from gbviz.studies.sweep.curves import STOCK
 from gbviz.studies.wording import ORACLE
@@ -95,6 +97,25 @@ class Sweep:
         if self.oracle:
             models.append((ORACLE, replace(plain, engine=self.engines[0])))
         return models
+
+    def check_suited(self, loss: str) -> None:
+        """Refuses a loss that cannot take the labels, as they are or as they would be spoiled."""
+        settings = replace(self.settings, loss=loss)
+        check_suited(self.dataset, settings)
+        fitted, kinds, most = settings.make_loss(), settings.task.corruptions, max(self.counts)
+
+        def suits(corruption: Corruption) -> bool:
+            draws = (corruption.apply(self.dataset, most, each) for each in range(self.repeats))
+            return not any(fitted.unsuited(data.target[data.is_train]).any() for data in draws)
+
+        if fitted.needs and not suits(self.corruption):
+            others = (kind for kind in kinds if suits(replace(self.corruption, kind=kind)))
+            named = [f'"{kinds[kind].label}" ({kind})' for kind in islice(others, 2)]
+            raise InputError(
+                f"The {fitted.label} loss needs labels that are {fitted.needs}, and some "
+                f"{self.corruption} are not. Choose another loss, or another kind of outlier, "
+                f"such as {wording.listed(named, 'or')}."
+            )
 
     def cell(self, loss: str, settings: Settings, count: int, repeat: int) -> Cell:
         if count == 0:  # with nothing spoiled, many rows share one fit
@@ -181,7 +202,10 @@ def plan_sweep(dataset: Dataset, counts: Iterable[int] | None = None, **options:
         raise InputError(f"A sweep has no argument {unknown[0]!r}. See help(gbviz.outlier_sweep).")
     corruption = Corruption(**spoiling, seed=options.get("random_state", 0))
     counts = default_counts(dataset) if counts is None else _distinct(counts)
-    return Sweep(dataset, Settings(**options), counts, corruption, **own)
+    sweep = Sweep(dataset, Settings(**options), counts, corruption, **own)
+    for loss in sweep.losses:
+        sweep.check_suited(loss)
+    return sweep
 
 
 def _distinct(given: Any) -> tuple[Any, ...]:

@@ -46,7 +46,9 @@ def show(scene: Scene) -> None:
         st.info("Choose at least one loss and one engine.")
         return
     sweep = scene.sweep(work.clean_data(scene))
-    sweep = replace(sweep, stock_huber=scene.stock and not scene.classic)
+    if not (losses := _suited_losses(sweep)):
+        return
+    sweep = replace(sweep, losses=losses, stock_huber=scene.stock and not scene.classic)
     scores = _advance(sweep)
     table = sweep.table(scores)
     measure = scene.metric + "_observed" * scene.observed
@@ -100,6 +102,19 @@ def _toolbar(scene: Scene) -> None:
                 controls.ladder("repeats", "Repeats", "How often the bad rows are drawn.")
         if not scene.classic:
             controls.toggle("stock", f"Add {STOCK_NAME}", "What your own code would give.")
+
+
+def _suited_losses(sweep: Sweep) -> tuple[str, ...]:
+    """Those that can take these labels. Each of the others gets a note that says why not."""
+    suited = []
+    with st.container():
+        for loss in sweep.losses:
+            try:
+                sweep.check_suited(loss)
+                suited.append(loss)
+            except InputError as error:
+                work.show_warnings(f"One curve is left out. {error}")
+    return tuple(suited)
 
 
 def _offer_more_rows(rows: int) -> None:
