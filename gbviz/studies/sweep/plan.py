@@ -73,7 +73,8 @@ class Sweep:
         parts += [wording.describe_delta(self.settings)] * (not self.deltas)
         own = (each for _, each in self.models() if each.make_loss().takes)
         parts += dict.fromkeys(map(wording.describe_loss, own))
-        return f"{self.describe_outliers()} {', '.join(parts)}."
+        stock = " The built-in objective keeps its own δ and leaf size." * self.stock_huber
+        return f"{self.describe_outliers()} {', '.join(parts)}.{stock}"
 
     def describe_outliers(self) -> str:
         return f"{wording.describe_data(self.dataset)} Outliers: {self.corruption}."

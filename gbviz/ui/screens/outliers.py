@@ -113,7 +113,7 @@ def _suited_losses(sweep: Sweep) -> tuple[str, ...]:
                 sweep.check_suited(loss)
                 suited.append(loss)
             except InputError as error:
-                work.show_warnings(f"One curve is left out. {error}")
+                work.show_warnings(f"Not drawn. {error}")
     return tuple(suited)
 
 
