@@ -80,7 +80,9 @@ def sweep_chart(
     caption = _describe(table, sweep)
     if repeats > 1 and not _is_unfinished(table, sweep):
         caption += f" Means of {repeats} draws of the bad rows, with the lowest and the highest."
-    caption += " The worst scores are beyond the edge of the chart." * bool((visible != scores).any())
+    caption += " The worst scores are beyond the edge of the chart." * bool(
+        (visible != scores).any()
+    )
     title = f"{sweep.dataset.name}: " if sweep else ""
     title += f"{MEASURES[measure].split()[0]} as outliers are added"
     return panels.chart(title, sweep_finding(table, measure), caption.strip())

@@ -9,14 +9,6 @@ ROUNDING = 1e-12  # a sum this small beside its terms is zero
 
 
 @kernel
-def leaf_sums(values: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
-    sums = np.zeros(size)
-    for row in range(len(values)):
-        sums[leaves[row]] += values[row] * (weight[row] if len(weight) else 1.0)
-    return sums
-
-
-@kernel
 def subtract_steps(r: Floats, steps: Floats, leaves: Ints, left: Floats) -> None:
     for row in range(len(r)):
         left[row] = r[row] - steps[leaves[row]]

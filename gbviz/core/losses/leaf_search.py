@@ -6,7 +6,8 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
-from gbviz.core.kernels.leaves import leaf_sums, newton_step, subtract_steps
+from gbviz.core.kernels import kernel
+from gbviz.core.kernels.leaves import newton_step, subtract_steps
 
 if TYPE_CHECKING:
     from gbviz.core.losses.residual import ResidualLoss
@@ -42,13 +43,27 @@ def restrained(
     far = loss.delta + FAR
     far_share = weights.share(np.abs(r) > far, weight)
     # A lopsided loss counts rows by its gentle side. A quantile would miss its level otherwise.
-    if not (far_share and (one_row := np.abs(loss.pull_at(np.array([-far, far]))).min())):
+    if not (far_share and (one_row := min(abs(loss.pull_at(np.array([-far, far])))))):
         return steps  # no row is far, or the far ones have no pull
-    net_rows = np.abs(leaf_sums(loss.pull_at(r), weight, leaves, len(steps))) / one_row
-    # More far rows together than those elsewhere could explain are a real group: no limit.
-    elsewhere = np.maximum(far_share - net_rows / weights.total(weight, len(r)), LEAST_BAD_SHARE)
-    reach = np.where(elsewhere**net_rows < SOUGHT_FLUKE, np.inf, net_rows * (FAR_SHARE / far_share))
-    return steps.clip(-reach, reach)
+    return _within_reach(steps, loss.pull_at(r), one_row, far_share, weight, leaves)
+
+
+@kernel
+def _within_reach(
+    steps: Floats, pull: Floats, one_row: float, far_share: float, weight: Floats, leaves: Ints
+) -> Floats:
+    net_pull, rows, allowed = np.zeros(len(steps)), 0.0, steps.copy()
+    for row in range(len(pull)):
+        count = weight[row] if len(weight) else 1.0
+        net_pull[leaves[row]] += count * pull[row]
+        rows += count
+    for leaf in range(len(steps)):
+        net_rows = abs(net_pull[leaf]) / one_row
+        # More far rows together than those elsewhere could explain are a real group: no limit.
+        if max(far_share - net_rows / rows, LEAST_BAD_SHARE) ** net_rows >= SOUGHT_FLUKE:
+            reach = net_rows * (FAR_SHARE / far_share)
+            allowed[leaf] = min(max(steps[leaf], -reach), reach)
+    return allowed
 
 
 def _descend(loss: "ResidualLoss", r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
