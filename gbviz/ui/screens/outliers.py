@@ -65,6 +65,7 @@ def show(scene: Scene) -> None:
         if (rows := int(sweep.dataset.is_train.sum())) < FEW_ROWS:
             _offer_more_rows(rows)
 
+    sweep = replace(sweep, stock_huber=False)  # the closer looks are at our own losses
     details = {k: v for k, v in DETAILS.items() if k != "delta" or not scene.classic}
     controls.switch("detail", "Look closer", details, **NO_LABEL)
     if scene.detail == "run":
@@ -169,7 +170,7 @@ def _one_run(scene: Scene, sweep: Sweep) -> None:
     count = min(sweep.counts, key=lambda each: abs(each - wanted))
     help = "The first draw of that many."
     controls.ladder("count", "Outliers in this run", help, sweep.counts, count)
-    models = [model for model in sweep.models() if model[0] not in (ORACLE, STOCK)]
+    models = [model for model in sweep.models() if model[0] != ORACLE]
     cells = tuple(sweep.cell(*model, count, 0) for model in models[:MOST_RUNS_SHOWN])
     caption = sweep.describe()
     if len(models) > len(cells):
@@ -179,7 +180,6 @@ def _one_run(scene: Scene, sweep: Sweep) -> None:
 
 
 def _delta_map(scene: Scene, sweep: Sweep) -> bool:
-    sweep = replace(sweep, stock_huber=False)
     tunable = [loss for loss, settings in sweep.models() if settings.make_loss().uses_delta]
     grid = replace(
         sweep,
