@@ -6,7 +6,7 @@ VIEWS = {
     "rounds": "?round=10",
     "one-outlier": "?lesson=outlier",
     "outliers": "outliers?data=classic&losses=squared_error,pseudo_huber,tukey",
-    "your-data": "data?data=friedman&bad=5&size=10",
+    "your-data": "data?data=tips&bad=5&kind=decimal",
 }
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def test_other_formats_come_back_as_they_are_or_as_csv(sales, tmp_path, kind):
     file, flags, cleaned = (tmp_path / name for name in (f"in.{ending}", "o.csv", f"o.{ending}"))
     getattr(table, f"to_{kind}")(file, index=False)
     assert run(file, "--target", "price", "--suspects", flags, "--cleaned", cleaned).exit_code == 0
-    added = ["line", "expected", "residual", "score", "suspect", "hint"]
+    added = ["line", "expected", "residual", "score", "suspect", "hint", "cause"]
     flagged = pd.read_csv(flags)
     assert list(flagged) == [*table, *added]
     assert cleaned.read_bytes()[:2] == file.read_bytes()[:2]
