@@ -100,7 +100,7 @@ def compare(
     verdict = with_progress(study, "Comparing losses")
     echo_notes(*verdict.notes)
     echo_result(verdict_text(verdict, form) + "\n", form)
-    if codes := find_codes(selection.dataset):
+    if codes := [code for code in find_codes(selection.dataset) if not code.is_doubtful]:
         echo_notes(options.missing_advice(codes, table))
     if suspects_path or cleaned_path:
         suspects = verdict.suspects

@@ -29,6 +29,11 @@ class Code:
     rows: Mask
     in_target: bool
 
+    @property
+    def is_doubtful(self) -> bool:
+        """In a feature, 0 often means "none" however far off it lies, and trees cope either way."""
+        return self.value == 0 and not self.in_target
+
 
 def find_codes(dataset: Dataset) -> tuple[Code, ...]:
     """The values that repeat far outside the rest of their column, the target's first."""
@@ -56,7 +61,9 @@ def code_sentences(codes: Sequence[Code]) -> list[str]:
     for value, same in in_features.items():
         cells = counted(sum(int(code.rows.sum()) for code in same), "cell")
         where = f"{cells} of {some_texts([code.column for code in same], 3)}"
-        sentences.append(f'{shown(value)} looks like a code for "missing" in {where}.')
+        sure = f'{shown(value)} looks like a code for "missing" in {where}.'
+        doubt = f'0 stands apart in {where}. It may mean "none", or be a code for "missing".'
+        sentences.append(doubt if same[0].is_doubtful else sure)
     return sentences
 
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from gbviz.figures import theme
-from gbviz.figures.chart import Chart, Style
+from gbviz.figures.chart import Chart
 from gbviz.figures.lettering import plain
 from gbviz.figures.panels import Panels, Row, axis, whole_axis
 from gbviz.figures.tables import frame_table
+from gbviz.figures.theme import Style
 from gbviz.studies import wording
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.comparison import Verdict
@@ -57,7 +58,8 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
         candidate, at = candidate_of(own.iloc[0]), own["round"].to_numpy()
         sizes = np.where(at == rounds[candidate], 12, 0)
         marker = _marker(candidate) | {"size": sizes, "opacity": 1, "line": {"width": 0}}
-        line = theme.stroke(marker["color"], dash="dash" if candidate.without_suspects else "solid")
+        dash = "dash" if candidate.without_suspects else "solid"
+        line = theme.stroke(theme.loss_colour(candidate.loss), dash=dash)
         look = {"mode": "lines+markers", "marker": marker}
         panel.line(candidate_label(candidate), at, own["error"].to_numpy(), line, **look)
     panels.tables["errors"] = frame_table(curves)

@@ -26,6 +26,7 @@ from gbviz.studies.ensembles import Draw
 from gbviz.studies.folds import SPLIT_KINDS, SplitKind
 from gbviz.studies.sweep.classic import classic_sweep
 from gbviz.studies.sweep.plan import DEFAULT_LOSSES, PERCENTS, Sweep, default_counts
+from gbviz.studies.verdict.aims import AIMS, Aim
 
 UPLOAD = "upload"  # the `data` of a visitor's own table
 FORMULA = "formula"  # the `loss` that stands for the text in `formula`
@@ -140,7 +141,7 @@ class Scene:
     out: tuple[int, ...] = _choice((), list_of(_ROW, MOST_TICKS))  # left out, though not suspect
     keep: tuple[int, ...] = _choice((), list_of(_ROW, MOST_TICKS))  # kept, though suspect
     why: int | None = _choice(None, _ROW)  # the suspect that is explained
-    aim: str = _choice("typical", one_of(("typical", "mean")))
+    aim: Aim = _choice("typical", one_of(AIMS))
     tab: int | None = _choice(None, whole(1, 1000), reads="sheet")
     header: int | None = _choice(None, whole(0, 10_000), reads="header_row")
     sep: str | None = _choice(None, one_of(SEPARATOR_NAMES.values()), reads="separator")

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from gbviz.data.codes import find_codes, shown, typed
+from gbviz.data.codes import Code, find_codes, shown, typed
 from gbviz.data.phrases import counted, listed
 from gbviz.data.reading.missing import column_and_value
 from gbviz.data.reading.wording import some_texts
@@ -24,14 +24,23 @@ def codes(scene: Scene) -> None:
     data = upload.selection(scene).dataset
     found = cache.remember(("codes", data.digest), lambda: find_codes(data))
     with st.container(horizontal=True, vertical_alignment="center"):
-        if found:
-            values = listed(list(dict.fromkeys(shown(code.value) for code in found)))
-            entries = [f"{code.column}={typed(code.value)}" for code in found]
-            treat = partial(_choose, scene, [*upload.missing_values(scene).values(), *entries])
-            st.button(f"Treat {values} as missing", type="primary", help=CLICK, on_click=treat)
+        for are_doubtful in (False, True):
+            if some := [code for code in found if code.is_doubtful == are_doubtful]:
+                _offer(scene, some)
         if upload.missing_values(scene):
             st.markdown(text(_status(scene)), width="content")
             st.button("Undo", icon=":material/undo:", on_click=partial(state.choose, missing=None))
+
+
+def _offer(scene: Scene, found: list[Code]) -> None:
+    values = listed(list(dict.fromkeys(shown(code.value) for code in found)))
+    entries = [f"{code.column}={typed(code.value)}" for code in found]
+    treat = partial(_choose, scene, [*upload.missing_values(scene).values(), *entries])
+    if found[0].is_doubtful:
+        label = f"Treat 0 in {some_texts([code.column for code in found], 3)} as missing"
+        st.button(text(label), help=CLICK, on_click=treat)
+    else:
+        st.button(f"Treat {values} as missing", type="primary", help=CLICK, on_click=treat)
 
 
 def box(scene: Scene) -> None:

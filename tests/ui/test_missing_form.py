@@ -4,6 +4,7 @@ from streamlit.testing.v1 import AppTest
 
 from gbviz import read_table
 from gbviz.scenes import link
+from gbviz.ui.controls import text
 from tests.ui.driver import texts, widget
 
 
@@ -50,7 +51,8 @@ def gaps(app):
 def test_one_click_treats_the_codes_where_they_were_found_and_can_be_undone():
     app = opened(data="upload", out="3", why="5", aim="mean")
     assert (app.session_state.target, gaps(app)) == ("gas", [0] * 5)
-    press(app, "Treat −200 and 0 as missing")
+    assert gaps(press(app, "Treat −200 as missing")) == [0, 0, 0, 4, 0]
+    press(app, text('Treat 0 in "load" as missing'))
     assert (app.session_state.target, gaps(app)) == ("gas", [0, 3, 0, 4, 0])
     assert '-200 in "gas"; 0 in "load". Set aside: 4 rows' in texts(app.markdown)
     assert app.session_state.chosen.keys() == {"data", "file", "aim", "missing"}

@@ -8,6 +8,7 @@ import pandas as pd
 from gbviz.core.losses import LOSSES
 from gbviz.data.dataset import Dataset
 from gbviz.export.report.subject import Subject
+from gbviz.models.settings import Settings
 from gbviz.studies.progress import Study, part
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.sweep.plan import Sweep, default_counts
@@ -52,7 +53,9 @@ def _sweep(subject: Subject, verdict: Verdict) -> Sweep:
     rounds = verdict.scores.sort_values("error").groupby("loss", sort=False)["rounds"].first()
     robust = (str(loss) for loss in rounds.index if LOSSES[loss].robust)
     losses = BASELINE, next(robust, verdict.settings.task.resistant)
-    settings = replace(verdict.settings, n_estimators=int(rounds.filter(losses).max()))
+    usual = min(Settings.n_estimators, subject.max_rounds)  # for a loss that was not compared
+    enough = int(rounds.reindex(losses, fill_value=usual).max())
+    settings = replace(verdict.settings, n_estimators=enough)
     data = _sample(subject.unspoiled, subject).split(subject.seed)
     counts, engines = default_counts(data), (settings.engine,)
     return Sweep(data, settings, counts, subject.corruption, losses, engines, oracle=True)

@@ -58,13 +58,17 @@ class Yardstick:
         return ~self.suspect if self.aim == "typical" else self.summed
 
     def error(self, rows: Ints, predicted: Floats) -> Floats:
-        """MAE, which the median makes least, or RMSE, which the mean does. Along the last axis."""
+        """MAE, which the median makes least, or RMSE, which the mean does."""
         counted = self.counted[rows] | ~self.counted[rows].any()
         misses = self.task.error(self.y[rows][counted], predicted[..., counted])
+        return self.pooled(misses)
+
+    def pooled(self, errors: Floats, sizes: Sequence[int] | None = None) -> Floats:
+        """One error from those of several rows or folds, along the last axis."""
         if self.aim == "typical":
-            return np.asarray(misses.mean(axis=-1))
-        unit = misses.max() or 1.0  # or squares could overflow
-        return np.asarray(unit * np.sqrt(np.square(misses / unit).mean(axis=-1)))
+            return np.asarray(np.average(errors, -1, sizes))
+        unit = errors.max() or 1.0  # or squares could overflow
+        return np.asarray(unit * np.sqrt(np.average(np.square(errors / unit), -1, sizes)))
 
     def of_a_constant(self, folds: Sequence[Fold]) -> float:
         """The error of a guess that uses no feature."""

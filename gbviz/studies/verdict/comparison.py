@@ -8,7 +8,7 @@ import pandas as pd
 
 from gbviz.arrays import Ints
 from gbviz.data.arguments import check_whole
-from gbviz.data.codes import cap_notes, find_codes
+from gbviz.data.codes import cap_notes, code_sentences, find_codes
 from gbviz.data.dataset import Dataset
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
@@ -32,7 +32,7 @@ from gbviz.studies.verdict.aims import Aim, Candidate, Yardstick, check_aim
 from gbviz.studies.verdict.headline import Headline
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.studies.verdict.scores import Resampling, choose, peers_of, score_table
-from gbviz.studies.verdict.trials import Trials, mean_curve, run_trials
+from gbviz.studies.verdict.trials import mean_curves, run_trials
 
 AT_RANDOM = Split()
 SEARCH_SHARE = 0.3  # of the work
@@ -165,10 +165,14 @@ def verdict_study(
     choice = choose(scores, yardstick)
     chosen, constant = choice.candidate, yardstick.of_a_constant(folds)
     settings = replace(settings, loss=chosen.loss, n_estimators=int(choice.row["rounds"]))
-    leaks, curve = find_leaks(sample), mean_curve(trials[chosen])
-    headline = Headline(choice, yardstick, constant, suspects, find_codes(dataset), bool(leaks))
+    curves = {candidate: mean_curves(own, yardstick) for candidate, own in trials.items()}
+    leaks, curve = find_leaks(sample), curves[chosen]["error"].to_numpy()
+    codes = find_codes(dataset)
+    sure = [code for code in codes if not code.is_doubtful]
+    headline = Headline(choice, yardstick, constant, suspects, sure, bool(leaks))
     notes = (
         *leaks,
+        *code_sentences([code for code in codes if code.is_doubtful]),
         *cap_notes(dataset),
         *sentences.total_notes(choice, dataset.target_name),
         *(() if headline.coded_labels else sentences.curve_notes(curve, max_rounds)),
@@ -186,7 +190,7 @@ def verdict_study(
         best=chosen.loss if choice.is_clear else None,
         verdict=str(headline),
         notes=notes,
-        curves=_curves(trials),
+        curves=pd.concat(curves, names=[*Candidate._fields, "round"]).reset_index(),
         settings=settings,
         method=sentences.method_text(folds, split, sample, settings.engine, yardstick),
         gbviz_code=recipes.gbviz_code(*recipe),
@@ -203,14 +207,6 @@ def verdict_study(
             rows[scored],
         ),
     )
-
-
-def _curves(trials: Trials) -> pd.DataFrame:
-    means = {
-        candidate: pd.DataFrame({name: mean_curve(own, name) for name in ("mae", "error")})
-        for candidate, own in trials.items()
-    }
-    return pd.concat(means, names=[*Candidate._fields, "round"]).reset_index()
 
 
 def _sample_rows(dataset: Dataset, rng: np.random.Generator) -> Ints:

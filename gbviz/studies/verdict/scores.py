@@ -12,7 +12,7 @@ from gbviz.models.tasks import REGRESSION
 from gbviz.studies.folds import Fold
 from gbviz.studies.stopping import best_round
 from gbviz.studies.verdict.aims import Candidate, Yardstick
-from gbviz.studies.verdict.trials import Trial, Trials, mean_curve
+from gbviz.studies.verdict.trials import Trial, Trials, mean_curves
 
 BASELINE = REGRESSION.baseline
 CONFIDENCE = 0.95
@@ -90,7 +90,7 @@ def score_table(
         ratio = _log_ratios(errors[candidate], errors[Candidate(BASELINE)])
         by_fold = resampling.estimate(_log_ratios(_errors(own), _errors(baseline)), rivals)
         gain = 1 - np.exp(ratio + (by_fold.high - by_fold.value) * np.array([0, 1, -1]))
-        rounds = best_round(mean_curve(own), ROUND_SLACK)
+        rounds = best_round(mean_curves(own, yardstick)["error"].to_numpy(), ROUND_SLACK)
         deltas = [trial.deltas.take(rounds - 1, mode="clip") for trial in own]
         rows.append(
             {
@@ -114,20 +114,25 @@ def choose(scores: pd.DataFrame, yardstick: Yardstick) -> Choice:
     ranked = scores.sort_values("error", kind="stable")
     is_baseline = (ranked["loss"] == BASELINE) & ~ranked["without_suspects"]
     baseline, rivals = ranked[is_baseline].iloc[0], ranked[~is_baseline]
-    if yardstick.aim == "mean":
+    if yardstick.aim == "mean" and yardstick.counted.all():
         # Leaving real rows out loses their part of the total, even where chance would hide that.
-        rivals = rivals[~(rivals["without_suspects"] & yardstick.counted.all())]
+        rivals = rivals[~rivals["without_suspects"]]
+    is_clear = (rivals["gain_low"] > 0) & (rivals["gain"] > SMALLEST_GAIN)
+    is_bet = is_clear | (rivals["gain"] > WORTH_A_BET)
+    if yardstick.aim == "mean":
         sound = rivals[rivals["keeps_total"]]
         if not baseline["keeps_total"]:
             if len(sound):
                 return Choice(sound.iloc[0], baseline, is_clear=True)
-            misses = ranked.loc[[baseline.name, *rivals.index], "total_bias"].abs().fillna(0)
-            return Choice(ranked.loc[misses.idxmin()], baseline, False, keeps_total=False)
-        rivals = sound
-    clear = rivals[(rivals["gain_low"] > 0) & (rivals["gain"] > SMALLEST_GAIN)]
-    ahead = clear if len(clear) else rivals[rivals["gain"] > WORTH_A_BET]
-    if len(ahead):
-        return Choice(ahead.iloc[0], baseline, is_clear=len(clear) > 0)
+            offered = pd.concat([ranked[is_baseline], rivals])
+            closest = offered.sort_values("total_bias", key=abs, kind="stable").iloc[0]
+            return Choice(closest, baseline, is_clear=False, keeps_total=False)
+        # A rival must gain more in error than it loses of the total.
+        lost = (rivals["total_bias"].abs() - abs(baseline["total_bias"])).fillna(0).clip(lower=0)
+        is_bet = rivals["keeps_total"] & (rivals["gain"] > lost)
+    for ahead, are_clear in ((rivals[is_bet & is_clear], True), (rivals[is_bet], False)):
+        if len(ahead):
+            return Choice(ahead.iloc[0], baseline, are_clear)
     worse = (rivals["gain_high"] < 0) & (rivals["gain"] < -SMALLEST_GAIN)
     return Choice(baseline, baseline, is_clear=bool(worse.all()))
 

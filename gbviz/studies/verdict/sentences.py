@@ -35,11 +35,11 @@ def evidence_text(
     scores: pd.DataFrame, choice: Choice, peers: Sequence[Candidate], settings: Settings
 ) -> str:
     """The chosen model against squared error, or else the best rival against it."""
-    rivals = scores.drop(index=choice.baseline.name)
+    rivals = scores[scores.index != choice.baseline.name].sort_values("error")
     if rivals.empty:
         return "Of the losses that predict the mean, only squared error suits this target."
     is_rival = choice.row.name in rivals.index
-    row = choice.row if is_rival else rivals.loc[rivals["error"].idxmin()]
+    row = choice.row if is_rival else rivals.iloc[0]
     gain, low, high = (-row[name] for name in ("gain", "gain_high", "gain_low"))
     text = (
         f"The error of {'' if is_rival else 'the best rival, '}{candidate_name(candidate_of(row))}"
@@ -98,7 +98,7 @@ def total_notes(choice: Choice, target: str) -> list[str]:
     return [
         f"{candidate_label(choice.candidate)} {'over' if bias > 0 else 'under'}-predicts the total "
         f"of {target!r} by {abs(bias):.1%}, since it predicts the typical value. If you add "
-        "predictions up, say so (--aim mean, aim=) to get a loss that keeps the total."
+        "predictions up, choose Added up (--aim mean, aim=) for a loss that keeps the total."
     ]
 
 

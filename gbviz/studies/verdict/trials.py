@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import median_high
 
 import numpy as np
+import pandas as pd
 
 from gbviz.arrays import Floats
 from gbviz.models.examples import Examples
@@ -26,7 +27,7 @@ class Trial:
     predicted: Floats  # for the fold's test rows, each at its turn's round
     residuals: Floats
     error: float  # by the yardstick
-    curves: dict[str, Floats]  # the test rows' `mae` and `error` at round 0, 1, 2…
+    curves: Floats  # the test rows' MAE, and their error, at round 0, 1, 2…
     deltas: Floats  # the δ that made round 1, 2…; NaN if the loss has none
     warnings: tuple[str, ...]
 
@@ -58,12 +59,12 @@ def run_trials(
     return trials
 
 
-def mean_curve(trials: Sequence[Trial], measure: str = "error") -> Floats:
+def mean_curves(trials: Sequence[Trial], yardstick: Yardstick) -> pd.DataFrame:
     """By round, as far as half of the fits went. One that levelled off sooner stays put."""
-    length = median_high(len(trial.curves[measure]) for trial in trials)
-    curves = [trial.curves[measure].take(np.arange(length), mode="clip") for trial in trials]
+    rounds = np.arange(median_high(trial.curves.shape[1] for trial in trials))
+    mae, error = np.stack([trial.curves.take(rounds, 1, mode="clip") for trial in trials], -1)
     sizes = [len(trial.residuals) for trial in trials]
-    return np.asarray(np.average(curves, axis=0, weights=sizes))
+    return pd.DataFrame({"mae": np.average(mae, 1, sizes), "error": yardstick.pooled(error, sizes)})
 
 
 def _trial(
@@ -82,16 +83,14 @@ def _trial(
 
     observed, predicted = examples.y[fold.test], np.concatenate(scored)
     task, by_round = yardstick.task, stages[:, held_out.searchsorted(fold.test)]
+    maes = task.error(observed, by_round).mean(axis=1)
     return Trial(
         needed=max(needs),
         stopped_at=tuple(stopped_at),
         predicted=predicted,
         residuals=task.residual(observed, predicted),
         error=float(yardstick.error(fold.test, predicted)),
-        curves={
-            "mae": task.error(observed, by_round).mean(axis=1),
-            "error": yardstick.error(fold.test, by_round),
-        },
+        curves=np.array([maes, yardstick.error(fold.test, by_round)]),
         deltas=np.array([model.delta(index) for index in range(model.rounds)], dtype=float),
         warnings=model.warnings,
     )

@@ -88,3 +88,17 @@ def test_a_code_is_the_first_thing_said():
     wrong, action, _ = compare_losses(X, pd.Series(y, name="CO"), **QUICK).verdict.splitlines()
     assert wrong.startswith('"CO" is −200 in 40 of 300 rows.')
     assert action.startswith("First treat −200 as missing")
+
+
+def test_a_zero_that_stands_apart_in_a_feature_is_only_a_note():
+    X, y = skewed(np.random.default_rng(0), 200)
+    X[:, 3] = np.where(np.arange(200) < 30, 0, 20 + X[:, 3])
+    verdict = compare_losses(X, y, max_rounds=3)
+    assert "missing" not in verdict.verdict
+    assert any(note.startswith("0 stands apart in 30 cells") for note in verdict.notes)
+
+
+def test_the_stopping_curve_and_the_scores_give_the_same_error():
+    verdict = compare_losses(*claims(np.random.default_rng(0), 600), aim="mean", max_rounds=1)
+    curves = verdict.curves.query("round == 1")
+    assert sorted(curves["error"]) == pytest.approx(sorted(verdict.scores["error"]))
