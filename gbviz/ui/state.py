@@ -58,6 +58,10 @@ def choose(**values: Any) -> None:
     # Again, since the defaults may have gone with a lesson.
     settle(**dict.fromkeys(outdated - set(values)) | values)
     st.session_state.notices = []
+    # At once, for the browser may send their widgets' old values again before they are redrawn.
+    editions = st.session_state.editions
+    for name in editions.keys() & {*outdated, *values}:
+        editions[name] = editions[name][0] + 1, editions[name][1]
 
 
 def settle(**values: Any) -> None:

@@ -104,7 +104,7 @@ def _listing(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", ticked
         f"The rows with the highest scores{each}. Tick rows to preview the fit without them, "
         f"and to leave them out of the download.{unlisted * bool(more)}"
     )
-    tie, fixed = controls.bound("ticks", seen(ticked), accept), list(listing.columns[1:])
+    tie, fixed = controls.bound("out", seen(ticked), accept), list(listing.columns[1:])
     st.data_editor(listing, hide_index=True, disabled=fixed, column_config=FORMATS, **tie)
 
 

@@ -34,28 +34,28 @@ def show(scene: Scene) -> None:
 
 
 def uploader(scene: Scene) -> None:
-    def latest() -> upload.Upload | None:
-        return refusal[0] if (refusal := upload.refused()) else upload.current()
+    """The box holds the file in use, or nothing."""
 
-    def accept(file: Any) -> object:
-        if file:
-            upload.receive(upload.Upload(file.name, file.getvalue()))
-        elif upload.refused():
-            upload.dismiss()
+    def accept(files: list[Any]) -> object:
+        if files:
+            upload.receive(upload.Upload(files[-1].name, files[-1].getvalue()))
         elif not is_awaited:
             upload.remove()
-        return id(latest()), is_awaited
+        is_true = len(files) <= 1 and not upload.refused()
+        return is_true and (id(upload.current()), is_awaited)
 
     # This box gives way to the page's own. A box that moves drops its file, as if by its X.
     if is_awaited := upload.is_awaited(scene):
         st.info("A link never holds the table itself. Upload the file to restore this view.")
     in_box = st.file_uploader(
         "Your table: CSV, text, Excel, ODS or Parquet",
+        # A box for one file drops it before it sends the next, which may then be refused.
+        accept_multiple_files=True,
         max_upload_size=host_limits().upload.max_bytes // MEGABYTE,
         help="It becomes the data of every page, and is kept for this visit only.",
-        **controls.bound("file", (id(latest()), is_awaited), accept),
+        **controls.bound("file", (id(upload.current()), is_awaited), accept),
     )
-    if not in_box and (file := upload.current()):  # the box forgets it on leaving the page
+    if not in_box and (file := upload.current()):
         label, icon = f"Remove {text(file.name)}", ":material/close:"
         st.button(label, on_click=upload.remove, type="tertiary", icon=icon)
 
@@ -122,7 +122,7 @@ def _features(scene: Scene, names: list[str], left_out: dict[str, str] | None) -
         state.choose(use=tuple(sorted(use)), drop=tuple(sorted(drop)))
 
     help = "Row ids, constant columns and free text start out left out."
-    controls.several("features", "Features", {at: names[at] for at in options}, help, used, choose)
+    controls.several("use", "Features", {at: names[at] for at in options}, help, used, choose)
 
 
 def target(scene: Scene) -> None:

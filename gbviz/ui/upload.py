@@ -85,7 +85,7 @@ def receive(file: Upload, reading: dict[str, Any] | None = None) -> None:
 
 
 def remove() -> None:
-    st.session_state.upload = None
+    st.session_state.update(upload=None, refused=None)
     cache.forget_upload()
     if state.scene().data == UPLOAD:
         state.choose(data=None)

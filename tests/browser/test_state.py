@@ -208,10 +208,15 @@ def test_a_zoom_and_a_hidden_curve_belong_to_one_chart(page, server):
     assert everything(page)[2][0][1][0] == pytest.approx([-0.6, 3.6])
 
 
-def test_a_second_table_has_nothing_of_the_first(page, server, files):
+def test_a_second_table_has_nothing_of_the_first(page, server, files, tmp_path):
     visit(page, server, f"data?{QUICK}")
     upload(page, files[0])
     choose(page, "target", "x2")
+    (tmp_path / "one.csv").write_text("y\n1\n2\n")
+    page.locator("input[type=file]").set_input_files(tmp_path / "one.csv")
+    expect(page.get_by_test_id("stAlertContentError")).to_contain_text("A.csv is still in use")
+    settle(page)
+    assert link_of(page)["target"] == "1"
     upload(page, files[1])
     choose(page, "split", "Later from earlier")
     shown = " ".join(everything(page)[0])
@@ -222,7 +227,7 @@ def test_a_second_table_has_nothing_of_the_first(page, server, files):
 
     page.get_by_test_id("stFileChipDeleteBtn").get_by_role("button").click()
     settle(page)
-    assert titles(page)[0].startswith("Five steps")
+    assert not titles(page)
     assert not {"data", "file", "split"} & set(link_of(page))
 
 
@@ -234,8 +239,8 @@ from gbviz.ui import upload
 from gbviz.ui.shell import main
 
 main()
-if file := upload.current():
-    weakref.finalize(file, Path(__file__).with_name("dropped").touch)
+if upload.current():
+    weakref.finalize(upload.current(), Path(__file__).with_name("dropped").touch)
 """
 
 

@@ -64,16 +64,16 @@ def test_a_link_waits_for_its_file_and_then_applies_its_settings():
     assert (
         widget(app.selectbox, "target").format_func(widget(app.selectbox, "target").value) == "x2"
     )
-    assert widget(app.multiselect, "features").value == [2, 3, 4]
+    assert widget(app.multiselect, "use").value == [2, 3, 4]
 
 
 def test_a_feature_can_be_left_out_and_brought_back():
     app = upload(open_app("data", **QUICK), "mine.csv", table())
-    widget(app.multiselect, "features").set_value([0, 1]).run()
+    widget(app.multiselect, "use").set_value([0, 1]).run()
     assert "2 features" in texts(app.caption)
-    widget(app.multiselect, "features").set_value([]).run()
+    widget(app.multiselect, "use").set_value([]).run()
     assert "No column is left" in texts(app.error)
-    widget(app.multiselect, "features").set_value([3]).run()
+    widget(app.multiselect, "use").set_value([3]).run()
     assert "1 feature." in texts(app.caption)
 
 
@@ -150,7 +150,7 @@ def test_the_groups_stay_when_a_feature_goes():
     widget(app.selectbox, "split").set_value("group").run()
     widget(app.selectbox, "on").set_value(2).run()
     for features in ([1, 2, 3, 4], [1, 3]):
-        widget(app.multiselect, "features").set_value(features).run()
+        widget(app.multiselect, "use").set_value(features).run()
         assert shown(app, "on") == "shop"
         assert "each 'shop' kept whole" in charts(app)[0]["caption"]
 
