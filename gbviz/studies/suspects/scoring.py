@@ -52,7 +52,7 @@ def _reach(misses: Floats) -> float:
     reach, misses = THRESHOLD, np.sort(misses)
     while True:
         half, within, double = misses.searchsorted([reach / 2, reach, 2 * reach])
-        rises = (double - within) - (within - half) > 3 * np.sqrt(double - half)  # beyond chance
+        rises = (double - within) - (within - half) > 2 * np.sqrt(double - half)  # beyond chance
         shoulder = misses[int(SHOULDER * within)] if within else 0
         if rises or THRESHOLD * (shoulder / GAUSSIAN_SHOULDER) ** GROWTH <= reach:
             return reach
