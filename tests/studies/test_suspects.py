@@ -68,8 +68,9 @@ def test_a_far_group_is_suspect_only_at_its_edge():
     assert not suspect[np.abs(x - 0.7) > 0.02].any()
 
 
-def test_one_stray_among_equal_targets_is_the_only_suspect():
-    suspects = find_suspects(np.arange(20)[:, None], np.r_[np.full(19, 3), 30])
+@pytest.mark.parametrize("usual", [3, 0])
+def test_one_stray_among_equal_targets_is_the_only_suspect(usual):
+    suspects = find_suspects(np.arange(20)[:, None], np.r_[np.full(19, usual), 30])
     assert suspects["suspect"].tolist() == [False] * 19 + [True]
 
 

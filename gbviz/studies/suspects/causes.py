@@ -18,6 +18,7 @@ LEAST_SHARE = 0.1  # of all suspects
 FLUKE = 0.001  # how often chance alone may pass for a cause
 LEAST_LIFT = 5  # a place's rate of suspects over the rest's; in a large table less is no chance
 MOST_ENDS = 200  # tried for a range
+TIGHTER = 0.9  # the spread of a factor's ratios, at most, as a share of that of its values
 MOST = 0.8  # of a place's suspects must be wrong in one way for that to be said of them
 
 
@@ -66,17 +67,17 @@ def _way(y: Floats, ratio: Floats, among: Mask, spread: float) -> Cause:
             middle = float(np.median(ordered[first : ends[first]]))
             near = np.abs(logs - middle) <= THRESHOLD * spread
             # Values that are off by a factor still follow their expected ones. Shifted ones don't.
-            if logs[near].std() <= np.log(np.abs(y[rows[near]])).std():
+            if logs[near].std() <= TIGHTER * np.log(np.abs(y[rows[near]])).std():
                 ways.append(_factor(np.isin(np.arange(len(y)), rows[near]), sign, middle, spread))
     return max(ways, key=lambda way: way.rows.sum())
 
 
 def _factor(rows: Mask, sign: int, log: float, spread: float) -> Cause:
-    """In the roundest number that the rows allow."""
-    slack, size = 3 * spread / math.sqrt(rows.sum()), math.exp(abs(log))
+    """In the roundest number that the rows allow, whose expected values are a little off too."""
+    slack, size = spread * (1 / 2 + 2 / math.sqrt(rows.sum())), math.exp(abs(log))
     digits = (float(f"{size:.{count}g}") for count in (2, 3, 4))
     guesses = (10.0 ** round(math.log10(size)), *digits)
-    size = next((g for g in guesses if abs(math.log(g / size)) <= slack), size)
+    size = next((g for g in guesses if abs(math.log(g / size)) <= max(slack, abs(log) / 100)), size)
     number = f"{'−' * (sign < 0)}{size:,.10g}"
     if log < 0 and size != 1:
         return Cause(rows, f"÷{number}", f"are about their expected value ÷ {number}", sign / size)

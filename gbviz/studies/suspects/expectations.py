@@ -52,12 +52,12 @@ def expectations(
 ) -> Study[tuple[Expectation, Floats]]:
     """Learns from the `trusted` rows what to expect of the `judged` ones, and which features count.
 
-    With `logs`, a target that is never negative is fitted as its logarithm.
+    With `logs`, a target that is never negative, and mostly not 0, is fitted as its logarithm.
     """
     y, step, sound = examples.y, step_of(examples.y[trusted]), trusted & judged
     least = float(y[trusted & (y != 0)].min()) if (y[trusted] != 0).any() else 0.0
     least = max(least, 0.0)
-    if logs := logs and least > 0:
+    if logs := logs and least > 0 and bool(np.median(y[trusted])):
         examples = examples.labelled(np.log(np.maximum(y, least / 2)))
     rounds, importances = yield from part(_trial(examples, settings, folds, trusted), 0, 0.2)
     study = _out_of_fold(examples, replace(settings, n_estimators=rounds), folds, trusted)

@@ -29,8 +29,8 @@ def explain(dataset: Dataset, suspects: pd.DataFrame, row: int) -> Explanation:
     # The expected value stands for all the other features.
     distance = distances(features, row, list(weights.values()))
     distance += distances(suspects[["expected"]], row, [1 / 2])
-    others = np.setdiff1d(np.flatnonzero(~suspects["suspect"]), row)
-    rows = np.r_[row, others[np.argsort(distance[others], kind="stable")[:SIMILAR_ROWS]]]
+    order = np.lexsort((distance, suspects["suspect"]))
+    rows = np.r_[row, order[order != row][:SIMILAR_ROWS]]
 
     targets, names = dataset.target[rows], [place(dataset, each) for each in rows]
     table = features.iloc[rows].set_axis(names)
@@ -50,4 +50,4 @@ def place(dataset: Dataset, row: int) -> str:
 
 
 def _exact(value: float) -> str:
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:,.6g}"
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value + 0.0:,.6g}"

@@ -23,6 +23,7 @@ from gbviz.studies.suspects.scoring import THRESHOLD as THRESHOLD
 from gbviz.studies.suspects.scoring import with_zeros
 
 ORDINARY_ZEROS = 0.1  # zeros are no mistake if rows like those that hold them are 0 so often
+SCREEN_RATE = 0.2  # the least learning rate of the first pass, which need only be rough
 MAIN_FEATURES = 5
 
 
@@ -125,10 +126,12 @@ def _scored(dataset: Dataset, known: Mask, settings: Settings) -> Study[pd.DataF
     # Tukey's loss shrugs off even many gross errors, but also real rows that it has yet to learn.
     # So it only screens the rows, and Huber's loss, which heeds all that remain, has the last word.
     # Logarithms would draw gross errors in among the good rows, so the screen does without.
+    screen = replace(
+        settings, loss=Tukey.name, learning_rate=max(settings.learning_rate, SCREEN_RATE)
+    )
     trusted = known
-    for loss, start, stop in ((Tukey.name, 0.05, 0.5), (Huber.name, 0.5, 1)):
-        logs = loss == Huber.name
-        study = expectations(examples, replace(settings, loss=loss), folds, trusted, judged, logs)
+    for fit, start, stop in ((screen, 0.05, 0.4), (replace(settings, loss=Huber.name), 0.4, 1)):
+        study = expectations(examples, fit, folds, trusted, judged, logs=fit is not screen)
         expectation, importances = yield from part(study, start, stop)
         score = expectation.scores(y, judged)
         trusted = judged & (score <= max(THRESHOLD, np.median(score[judged])))  # at least half
