@@ -21,7 +21,7 @@ def suspects_chart(
     suspects: pd.DataFrame, target_name: str = "target", data_name: str = ""
 ) -> Chart:
     # A code is no amount, and would squeeze all the other rows into a line.
-    coded = (suspects.reindex(columns=["hint"])["hint"] == CODE) & ~suspects["suspect"].all()
+    coded = (suspects.reindex(columns=["hint"])["hint"] == CODE) & (not suspects["suspect"].all())
     flagged = suspects[suspects["suspect"] & ~coded].nlargest(MOST_SUSPECTS, "score")
     others = suspects[~suspects["suspect"]]
     others = others.sample(min(len(others), MOST_POINTS), random_state=0)

@@ -70,7 +70,7 @@ def _why(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", key: Hasha
     row = int(rows[0]) if scene.why is None or scene.why >= len(data) else scene.why
     options = {int(at): f"{place(data, at)}: {data.target[at]:.10g}" for at in (*rows, row)}
     help = "Shows the row among the rows that are most like it."
-    controls.pick("why", "Why does a row look wrong?", options, help, value=row, width=320)
+    controls.pick("why", "Why does a row stand out?", options, help, value=row, width=320)
     why = cache.remember(("likeness", key, row), lambda: explain(data, suspects, row))
     charts.show("likeness", (key, row), lambda: likeness_chart(why))
     with st.expander("These rows and their main features"):

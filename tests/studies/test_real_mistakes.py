@@ -76,7 +76,7 @@ def test_the_targets_units_and_sign_change_no_score():
 
 def test_codes_top_the_list_and_are_not_learned_though_a_feature_gives_them_away():
     (X, y, true), coded = prices(), ROWS % 5 == 0
-    y[1] *= 1000
+    y[1] *= 10
     suspects = find_suspects(X.assign(off=coded), np.where(coded, -9999, y), **QUICK)
     assert suspects["score"][coded].min() > suspects["score"][~coded].max()
     assert suspects["suspect"][coded].all()

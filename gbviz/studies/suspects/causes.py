@@ -106,7 +106,7 @@ def _place(dataset: Dataset, suspect: Mask, evidence: Ints) -> Cause | None:
 def _columns(dataset: Dataset) -> Iterator[tuple[Column | None, Floats]]:
     for name, cells in dataset.features.items():
         yield (column := Column.fit(str(name), cells)), column.encode(cells)
-    yield None, 1.0 * (np.arange(len(dataset)) if dataset.lines is None else dataset.lines)
+    yield None, np.array(range(len(dataset)) if dataset.lines is None else dataset.lines, float)
 
 
 def _scan(values: Floats, suspect: Mask, is_range: bool) -> tuple[float, float, float]:

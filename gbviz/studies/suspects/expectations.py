@@ -37,10 +37,10 @@ class Folds:
         return cls(order, strata[order].argsort(kind="stable").argsort() % FOLDS, most_rows)
 
     def test(self, fold: int) -> Ints:
-        return self.order[self.fold == fold]
+        return self.order.compress(self.fold == fold)
 
     def train(self, fold: int, trusted: Mask) -> Ints:
-        return self.order[(self.fold != fold) & trusted[self.order]][: self.most_rows]
+        return self.order.compress((self.fold != fold) & trusted[self.order])[: self.most_rows]
 
 
 def zero_chances(examples: Examples, folds: Folds, known: Mask) -> Study[Floats]:

@@ -33,7 +33,7 @@ def explain(dataset: Dataset, suspects: pd.DataFrame, row: int) -> Explanation:
     rows = np.r_[row, order[order != row][:SIMILAR_ROWS]]
 
     targets, names = dataset.target[rows], [place(dataset, each) for each in rows]
-    table = features.iloc[rows].set_axis(names)
+    table = features.take(rows).set_axis(names)
     table.insert(0, dataset.target_name, targets, allow_duplicates=True)
     low, high = (_exact(end) for end in (targets[1:].min(), targets[1:].max()))
     typical = wording.number(float(np.median(targets[1:])))

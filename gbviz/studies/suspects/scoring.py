@@ -67,7 +67,7 @@ def with_zeros(scores: Floats, y: Floats, expectation: Expectation, chance: Floa
     own_chance = np.where(y == 0, chance, 1 - chance).clip(RARE**2, 1)
     odds = THRESHOLD * np.sqrt(RARE / own_chance)
     from_zero = np.minimum(odds, np.abs(y) / expectation.deviation)
-    return np.where(y == 0, np.minimum(odds, scores), np.maximum(from_zero, scores))
+    return np.asarray(np.where(y == 0, np.minimum(odds, scores), np.maximum(from_zero, scores)))
 
 
 def step_of(y: Floats) -> float:
@@ -81,4 +81,4 @@ def resolution(y: Floats, step: float) -> float:
     """The least error worth the name, which matters where many residuals are next to nothing."""
     spread = weights.untied_spread(y - np.median(y), weights.UNWEIGHTED)
     # A rating or a count is often off by one step, and that must not look suspect.
-    return max(LEAST_SPREAD_SHARE * (spread or np.abs(y).max()), LEAST_STEP_SHARE * step)
+    return max(LEAST_SPREAD_SHARE * (spread or float(np.abs(y).max())), LEAST_STEP_SHARE * step)
