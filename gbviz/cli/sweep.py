@@ -57,7 +57,9 @@ def _delta(text: str) -> str | float:
     help="Repeatable.",
 )
 @click.option(
-    "--kind", default="shift", help="Or shift_up, multiply, decimal, heavy_tail, cluster."
+    "--kind",
+    default="shift",
+    help="Or shift_up, multiply, decimal, heavy_tail, cluster, zero, units, swap, code.",
 )
 @click.option("--size", default=5.0, help="A factor, or standard deviations.")
 @click.option("--repeats", default=3, help="Draws of the bad rows.")

@@ -129,7 +129,7 @@ def _is_far(ends: Floats, rest: Floats, share: float) -> bool:
         return bool(gap > rest[1] - rest[0] or (is_varied and len(ends) == 1))
     if is_varied and 0 in ends:
         if share > HONEST_ZEROS:
-            return bool(gap > 5 * width)
+            return bool(share < 1 / 2 and gap > 5 * width)  # or it is all or nothing, like a fee
         # The near side's spread, since a long tail on the far side brings nothing closer.
         return bool(len(ends) == 1 and gap > abs(rest[len(rest) // 2] - rest[len(rest) // 10]))
     return bool(is_varied and gap > 2 * width)  # a long tail can leave a gap of one width

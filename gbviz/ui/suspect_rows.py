@@ -15,13 +15,12 @@ from gbviz.models.settings import Settings
 from gbviz.scenes.scene import MOST_TICKS, UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.inputs import tree_settings
-from gbviz.studies.suspects.flags import flags_of, refit_without
+from gbviz.studies.suspects.flags import flags_of, refit_without, without_repeats
 from gbviz.studies.suspects.likeness import explain, place
 from gbviz.ui import cache, charts, controls, state, upload, work
 
 MOST_LISTED = 200
 LEAST_LISTED = 10
-LISTED_OF_A_CAUSE = 3
 TICK = "Leave out"
 ADDED = "Our columns give each row's expected value, score, flag, hint, cause and tick."
 FORMATS = {
@@ -56,9 +55,7 @@ def _ticked(scene: Scene, suspects: pd.DataFrame) -> Mask:
 
 def _listed(scene: Scene, suspects: pd.DataFrame) -> "pd.Index[int]":
     """The rows with the highest scores, but only a few of each cause."""
-    shared = suspects[suspects["cause"] != ""].sort_values("score", ascending=False, kind="stable")
-    repeats = shared.index[shared.groupby("cause").cumcount() >= LISTED_OF_A_CAUSE]
-    rest = suspects.drop(index=repeats)
+    rest = without_repeats(suspects)
     count = min(max(int(rest["suspect"].sum()), LEAST_LISTED), MOST_LISTED)
     worst = rest.nlargest(count, "score").index
     # A tick that was changed under other settings stays in the list, so that it can be undone.

@@ -65,6 +65,7 @@ def upload(page, path):
 def unfold(page, label):
     if page.locator(f"details:not([open]) > summary:has-text('{label}')").count():
         page.get_by_text(label).click()
+        settle(page)  # a click on what is still sliding open may miss
 
 
 def pixel(page, x, y, axis=""):

@@ -38,7 +38,7 @@ def table(target, **features):
         (RATINGS, [-1], 20),
         (SKEWED, [-999], 20),
         (SKEWED, [-9, -8], 20),
-        (BELL / 10 + 1000, [0], 450),
+        (BELL / 10 + 1000, [0], 200),
         (RATINGS, [98, 99], 20),
         (BELL, [0], 20),
         (BELL, [-999, -998], 20),

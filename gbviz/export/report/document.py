@@ -16,6 +16,7 @@ from gbviz.figures.sweep_charts import sweep_chart
 from gbviz.figures.verdict_charts import scores_chart, stopping_chart
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
+from gbviz.studies.suspects.hints import CODE
 from gbviz.studies.suspects.likeness import explain
 from gbviz.studies.suspects.search import THRESHOLD
 from gbviz.studies.sweep.plan import sweep_warnings
@@ -56,7 +57,7 @@ def report_study(subject: Subject, verdict: Verdict) -> Study[Report]:
 
 def _html(results: Results, script: str) -> str:
     subject, verdict, data = results.subject, results.verdict, results.subject.dataset
-    worst = int(verdict.suspects["score"].argmax())
+    worst = int(verdict.suspects["score"].where(verdict.suspects["hint"] != CODE).argmax())
     return render(
         "report.html",
         **vars(results),

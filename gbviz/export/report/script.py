@@ -8,6 +8,7 @@ from gbviz.export.rendering import render
 from gbviz.export.report.study import Results
 from gbviz.export.report.tables import LISTED_SUSPECTS, versions
 from gbviz.studies.inputs import tree_arguments
+from gbviz.studies.suspects.flags import OF_ONE_CAUSE
 
 
 def script_of(results: Results) -> str:
@@ -43,4 +44,5 @@ def script_of(results: Results) -> str:
         sweeping=sweeping,
         sampled=len(sweep.dataset) if results.is_sampled else None,
         listed=LISTED_SUSPECTS,
+        of_one_cause=OF_ONE_CAUSE,
     )

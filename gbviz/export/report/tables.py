@@ -13,6 +13,7 @@ from gbviz.export.report.subject import Subject
 from gbviz.models.parameters import ABOUT
 from gbviz.studies import wording
 from gbviz.studies.inputs import tree_arguments
+from gbviz.studies.suspects.flags import without_repeats
 from gbviz.studies.sweep.curves import sweep_curves
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.sentences import readable_scores
@@ -64,7 +65,11 @@ def sweep_means(table: pd.DataFrame) -> pd.DataFrame:
 
 def suspects(results: Results) -> pd.DataFrame:
     """The worst of the flagged rows, each with its first features."""
-    worst = results.verdict.suspects.query("suspect").nlargest(LISTED_SUSPECTS, "score")
+    worst = (
+        without_repeats(results.verdict.suspects)
+        .query("suspect")
+        .nlargest(LISTED_SUSPECTS, "score")
+    )
     place = ("Line", worst["line"]) if "line" in worst else ("Row", worst.index.to_series())
     features = results.subject.dataset.features.iloc[worst.index, :FEATURES_OF_A_SUSPECT]
     parts = [

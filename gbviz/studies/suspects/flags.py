@@ -14,6 +14,8 @@ from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
 from gbviz.models.settings import Settings
 
+OF_ONE_CAUSE = 3  # rows in a list
+
 
 @dataclass(frozen=True)
 class Refit:
@@ -44,6 +46,12 @@ def refit_without(dataset: Dataset, settings: Settings, rows: Sequence[int] | In
         for train in (dataset.is_train, remaining)
     )
     return Refit(before, after, int((is_listed & dataset.is_train).sum()), len(test.y))
+
+
+def without_repeats(suspects: pd.DataFrame) -> pd.DataFrame:
+    """For a list: of the rows that share a cause, only the worst few."""
+    shared = suspects[suspects["cause"] != ""].sort_values("score", ascending=False, kind="stable")
+    return suspects.drop(index=shared.index[shared.groupby("cause").cumcount() >= OF_ONE_CAUSE])
 
 
 def flags_of(rows: int, positions: Ints, suspects: pd.DataFrame) -> pd.DataFrame:

@@ -236,7 +236,8 @@ def outlier_sweep(
     counts : numbers of training labels to corrupt, up to 45% of them; by default none to 30%
     losses : names or formulas; by default squared error and pseudo-Huber
     engines : "xgboost" (the default), "gbviz" or both
-    kind : "shift" (the default), "shift_up", "multiply", "decimal", "heavy_tail" or "cluster"
+    kind : "shift" (the default), "shift_up", "multiply", "decimal", "heavy_tail", "cluster",
+        "zero", "units", "swap" or "code"
     size : the factor for "multiply", and otherwise a number of standard deviations; 5 by default
     repeats : how many times to draw the bad rows; 3 by default
     oracle : add the loss "oracle", which is squared error on the good rows alone
