@@ -15,7 +15,7 @@ from gbviz.models.settings import Settings
 from gbviz.scenes.scene import MOST_TICKS, UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.inputs import tree_settings
-from gbviz.studies.suspects.flags import flags_of, refit_without, without_repeats
+from gbviz.studies.suspects.flags import OF_ONE_CAUSE, flags_of, refit_without, without_repeats
 from gbviz.studies.suspects.likeness import explain, place
 from gbviz.ui import cache, charts, controls, state, upload, work
 
@@ -95,7 +95,7 @@ def _listing(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", ticked
         return seen(_ticked(state.scene(), suspects))
 
     more = int(suspects["suspect"].drop(index=rows).sum())
-    each = f", and at most {LISTED_OF_A_CAUSE} of one cause" * bool(suspects["cause"].any())
+    each = f", and at most {OF_ONE_CAUSE} of one cause" * bool(suspects["cause"].any())
     unlisted = f" Not listed, and counted as ticked: {wording.counted(more, 'more suspect')}."
     st.caption(
         f"The rows with the highest scores{each}. Tick rows to preview the fit without them, "

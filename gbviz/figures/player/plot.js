@@ -80,7 +80,9 @@ class Plot {
   layout(narrow) {
     const layout = narrowLayout(/** @type {Chart} */ (this.chart), narrow);
     // A refit can leave a zoom with nothing to show.
-    const zoom = Object.entries(this.zoom).filter(([name, ends]) => meet(ends, layout[name]?.range));
+    const zoom = Object.entries(this.zoom).filter(([name, ends]) =>
+      meet(ends, layout[name]?.range),
+    );
     for (const [name, range] of [...zoom, ...Object.entries(this.held)]) {
       if (layout[name]) Object.assign(layout[name], { range: [...range], autorange: false });
     }
