@@ -112,6 +112,8 @@ def _explained(name: str) -> str:
 def _beside(error: float, other: float, name: str) -> str:
     change = error / other - 1 if other else 0.0
     words = f"{abs(change):.0%} {'less' if change < 0 else 'more'} than"
+    if change > 1:
+        words = f"{number(change + 1)} times as much as"
     return f"{'about the same as' if abs(change) < 0.005 else words} with {name} ({number(other)})"
 
 
