@@ -21,7 +21,7 @@ Aim: TypeAlias = Literal["typical", "mean"]
 AIMS: tuple[Aim, ...] = get_args(Aim)
 OF_THE_MEAN = tuple(each.name for each in (SquaredError, Poisson, Tweedie, Gamma))
 # A real tail thins out just past the threshold of suspicion. Mistakes stand clear of it,
-# or are wrong in one way.
+# or have a slip that explains them.
 PLAINLY_WRONG = 2 * THRESHOLD
 
 
@@ -47,8 +47,8 @@ class Yardstick:
     @classmethod
     def of(cls, aim: Aim, task: Task, suspects: pd.DataFrame) -> "Yardstick":
         suspect = suspects["suspect"].to_numpy()
-        hint, cause = suspects["hint"], suspects["cause"]
-        is_plain = (suspects["score"] > PLAINLY_WRONG) | ((hint != "") & (cause != ""))
+        hint = suspects["hint"]
+        is_plain = (suspects["score"] > PLAINLY_WRONG) | (hint != "")
         are_real = not (is_plain.sum() > suspect.sum() / 2 or (hint == CODE).any())
         return cls(aim, task, suspects["observed"].to_numpy(), suspect, ~suspect | are_real)
 
