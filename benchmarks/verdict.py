@@ -162,7 +162,7 @@ def advice(seeds, engine):
 
     header = ["Table", "MAE ÷ squared error's", "with 3% ×10", "Total ÷ true"]
     header += ["squared error's", "Total with 3% ×10", "squared error's"]
-    rows = [row(name, X[:1500], y[:1500]) for name, X, y in listed_tables("amount_tables.txt")]
+    rows = [row(name, X[:1500], y[:1500]) for name, X, y in listed_tables("advice_tables.txt")]
     rows.append(("Median", *np.median([cells for _, *cells in rows], axis=0)))
     print_table(header, [(name, *(f"{cell:.3f}" for cell in cells)) for name, *cells in rows])
 
