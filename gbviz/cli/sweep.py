@@ -24,7 +24,7 @@ def _counts(text: str) -> list[int]:
         raise click.BadParameter(f"{text!r} is not whole numbers like 0,10,50.") from None
 
 
-def _delta(text: str) -> str | float:
+def _number_or_auto(text: str) -> str | float:
     try:
         return text if text == "auto" else float(text)
     except ValueError:
@@ -67,13 +67,15 @@ def _delta(text: str) -> str | float:
 @click.option(
     "--stock-huber", is_flag=True, help="Add XGBoost's built-in pseudo-Huber as it comes."
 )
-@options.setting("delta", type=_delta, metavar="NUMBER")
+@options.setting("delta", type=_number_or_auto, metavar="NUMBER")
 @options.setting("quantile")
 @options.setting("power")
 @options.setting("n_estimators", "--rounds")
 @options.setting("learning_rate")
 @options.setting("max_depth")
 @options.setting("min_samples_leaf")
+@options.setting("l2_regularization", type=_number_or_auto, metavar="NUMBER")
+@options.setting("min_split_gain")
 @click.option(
     "--seed", "random_state", type=options.FROM_0, default=0, help="For the split and bad rows."
 )

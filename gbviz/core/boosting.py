@@ -50,7 +50,8 @@ def boost(
             if loss.solves_leaves:
                 tree.values[:] = loss.leaf_values(tree.values, target[k], scores[k], sample, leaves)
 
-            # 4. Shrink it, and add it to the scores.
+            # 4. Shrink it by λ and by the learning rate, and add it to the scores.
+            tree.damp(grower.penalty)
             tree.add_to(scores[k], leaves, learning_rate)
             trees.append(tree)
         yield trees, loss

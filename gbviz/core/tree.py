@@ -3,6 +3,7 @@
 Give a node's rows the sums G of their pulls and H of their curvatures. Its best value is G / H,
 and the best split is the one with the largest gain, G²/H of the left + G²/H of the right − G²/H of
 the node. Where every curvature is 1, these are the mean and the fall in squared error.
+A penalty λ on large values is added to each H, and a split must gain more than γ.
 
 A histogram holds those sums for each bin of each feature, so one pass over it tries every split.
 """
@@ -57,6 +58,11 @@ class Tree:
             )
         return leaves
 
+    def damp(self, penalty: float) -> None:
+        """Turns G / H into G / (H + λ), and shrinks a value found otherwise by as much."""
+        if penalty:
+            self.values[:] *= self.nodes["curvature"] / (self.nodes["curvature"] + penalty)
+
     def add_to(self, scores: Floats, leaves: Ints, rate: float) -> None:
         add_leaf_values(self.nodes, leaves, rate, scores)
 
@@ -68,14 +74,17 @@ class TreeGrower:
     """Grows trees on one binned table, and reuses its memory from tree to tree."""
 
     def __init__(
-        self, binned: Binned, max_depth: int | None, min_leaf: float, workers: Workers = ALONE
-    ) -> None:
+        self, binned: Binned, max_depth: int | None, min_leaf: float, workers: Workers = ALONE,
+        penalty: float = 0.0, least_gain: float = 0.0,
+    ) -> None:  # fmt: skip
+        """`penalty` is λ, and `least_gain` is γ."""
+        self.penalty = float(penalty)
         self.columns, self.workers, self._binned = binned.columns, workers, binned
         rows, binning = binned.columns.shape[1], binned.binning
         depth = rows if max_depth is None else min(int(max_depth), rows)
         # None spares compiling the code for categories.
         categorical = binning.categorical if binning.categorical.any() else None
-        self._rules = binning.n_bins, categorical, depth, float(min_leaf)
+        self._rules = binning.n_bins, categorical, depth, float(min_leaf), float(least_gain)
         # Trees are copied out as bytes, because NumPy copies records one field at a time.
         self._node_bytes = bytearray((2 * min(rows, 2 ** min(depth, 32)) - 1) * NODE.itemsize)
         self._nodes = np.frombuffer(self._node_bytes, NODE)
@@ -86,16 +95,16 @@ class TreeGrower:
         pull: Floats,
         weight: Floats = UNWEIGHTED,
         curvature: Floats | None = None,
-        least_gain: float = 0.0,
+        trifle: float = 0.0,
     ) -> Tree:
         """Splits a level of nodes at a time. Without `curvature`, every row's is 1.
 
-        `least_gain` is a share of the first split's gain.
+        A split that gains no more than `trifle` times the first one is not made.
         """
         slots = 2 if curvature is None else 3
         if slots not in self._histograms:
             self._histograms[slots] = Histograms(self._nodes, self._binned, slots, self.workers)
-        histograms, rules = self._histograms[slots], (*self._rules, least_gain)
+        histograms, rules = self._histograms[slots], (*self._rules, trifle, self.penalty)
 
         first, stop, count = 0, 1, 1
         while first < stop:
@@ -113,6 +122,7 @@ class TreeGrower:
 def _split_level(
     nodes: Nodes, first: int, stop: int, count: int, store: Store, batch: int,
     n_bins: Ints, categorical: Mask | None, max_depth: int, min_leaf: float, least_gain: float,
+    trifle: float, penalty: float,
 ) -> tuple[int, int, int]:  # fmt: skip
     """Splits nodes `first…stop` where that pays, and appends their children after `count` nodes.
 
@@ -129,8 +139,8 @@ def _split_level(
         least = max(min_leaf - empty, empty)
         if node.weight < 2 * least or count == len(nodes):
             continue
-        to_beat = max(no_gain, least_gain * nodes[0].gain)
-        left = _choose_split(node, histogram, n_bins, categorical, least, empty, to_beat)
+        to_beat = max(no_gain, least_gain, trifle * nodes[0].gain)
+        left = _choose_split(node, histogram, n_bins, categorical, least, empty, to_beat, penalty)
         if left[WEIGHT] > 0:
             node.left, count = count, count + 2
             right = node.total - left[0], node.curvature - left[1], node.weight - left[2]
@@ -148,7 +158,7 @@ def _split_level(
 @subroutine
 def _choose_split(
     node: Any, histogram: Floats, n_bins: Ints, categorical: Mask | None,
-    least: float, empty: float, to_beat: float,
+    least: float, empty: float, to_beat: float, penalty: float,
 ) -> Sums:  # fmt: skip
     """Writes the best split of any feature to `node`, and returns its left side's sums."""
     best = NO_ROWS
@@ -157,8 +167,8 @@ def _choose_split(
         has_missing, half = bins[MISSING, WEIGHT] > empty, node.weight / 2
         if categorical is not None and categorical[feature]:
             # Categories are lined up by their values, and then cut like numbers.
-            order, ordered = splits.order_by_value(bins, empty)
-            gain, cut, left = _best_cut(node, ordered, NO_ROWS, least, to_beat)
+            order, ordered = splits.order_by_value(bins, empty, penalty)
+            gain, cut, left = _best_cut(node, ordered, NO_ROWS, least, to_beat, penalty)
             if cut:
                 best, node.gain, to_beat = left, gain, gain
                 node.feature, node.categorical = feature, True
@@ -167,7 +177,7 @@ def _choose_split(
         # Missing values are tried on both sides. With none to learn from, they follow the majority.
         for missing_left in range(1 + has_missing):
             start = _plus(NO_ROWS, bins, MISSING) if missing_left else NO_ROWS
-            gain, cut, left = _best_cut(node, bins[1:], start, least, to_beat)
+            gain, cut, left = _best_cut(node, bins[1:], start, least, to_beat, penalty)
             if cut:
                 best, node.gain, to_beat = left, gain, gain
                 node.feature, node.categorical = feature, False
@@ -178,23 +188,26 @@ def _choose_split(
 
 @subroutine
 def _best_cut(
-    node: Any, bins: Floats, left: Sums, least: float, to_beat: float
+    node: Any, bins: Floats, left: Sums, least: float, to_beat: float, penalty: float
 ) -> tuple[float, int, Sums]:
     """Moves one bin after another to the `left`. Returns the best gain, cut and left side.
 
     The gain is rearranged as (G_left − value × H_left)² × H / (H_left × H_right), which loses no
-    digits to cancellation, and needs a division only when it sets a record.
+    digits to cancellation, and needs a division only when it sets a record. Each side
+    brings its own λ to H, where the node had one in all, and that takes a toll on every split.
     """
     best = to_beat, 0, NO_ROWS
-    value, whole, most = node.value, node.curvature, node.weight - least
-    bar = to_beat * splits.CLEARLY_MORE / whole
+    whole, most = node.curvature + 2 * penalty, node.weight - least
+    value = node.total / whole
+    toll = node.total * value * penalty / (whole - penalty)
+    bar = (to_beat + toll) * splits.CLEARLY_MORE / whole
     for code in range(len(bins)):
         left = _plus(left, bins, code)
-        excess = left[PULL] - value * left[CURVATURE]
-        sizes = left[CURVATURE] * (whole - left[CURVATURE])
+        size = left[CURVATURE] + penalty
+        excess, sizes = left[PULL] - value * size, size * (whole - size)
         if excess * excess > bar * sizes and least <= left[WEIGHT] <= most and sizes > 0:
             gain = excess * excess * whole / sizes
-            best, bar = (gain, code + 1, left), gain * splits.CLEARLY_MORE / whole
+            best, bar = (gain - toll, code + 1, left), gain * splits.CLEARLY_MORE / whole
     return best
 
 

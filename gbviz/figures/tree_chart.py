@@ -162,6 +162,8 @@ def gains_chart(replay: Replay, at: int) -> Chart:
         merit = "lowers the squared error of the pseudo-residuals most"
         if replay.model.loss_after().newton:
             merit = "promises the largest fall in the loss"
+        if penalty := replay.model.settings.penalty:
+            merit += f", allowing for λ = {penalty:g}"
         finding = f"Of {tried}, “{tree.feature} {tree.condition}” {merit}."
     if replay.model.settings.subsample < 1:
         finding += " The tree saw only a random share of the rows, and these gains are for all."

@@ -92,4 +92,6 @@ def _tie_note(model: Model, rows: Rows) -> str:
 
 def _advice(model: Model, rows: Rows) -> str:
     larger_delta = "a larger δ, " if model.loss_after().uses_delta else ""
-    return f"{_tie_note(model, rows)}Try {larger_delta}more rounds, or squared error."
+    is_held = model.settings.min_split_gain or model.settings.penalty > 1
+    looser = "a smaller λ or γ, " if is_held else ""
+    return f"{_tie_note(model, rows)}Try {looser}{larger_delta}more rounds, or squared error."

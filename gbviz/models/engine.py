@@ -32,7 +32,7 @@ class Engine(ABC):
     watched: Rows | None = None  # the validation rows of early stopping
 
     estimator = ""  # the class that offers it
-    penalty = 0.0  # λ, which it adds to every sum of curvatures
+    counts_rows = True  # towards a leaf's least size, rather than their curvatures
 
     @abstractmethod
     def add_round(self) -> Loss:

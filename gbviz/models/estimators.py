@@ -124,8 +124,7 @@ class XGBoostRegressor(_Regressor):
     """Real XGBoost, with the parameters, losses and attributes of `BoostingRegressor`.
 
     `min_samples_leaf` becomes `min_child_weight`, to which a row far from the fit, or a count
-    predicted below the mean, adds less than 1. XGBoost's other parameters keep their defaults,
-    such as λ = 1.
+    predicted below the mean, adds less than 1. XGBoost's other parameters keep their defaults.
     """
 
     _engine = "xgboost"

@@ -21,7 +21,8 @@ class OwnEngine(Engine):
     def __post_init__(self) -> None:
         settings, rows = self.settings, self.rows
         self._rate, workers = settings.learning_rate, Workers(settings.threads)
-        grower = TreeGrower(rows.binned, settings.max_depth, settings.min_samples_leaf, workers)
+        size = settings.max_depth, settings.min_samples_leaf
+        grower = TreeGrower(rows.binned, *size, workers, settings.penalty, settings.min_split_gain)
         given = grower, rows.target, rows.weight, rows.start, self.loss
         self._boosting = boost(*given, self._rate, settings.subsample, self.rng)
         self._rounds: list[list[Tree]] = []

@@ -48,12 +48,17 @@ def _is_above_0(value: object, most: float = sys.float_info.max) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) <= most
 
 
+def _is_penalty(value: object) -> bool:
+    return _is_above_0(value, 1e30) or (isinstance(value, Real) and value == 0)  # XGBoost's float32
+
+
 def _one_of(options: Collection[str]) -> Rule:
     return Rule(f"one of {', '.join(options)}", lambda v: v in tuple(options))
 
 
 _FRACTION = Rule("between 0 and 1", lambda v: _is_above_0(v) and v < 1)
 _DELTA = Rule('"auto" or a number above 0', lambda v: _is_above_0(v) or str(v) == "auto")
+_LAMBDA = Rule('"auto" or a number from 0 to 1e30', lambda v: _is_penalty(v) or str(v) == "auto")
 _RATE = Rule("above 0 and at most 2 (beyond that, boosting diverges)", lambda v: _is_above_0(v, 2))
 _JOBS = Rule(
     "a number of threads, or -1 for all", lambda v: v is None or (is_whole(v, -math.inf) and v), int
@@ -96,6 +101,17 @@ class Parameters:
         5, _whole(1), "Fewest rows in a leaf",
         "Small leaves follow single rows, outliers included.",
         "leaf", lambda v: f"at least {counted(v, 'row')} a leaf",
+    )
+    l2_regularization: Delta = _setting(
+        "auto", _LAMBDA, "Leaf penalty λ",
+        "Holds small leaves back: a leaf's value is multiplied by H / (H + λ), where H is its sum "
+        "of curvatures. For squared error that is its rows. Auto is 0, or 1 on XGBoost.",
+        "λ", lambda v: "" if v == "auto" else f"λ = {v:g}",
+    )
+    min_split_gain: float = _setting(
+        0.0, Rule("a number from 0 to 1e30", _is_penalty), "Least gain γ",
+        "A split must gain more than this, measured on a target that is scaled to a size of 1.",
+        "γ", lambda v: f"γ = {v:g}" * (v > 0),
     )
     max_bins: int | None = _setting(
         255, _whole(2, "for exact splits"), "Splits",

@@ -21,7 +21,7 @@ from gbviz.models.xgboost_trees import read_trees
 
 @dataclass(eq=False)
 class XGBoostEngine(Engine):
-    estimator, penalty = "XGBoostRegressor", 1.0
+    estimator, counts_rows = "XGBoostRegressor", False
 
     def __post_init__(self) -> None:
         settings, rows = self.settings, self.rows
@@ -34,7 +34,8 @@ class XGBoostEngine(Engine):
             "max_cat_threshold": MAX_CATEGORIES + 1,
             **tree_parameters(settings),
             "subsample": settings.subsample,
-            "reg_lambda": self.penalty,
+            "reg_lambda": round(settings.penalty, 30),  # it refuses what float32 cannot hold
+            "gamma": round(settings.min_split_gain, 30),
             "base_score": 0.0,
             "seed": int(self.rng.integers(2**31)),
             "nthread": settings.threads,
@@ -76,7 +77,7 @@ class XGBoostEngine(Engine):
 
     def trees(self, rounds: int) -> Ensemble:
         binning, rate = self.rows.binned.binning, self.settings.learning_rate
-        return read_trees(self.booster, rounds * self._width, binning, rate, self.penalty)
+        return read_trees(self.booster, rounds * self._width, binning, rate, self.settings.penalty)
 
     @staticmethod
     def curvatures(loss: Loss, target: Floats, score: Floats) -> Floats:

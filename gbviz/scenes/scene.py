@@ -45,6 +45,9 @@ _ROWS = (20, 30, 50, 100, 150, 200, 300, 600, 700, 1000, 2000, 5000, 10_000, 30_
 _ROUNDS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000)
 _BAD = (0, 1, 2, 5, 10, 15, 20, 30, 40, 45)  # percent of the training labels
 _DELTA = or_word("auto", "auto", between(1 / LARGEST, LARGEST))
+_LAMBDA = or_word("auto", "auto", between(0, 1e6))
+_PENALTIES = ("auto", 0, 0.3, 1, 3, 10, 30, 100, 300, 1000)
+_GAINS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 _LEVELS, _SHARES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95), (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1)
 _RATES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1)
 # What suits each data set better than the library's defaults.
@@ -62,7 +65,7 @@ _OPENING_ROUNDS = {"steps": 3}  # early enough to leave something to watch
 @dataclass(frozen=True)
 class Choice:
     parse: Parser
-    steps: Sequence[float] = ()  # of its slider
+    steps: Sequence[float | str] = ()  # of its slider
     show: str = "{:,g}"
     sets: str = ""  # the field of `Settings` that it stands for
     reads: str = ""  # or the argument of `read_table`
@@ -101,6 +104,8 @@ class Scene:
     rate: float = _choice(0.1, between(0.001, 1), _RATES, sets="learning_rate")
     depth: int = _choice(3, whole(1, "depth"), range(1, 11), sets="max_depth")
     leaf: int = _choice(5, whole(1, 1000), (1, 2, 3, 5, 10, 20, 50, 100), sets="min_samples_leaf")
+    l2: Delta = _choice("auto", _LAMBDA, _PENALTIES, sets="l2_regularization")
+    gain: float = _choice(0.0, between(0, 1e6), _GAINS, sets="min_split_gain")
     subsample: float = _choice(1.0, between(0.1, 1), _SHARES, "{:.0%}", sets="subsample")
     bins: int = _choice(255, or_word("0", 0, whole(2, 255)), sets="max_bins")  # 0: exact splits
     init: str = _choice("constant", one_of(STARTS), sets="init")

@@ -37,7 +37,7 @@ PAGES = {
     "data": Page(
         "Your data",
         "Which loss suits my table, and which rows look wrong?",
-        ignores=("loss", "rounds", "subsample", "bins", "init"),
+        ignores=("loss", "rounds", "subsample", "bins", "init", "l2", "gain"),
         ignores_for_uploads=("bad", "kind", "size"),
     ),
 }

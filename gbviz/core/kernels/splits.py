@@ -28,14 +28,14 @@ def middle_of_gap(bins: Floats, cut: int, empty: float) -> int:
 
 
 @subroutine
-def order_by_value(bins: Floats, empty: float) -> tuple[Ints, Floats]:
+def order_by_value(bins: Floats, empty: float, penalty: float) -> tuple[Ints, Floats]:
     """The best subset of categories is a prefix of this order (Fisher, 1958)."""
     order = np.empty(len(bins), np.int64)
     means = np.empty(len(bins))
     present = 0
     for code in range(len(bins)):
         if bins[code, WEIGHT] > empty:
-            mean = bins[code, PULL] / bins[code, CURVATURE]
+            mean = bins[code, PULL] / (bins[code, CURVATURE] + penalty)
             place = present
             while place and means[place - 1] - mean > (CLEARLY_MORE - 1) * abs(mean):
                 order[place], means[place] = order[place - 1], means[place - 1]
