@@ -10,21 +10,28 @@ if TYPE_CHECKING:
     from gbviz import figures
     from gbviz.data.reading import read_table
     from gbviz.export.notebook import replay
-    from gbviz.models.estimators import BoostingRegressor, XGBoostRegressor
+    from gbviz.models.estimators import (
+        BoostingClassifier,
+        BoostingRegressor,
+        XGBoostClassifier,
+        XGBoostRegressor,
+    )
     from gbviz.studies.ensembles import compare_ensembles
     from gbviz.studies.suspects.search import find_suspects
     from gbviz.studies.sweep.plan import outlier_run, outlier_sweep
     from gbviz.studies.verdict.comparison import compare_losses
 
 __all__ = [
-    "BoostingRegressor", "FitWarning", "InputError", "XGBoostRegressor", "compare_ensembles",
-    "compare_losses", "figures", "find_suspects", "outlier_run", "outlier_sweep", "read_table",
-    "replay",
+    "BoostingClassifier", "BoostingRegressor", "FitWarning", "InputError", "XGBoostClassifier",
+    "XGBoostRegressor", "compare_ensembles", "compare_losses", "figures", "find_suspects",
+    "outlier_run", "outlier_sweep", "read_table", "replay",
 ]  # fmt: skip
 
 # scikit-learn, XGBoost and Numba take seconds to import, so each name loads on first use.
 _HOMES = {
+    "BoostingClassifier": "models.estimators",
     "BoostingRegressor": "models.estimators",
+    "XGBoostClassifier": "models.estimators",
     "XGBoostRegressor": "models.estimators",
     "compare_ensembles": "studies.ensembles",
     "compare_losses": "studies.verdict.comparison",

@@ -10,3 +10,4 @@ if __name__ == "__main__":
     X = pd.DataFrame({"x": np.arange(40.0), "kind": ["a", "b"] * 20})
     for table in (X, X[["x"]]):
         fit(Settings("huber", n_estimators=1), table, X["x"] ** 8).predict(table)
+        fit(Settings("poisson", n_estimators=1), table, X["x"])

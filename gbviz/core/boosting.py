@@ -1,6 +1,6 @@
 """Gradient boosting (Friedman, 2001): each round adds a tree that lowers the loss a little."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -23,6 +23,7 @@ def boost(
     learning_rate: float,
     subsample: float,
     rng: np.random.Generator,
+    penalty_for: Callable[[Loss], float] = lambda loss: loss.penalty,
 ) -> Iterator[tuple[list[Tree], Loss]]:
     """Yields each round's trees, and the loss as that round used it, for as long as asked.
 
@@ -32,18 +33,21 @@ def boost(
     each_score = list(np.ndindex(scores.shape[:-1]))
     while True:
         loss = loss.adapted(target, scores, weight)  # an automatic δ follows the residuals
+        penalty, trifle = penalty_for(loss), TRIFLE if loss.robust else 0.0
         sample = subsampled(weight, scores.shape[-1], subsample, rng)
         heeded = loss.heeded(target, scores, sample)
 
         # 1. Ask the loss how hard each row pulls on its score: the negative gradient.
-        pull = loss.pull(target, scores)
-        stiffness = loss.stiffness(target, scores) if loss.newton else None
+        if loss.newton:
+            pull, stiffness = loss.newton_terms(target, scores)
+        else:
+            pull, stiffness = loss.pull(target, scores), None
 
         trees = []
         for k in each_score:
             # 2. Grow a tree that puts rows with like pulls together.
             curvature = None if stiffness is None else stiffness[k]
-            tree = grower.grow(pull[k], heeded, curvature, TRIFLE if loss.robust else 0.0)
+            tree = grower.grow(pull[k], heeded, curvature, penalty, trifle)
             leaves = tree.leaves(grower.columns, grower.workers)
 
             # 3. Each leaf comes with Newton's step, Σ pull / Σ stiffness. Some losses know better.
@@ -51,7 +55,7 @@ def boost(
                 tree.values[:] = loss.leaf_values(tree.values, target[k], scores[k], sample, leaves)
 
             # 4. Shrink it by λ and by the learning rate, and add it to the scores.
-            tree.damp(grower.penalty)
+            tree.damp(penalty)
             tree.add_to(scores[k], leaves, learning_rate)
             trees.append(tree)
         yield trees, loss

@@ -29,8 +29,8 @@ class Link(ABC):
         return self.spread
 
     @classmethod
-    @abstractmethod
-    def fit(cls, y: Floats, weight: Floats) -> Self: ...
+    def fit(cls, y: Floats, weight: Floats) -> Self:
+        return cls()
 
     @abstractmethod
     def target(self, y: Floats) -> Floats: ...
@@ -97,6 +97,33 @@ class Log(Link):
 
     def for_loss(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
         return self.target(y), np.log(predicted / self.mean)
+
+
+@dataclass(frozen=True)
+class Odds(Link):
+    """For labels 0, 1, 2… Two classes have one score, and predict the second's probability."""
+
+    classes: int = 2
+
+    def target(self, y: Floats) -> Floats:
+        return y if self.classes == 2 else np.equal.outer(range(self.classes), y).astype(float)
+
+    def prediction(self, score: Floats) -> Floats:
+        return probabilities(score)
+
+    def for_loss(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
+        rest = 1 - predicted if self.classes == 2 else 1.0
+        least = np.finfo(float).eps
+        return self.target(y), np.log(np.maximum(predicted, least) / np.maximum(rest, least))
+
+
+def probabilities(score: Floats) -> Floats:
+    """The logistic function of one score, or the softmax of several."""
+    if score.ndim == 1:
+        return 1 / (1 + bounded_exp(-score))
+    odds: Floats = np.exp(score - score.max(axis=0))
+    odds /= odds.sum(axis=0)
+    return odds
 
 
 def bounded_exp(score: Floats) -> Floats:

@@ -18,17 +18,17 @@ class Start:
     intercept: float | Floats  # for many classes, a column with one for each
     features: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     means: Floats = field(default_factory=lambda: np.empty(0))
-    slopes: Floats = field(default_factory=lambda: np.empty(0))
+    slopes: Floats = field(default_factory=lambda: np.empty(0))  # [feature], or [feature, class]
 
     def scores(self, X: Floats) -> Floats:
         if not len(self.features):  # a constant needs no memory for each row
             return np.broadcast_to(self.intercept, (*np.shape(self.intercept)[:-1], len(X)))
-        return self.intercept + _centred(X[:, self.features], self.means) @ self.slopes
+        return self.intercept + (_centred(X[:, self.features], self.means) @ self.slopes).T
 
 
 def linear_start(X: Floats, numeric: Mask, target: Floats, weight: Floats, loss: Loss) -> Start:
     """The line through the numeric features with the least loss, by reweighted least squares."""
-    counts = weights.counts(weight, len(target))
+    counts = weights.counts(weight, len(X))
     features = np.flatnonzero(numeric & np.isfinite(X).any(axis=0))
     means = np.array([_mean_of_known(X[:, feature].astype(float), counts) for feature in features])
     centred = _centred(X[:, features], means)
@@ -36,19 +36,19 @@ def linear_start(X: Floats, numeric: Mask, target: Floats, weight: Floats, loss:
     sizes[sizes == 0] = 1
     design = np.column_stack([np.ones(len(X)), centred / sizes])
 
-    line = np.zeros(design.shape[1])
-    line[:1] = loss.best_constant(target, weight)
+    line = np.zeros((*target.shape[:-1], design.shape[1]))
+    line[..., :1] = loss.best_constant(target, weight)
     for _ in range(REWEIGHTINGS if loss.robust or loss.newton else 1):
-        scores = design @ line
+        scores = (design @ line.T).T
         loss = loss.adapted(target, scores, weight)
-        pull, stiffness = (
-            counts * loss.pull(target, scores),
-            counts * loss.stiffness(target, scores),
-        )
-        bend = design.T @ (design * stiffness[:, None])
-        step = np.linalg.lstsq(bend, design.T @ pull, rcond=1e-12)[0]
-        line += step / max(1.0, np.abs(design @ step).max() / loss.longest_step)
-    return Start(float(line[0]), features, means, line[1:] / sizes)
+        pull, stiffness = (counts * each for each in loss.newton_terms(target, scores))
+        for k in np.ndindex(target.shape[:-1]):
+            bend = design.T @ (design * stiffness[k][:, None])
+            step = np.linalg.lstsq(bend, design.T @ pull[k], rcond=1e-12)[0]
+            step /= target.ndim  # many classes all move at once, so each goes half way
+            line[k] += step / max(1.0, np.abs(design @ step).max() / loss.longest_step)
+    intercept = line[:, :1] if line.ndim == 2 else float(line[0])
+    return Start(intercept, features, means, (line[..., 1:] / sizes).T)
 
 
 def _mean_of_known(column: Floats, counts: Floats) -> float:

@@ -75,10 +75,9 @@ class TreeGrower:
 
     def __init__(
         self, binned: Binned, max_depth: int | None, min_leaf: float, workers: Workers = ALONE,
-        penalty: float = 0.0, least_gain: float = 0.0,
+        least_gain: float = 0.0,
     ) -> None:  # fmt: skip
-        """`penalty` is λ, and `least_gain` is γ."""
-        self.penalty = float(penalty)
+        """`least_gain` is γ."""
         self.columns, self.workers, self._binned = binned.columns, workers, binned
         rows, binning = binned.columns.shape[1], binned.binning
         depth = rows if max_depth is None else min(int(max_depth), rows)
@@ -95,16 +94,17 @@ class TreeGrower:
         pull: Floats,
         weight: Floats = UNWEIGHTED,
         curvature: Floats | None = None,
+        penalty: float = 0.0,
         trifle: float = 0.0,
     ) -> Tree:
         """Splits a level of nodes at a time. Without `curvature`, every row's is 1.
 
-        A split that gains no more than `trifle` times the first one is not made.
+        `penalty` is λ. A split must gain more than `trifle` times the first one.
         """
-        slots = 2 if curvature is None else 3
+        slots = 2 if curvature is None else 4
         if slots not in self._histograms:
             self._histograms[slots] = Histograms(self._nodes, self._binned, slots, self.workers)
-        histograms, rules = self._histograms[slots], (*self._rules, trifle, self.penalty)
+        histograms, rules = self._histograms[slots], (*self._rules, trifle, penalty)
 
         first, stop, count = 0, 1, 1
         while first < stop:

@@ -162,7 +162,7 @@ def gains_chart(replay: Replay, at: int) -> Chart:
         merit = "lowers the squared error of the pseudo-residuals most"
         if replay.model.loss_after().newton:
             merit = "promises the largest fall in the loss"
-        if penalty := replay.model.settings.penalty:
+        if penalty := replay.model.settings.penalty(replay.model.loss_after(at - 1)):
             merit += f", allowing for λ = {penalty:g}"
         finding = f"Of {tried}, “{tree.feature} {tree.condition}” {merit}."
     if replay.model.settings.subsample < 1:

@@ -92,6 +92,6 @@ def _tie_note(model: Model, rows: Rows) -> str:
 
 def _advice(model: Model, rows: Rows) -> str:
     larger_delta = "a larger δ, " if model.loss_after().uses_delta else ""
-    is_held = model.settings.min_split_gain or model.settings.penalty > 1
+    is_held = model.settings.min_split_gain or model.settings.penalty(model.loss_after()) > 1
     looser = "a smaller λ or γ, " if is_held else ""
     return f"{_tie_note(model, rows)}Try {looser}{larger_delta}more rounds, or squared error."

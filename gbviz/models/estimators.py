@@ -1,28 +1,30 @@
-"""The two scikit-learn estimators."""
+"""The scikit-learn estimators."""
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import dataclass, field, fields
 from itertools import islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gbviz.arrays import Floats
+from gbviz.core.links import probabilities
 from gbviz.core.workers import Workers
 from gbviz.errors import FitWarning, InputError
 from gbviz.models import fitting
+from gbviz.models.classes import Labels, classes_in
 from gbviz.models.encoding import Features
 from gbviz.models.inputs import check_features
-from gbviz.models.parameters import ABOUT, Parameters
+from gbviz.models.parameters import ABOUT, Parameters, SharedParameters
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import REGRESSION
+from gbviz.models.tasks import REGRESSION, Classification, Task
 
 
-class _Regressor(Parameters, RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class _Estimator(BaseEstimator):  # type: ignore[misc]
     _engine: ClassVar[str]
 
     def fit(
@@ -31,8 +33,8 @@ class _Regressor(Parameters, RegressorMixin, BaseEstimator):  # type: ignore[mis
         """Fits the model. `X_val` and `y_val` replace the random share that stops it early."""
         # A refit that fails must not leave the old trees behind with the new columns' names.
         self.__dict__.pop("n_estimators_", None)
-        settings = self._settings()
         X = self._features(X, reset=True)
+        settings = self._settings(self._task(y, len(X)))
         validation = None
         if (X_val is None) != (y_val is None):
             raise InputError("A validation set needs both X_val and y_val.")
@@ -46,25 +48,26 @@ class _Regressor(Parameters, RegressorMixin, BaseEstimator):  # type: ignore[mis
         for message in (*self._model.warnings, *(f"X_val: {doubt}" for doubt in doubts)):
             warnings.warn(message, FitWarning, stacklevel=2)
         self.n_estimators_ = self._model.rounds
-        self.delta_ = self._model.delta()
         self.feature_importances_ = self._model.importances()
         return self
 
-    def predict(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        workers = Workers(Settings(n_jobs=self.n_jobs).threads)
-        return self._model.predict(self._new_rows(X), workers=workers)
+    def _scores(self, X: Any) -> Floats:
+        features, workers = self._new_rows(X), Workers(Settings(n_jobs=self.n_jobs).threads)
+        return self._model.trees.scores(*self._model.inputs(features, workers), workers=workers)
 
-    def staged_predict(self, X: Any) -> Iterator[Floats]:
-        """The predictions after round 1, 2, 3…, as in scikit-learn."""
-        check_is_fitted(self)
-        return islice(self._model.stages(self._new_rows(X)), 1, None)
+    def _staged_scores(self, X: Any) -> Iterator[Floats]:
+        """In one array, which each round updates."""
+        features = self._new_rows(X)
+        return islice(self._model.trees.stages(*self._model.inputs(features)), 1, None)
 
-    def _settings(self) -> Settings:
-        parameters = self.get_params()
+    def _task(self, y: Any, rows: int) -> Task:
+        return REGRESSION
+
+    def _settings(self, task: Task = REGRESSION) -> Settings:
+        parameters = {name: value for name, value in self.get_params().items() if name in ABOUT}
         if isinstance(self.random_state, np.random.RandomState):
             parameters["random_state"] = self.random_state.randint(2**31 - 1)
-        return Settings(engine=self._engine, **parameters)
+        return Settings(engine=self._engine, task=task, **parameters)
 
     def _features(self, X: Any, *, reset: bool) -> Features:
         features = check_features(X)
@@ -75,9 +78,10 @@ class _Regressor(Parameters, RegressorMixin, BaseEstimator):  # type: ignore[mis
         return features
 
     def _new_rows(self, X: Any) -> Features:
+        check_is_fitted(self)
         features = self._features(X, reset=False)
         for message in self._model.encoder.doubts(features):
-            warnings.warn(message, FitWarning, stacklevel=3)
+            warnings.warn(message, FitWarning, stacklevel=4)
         return features
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -87,6 +91,65 @@ class _Regressor(Parameters, RegressorMixin, BaseEstimator):  # type: ignore[mis
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+
+class _Regressor(Parameters, RegressorMixin, _Estimator):  # type: ignore[misc]
+    def predict(self, X: Any) -> Floats:
+        scores = self._scores(X)
+        return self._model.link.prediction(scores)
+
+    def staged_predict(self, X: Any) -> Iterator[Floats]:
+        """The predictions after round 1, 2, 3…, as in scikit-learn."""
+        stages = self._staged_scores(X)
+        return map(self._model.link.prediction, stages)
+
+    @property
+    def delta_(self) -> float | None:
+        check_is_fitted(self)
+        return self._model.delta()
+
+
+@dataclass(eq=False, repr=False)
+class _Classifier(SharedParameters, ClassifierMixin, _Estimator):  # type: ignore[misc]
+    loss: str = Classification.baseline
+    class_weight: Any = field(default=None, kw_only=True)
+
+    def predict(self, X: Any) -> Labels:
+        return self._likeliest(self._scores(X))
+
+    def predict_proba(self, X: Any) -> Floats:
+        """An array [row, class], in the order of `classes_`."""
+        return _probabilities(self._scores(X))
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log-odds of the second of two classes. For more, a score for each: [row, class]."""
+        return self._scores(X).T
+
+    def staged_predict(self, X: Any) -> Iterator[Labels]:
+        """The predictions after round 1, 2, 3…, as in scikit-learn."""
+        return map(self._likeliest, self._staged_scores(X))
+
+    def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
+        return map(_probabilities, self._staged_scores(X))
+
+    def staged_decision_function(self, X: Any) -> Iterator[Floats]:
+        return (scores.T.copy() for scores in self._staged_scores(X))
+
+    def _task(self, y: Any, rows: int) -> Task:
+        self.classes_ = classes_in(y, rows)
+        return Classification(tuple(self.classes_)).with_weights(self.class_weight)
+
+    def _likeliest(self, scores: Floats) -> Labels:
+        labels: Labels = self.classes_[_of_each_class(scores).argmax(axis=0)]
+        return labels
+
+
+def _of_each_class(scores: Floats) -> Floats:
+    return scores if scores.ndim == 2 else np.stack([np.zeros_like(scores), scores])
+
+
+def _probabilities(scores: Floats) -> Floats:
+    return probabilities(_of_each_class(scores)).T
 
 
 class BoostingRegressor(_Regressor):
@@ -125,6 +188,42 @@ class XGBoostRegressor(_Regressor):
 
     `min_samples_leaf` becomes `min_child_weight`, to which a row far from the fit, or a count
     predicted below the mean, adds less than 1. XGBoost's other parameters keep their defaults.
+    """
+
+    _engine = "xgboost"
+
+
+class BoostingClassifier(_Classifier):
+    """Gradient-boosted trees for two to twenty classes, written from scratch.
+
+    It takes the features that `BoostingRegressor` takes, and its parameters apart from `delta`,
+    `quantile` and `power`. Labels may be of any type. Early stopping holds out a share of each
+    class.
+
+    Parameters
+    ----------
+    loss : "log_loss", "exponential" for two classes, or "robust_log_loss"
+        The last resists wrong labels, but its probabilities are not calibrated.
+    l2_regularization : "auto" or a number
+        Auto is 1. Under the robust loss it grows with the share of misclassified rows.
+    class_weight : None, "balanced", or a dict from label to weight
+        It multiplies `sample_weight`. Balanced classes all weigh the same.
+
+    Attributes
+    ----------
+    classes_ : the labels, in the order of the columns of `predict_proba`
+    n_estimators_ : the number of rounds kept. With over two classes, each has a tree a round.
+    feature_importances_ : each feature's share of the total gain
+    """
+
+    _engine = "gbviz"
+
+
+class XGBoostClassifier(_Classifier):
+    """Real XGBoost, with the parameters, losses and attributes of `BoostingClassifier`.
+
+    `min_child_weight` is the curvature of `min_samples_leaf` rows at even odds, which for two
+    classes is a quarter each. A leaf needs more rows where the model is surer.
     """
 
     _engine = "xgboost"

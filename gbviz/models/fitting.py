@@ -28,7 +28,8 @@ def fit(
 ) -> Model:
     """Checks the arguments and fits a model. `validation` is for `n_iter_no_change`."""
     X = check_features(X)
-    y, weight = _labels(settings, y, len(X)), check_weight(sample_weight, len(X))
+    y = _labels(settings, y, len(X))
+    weight = settings.task.weighted(y, check_weight(sample_weight, len(X)))
     if not weight.all():
         X, y, weight = take_rows(X, weight > 0), y[weight > 0], weight[weight > 0]
     examples, watched = Examples.of(X, y, weight), None
@@ -38,7 +39,8 @@ def fit(
         with about("the validation set"):
             X = check_features(validation[0])
             y = _labels(settings, validation[1], len(X))
-            watched = Examples(examples.encoder, examples.encoder.encode(X), y)
+            weight = settings.task.weighted(y, weights.UNWEIGHTED)
+            watched = Examples(examples.encoder, examples.encoder.encode(X), y, weight)
     return Fit(settings, examples, watched).model()
 
 
@@ -60,9 +62,9 @@ class Fit:
         settings.check_suited(train.y, noun="training row")  # a study may have spoiled them
         rng = np.random.default_rng(settings.random_state)
         if settings.n_iter_no_change and watched is None:
-            train, watched = _hold_out(train, settings.validation_fraction, rng)
+            train, watched = _hold_out(train, settings, rng)
         encoder, binned = train.binned(settings)
-        link = settings.make_loss().fit_link(train.y, train.weight, binned)
+        link = settings.task.fit_link(settings.make_loss(), train.y, train.weight, binned)
         loss, target = settings.make_loss(link.spread), link.target(train.y)
         if settings.init == "linear":
             start = linear_start(train.values, ~encoder.categorical, target, train.weight, loss)
@@ -112,10 +114,17 @@ class _EarlyStopping:
         return self._round - self.best_round
 
 
-def _hold_out(whole: Examples, share: float, rng: np.random.Generator) -> tuple[Examples, Examples]:
-    rows = len(whole.y)
-    if rows < 2:
-        raise InputError("Early stopping holds rows out, so 1 sample is too few.")
-    count = min(max(1, round(rows * share)), rows - 1)
-    order = rng.permutation(rows)
-    return whole.take(np.sort(order[count:])), whole.take(np.sort(order[:count]))
+def _hold_out(
+    whole: Examples, settings: Settings, rng: np.random.Generator
+) -> tuple[Examples, Examples]:
+    """Takes a share of each stratum, but never its last row."""
+    strata, order = settings.task.strata(whole.y), rng.permutation(len(whole.y))
+    held = np.zeros(len(order), dtype=bool)
+    for stratum in np.unique(strata):
+        rows = order[strata[order] == stratum]
+        count = max(1, round(len(rows) * settings.validation_fraction))
+        held[rows[: min(count, len(rows) - 1)]] = True
+    if not held.any():
+        each = " of each class" * (len(order) > 1)
+        raise InputError(f"Early stopping holds rows out, so 1 sample{each} is too few.")
+    return whole.take(~held), whole.take(held)

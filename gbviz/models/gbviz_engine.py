@@ -22,9 +22,9 @@ class OwnEngine(Engine):
         settings, rows = self.settings, self.rows
         self._rate, workers = settings.learning_rate, Workers(settings.threads)
         size = settings.max_depth, settings.min_samples_leaf
-        grower = TreeGrower(rows.binned, *size, workers, settings.penalty, settings.min_split_gain)
+        grower = TreeGrower(rows.binned, *size, workers, settings.min_split_gain)
         given = grower, rows.target, rows.weight, rows.start, self.loss
-        self._boosting = boost(*given, self._rate, settings.subsample, self.rng)
+        self._boosting = boost(*given, self._rate, settings.subsample, self.rng, settings.penalty)
         self._rounds: list[list[Tree]] = []
         self._watched_scores = self.watched.start.copy() if self.watched else np.empty(0)
 

@@ -13,6 +13,9 @@ from gbviz.models.encoding import Features
 ROWS_NAMED = 5
 LARGEST_TARGET = 1e300  # the difference of two targets must not overflow
 HEAVIEST_ROW = 1e12  # sums of weights are squared, in XGBoost as float32
+_FOR_CLASSES = (
+    " Classes need BoostingClassifier or XGBoostClassifier, and have no replays or studies yet."
+)
 
 
 def check_features(features: Any) -> Features:
@@ -32,9 +35,7 @@ def check_features(features: Any) -> Features:
 
 
 def check_target(y: Any, rows: int) -> Floats:
-    if y is None:
-        raise InputError("A fit requires y to be passed, but the target y is None.")
-    target = _numbers(y, "The target", rows)
+    target = _numbers(target_column(y, rows), "The target", _FOR_CLASSES)
     if not (usable := np.isfinite(target)).all():
         raise InputError(
             f"The target is missing (NaN) or infinite in {name_rows(~usable, y)}. "
@@ -48,13 +49,19 @@ def check_target(y: Any, rows: int) -> Floats:
     return target
 
 
+def target_column(y: Any, rows: int) -> np.ndarray[Any, Any]:
+    if y is None:
+        raise InputError("A fit requires y to be passed, but the target y is None.")
+    return _column(y, "The target", rows)
+
+
 def check_weight(sample_weight: Any, rows: int) -> Floats:
     """Weights count rows, so those that average below 1 are scaled up to average 1."""
     if sample_weight is None:
         return UNWEIGHTED
     if np.isscalar(sample_weight):
         sample_weight = np.full(rows, sample_weight)
-    weight = _numbers(sample_weight, "sample_weight", rows)
+    weight = _numbers(_column(sample_weight, "sample_weight", rows), "sample_weight")
     if not (usable := np.isfinite(weight) & (weight >= 0)).all():
         where = name_rows(~usable, sample_weight)
         raise InputError(f"sample_weight is negative, missing or infinite in {where}.")
@@ -85,11 +92,12 @@ def _as_table(X: Any) -> Features:
 
 def _as_array(values: Any) -> np.ndarray[Any, Any]:
     if isinstance(values, np.ma.MaskedArray):  # np.asarray would uncover what the mask hides
-        return np.where(np.ma.getmaskarray(values), np.nan, values.data)
+        cells = values.data.astype(object) if values.dtype.kind == "U" else values.data
+        return np.where(mask, np.nan, cells) if (mask := np.ma.getmask(values)).any() else cells
     return np.asarray(values)
 
 
-def _numbers(values: Any, what: str, rows: int) -> Floats:
+def _column(values: Any, what: str, rows: int) -> np.ndarray[Any, Any]:
     try:
         array = _as_array(values)
     except ValueError:
@@ -98,14 +106,18 @@ def _numbers(values: Any, what: str, rows: int) -> Floats:
         raise InputError(f"{what} must have one value for each of {rows} rows, not {array.shape}.")
     if array.dtype.kind == "c":
         raise InputError(f"Complex data not supported: {what.lower()} holds complex numbers.")
+    return array.reshape(rows)
+
+
+def _numbers(array: np.ndarray[Any, Any], what: str, hint: str = "") -> Floats:
     if array.dtype.kind in "mM":
         raise InputError(f"{what} must be numbers, not dates or durations.")
     try:
         if array.dtype.kind == "O":
             array = np.where(pd.isna(array), np.nan, array)
-        return np.ascontiguousarray(array, dtype=float).reshape(rows)
+        return np.ascontiguousarray(array, dtype=float)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{what} must be numbers: {error}.") from None
+        raise InputError(f"{what} must be numbers: {error}.{hint}") from None
 
 
 def name_rows(bad: Mask, source: Any, values: Floats | None = None, noun: str = "row") -> str:

@@ -15,7 +15,7 @@ def tree_parameters(settings: Settings) -> dict[str, float]:
     return {
         "learning_rate": settings.learning_rate,
         "max_depth": min(settings.max_depth or 0, 2**31 - 1),
-        "min_child_weight": settings.min_samples_leaf,
+        "min_child_weight": settings.min_samples_leaf * settings.task.usual_curvature,
     }
 
 
@@ -25,11 +25,11 @@ def objective(loss: Loss, target: Floats, score: Floats, weight: Floats) -> tupl
     Unless the loss takes Newton's steps, both are scaled so that the average row weighs 1:
     `min_child_weight` then counts rows, and λ means the same for every loss.
     """
-    factor, stiffness = weight if len(weight) else 1.0, loss.stiffness(target, score)
+    factor, (pull, stiffness) = weight if len(weight) else 1.0, loss.newton_terms(target, score)
     if not loss.newton:
         average = weights.mean(stiffness, weight) or 1.0
         factor, stiffness = factor / average, np.maximum(stiffness, LEAST_STIFFNESS * average)
-    return -factor * loss.pull(target, score), factor * stiffness
+    return -factor * pull, factor * stiffness
 
 
 def objective_code(loss: Loss, delta: float) -> list[str]:

@@ -66,7 +66,9 @@ _JOBS = Rule(
 
 
 @dataclass(eq=False, repr=False)
-class Parameters:
+class SharedParameters:
+    """Those of regressors and classifiers alike."""
+
     # fmt: off
     loss: str = _setting(
         "squared_error", Rule("the name of a loss, or a formula", lambda v: isinstance(v, str)),
@@ -74,18 +76,6 @@ class Parameters:
         "Tweedie for counts and amounts. The others resist outliers.",
     )
     _: KW_ONLY
-    delta: Delta = _setting(
-        "auto", _DELTA, "δ", "In the target's units: a robust loss discounts residuals beyond δ, "
-        "so a smaller δ resists more. Auto sets it from the data.", "δ",
-    )
-    quantile: float = _setting(
-        0.5, _FRACTION, "Quantile", "The share of rows that should lie below the fit.", "quantile"
-    )
-    power: float = _setting(
-        1.5, Rule("between 1 and 2", lambda v: _is_above_0(v) and 1 < v < 2), "Power",
-        "Near 1, Tweedie's loss is Poisson's, for counts. Near 2 it is gamma's, for amounts.",
-        "power",
-    )
     n_estimators: int = _setting(
         100, _whole(1), "Rounds", "How many trees to add.", "rounds", lambda v: counted(v, "round")
     )
@@ -105,7 +95,8 @@ class Parameters:
     l2_regularization: Delta = _setting(
         "auto", _LAMBDA, "Leaf penalty λ",
         "Holds small leaves back: a leaf's value is multiplied by H / (H + λ), where H is its sum "
-        "of curvatures. For squared error that is its rows. Auto is 0, or 1 on XGBoost.",
+        "of curvatures. For squared error that is its rows. "
+        "Auto is 0, or 1 on XGBoost.",
         "λ", lambda v: "" if v == "auto" else f"λ = {v:g}",
     )
     min_split_gain: float = _setting(
@@ -138,6 +129,24 @@ class Parameters:
         None, _whole(0, "for chance"), "Seed", "Seeds the subsamples and the validation share."
     )
     n_jobs: int | None = _setting(1, _JOBS, "Threads", "It changes no result.")
+    # fmt: on
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Parameters(SharedParameters):
+    # fmt: off
+    delta: Delta = _setting(
+        "auto", _DELTA, "δ", "In the target's units: a robust loss discounts residuals beyond δ, "
+        "so a smaller δ resists more. Auto sets it from the data.", "δ",
+    )
+    quantile: float = _setting(
+        0.5, _FRACTION, "Quantile", "The share of rows that should lie below the fit.", "quantile"
+    )
+    power: float = _setting(
+        1.5, Rule("between 1 and 2", lambda v: _is_above_0(v) and 1 < v < 2), "Power",
+        "Near 1, Tweedie's loss is Poisson's, for counts. Near 2 it is gamma's, for amounts.",
+        "power",
+    )
     # fmt: on
 
 

@@ -41,11 +41,11 @@ class Settings(Parameters):
         jobs = self.n_jobs or 1
         return jobs if jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + jobs)
 
-    @property
-    def penalty(self) -> float:
-        """λ. Left to itself, XGBoost has 1."""
-        chosen = self.l2_regularization
-        return float(self.engine == "xgboost") if chosen == "auto" else chosen
+    def penalty(self, loss: Loss) -> float:
+        """λ in the round that has this loss. Left to itself, XGBoost has 1."""
+        if self.l2_regularization != "auto":
+            return self.l2_regularization
+        return max(loss.penalty, float(self.engine == "xgboost"))
 
     def make_loss(self, spread: float = 1.0) -> Loss:
         """The loss for a target that was divided by `spread`."""

@@ -3,19 +3,34 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any, ClassVar
+from types import MappingProxyType
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
+from gbviz.core import weights
+from gbviz.core.binning import Binned
 from gbviz.core.formula import read_formula
-from gbviz.core.links import Link, Log, Scale
-from gbviz.core.losses import LOSSES, AbsoluteError, Huber, Loss, PseudoHuber, SquaredError, Tukey
+from gbviz.core.links import Link, Log, Odds, Scale
+from gbviz.core.losses import (
+    LOSSES,
+    AbsoluteError,
+    Huber,
+    LogLoss,
+    Loss,
+    PseudoHuber,
+    RobustLogLoss,
+    SquaredError,
+    Tukey,
+)
 from gbviz.data.corruption import KINDS, Kind
+from gbviz.data.phrases import listed
 from gbviz.errors import InputError
-from gbviz.models.inputs import check_target
+from gbviz.models.classes import class_codes, class_weights
+from gbviz.models.inputs import check_target, check_weight
 
 
 @dataclass(frozen=True)
@@ -25,6 +40,7 @@ class Task(ABC):
     resistant: ClassVar[str]  # the one that a sweep sets beside it, unless told otherwise
     compared: ClassVar[tuple[str, ...]]  # in a verdict
     corruptions: ClassVar[Mapping[str, Kind]]  # the ways in which labels go bad
+    takes_formulas: ClassVar[bool] = False
 
     @abstractmethod
     def check_target(self, y: Any, rows: int) -> Floats: ...
@@ -44,6 +60,18 @@ class Task(ABC):
     def strata(self, y: Floats) -> Ints:
         """A number for each row. Every fold gets its share of the rows with each number."""
 
+    def weighted(self, y: Floats, weight: Floats) -> Floats:
+        """The rows' weights, once their labels are taken into account."""
+        return weight
+
+    def fit_link(self, loss: Loss, y: Floats, weight: Floats, binned: Binned) -> Link:
+        return loss.fit_link(y, weight, binned)
+
+    @property
+    def usual_curvature(self) -> float:
+        """Of one row, for an engine that measures a leaf's size in curvature."""
+        return 1
+
     @property
     def losses(self) -> dict[str, type[Loss]]:
         return {name: loss for name, loss in LOSSES.items() if loss.link in self.links}
@@ -52,19 +80,20 @@ class Task(ABC):
         if text in (losses := self.losses):
             return losses[text]()
         # Words without a lone r among them were meant as a name.
-        if re.fullmatch(r"[\w:' -]{0,40}", text) and not re.search(r"(?<![a-z])r\b", text.lower()):
-            names = {other: name for name in losses for other in (name, *losses[name].aliases)}
-            guess = get_close_matches(text.lower(), names, 1)
-            hint = f" Did you mean {names[guess[0]]!r}?" if guess else ""
-            raise InputError(
-                f"loss must be one of {', '.join(losses)}, or a formula in r and delta, "
-                f"not {text!r}.{hint}"
-            )
-        return read_formula(text)
+        is_words = re.fullmatch(r"[\w:' -]{0,40}", text)
+        if self.takes_formulas and (not is_words or re.search(r"(?<![a-z])r\b", text.lower())):
+            return read_formula(text)
+        names = {other: name for name in losses for other in (name, *losses[name].aliases)}
+        guess = get_close_matches(text.lower(), names, 1)
+        hint = f" Did you mean {names[guess[0]]!r}?" if guess else ""
+        if text in LOSSES:
+            hint = f" That is for {'classifiers' if LOSSES[text].link is Odds else 'regressors'}."
+        formula = ", or a formula in r and delta" * self.takes_formulas
+        raise InputError(f"loss must be one of {', '.join(losses)}{formula}, not {text!r}.{hint}")
 
 
 class Regression(Task):
-    links, corruptions = (Scale, Log), KINDS
+    links, corruptions, takes_formulas = (Scale, Log), KINDS, True
     baseline, resistant = SquaredError.name, PseudoHuber.name
     compared = tuple(each.name for each in (SquaredError, AbsoluteError, Huber, PseudoHuber, Tukey))
 
@@ -86,6 +115,72 @@ class Regression(Task):
 
     def strata(self, y: Floats) -> Ints:
         return np.zeros(len(y), np.int64)
+
+
+@dataclass(frozen=True)
+class Classification(Task):
+    """Labels are places among the classes, and predictions are probabilities: see `Odds`."""
+
+    classes: tuple[Any, ...]
+    class_weight: tuple[float, ...] | Literal["balanced"] | None = None
+
+    links, corruptions = (Odds,), MappingProxyType({})
+    baseline, resistant = LogLoss.name, RobustLogLoss.name
+    compared = baseline, resistant
+
+    @property
+    def usual_curvature(self) -> float:
+        even = 1 / len(self.classes)
+        return even * (1 - even)
+
+    def with_weights(self, given: Any) -> "Classification":
+        if isinstance(given, Mapping):
+            return replace(self, class_weight=class_weights(given, self.classes))
+        if not (given is None or (isinstance(given, str) and given == "balanced")):
+            raise InputError(f'class_weight must be "balanced", a dict or None, not {given!r}.')
+        return replace(self, class_weight=given)
+
+    def check_target(self, y: Any, rows: int) -> Floats:
+        return class_codes(y, rows, self.classes)
+
+    def weighted(self, y: Floats, weight: Floats) -> Floats:
+        if self.class_weight is None:
+            return weight
+        codes, weight = self.strata(y), weights.counts(weight, len(y))
+        if self.class_weight == "balanced":
+            totals = np.bincount(codes, weight)
+            factors = totals.sum() / np.count_nonzero(totals) / np.where(totals, totals, 1)
+        else:
+            factors = np.array(self.class_weight)
+        if not (weight := weight * factors[codes]).any():
+            raise InputError("class_weight leaves no row with a weight above zero.")
+        return check_weight(weight, len(y))
+
+    def fit_link(self, loss: Loss, y: Floats, weight: Floats, binned: Binned) -> Link:
+        if (count := len(self.classes)) > loss.most_classes:
+            suited = [name for name, each in self.losses.items() if count <= each.most_classes]
+            raise InputError(
+                f"The {loss.label} takes {loss.most_classes} classes, and the target has {count}. "
+                f"Choose {listed(suited, 'or')}."
+            )
+        if not np.ptp(y):
+            raise InputError("Only one class has rows with a weight above zero.")
+        return Odds(count)  # whether or not these rows have them all
+
+    def residual(self, observed: Floats, predicted: Floats) -> Floats:
+        return Odds(len(self.classes)).target(observed) - predicted
+
+    def error(self, observed: Floats, predicted: Floats) -> Floats:
+        likeliest = predicted.argmax(axis=0) if predicted.ndim == 2 else predicted > 0.5
+        return np.not_equal(likeliest, observed).astype(float)
+
+    def measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
+        losses = LogLoss().value(*Odds(len(self.classes)).for_loss(observed, predicted))
+        accuracy = 1 - self.error(observed, predicted).mean()
+        return {"accuracy": float(accuracy), "log_loss": float(losses.mean())}
+
+    def strata(self, y: Floats) -> Ints:
+        return y.astype(np.int64)
 
 
 REGRESSION = Regression()

@@ -18,6 +18,8 @@ from gbviz.models.engine import Engine, Rows
 from gbviz.models.objective import objective, tree_parameters
 from gbviz.models.xgboost_trees import read_trees
 
+DECIMALS = 30  # XGBoost refuses a parameter that is too small for float32
+
 
 @dataclass(eq=False)
 class XGBoostEngine(Engine):
@@ -34,8 +36,7 @@ class XGBoostEngine(Engine):
             "max_cat_threshold": MAX_CATEGORIES + 1,
             **tree_parameters(settings),
             "subsample": settings.subsample,
-            "reg_lambda": round(settings.penalty, 30),  # it refuses what float32 cannot hold
-            "gamma": round(settings.min_split_gain, 30),
+            "gamma": round(settings.min_split_gain, DECIMALS),
             "base_score": 0.0,
             "seed": int(self.rng.integers(2**31)),
             "nthread": settings.threads,
@@ -44,7 +45,8 @@ class XGBoostEngine(Engine):
             parameters["max_delta_step"] = self.loss.longest_step
         if self.loss.xgboost_matches:  # which spares a trip through Python
             parameters["objective"] = self.loss.xgboost_name
-        self.booster, self._round = xgboost.Booster(parameters, self._matrices), 0
+        self.booster = xgboost.Booster(parameters, self._matrices)
+        self._penalties: list[float] = []  # each round's λ
 
     def matrix(self, rows: Rows) -> xgboost.DMatrix:
         types = ["c" if categorical else "q" for categorical in rows.binned.binning.categorical]
@@ -60,24 +62,32 @@ class XGBoostEngine(Engine):
         )
 
     def add_round(self) -> Loss:
-        matrix, rows = self._matrices[0], self.rows
+        matrix, rows, done = self._matrices[0], self.rows, len(self._penalties)
         if self.loss.xgboost_matches:
-            self.booster.update(matrix, self._round)
+            self._set_penalty()
+            self.booster.update(matrix, done)
         else:
             # From 3.5, XGBoost refuses to predict before its first tree.
-            scores = self._scores(matrix) if self._round else _as_held(rows.start)
+            scores = self._scores(matrix) if done else _as_held(rows.start)
             self.loss = self.loss.adapted(rows.target, scores, rows.weight)
             gradient, hessian = objective(self.loss, rows.target, scores, rows.weight)
-            self.booster.boost(matrix, self._round, grad=gradient.T, hess=hessian.T)
-        self._round += 1
+            self._set_penalty()
+            self.booster.boost(matrix, done, grad=gradient.T, hess=hessian.T)
         return self.loss
+
+    def _set_penalty(self) -> None:
+        penalty = self.settings.penalty(self.loss)
+        if self._penalties[-1:] != [penalty]:  # each change has XGBoost configure itself anew
+            self.booster.set_param({"reg_lambda": round(penalty, DECIMALS)})
+        self._penalties.append(penalty)
 
     def watched_scores(self) -> Floats:
         return self._scores(self._matrices[1])
 
     def trees(self, rounds: int) -> Ensemble:
         binning, rate = self.rows.binned.binning, self.settings.learning_rate
-        return read_trees(self.booster, rounds * self._width, binning, rate, self.settings.penalty)
+        penalties = np.repeat(self._penalties[:rounds], self._width)
+        return read_trees(self.booster, binning, rate, penalties)
 
     @staticmethod
     def curvatures(loss: Loss, target: Floats, score: Floats) -> Floats:

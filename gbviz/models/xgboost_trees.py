@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 import xgboost
 
+from gbviz.arrays import Floats
 from gbviz.core.binning import Binning
 from gbviz.core.ensemble import Ensemble
 from gbviz.core.kernels import MAX_CATEGORIES, MISSING, NODE
 
 
 def read_trees(
-    booster: xgboost.Booster, count: int, binning: Binning, rate: float, penalty: float
+    booster: xgboost.Booster, binning: Binning, rate: float, penalties: Floats
 ) -> Ensemble:
-    """The first `count` trees of a booster that was trained on bin numbers."""
+    """The first trees of a booster that was trained on bin numbers, one for each λ given."""
     model = json.loads(booster.save_raw("json"))
-    trees = model["learner"]["gradient_booster"]["model"]["trees"][:count]
+    trees = model["learner"]["gradient_booster"]["model"]["trees"][: len(penalties)]
 
     def joined(field: str) -> np.ndarray[Any, Any]:
         return np.array([entry for tree in trees for entry in tree[field]])
@@ -28,7 +29,7 @@ def read_trees(
     nodes["left"], nodes["feature"] = np.maximum(left, 0), feature
     nodes["value"] = np.where(left < 0, condition / rate, joined("base_weights"))
     nodes["weight"] = nodes["curvature"] = joined("sum_hessian")  # it counts no rows besides
-    nodes["total"] = nodes["value"] * (nodes["curvature"] + penalty)
+    nodes["total"] = nodes["value"] * (nodes["curvature"] + penalties.repeat(np.diff(roots)))
     nodes["gain"] = np.where(left < 0, 0, joined("loss_changes"))
     nodes["missing_left"], nodes["categorical"] = joined("default_left"), joined("split_type")
     # XGBoost sends a row left if it is below the condition.

@@ -8,12 +8,12 @@ from scipy.optimize import minimize_scalar
 from sklearn.metrics import mean_tweedie_deviance
 
 from gbviz.core.formula import read_formula
-from gbviz.core.losses import LOSSES, Gamma, Huber, Poisson, Quantile, Tukey, Tweedie
+from gbviz.core.losses import LOSSES, Gamma, Huber, Poisson, Quantile, ResidualLoss, Tukey, Tweedie
 from gbviz.core.start import linear_start
 from gbviz.core.weights import UNWEIGHTED
 
 DEVIANCES = [Poisson(), Gamma(), Tweedie(), Tweedie(1.01), Tweedie(1.99)]
-BUILT_IN = [kind() for kind in LOSSES.values() if kind() not in DEVIANCES]
+BUILT_IN = [kind() for kind in LOSSES.values() if issubclass(kind, ResidualLoss)]
 BUILT_IN += [Quantile(quantile=0.1), Quantile(quantile=0.9)]
 TYPED = ["log(cosh(r/delta))", "max(3*r, -r) + r^2", "r^4", "log(1 + (r/delta)^2)"]
 every_loss = pytest.mark.parametrize("loss", BUILT_IN + TYPED, ids=str)
@@ -96,7 +96,7 @@ def test_a_deviance_is_half_of_scikit_learns_and_has_its_derivatives(loss):
 
 
 def test_each_loss_has_a_look_of_its_own_and_the_newer_ones_come_last():
-    assert list(LOSSES)[6:] == ["poisson", "gamma", "tweedie"]
+    assert list(LOSSES)[6:9] == ["poisson", "gamma", "tweedie"]
     for part in ("label", "meaning", "latex", "colour", "marker"):
         assert len({getattr(loss, part) for loss in LOSSES.values()} - {""}) == len(LOSSES)
 

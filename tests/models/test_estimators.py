@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from gbviz import BoostingRegressor, XGBoostRegressor
+from gbviz import BoostingClassifier, BoostingRegressor, XGBoostClassifier, XGBoostRegressor
 from gbviz.core import tree
 from gbviz.core.kernels import store
 
@@ -21,13 +21,14 @@ both = pytest.mark.parametrize("Regressor", [BoostingRegressor, XGBoostRegressor
 
 
 def expected_failures(estimator):
-    if isinstance(estimator, XGBoostRegressor):
+    if isinstance(estimator, XGBoostRegressor | XGBoostClassifier):
         return {"check_sample_weight_equivalence_on_dense_data": "XGBoost sums in float32"}
     return {}
 
 
 @parametrize_with_checks(
-    [BoostingRegressor(n_estimators=30), XGBoostRegressor(n_estimators=30)],
+    [kind(n_estimators=30) for kind in (BoostingRegressor, XGBoostRegressor)]
+    + [kind(n_estimators=15) for kind in (BoostingClassifier, XGBoostClassifier)],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_conventions(estimator, check):

@@ -10,6 +10,7 @@ from sklearn.datasets import load_diabetes
 from gbviz import BoostingRegressor, FitWarning, InputError, XGBoostRegressor
 from gbviz.core.links import Scale
 from gbviz.core.losses import LOSSES
+from gbviz.models.tasks import REGRESSION
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -113,7 +114,7 @@ def test_one_wild_label_changes_little(estimator, loss, wild):
     assert estimator(loss, **QUICK).fit(X, np.append(U[:-1], wild)).score(X_TEST, U_TEST) > 0.95
 
 
-@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("loss", REGRESSION.losses)
 @pytest.mark.parametrize("rows", [1, 30])
 def test_a_constant_target_is_predicted(estimator, loss, rows):
     model = estimator(loss, n_estimators=3).fit(X[:rows], np.full(rows, 4.2))

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
 from gbviz import BoostingRegressor, InputError, XGBoostRegressor
-from gbviz.core.losses import LOSSES
+from gbviz.models.tasks import REGRESSION
 
 X = np.random.default_rng(0).normal(size=(60, 2))
 y = 3 * X[:, 0]
@@ -106,7 +106,7 @@ def test_a_failed_refit_leaves_no_stale_model(Regressor):
         model.predict(other)
 
 
-@pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.parametrize("loss", REGRESSION.losses)
 @pytest.mark.parametrize("init", ["constant", "linear"])
 @pytest.mark.parametrize("rows", [1, 60])
 def test_one_row_or_a_constant_target_predicts_that_value(Regressor, loss, init, rows):

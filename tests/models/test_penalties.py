@@ -108,7 +108,7 @@ def test_the_inside_of_a_round_shows_the_penalised_gains_and_leaves(engine, loss
 
 def test_a_scene_and_a_sweep_pass_them_on():
     settings = Scene(l2=3.0, gain=0.5).settings()
-    assert (settings.penalty, settings.min_split_gain) == (3, 0.5)
+    assert (settings.l2_regularization, settings.min_split_gain) == (3, 0.5)
     quick = {"counts": [0], "repeats": 1, "n_estimators": 5, "losses": ["squared_error"]}
     assert gbviz.outlier_sweep(X, y, **quick)["r2"][0] > 0.2
     assert gbviz.outlier_sweep(X, y, min_split_gain=1e6, **quick)["r2"][0] <= 0

@@ -1,7 +1,8 @@
 """Dealing rows to the nodes of a growing tree, and summing them into histograms.
 
 A histogram is an array [feature, bin, slot]. `curvature` is None if it has two slots, which
-spares compiling and running the code for the third.
+spares compiling and running the code for it. Otherwise it has four, one of them idle, which
+the processor adds at once.
 """
 
 from typing import Any
@@ -9,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import CURVATURE, MISSING, PULL, WEIGHT, Nodes, kernel, subroutine
-from gbviz.core.kernels.instructions import add_pair, prefetch
+from gbviz.core.kernels import MISSING, Nodes, kernel, subroutine
+from gbviz.core.kernels.instructions import add_slots, prefetch
 
 LOOK_AHEAD = 16  # rows
 USUAL_WIDTH = 256  # bins, with the default max_bins
@@ -103,17 +104,15 @@ def _sum_rows(
             row_weight = weight[row]
         row_total = row_weight * pull[row]
         if curvature is not None:
-            row_curvature = row_weight * curvature[row]
+            prefetch(curvature, soon)
+            terms = row_total, row_weight * curvature[row], 0.0, row_weight
             for feature in range(features):
-                sums = histogram[feature, by_row[row, feature]]
-                sums[PULL] += row_total
-                sums[CURVATURE] += row_curvature
-                sums[WEIGHT] += row_weight
+                add_slots(cells, feature * width + int(by_row[row, feature]), terms)
         elif width == USUAL_WIDTH:  # the same loop, a quarter faster for knowing its stride
             for feature in range(features):
                 cell = feature * USUAL_WIDTH + int(by_row[row, feature])
-                add_pair(cells, cell, row_total, row_weight)
+                add_slots(cells, cell, (row_total, row_weight))
         else:
             for feature in range(features):
                 cell = feature * width + int(by_row[row, feature])
-                add_pair(cells, cell, row_total, row_weight)
+                add_slots(cells, cell, (row_total, row_weight))

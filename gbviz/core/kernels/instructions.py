@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.core.types import Array, float64, int64, void
+from numba.core.types import Array, UniTuple, int64, void
 from numba.extending import lower_builtin, type_callable
 
 from gbviz.arrays import Floats
@@ -18,23 +18,23 @@ from gbviz.arrays import Floats
 _INT = ir.IntType(32)
 
 
-def add_pair(pairs: Floats, index: int, first: float, second: float) -> None:
-    """Most of a large fit is this one addition. Numba would make it two; here it is one vector."""
-    pairs.reshape(-1, 2)[index] += first, second
+def add_slots(bins: Floats, index: int, terms: tuple[float, ...]) -> None:
+    """Most of a large fit is this addition. Numba would make it one a slot; here it is a vector."""
+    bins.reshape(-1, len(terms))[index] += terms
 
 
 def prefetch(array: np.ndarray[Any, Any], index: int) -> None:
     """Starts to load `array.flat[index]` into the cache. The index may be out of bounds."""
 
 
-def _emit_add_pair(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    pair_type = ir.VectorType(ir.DoubleType(), 2)
+def _emit_add_slots(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    bin_type = ir.VectorType(ir.DoubleType(), len(signature.args[2]))
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    address = builder.gep(builder.bitcast(data, pair_type.as_pointer()), [arguments[1]])
-    pair = ir.Constant(pair_type, ir.Undefined)
-    for lane, number in enumerate(arguments[2:]):
-        pair = builder.insert_element(pair, number, _INT(lane))
-    builder.store(builder.fadd(builder.load(address, align=8), pair), address, align=8)
+    address = builder.gep(builder.bitcast(data, bin_type.as_pointer()), [arguments[1]])
+    terms = ir.Constant(bin_type, ir.Undefined)
+    for lane, number in enumerate(cgutils.unpack_tuple(builder, arguments[2])):
+        terms = builder.insert_element(terms, number, _INT(lane))
+    builder.store(builder.fadd(builder.load(address, align=8), terms), address, align=8)
 
 
 def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -47,10 +47,8 @@ def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -
 
 
 # For the types of the arguments, the signature that they are converted to.
-type_callable(add_pair)(
-    lambda _: lambda pairs, index, first, second: void(pairs, int64, float64, float64)
-)
+type_callable(add_slots)(lambda _: lambda bins, index, terms: void(bins, int64, terms))
 type_callable(prefetch)(lambda _: lambda array, index: void(array, int64))
 _lower: Callable[..., Any] = lower_builtin
-_lower(add_pair, Array, int64, float64, float64)(_emit_add_pair)
+_lower(add_slots, Array, int64, UniTuple)(_emit_add_slots)
 _lower(prefetch, Array, int64)(_emit_prefetch)

@@ -15,3 +15,6 @@ from gbviz.core.losses.residual import ResidualLoss as ResidualLoss
 from gbviz.core.losses.amounts import Gamma as Gamma
 from gbviz.core.losses.amounts import Poisson as Poisson
 from gbviz.core.losses.amounts import Tweedie as Tweedie
+from gbviz.core.losses.classes import Exponential as Exponential
+from gbviz.core.losses.classes import LogLoss as LogLoss
+from gbviz.core.losses.classes import RobustLogLoss as RobustLogLoss

@@ -11,17 +11,15 @@ from typing import ClassVar, Self, TypeVar
 import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
-from gbviz.core import weights
 from gbviz.core.binning import Binned
 from gbviz.core.links import Link, Scale
 
 LEAST_CURVATURE = 1e-6  # links make a usual row's about 1, and sums of them must not round to 0
-START_STEPS = 40  # Newton's, towards the best constant
 
 
 @dataclass(frozen=True)
 class Loss(ABC):
-    """A subclass needs a name and three methods. Its fields are named as the settings are."""
+    """A subclass needs a name and four methods. Its fields are named as the settings are."""
 
     # Those that a typed formula sets for itself are not annotated, which would make them fields.
     name = ""
@@ -29,6 +27,8 @@ class Loss(ABC):
     newton = True  # whether trees are grown with the stiffness, or on the pulls alone
     solves_leaves = False  # whether it has `leaf_values` of its own
     longest_step = np.inf  # that a leaf may take, before shrinking
+    penalty = 0.0  # λ, unless one is chosen
+    most_classes = np.inf
     robust = False  # whether a row's pull levels off as it moves far away
     uses_delta = False
     takes: ClassVar[tuple[str, ...]] = ()  # the settings that it reads, apart from δ
@@ -56,22 +56,22 @@ class Loss(ABC):
     def curvature(self, target: Floats, score: Floats) -> Floats:
         """∂²L/∂score²."""
 
+    @abstractmethod
+    def best_constant(self, target: Floats, weight: Floats) -> float | Floats:
+        """The score of round 0, or a column with one for each class."""
+
     def stiffness(self, target: Floats, score: Floats) -> Floats:
         return np.maximum(self.curvature(target, score), LEAST_CURVATURE)
+
+    def newton_terms(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
+        """The pull and the stiffness, which may share their work."""
+        return self.pull(target, score), self.stiffness(target, score)
 
     def leaf_values(
         self, grown: Floats, target: Floats, score: Floats, weight: Floats, leaves: Ints
     ) -> Floats:
         """What each leaf should add, in place of the value that it was `grown` with."""
         return grown
-
-    def best_constant(self, target: Floats, weight: Floats) -> float | Floats:
-        counts, score = weights.counts(weight, target.shape[-1]), np.zeros_like(target)
-        for _ in range(START_STEPS):
-            terms = self.pull(target, score), self.stiffness(target, score)
-            net, bend = (np.sum(counts * each, axis=-1, keepdims=True) for each in terms)
-            score += net / bend / score.ndim  # classes all move at once, so each goes half way
-        return score[..., :1].copy()
 
     def unsuited(self, y: Floats) -> Mask:
         """The labels that it cannot take."""

@@ -71,7 +71,7 @@ def root_candidates(replay: Replay, at: int) -> list[Candidates]:
     )
     # XGBoost counts rows by their curvature, and knows of the longest step when it splits.
     count = weight if not (engine.counts_rows and loss.newton) else np.ones(len(pull))
-    root, penalty = model.trees[at - 1].nodes[0], model.settings.penalty
+    root, penalty = model.trees[at - 1].nodes[0], model.settings.penalty(loss)
     longest = np.inf if engine.counts_rows else loss.longest_step
     rules = penalty, model.settings.min_samples_leaf, longest
     unit = np.float64(model.link.unit) ** (loss.degree if loss.newton else 2 * loss.degree - 2)

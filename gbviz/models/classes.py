@@ -1,0 +1,91 @@
+"""Checks on labels that name classes, and on the classes' weights."""
+
+import reprlib
+from collections.abc import Mapping, Sequence
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from gbviz.arrays import Floats
+from gbviz.errors import InputError
+from gbviz.models.inputs import HEAVIEST_ROW, name_rows, target_column
+from gbviz.models.labels import codes_of
+
+MOST_CLASSES = 20
+
+Labels: TypeAlias = np.ndarray[Any, Any]
+
+
+def classes_in(y: Any, rows: int) -> Labels:
+    """In order, and of the labels' own type."""
+    classes: Labels = pd.unique(_checked(y, rows))
+    if fractions := [c for c in classes if isinstance(c, float | np.floating) and c % 1]:
+        raise InputError(
+            f"Unknown label type: the target is continuous, with values such as {fractions[0]:g}. "
+            "Use a regressor, or if these do name classes, pass them as text."
+        )
+    if len(classes) == 1:
+        raise InputError(
+            f"The target has only one class, {classes.tolist()[0]!r}, so there is nothing to learn."
+        )
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"The target has {len(classes):,} classes, and {MOST_CLASSES} is the most. Merge the "
+            "rare ones, or for an amount use a regressor."
+        )
+    try:
+        return np.sort(classes)
+    except TypeError:  # labels of mixed types
+        return classes[np.argsort([str(label) for label in classes], kind="stable")]
+
+
+def class_codes(y: Any, rows: int, classes: Sequence[Any]) -> Floats:
+    """Each label's place among the classes."""
+    places, labels = pd.factorize(_checked(y, rows))
+    codes: Floats = np.array(codes_of(labels, classes), dtype=float)[places]
+    if (unknown := np.isnan(codes)).any():
+        raise InputError(
+            f"The label {str(labels[places[unknown][0]])!r} is none of the classes "
+            f"{_shown(classes)}. Remove or correct {name_rows(unknown, y)}."
+        )
+    return codes
+
+
+def class_weights(given: Mapping[Any, Any], classes: Sequence[Any]) -> tuple[float, ...]:
+    """One for each class. As in scikit-learn, a fold may lack a class that is given a weight."""
+    for label, weight in given.items():
+        if not (isinstance(weight, Real) and 0 <= float(weight) <= HEAVIEST_ROW):
+            raise InputError(
+                f"class_weight must be from 0 to {HEAVIEST_ROW:g}, not {weight!r} for {label!r}."
+            )
+    codes = codes_of(given, classes)
+    by_code = dict(zip(codes, given.values(), strict=True))
+    strangers = [label for label, code in zip(given, codes, strict=True) if np.isnan(code)]
+    if strangers and len(given) - len(strangers) < len(classes):
+        raise InputError(
+            f"class_weight names {strangers[0]!r}, which is none of the classes {_shown(classes)}."
+        )
+    return tuple(float(by_code.get(code, 1)) for code in range(len(classes)))
+
+
+def _checked(y: Any, rows: int) -> Labels:
+    labels = target_column(y, rows)
+    if labels.dtype.kind == "U" and isinstance(y, list | tuple):
+        # NumPy turns a number or a NaN among text into text.
+        cells = np.asarray(y, dtype=object).reshape(rows)
+        labels = labels if pd.api.types.infer_dtype(cells, skipna=False) == "string" else cells
+    missing = np.isinf(labels) if labels.dtype.kind == "f" else False
+    if (missing := pd.isna(labels) | missing).any():
+        raise InputError(
+            f"The target is missing (NaN) or infinite in {name_rows(missing, y)}. "
+            "Remove these rows or fill them in."
+        )
+    if labels.dtype.kind == "O" and not all(map(pd.api.types.is_hashable, labels)):
+        raise InputError("The target must have one label for each row, not a list of them.")
+    return labels
+
+
+def _shown(classes: Sequence[Any]) -> str:
+    return reprlib.repr([str(label) for label in classes])
