@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from types import MappingProxyType
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -122,7 +122,7 @@ class Classification(Task):
     """Labels are places among the classes, and predictions are probabilities: see `Odds`."""
 
     classes: tuple[Any, ...]
-    class_weight: tuple[float, ...] | Literal["balanced"] | None = None
+    class_weight: tuple[float, ...] | str | None = None  # the text is "balanced"
 
     links, corruptions = (Odds,), MappingProxyType({})
     baseline, resistant = LogLoss.name, RobustLogLoss.name

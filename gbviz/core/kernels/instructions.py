@@ -32,8 +32,8 @@ def _emit_add_slots(context: Any, builder: Any, signature: Any, arguments: Any) 
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     address = builder.gep(builder.bitcast(data, bin_type.as_pointer()), [arguments[1]])
     terms = ir.Constant(bin_type, ir.Undefined)
-    for lane, number in enumerate(cgutils.unpack_tuple(builder, arguments[2])):
-        terms = builder.insert_element(terms, number, _INT(lane))
+    for lane in range(bin_type.count):
+        terms = builder.insert_element(terms, builder.extract_value(arguments[2], lane), _INT(lane))
     builder.store(builder.fadd(builder.load(address, align=8), terms), address, align=8)
 
 

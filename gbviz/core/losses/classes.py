@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from gbviz.arrays import Floats, Mask
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
 from gbviz.core.links import Link, Odds, bounded_exp, probabilities
 from gbviz.core.losses.base import LEAST_CURVATURE, Loss, register
@@ -126,7 +126,8 @@ def _misclassified(target: Floats, score: Floats) -> Mask:
     """A tie counts, or the start would fit classes of equal size without fault."""
     if score.ndim == 1:
         return (target - 0.5) * score <= 0
-    return np.greater((score >= (target * score).sum(axis=0)).sum(axis=0), 1)
+    as_likely: Ints = (score >= (target * score).sum(axis=0)).sum(axis=0)
+    return as_likely > 1
 
 
 def own_probability(target: Floats, p: Floats) -> Floats:
