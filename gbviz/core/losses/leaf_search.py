@@ -1,5 +1,6 @@
 """A leaf's value under a loss of the residual: its minimum, and how far to trust that."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,9 +43,10 @@ def restrained(
     """
     far = loss.delta + FAR
     far_share = weights.share(np.abs(r) > far, weight)
-    # A lopsided loss counts rows by its gentle side. A quantile would miss its level otherwise.
-    if not (far_share and (one_row := min(abs(loss.pull_at(np.array([-far, far])))))):
-        return steps  # no row is far, or the far ones have no pull
+    below, one_row = abs(loss.pull_at(np.array([-far, far])))
+    # A lopsided loss, such as a quantile's, fits an edge of the data, so good rows lie far off too.
+    if not (far_share and one_row and math.isclose(below, one_row)):
+        return steps
     return _within_reach(steps, loss.pull_at(r), one_row, far_share, weight, leaves)
 
 
