@@ -1,14 +1,17 @@
 """The data sets that come with gbviz: generated ones, and real tables that dependencies ship."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from scipy.special import logsumexp, softmax
 
 from gbviz.arrays import Floats, Ints, Mask
+from gbviz.data import shapes
 from gbviz.data.dataset import TEST_SHARE, Dataset
 from gbviz.errors import InputError
 
@@ -18,21 +21,33 @@ _STEP_HEIGHTS: Floats = np.array([5.0, 5.0, 5.0, 2.0, 4.0])
 
 
 @dataclass(frozen=True)
-class Generated:
-    """target = truth(features) + noise × scatter(features)."""
-
+class Source:
     title: str
     about: str
+    classes: tuple[str, ...] = field(default=(), kw_only=True)
+
+
+@dataclass(frozen=True)
+class Generated(Source, ABC):
     rows: int  # for training, by default
+    noise: float = field(default=1.0, kw_only=True)
+
+    @abstractmethod
+    def draw(self, rows: int, noise: float, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
+        """Features, target, and what a perfect model would predict."""
+
+
+@dataclass(frozen=True)
+class Curve(Generated):
+    """target = truth(features) + noise × scatter(features)."""
+
     features: Callable[[Generator, int], pd.DataFrame]
     truth: Callable[[pd.DataFrame], Floats]
     scatter: Callable[[Generator, pd.DataFrame], Floats] = lambda _, rows: np.zeros(len(rows))
-    noise: float = 1.0
     # For a target that is never negative: draws one from its mean and a dispersion.
     amounts: Callable[[Generator, Floats, float], Floats] | None = None
 
     def draw(self, rows: int, noise: float, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
-        """Features, target, and the target without its noise."""
         rng = np.random.default_rng(seed)
         features = self.features(rng, rows)
         truth = self.truth(features)
@@ -42,9 +57,24 @@ class Generated:
 
 
 @dataclass(frozen=True)
-class Real:
-    title: str
-    about: str
+class Clouds(Generated):
+    """A row lies near one of its class's centres, so each class's true probability is known."""
+
+    centres: Callable[[], Floats]
+    blur: float
+
+    def draw(self, rows: int, noise: float, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
+        rng, centres, blur = np.random.default_rng(seed), self.centres(), self.blur * noise + 1e-6
+        target = rng.permutation(rows) % len(centres)
+        points = rng.normal(centres[target, rng.integers(centres.shape[1], size=rows)], blur)
+        # The rest of the squared distance is the same for every centre, and cancels.
+        near = (own @ points.T - np.square(own).sum(axis=1)[:, None] / 2 for own in centres)
+        truth = softmax([logsumexp(own / blur**2, axis=0) for own in near], axis=0)
+        return _numbered(points), target.astype(float), truth[1] if len(truth) == 2 else truth
+
+
+@dataclass(frozen=True)
+class Real(Source):
     table: Callable[[], pd.DataFrame]
     target: str
 
@@ -54,14 +84,15 @@ def load(key: str, rows: int | None = None, noise: float | None = None, seed: in
     if key not in BUILT_IN:
         raise InputError(f"There is no built-in data {key!r}. Choose from {', '.join(BUILT_IN)}.")
     source = BUILT_IN[key]
+    classes = source.classes
     if isinstance(source, Real):
         features = source.table()
         target = features.pop(source.target).to_numpy(dtype=float)
-        return Dataset.of(source.title, features, target, source.target, seed=seed)
+        return Dataset.of(source.title, features, target, source.target, seed=seed, classes=classes)
 
     rows = source.rows if rows is None else rows
     noise = source.noise if noise is None else noise
-    if key == "classic" and (rows, seed) == (source.rows, 0):
+    if key == "classic" and isinstance(source, Curve) and (rows, seed) == (source.rows, 0):
         features, target, _, is_test = _classic_table()
         target = target + noise * source.scatter(np.random.default_rng(seed), features)
         return Dataset.of(source.title, features, target, is_test=is_test)
@@ -69,7 +100,8 @@ def load(key: str, rows: int | None = None, noise: float | None = None, seed: in
     test_rows = max(2, round(rows * TEST_SHARE / (1 - TEST_SHARE)))
     train, test = source.draw(rows, noise, 2 * seed), source.draw(test_rows, noise, 2 * seed + 1)
     features, target = pd.concat([train[0], test[0]]), np.concatenate([train[1], test[1]])
-    return Dataset.of(source.title, features, target, is_test=np.arange(len(target)) >= rows)
+    name, is_test = "class" if classes else "y", np.arange(len(target)) >= rows
+    return Dataset.of(source.title, features, target, name, is_test=is_test, classes=classes)
 
 
 def _even_steps(_: Generator, rows: int) -> pd.DataFrame:
@@ -166,6 +198,17 @@ def _diabetes() -> pd.DataFrame:
     return table.rename(columns={"target": "progression"})
 
 
+def _tumours() -> pd.DataFrame:
+    from sklearn.datasets import load_breast_cancer
+
+    table: pd.DataFrame = load_breast_cancer(as_frame=True).frame
+    return table.assign(diagnosis=1 - table.pop("target"))
+
+
+def _clouds(title: str, about: str, centres: Callable[[], Floats], blur: float) -> Clouds:
+    return Clouds(title, about, 300, centres, blur, classes=tuple("ABC"[: len(centres())]))
+
+
 def _tips() -> pd.DataFrame:
     from plotly.data import tips
 
@@ -174,7 +217,7 @@ def _tips() -> pd.DataFrame:
 
 
 BUILT_IN: dict[str, Generated | Real] = {
-    "steps": Generated(
+    "steps": Curve(
         "Five steps",
         "Five flat blocks with a little noise.",
         50,
@@ -182,10 +225,10 @@ BUILT_IN: dict[str, Generated | Real] = {
         _steps,
         _step_scatter,
     ),
-    "sine": Generated(
+    "sine": Curve(
         "Noisy sine", "A smooth wave, built from steps.", 150, _line, _of_x(np.sin), _gaussian(0.3)
     ),
-    "ramp": Generated(
+    "ramp": Curve(
         "Step and ramp",
         "Jumps are easy for a tree, and slopes are hard.",
         150,
@@ -193,7 +236,7 @@ BUILT_IN: dict[str, Generated | Real] = {
         _of_x(_step_and_ramp),
         _gaussian(0.35),
     ),
-    "fan": Generated(
+    "fan": Curve(
         "Growing noise",
         "The noise grows with x. Try the quantile loss.",
         300,
@@ -201,7 +244,7 @@ BUILT_IN: dict[str, Generated | Real] = {
         _of_x(lambda x: x * np.sin(x)),
         lambda rng, features: rng.normal(0, 0.3 + 0.3 * features["x"].to_numpy()),
     ),
-    "surface": Generated(
+    "surface": Curve(
         "Two-feature surface",
         "A hill and a hollow, seen from above as maps.",
         600,
@@ -209,7 +252,7 @@ BUILT_IN: dict[str, Generated | Real] = {
         _hill_and_hollow,
         _gaussian(0.6),
     ),
-    "classic": Generated(
+    "classic": Curve(
         "Classic regression",
         "scikit-learn's make_regression: five features, of which four matter.",
         700,
@@ -218,7 +261,7 @@ BUILT_IN: dict[str, Generated | Real] = {
         _gaussian(20.0),
         noise=0.0,
     ),
-    "friedman": Generated(
+    "friedman": Curve(
         "Friedman #1",
         "Ten features, of which five matter, with an interaction (Friedman, 1991).",
         700,
@@ -226,7 +269,7 @@ BUILT_IN: dict[str, Generated | Real] = {
         _friedman,
         _gaussian(1.0),
     ),
-    "counts": Generated(
+    "counts": Curve(
         "Counts",
         "Whole numbers from 0 that scatter more where they are larger. Poisson's loss suits them.",
         200,
@@ -234,7 +277,7 @@ BUILT_IN: dict[str, Generated | Real] = {
         _of_x(lambda x: np.exp(0.6 + 1.3 * np.sin(x) + 0.12 * x)),
         amounts=_counts,
     ),
-    "claims": Generated(
+    "claims": Curve(
         "Insurance claims",
         "Made-up yearly claims: 60% are 0, and a few are huge. Tweedie's loss suits them.",
         2000,
@@ -250,5 +293,20 @@ BUILT_IN: dict[str, Generated | Real] = {
     ),
     "tips": Real(
         "Restaurant tips", "244 bills and tips (Bryant and Smith, 1995), from plotly.", _tips, "tip"
+    ),
+    "moons": _clouds("Two moons", "Two classes that hook into each other.", shapes.moons, 0.2),
+    "circles": _clouds("Circles", "One class in a ring round the other.", shapes.circles, 0.13),
+    "xor": _clouds(
+        "XOR", "Neither feature says anything alone, so stumps cannot learn it.", shapes.xor, 0.13
+    ),
+    "spiral": _clouds("Spiral", "Two arms, which take many trees to trace.", shapes.spiral, 0.06),
+    "blobs": _clouds("Three blobs", "Three classes, with a tree each a round.", shapes.blobs, 0.5),
+    "tumours": Real(
+        "Breast tumours",
+        "569 biopsies, benign or malignant (Street, Wolberg and Mangasarian, 1993), from "
+        "scikit-learn.",
+        _tumours,
+        "diagnosis",
+        classes=("benign", "malignant"),
     ),
 }

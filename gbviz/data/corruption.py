@@ -35,6 +35,8 @@ KINDS = {
     "swap": Kind("Swapped between rows", "swapped between rows"),
     "code": Kind("A code for missing", "set to a code for missing, such as −999"),
 }
+FLIPS = {"flip": Kind("Flipped at random", "flipped to another class at random")}
+_ALL = KINDS | FLIPS
 
 
 @dataclass(frozen=True)
@@ -44,19 +46,21 @@ class Corruption:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.kind, str) and self.kind in KINDS):
-            raise InputError(f"kind must be one of {', '.join(KINDS)}, not {self.kind!r}.")
+        if not (isinstance(self.kind, str) and self.kind in _ALL):
+            raise InputError(f"kind must be one of {', '.join(_ALL)}, not {self.kind!r}.")
         if not (isinstance(self.size, int | float | np.number) and 0 < self.size < math.inf):
             raise InputError(f"size must be a number above 0, not {self.size!r}.")
 
     def __str__(self) -> str:
-        return "labels " + KINDS[self.kind].phrase.format(size=self.size)
+        return "labels " + _ALL[self.kind].phrase.format(size=self.size)
 
     def apply(self, dataset: Dataset, count: int, repeat: int = 0) -> Dataset:
         """Spoils `count` training labels, and the same share of the test labels.
 
         Within a repeat, a larger count keeps the rows and values of a smaller one.
         """
+        if self.kind not in (kinds := FLIPS if dataset.classes else KINDS):
+            raise InputError(f"For this target, kind must be one of {', '.join(kinds)}.")
         check_count(dataset, count)
         if count == 0:
             return dataset
@@ -74,6 +78,8 @@ class Corruption:
         sign = rng.choice([-1.0, 1.0], rows)
         reach = self.size * (float(np.std(dataset.clean_target[dataset.is_train])) or 1.0)
         match self.kind:
+            case "flip":
+                return (y + rng.integers(1, len(dataset.classes), rows)) % len(dataset.classes)
             case "multiply":
                 return np.asarray(y * self.size * sign)
             case "decimal":

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,12 +21,13 @@ SPLIT_STREAM, CORRUPTION_STREAM, SAMPLE_STREAM = 1, 2, 3
 class Dataset:
     name: str
     features: pd.DataFrame
-    target: Floats  # as observed, bad labels included
+    target: Floats  # as observed, bad labels included; a class is its place among `classes`
     target_name: str
     is_test: Mask
     is_outlier: Mask
     clean_target: Floats  # before any label was corrupted or moved on purpose
     lines: Ints | None = None  # each row's line in the file that it came from
+    classes: tuple[Any, ...] = ()  # none, if the target is an amount
 
     @classmethod
     def of(
@@ -38,11 +40,13 @@ class Dataset:
         seed: int = 0,
         is_test: Mask | None = None,
         lines: Ints | None = None,
+        classes: tuple[Any, ...] = (),
     ) -> "Dataset":
         """A data set with no known outliers, split at random unless `is_test` is given."""
         is_test = random_split(len(target), seed) if is_test is None else is_test
         features, no_outliers = features.reset_index(drop=True), np.zeros(len(target), dtype=bool)
-        return cls(name, features, target, target_name, is_test, no_outliers, target, lines)
+        marks = is_test, no_outliers, target
+        return cls(name, features, target, target_name, *marks, lines, classes)
 
     def __len__(self) -> int:
         return len(self.target)
@@ -50,6 +54,15 @@ class Dataset:
     @property
     def is_train(self) -> Mask:
         return ~self.is_test
+
+    @property
+    def labels(self) -> np.ndarray[Any, Any]:
+        """The target as its owner would write it."""
+        return self.named(self.target)
+
+    def named(self, target: Floats) -> np.ndarray[Any, Any]:
+        """Classes in place of their numbers. Amounts stay as they are."""
+        return pd.Series(self.classes).to_numpy()[target.astype(int)] if self.classes else target
 
     def split(self, seed: int) -> "Dataset":
         """The same rows, with another random share held out."""
@@ -59,13 +72,14 @@ class Dataset:
         features = self.features.iloc[rows].reset_index(drop=True)
         marks = self.is_test[rows], self.is_outlier[rows], self.clean_target[rows]
         lines = None if self.lines is None else self.lines[rows]
-        return Dataset(self.name, features, self.target[rows], self.target_name, *marks, lines)
+        target, name = self.target[rows], self.target_name
+        return Dataset(self.name, features, target, name, *marks, lines, self.classes)
 
     @cached_property
     def digest(self) -> str:
         """SHA-256 of every value and name. Caches key on this."""
         names = (self.name, self.target_name, list(self.features.dtypes.astype(str).items()))
-        sha = hashlib.sha256(repr(names).encode())
+        sha = hashlib.sha256(repr((*names, *self.classes)).encode())
         cells = pd.util.hash_pandas_object(self.features, index=False).to_numpy()
         rows = (self.target, self.clean_target, self.is_test, self.is_outlier, self.lines)
         for values in (cells, *rows):

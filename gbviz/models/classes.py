@@ -18,6 +18,17 @@ MOST_CLASSES = 20
 Labels: TypeAlias = np.ndarray[Any, Any]
 
 
+def holds_classes(y: Any, rows: int) -> bool:
+    """Truth values, a few categories, and text. Numbers with stray words are still amounts."""
+    labels = pd.Series(target_column(y, rows)).dropna()
+    is_categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+    if labels.infer_objects().dtype.kind == "b":
+        return True
+    if is_categorical and labels.nunique() <= MOST_CLASSES:
+        return True
+    return labels.dtype.kind in "OS" and bool(pd.to_numeric(labels, errors="coerce").isna().all())
+
+
 def classes_in(y: Any, rows: int) -> Labels:
     """In order, and of the labels' own type."""
     classes: Labels = pd.unique(_checked(y, rows))

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from types import MappingProxyType
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,7 +25,7 @@ from gbviz.core.losses import (
     SquaredError,
     Tukey,
 )
-from gbviz.data.corruption import KINDS, Kind
+from gbviz.data.corruption import FLIPS, KINDS, Kind
 from gbviz.data.phrases import listed
 from gbviz.errors import InputError
 from gbviz.models.classes import class_codes, class_weights
@@ -35,6 +34,8 @@ from gbviz.models.inputs import check_target, check_weight
 
 @dataclass(frozen=True)
 class Task(ABC):
+    classes: tuple[Any, ...] = ()
+
     links: ClassVar[tuple[type[Link], ...]]  # it offers every loss that has one of these
     baseline: ClassVar[str]  # the usual loss, against which the others are judged
     resistant: ClassVar[str]  # the one that a sweep sets beside it, unless told otherwise
@@ -121,10 +122,9 @@ class Regression(Task):
 class Classification(Task):
     """Labels are places among the classes, and predictions are probabilities: see `Odds`."""
 
-    classes: tuple[Any, ...]
     class_weight: tuple[float, ...] | str | None = None  # the text is "balanced"
 
-    links, corruptions = (Odds,), MappingProxyType({})
+    links, corruptions = (Odds,), FLIPS
     baseline, resistant = LogLoss.name, RobustLogLoss.name
     compared = baseline, resistant
 
@@ -184,3 +184,7 @@ class Classification(Task):
 
 
 REGRESSION = Regression()
+
+
+def task_for(classes: tuple[Any, ...]) -> Task:
+    return Classification(classes) if classes else REGRESSION

@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from gbviz.core.losses import LOSSES
 from gbviz.data import builtin
-from gbviz.data.corruption import MOST_SHARE, Corruption, count_of
+from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, count_of
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import Additions, Moves, edited, line_values
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
 from gbviz.models.parameters import ENGINES, STARTS, Delta
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import REGRESSION
+from gbviz.models.tasks import REGRESSION, Task, task_for
 from gbviz.scenes import parsers
 from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.limits import MOST_EDITS
@@ -34,7 +35,7 @@ RIVAL_PREFIX = "vs_"
 MOST_SEED = 9_999
 LARGEST = 1e100
 MOST_TICKS = 500
-LOSS_CHOICES = (*REGRESSION.losses, FORMULA)
+LOSS_CHOICES = (*LOSSES, FORMULA)
 ENCODINGS = (
     "utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "shift_jis", "gb18030",
     "mac_roman",
@@ -89,10 +90,11 @@ class Scene:
     noise: float = _choice(1.0, between(0, 5), (0, 0.25, 0.5, 1, 1.5, 2, 3, 5))
     seed: int = _choice(0, whole(0, MOST_SEED))
     bad: float = _choice(0.0, between(0, 100 * MOST_SHARE), _BAD, "{:g}%")
-    kind: str = _choice("shift", one_of(REGRESSION.corruptions))
+    kind: str = _choice("shift", one_of(KINDS | FLIPS))
     size: float = _choice(5.0, between(0.1, 1000), (1, 2, 3, 5, 7, 10, 15, 20, 50, 100))
     move: Moves = _choice((), list_of(pair_of(_ROW, _NUMBER), MOST_EDITS))
     add: Additions = _choice((), list_of(pair_of(_NUMBER, _NUMBER), MOST_EDITS, distinct=False))
+    classes: tuple[Any, ...] = ()  # of the target, which no link holds
     # The model.
     engine: str = _choice("gbviz", one_of(ENGINES), sets="engine")
     loss: str = _choice(REGRESSION.baseline, one_of(LOSS_CHOICES), sets="loss")
@@ -155,8 +157,8 @@ class Scene:
     dayfirst: bool | None = _choice(None, flag, reads="day_first")
 
     @classmethod
-    def of(cls, chosen: Mapping[str, Any]) -> "Scene":
-        """What was chosen, over the defaults of its data set."""
+    def of(cls, chosen: Mapping[str, Any], classes: tuple[Any, ...] = ()) -> "Scene":
+        """What was chosen, over the defaults of its data set. `classes` are an upload's."""
         data = chosen.get("data", cls.data)
         values = dict(_SUITED.get(data, {}))
         if isinstance(source := builtin.BUILT_IN.get(data), builtin.Generated):
@@ -167,7 +169,32 @@ class Scene:
                 rival[name.removeprefix(RIVAL_PREFIX)] = value
             else:
                 values[name] = value
-        return cls(**values, rival=rival)
+        return cls(**values, rival=rival).for_classes(source.classes if source else classes)
+
+    def for_classes(self, classes: tuple[Any, ...]) -> "Scene":
+        """Choices that were made for another kind of target give way to this one's defaults."""
+        task = task_for(classes)
+        offered = replace(self, classes=classes).loss_choices
+        rival = {name: own for name, own in self.rival.items() if name != "loss" or own in offered}
+        usual = task.baseline, task.resistant
+        return replace(
+            self,
+            classes=classes,
+            loss=self.loss if self.loss in offered else task.baseline,
+            losses=self.losses if set(self.losses) <= set(offered) else usual,
+            kind=self.kind if self.kind in task.corruptions else next(iter(task.corruptions)),
+            rival=rival,
+        )
+
+    @property
+    def task(self) -> Task:
+        return task_for(self.classes)
+
+    @property
+    def loss_choices(self) -> tuple[str, ...]:
+        losses = self.task.losses
+        suited = (name for name in losses if len(self.classes) <= losses[name].most_classes)
+        return (*suited, *[FORMULA] * self.task.takes_formulas)
 
     @property
     def opening_round(self) -> int | None:
@@ -214,7 +241,8 @@ class Scene:
             features, target, truth = source.draw(self.rows, self.noise, stream)
             if seed == 0:  # the one that is scored
                 return features, target, truth
-            data = Dataset.of("", features, target, is_test=np.zeros(len(target), dtype=bool))
+            none = np.zeros(len(target), dtype=bool)
+            data = Dataset.of("", features, target, is_test=none, classes=self.classes)
             data = self.corruption.apply(data, count_of(data, self.bad), repeat=seed)
             data = edited(data, (), points)
             return data.features, data.target, data.clean_target
@@ -224,7 +252,7 @@ class Scene:
     def settings(self) -> Settings:
         values = {CHOICES[name].sets: getattr(self, name) for name in MODEL_FIELDS}
         values |= {"loss": self.loss_text(self.loss), "max_bins": self.bins or None}
-        return Settings(**values, random_state=self.seed)
+        return Settings(**values, task=self.task, random_state=self.seed)
 
     def rival_settings(self) -> Settings | None:
         return replace(self, **self.rival).settings() if self.rival else None

@@ -8,12 +8,14 @@ import pandas as pd
 
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
+from gbviz.models.classes import classes_in, holds_classes
 from gbviz.models.encoding import hashable
 from gbviz.models.inputs import check_features
 from gbviz.models.parameters import ABOUT
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import REGRESSION, Task
+from gbviz.models.tasks import Task, task_for
 
+TASKS = ("auto", "regression", "classification")
 FEWEST_ROWS = 20
 # These keep one fit to about a second, which is also how often a study reports progress.
 MOST_ROWS = 20_000
@@ -25,7 +27,7 @@ DECIDED_BY_STUDIES = (
 )  # fmt: skip
 
 
-def as_dataset(X: Any, y: Any, task: Task = REGRESSION) -> Dataset:
+def as_dataset(X: Any, y: Any, task: Task | str = "auto") -> Dataset:
     features = pd.DataFrame(check_features(X))
     features = features.set_axis([str(name) for name in features.columns], axis="columns")
     if features.columns.has_duplicates:
@@ -36,11 +38,21 @@ def as_dataset(X: Any, y: Any, task: Task = REGRESSION) -> Dataset:
     for name in features.columns[[dtype.kind == "O" for dtype in features.dtypes]]:
         features[name] = hashable(features[name])
     name = str(y.name) if isinstance(y, pd.Series) and y.name is not None else "y"
-    return Dataset.of("X", features, task.check_target(y, len(features)), name)
+    task = task if isinstance(task, Task) else _task_named(task, y, len(features))
+    return Dataset.of(
+        "X", features, task.check_target(y, len(features)), name, classes=task.classes
+    )
+
+
+def _task_named(name: str, y: Any, rows: int) -> Task:
+    if not (isinstance(name, str) and name in TASKS):
+        raise InputError(f"task must be one of {', '.join(TASKS)}, not {name!r}.")
+    has_classes = holds_classes(y, rows) if name == "auto" else name == "classification"
+    return task_for(tuple(classes_in(y, rows).tolist()) if has_classes else ())
 
 
 def check_learnable(dataset: Dataset, task: Task, purpose: str) -> None:
-    task.check_target(dataset.target, len(dataset))
+    task.check_target(dataset.labels, len(dataset))
     if len(dataset) < FEWEST_ROWS:
         raise InputError(
             f"{purpose} needs at least {FEWEST_ROWS} rows with a target, not {len(dataset)}."

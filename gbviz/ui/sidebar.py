@@ -16,7 +16,6 @@ from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import (
     CHOICES,
     FORMULA,
-    LOSS_CHOICES,
     MODEL_FIELDS,
     MOST_SEED,
     UPLOAD,
@@ -26,8 +25,6 @@ from gbviz.studies import wording
 from gbviz.ui import controls, state, upload, work
 from gbviz.ui.pages import Page
 
-LOSS_LABELS = {loss: wording.loss_label(loss) for loss in LOSS_CHOICES}
-LOSS_LABELS[FORMULA] = "Type a formula…"
 IN_VIEW = ("loss", "formula", "q", "power", "delta", "rounds", "rate", "depth")  # others fold away
 
 
@@ -78,7 +75,7 @@ def _data(scene: Scene, page: Page, ignored: set[str]) -> None:
 
 
 def corruption(scene: Scene, disabled: bool = False) -> None:
-    kinds = scene.settings().task.corruptions
+    kinds = scene.task.corruptions
     labels = {name: kind.label for name, kind in kinds.items()}
     controls.pick("kind", "Kind of outlier", labels, "How a bad label is made.", disabled=disabled)
     help = "A factor when multiplying, and otherwise a number of the target's standard deviations."
@@ -88,7 +85,7 @@ def corruption(scene: Scene, disabled: bool = False) -> None:
 
 def _model(scene: Scene, page: Page, ignored: set[str]) -> None:
     """A loss's own setting shows only while that loss is in use."""
-    offered = scene.settings().task.losses
+    offered = scene.task.losses
     in_use = {loss for field in page.losses for loss in several(controls.value_of(field))}
     unused = {n for name, loss in offered.items() if name not in in_use for n in loss.takes}
     hidden = {*page.shows, *(name for name in MODEL_FIELDS if CHOICES[name].sets in unused)}
@@ -112,7 +109,7 @@ def setting(scene: Scene, name: str, disabled: bool = False) -> None:
     """The control for a field of the model. Unless it is named here, that is a slider."""
     about = ABOUT[CHOICES[name].sets]
     bins = {count: f"{count} bins" for count in sorted({4, 16, 64, 255, scene.bins} - {0})}
-    lists: dict[str, dict[Any, str]] = {"loss": LOSS_LABELS, "bins": bins | {0: "Exact"}}
+    lists: dict[str, dict[Any, str]] = {"loss": loss_labels(scene), "bins": bins | {0: "Exact"}}
     if name == FORMULA:
         help = "In `r`, the residual, and `delta`. Try `abs(r)**1.5` or `log(1 + (r/delta)**2)`."
         controls.typed(name, "Formula", help, max_chars=300)
@@ -124,6 +121,11 @@ def setting(scene: Scene, name: str, disabled: bool = False) -> None:
     else:
         steps = ["auto", *delta_steps(scene)] if name == "delta" else []
         controls.ladder(name, about.label, about.help, steps, disabled=disabled)
+
+
+def loss_labels(scene: Scene) -> dict[str, str]:
+    own = {FORMULA: "Type a formula…"}
+    return {loss: own.get(loss) or wording.loss_label(loss) for loss in scene.loss_choices}
 
 
 def delta_steps(scene: Scene) -> list[float]:

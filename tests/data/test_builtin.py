@@ -7,7 +7,7 @@ from gbviz.data import builtin
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import edited
 
-GENERATED = [key for key, each in builtin.BUILT_IN.items() if isinstance(each, builtin.Generated)]
+GENERATED = [key for key, each in builtin.BUILT_IN.items() if isinstance(each, builtin.Curve)]
 
 
 def test_five_steps_is_the_classic_table():

@@ -21,7 +21,7 @@ from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit, fit
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION, Classification
-from gbviz.scenes.scene import LOSS_CHOICES
+from gbviz.scenes.scene import Scene
 
 X, THREE = make_blobs([150, 100, 50], 2, cluster_std=2, random_state=0)
 X, TWO = X.round(1), (THREE > 0).astype(int)
@@ -302,7 +302,7 @@ def test_the_task_measures_as_scikit_learn_does(y):
 def test_regression_offers_no_loss_for_classes():
     own = Classification((0, 1)).losses
     assert list(own) == ["log_loss", "exponential", ROBUST]
-    assert not set(own) & {*REGRESSION.losses, *LOSS_CHOICES}
+    assert not set(own) & {*REGRESSION.losses, *Scene().loss_choices}
     for refused in (
         lambda: gbviz.BoostingRegressor("logloss").fit(X, TWO),
         lambda: gbviz.BoostingRegressor("poisson").fit(X, -TWO),

@@ -32,7 +32,7 @@ class Replay:
     def of(cls, dataset: Dataset, settings: Settings) -> "Replay":
         check_suited(dataset, settings)
         train = dataset.is_train
-        return cls(dataset, fit(settings, dataset.features[train], dataset.target[train]))
+        return cls(dataset, fit(settings, dataset.features[train], dataset.labels[train]))
 
     def __repr__(self) -> str:
         rows = self.dataset.is_train.sum()

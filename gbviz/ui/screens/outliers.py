@@ -93,7 +93,9 @@ def _toolbar(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if not scene.classic:
             help = "Each sees the same bad rows."
-            controls.several("losses", "Losses", sidebar.LOSS_LABELS, help, width=560, **NO_LABEL)
+            controls.several(
+                "losses", "Losses", sidebar.loss_labels(scene), help, width=560, **NO_LABEL
+            )
         controls.switch("metric", "Score", {"r2": "R²", "mae": "MAE"}, **NO_LABEL)
         controls.switch("bars", "Chart", {False: "Lines", True: "Bars"}, **NO_LABEL)
         with st.popover("More", icon=":material/tune:"):

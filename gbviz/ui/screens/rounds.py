@@ -92,7 +92,7 @@ def _compare(scene: Scene) -> None:
             "Model A follows the sidebar. Model B is the same, apart from what you set here."
         )
         same, help = {None: "As model A"}, "Try Huber, then drag a point."
-        controls.pick("vs_loss", "Loss of B", same | sidebar.LOSS_LABELS, help)
+        controls.pick("vs_loss", "Loss of B", same | sidebar.loss_labels(scene), help)
         controls.pick("vs_engine", "Engine of B", same | ENGINES, "Ours, or real XGBoost.")
         help = "B keeps all of these settings while you change A."
         st.button("Pin the current run as B", on_click=pin, icon=":material/keep:", help=help)
