@@ -16,6 +16,9 @@ RESIDUAL = "#1e9e68"
 OUTLIER = "#f28c0f"
 NEUTRAL = "#868e9b"
 BIAS, VARIANCE = "#5a67b8", "#c9a9a0"
+# Classes keep clear of the outliers' orange. Twenty of them each have a pair of their own.
+CLASS_COLOURS = (DATA, "#d6457d", "#1e9e68", "#8a5fd1", "#b08a12", "#17a2b8", "#8c6248") * 3
+CLASS_SYMBOLS = ("circle", "square", "triangle-up", "triangle-down", "pentagon") * 4
 INK = "#22262e"
 FONT = '"Source Sans", "Source Sans Pro", "Helvetica Neue", Arial, sans-serif'
 PICTURE_FONT = "Helvetica, Arial, sans-serif"  # the page's own font does not travel with a picture
