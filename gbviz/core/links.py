@@ -126,5 +126,17 @@ def probabilities(score: Floats) -> Floats:
     return odds
 
 
+def of_each_class(predicted: Floats) -> Floats:
+    """Probabilities as an array [class, row], for two classes too."""
+    return predicted if predicted.ndim == 2 else np.stack([1 - predicted, predicted])
+
+
+def margins(y: Floats, predicted: Floats) -> Floats:
+    """The log-odds of each row's own class against its strongest rival. Below 0, it is wrong."""
+    each = np.maximum(of_each_class(predicted), np.finfo(float).eps)
+    is_own = np.equal.outer(range(len(each)), y)
+    return np.asarray(np.log((each * is_own).max(axis=0) / (each * ~is_own).max(axis=0)))
+
+
 def bounded_exp(score: Floats) -> Floats:
     return np.exp(np.clip(score, -MAX_LOG_REACH, MAX_LOG_REACH))

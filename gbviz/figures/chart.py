@@ -27,7 +27,7 @@ Table: TypeAlias = dict[str, Any]  # named columns: arrays of numbers, lists of 
 
 @dataclass(frozen=True, eq=False)
 class Moving:
-    """Numbers or texts as an array [frame, point], or [frame] for one value.
+    """Numbers or texts as an array [frame, point]; [frame] for one value; [frame, y, x] for a map.
 
     The player gets each array once. So that it can serve many times, a use may `pick` points from
     it, and may show base + factor × those.
@@ -181,6 +181,8 @@ def _reel(frames: np.ndarray[Any, Any]) -> Style:
     """Centred and scaled, so that float32 loses nothing to the target's offset or units."""
     if frames.dtype.kind == "U":
         return {"texts": frames.tolist()}
+    if frames.dtype == np.uint8:
+        return {"shape": frames.shape, "offset": 0, "scale": 1, "values": {"u1": _base64(frames)}}
     offset = float(np.nan_to_num(frames.flat[0]))
     scale = float(np.nanmax(np.abs(frames - offset), initial=0)) or 1.0
     values = _base64(((frames - offset) / scale).astype("<f4"))

@@ -1,5 +1,7 @@
 """Drawing against a feature: finding it, its axis, and the prediction along it."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -48,6 +50,20 @@ def feature_axis(column: Column, encoded: Floats) -> tuple[Floats, Style]:
     return values, style
 
 
+def cuts_of(models: Sequence[Model], feature: int) -> Floats:
+    """Where the models split a numeric feature, the most gainful first."""
+    parts = []
+    for model in models:
+        edges, nodes = model.binning.edges[feature], model.trees.nodes
+        splits = nodes[(nodes["left"] > 0) & (nodes["feature"] == feature)]
+        splits = splits[(splits["cut"] > 0) & (splits["cut"] <= len(edges))]
+        parts.append([edges[splits["cut"] - 1], splits["gain"]])
+    thresholds, gains = np.hstack(parts)
+    cuts, places = np.unique(thresholds, return_inverse=True)
+    ranked = cuts[np.argsort(-np.bincount(places, gains), kind="stable")]
+    return np.extract(np.isfinite(ranked), ranked)
+
+
 def curve_of(replay: Replay, most: int) -> tuple[Floats, Floats]:
     """For one numeric feature: x, and the prediction as an array [round, x].
 
@@ -58,10 +74,7 @@ def curve_of(replay: Replay, most: int) -> tuple[Floats, Floats]:
     ends = np.array([values[np.isfinite(values)].min(), values[np.isfinite(values)].max()])
     x = evenly(min(most, MOST_CURVE_POINTS), ends)
     if isinstance(model, Model):
-        edges, nodes = model.binning.edges[0], model.trees.nodes
-        cuts = np.unique(nodes["cut"][nodes["left"] > 0])
-        steps = edges[cuts[(cuts > 0) & (cuts <= len(edges))] - 1]
-        steps = steps[np.isfinite(steps)]
+        steps = cuts_of([model], 0)
         if 2 * len(steps) + 2 <= len(x):
             x = np.sort(np.concatenate([ends, steps, np.nextafter(steps, np.inf)]))
     return x, replay.frames(pd.DataFrame(x, columns=data.features.columns))

@@ -1,4 +1,4 @@
-"""Training rows, held-out rows and outliers, each with its marker."""
+"""Training rows, held-out rows, outliers and classes, each with its marker."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from gbviz.arrays import Mask
 from gbviz.data.dataset import Dataset
 from gbviz.figures import theme
 from gbviz.figures.theme import Style
+from gbviz.studies.wording import class_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,19 +17,30 @@ class Group:
     name: str
     rows: Mask
     symbol: str
+    colour: str = ""  # if it is the same on every panel
 
-    def marker(self, colour: str) -> Style:
+    def marker(self, colour: str = theme.DATA) -> Style:
         count = len(self.rows)
         if self.symbol.startswith("diamond"):
             return theme.outlier_dots(count) | {"symbol": self.symbol}
-        return theme.dots(colour, count, self.symbol)
+        return theme.dots(self.colour or colour, count, self.symbol)
 
 
 def groups_of(data: Dataset) -> Iterator[Group]:
-    kinds = (
+    """A flipped label is drawn as the class that it claims to be, and again as an outlier."""
+    kinds = [
         Group("Training rows", data.is_train & ~data.is_outlier, "circle"),
         Group("Held-out rows", data.is_test & ~data.is_outlier, "circle-open"),
         Group("Outliers", data.is_train & data.is_outlier, "diamond"),
         Group("Held-out outliers", data.is_test & data.is_outlier, "diamond-open"),
-    )
+    ]
+    if data.classes:
+        looks = zip(class_names(data), theme.CLASS_SYMBOLS, theme.CLASS_COLOURS, strict=False)
+        each = [(data.target == k, *look) for k, look in enumerate(looks)]
+        kinds = [Group(name, own & data.is_train, *look) for own, name, *look in each]
+        kinds += [
+            Group("Held-out rows", own & data.is_test, f"{symbol}-open", colour)
+            for own, _, symbol, colour in each
+        ]
+        kinds.append(Group("Flipped labels", data.is_outlier, "diamond-open"))
     return (group for group in kinds if group.rows.any())

@@ -5,7 +5,7 @@ from math import isqrt
 import numpy as np
 import pandas as pd
 
-from gbviz.data.dataset import Dataset
+from gbviz.data.edits import coordinates, is_plane
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
@@ -25,18 +25,13 @@ _REDS = [[0, "#fff4ec"], [0.35, "#f9b091"], [0.7, theme.PREDICTION], [1, "#6b0d1
 _GREENS = [[0, "#7d4a9e"], [0.5, theme.faded(theme.NEUTRAL, 0.45)], [1, theme.RESIDUAL]]
 
 
-def has_map(dataset: Dataset) -> bool:
-    kinds = [dtype.kind for dtype in dataset.features.dtypes]
-    return len(kinds) == 2 and all(kind in "iuf" for kind in kinds)
-
-
 def maps_chart(replay: Replay) -> Chart:
     data = replay.dataset
-    if not has_map(data):
+    if not is_plane(data):
         raise InputError("Maps need exactly two features, both numeric.")
     budget = MOST_NUMBERS // (replay.rounds + 1)
     stage = Stage(replay, replay.sample(min(MOST_POINTS, budget // 4)))
-    points = stage.data.features.to_numpy(dtype=float, na_value=np.nan).T
+    points = coordinates(stage.data).T
     side = min(MOST_CELLS, isqrt(budget * 2 // 3))
     x, y = (evenly(side, values, pad=0.02) for values in points)
     grid = np.column_stack([each.ravel() for each in np.meshgrid(x, y)])

@@ -15,6 +15,7 @@ PREDICTION = "#e03a3e"
 RESIDUAL = "#1e9e68"
 OUTLIER = "#f28c0f"
 NEUTRAL = "#868e9b"
+BOUNDARY = "#6b7280"
 BIAS, VARIANCE = "#5a67b8", "#c9a9a0"
 # Classes keep clear of the outliers' orange. Twenty of them each have a pair of their own.
 CLASS_COLOURS = (DATA, "#d6457d", "#1e9e68", "#8a5fd1", "#b08a12", "#17a2b8", "#8c6248") * 3

@@ -41,9 +41,16 @@ def factor(value: float) -> str:
     return f"{1 + float(f'{value - 1:.3g}'):.10g}" if 0.5 < value < 2 else number(value)
 
 
+def class_names(dataset: Dataset) -> list[str]:
+    """A number or a letter says little without the target's name."""
+    are_words = all(isinstance(label, str) and len(label) > 1 for label in dataset.classes)
+    return [f"{dataset.target_name} " * (not are_words) + str(label) for label in dataset.classes]
+
+
 def describe_data(dataset: Dataset) -> str:
     outliers = int((dataset.is_outlier & dataset.is_train).sum())
-    spoiled = f", {outliers:,} of them corrupted or moved," if outliers else ""
+    how = "flipped or added" if dataset.classes else "corrupted or moved"
+    spoiled = f", {outliers:,} of them {how}," if outliers else ""
     return (
         f"{dataset.name}: {counted(int(dataset.is_train.sum()), 'training row')}{spoiled} "
         f"and {dataset.is_test.sum():,} held out."

@@ -3,9 +3,10 @@
 
 /**
  * @typedef {Record<string, any>} Style  A plotly trace or layout, or a part of one.
- * @typedef {{shape: number[], offset: number, scale: number, values: Float32Array,
+ * @typedef {{shape: number[], offset: number, scale: number, values: Float32Array | Uint8Array,
  *   texts?: string[][]}} Reel  One array's values at every frame.
- * @typedef {{axes: string[], x: Float64Array, y: Float64Array, rows: Float64Array}} Editable
+ * @typedef {{axes: string[], x: Float64Array, y: Float64Array, rows: Float64Array,
+ *   flips: boolean}} Editable
  * @typedef {{findings: string[], label: string, first: number, jump_axis: string | null,
  *   editable: Editable | null}} Film
  * @typedef {{name: string, layout: Style, traces: Record<number, boolean>,
@@ -20,6 +21,7 @@ function readChart(json) {
   return JSON.parse(json, (_, value) => {
     if (typeof value?.f8 === "string") return new Float64Array(bytesOf(value.f8));
     if (typeof value?.f4 === "string") return new Float32Array(bytesOf(value.f4));
+    if (typeof value?.u1 === "string") return new Uint8Array(bytesOf(value.u1));
     return value;
   });
 }
@@ -61,8 +63,11 @@ function partAt(chart, frame, part) {
  * @param {Reel} reel @param {number} frame @param {Style} use */
 function frameOf(reel, frame, use) {
   if (reel.texts) return reel.texts[Math.min(frame, reel.texts.length - 1)];
-  const [frames, width = 1] = reel.shape;
-  const start = Math.min(frame, frames - 1) * width;
+  const [frames, width = 1, cells = 1] = reel.shape;
+  const start = Math.min(frame, frames - 1) * width * cells;
+  const line = (/** @type {number} */ y) =>
+    reel.values.subarray(start + y * cells, start + (y + 1) * cells);
+  if (reel.shape.length > 2) return Array.from({ length: width }, (_, y) => line(y));
   const values = new Float64Array(use.pick?.length ?? width);
   for (let i = 0; i < values.length; i++) {
     const value = reel.offset + reel.scale * reel.values[start + (use.pick ? use.pick[i] : i)];

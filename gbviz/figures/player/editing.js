@@ -1,9 +1,9 @@
-/* The pointer on the plot: dragging a point, adding one, and jumping to a round. */
+/* The pointer on the plot: dragging, flipping or adding a point, and jumping to a round. */
 /* exported watchPointer */
 
 /**
- * @typedef {{gesture: number, y: number, row?: number, x?: number}} Edit
- *   A `row` moved to `y`, or a point added at `x`, `y`. One drag is one gesture.
+ * @typedef {{gesture: number, y?: number, row?: number, x?: number}} Edit
+ *   A `row` moved to `y` or else flipped, or a point added at `x`, `y`. One drag is one gesture.
  */
 
 const GRAB_PIXELS = 9;
@@ -83,7 +83,7 @@ function watchPointer(plot, onJump, onEdit) {
     clearTimeout(adding);
     adding = 0;
     const hit = target(down);
-    if (hit && hit.row >= 0) return drag(down, hit.axis, hit.row);
+    if (hit && hit.row >= 0 && !editable()?.flips) return drag(down, hit.axis, hit.row);
     const jumpAxis = plot.chart?.film?.jump_axis;
     follow(
       () => {},
@@ -92,6 +92,7 @@ function watchPointer(plot, onJump, onEdit) {
         if (up.type !== "pointerup" || travel >= CLICK_PIXELS) return;
         const place = jumpAxis ? plot.locate(up, jumpAxis) : null;
         if (place?.inside) onJump(Math.round(place.panel.x.p2c(place.x)));
+        else if (hit && hit.row >= 0) onEdit?.({ gesture: Date.now(), row: hit.row });
         else if (hit && isSecondClick) plot.resetZoom();
         else if (hit && !isTaken(down, hit.axis)) {
           adding = window.setTimeout(() => {
@@ -105,7 +106,9 @@ function watchPointer(plot, onJump, onEdit) {
 
   plot.element.addEventListener("pointerdown", press, true);
   plot.element.addEventListener("pointermove", (event) => {
-    plot.element.classList.toggle("gbviz-grab", (target(event)?.row ?? -1) >= 0);
+    const isOnPoint = (target(event)?.row ?? -1) >= 0;
+    plot.element.classList.toggle("gbviz-grab", isOnPoint && !editable()?.flips);
+    plot.element.classList.toggle("gbviz-flip", isOnPoint && Boolean(editable()?.flips));
   });
   // A finger on a point drags the point, not the page.
   plot.element.addEventListener(

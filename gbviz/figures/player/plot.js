@@ -48,7 +48,9 @@ class Plot {
     const isRefit = this.chart !== null && viewOf(chart) === viewOf(this.chart);
     this.chart = chart;
     this.frame = frame;
-    this.moving = chart.traces.map(isMoving);
+    // A sketched map would cover the points that stand still on it.
+    const maps = chart.traces.filter((trace) => trace.z?.reel >= 0).map((trace) => trace.xaxis);
+    this.moving = chart.traces.map((trace) => isMoving(trace) || maps.includes(trace.xaxis));
     if (isRefit && chart.film && this.graph._fullLayout && chart.traces.every(canSketch)) {
       this.isOutdated = true;
       this.sketch(REFIT_REST_MILLISECONDS);

@@ -1,8 +1,18 @@
-/* A quick likeness of scatter traces on a canvas. plotly needs 40 to 200 ms for a frame, and this
+/* A quick likeness of points, lines and maps on a canvas. plotly needs 40 to 200 ms for a frame, and this
  * a few, so it stands in for the traces that change until the player comes to rest. */
 /* exported canSketch, sketch, panelOf */
 
 /** @typedef {{x: any, y: any, left: number, top: number, width: number, height: number}} Panel */
+
+/** Corners, their distance in radii, and how far the first is turned from the top.
+ * @type {Record<string, number[]>} */
+const POLYGONS = {
+  diamond: [4, 1.3, 0],
+  square: [4, Math.SQRT2, 0.5],
+  "triangle-up": [3, 1.1, 0],
+  "triangle-down": [3, 1.1, 0.5],
+  pentagon: [5, 1, 0],
+};
 
 /** plotly's axes of a panel, which convert between data and pixels, and the panel's place.
  * @param {any} graph @param {string} axis such as "x2" @returns {Panel} */
@@ -13,6 +23,7 @@ function panelOf(graph, axis) {
 
 /** @param {Style} trace */
 function canSketch(trace) {
+  if (trace.type === "heatmap") return !trace.colorbar;
   return trace.type === "scatter" && !trace.marker?.coloraxis && !trace.stackgroup;
 }
 
@@ -32,6 +43,7 @@ function sketch(canvas, graph, traces) {
     pen.beginPath();
     pen.rect(0, 0, panel.width, panel.height);
     pen.clip();
+    if (trace.z) sketchMap(pen, trace, panel, xs, ys);
     if (trace.mode === "lines") sketchLine(pen, trace, xs, ys);
     if (trace.mode === "markers") sketchMarkers(pen, trace.marker, xs, ys);
     if (trace.mode === "text") {
@@ -55,7 +67,7 @@ function sketch(canvas, graph, traces) {
 /** @param {CanvasRenderingContext2D} pen @param {Style} trace @param {number[]} xs @param {number[]} ys */
 function sketchLine(pen, trace, xs, ys) {
   pen.beginPath();
-  xs.forEach((x, i) => pen.lineTo(x, ys[i]));
+  xs.forEach((x, i) => pen[Number.isFinite(xs[i - 1]) ? "lineTo" : "moveTo"](x, ys[i]));
   if (trace.fill) {
     pen.fillStyle = trace.fillcolor;
     pen.fill();
@@ -66,22 +78,50 @@ function sketchLine(pen, trace, xs, ys) {
   pen.stroke();
 }
 
+/** Cells between the edges, as one picture of the panel's size.
+ * @param {CanvasRenderingContext2D} pen @param {Style} trace @param {Panel} panel
+ * @param {number[]} xs @param {number[]} ys */
+function sketchMap(pen, { z, zmax, colorscale }, panel, xs, ys) {
+  const [width, height] = [panel.width, panel.height].map(Math.ceil);
+  const canvas = new OffscreenCanvas(Math.max(width, zmax + 1), height);
+  const own = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    canvas.getContext("2d", { willReadFrequently: true })
+  );
+  const shades = own.createLinearGradient(0.5, 0, zmax + 0.5, 0);
+  for (const [place, colour] of colorscale) shades.addColorStop(place, colour);
+  own.fillStyle = shades;
+  own.fillRect(0, 0, zmax + 1, 1);
+  const palette = new Uint32Array(own.getImageData(0, 0, zmax + 1, 1).data.buffer);
+
+  const picture = new ImageData(canvas.width, height);
+  const pixels = new Uint32Array(picture.data.buffer);
+  const columns = Int32Array.from(
+    { length: width },
+    (_, x) => xs.findIndex((e) => e > x + 0.5) - 1,
+  );
+  for (let y = 0; y < height; y++) {
+    const line = z[ys.findIndex((edge) => edge < y + 0.5) - 1] ?? [];
+    for (let x = 0; x < width; x++) pixels[y * canvas.width + x] = palette[line[columns[x]]];
+  }
+  own.putImageData(picture, 0, 0);
+  pen.drawImage(canvas, 0, 0);
+}
+
 /** @param {CanvasRenderingContext2D} pen @param {Style} marker @param {number[]} xs @param {number[]} ys */
-function sketchMarkers(pen, { color, size, symbol }, xs, ys) {
-  const radius = size / 2;
-  Object.assign(pen, { fillStyle: color, strokeStyle: color, lineWidth: 1 });
+function sketchMarkers(pen, { color, size, symbol = "circle", line }, xs, ys) {
+  const [corners, reach, turn] = POLYGONS[symbol.replace("-open", "")] ?? [0, 1, 0];
+  const isOpen = symbol.endsWith("-open");
+  Object.assign(pen, { fillStyle: color, strokeStyle: color, lineWidth: line?.width || 1 });
   xs.forEach((x, i) => {
-    const y = ys[i];
+    const radius = (reach * (size[i] ?? size)) / 2;
     pen.beginPath();
-    if (symbol === "diamond") {
-      const reach = 1.3 * radius;
-      pen.moveTo(x - reach, y);
-      pen.lineTo(x, y - reach);
-      pen.lineTo(x + reach, y);
-      pen.lineTo(x, y + reach);
-    } else if (symbol === "square") pen.rect(x - radius, y - radius, size, size);
-    else pen.arc(x, y, radius, 0, 2 * Math.PI);
-    if (symbol === "circle-open") pen.stroke();
+    if (!corners) pen.arc(x, ys[i], radius, 0, 2 * Math.PI);
+    for (let corner = 0; corner < corners; corner++) {
+      const angle = (2 * Math.PI * (corner + turn)) / corners;
+      pen.lineTo(x + radius * Math.sin(angle), ys[i] - radius * Math.cos(angle));
+    }
+    pen.closePath();
+    if (isOpen) pen.stroke();
     else pen.fill();
   });
 }

@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from gbviz.data.dataset import Dataset
-from gbviz.data.edits import is_one_line
+from gbviz.data.edits import is_one_line, is_plane
 from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.inside_chart import inside_chart, row_chart
-from gbviz.figures.maps_chart import has_map, maps_chart
+from gbviz.figures.maps_chart import maps_chart
 from gbviz.figures.sheet_chart import sheet_chart
 from gbviz.figures.tree_chart import gains_chart, tree_chart
 from gbviz.models.parameters import ENGINES
@@ -24,7 +24,7 @@ VIEWS = {"fit": "Fit", "inside": "Inside a round", "maps": "Maps", "sheet": "Con
 
 def show(scene: Scene) -> None:
     data = work.data(scene)
-    views = {name: label for name, label in VIEWS.items() if name != "maps" or has_map(data)}
+    views = {name: label for name, label in VIEWS.items() if name != "maps" or is_plane(data)}
     view = scene.view if scene.view in views else "fit"
     feature = scene.x if scene.x is not None and scene.x < data.features.shape[1] else None
     _toolbar(scene, data, views, view)
