@@ -38,25 +38,29 @@ class Labels(NamedTuple):
 def arranged(
     panels: Sequence[Labels], rows: Sequence[Row], width: int, right: int = EDGE, aside: float = 0
 ) -> Style:
-    """The panels in reading order. With `aside`, the last has that share of the width to itself.
+    """The panels in reading order. The legend takes no room yet.
 
-    The legend takes no room yet.
+    With `aside`, the last has that share of the width to itself, or if it is negative the first.
     """
+    places, leads, aside = list(range(len(panels))), aside < 0, abs(aside)
+    if leads:
+        places, panels = [*places[1:], 0], [*panels[1:], panels[0]]
     cells = [(r, c) for r, row in enumerate(rows) for c in range(len(row.widths))][: len(panels)]
     sides = [(rows[r].height, c) for r, c in cells]
     sides += [(sum(row.height for row in rows), -1)] * bool(aside)
     ups = [_upright(p, height, c == 0) for p, (height, c) in zip(panels, sides, strict=True)]
     before = _most((c, room) for (_, c), (_, room) in zip(sides, ups, strict=True))
-    left = before[0]
+    left, between = (before[-1], before[0]) if leads else (before[0], before.get(-1, 0))
 
     inner, spans = width - left - right, []
-    shared = inner * (1 - aside) - (before[-1] + EDGE if aside else 0)
+    shared = inner * (1 - aside) - (between + EDGE if aside else 0)
+    first = (inner - shared) * leads
     for r, c in cells:
         shares = rows[r].widths
         gaps = [before.get(column, left) + EDGE for column in range(1, len(shares))]
         unit = (shared - sum(gaps)) / sum(shares)
-        spans.append((unit * sum(shares[:c]) + sum(gaps[:c]), unit * shares[c]))
-    spans += [(inner * (1 - aside), inner * aside)] * bool(aside)
+        spans.append((first + unit * sum(shares[:c]) + sum(gaps[:c]), unit * shares[c]))
+    spans += [(inner * (1 - aside) * (not leads), inner * aside)] * bool(aside)
     flats = [_level(panel, span[1]) for panel, span in zip(panels, spans, strict=True)]
     headings = [
         wrapped(p.heading, s[1] + EDGE - 4, TYPE + 0.5, 2)
@@ -76,7 +80,7 @@ def arranged(
         "annotations": [],
     }
     for index, ((start, across), (top, up)) in enumerate(zip(spans, levels, strict=True)):
-        x, y = axis_names(index)
+        x, y = axis_names(places[index])
         layout[key_of(x)] = flats[index][0] | {"domain": _domain(start, across, inner)}
         layout[key_of(y)] = ups[index][0] | {"domain": _domain(tall - top - up, up, tall)}
         if lines := headings[index]:

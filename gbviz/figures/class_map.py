@@ -85,7 +85,9 @@ def _boundary(classes: Ints, x: Floats, y: Floats, most: int) -> Floats:
     place = np.arange(len(order)) - np.searchsorted(frames[order], frames[order])
     order, place = order[place < most], place[place < most]
     lines = np.full((2, len(classes), place.max(initial=0) + 1, 3), np.nan)
-    lines[:, frames[order], place, :2] = np.reshape(ends, (2, 2, -1))[..., order].swapaxes(1, 2)
+    lines[:, frames[order].astype(int), place, :2] = np.reshape(ends, (2, 2, -1))[
+        ..., order
+    ].swapaxes(1, 2)
     return lines.reshape(2, len(classes), -1)
 
 

@@ -19,9 +19,14 @@ class Group:
     symbol: str
     colour: str = ""  # if it is the same on every panel
 
+    @property
+    def is_mark(self) -> bool:
+        """Whether it shows rows that were spoiled or placed on purpose."""
+        return self.symbol.startswith("diamond")
+
     def marker(self, colour: str = theme.DATA) -> Style:
         count = len(self.rows)
-        if self.symbol.startswith("diamond"):
+        if self.is_mark:
             return theme.outlier_dots(count) | {"symbol": self.symbol}
         return theme.dots(self.colour or colour, count, self.symbol)
 

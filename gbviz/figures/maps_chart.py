@@ -9,6 +9,7 @@ from gbviz.data.edits import coordinates, is_plane
 from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.panels import Panels, Row, axis, colour_bar, evenly, span
 from gbviz.figures.progress_panels import loss_panel
 from gbviz.figures.stage import Stage
@@ -29,6 +30,8 @@ def maps_chart(replay: Replay) -> Chart:
     data = replay.dataset
     if not is_plane(data):
         raise InputError("Maps need exactly two features, both numeric.")
+    if data.classes:
+        return fit_chart(replay)
     budget = MOST_NUMBERS // (replay.rounds + 1)
     stage = Stage(replay, replay.sample(min(MOST_POINTS, budget // 4)))
     points = coordinates(stage.data).T

@@ -29,6 +29,7 @@ class Panels:
     """Hands out its panels in reading order, and then becomes a chart.
 
     With `aside`, one more panel stands to the right of all the rows, on that share of the width.
+    A negative share puts the first panel to their left.
     """
 
     def __init__(self, *rows: Row, narrow_columns: int = 1, aside: float = 0) -> None:
@@ -64,7 +65,7 @@ class Panels:
     ) -> Chart:
         columns = self._narrow_columns
         heights = [min(row.height, NARROW_HEIGHT) for row in self._rows for _ in row.widths]
-        heights += [NARROW_HEIGHT] * bool(self._aside)
+        heights = [PHONE - 70] * (self._aside < 0) + heights + [NARROW_HEIGHT] * (self._aside > 0)
         stacked = [Row(height, (1,) * columns) for height in heights[: len(self._names) : columns]]
         if len(self._names) == 1:
             stacked = [Row(self._rows[0].height if least_width else min(self._rows[0].height, 300))]

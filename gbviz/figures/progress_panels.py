@@ -10,8 +10,8 @@ from gbviz.figures.chart import Moving, Table
 from gbviz.figures.panels import FEW, Panel, Panels, axis, whole_axis
 from gbviz.figures.stage import Stage
 from gbviz.figures.theme import Style
-from gbviz.studies.rounds.replay import Replay, held_out_scores
-from gbviz.studies.wording import number
+from gbviz.studies.rounds.replay import ERROR_RATE, Error, Replay, held_out_scores
+from gbviz.studies.wording import capitalised, number
 
 HISTOGRAM_BINS = 21
 LOG_FROM = 15  # a curve that falls by more than this factor needs a logarithmic axis
@@ -22,9 +22,9 @@ LEAST_RISE = 0.05  # of the least held-out loss, for the axis to close in on wha
 def loss_panel(panels: Panels, replay: Replay) -> Panel:
     history, best = replay.history, replay.best_round
     colour = theme.loss_colour(replay.model.settings.loss)
-    curves = {"Training loss": (history["train_loss"].to_numpy(), theme.stroke(colour, 2, "dot"))}
+    curves = {"Training": (history["train_loss"].to_numpy(), theme.stroke(colour, 2, "dot"))}
     if best is not None:
-        curves["Held-out loss"] = history["test_loss"].to_numpy(), theme.stroke(colour, 2.5)
+        curves["Held-out"] = history["test_loss"].to_numpy(), theme.stroke(colour, 2.5)
     held_out = history["test_loss"].to_numpy()
     rises = best is not None and held_out[best:].max() > (1 + LEAST_RISE) * held_out[best]
     panel = curves_panel(
@@ -38,22 +38,32 @@ def loss_panel(panels: Panels, replay: Replay) -> Panel:
         if rises:
             x, y = np.arange(best, replay.rounds + 1), held_out[best:]
             wedge = np.r_[x, x[-1]], np.r_[y, y[0]], theme.faded(colour, 0.3)
-            panel.area("Rise", *wedge, legend=False, legendgroup="Held-out loss")
+            panel.area("Rise", *wedge, legend=False, legendgroup="Held-out")
         on_left = best < replay.rounds / 2
         text = f"best round: {best}" + ", then overfitting" * on_left
         anchors = {"xanchor": "left" if on_left else "right", "yanchor": "top"}
         panel.note(text, best, 1, in_data="x", font={"size": 12}, **anchors)
         star = {"color": colour, "size": 11, "symbol": "star"}
         panel.points(
-            "Best round", [best], [held_out[best]], star, legend=False, legendgroup="Held-out loss"
+            "Best round", [best], [held_out[best]], star, legend=False, legendgroup="Held-out"
         )
     return panel
 
 
+def error_panel(panels: Panels, replay: Replay) -> Panel:
+    error, colour = replay.error, theme.loss_colour(replay.model.settings.loss)
+    kinds = [("train", "Training", theme.stroke(colour, 2, "dot"))]
+    kinds += [("test", "Held-out", theme.stroke(colour, 2.5))] * (replay.best_round is not None)
+    curves = {
+        name: (replay.history[f"{rows}_{error.key}"].to_numpy(), line) for rows, name, line in kinds
+    }
+    return curves_panel(panels, f"{capitalised(error.name)} by round", error, curves, "error")
+
+
 def history_table(replay: Replay) -> Table:
     history, scores = replay.history, held_out_scores(replay)
-    table = {"round": np.arange(len(history))}
-    table |= {f"training_{name}": history[f"train_{name}"].to_numpy() for name in ("loss", "mae")}
+    table, names = {"round": np.arange(len(history))}, ("loss", replay.error.key)
+    table |= {f"training_{name}": history[f"train_{name}"].to_numpy() for name in names}
     if scores:
         table["held_out_loss"] = history["test_loss"].to_numpy()
         table |= {f"held_out_{name}": np.array([at[name] for at in scores]) for name in scores[0]}
@@ -63,7 +73,7 @@ def history_table(replay: Replay) -> Table:
 def curves_panel(
     panels: Panels,
     heading: str,
-    measure: str,
+    measure: str | Error,
     curves: dict[str, tuple[Floats, Style]],
     name: str,
     counter: str = "Round",
@@ -75,9 +85,10 @@ def curves_panel(
     With `since`, the axis holds only the rounds from then on, since the first fall dwarfs the rest.
     """
     numbers = first + np.arange(max(len(values) for values, _ in curves.values()), dtype=float)
-    style, ends = error_axis(
-        measure, [values[since:] for values, _ in curves.values()], since is None
-    )
+    name_up = measure if isinstance(measure, str) else capitalised(measure.short)
+    shown, is_rate = [values[since:] for values, _ in curves.values()], measure == ERROR_RATE
+    style, ends = error_axis(name_up, shown, since is None and not is_rate)
+    style |= {"tickformat": ".3~%", "hoverformat": ".1%"} if is_rate else {}
     panel = panels.panel(heading, whole_axis(counter, numbers), style, name)
     for label, (values, line) in curves.items():
         panel.line(label, numbers[: len(values)], values, line)

@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Iterable
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 from plotly.graph_objects import Figure
@@ -65,25 +65,35 @@ def inside(
     at: int,
     *,
     feature: str | int | None = None,
+    label: Any = None,
     panel: str | int | None = None,
     title: str | None = None,
 ) -> Figure:
-    """What a round's tree was given, what it added, and the running sum."""
-    return inside_chart(_replay(replay), feature).figure(replay.check_round(at), panel, title)
+    """What a round's tree was given, what it added, and the running sum.
+
+    With more than two classes, a round has a tree for each. `label` picks one, by default the first.
+    """
+    chart = inside_chart(_replay(replay), feature, _class_of(replay, label))
+    return chart.figure(replay.check_round(at), panel, title)
 
 
-def tree(replay: Replay, at: int, *, title: str | None = None) -> Figure:
-    """A round's tree, with thresholds, row counts and leaf values."""
-    return tree_chart.tree_chart(_replay(replay), replay.check_round(at)).figure(title=title)
+def tree(replay: Replay, at: int, *, label: Any = None, title: str | None = None) -> Figure:
+    """A round's tree, with thresholds, row counts, sums, gains and leaf values."""
+    which = _replay(replay).check_round(at), _class_of(replay, label)
+    return tree_chart.tree_chart(replay, *which).figure(title=title)
 
 
 def gains(
-    replay: Replay, at: int, *, panel: str | int | None = None, title: str | None = None
+    replay: Replay,
+    at: int,
+    *,
+    label: Any = None,
+    panel: str | int | None = None,
+    title: str | None = None,
 ) -> Figure:
     """The gain at each threshold that a round's root could have taken."""
-    return tree_chart.gains_chart(_replay(replay), replay.check_round(at)).figure(
-        panel=panel, title=title
-    )
+    which = _replay(replay).check_round(at), _class_of(replay, label)
+    return tree_chart.gains_chart(replay, *which).figure(panel=panel, title=title)
 
 
 def row(
@@ -203,6 +213,13 @@ def _result(given: object, kind: type[_Result], maker: str) -> _Result:
 
 def _replay(given: object) -> Replay:
     return _result(given, Replay, "replay")
+
+
+def _class_of(replay: Replay, label: Any) -> int | None:
+    if label is not None and label not in (classes := replay.task.classes):
+        known = f"The classes are {listed(list(map(repr, classes)))}" if classes else "It has none"
+        raise InputError(f"The target has no class {label!r}. {known}.")
+    return None if label is None else replay.task.classes.index(label)
 
 
 def _table(given: object, maker: str) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gbviz.errors import InputError
 from gbviz.figures.chart import Chart, frozen
-from gbviz.figures.fit_chart import FitPanels
+from gbviz.figures.fit_chart import panels_for
 from gbviz.figures.panels import Panels, Row
 from gbviz.figures.tables import table_of
 from gbviz.studies import wording
@@ -18,28 +18,31 @@ def sheet_chart(replay: Replay, rounds: Sequence[int], feature: str | int | None
     rounds = [replay.check_round(at) for at in rounds]
     if not 1 <= len(rounds) <= MOST_ROUNDS:
         raise InputError(f"A contact sheet takes 1 to {MOST_ROUNDS} rounds, not {len(rounds)}.")
-    view = FitPanels([replay], feature, MOST_POINTS)
+    view = panels_for([replay], feature, MOST_POINTS)
     across = 2 if len(rounds) > 1 else 1
-    rows = [Row(120, (1, 1) * across)] * -(-len(rounds) // across)
+    rows = [Row(170 if view.is_map else 120, (1, 1) * across)] * -(-len(rounds) // across)
     panels = Panels(*rows, narrow_columns=2)
     for at in rounds:
         start = len(panels.traces)
         view.predictions(panels, 0, f"Round {at}", f"predictions {at}")
-        view.residuals(panels, 0, f"Residuals of round {at}", f"residuals {at}", pulls=False)
+        view.residuals(panels, 0, f"{view.misses} of round {at}", f"residuals {at}", pulls=False)
         panels.traces[start:] = frozen(panels.traces[start:], at)
     for trace in panels.traces:
         if "marker" in trace:
             trace["marker"] = trace["marker"] | {"size": 0.6 * trace["marker"]["size"]}
 
     stage = view.stages[0]
-    table = stage.table(*view.features)
+    table = view.tables()[stage.table_name]
     panels.tables[stage.table_name] = table_of({"round": at} | frozen(table, at) for at in rounds)
-    held_out = [f"{wording.number(replay.history['test_mae'][at])} at round {at}" for at in rounds]
-    score = f"Held-out MAE: {wording.listed(held_out)}" * (replay.best_round is not None)
-    errors = replay.history["train_mae"]
+    error = replay.error
+    train, test = (
+        replay.history[f"{rows}_{error.key}"].map(error.show) for rows in ("train", "test")
+    )
+    held_out = wording.listed([f"{test[at]} at round {at}" for at in rounds])
+    score = f"Held-out {error.short}: {held_out}" * (replay.best_round is not None)
     finding = (
-        f"From round {rounds[0]} to round {rounds[-1]}, the mean absolute training residual goes "
-        f"from {wording.number(errors[rounds[0]])} to {wording.number(errors[rounds[-1]])}."
+        f"From round {rounds[0]} to round {rounds[-1]}, the training rows' {error.name} goes "
+        f"from {train[rounds[0]]} to {train[rounds[-1]]}."
     )
     title = f"{replay.dataset.name}: rounds {wording.listed([str(at) for at in rounds])}"
-    return panels.chart(title, finding, stage.caption(), scores=[score])
+    return panels.chart(title, finding, stage.caption() + view.key, scores=[score])

@@ -12,6 +12,7 @@ from gbviz.figures.chart import Moving, Table
 from gbviz.figures.groups import Group, groups_of
 from gbviz.figures.panels import Panel
 from gbviz.figures.tables import rows_name, rows_table
+from gbviz.figures.theme import Style
 from gbviz.models.model import Staged
 from gbviz.studies.rounds.findings import caption_of
 from gbviz.studies.rounds.replay import Replay
@@ -24,12 +25,18 @@ def row_labels(data: Dataset, rows: Ints) -> list[str]:
 
 
 class Stage:
-    """A sample of a replay's rows, with their predictions at every round."""
+    """A sample of a replay's rows, with their predictions at every round.
 
-    def __init__(self, replay: Replay, rows: Ints) -> None:
+    For classes, `target` says whether a row is `of` one, by default its own, and `frames` has the
+    probability of that.
+    """
+
+    def __init__(self, replay: Replay, rows: Ints, of: int | None = None) -> None:
         self.replay, self.rows = replay, rows
         self.data = replay.dataset.take(rows)
-        self.frames = replay.frames(self.data.features)
+        self.outputs = replay.frames(self.data.features)
+        drawn = [replay.task.drawn(self.data.target, each, of) for each in self.outputs]
+        self.target, self.frames = drawn[0][0], np.array([each for _, each in drawn])
         self.groups = list(groups_of(self.data))
         self._labels = np.array(row_labels(replay.dataset, rows))
 
@@ -37,14 +44,17 @@ class Stage:
         return Moving(self.frames, pick=np.flatnonzero(group.rows))
 
     def observed(self, group: Group) -> Floats:
-        return self.data.target[group.rows]
+        return self.target[group.rows]
 
     def residuals(self, group: Group | None = None) -> Moving:
         """Of a group, or of all the rows."""
         pick = np.flatnonzero(group.rows) if group else None
-        observed = self.observed(group) if group else self.data.target
-        residual, zero = self.replay.task.residual, np.zeros(1)
-        return Moving(self.frames, residual(observed, zero), residual(zero, zero + 1).item(), pick)
+        return Moving(self.frames, self.observed(group) if group else self.target, -1.0, pick)
+
+    def pulls(self) -> Floats:
+        """What the next tree is given, as an array [round, row], or [round, class, row]."""
+        model, y = self.replay.model, self.data.target
+        return np.array([model.pulls(y, each, at) for at, each in enumerate(self.outputs)])
 
     def table(self, *features: int) -> Table:
         known = rows_table(self.replay.dataset, self.rows, *features)
@@ -56,7 +66,7 @@ class Stage:
 
     @cached_property
     def all_residuals(self) -> Floats:
-        return self.replay.task.residual(self.data.target, self.frames)
+        return self.target - self.frames
 
     def scatter(
         self,
@@ -66,11 +76,12 @@ class Stage:
         colour: str,
         *,
         legend: bool = True,
+        restyle: Callable[[Group], Style] = lambda _: {},
     ) -> None:
         for group in self.groups:
             across = x(group) if callable(x) else x[group.rows]
             labels = self._labels[group.rows].tolist()
-            marker = group.marker(colour)
+            marker = group.marker(colour) | restyle(group)
             panel.points(group.name, across, y(group), marker, hovertext=labels, legend=legend)
 
     def caption(self, *others: Staged, of: int | None = None) -> str:

@@ -32,7 +32,7 @@ def rows_table(data: Dataset, rows: Ints, *features: int) -> Table:
     for index in features:
         values = data.features.iloc[rows, index]
         table[feature_column(data, index)] = _column(values.to_numpy())
-    return table | {"observed": data.target[rows]}
+    return table | {"observed": _column(data.named(data.target[rows]))}
 
 
 def rows_name(shown: int, total: int) -> str:

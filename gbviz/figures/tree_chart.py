@@ -13,13 +13,14 @@ from gbviz.figures.lettering import breadth, plain, wrapped
 from gbviz.figures.panels import PAGE, Panels, Row, axis, whole_axis
 from gbviz.figures.tables import table_of
 from gbviz.models.encoding import Column
+from gbviz.studies.rounds import ledger
 from gbviz.studies.rounds.anatomy import Branch, root_candidates, tree_of
 from gbviz.studies.rounds.findings import caption_of, scores
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.wording import counted, factor, number
+from gbviz.studies.wording import class_names, counted, number
 
 DEEPEST_DRAWN = 4
-LEVEL_HEIGHT = 88
+LEVEL_HEIGHT = 122
 LEAF_WIDTH = 62
 MOST_FEATURES = 3
 
@@ -45,49 +46,41 @@ def _place(branch: Branch, depth: int, slots: Iterator[int]) -> _Placed:
     return _Placed(branch, (left.x + right.x) / 2, depth, (left, right))
 
 
-def tree_chart(replay: Replay, at: int) -> Chart:
-    tree = tree_of(replay, at)
+def tree_chart(replay: Replay, at: int, of: int | None = None) -> Chart:
+    tree = tree_of(replay, at, of)
     nodes = list(_place(tree, 0, count()).walk())
     ends, depth = sum(not node.below for node in nodes), max(node.depth for node in nodes)
 
-    panels = Panels(Row(LEVEL_HEIGHT * depth + 64))
-    leaves = (f"+{number(abs(node.branch.value))}" for node in nodes)
-    least = max(LEAF_WIDTH, 14 + max(breadth(text, 13) for text in leaves))
+    panels = Panels(Row(LEVEL_HEIGHT * depth + 96))
+    sums = ledger.Sums(tree)
+    lines = (text for node in nodes for text in (_signed(node.branch.value), *sums.of(node.branch)))
+    least = max(LEAF_WIDTH, 14 + max(breadth(text, 12) for text in lines))
     slot = max(least, (PAGE - 60) / ends)
     hidden = {"visible": False, "fixedrange": True}
-    across, up = {"range": [-0.6, ends - 0.4]}, {"range": [-depth - 0.35, 0.4]}
+    across, up = {"range": [-0.6, ends - 0.4]}, {"range": [-depth - 0.35, 0.42]}
     panel = panels.panel("", hidden | across, hidden | up)
     edge = theme.stroke(theme.faded(theme.NEUTRAL, 0.7), 1.5)
     for node in nodes:
         for child, answer, side in zip(node.below, ("yes", "no"), ("right", "left"), strict=False):
-            x, y = (node.x, child.x), (-node.depth - 0.3, -child.depth + 0.3)
+            x, y = (node.x, child.x), (-node.depth - 0.32, -child.depth + 0.32)
             panel.shape("line", x, y, in_data="xy", line=edge)
             style = {"font": {"size": 11, "color": theme.NEUTRAL}, "xanchor": side, "yshift": 5}
             panel.note(answer, sum(x) / 2, sum(y) / 2, in_data="xy", **style)
         colour = theme.NEUTRAL if node.branch.children else theme.PREDICTION
         box = {"bgcolor": theme.faded(colour, 0.13), "bordercolor": colour, "borderpad": 4}
-        panel.note(_label(node, slot), node.x, -node.depth, in_data="xy", font={"size": 12}, **box)
+        label = _label(node, slot, sums)
+        panel.note(label, node.x, -node.depth, in_data="xy", font={"size": 12}, **box)
     # Unseen, so that hovering gives each label in full.
     places = [node.x for node in nodes], [-node.depth for node in nodes]
     texts, unseen = [plain(_in_full(node.branch)) for node in nodes], "rgba(0,0,0,0)"
     marker = {"size": 30, "color": unseen}
     panel.points("Nodes", *places, marker, text=texts, hoverinfo="text", legend=False)
 
-    rate = replay.model.settings.learning_rate
-    finding = f"A row gets its leaf's value times the learning rate, {rate:g}."
-    if replay.model.link.multiplies:
-        value = max((node.branch.value for node in nodes), key=abs) or 1.0
-        finding = (
-            f"The values are logarithms. At the learning rate {rate:g}, a leaf of {number(value)} "
-            f"multiplies its rows' predictions by exp({rate:g} × {number(value)}) = "
-            f"{factor(np.exp(rate * value))}."
-        )
-    if not tree.children:
-        finding = f"No split is allowed, or none helps, so the tree is one leaf. {finding}"
+    finding = ledger.tree_finding(replay, tree, of)
     panels.tables["nodes"] = table_of(_nodes(tree, count(1)))
-    title, score = f"The tree of round {at}", scores(replay)[at]
-    width = round(least * ends) + 60
-    return panels.chart(title, finding, caption_of(replay), scores=[score], least_width=width)
+    title, score = f"The tree of round {at}{_whose(replay, of)}", scores(replay)[at]
+    width, caption = round(least * ends) + 60, f"{ledger.KEY} {caption_of(replay)}"
+    return panels.chart(title, finding, caption, scores=[score], least_width=width)
 
 
 def _nodes(
@@ -99,14 +92,20 @@ def _nodes(
         "condition": branch.condition,
         "rows": branch.rows,
         "leaf_value": value,
+        "pull_sum": branch.pull,
+        "curvature_sum": branch.curvature,
+        "lambda": branch.penalty,
+        "gain": branch.gain,
     }
     for child, reply in zip(branch.children, ("yes", "no"), strict=False):
         yield from _nodes(child, numbers, own, reply)
 
 
-def _label(node: _Placed, slot: float) -> str:
+def _label(node: _Placed, slot: float, sums: ledger.Sums) -> str:
     """A split may be as wide as the ends below it, which have `slot` pixels each."""
-    branch, rows = node.branch, counted(node.branch.rows, "row")
+    branch = node.branch
+    between = ", " if node.below else "<br>"
+    rows = f"{counted(branch.rows, 'row')}<br>{between.join(sums.of(branch))}"
     if node.below:
         places = [each.x for each in node.walk()]
         room = slot * (1 + 2 * min(node.x - min(places), max(places) - node.x)) - 16
@@ -115,10 +114,19 @@ def _label(node: _Placed, slot: float) -> str:
             lines = [
                 wrapped(text, room, 13, 1)[0] for text in (branch.feature or " ", branch.condition)
             ]
-        return f"<b>{'<br>'.join(lines)}</b><br>{rows}"
+        return f"<b>{'<br>'.join(lines)}</b><br>{rows}<br>gain {number(branch.gain)}"
     if branch.children:
         return f"{branch.leaves} leaves<br>{rows}"
-    return f"<b>{'+' * (branch.value > 0)}{number(branch.value)}</b><br>{rows}"
+    return f"<b>{_signed(branch.value)}</b><br>{rows}"
+
+
+def _signed(value: float) -> str:
+    return "+" * (value > 0) + number(value)
+
+
+def _whose(replay: Replay, of: int | None) -> str:
+    has_several = len(replay.task.classes) > 2
+    return f", for {class_names(replay.dataset)[replay.class_shown(of)]}" if has_several else ""
 
 
 def _in_full(branch: Branch) -> str:
@@ -126,8 +134,8 @@ def _in_full(branch: Branch) -> str:
     return f"{split if branch.children else leaf}; {counted(branch.rows, 'row')}"
 
 
-def gains_chart(replay: Replay, at: int) -> Chart:
-    found, tree = root_candidates(replay, at), tree_of(replay, at)
+def gains_chart(replay: Replay, at: int, of: int | None = None) -> Chart:
+    found, tree = root_candidates(replay, at, of), tree_of(replay, at, of)
     shown = found[:MOST_FEATURES]
     panels = Panels(Row(170, (1,) * max(1, len(shown))))
     top = 1.15 * max((float(each.gains.max()) for each in shown), default=0)
@@ -162,13 +170,15 @@ def gains_chart(replay: Replay, at: int) -> Chart:
         merit = "lowers the squared error of the pseudo-residuals most"
         if replay.model.loss_after().newton:
             merit = "promises the largest fall in the loss"
-        if penalty := replay.model.settings.penalty(replay.model.loss_after(at - 1)):
-            merit += f", allowing for λ = {penalty:g}"
-        finding = f"Of {tried}, “{tree.feature} {tree.condition}” {merit}."
+        finding = f"Of {tried}, “{tree.feature} {tree.condition}” {merit}. "
+        finding += ledger.gain_finding(tree)
     if replay.model.settings.subsample < 1:
-        finding += " The tree saw only a random share of the rows, and these gains are for all."
+        finding += " The tree saw only a random share of the rows, and the curves are for all."
     more = f" The best {len(shown)} of {len(found)} features are drawn." * (len(found) > len(shown))
-    title, caption = f"Why tree {at} split there first", caption_of(replay) + more
+    title, caption = (
+        f"Why tree {at} split there first{_whose(replay, of)}",
+        caption_of(replay) + more,
+    )
     return panels.chart(title, finding, caption, scores=[scores(replay)[at]])
 
 

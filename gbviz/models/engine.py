@@ -46,8 +46,8 @@ class Engine(ABC):
 
     @staticmethod
     @abstractmethod
-    def curvatures(loss: Loss, target: Floats, score: Floats) -> Floats:
-        """What each of these unweighted rows counts for in the choice of a split."""
+    def terms(loss: Loss, target: Floats, score: Floats) -> tuple[Floats, Floats]:
+        """The pull and the curvature of each of these unweighted rows, as a split counts them."""
 
 
 def engine_named(name: str) -> type[Engine]:

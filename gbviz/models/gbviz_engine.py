@@ -43,9 +43,10 @@ class OwnEngine(Engine):
         return Ensemble.of(list(chain(*self._rounds[:rounds])), self._rate)
 
     @staticmethod
-    def curvatures(loss: Loss, target: Floats, score: Floats) -> Floats:
-        heeded = loss.heeded(target, score, np.ones(len(target)))
-        return heeded * loss.stiffness(target, score) if loss.newton else heeded
+    def terms(loss: Loss, target: Floats, score: Floats) -> tuple[Floats, Floats]:
+        if loss.newton:
+            return loss.newton_terms(target, score)
+        return loss.pull(target, score), loss.heeded(target, score, np.ones(len(target)))
 
 
 ENGINE = OwnEngine

@@ -13,7 +13,7 @@ from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
 from gbviz.core.binning import Binned
 from gbviz.core.formula import read_formula
-from gbviz.core.links import Link, Log, Odds, Scale
+from gbviz.core.links import Link, Log, Odds, Scale, of_each_class
 from gbviz.core.losses import (
     LOSSES,
     AbsoluteError,
@@ -46,9 +46,14 @@ class Task(ABC):
     @abstractmethod
     def check_target(self, y: Any, rows: int) -> Floats: ...
 
-    @abstractmethod
     def residual(self, observed: Floats, predicted: Floats) -> Floats:
-        """The miss that is drawn. The player needs it to be linear in the prediction."""
+        return observed - predicted
+
+    def drawn(
+        self, observed: Floats, predicted: Floats, of: int | None = None
+    ) -> tuple[Floats, Floats]:
+        """One observed and one predicted number for each row, whose difference is its miss."""
+        return observed, predicted
 
     @abstractmethod
     def error(self, observed: Floats, predicted: Floats) -> Floats:
@@ -77,6 +82,13 @@ class Task(ABC):
     def losses(self) -> dict[str, type[Loss]]:
         return {name: loss for name, loss in LOSSES.items() if loss.link in self.links}
 
+    @property
+    def suited_losses(self) -> dict[str, type[Loss]]:
+        """Without those that cannot take so many classes."""
+        return {
+            k: loss for k, loss in self.losses.items() if len(self.classes) <= loss.most_classes
+        }
+
     def find_loss(self, text: str) -> Loss:
         if text in (losses := self.losses):
             return losses[text]()
@@ -100,9 +112,6 @@ class Regression(Task):
 
     def check_target(self, y: Any, rows: int) -> Floats:
         return check_target(y, rows)
-
-    def residual(self, observed: Floats, predicted: Floats) -> Floats:
-        return observed - predicted
 
     def error(self, observed: Floats, predicted: Floats) -> Floats:
         return np.abs(observed - predicted)
@@ -158,10 +167,9 @@ class Classification(Task):
 
     def fit_link(self, loss: Loss, y: Floats, weight: Floats, binned: Binned) -> Link:
         if (count := len(self.classes)) > loss.most_classes:
-            suited = [name for name, each in self.losses.items() if count <= each.most_classes]
             raise InputError(
                 f"The {loss.label} takes {loss.most_classes} classes, and the target has {count}. "
-                f"Choose {listed(suited, 'or')}."
+                f"Choose {listed(list(self.suited_losses), 'or')}."
             )
         if not np.ptp(y):
             raise InputError("Only one class has rows with a weight above zero.")
@@ -169,6 +177,13 @@ class Classification(Task):
 
     def residual(self, observed: Floats, predicted: Floats) -> Floats:
         return Odds(len(self.classes)).target(observed) - predicted
+
+    def drawn(
+        self, observed: Floats, predicted: Floats, of: int | None = None
+    ) -> tuple[Floats, Floats]:
+        """Whether it is `of` a class, by default its own, and the probability of that."""
+        asked = self.strata(observed) if of is None else np.full(len(observed), of)
+        return 1.0 * (observed == asked), of_each_class(predicted)[asked, np.arange(len(asked))]
 
     def error(self, observed: Floats, predicted: Floats) -> Floats:
         likeliest = predicted.argmax(axis=0) if predicted.ndim == 2 else predicted > 0.5

@@ -90,8 +90,9 @@ class XGBoostEngine(Engine):
         return read_trees(self.booster, binning, rate, penalties)
 
     @staticmethod
-    def curvatures(loss: Loss, target: Floats, score: Floats) -> Floats:
-        return objective(loss, target, score, UNWEIGHTED)[1]
+    def terms(loss: Loss, target: Floats, score: Floats) -> tuple[Floats, Floats]:
+        gradient, hessian = objective(loss, target, score, UNWEIGHTED)
+        return -gradient, hessian
 
     def _scores(self, matrix: xgboost.DMatrix) -> Floats:
         scores = self.booster.predict(matrix, output_margin=True, validate_features=False)

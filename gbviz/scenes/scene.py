@@ -192,9 +192,7 @@ class Scene:
 
     @property
     def loss_choices(self) -> tuple[str, ...]:
-        losses = self.task.losses
-        suited = (name for name in losses if len(self.classes) <= losses[name].most_classes)
-        return (*suited, *[FORMULA] * self.task.takes_formulas)
+        return (*self.task.suited_losses, *[FORMULA] * self.task.takes_formulas)
 
     @property
     def opening_round(self) -> int | None:

@@ -1,5 +1,6 @@
 """The inside of one round: its tree in the data's own terms, and why the root split there."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from gbviz.arrays import Floats
 from gbviz.core.kernels import MISSING
+from gbviz.core.losses import Loss
+from gbviz.core.tree import Tree
 from gbviz.errors import InputError
 from gbviz.models.engine import engine_named
 from gbviz.models.model import Model
@@ -21,9 +24,29 @@ class Branch:
 
     rows: int
     value: float  # of a leaf, before shrinking: in the target's units, or a logarithm
+    pull: float  # G, the sum of its rows' pseudo-residuals
+    curvature: float  # H
+    penalty: float  # λ, in the units of H
     feature: str = ""
     condition: str = ""  # the rows that meet it go to the first child
     children: tuple["Branch", ...] = ()
+
+    def walk(self) -> Iterator["Branch"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    @property
+    def newton_step(self) -> float:
+        return self.pull / ((self.curvature + self.penalty) or 1.0)
+
+    @property
+    def merit(self) -> float:
+        return self.pull * self.newton_step
+
+    @property
+    def gain(self) -> float:
+        return sum(child.merit for child in self.children) - self.merit if self.children else np.nan
 
     @property
     def leaves(self) -> int:
@@ -40,41 +63,49 @@ class Candidates:
     chosen: float | None  # the threshold that the tree took, if it took this feature
 
 
-def tree_of(replay: Replay, at: int) -> Branch:
-    model = _model_with_trees(replay, at)
-    tree = model.trees[at - 1]
+def tree_of(replay: Replay, at: int, of: int | None = None) -> Branch:
+    """With more than two classes, a round has a tree `of` each."""
+    model, tree = replay.model, _tree(replay, at, of)
+    loss = model.loss_after(at - 1)
+    pull_unit, curvature_unit = _units(model, loss)
+    penalty = model.settings.penalty(loss) * curvature_unit
     columns = model.inputs(replay.dataset.features[replay.dataset.is_train])[0]
     leaves = tree.leaves(columns)
     counts = np.bincount(leaves, minlength=len(tree.nodes))
     branches: dict[int, Branch] = {}
     for index in reversed(range(len(tree.nodes))):
         node = tree.nodes[index]
+        sums = float(node["total"]) * pull_unit, float(node["curvature"]) * curvature_unit, penalty
         if not node["left"]:
-            branches[index] = Branch(int(counts[index]), float(node["value"]) * model.link.spread)
+            value = float(node["value"]) * model.link.spread
+            branches[index] = Branch(int(counts[index]), value, *sums)
             continue
         children = branches[node["left"]], branches[node["left"] + 1]
         condition = _condition(model, node, bool((columns[node["feature"]] == MISSING).any()))
         name = model.encoder.columns[node["feature"]].name
-        branches[index] = Branch(children[0].rows + children[1].rows, 0, name, condition, children)
+        rows = children[0].rows + children[1].rows
+        branches[index] = Branch(rows, 0, *sums, name, condition, children)
     return branches[0]
 
 
-def root_candidates(replay: Replay, at: int) -> list[Candidates]:
+def root_candidates(replay: Replay, at: int, of: int | None = None) -> list[Candidates]:
     """The gains that the engine compared, for each feature that can split, best first."""
-    model = _model_with_trees(replay, at)
-    columns = model.inputs(replay.dataset.features[replay.dataset.is_train])[0]
-    rows = replay.dataset.target[replay.dataset.is_train], replay.predictions(at - 1)
+    model, data, root = replay.model, replay.dataset, _tree(replay, at, of).nodes[0]
+    features, own = data.features[data.is_train], replay.score_of(replay.class_shown(of))
+    columns = model.inputs(features)[0]
+    given = model.link.for_loss(data.target[data.is_train], model.predict(features, at - 1))
     engine, loss = engine_named(model.engine), model.loss_after(at - 1)
-    pull, weight = (
-        loss.pull(*(given := model.link.for_loss(*rows))),
-        engine.curvatures(loss, *given),
-    )
+    pull, weight = (np.atleast_2d(each)[own] for each in engine.terms(loss, *given))
     # XGBoost counts rows by their curvature, and knows of the longest step when it splits.
     count = weight if not (engine.counts_rows and loss.newton) else np.ones(len(pull))
-    root, penalty = model.trees[at - 1].nodes[0], model.settings.penalty(loss)
+    least = model.settings.min_samples_leaf * (
+        1 if engine.counts_rows else replay.task.usual_curvature
+    )
+    penalty = model.settings.penalty(loss)
     longest = np.inf if engine.counts_rows else loss.longest_step
-    rules = penalty, model.settings.min_samples_leaf, longest
-    unit = np.float64(model.link.unit) ** (loss.degree if loss.newton else 2 * loss.degree - 2)
+    rules = penalty, least, longest
+    pull_unit, curvature_unit = _units(model, loss)
+    unit = pull_unit / curvature_unit * pull_unit
 
     found = []
     for feature, codes in enumerate(columns):
@@ -136,9 +167,17 @@ def _short(threshold: float, edges: Floats) -> float:
     return round(threshold, 1 - int(np.floor(np.log10(gap)))) if np.isfinite(gap) else threshold
 
 
-def _model_with_trees(replay: Replay, at: int) -> Model:
-    if not isinstance(replay.model, Model):
-        raise InputError("Trees can be drawn for BoostingRegressor and XGBoostRegressor only.")
+def _units(model: Model, loss: Loss) -> tuple[float, float]:
+    """Of the trees' pulls and curvatures, such that G / H is in the units of a leaf's value."""
+    unit = np.float64(model.link.unit)
+    if loss.newton:
+        return unit**loss.degree, unit**loss.degree
+    # XGBoost is given pulls that are weighted residuals, whatever the loss's degree.
+    return unit ** (loss.degree - 1 if engine_named(model.engine).counts_rows else 1), 1.0
+
+
+def _tree(replay: Replay, at: int, of: int | None) -> Tree:
     if replay.check_round(at) == 0:
         raise InputError("Round 0 is the starting model, which has no tree. Choose a later round.")
-    return replay.model
+    trees = replay.model.trees
+    return trees[(at - 1) * len(trees) // replay.rounds + replay.score_of(replay.class_shown(of))]

@@ -1,9 +1,9 @@
 """What a replay shows, in sentences with its own numbers."""
 
 import math
+from collections.abc import Callable, Iterator
 
 from gbviz.arrays import Floats
-from gbviz.core.losses import Huber, SquaredError, Tukey
 from gbviz.models.model import Model, Staged
 from gbviz.studies import wording
 from gbviz.studies.rounds import patterns
@@ -12,22 +12,35 @@ from gbviz.studies.rounds.replay import Replay, held_out_scores
 from gbviz.studies.wording import listed, number
 
 NEAR_BEST = 0.02  # of the least held-out loss
-MEASURES = {"r2": "R² {:z.3f}".format, "mae": lambda value: f"MAE {number(value)}"}
+MEASURES: dict[str, Callable[[float], str]] = {
+    "r2": "R² {:z.3f}".format,
+    "mae": lambda value: f"MAE {number(value)}",
+    "accuracy": "accuracy {:.1%}".format,
+    "log_loss": lambda value: f"log-loss {number(value)}",
+}
 
 
 def standings(replay: Replay) -> list[str]:
     """For each round, where the fit stands."""
     losses, best = replay.history["test_loss"].to_numpy(), replay.best_round
-    sentences = []
-    for at, p in enumerate(patterns.pattern_p_values(replay)):
+    return [
+        f"{wording.capitalised(left)}."
+        if best is None
+        else f"{_stand(at, best, losses, replay.rounds)}, and {left}."
+        for at, left in enumerate(_left_to_learn(replay))
+    ]
+
+
+def _left_to_learn(replay: Replay) -> Iterator[str]:
+    if replay.task.classes:
+        column, rows = common_measure(replay)
+        for rate in replay.history[column]:
+            yield f"{rate:.1%} of the {rows.lower()} rows get the wrong class"
+        return
+    for p in patterns.pattern_p_values(replay):
         shown = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
         pattern = "still hold a pattern" if p < patterns.LEVEL else "show no pattern"
-        if best is None:
-            sentences.append(f"The residuals {pattern} ({shown}).")
-        else:
-            stand = _stand(at, best, losses, replay.rounds)
-            sentences.append(f"{stand}, and the residuals {pattern} ({shown}).")
-    return sentences
+        yield f"the residuals {pattern} ({shown})"
 
 
 def _stand(at: int, best: int, losses: Floats, rounds: int) -> str:
@@ -66,28 +79,31 @@ def rival_scores(first: Replay, second: Replay) -> list[str]:
 
 def common_measure(replay: Replay) -> tuple[str, str]:
     """The column of the history by which two models compare, and the rows that it scores."""
-    return ("train_mae", "Training") if replay.best_round is None else ("test_mae", "Held-out")
+    key, rows = ("train", "Training") if replay.best_round is None else ("test", "Held-out")
+    return f"{key}_{replay.error.key}", rows
 
 
 def rivalry(first: Replay, second: Replay, names: tuple[str, str]) -> list[str]:
     """For each round, both models' errors. One with fewer rounds stays at its last."""
-    column, rows = common_measure(first)
+    (column, rows), error = common_measure(first), first.error
     one, other = (replay.history[column].to_numpy() for replay in (first, second))
     return [
-        f"{rows} mean absolute error: {number(one.take(at, mode='clip'))} for {names[0]}, and "
-        f"{number(other.take(at, mode='clip'))} for {names[1]}."
+        f"{rows} {error.name}: {error.show(one.take(at, mode='clip'))} for {names[0]}, and "
+        f"{error.show(other.take(at, mode='clip'))} for {names[1]}."
         for at in range(max(len(one), len(other)))
     ]
 
 
 def influence_finding(influence: Influence) -> str:
     shares = [
-        f"{influence.worst_share(loss.name):.1%} under {loss.label}"
-        for loss in (SquaredError, Huber, Tukey)
+        f"{influence.worst_share(name):.1%} under {loss.label}"
+        for name, loss in influence.losses.items()
+        if name in influence.featured
     ]
-    worst, rows = influence.worst_rows, len(influence.residuals)
+    worst, rows = influence.worst_rows, len(influence.misses)
     who = f"worst {worst:,} of {rows:,} rows have" if worst > 1 else f"worst of {rows:,} rows has"
-    return f"At δ = {number(influence.delta)}, the {who} this share of all pull: {listed(shares)}."
+    opening = f"At δ = {number(influence.delta)}, the" if influence.delta else "The"
+    return f"{opening} {who} this share of all pull: {listed(shares)}."
 
 
 def caption_of(replay: Replay, *others: Staged) -> str:

@@ -1,13 +1,24 @@
-"""How each loss treats one set of residuals."""
+"""How each loss treats one set of misses: residuals, or for classes margins."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
-from gbviz.arrays import Floats
+from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
-from gbviz.core.links import Scale
-from gbviz.core.losses import Huber, Loss, ResidualLoss
+from gbviz.core.links import Scale, margins
+from gbviz.core.losses import (
+    Exponential,
+    Huber,
+    LogLoss,
+    Loss,
+    ResidualLoss,
+    RobustLogLoss,
+    SquaredError,
+    Tukey,
+)
 from gbviz.models.parameters import Delta
 from gbviz.studies.rounds.replay import Replay, held_out_scores
 
@@ -15,32 +26,65 @@ WORST = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Influence:
-    residuals: Floats
-    delta: float  # one for all losses, so that their shapes compare
-    spread: float
-    losses: dict[str, ResidualLoss]
-    held_out: dict[str, float]  # the scores of the fit that has these residuals
-    amounts: dict[str, Loss]  # those for counts and amounts that the labels suit
-    mean: float  # of the training labels
+class Influence(ABC):
+    misses: Floats
+    losses: dict[str, Loss]
+    held_out: dict[str, float]  # the scores of the fit that has these misses
+    delta: float = 0.0  # one for all losses, so that their shapes compare
+
+    miss: ClassVar[str]  # what one is called
+    featured: ClassVar[tuple[str, ...]]  # the losses that the finding names
+
+    @abstractmethod
+    def curves(self, name: str, misses: Floats) -> tuple[Floats, Floats, Floats]:
+        """Loss, gradient and curvature, scaled so that all losses compare. That changes no fit."""
+
+    @property
+    @abstractmethod
+    def reach(self) -> float:
+        """How far from 0 the curves are worth drawing."""
+
+    @property
+    @abstractmethod
+    def best_first(self) -> Ints: ...
 
     @property
     def worst_rows(self) -> int:
-        return max(1, round(WORST * len(self.residuals)))
+        return max(1, round(WORST * len(self.misses)))
 
-    def curves(self, name: str, r: Floats) -> tuple[Floats, Floats, Floats]:
-        """Loss, gradient and curvature, in the target's units.
+    def worst_share(self, name: str) -> float:
+        """The share of all pull that the worst-fitted rows have."""
+        pull = np.abs(self.curves(name, self.misses)[1])
+        return float(pull[self.best_first[-self.worst_rows :]].sum() / (pull.sum() or 1.0))
 
-        Absolute and quantile loss are multiplied by δ. That changes no fit, and gives all losses
-        the same units.
-        """
-        loss, u = self.losses[name], r / self.spread
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OfResiduals(Influence):
+    spread: float
+    amounts: dict[str, Loss]  # those for counts and amounts that the labels suit
+    mean: float  # of the training labels
+
+    miss, featured = "residual", (SquaredError.name, Huber.name, Tukey.name)
+
+    def curves(self, name: str, misses: Floats) -> tuple[Floats, Floats, Floats]:
+        """In the target's units, for which absolute and quantile loss are multiplied by δ."""
+        loss, u, zero = self.losses[name], misses / self.spread, np.zeros(1)
         factor = (self.delta / self.spread) ** (2 - loss.degree)
         return (
-            factor * self.spread**2 * loss.value_at(u),
-            factor * self.spread * loss.pull_at(u),
-            factor * loss.curvature_at(u),
+            factor * self.spread**2 * loss.value(u, zero),
+            factor * self.spread * loss.pull(u, zero),
+            factor * loss.curvature(u, zero),
         )
+
+    @property
+    def reach(self) -> float:
+        """Enough to show the bend at δ, unless that would squeeze the residuals into one bar."""
+        typical = float(np.quantile(np.abs(self.misses), 0.9)) or self.spread
+        return max(1.1 * typical, min(3 * self.delta, 12 * typical))
+
+    @property
+    def best_first(self) -> Ints:
+        return np.argsort(np.abs(self.misses))
 
     def cost(self, name: str, r: Floats, predicted: Floats) -> Floats:
         """Of a miss at a prediction. Near the mean label, every loss is scaled to be r² / 2."""
@@ -49,27 +93,40 @@ class Influence:
         value = self.amounts[name].value((predicted + r) / self.mean, np.log(predicted / self.mean))
         return value * self.mean * self.mean
 
-    def worst_share(self, name: str) -> float:
-        """The share of all pull that the rows with the largest residuals have."""
-        pull = np.abs(self.losses[name].pull_at(self.residuals / self.spread))
-        worst = np.argsort(np.abs(self.residuals))[-self.worst_rows :]
-        return float(pull[worst].sum() / (pull.sum() or 1.0))
+
+class OfMargins(Influence):
+    miss, featured, reach = "margin", (LogLoss.name, Exponential.name, RobustLogLoss.name), 6.0
+
+    def curves(self, name: str, misses: Floats) -> tuple[Floats, Floats, Floats]:
+        """For two classes, and 1 at the boundary, like the 0–1 loss."""
+        loss, own = self.losses[name], np.ones(1)
+        unit = loss.value(own, np.zeros(1))
+        value, pull, bend = (of(own, misses) for of in (loss.value, loss.pull, loss.curvature))
+        return value / unit, pull / unit, bend / unit
+
+    @property
+    def best_first(self) -> Ints:
+        return np.argsort(-self.misses)
 
 
 def influence(replay: Replay, at: int | None = None, delta: Delta | None = None) -> Influence:
-    """The losses of a residual, a typed one included, on the training residuals of a round."""
-    settings = replay.model.settings
-    at = replay.check_round(at)
-    residuals, scores = replay.residuals(at), held_out_scores(replay)
-    link, y = replay.model.link, replay.dataset.target[replay.dataset.is_train]
+    """The losses that suit the target, a typed one included, on the training rows at a round."""
+    settings, data = replay.model.settings, replay.dataset
+    at, scores = replay.check_round(at), held_out_scores(replay)
+    y, held_out = data.target[data.is_train], scores[at] if scores else {}
+    if data.classes:
+        offered = {name: loss() for name, loss in settings.task.suited_losses.items()}
+        return OfMargins(margins(y, replay.predictions(at).T), offered, held_out)
+
+    residuals, link = replay.residuals(at), replay.model.link
     spread = (Scale.fit(y, weights.UNWEIGHTED) if link.multiplies else link).spread
     delta = settings.delta if delta is None else delta
     if delta == "auto":
         delta = spread * Huber().adapted(residuals / spread, np.zeros(1), weights.UNWEIGHTED).delta
     names = dict.fromkeys([*settings.task.losses, settings.loss])
     losses = {name: replace(settings, loss=name, delta=delta).make_loss(spread) for name in names}
-    drawn = {name: loss for name, loss in losses.items() if isinstance(loss, ResidualLoss)}
     others = {name: loss for name, loss in losses.items() if loss.link.multiplies and y.any()}
     amounts = {name: loss for name, loss in others.items() if not loss.unsuited(y).any()}
-    held_out = scores[at] if scores else {}
-    return Influence(residuals, float(delta), spread, drawn, held_out, amounts, float(y.mean()))
+    losses = {name: loss for name, loss in losses.items() if isinstance(loss, ResidualLoss)}
+    own = {"spread": spread, "mean": float(y.mean())}
+    return OfResiduals(residuals, losses, held_out, float(delta), amounts=amounts, **own)

@@ -1,12 +1,15 @@
 """A fit that can be looked at round by round."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
+from gbviz.core.links import of_each_class
 from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
@@ -14,8 +17,22 @@ from gbviz.models.fitting import fit
 from gbviz.models.model import Staged
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import Task
+from gbviz.studies.wording import number
 
 WORST_SHARE = 0.02  # of a sample, kept for the rows that the model fits worst
+
+
+class Error(NamedTuple):
+    """The mean of a task's `error`, by which models with different losses compare."""
+
+    key: str
+    name: str
+    short: str
+    show: Callable[[float], str]
+
+
+MAE = Error("mae", "mean absolute error", "MAE", number)
+ERROR_RATE = Error("error_rate", "error rate", "error rate", "{:.1%}".format)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,42 +64,54 @@ class Replay:
         return self.model.settings.task
 
     def predictions(self, at: int, *, held_out: bool = False) -> Floats:
-        """The training rows' predictions at a round, or the held-out rows'."""
+        """The training rows' predictions at a round, or the held-out rows'.
+
+        For classes they are probabilities, as an array [row, class].
+        """
         rows = self.dataset.is_test == held_out
         if not rows.any():
             raise InputError("This replay has no held-out rows. Pass it X_test and y_test.")
-        return self.model.predict(self.dataset.features[rows], self.check_round(at))
+        predicted = self.model.predict(self.dataset.features[rows], self.check_round(at))
+        return of_each_class(predicted).T if self.task.classes else predicted
 
     def residuals(self, at: int, *, held_out: bool = False) -> Floats:
         """Observed less predicted."""
         observed: Floats = self.dataset.target[self.dataset.is_test == held_out]
-        return self.task.residual(observed, self.predictions(at, held_out=held_out))
+        if self.task.classes:
+            observed = np.eye(len(self.task.classes))[observed.astype(int)]
+        return observed - self.predictions(at, held_out=held_out)
 
     @property
     def history(self) -> pd.DataFrame:
         """A row for each round: the mean loss, the mean absolute error, and the residuals' sum.
 
+        Classes have the error rate in place of the last two.
         Held-out rows are scored on their labels as they were before any corruption on purpose.
         """
         return self._measured[0]
 
     @cached_property
     def _measured(self) -> tuple[pd.DataFrame, list[dict[str, float]]]:
-        data, scores = self.dataset, []
+        data, task, scores = self.dataset, self.task, []
         order = np.argsort(data.is_test, kind="stable")
         labels = np.where(data.is_test, data.clean_target, data.target)[order]
         counts = np.array([data.is_train.sum(), data.is_test.sum()])
         starts = np.array([0, counts[0]])[counts > 0]
         sums = np.full((self.rounds + 1, 3, 2), np.nan)
-        measured = self.model.loss_values, self.task.error, self.task.residual
         for at, predicted in enumerate(self.model.stages(data.features.iloc[order])):
-            measures = [measure(labels, predicted) for measure in measured]
+            measures = [each(labels, predicted) for each in (self.model.loss_values, task.error)]
+            measures.append(np.subtract(*task.drawn(labels, predicted)))
             sums[at, :, : len(starts)] = np.add.reduceat(measures, starts, axis=1)
             if counts[1]:
-                scores.append(self.task.measures(labels[counts[0] :], predicted[counts[0] :]))
+                scores.append(task.measures(labels[counts[0] :], predicted[..., counts[0] :]))
         means = (sums[:, :2] / np.maximum(counts, 1)).reshape(-1, 4)
-        names = ["train_loss", "test_loss", "train_mae", "test_mae", "residual_sum"]
-        return pd.DataFrame(np.column_stack([means, sums[:, 2, 0]]), columns=names), scores
+        names = [f"{rows}_{key}" for key in ("loss", self.error.key) for rows in ("train", "test")]
+        history = pd.DataFrame(means, columns=names)
+        return history if task.classes else history.assign(residual_sum=sums[:, 2, 0]), scores
+
+    @property
+    def error(self) -> Error:
+        return ERROR_RATE if self.task.classes else MAE
 
     @property
     def best_round(self) -> int | None:
@@ -98,8 +127,23 @@ class Replay:
         return int(at)
 
     def frames(self, features: pd.DataFrame) -> Floats:
-        """Predictions as an array [round, row]. For a sample, never for a large table."""
+        """Predictions as an array [round, row], or [round, class, row]. For a sample only."""
         return np.array(list(self.model.stages(features)))
+
+    def steps(self, features: pd.DataFrame, of: int) -> Floats:
+        """What each round adds to one of the scores, as an array [round, row]."""
+        stages = self.model.trees.stages(*self.model.inputs(features))
+        scores = np.array([np.atleast_2d(each)[self.score_of(of)].copy() for each in stages])
+        return np.diff(scores, axis=0, prepend=scores[:1]) * self.model.link.spread
+
+    def score_of(self, of: int) -> int:
+        """Which of a round's trees is that class's. Two classes share one."""
+        return of if len(self.task.classes) > 2 else 0
+
+    def class_shown(self, of: int | None) -> int:
+        """The class whose trees are looked into. The trees of two classes are the second's."""
+        count = len(self.task.classes)
+        return 1 if count == 2 else of if of is not None and of < count else 0
 
     def sample(self, most: int) -> Ints:
         """At most `most` rows to draw: the worst-fitted, the known outliers, then random ones."""
@@ -107,7 +151,7 @@ class Replay:
         if len(data) <= most:
             return np.arange(len(data))
         order = np.random.default_rng(SAMPLE_STREAM).permutation(len(data))
-        misfit = self.task.error(data.target, self.model.predict(data.features))
+        misfit = abs(np.subtract(*self.task.drawn(data.target, self.model.predict(data.features))))
         worst = np.argsort(-misfit)[: max(1, int(most * WORST_SHARE))]
         outliers = order[data.is_outlier[order]][: most // 2]
         return np.sort(pd.unique(np.concatenate([worst, outliers, order[:most]]))[:most])
