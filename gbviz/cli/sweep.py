@@ -46,7 +46,8 @@ def _number_or_auto(text: str) -> str | float:
     multiple=True,
     metavar="LOSS",
     default=("squared_error", "pseudo_huber"),
-    help="A name, or a formula in r and delta. Repeatable.",
+    help="A name, or a formula in r and delta. Repeatable. For classes, by default log_loss and "
+    "robust_log_loss.",
 )
 @click.option(
     "--engine",
@@ -59,11 +60,14 @@ def _number_or_auto(text: str) -> str | float:
 @click.option(
     "--kind",
     default="shift",
-    help="Or shift_up, multiply, decimal, heavy_tail, cluster, zero, units, swap, code.",
+    help="Or shift_up, multiply, decimal, heavy_tail, cluster, zero, units, swap, code. For "
+    "classes, flip (the default), flip_one_way or flip_boundary.",
 )
 @click.option("--size", default=5.0, help="A factor, or standard deviations.")
 @click.option("--repeats", default=3, help="Draws of the bad rows.")
-@click.option("--oracle", is_flag=True, help="Add squared error on the good rows alone.")
+@click.option(
+    "--oracle", is_flag=True, help="Add squared error or log-loss on the good rows alone."
+)
 @click.option(
     "--stock-huber", is_flag=True, help="Add XGBoost's built-in pseudo-Huber as it comes."
 )
@@ -111,8 +115,8 @@ def _plan(file: str | None, data: str | None, preset: str | None, **given: Any) 
     from gbviz.studies.sweep.classic import classic_sweep
     from gbviz.studies.sweep.plan import plan_sweep
 
+    context = click.get_current_context()
     if preset:
-        context = click.get_current_context()
         for option in context.command.params:
             is_given = context.get_parameter_source(str(option.name)) == ParameterSource.COMMANDLINE
             if is_given and option.name not in _OUTPUT_OPTIONS:
@@ -122,6 +126,9 @@ def _plan(file: str | None, data: str | None, preset: str | None, **given: Any) 
         return classic_sweep()
     if file and data:
         raise click.UsageError("Give FILE or --data, not both.")
+    for name in ("losses", "kind"):  # the target's task has its own defaults
+        if context.get_parameter_source(name) == ParameterSource.DEFAULT:
+            del given[name]
     reading, columns = options.take(given)
     if not file and (reading or columns):
         raise click.UsageError("--target and the options for reading need a FILE.")

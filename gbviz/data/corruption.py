@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import CORRUPTION_STREAM, Dataset
-from gbviz.data.distance import distances
+from gbviz.data.distance import distances, nearest
 from gbviz.errors import InputError
 
 MOST_SHARE = 0.45  # from a half up, nothing says which rows are the bad ones
 UNITS = 2.2
+LANDMARKS = 128  # the rows of each class that stand for it, in finding the boundary
 
 
 class Kind(NamedTuple):
@@ -35,7 +37,14 @@ KINDS = {
     "swap": Kind("Swapped between rows", "swapped between rows"),
     "code": Kind("A code for missing", "set to a code for missing, such as −999"),
 }
-FLIPS = {"flip": Kind("Flipped at random", "flipped to another class at random")}
+FLIPS = {
+    "flip": Kind("Flipped at random", "flipped to another class at random"),
+    "flip_one_way": Kind(
+        "Flipped one way",
+        f"flipped from the commonest class to the next, in at most {MOST_SHARE:.0%} of its rows",
+    ),
+    "flip_boundary": Kind("Flipped near the boundary", "flipped where another class is closest"),
+}
 _ALL = KINDS | FLIPS
 
 
@@ -61,16 +70,42 @@ class Corruption:
         """
         if self.kind not in (kinds := FLIPS if dataset.classes else KINDS):
             raise InputError(f"For this target, kind must be one of {', '.join(kinds)}.")
-        check_count(dataset, count)
+        check_count(dataset, count, self.kind)
         if count == 0:
             return dataset
         rng = np.random.default_rng([CORRUPTION_STREAM, self.seed, repeat])
         order = rng.permutation(len(dataset))
         if self.kind == "cluster":
             order = order[np.argsort(distances(dataset.features, order[0])[order], kind="stable")]
+        flipped = None
+        if dataset.classes:
+            order, flipped = self._flips(dataset, rng, order)
         train, test = order[dataset.is_train[order]], order[dataset.is_test[order]]
         rows = np.concatenate([train[:count], test[: round(len(test) * count / len(train))]])
-        return _with_labels(dataset, rows, self._spoiled(dataset, rng, train, test)[rows])
+        labels = self._spoiled(dataset, rng, train, test) if flipped is None else flipped
+        return _with_labels(dataset, rows, labels[rows])
+
+    def _flips(self, data: Dataset, rng: np.random.Generator, order: Ints) -> tuple[Ints, Floats]:
+        """The rows in the order of their flipping, and the class that each would get."""
+        y, classes = data.target, len(data.classes)
+        train = order[data.is_train[order]]
+        if self.kind == "flip_one_way":
+            return order[_exposed(data, self.kind)[order]], np.full(len(y), _commonest(data)[1])
+        if self.kind == "flip":
+            labels = (y + rng.integers(1, classes, len(y))) % classes
+        else:
+            gaps = nearest(
+                data.features, [train[y[train] == k][:LANDMARKS] for k in range(classes)]
+            )
+            gaps[y.astype(int), np.arange(len(y))] = np.inf
+            # Each class gives the same share, or a small one among large ones would go first.
+            own = pd.Series(gaps.min(axis=0)[order]).groupby([y[order], data.is_test[order]])
+            order = order[np.argsort(own.rank(method="first", pct=True), kind="stable")]
+            labels = gaps.argmin(axis=0)
+        # One row of each class waits until the end, so that chance empties none.
+        train = order[data.is_train[order]][::-1]
+        spared = train[np.unique(y[train], return_index=True)[1]]
+        return np.concatenate([order[~np.isin(order, spared)], spared]), labels
 
     def _spoiled(self, dataset: Dataset, rng: np.random.Generator, *queues: Ints) -> Floats:
         """What each row's label would become if it were chosen. The `queues` say in what order."""
@@ -78,8 +113,6 @@ class Corruption:
         sign = rng.choice([-1.0, 1.0], rows)
         reach = self.size * (float(np.std(dataset.clean_target[dataset.is_train])) or 1.0)
         match self.kind:
-            case "flip":
-                return (y + rng.integers(1, len(dataset.classes), rows)) % len(dataset.classes)
             case "multiply":
                 return np.asarray(y * self.size * sign)
             case "decimal":
@@ -102,20 +135,34 @@ class Corruption:
         return y + reach * rng.uniform(0.5, 1.5, rows) * (sign if self.kind == "shift" else 1)
 
 
-def most_outliers(dataset: Dataset) -> int:
-    return int(MOST_SHARE * dataset.is_train.sum() + 1e-9)
+def _commonest(dataset: Dataset) -> Ints:
+    """The classes, from the one with the most training rows down."""
+    rows = np.bincount(dataset.target[dataset.is_train].astype(int), minlength=len(dataset.classes))
+    return np.argsort(-rows, kind="stable")
 
 
-def count_of(dataset: Dataset, percent: float) -> int:
-    return min(round(percent / 100 * int(dataset.is_train.sum())), most_outliers(dataset))
+def _exposed(dataset: Dataset, kind: str) -> Mask:
+    """The rows that this kind can spoil."""
+    if dataset.classes and kind == "flip_one_way":
+        return np.equal(dataset.target, _commonest(dataset)[0])
+    return np.ones(len(dataset), dtype=bool)
 
 
-def check_count(dataset: Dataset, count: int) -> None:
-    most = most_outliers(dataset)
+def most_outliers(dataset: Dataset, kind: str = "") -> int:
+    return int(MOST_SHARE * _exposed(dataset, kind)[dataset.is_train].sum() + 1e-9)
+
+
+def count_of(dataset: Dataset, percent: float, kind: str = "") -> int:
+    return min(round(percent / 100 * int(dataset.is_train.sum())), most_outliers(dataset, kind))
+
+
+def check_count(dataset: Dataset, count: int, kind: str) -> None:
+    most, rows = most_outliers(dataset, kind), _exposed(dataset, kind)[dataset.is_train]
     if not (is_whole(count, 0) and count <= most):
+        whose = " of the class that is flipped" * (not rows.all())
         raise InputError(
             f"An outlier count must be a whole number from 0 to {most}, which is "
-            f"{MOST_SHARE:.0%} of the {dataset.is_train.sum()} training rows, not {count!r}."
+            f"{MOST_SHARE:.0%} of the {rows.sum()} training rows{whose}, not {count!r}."
         )
 
 

@@ -133,7 +133,7 @@ def losses(
 def sweep(
     table: pd.DataFrame, measure: str = "r2", *, bars: bool = False, title: str | None = None
 ) -> Figure:
-    """A column of `outlier_sweep`'s table against the number of outliers."""
+    """A column of `outlier_sweep`'s table against the count; for classes, by default accuracy."""
     return sweep_charts.sweep_chart(_table(table, "outlier_sweep"), measure, bars=bars).figure(
         title=title
     )

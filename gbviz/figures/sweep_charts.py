@@ -14,19 +14,23 @@ from gbviz.figures.tables import frame_table, table_of
 from gbviz.figures.theme import Style
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies import wording
-from gbviz.studies.sweep.curves import STOCK, Curve, sweep_curves, sweep_finding
+from gbviz.studies.sweep.cells import OBSERVED
+from gbviz.studies.sweep.curves import (
+    STOCK,
+    Curve,
+    measure_label,
+    metric_of,
+    sweep_curves,
+    sweep_finding,
+    task_of,
+    usual_measure,
+)
 from gbviz.studies.sweep.plan import Sweep
 
-MEASURES = {
-    "r2": "R² on clean test labels",
-    "mae": "MAE on clean test labels",
-    "r2_observed": "R² on corrupted test labels",
-    "mae_observed": "MAE on corrupted test labels",
-}
 BASELINE = REGRESSION.baseline
 LOWEST_R2 = -0.5  # far below this, a collapse would flatten every other curve
 STOCK_ROOM = 2  # times the others' largest MAE, for the same reason
-COUNT_AXIS = "Outliers among the training labels"
+COUNT_AXIS = "{}s among the training labels"
 ALL_ROWS_AXIS = "Outliers among all labels, training and held out"
 LEAST_GAIN = 0.05  # that takes the map's full colour, so that noise does not look like a finding
 
@@ -34,13 +38,15 @@ LEAST_GAIN = 0.05  # that takes the map's full colour, so that noise does not lo
 def sweep_chart(
     table: pd.DataFrame, measure: str = "r2", *, bars: bool = False, sweep: Sweep | None = None
 ) -> Chart:
-    if measure not in MEASURES or measure not in table:
-        known = [name for name in MEASURES if name in table]
+    task, measure = task_of(table), usual_measure(table) if measure == "r2" else measure
+    known = [name + end for end in ("", OBSERVED) for name in task.metrics if name + end in table]
+    if measure not in known:
         raise InputError(f"measure must be a column of the sweep: {', '.join(known)}.")
     counts = np.array(sweep.counts if sweep else table["n_outliers"].unique(), dtype=float)
     counts.sort()
     trained = {count: sweep.in_training(int(count)) if sweep else count for count in counts}
-    counted = COUNT_AXIS if all(n == trained[n] for n in counts) else ALL_ROWS_AXIS
+    all_trained, metric = all(n == trained[n] for n in counts), metric_of(measure)
+    counted = COUNT_AXIS.format(task.bad_label.capitalize()) if all_trained else ALL_ROWS_AXIS
     across = whole_axis(counted, counts, pad=0.02)
     if bars:
         ticks: Style = {"tickvals": list(range(len(counts)))}
@@ -48,13 +54,14 @@ def sweep_chart(
         across = axis(counted, range=[-0.6, len(counts) - 0.4], showgrid=False, **ticks)
 
     scores = table[measure].to_numpy(dtype=float)
-    if measure.startswith("r2"):
+    if metric.higher_is_better:
         ends = LOWEST_R2 if scores.max() > LOWEST_R2 else -np.inf, np.inf
     else:
         ends = -np.inf, STOCK_ROOM * table.loc[table["loss"] != STOCK, measure].max()
     visible = np.fmin(np.fmax(scores, ends[0]), ends[1])
     panels = Panels(Row(330))
-    panel = panels.panel("", across, axis(MEASURES[measure], visible, [0] * bars, zeroline=True))
+    up = axis(measure_label(measure), visible, [0] * bars, zeroline=True)
+    panel = panels.panel("", across, up)
     curves = sweep_curves(table, measure)
     engines_differ = len({curve.engine for curve in curves if curve.loss != STOCK}) > 1
     for curve in curves:
@@ -70,7 +77,7 @@ def sweep_chart(
             "delta": curve.delta,
             "n_outliers": curve.counts,
         }
-        | ({} if counted == COUNT_AXIS else {"in_training": [trained[n] for n in curve.counts]})
+        | ({} if all_trained else {"in_training": [trained[n] for n in curve.counts]})
         | {"repeats": curve.repeats, f"{measure}_mean": curve.mean}
         | {f"{measure}_lowest": curve.low, f"{measure}_highest": curve.high}
         for curve in curves
@@ -84,7 +91,7 @@ def sweep_chart(
         (visible != scores).any()
     )
     title = f"{sweep.dataset.name}: " if sweep else ""
-    title += f"{MEASURES[measure].split()[0]} as outliers are added"
+    title += f"{wording.capitalised(metric.name)} as {task.bad_label}s are added"
     return panels.chart(title, sweep_finding(table, measure), caption.strip())
 
 
@@ -164,7 +171,7 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
     across, up = (
         axis(title, range=[-0.5, len(labels) - 0.5], type="category", showgrid=False)
         | {"tickvals": labels, "ticktext": labels}
-        for title, labels in ((COUNT_AXIS, x), ("δ", y))
+        for title, labels in ((COUNT_AXIS.format("Outlier"), x), ("δ", y))
     )
     panel = panels.panel("", across, up)
     look: Style = {"xgap": 2, "ygap": 2, "legend": False} | _gain_colours(z, loss)

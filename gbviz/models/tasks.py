@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,11 @@ from gbviz.models.classes import class_codes, class_weights
 from gbviz.models.inputs import check_target, check_weight
 
 
+class Metric(NamedTuple):
+    name: str  # within a sentence
+    higher_is_better: bool
+
+
 @dataclass(frozen=True)
 class Task(ABC):
     classes: tuple[Any, ...] = ()
@@ -41,6 +46,8 @@ class Task(ABC):
     resistant: ClassVar[str]  # the one that a sweep sets beside it, unless told otherwise
     compared: ClassVar[tuple[str, ...]]  # in a verdict
     corruptions: ClassVar[Mapping[str, Kind]]  # the ways in which labels go bad
+    bad_label: ClassVar[str]  # what one of those is called
+    metrics: ClassVar[Mapping[str, Metric]]  # those of `all_measures`, with the usual one first
     takes_formulas: ClassVar[bool] = False
 
     @abstractmethod
@@ -60,6 +67,10 @@ class Task(ABC):
     @abstractmethod
     def strata(self, y: Floats) -> Ints:
         """A number for each row. Every fold gets its share of the rows with each number."""
+
+    def all_measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
+        """With those that cost too much to take at every round."""
+        return self.measures(observed, predicted)
 
     def weighted(self, y: Floats, weight: Floats) -> Floats:
         """The rows' weights, once their labels are taken into account."""
@@ -95,6 +106,7 @@ class Task(ABC):
 
 class Regression(Task):
     links, corruptions, takes_formulas = (Scale, Log), KINDS, True
+    bad_label, metrics = "outlier", {"r2": Metric("R²", True), "mae": Metric("MAE", False)}
     baseline, resistant = SquaredError.name, PseudoHuber.name
     compared = tuple(each.name for each in (SquaredError, AbsoluteError, Huber, PseudoHuber, Tukey))
 
@@ -124,7 +136,12 @@ class Classification(Task):
 
     class_weight: tuple[float, ...] | str | None = None  # the text is "balanced"
 
-    links, corruptions = (Odds,), FLIPS
+    links, corruptions, bad_label = (Odds,), FLIPS, "flipped label"
+    metrics: ClassVar[Mapping[str, Metric]] = {
+        "accuracy": Metric("accuracy", True),
+        "auc": Metric("AUC", True),
+        "log_loss": Metric("log-loss", False),
+    }
     baseline, resistant = LogLoss.name, RobustLogLoss.name
     compared = baseline, resistant
 
@@ -179,11 +196,23 @@ class Classification(Task):
         accuracy = 1 - self.error(observed, predicted).mean()
         return {"accuracy": float(accuracy), "log_loss": float(losses.mean())}
 
+    def all_measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
+        """AUC sets each class that is there against the rest, and takes the mean."""
+        members = np.atleast_2d(Odds(len(self.classes)).target(observed)) == 1
+        areas = []
+        for is_own, chances in zip(members, np.atleast_2d(predicted), strict=True):
+            if is_own.any() and not is_own.all():
+                rest, own = np.sort(chances[~is_own]), chances[is_own]
+                beaten = rest.searchsorted(own, "left") + rest.searchsorted(own, "right")
+                areas.append(beaten.mean() / 2 / len(rest))  # a tie counts a half
+        return self.measures(observed, predicted) | {"auc": float(np.mean(areas or np.nan))}
+
     def strata(self, y: Floats) -> Ints:
         return y.astype(np.int64)
 
 
 REGRESSION = Regression()
+METRICS = {**Regression.metrics, **Classification.metrics}
 
 
 def task_for(classes: tuple[Any, ...]) -> Task:

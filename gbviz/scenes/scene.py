@@ -18,7 +18,7 @@ from gbviz.data.edits import Additions, Moves, edited, line_values
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
 from gbviz.models.parameters import ENGINES, STARTS, Delta
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import REGRESSION, Task, task_for
+from gbviz.models.tasks import METRICS, REGRESSION, Task, task_for
 from gbviz.scenes import parsers
 from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.limits import MOST_EDITS
@@ -127,7 +127,7 @@ class Scene:
     engines: tuple[str, ...] = _choice(("xgboost",), parsers.some_of(ENGINES))
     upto: int = _choice(30, whole(1, PERCENTS[-1]), PERCENTS, "{}%")
     repeats: int = _choice(3, whole(1, "repeats"), range(1, 21))
-    metric: str = _choice("r2", one_of(("r2", "mae")))
+    metric: str = _choice("r2", one_of(METRICS))
     stock: bool = _choice(False, flag)
     observed: bool = _choice(False, flag)
     bars: bool = _choice(False, flag)
@@ -183,6 +183,9 @@ class Scene:
             loss=self.loss if self.loss in offered else task.baseline,
             losses=self.losses if set(self.losses) <= set(offered) else usual,
             kind=self.kind if self.kind in task.corruptions else next(iter(task.corruptions)),
+            metric=self.metric if self.metric in task.metrics else next(iter(task.metrics)),
+            classic=self.classic and not classes,
+            stock=self.stock and not classes,
             rival=rival,
         )
 
@@ -220,7 +223,7 @@ class Scene:
 
     def spoiled(self, dataset: Dataset) -> Dataset:
         """With the bad labels and the hand-placed points that were asked for."""
-        bad = self.corruption.apply(dataset, count_of(dataset, self.bad))
+        bad = self.corruption.apply(dataset, count_of(dataset, self.bad, self.kind))
         # Held-out rows are scored on clean labels, so they are shown with them too.
         target = np.where(dataset.is_train, bad.target, dataset.target)
         bad = replace(bad, target=target, is_outlier=bad.is_outlier & dataset.is_train)
@@ -243,7 +246,7 @@ class Scene:
                 return features, target, truth
             none = np.zeros(len(target), dtype=bool)
             data = Dataset.of("", features, target, is_test=none, classes=self.classes)
-            data = self.corruption.apply(data, count_of(data, self.bad), repeat=seed)
+            data = self.corruption.apply(data, count_of(data, self.bad, self.kind), repeat=seed)
             data = edited(data, (), points)
             return data.features, data.target, data.clean_target
 
@@ -264,7 +267,7 @@ class Scene:
         if self.classic:
             return classic_sweep()
         losses = tuple(dict.fromkeys(map(self.loss_text, self.losses)))
-        plan = default_counts(dataset, self.upto), self.corruption, losses, self.engines
+        plan = default_counts(dataset, self.upto, self.kind), self.corruption, losses, self.engines
         return Sweep(dataset, self.settings(), *plan, self.repeats, oracle=True)
 
 

@@ -21,6 +21,7 @@ from gbviz.models.fitting import Fit
 from gbviz.models.inputs import check_features, check_target
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import Task, task_for
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import Study, finish
 from gbviz.studies.wording import counted, number
@@ -29,7 +30,8 @@ METHODS = ("bagging", "boosting")
 REDRAWS = 12
 BAGGED_LEAF = 1  # bagging wants trees that overfit, since averaging is what cures that
 
-# Given a seed: fresh features, their targets, and the targets without noise.
+# Given a seed: fresh features, their targets, and the targets without noise, which for
+# classes are their true probabilities, as an array [row, class].
 Draw: TypeAlias = Callable[[int], tuple[Any, Any, Any]]
 
 
@@ -41,24 +43,31 @@ class Pair:
     bagged: Ensemble
 
     @classmethod
-    def fit(cls, settings: Settings, depth: int, features: Features, target: Floats) -> "Pair":
-        train = Examples.of(features, settings.task.check_target(target, len(features)))
+    def fit(cls, settings: Settings, depth: int, features: Features, labels: Any) -> "Pair":
+        train = Examples.of(features, settings.task.check_target(labels, len(features)))
         boosted = Fit(settings, train).model()
         grower = TreeGrower(train.binned(settings)[1], depth, BAGGED_LEAF)
         rng = np.random.default_rng(settings.random_state)
-        trees = bag(grower, boosted.link.target(target), rng)
-        return cls(boosted, Ensemble.of(list(islice(trees, boosted.rounds)), 1.0))
+        trees = bag(grower, boosted.link.target(train.y), rng)
+        return cls(boosted, Ensemble.of(list(islice(trees, len(boosted.trees))), 1.0))
 
     def frames(self, features: Features) -> dict[str, tuple[Floats, Floats]]:
         """For each method, its members and the ensemble so far, as arrays [trees − 1, row].
 
-        A boosted member is a correction, so it is centred on zero.
+        A boosted member is a correction, so it is centred on zero. More than two classes give
+        arrays [trees − 1, class, row].
         """
         columns = self.boosted.inputs(features)[0]
-        scores = [self.bagged[t].predict(columns) for t in range(len(self.bagged))]
-        members = self.boosted.link.prediction(np.array(scores))
-        averages = np.cumsum(members, axis=0) / np.arange(1, len(members) + 1)[:, None]
         sums = np.array(list(self.boosted.stages(features)))
+        leaves = [self.bagged[t].predict(columns) for t in range(len(self.bagged))]
+        members = np.reshape(leaves, sums[1:].shape)
+        if members.ndim == 3:
+            # Each class's tree has its own splits, so the shares need not add up, and may all be 0.
+            members = np.maximum(members, 1e-9)
+            members /= members.sum(axis=1, keepdims=True)
+        elif not self.boosted.settings.task.classes:  # a leaf's share of a class is a probability
+            members = self.boosted.link.prediction(members)
+        averages = (np.cumsum(members, axis=0).T / np.arange(1, len(members) + 1)).T
         return {"bagging": (members, averages), "boosting": (np.diff(sums, axis=0), sums[1:])}
 
 
@@ -74,51 +83,76 @@ class Ensembles:
 def ensembles_study(
     dataset: Dataset, settings: Settings, bagged_depth: int, draw: Draw | None = None
 ) -> Study[Ensembles]:
-    """The split into bias², variance and noise holds for squared error, so both methods use it."""
+    """The split into bias², variance and noise holds for squared error, so that is the score.
+
+    Of probabilities it is the Brier score.
+    """
     if not dataset.is_test.any():
         raise InputError(f"This comparison holds rows out, and {len(dataset)} is too few.")
     settings = replace(settings, engine="gbviz", loss=settings.task.baseline, delta="auto")
-    train, test = dataset.is_train, dataset.is_test
-    pair = Pair.fit(settings, bagged_depth, dataset.features[train], dataset.target[train])
+    train, test, task = dataset.is_train, dataset.is_test, settings.task
+    pair = Pair.fit(settings, bagged_depth, dataset.features[train], dataset.labels[train])
     errors: dict[str, dict[str, Any]] = {
         method: {
             "method": method,
             "trees": np.arange(1, len(ensemble) + 1),
-            "test_mse": np.square(ensemble - dataset.clean_target[test]).mean(axis=1),
+            "test_mse": _per_row(task.residual(dataset.clean_target[test], ensemble) ** 2),
         }
         for method, (_, ensemble) in pair.frames(dataset.features[test]).items()
     }
     if draw is not None:
-        features, observed, truth = _drawn(draw, 0)
-        misses: dict[str, list[Floats]] = {method: [] for method in METHODS}
+        features, labels, given = _drawn(draw, 0)
+        truth = _truth(given, len(features), task)
+        noise = _per_row(task.residual(task.check_target(labels, len(features)), truth)[None] ** 2)
+        sums: dict[str, Any] = dict.fromkeys(METHODS, 0.0)  # of the misses, and of their squares
         for redraw in range(1, REDRAWS + 1):
             reseeded = replace(settings, random_state=redraw)
             fresh = Pair.fit(reseeded, bagged_depth, *_drawn(draw, redraw)[:2])
             for method, (_, ensemble) in fresh.frames(features).items():
-                misses[method].append(ensemble - truth)
+                sums[method] += np.array([miss := ensemble - truth, miss**2])
             yield redraw / REDRAWS
-        for method in METHODS:
-            variance = np.var(misses[method], axis=0, ddof=1).mean(axis=1)
+        for method, (misses, squares) in sums.items():
+            bias2 = _per_row(np.square(misses / REDRAWS))
+            variance = np.maximum(_per_row(squares) - REDRAWS * bias2, 0) / (REDRAWS - 1)
             # The mean of a few fits still varies, which would pass for bias.
-            bias2 = np.square(np.mean(misses[method], axis=0)).mean(axis=1) - variance / REDRAWS
-            noise = np.mean(np.square(observed - truth))
-            errors[method] |= {"bias2": np.maximum(bias2, 0), "variance": variance, "noise": noise}
+            bias2 = np.maximum(bias2 - variance / REDRAWS, 0)
+            errors[method] |= {"bias2": bias2, "variance": variance, "noise": noise[0]}
     table = pd.concat(map(pd.DataFrame, errors.values()), ignore_index=True)
     return Ensembles(dataset, pair, bagged_depth, table)
 
 
-def _drawn(draw: Draw, seed: int) -> tuple[Features, Floats, Floats]:
+def _per_row(squares: Floats) -> Floats:
+    """For each number of trees, the mean over the rows of the sum over any classes."""
+    return np.asarray(squares.reshape(len(squares), -1).sum(axis=1) / squares.shape[-1])
+
+
+def _drawn(draw: Draw, seed: int) -> tuple[Features, Any, Any]:
     parts = several(draw(seed)) if callable(draw) else ()
     if len(parts) != 3:
         raise InputError("draw must be a function from a seed to (X, y, y_without_noise).")
-    X = check_features(parts[0])
-    return X, check_target(parts[1], len(X)), check_target(parts[2], len(X))
+    return check_features(parts[0]), parts[1], parts[2]
+
+
+def _truth(given: Any, rows: int, task: Task) -> Floats:
+    """In the shape of a prediction."""
+    if not (count := len(task.classes)):
+        return check_target(given, rows)
+    table = np.asarray(given)
+    if count == 2 and table.shape == (rows,):
+        table = np.column_stack([table, table])
+    is_table = table.shape == (rows, count) and table.dtype.kind in "biuf"
+    if not (is_table and ((table >= 0) & (table <= 1)).all()):
+        raise InputError(
+            f"For classes, draw's third part holds their probabilities, in {count} columns."
+        )
+    return table.astype(float).T[1 if count == 2 else slice(None)]
 
 
 def compare_ensembles(
     X: Any,
     y: Any,
     *,
+    task: str = "auto",
     n_estimators: int = 100,
     learning_rate: float = 0.1,
     max_depth: int = 3,
@@ -130,15 +164,21 @@ def compare_ensembles(
 
     `.errors` has `test_mse` for each `method` and number of `trees`. If the data comes from a
     generator, pass `draw(seed) -> (X, y, y_without_noise)` to add `bias2`, `variance` and `noise`.
+
+    For classes, `test_mse` is the Brier score, and `y_without_noise` holds the true probabilities,
+    laid out as by `predict_proba`. `task` is as in `outlier_sweep`.
     """
+    dataset = as_dataset(X, y, task).split(random_state)
+    own = task_for(dataset.classes)
     settings = Settings(
+        task=own,
+        loss=own.baseline,
         n_estimators=n_estimators,
         learning_rate=learning_rate,
         max_depth=max_depth,
         random_state=random_state,
     )
     check_whole("bagged_depth", bagged_depth, 1)
-    dataset = as_dataset(X, y).split(random_state)
     return finish(ensembles_study(dataset, settings, bagged_depth, draw))
 
 

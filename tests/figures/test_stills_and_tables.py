@@ -1,5 +1,7 @@
 """What a chart says and saves is true of its result."""
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -123,7 +125,7 @@ def test_a_short_axis_of_counts_has_whole_ticks(sweep, counts):
 
 def test_the_classic_preset_says_what_its_count_counts():
     classic = classic_sweep()
-    scores = dict.fromkeys(classic.cells(), Score(1, 1, 1, 1, warnings=()))
+    scores = dict.fromkeys(classic.cells(), Score(defaultdict(float)))
     chart = sweep_chart(classic.table(scores), sweep=classic)
     assert "among all labels" in chart.layout["xaxis"]["title"]["text"]
     assert "of 9 outliers, 6 are in training" in chart.caption

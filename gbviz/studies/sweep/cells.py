@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from gbviz.arrays import Floats
 from gbviz.data.arguments import is_whole
@@ -13,6 +13,7 @@ from gbviz.errors import InputError
 from gbviz.models.settings import Settings
 
 CONNECT_SECONDS = 10
+OBSERVED = "_observed"  # ends the name of a measure that is taken on corrupted test labels
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Score:
-    r2: float
-    mae: float
-    r2_observed: float
-    mae_observed: float
-    warnings: tuple[str, ...] = field(kw_only=True)
+    measures: dict[str, float]
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +47,11 @@ class Run:
     warnings: tuple[str, ...] = ()
 
     def score(self) -> Score:
-        data, measures = self.dataset, self.cell.settings.task.measures
-        clean, observed = (
-            measures(labels[data.is_test], self.predictions[data.is_test]).values()
-            for labels in (data.clean_target, data.target)
-        )
-        return Score(*clean, *observed, warnings=self.warnings)
+        data, task, scores = self.dataset, self.cell.settings.task, {}
+        for ending, labels in (("", data.clean_target), (OBSERVED, data.target)):
+            own = task.all_measures(labels[data.is_test], self.predictions[..., data.is_test])
+            scores |= {name + ending: own[name] for name in task.metrics}
+        return Score(scores, self.warnings)
 
 
 def score_cells(

@@ -2,15 +2,27 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats
 from gbviz.core.losses import PseudoHuber
-from gbviz.studies.wording import ORACLE, counted, engine_name, listed, loss_name, number
+from gbviz.models.tasks import METRICS, Classification, Metric, Regression, Task
+from gbviz.studies.sweep.cells import OBSERVED
+from gbviz.studies.wording import (
+    ORACLE,
+    capitalised,
+    counted,
+    engine_name,
+    listed,
+    loss_name,
+    number,
+)
 
 R2_DROP = 0.05
+LEAST_LEAD = 0.005  # over the best draw of any other loss, for a mean to count as ahead
 STOCK, STOCK_NAME = PseudoHuber.xgboost_name, "XGBoost's built-in pseudo-Huber as it comes"
 
 
@@ -27,8 +39,26 @@ class Curve:
     repeats: Floats
 
 
-def sweep_curves(table: pd.DataFrame, measure: str = "r2") -> list[Curve]:
+def task_of(table: pd.DataFrame) -> type[Task]:
+    return Classification if any(name in table for name in Classification.metrics) else Regression
+
+
+def usual_measure(table: pd.DataFrame) -> str:
+    return next(iter(task_of(table).metrics))
+
+
+def metric_of(measure: str) -> Metric:
+    return METRICS[measure.removesuffix(OBSERVED)]
+
+
+def measure_label(measure: str) -> str:
+    labels = "corrupted" if measure.endswith(OBSERVED) else "clean"
+    return f"{capitalised(metric_of(measure).name)} on {labels} test labels"
+
+
+def sweep_curves(table: pd.DataFrame, measure: str = "") -> list[Curve]:
     """In plain Python: on so few rows, pandas' grouping takes as long as a fit."""
+    measure = measure or usual_measure(table)
     deltas = np.nan_to_num(table["delta"]) if "delta" in table else np.zeros(len(table))
     columns = (table[name].tolist() for name in ("engine", "loss", "n_outliers", measure))
     scores: dict[tuple[str, str, float], dict[int, list[float]]] = {}
@@ -50,11 +80,40 @@ def sweep_curves(table: pd.DataFrame, measure: str = "r2") -> list[Curve]:
     return curves
 
 
-def sweep_finding(table: pd.DataFrame, measure: str = "r2") -> str:
+def sweep_finding(table: pd.DataFrame, measure: str = "") -> str:
+    measure, task = measure or usual_measure(table), task_of(table)
     curves = sweep_curves(table, measure)
     ours = [curve for curve in curves if curve.loss not in (ORACLE, STOCK)]
-    stock = [_scores(curve, measure) for curve in curves if curve.loss == STOCK]
-    return " ".join([_changes(ours, measure), *stock])
+    if all(len(curve.counts) < 2 for curve in ours):
+        first = f"Add {task.bad_label}s to see how each loss copes."
+    elif task is Classification:
+        first = _standings(curves, metric_of(measure), task.bad_label)
+    else:
+        first = _changes(ours, measure)
+    return " ".join([first, *(_scores(curve, measure) for curve in curves if curve.loss == STOCK)])
+
+
+def _standings(curves: list[Curve], metric: Metric, noun: str) -> str:
+    """Where each loss is ahead, and then the scores at the largest count."""
+    counts = max((curve.counts for curve in curves), key=len).astype(int)
+    whole = [curve for curve in curves if len(curve.counts) == len(counts)]
+    ours, sign = [c for c in whole if c.loss != ORACLE], 1 if metric.higher_is_better else -1
+
+    def leader(at: int) -> str:
+        best, *rest = sorted(ours, key=lambda curve: -sign * curve.mean[at])
+        leads = (sign * (best.mean[at] - end[at]) for c in rest for end in (c.low, c.high))
+        return best.name if min(leads) >= LEAST_LEAD else ""
+
+    spans = defaultdict(list)
+    for name, places in groupby(range(len(counts)), leader) if len(ours) > 1 else ():
+        ends = dict.fromkeys(f"{count:,}" for count in counts[list(places)][[0, -1]])
+        spans[name].append(" to ".join(ends))
+    ahead = [f"{name} does best with {listed(own)} {noun}s" for name, own in spans.items() if name]
+    verdict = "; ".join(ahead[::-1]) or "No loss is clearly ahead" * bool(spans)
+    scores = listed([f"{curve.mean[-1]:.3f} for {curve.name}" for curve in ours])
+    oracle = "".join(f"; {c.mean[-1]:.3f} without those rows" for c in whole if c.loss == ORACLE)
+    last = f"With {counted(int(counts[-1]), noun)}, {metric.name} is {scores}{oracle}."
+    return f"{capitalised(verdict)}. " * bool(verdict) + last
 
 
 def _scores(curve: Curve, measure: str) -> str:
@@ -62,7 +121,7 @@ def _scores(curve: Curve, measure: str) -> str:
     ends = (
         f"{number(curve.mean[at])} at {counted(int(curve.counts[at]), 'outlier')}" for at in (0, -1)
     )
-    score, is_useless = "R²" if measure.startswith("r2") else "MAE", curve.mean.max() < 0
+    score, is_useless = metric_of(measure).name, curve.mean.max() < 0
     verdict = ": worse than always predicting the mean" * bool(is_useless)
     return f"{curve.name} has {score} {listed(list(dict.fromkeys(ends)))}{verdict}."
 
@@ -70,8 +129,6 @@ def _scores(curve: Curve, measure: str) -> str:
 def _changes(curves: list[Curve], measure: str) -> str:
     """For R², the count at which each loss has lost 0.05. For MAE, how far each has risen."""
     falls, holds, rises = [], [], []
-    if all(len(curve.counts) < 2 for curve in curves):
-        return "Add outliers to see how each loss copes."
     for curve in curves:
         rises.append(f"from {number(curve.mean[0])} to {number(curve.mean[-1])} for {curve.name}")
         lost = curve.mean[0] - curve.mean

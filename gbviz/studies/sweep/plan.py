@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -19,16 +19,16 @@ from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
 from gbviz.models.parameters import ABOUT, Delta
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import REGRESSION
+from gbviz.models.tasks import REGRESSION, task_for
 from gbviz.studies import wording
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import Study, finish
 from gbviz.studies.rounds.replay import check_suited
-from gbviz.studies.sweep.cells import Cell, Run, Score, score_cells
-from gbviz.studies.sweep.curves import STOCK
+from gbviz.studies.sweep.cells import OBSERVED, Cell, Run, Score, score_cells
+from gbviz.studies.sweep.curves import STOCK, task_of, usual_measure
 from gbviz.studies.wording import ORACLE
 
-COLUMNS = ["engine", "loss", "n_outliers", "repeat", "r2", "mae", "r2_observed"]
+KEYS = ["engine", "loss", "n_outliers", "repeat"]
 # A fixed ladder, so that raising the top count leaves the lower cells as they were.
 PERCENTS = (0, 1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45)
 DEFAULT_LOSSES = REGRESSION.baseline, REGRESSION.resistant
@@ -63,14 +63,20 @@ class Sweep:
                 f"A sweep holds rows out to score on, and {len(self.dataset)} is too few."
             )
         if np.ptp(held_out) == 0:
-            raise InputError("The held-out rows all have the same target, so R² has no meaning.")
+            raise InputError("The held-out rows all have the same target, so no score has meaning.")
+        if not self.has_delta and (self.stock_huber or self.deltas):
+            raise InputError("δ and XGBoost's pseudo-Huber are for regression, not for classes.")
         for count in self.counts:
-            check_count(self.dataset, count)
+            check_count(self.dataset, count, self.corruption.kind)
+
+    @property
+    def has_delta(self) -> bool:
+        return any(loss().uses_delta for loss in self.settings.task.losses.values())
 
     def describe(self) -> str:
         engines = wording.listed([wording.engine_name(engine) for engine in self.engines])
         parts = [engines, wording.describe_trees(self.settings)]
-        parts += [wording.describe_delta(self.settings)] * (not self.deltas)
+        parts += [wording.describe_delta(self.settings)] * (self.has_delta and not self.deltas)
         own = (each for _, each in self.models() if each.make_loss().takes)
         parts += dict.fromkeys(map(wording.describe_loss, own))
         stock = " The built-in objective keeps its own δ and leaf size." * self.stock_huber
@@ -138,7 +144,7 @@ class Sweep:
 
     def fit(self, cell: Cell) -> Run:
         data, (everything, train) = cell.corrupt(self.dataset), self._examples
-        labels = cell.settings.task.check_target(data.target[data.is_train], len(train.y))
+        labels = cell.settings.task.check_target(data.labels[data.is_train], len(train.y))
         train = train.labelled(labels)  # checked, since spoiling can overflow
         if cell.good_rows_only:
             train = train.take(~data.is_outlier[data.is_train])
@@ -160,13 +166,15 @@ class Sweep:
 
     def table(self, scores: Mapping[Cell, Score]) -> pd.DataFrame:
         """A row for each result so far, with more columns than the public table has."""
+        metrics = self.settings.task.metrics
+        measures = [name + ending for ending in ("", OBSERVED) for name in metrics]
         records = [
-            (cell.settings.engine, loss, cell.count, repeat, _delta(cell), *astuple(scores[cell]))
+            [cell.settings.engine, loss, cell.count, repeat, _delta(cell), score.warnings]
+            + [score.measures[name] for name in measures]
             for loss, repeat, cell in self.rows()
-            if cell in scores
+            if (score := scores.get(cell))
         ]
-        names = [*COLUMNS[:4], "delta", *(field.name for field in fields(Score))]
-        return pd.DataFrame(records, columns=names)
+        return pd.DataFrame(records, columns=[*KEYS, "delta", "warnings", *measures])
 
     def run(self, jobs: int = 1, scheduler: str | None = None) -> Study[pd.DataFrame]:
         cells, scores = self.cells(), {}
@@ -179,31 +187,37 @@ class Sweep:
         """The documented columns, in the order in which the models were given."""
         ranks = {"engine": (*self.engines, "xgboost"), "loss": (*self.losses, STOCK, ORACLE)}
         ordered = table.sort_values(
-            COLUMNS[:4], key=lambda by: by.map(ranks[by.name].index) if by.name in ranks else by
+            KEYS, key=lambda by: by.map(ranks[by.name].index) if by.name in ranks else by
         )
-        return ordered[COLUMNS + ["delta"] * bool(self.deltas)].reset_index(drop=True)
+        measures = [*self.settings.task.metrics, usual_measure(table) + OBSERVED]
+        return ordered[KEYS + measures + ["delta"] * bool(self.deltas)].reset_index(drop=True)
 
 
 def _delta(cell: Cell) -> float:
     return np.nan if cell.settings.delta == "auto" else cell.settings.delta
 
 
-def default_counts(dataset: Dataset, top_percent: float = 30) -> tuple[int, ...]:
+def default_counts(dataset: Dataset, top_percent: float = 30, kind: str = "") -> tuple[int, ...]:
     percents = [percent for percent in PERCENTS if percent < top_percent] + [top_percent]
-    counts = {count_of(dataset, percent) for percent in percents}
-    return tuple(sorted(counts if max(counts) else {0, min(1, most_outliers(dataset))}))
+    counts = {count_of(dataset, percent, kind) for percent in percents}
+    return tuple(sorted(counts if max(counts) else {0, min(1, most_outliers(dataset, kind))}))
 
 
 def plan_sweep(dataset: Dataset, counts: Iterable[int] | None = None, **options: Any) -> Sweep:
     """From the fields of `Sweep`, `Corruption` and `Settings`, as callers give them."""
     own: dict[str, Any] = {name: _distinct(options.pop(name)) for name in _LISTS if name in options}
     own |= {name: options.pop(name) for name in _SINGLES if name in options}
-    spoiling = {name: options.pop(name) for name in ("kind", "size") if name in options}
+    task = task_for(dataset.classes)
+    own.setdefault("losses", (task.baseline, task.resistant))
+    spoiling: dict[str, Any] = {"kind": next(iter(task.corruptions))}
+    spoiling |= {name: options.pop(name) for name in ("kind", "size") if name in options}
     if unknown := sorted(set(options) - (set(ABOUT) - {"engine", "loss"})):
         raise InputError(f"A sweep has no argument {unknown[0]!r}. See help(gbviz.outlier_sweep).")
     corruption = Corruption(**spoiling, seed=options.get("random_state", 0))
-    counts = default_counts(dataset) if counts is None else _distinct(counts)
-    sweep = Sweep(dataset, Settings(**options), counts, corruption, **own)
+    counts = default_counts(dataset, kind=corruption.kind) if counts is None else _distinct(counts)
+    sweep = Sweep(
+        dataset, Settings(**options, task=task, loss=task.baseline), counts, corruption, **own
+    )
     for loss in sweep.losses:
         sweep.check_suited(loss)
     return sweep
@@ -221,6 +235,7 @@ def outlier_sweep(
     y: Any,
     counts: Iterable[int] | None = None,
     *,
+    task: str = "auto",
     random_state: int = 0,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -230,17 +245,21 @@ def outlier_sweep(
 
     Returns a row for each `engine`, `loss`, `n_outliers` and `repeat`, with `r2` and `mae` against
     clean test labels, and `r2_observed` against test labels that are corrupted at the same rate.
+    For classes these are `accuracy`, `auc`, `log_loss` and `accuracy_observed`.
 
     Parameters
     ----------
     counts : numbers of training labels to corrupt, up to 45% of them; by default none to 30%
-    losses : names or formulas; by default squared error and pseudo-Huber
+    task : "regression", "classification", or "auto": classes for text, truth values and categories
+    losses : names or formulas; by default squared error and pseudo-Huber, or for classes log-loss
+        and robust log-loss
     engines : "xgboost" (the default), "gbviz" or both
     kind : "shift" (the default), "shift_up", "multiply", "decimal", "heavy_tail", "cluster",
-        "zero", "units", "swap" or "code"
+        "zero", "units", "swap" or "code"; for classes "flip" (the default), "flip_one_way" or
+        "flip_boundary"
     size : the factor for "multiply", and otherwise a number of standard deviations; 5 by default
     repeats : how many times to draw the bad rows; 3 by default
-    oracle : add the loss "oracle", which is squared error on the good rows alone
+    oracle : add the loss "oracle", which is squared error or log-loss on the good rows alone
     stock_huber : add the loss "reg:pseudohubererror", XGBoost's own as it comes, on the raw target
     deltas : try each of these δ, and add a `delta` column
     random_state : seeds the split, the corruption and the models
@@ -249,7 +268,7 @@ def outlier_sweep(
 
     Any other parameter of `BoostingRegressor`, such as `delta` or `power`, goes to each model.
     """
-    dataset = as_dataset(X, y).split(random_state)
+    dataset = as_dataset(X, y, task).split(random_state)
     sweep = plan_sweep(dataset, counts, random_state=random_state, **options)
     table = finish(sweep.run(jobs, scheduler))
     for message in sweep_warnings(table):
@@ -264,16 +283,22 @@ def outlier_run(
     *,
     loss: str = "squared_error",
     engine: str = "xgboost",
+    task: str = "auto",
     random_state: int = 0,
     **options: Any,
 ) -> Run:
-    """The first repeat of one cell of `outlier_sweep`, for `gbviz.figures.run` and `.targets`."""
+    """The first repeat of one cell of `outlier_sweep`, for `gbviz.figures.run` and `.targets`.
+
+    For classes, the default `loss` stands for log-loss.
+    """
     for plural in ("counts", "stock_huber", *_LISTS):
         if plural in options:
             raise InputError(
                 f"A run is one fit, so it takes no {plural!r}. See help(gbviz.outlier_run)."
             )
-    dataset, options["random_state"] = as_dataset(X, y).split(random_state), random_state
+    dataset, options["random_state"] = as_dataset(X, y, task).split(random_state), random_state
+    if isinstance(loss, str) and loss == REGRESSION.baseline:
+        loss = task_for(dataset.classes).baseline
     sweep = plan_sweep(dataset, [count], losses=[loss], engines=[engine], **options)
     run = sweep.fit(Cell(sweep.models()[0][1], sweep.corruption, count, repeat=0))
     for message in run.warnings:
@@ -284,7 +309,8 @@ def outlier_run(
 def sweep_warnings(table: pd.DataFrame) -> list[str]:
     """The first warning of each curve."""
     warned = table[table["warnings"].astype(bool)].sort_values("n_outliers", kind="stable")
+    noun = task_of(table).bad_label
     return [
-        f"{row['loss']} on {row['engine']}, at {row['n_outliers']} outliers: {row['warnings'][0]}"
+        f"{row['loss']} on {row['engine']}, at {row['n_outliers']} {noun}s: {row['warnings'][0]}"
         for row in warned.drop_duplicates(["engine", "loss"]).to_dict("records")
     ]

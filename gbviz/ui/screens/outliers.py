@@ -1,4 +1,4 @@
-"""Outliers: how fast does R² fall as labels go bad, for each loss?"""
+"""Outliers: how fast does the score fall as labels go bad, for each loss?"""
 
 import time
 from dataclasses import replace
@@ -6,16 +6,17 @@ from dataclasses import replace
 import streamlit as st
 
 from gbviz.core.losses import Huber
+from gbviz.data.corruption import count_of
 from gbviz.errors import InputError
 from gbviz.figures.corruption_charts import run_chart, targets_chart
 from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.models.parameters import ENGINES
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import Scene
-from gbviz.studies.sweep.cells import Cell, Score
+from gbviz.studies.sweep.cells import OBSERVED, Cell, Score
 from gbviz.studies.sweep.curves import STOCK, STOCK_NAME
 from gbviz.studies.sweep.plan import Sweep, sweep_warnings
-from gbviz.studies.wording import ORACLE
+from gbviz.studies.wording import ORACLE, capitalised
 from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work
 from gbviz.ui.controls import NO_LABEL
 
@@ -24,13 +25,15 @@ MOST_RUNS_SHOWN = 4
 FEW_ROWS = 100
 DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map of δ"}
 MISLEADS = (
-    "This score misleads. No model can predict a corrupted test label, so every curve falls, and "
-    "the errors on those few rows swamp the difference between the losses."
+    "This score misleads. No model can predict a corrupted test label, so every curve gets worse, "
+    "and the errors on those rows hide the difference between the losses."
 )
-CLUSTERS = (
-    "Outliers that lie together in feature space look like a real group, so trees fit them "
-    "whatever the loss."
-)
+CAVEATS = {
+    "cluster": "Outliers that lie together in feature space look like a real group, so trees fit "
+    "them whatever the loss.",
+    "flip_boundary": "Many flipped labels together look like a real boundary, so trees fit them "
+    "whatever the loss.",
+}
 AS_IT_COMES = (
     f'The built-in curve is what your own code gets from `objective="{STOCK}"` with this many '
     "rounds, this learning rate and this depth. "
@@ -51,7 +54,7 @@ def show(scene: Scene) -> None:
     sweep = replace(sweep, losses=losses, stock_huber=scene.stock and not scene.classic)
     scores = _advance(sweep)
     table = sweep.table(scores)
-    measure = scene.metric + "_observed" * scene.observed
+    measure = scene.metric + OBSERVED * scene.observed
     charts.show_once("sweep", sweep_chart(table, measure, bars=scene.bars, sweep=sweep))
     with st.container():
         is_done = _report_progress(sweep, scores)
@@ -59,18 +62,21 @@ def show(scene: Scene) -> None:
             st.info(AS_IT_COMES, icon=":material/info:")
         if scene.observed:
             st.info(MISLEADS, icon=":material/info:")
-        if scene.kind == "cluster" and not scene.classic:
-            st.info(CLUSTERS, icon=":material/info:")
+        if scene.kind in CAVEATS and not scene.classic:
+            st.info(CAVEATS[scene.kind], icon=":material/info:")
+        if not scene.classic and (top := max(sweep.counts)) < count_of(sweep.dataset, scene.upto):
+            st.caption(f"The counts stop at {top:,}, so that most of the class keeps its label.")
         work.show_warnings(*sweep_warnings(table))
         if (rows := int(sweep.dataset.is_train.sum())) < FEW_ROWS:
-            _offer_more_rows(rows)
+            _offer_more_rows(scene, rows)
 
     sweep = replace(sweep, stock_huber=False)  # the closer looks are at our own losses
-    details = {k: v for k, v in DETAILS.items() if k != "delta" or not scene.classic}
+    has_map = sweep.has_delta and not scene.classic
+    details = {k: v for k, v in DETAILS.items() if k != "delta" or has_map}
     controls.switch("detail", "Look closer", details, **NO_LABEL)
     if scene.detail == "run":
         _one_run(scene, sweep)
-    elif scene.detail == "delta" and not scene.classic:
+    elif scene.detail == "delta" and has_map:
         is_done = is_done and _delta_map(scene, sweep)
     else:
         _targets(sweep)
@@ -80,12 +86,13 @@ def show(scene: Scene) -> None:
 
 def _toolbar(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        help = "The well-known experiment, exactly: make_regression, labels times ±5, and δ = 5."
-        controls.toggle("classic", "Classic preset", help)
+        if not scene.classes:
+            help = "The well-known experiment, exactly: make_regression, labels times ±5, δ = 5."
+            controls.toggle("classic", "Classic preset", help)
         if not scene.classic:
             with st.container(width=200):
                 help = "The largest count, as a share of the training rows."
-                controls.ladder("upto", "Outliers, up to", help)
+                controls.ladder("upto", f"{_noun(scene)}, up to", help)
             with st.container(
                 horizontal=True, vertical_alignment="bottom", gap="medium", width=480
             ):
@@ -96,15 +103,20 @@ def _toolbar(scene: Scene) -> None:
             controls.several(
                 "losses", "Losses", sidebar.loss_labels(scene), help, width=560, **NO_LABEL
             )
-        controls.switch("metric", "Score", {"r2": "R²", "mae": "MAE"}, **NO_LABEL)
+        metrics = {key: capitalised(metric.name) for key, metric in scene.task.metrics.items()}
+        controls.switch("metric", "Score", metrics, **NO_LABEL)
         controls.switch("bars", "Chart", {False: "Lines", True: "Bars"}, **NO_LABEL)
         with st.popover("More", icon=":material/tune:"):
             controls.toggle("observed", "Score on corrupted test labels", MISLEADS)
             if not scene.classic:
                 controls.several("engines", "Engines", ENGINES, "Each loss runs on each.")
                 controls.ladder("repeats", "Repeats", "How often the bad rows are drawn.")
-        if not scene.classic:
+        if not (scene.classic or scene.classes):
             controls.toggle("stock", f"Add {STOCK_NAME}", "What your own code would give.")
+
+
+def _noun(scene: Scene) -> str:
+    return f"{capitalised(scene.task.bad_label)}s"
 
 
 def _suited_losses(sweep: Sweep) -> tuple[str, ...]:
@@ -120,10 +132,11 @@ def _suited_losses(sweep: Sweep) -> tuple[str, ...]:
     return tuple(suited)
 
 
-def _offer_more_rows(rows: int) -> None:
+def _offer_more_rows(scene: Scene, rows: int) -> None:
+    noun, larger = scene.task.bad_label, "moons" if scene.classes else "classic"
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"With only {rows} training rows, much depends on where each outlier lands.")
-        st.button("Try a table of 700", on_click=lambda: state.choose(data="classic"))
+        st.markdown(f"With only {rows} training rows, much depends on where each {noun} lands.")
+        st.button("Try a table of 700", on_click=lambda: state.choose(data=larger, rows=700))
 
 
 def _advance(sweep: Sweep) -> dict[Cell, Score]:
@@ -171,7 +184,7 @@ def _one_run(scene: Scene, sweep: Sweep) -> None:
     wanted = sweep.counts[len(sweep.counts) // 2] if scene.count is None else scene.count
     count = min(sweep.counts, key=lambda each: abs(each - wanted))
     help = "The first draw of that many."
-    controls.ladder("count", "Outliers in this run", help, sweep.counts, count)
+    controls.ladder("count", f"{_noun(scene)} in this run", help, sweep.counts, count)
     models = [model for model in sweep.models() if model[0] != ORACLE]
     cells = tuple(sweep.cell(*model, count, 0) for model in models[:MOST_RUNS_SHOWN])
     caption = sweep.describe()
