@@ -38,7 +38,7 @@ class Code:
 def find_codes(dataset: Dataset) -> tuple[Code, ...]:
     """The values that repeat far outside the rest of their column, the target's first."""
     codes = _codes_in(dataset.target_name, dataset.target, in_target=True)
-    return (*codes, *column_codes(dataset.features))
+    return (*(() if dataset.classes else codes), *column_codes(dataset.features))
 
 
 def column_codes(frame: pd.DataFrame) -> tuple[Code, ...]:
@@ -69,6 +69,8 @@ def code_sentences(codes: Sequence[Code]) -> list[str]:
 
 def cap_notes(dataset: Dataset) -> list[str]:
     """Says so if the target's values pile up at their top or bottom. 0 and 1 are natural ends."""
+    if dataset.classes:
+        return []
     coded = [code.value for code in _codes_in(dataset.target_name, dataset.target)]
     values, counts = _tally(dataset.target[~np.isin(dataset.target, coded)])
     notes = []

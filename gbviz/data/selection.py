@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Ints, Mask
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.data.classes import MOST_CLASSES, check_class_sizes, check_task, respelled
 from gbviz.data.dataset import Dataset
 from gbviz.data.phrases import counted
 from gbviz.data.reading import Table
@@ -31,6 +33,7 @@ _MEASURE_NAME = re.compile(
     re.IGNORECASE,
 )
 _FEWEST_FOR_TEXT = 10  # in fewer rows, categories cannot be expected to repeat
+_STRAY_SHARE = 0.1  # more words among a few numbers, as in 1, 2 and "3+", make classes of all
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,26 +45,60 @@ class Selection:
 
 
 def target_candidates(table: Table) -> list[str]:
-    """The columns that hold numbers."""
-    return [str(name) for name, column in table.frame.items() if _holds_numbers(column)]
+    """The columns that hold numbers, or a few classes."""
+    return [str(name) for name, column in table.frame.items() if is_candidate(column)]
+
+
+def is_candidate(column: pd.Series) -> bool:
+    return _holds_numbers(column) or class_count(column) > 1
+
+
+def class_count(column: pd.Series) -> int:
+    """How many classes the column would make, or 0 if its values cannot be classes."""
+    labels = pd.Series(column.dropna().unique())
+    are_whole = labels.dtype.kind != "f" or (labels == labels.round()).all()
+    if labels.dtype.kind == "M" or not are_whole or len(labels) > 10 * MOST_CLASSES:
+        return 0
+    count = respelled(labels)[0].nunique()
+    return count if count <= MOST_CLASSES and count < column.count() else 0
 
 
 def default_target(table: Table) -> str | None:
-    """The last column of numbers, where tables usually keep it. Times of day come last."""
-    candidates = target_candidates(table)
-    amounts = [name for name in candidates if hours_note(name) not in table.notes]
-    return next(reversed(amounts or candidates), None)
+    """The last column of numbers, where tables usually keep it; else of times, or of classes."""
+    numbers = [str(name) for name, column in table.frame.items() if _holds_numbers(column)]
+    amounts = [name for name in numbers if hours_note(name) not in table.notes]
+    return next(reversed(amounts or numbers or target_candidates(table)), None)
+
+
+def read_target(table: Table, target: str, task: str) -> tuple[Floats, tuple[Any, ...], list[str]]:
+    """Each row's amount or its place among the classes, else NaN; those classes; and notes."""
+    check_task(task)
+    column = table.frame[target]
+    if _holds_numbers(column) and task != "classification":
+        return column.to_numpy(dtype=np.float64, na_value=np.nan), (), []
+    if task == "regression" or column.dtype.kind == "M" or (task == "auto" and _has_strays(column)):
+        raise InputError(_no_numbers_message(table, target))
+    labels, notes = respelled(column.mask(column.isin(["", np.inf, -np.inf])))
+    places, classes = pd.factorize(labels, sort=True)
+    if not (len(classes) > 1 and class_count(labels)):
+        raise InputError(_no_classes_message(table, labels.dropna()))
+    named = [int(each) if isinstance(each, float) else each for each in classes.tolist()]
+    return np.where(places < 0, np.nan, places), tuple(named), notes
 
 
 def select(
     table: Table,
     target: str,
     *,
+    task: str = "auto",
     include: Iterable[str] = (),
     exclude: Iterable[str] = (),
     seed: int = 0,
 ) -> Selection:
-    """Takes every useful column as a feature. `include` brings back one that is left out."""
+    """Takes every useful column as a feature. `include` brings back one that is left out.
+
+    Text and truth values are classes. Numbers are amounts, unless `task` is "classification".
+    """
     frame = table.frame
     target = find_column(frame, target)
     included, excluded = _find_columns(frame, include), _find_columns(frame, exclude)
@@ -69,10 +106,8 @@ def select(
         raise InputError(f"{quoted(target)} is the target, so it cannot be a feature too.")
     if both := sorted(included & excluded):
         raise InputError(f"Cannot both include and exclude {some_texts(both)}.")
-    if not _holds_numbers(frame[target]):
-        raise InputError(_no_numbers_message(table, target))
 
-    labels = frame[target].to_numpy(dtype=np.float64, na_value=np.nan)
+    labels, classes, notes = read_target(table, target, task)
     rows = np.flatnonzero(np.isfinite(labels))
     if len(rows) < 2:
         raise InputError(f"The target {quoted(target)} needs a number in at least two rows.")
@@ -81,16 +116,18 @@ def select(
     if len(left_out) == features.shape[1]:
         raise InputError(_no_features_message(target, left_out))
 
-    notes = [f"Left out column {quoted(name)}: {reason}." for name, reason in left_out.items()]
+    notes += [f"Left out column {quoted(name)}: {reason}." for name, reason in left_out.items()]
     if len(unlabelled := np.delete(table.lines, rows)):
         notes.append(
-            f"Set aside {counted(len(unlabelled), 'row')} without a finite {quoted(target)}: "
-            f"{some_lines(unlabelled)}."
+            f"Set aside {counted(len(unlabelled), 'row')} without "
+            f"{'a label in' if classes else 'a finite'} {quoted(target)}: {some_lines(unlabelled)}."
         )
     features = features.drop(columns=list(left_out)).iloc[rows]
+    lines = table.lines[rows]
     dataset = Dataset.of(
-        table.name, features, labels[rows], target, seed=seed, lines=table.lines[rows]
+        table.name, features, labels[rows], target, seed=seed, lines=lines, classes=classes
     )
+    check_class_sizes(dataset)
     return Selection(dataset, rows, left_out, tuple(notes))
 
 
@@ -100,6 +137,12 @@ def _find_columns(frame: pd.DataFrame, names: Iterable[str]) -> set[str]:
 
 def _holds_numbers(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf" and bool(column.notna().any())
+
+
+def _has_strays(column: pd.Series) -> bool:
+    """Whether it is meant to hold numbers, and some of its cells are none."""
+    odd = _offenders(column).sum()
+    return bool(odd and (odd < _STRAY_SHARE * column.count() or not class_count(column)))
 
 
 def _left_out(
@@ -170,12 +213,32 @@ def _counts_rows(column: pd.Series) -> bool:
 
 def _no_numbers_message(table: Table, target: str) -> str:
     message = f"The target must hold numbers, and {quoted(target)}"
-    column, candidates = table.frame[target], target_candidates(table)
+    column = table.frame[target]
     if (odd := _offenders(column)).any():
         cells = some_cells(column[odd].tolist(), table.lines[odd])
         return f"{message} also holds {cells}. Empty these cells, or write them like the others."
-    advice = f"Choose from {some_texts(candidates, 10)}." if candidates else "No column does."
+    numbers = [str(name) for name, each in table.frame.items() if _holds_numbers(each)]
+    advice = f"Choose from {some_texts(numbers, 10)}." if numbers else "No column does."
     return f"{message} does not. {advice}"
+
+
+def _no_classes_message(table: Table, labels: pd.Series) -> str:
+    name, count = str(labels.name), labels.nunique()
+    others = [other for other in target_candidates(table) if other != name]
+    advice = f"Choose from {some_texts(others, 10)}." if others else "No other column would do."
+    if count < 2:
+        fault = f"has only one class, {quoted(str(labels.iloc[0]))}" if count else "is empty"
+        fault += ", so there is nothing to learn"
+    elif _holds_numbers(labels) and _fault(name, labels) != ROW_ID:
+        fault = f"has {count:,} different numbers, and classes are up to {MOST_CLASSES} whole ones"
+        advice = "Treat it as an amount (--task, task=)."
+    elif (kind := _fault(name, labels)) or count == len(labels):
+        fault = f"has {count:,} different values in {len(labels):,} rows, so it looks like "
+        fault += f"{FREE_TEXT if kind == FREE_TEXT else 'an id'} and not like classes"
+    else:
+        fault = f"has {count:,} classes, and {MOST_CLASSES} is the most"
+        advice = "Merge the rare ones, or choose another target."
+    return f"The target {quoted(name)} {fault}. {advice}"
 
 
 def _no_features_message(target: str, left_out: dict[str, str]) -> str:

@@ -9,11 +9,10 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats
+from gbviz.data.classes import MOST_CLASSES as MOST_CLASSES
 from gbviz.errors import InputError
 from gbviz.models.inputs import HEAVIEST_ROW, name_rows, target_column
 from gbviz.models.labels import codes_of
-
-MOST_CLASSES = 20
 
 Labels: TypeAlias = np.ndarray[Any, Any]
 

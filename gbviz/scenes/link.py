@@ -7,7 +7,8 @@ from gbviz.scenes.parsers import or_word
 from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, RIVAL_PREFIX
 
 NONE = "none"  # undoes a lesson's choice where the default is to have none
-PARSERS = {name: choice.parse for name, choice in CHOICES.items()} | {
+_FIELDS = {name.removesuffix("_"): name for name in CHOICES}
+PARSERS = {name: CHOICES[field].parse for name, field in _FIELDS.items()} | {
     RIVAL_PREFIX + name: or_word(NONE, None, CHOICES[name].parse) for name in MODEL_FIELDS
 }
 
@@ -18,7 +19,7 @@ def read(parameters: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
     for name, text in parameters.items():
         try:
             if name in PARSERS:
-                chosen[name] = PARSERS[name](text)
+                chosen[_FIELDS.get(name, name)] = PARSERS[name](text)
         except ValueError as error:
             shown = text if len(text) <= 40 else f"{text[:40]}…"
             reason = str(error).rstrip(".")
@@ -27,7 +28,7 @@ def read(parameters: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
 
 
 def write(chosen: Mapping[str, Any]) -> dict[str, str]:
-    return {name: _text(value) for name, value in chosen.items()}
+    return {name.removesuffix("_"): _text(value) for name, value in chosen.items()}
 
 
 def _text(value: Any, separator: str = ",") -> str:

@@ -12,6 +12,7 @@ import numpy as np
 
 from gbviz.core.losses import LOSSES
 from gbviz.data import builtin
+from gbviz.data.classes import TASKS
 from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, count_of
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import Additions, Moves, edited, line_values
@@ -139,6 +140,7 @@ class Scene:
     # Your data. Columns and sheets go by position, so that a link holds nothing from the file.
     file: str | None = _choice(None, parsers.like("[0-9a-f]{8}"))  # a digest of its bytes
     target: int | None = _choice(None, _COLUMN)
+    task_: str = _choice("auto", one_of(TASKS))  # a link has no underscore
     use: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
     drop: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
     missing: tuple[str, ...] = _choice((), list_of(parsers.missing_value, MOST_TICKS))

@@ -1,21 +1,23 @@
 """What the studies ask of their data and settings."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gbviz.data.classes import TASKS as TASKS
+from gbviz.data.classes import check_class_sizes, check_task, respelled, written
 from gbviz.data.dataset import Dataset
-from gbviz.errors import InputError
+from gbviz.errors import FitWarning, InputError
 from gbviz.models.classes import classes_in, holds_classes
 from gbviz.models.encoding import hashable
-from gbviz.models.inputs import check_features
+from gbviz.models.inputs import check_features, target_column
 from gbviz.models.parameters import ABOUT
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import Task, task_for
 
-TASKS = ("auto", "regression", "classification")
 FEWEST_ROWS = 20
 # These keep one fit to about a second, which is also how often a study reports progress.
 MOST_ROWS = 20_000
@@ -38,17 +40,24 @@ def as_dataset(X: Any, y: Any, task: Task | str = "auto") -> Dataset:
     for name in features.columns[[dtype.kind == "O" for dtype in features.dtypes]]:
         features[name] = hashable(features[name])
     name = str(y.name) if isinstance(y, pd.Series) and y.name is not None else "y"
-    task = task if isinstance(task, Task) else _task_named(task, y, len(features))
-    return Dataset.of(
-        "X", features, task.check_target(y, len(features)), name, classes=task.classes
-    )
+    rows = len(features)
+    if isinstance(task, Task):
+        y = _respelled(y, rows, task.classes) if task.classes else y
+    else:
+        check_task(task)
+        has_classes = holds_classes(y, rows) if task == "auto" else task == "classification"
+        y = _respelled(y, rows) if has_classes else y
+        task = task_for(tuple(classes_in(y, rows).tolist()) if has_classes else ())
+    return Dataset.of("X", features, task.check_target(y, rows), name, classes=task.classes)
 
 
-def _task_named(name: str, y: Any, rows: int) -> Task:
-    if not (isinstance(name, str) and name in TASKS):
-        raise InputError(f"task must be one of {', '.join(TASKS)}, not {name!r}.")
-    has_classes = holds_classes(y, rows) if name == "auto" else name == "classification"
-    return task_for(tuple(classes_in(y, rows).tolist()) if has_classes else ())
+def _respelled(y: Any, rows: int, known: tuple[Any, ...] = ()) -> Any:
+    target_column(y, rows)  # checks its shape
+    index = y.index if isinstance(y, pd.Series | pd.DataFrame) else None
+    labels, notes = respelled(pd.Series(np.asarray(y, dtype=object).reshape(rows), index), known)
+    for note in notes:
+        warnings.warn(note, FitWarning, stacklevel=4)
+    return labels if notes else y
 
 
 def check_learnable(dataset: Dataset, task: Task, purpose: str) -> None:
@@ -59,9 +68,10 @@ def check_learnable(dataset: Dataset, task: Task, purpose: str) -> None:
         )
     if np.ptp(dataset.target) == 0:
         raise InputError(
-            f"The target {dataset.target_name!r} is {dataset.target[0]:g} in every row, so there "
-            "is nothing to learn. Choose another target."
+            f"The target {dataset.target_name!r} is {written(dataset.labels[0])} in every "
+            "row, so there is nothing to learn. Choose another target."
         )
+    check_class_sizes(dataset)
 
 
 def affordable_rows(dataset: Dataset) -> int:
@@ -71,7 +81,8 @@ def affordable_rows(dataset: Dataset) -> int:
 
 def tree_settings(settings: Settings) -> Settings:
     """Without what the verdict and the search for suspects decide for themselves."""
-    return replace(settings, **{name: getattr(Settings, name) for name in DECIDED_BY_STUDIES})
+    usual = {name: getattr(Settings, name) for name in DECIDED_BY_STUDIES}
+    return replace(settings, **usual | {"loss": settings.task.baseline})
 
 
 def tree_arguments(settings: Settings) -> dict[str, Any]:

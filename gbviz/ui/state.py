@@ -9,13 +9,13 @@ import streamlit as st
 
 from gbviz.scenes import link
 from gbviz.scenes.lessons import LESSONS
-from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, READING, RIVAL_PREFIX, Scene
+from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, READING, RIVAL_PREFIX, UPLOAD, Scene
 
 # A change of the key leaves these choices pointing at rows, columns or units that are gone.
 _OF_THE_ROWS = ("move", "add", "count", "row")
 _BY_POSITION = (*_OF_THE_ROWS, "x", "by", "out", "keep", "why")
 _OF_THE_TARGET = (*_BY_POSITION, "delta", "vs_delta")
-COLUMNS = ("target", "use", "drop", "missing")
+COLUMNS = ("target", "task_", "use", "drop", "missing")
 _OF_THE_TABLE = (*_OF_THE_TARGET, *COLUMNS, "split", "on", "aim")
 OF_THE_FILE = (*_OF_THE_TABLE, *READING, "file")
 _OUTDATES = {
@@ -24,7 +24,8 @@ _OUTDATES = {
     **dict.fromkeys(("tab", "header", "sep"), _OF_THE_TABLE),
     "split": ("by", "on"),
     "missing": _BY_POSITION,
-    "target": _OF_THE_TARGET,
+    "target": (*_OF_THE_TARGET, "task_"),
+    "task_": _OF_THE_TARGET,
     "data": (*_OF_THE_TARGET, "split", "on", "aim", "rows", "noise", "lesson", "classic"),
 }
 # These redraw a chart on the same axes. Any other ends its zoom, and shows its hidden curves again.
@@ -41,7 +42,9 @@ def arrive() -> None:
 
 
 def scene() -> Scene:
-    return Scene.of(_with_lesson())
+    chosen, file = _with_lesson(), st.session_state.get("upload")
+    has_file = file and chosen.get("data") == UPLOAD
+    return Scene.of(chosen, file.classes(Scene.of(chosen)) if has_file else ())
 
 
 def choose(**values: Any) -> None:
@@ -73,8 +76,13 @@ def settle(**values: Any) -> None:
             if value is not None or name in _lesson_choices():
                 chosen[name] = value
         # The link stays short: it holds only what differs from the default.
-        elif value is not None and value != getattr(scene(), name):
+        elif value is not None and value != _default(name):
             chosen[name] = value
+
+
+def _default(name: str) -> Any:
+    # The file need not be read, with its options half set, for what its classes cannot change.
+    return getattr(Scene if name in (*READING, *COLUMNS) else scene(), name)
 
 
 def start_over(lesson: str | None = None) -> None:

@@ -4,9 +4,10 @@ from typing import Any
 
 import streamlit as st
 
+from gbviz.data.classes import MOST_CLASSES
 from gbviz.data.reading.limits import MEGABYTE
 from gbviz.data.reading.options import SEPARATOR_NAMES
-from gbviz.data.selection import target_candidates
+from gbviz.data.selection import class_count, is_candidate
 from gbviz.errors import InputError
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import ENCODINGS, READING, UPLOAD, Scene
@@ -89,7 +90,9 @@ def _how_it_was_read(scene: Scene) -> None:
         summary = f"{table.name}: {counted(len(selection.rows), 'row')} and {features}."
         st.caption(text(" ".join((summary, *notes))))
     except InputError:  # the page shows the reason, and these controls are the mend
-        pass
+        if table is not None:
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                target(scene)
 
     with st.expander("Features, and how the file was read", expanded=selection is None):
         with st.container(horizontal=True):
@@ -128,6 +131,22 @@ def _features(scene: Scene, names: list[str], left_out: dict[str, str] | None) -
 def target(scene: Scene) -> None:
     table = upload.table(scene)
     names = [str(name) for name in table.frame.columns]
-    options = {names.index(name): name for name in target_candidates(table)}
-    chosen = names.index(upload.target_name(scene))
-    controls.pick("target", "Target", options, "The column to predict.", value=chosen)
+    chosen = upload.target_name(scene)
+    options = {
+        at: name
+        for at, name in enumerate(names)
+        if name == chosen or is_candidate(table.frame[name])
+    }
+    help = f"The column to predict: numbers, or 2 to {MOST_CLASSES} classes."
+    controls.pick("target", "Target", options, help, value=names.index(chosen))
+    help = "Classes are names, such as 0 for no and 1 for yes. Amounts have an order and a size."
+    if scene.task_ == "classification":
+        st.button("Treat as amounts", help=help, on_click=state.choose, kwargs={"task_": None})
+    elif not scene.classes and (count := class_count(table.frame[chosen])) > 1:
+        st.button(
+            f"Treat its {count} values as classes",
+            type="primary" if count == 2 else "secondary",
+            help=help,
+            on_click=state.choose,
+            kwargs={"task_": "classification"},
+        )

@@ -1,6 +1,7 @@
 """A visitor's own table. It lives in their session's memory, and nowhere else."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
@@ -9,7 +10,14 @@ from urllib.parse import quote, unquote
 import streamlit as st
 
 from gbviz.data.reading import Table, read_table
-from gbviz.data.selection import Selection, default_target, select, target_candidates
+from gbviz.data.selection import (
+    Selection,
+    default_target,
+    is_candidate,
+    read_target,
+    select,
+    target_candidates,
+)
 from gbviz.errors import InputError
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import READING, UPLOAD, Scene
@@ -41,6 +49,16 @@ class Upload:
             table = read_table(self.content, name=self.name, limits=host_limits().upload, **given)
             self.last[step] = given, table
         return cast(Table, self.last[step][1])
+
+    def classes(self, scene: Scene) -> tuple[Any, ...]:
+        """Of the target. Every look at the scene asks, so even a refusal is remembered."""
+        key = scene.reading, scene.missing, scene.target, scene.task_
+        if self.last.get("classes", (None,))[0] != key:
+            classes: tuple[Any, ...] = ()
+            with suppress(InputError):  # the page says what is wrong
+                classes = read_target(table(scene), target_name(scene), scene.task_)[1]
+            self.last["classes"] = key, classes
+        return cast(tuple[Any, ...], self.last["classes"][1])
 
 
 def current() -> Upload | None:
@@ -75,12 +93,14 @@ def receive(file: Upload, reading: dict[str, Any] | None = None) -> None:
         st.session_state.refused = file, str(error)
         return
     notices = [UNNAMED if is_theirs else ANOTHER] * bool(is_awaited(scene) and had_choices)
-    st.session_state.update(upload=file, refused=None)
+    # Not before its choices are settled, or it would be read by those of the file before it.
+    st.session_state.update(upload=None, refused=None)
     cache.forget_upload()
     if not is_theirs:
         state.choose(**dict.fromkeys((*state.OF_THE_FILE, "bad")))
         st.session_state.undo = []
     state.choose(data=UPLOAD, file=file.digest, **reading)
+    st.session_state.upload = file
     st.session_state.notices = [] if scene.file == file.digest else notices
 
 
@@ -96,7 +116,7 @@ def _check_usable(own: Table) -> None:
     if own.frame.shape[1] < 2:
         raise InputError("It has only one column, and needs a target and a feature.")
     if not any(own.frame[name].count() > 1 for name in target_candidates(own)):
-        raise InputError("No column holds numbers, so there is nothing to predict.")
+        raise InputError("No column holds numbers or classes, so there is nothing to predict.")
 
 
 def table(scene: Scene) -> Table:
@@ -139,9 +159,9 @@ def target_name(scene: Scene) -> str:
     """What is taken as missing never moves it, even if that empties its column."""
     plain = plain_table(scene)
     if (default := default_target(plain)) is None:
-        raise InputError("As the file is now read, no column holds numbers.")
-    candidates = {*target_candidates(plain), *target_candidates(table(scene))}
-    return next((n for n in column_names(plain, [scene.target]) if n in candidates), default)
+        raise InputError("As the file is now read, no column holds numbers or classes.")
+    frames, asked = (plain.frame, table(scene).frame), column_names(plain, [scene.target])
+    return next((name for name in asked for own in frames if is_candidate(own[name])), default)
 
 
 def column_names(own: Table, positions: Any) -> list[str]:
@@ -151,10 +171,12 @@ def column_names(own: Table, positions: Any) -> list[str]:
 
 def selection(scene: Scene) -> Selection:
     own, target = table(scene), target_name(scene)
-    file, key = _file(), (own, target, scene.use, scene.drop, scene.seed)
+    file, key = _file(), (own, target, scene.task_, scene.use, scene.drop, scene.seed)
     if file.last.get("selection", (None,))[0] != key:
         exclude = [name for name in column_names(own, scene.drop) if name != target]
         include = [name for name in column_names(own, scene.use) if name not in (target, *exclude)]
-        chosen = select(own, target, include=include, exclude=exclude, seed=scene.seed)
+        chosen = select(
+            own, target, task=scene.task_, include=include, exclude=exclude, seed=scene.seed
+        )
         file.last["selection"] = key, chosen
     return cast(Selection, file.last["selection"][1])

@@ -86,7 +86,7 @@ def _trial(
     while needed > rounds:
         yield rounds / MAX_ROUNDS
         model = fit.model(needed)
-        errors = settings.task.error(test.y, np.array(list(model.stages(test)))).mean(axis=1)
+        errors = np.array([settings.task.error(test.y, p).mean() for p in model.stages(test)])
         rounds, needed = needed, rounds_needed(errors, MAX_ROUNDS)
     return max(best_round(errors), FEWEST_ROUNDS), model.importances()
 
@@ -94,12 +94,12 @@ def _trial(
 def _out_of_fold(
     examples: Examples, settings: Settings, folds: Folds, trusted: Mask
 ) -> Study[Floats]:
-    predicted, done = np.empty(len(examples.y)), 0
+    parts, places = [], []
     for fold in range(FOLDS):
         model = Fit(settings, examples.take(folds.train(fold, trusted))).model()
         test = np.sort(folds.test(fold))
         for rows in np.array_split(test, 1 + len(test) // CHUNK_ROWS):
-            predicted[rows] = model.predict(examples.take(rows))
-            done += len(rows)
-            yield done / len(predicted)
-    return predicted
+            parts.append(model.predict(examples.take(rows)))
+            places.append(rows)
+            yield sum(map(len, places)) / len(examples.y)
+    return np.concatenate(parts, axis=-1)[..., np.concatenate(places).argsort()]

@@ -13,12 +13,14 @@ from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.models.examples import Examples
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import task_for
 from gbviz.studies.folds import FOLDS, copy_units, fold_generator
 from gbviz.studies.inputs import affordable_rows, as_dataset, check_learnable, tree_settings
 from gbviz.studies.progress import Study, finish, part
 from gbviz.studies.suspects.causes import find_causes
 from gbviz.studies.suspects.expectations import Folds, expectations, zero_chances
 from gbviz.studies.suspects.hints import CODE, hints
+from gbviz.studies.suspects.labels import class_chances
 from gbviz.studies.suspects.scoring import THRESHOLD as THRESHOLD
 from gbviz.studies.suspects.scoring import with_zeros
 
@@ -31,6 +33,7 @@ def find_suspects(
     X: Any,
     y: Any,
     *,
+    task: str = "auto",
     engine: str = "gbviz",
     learning_rate: float = 0.1,
     max_depth: int | None = 3,
@@ -50,14 +53,18 @@ def find_suspects(
 
     `.attrs["causes"]` has a sentence for each cause, the largest first.
     """
+    dataset = as_dataset(X, y, task)
+    kind = task_for(dataset.classes)
     settings = Settings(
+        task=kind,
+        loss=kind.baseline,
         engine=engine,
         learning_rate=learning_rate,
         max_depth=max_depth,
         min_samples_leaf=min_samples_leaf,
         random_state=random_state,
     )
-    suspects = finish(suspects_study(as_dataset(X, y), settings))
+    suspects = finish(suspects_study(dataset, settings))
     return suspects.set_axis(X.index) if isinstance(X, pd.DataFrame) else suspects
 
 
@@ -73,6 +80,33 @@ def suspects_study(dataset: Dataset, settings: Settings) -> Study[pd.DataFrame]:
     units = copy_units(dataset.features, dataset.target)
     firsts = np.unique(units, return_index=True)[1]
     distinct = dataset.take(firsts) if len(firsts) < len(dataset) else dataset
+    if dataset.classes:
+        folds = Folds.deal(
+            settings.task.strata(distinct.target),
+            affordable_rows(dataset),
+            fold_generator(settings.random_state),
+        )
+        p, importances = yield from class_chances(
+            Examples.of(distinct.features, distinct.target), tree_settings(settings), folds
+        )
+        p = p[:, units]
+        own = p[dataset.target.astype(int), np.arange(len(dataset))]
+        found = pd.DataFrame(
+            {
+                "observed": dataset.labels,
+                "expected": dataset.named(p.argmax(axis=0)),
+                "residual": 1 - own,
+                "score": -np.log2(own),
+                "suspect": own < 2**-THRESHOLD,
+                "hint": "",
+                "cause": "",
+            }
+        )
+        if dataset.lines is not None:
+            found.insert(0, "line", dataset.lines)
+        main = pd.Series(importances, dataset.features.columns).nlargest(MAIN_FEATURES)
+        found.attrs = {"causes": (), "notes": (), "features": main.to_dict()}
+        return found
     scored = yield from _scored(distinct, ~coded[firsts], settings)
     score, expected, amount, deviation = scored.to_numpy()[units].T
 
