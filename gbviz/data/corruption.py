@@ -74,7 +74,7 @@ class Corruption:
         if count == 0:
             return dataset
         rng = np.random.default_rng([CORRUPTION_STREAM, self.seed, repeat])
-        order = rng.permutation(len(dataset))
+        order: Ints = rng.permutation(len(dataset))
         if self.kind == "cluster":
             order = order[np.argsort(distances(dataset.features, order[0])[order], kind="stable")]
         flipped = None
@@ -144,7 +144,7 @@ def _commonest(dataset: Dataset) -> Ints:
 def _exposed(dataset: Dataset, kind: str) -> Mask:
     """The rows that this kind can spoil."""
     if dataset.classes and kind == "flip_one_way":
-        return np.equal(dataset.target, _commonest(dataset)[0])
+        return np.isin(dataset.target, _commonest(dataset)[:1])
     return np.ones(len(dataset), dtype=bool)
 
 

@@ -115,7 +115,9 @@ def _beliefs(panels: Panels, runs: Sequence[Run], rows: Ints) -> Iterator[Table]
         x = own_probability(
             Odds(len(data.classes)).target(shown.target), run.predictions[..., rows]
         )
-        panel = panels.panel(f"Predictions of {_name(run)}", across, _target_axis(data, y))
+        panel = panels.panel(
+            f"Predictions of {_name(run)}", across, target_axis(data, data.target_name, y)
+        )
         for group in groups_of(shown):
             panel.points(group.name, x[group.rows], y[group.rows], group.marker(theme.DATA))
         yield rows_table(data, rows) | {"observed": shown.labels, "probability_of_observed": x}
@@ -132,10 +134,10 @@ def _edges(data: Dataset, *targets: Floats) -> Floats:
     return bars if data.classes else evenly(BINS + 1, *targets, pad=0.01)
 
 
-def _target_axis(data: Dataset, values: Floats) -> Style:
-    names = [plain(str(name), 12) for name in data.classes]
+def target_axis(data: Dataset, name: str, values: Floats, pad: float = 0.02) -> Style:
+    names = [plain(str(each), 12) for each in data.classes]
     ticks = {"tickvals": list(range(len(names))), "ticktext": names} if names else {}
-    return axis(data.target_name, values, pad=0.02) | ticks
+    return axis(name, values, pad=pad) | ticks
 
 
 def _counted(count: int, data: Dataset) -> str:
@@ -149,7 +151,7 @@ def _histogram(
 ) -> Table:
     """Outliers among amounts are too few to see as bars, so each also gets a mark along the top."""
     up = whole_axis("Rows", 0, 1.25 * tallest, pad=0)
-    panel = panels.panel(heading, _target_axis(data, edges), up, name)
+    panel = panels.panel(heading, target_axis(data, data.target_name, edges), up, name)
     bad = data.target[data.is_train & data.is_outlier]
     total = np.histogram(data.target[data.is_train], edges)[0].astype(float)
     good = total - np.histogram(bad, edges)[0]

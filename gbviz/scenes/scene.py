@@ -245,12 +245,12 @@ class Scene:
             stream = 2**20 + 64 * self.seed + seed
             features, target, truth = source.draw(self.rows, self.noise, stream)
             if seed == 0:  # the one that is scored
-                return features, target, truth
+                return features, placed.named(target), truth.T
             none = np.zeros(len(target), dtype=bool)
             data = Dataset.of("", features, target, is_test=none, classes=self.classes)
             data = self.corruption.apply(data, count_of(data, self.bad, self.kind), repeat=seed)
             data = edited(data, (), points)
-            return data.features, data.target, data.clean_target
+            return data.features, data.labels, data.clean_target
 
         return fresh
 

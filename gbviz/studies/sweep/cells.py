@@ -47,7 +47,7 @@ class Run:
     warnings: tuple[str, ...] = ()
 
     def score(self) -> Score:
-        data, task, scores = self.dataset, self.cell.settings.task, {}
+        data, task, scores = self.dataset, self.cell.settings.task, dict[str, float]()
         for ending, labels in (("", data.clean_target), (OBSERVED, data.target)):
             own = task.all_measures(labels[data.is_test], self.predictions[..., data.is_test])
             scores |= {name + ending: own[name] for name in task.metrics}

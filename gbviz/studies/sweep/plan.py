@@ -64,19 +64,17 @@ class Sweep:
             )
         if np.ptp(held_out) == 0:
             raise InputError("The held-out rows all have the same target, so no score has meaning.")
-        if not self.has_delta and (self.stock_huber or self.deltas):
+        if self.dataset.classes and (self.stock_huber or self.deltas):
             raise InputError("δ and XGBoost's pseudo-Huber are for regression, not for classes.")
         for count in self.counts:
             check_count(self.dataset, count, self.corruption.kind)
 
-    @property
-    def has_delta(self) -> bool:
-        return any(loss().uses_delta for loss in self.settings.task.losses.values())
-
     def describe(self) -> str:
         engines = wording.listed([wording.engine_name(engine) for engine in self.engines])
         parts = [engines, wording.describe_trees(self.settings)]
-        parts += [wording.describe_delta(self.settings)] * (self.has_delta and not self.deltas)
+        parts += [wording.describe_delta(self.settings)] * (
+            not (self.deltas or self.dataset.classes)
+        )
         own = (each for _, each in self.models() if each.make_loss().takes)
         parts += dict.fromkeys(map(wording.describe_loss, own))
         stock = " The built-in objective keeps its own δ and leaf size." * self.stock_huber

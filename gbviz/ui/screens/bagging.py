@@ -32,7 +32,9 @@ def show(scene: Scene) -> None:
     with st.container(width=320):
         help = "Boosting's trees follow the sidebar. Bagging needs deep ones."
         controls.ladder("bag_depth", "Depth of the bagged trees", help)
-    if scene.loss != settings.task.baseline:
+    if scene.classes:
+        st.caption("The Brier score is the squared error of the probabilities: lower is better.")
+    elif scene.loss != settings.task.baseline:
         st.caption("Both use squared error here, since only that splits into bias² and variance.")
     if small != scene:
         st.caption(f"This page uses at most {MOST_TREES} trees and {MOST_ROWS:,} rows.")

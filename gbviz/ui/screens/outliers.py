@@ -71,7 +71,7 @@ def show(scene: Scene) -> None:
             _offer_more_rows(scene, rows)
 
     sweep = replace(sweep, stock_huber=False)  # the closer looks are at our own losses
-    has_map = sweep.has_delta and not scene.classic
+    has_map = not (scene.classic or scene.classes)
     details = {k: v for k, v in DETAILS.items() if k != "delta" or has_map}
     controls.switch("detail", "Look closer", details, **NO_LABEL)
     if scene.detail == "run":
@@ -100,9 +100,8 @@ def _toolbar(scene: Scene) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if not scene.classic:
             help = "Each sees the same bad rows."
-            controls.several(
-                "losses", "Losses", sidebar.loss_labels(scene), help, width=560, **NO_LABEL
-            )
+            labels, width = sidebar.loss_labels(scene), 440 if scene.classes else 560
+            controls.several("losses", "Losses", labels, help, width=width, **NO_LABEL)
         metrics = {key: capitalised(metric.name) for key, metric in scene.task.metrics.items()}
         controls.switch("metric", "Score", metrics, **NO_LABEL)
         controls.switch("bars", "Chart", {False: "Lines", True: "Bars"}, **NO_LABEL)
