@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.links import Odds
-from gbviz.core.losses.classes import own_probability
+from gbviz.core.links import of_each_class
 from gbviz.data.dataset import Dataset
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart, Table
@@ -112,14 +111,12 @@ def _beliefs(panels: Panels, runs: Sequence[Run], rows: Ints) -> Iterator[Table]
     across = axis("The probability that the model gives to the row's label", [0, 1], pad=0.02)
     y = shown.target + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
     for run in runs:
-        x = own_probability(
-            Odds(len(data.classes)).target(shown.target), run.predictions[..., rows]
-        )
+        x = of_each_class(run.predictions)[shown.target.astype(int), rows]
         panel = panels.panel(
             f"Predictions of {_name(run)}", across, target_axis(data, data.target_name, y)
         )
         for group in groups_of(shown):
-            panel.points(group.name, x[group.rows], y[group.rows], group.marker(theme.DATA))
+            panel.points(group.name, x[group.rows], y[group.rows], group.marker())
         yield rows_table(data, rows) | {"observed": shown.labels, "probability_of_observed": x}
 
 
@@ -155,9 +152,9 @@ def _histogram(
     bad = data.target[data.is_train & data.is_outlier]
     total = np.histogram(data.target[data.is_train], edges)[0].astype(float)
     good = total - np.histogram(bad, edges)[0]
-    whole = "Flipped labels" if data.classes else "All labels"
+    whole, colour = ("Bad labels", theme.NEUTRAL) if data.classes else ("All labels", theme.DATA)
     panel.area(whole, *histogram_outline(edges, total), theme.OUTLIER, legend=bool(data.classes))
-    panel.area("Good labels", *histogram_outline(edges, good), theme.DATA)
+    panel.area("Good labels", *histogram_outline(edges, good), colour)
     if data.classes:
         names = list(map(str, data.classes))
         return {"class": names, "good_labels": good[::2], "flipped_labels": (total - good)[::2]}

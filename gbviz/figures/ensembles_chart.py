@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from gbviz.data.edits import is_one_line, line_values
+from gbviz.data.edits import coordinates, is_one_line, is_plane, line_values
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, Table
+from gbviz.figures.class_map import KEY, Plane
 from gbviz.figures.corruption_charts import target_axis
 from gbviz.figures.groups import groups_of
 from gbviz.figures.panels import Panels, Row, axis, evenly, whole_axis
@@ -32,7 +33,8 @@ def ensembles_chart(result: Ensembles) -> Chart:
     is_split = "bias2" in result.errors
     panels = Panels(Row(215, (1, 1)), Row(135, (1, 1, 1) if is_split else (1,)))
     panels.tables["errors"] = frame_table(result.errors)
-    _members(panels, result)
+    is_map = bool(result.dataset.classes) and is_plane(result.dataset)
+    (_maps if is_map else _members)(panels, result)
     loss = result.pair.boosted.settings.loss
     colour, score = (
         theme.loss_colour(loss),
@@ -54,6 +56,7 @@ def ensembles_chart(result: Ensembles) -> Chart:
         f"Bagging: depth {result.bagged_depth}."
     )
     caption += f" Bias² and variance come from {REDRAWS} fresh training sets." * is_split
+    caption += f" {KEY}" * is_map
     film = Film(sentences, "Tree", first=1, jump_axis=error_panel.x)
     scores = [
         f"Held-out {score}: {wording.number(bagged)} for bagging, "
@@ -62,6 +65,19 @@ def ensembles_chart(result: Ensembles) -> Chart:
     ]
     title = f"{result.dataset.name}: bagging against boosting"
     return panels.chart(title, "", caption, film, scores=scores)
+
+
+def _maps(panels: Panels, result: Ensembles) -> None:
+    data, pair = result.dataset, result.pair
+    plane = Plane(data, MOST_NUMBERS // pair.boosted.rounds // max(3, len(data.classes)))
+    pool = np.random.default_rng(0).permutation(np.flatnonzero(data.is_train))
+    shown = data.take(np.sort(pool[:MOST_POINTS]))
+    for method, (_, ensemble) in pair.frames(plane.cells).items():
+        panel = panels.panel(HEADINGS[method], plane.axes[0], plane.axes[1], method)
+        panels.tables[f"boundary of {method}"] = plane.draw(panel, ensemble)
+        for group in groups_of(shown):
+            x, y = coordinates(shown)[group.rows].T
+            panel.points(group.name, x, y, group.marker())
 
 
 def _members(panels: Panels, result: Ensembles) -> None:

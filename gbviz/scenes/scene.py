@@ -15,7 +15,7 @@ from gbviz.data import builtin
 from gbviz.data.classes import TASKS
 from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, count_of
 from gbviz.data.dataset import Dataset
-from gbviz.data.edits import Additions, Moves, edited, line_values
+from gbviz.data.edits import Additions, Moves, coordinates, edited
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
 from gbviz.models.parameters import ENGINES, STARTS, Delta
 from gbviz.models.settings import Settings
@@ -239,7 +239,7 @@ class Scene:
 
         placed = edited(self.built_in(), self.move, self.add)
         placed = placed.take(np.flatnonzero(placed.is_outlier & placed.is_train))
-        points = tuple(zip(line_values(placed), placed.target, strict=True))
+        points = tuple(zip(*coordinates(placed).T, placed.target, strict=True))
 
         def fresh(seed: int) -> tuple[Any, Any, Any]:
             stream = 2**20 + 64 * self.seed + seed

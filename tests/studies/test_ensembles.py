@@ -74,6 +74,7 @@ def test_classes_are_drawn_with_any_number_of_features(name, columns):
     X = data.features.assign(x3=1.0).iloc[:, :columns]
     figure = gbviz.figures.ensembles(gbviz.compare_ensembles(X, data.labels, n_estimators=3))
     assert "Held-out Brier score" in figure.layout.title.subtitle.text
+    assert sum(trace.type == "heatmap" for trace in figure.data) == 2 * (columns == 2)
     for trace in figure.data:
         if trace.name == "Ensemble":
             assert 0 <= min(trace.y) < max(trace.y) <= 1

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from gbviz.data.edits import is_one_line
+from gbviz.data.edits import is_editable
 from gbviz.figures.ensembles_chart import ensembles_chart
 from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
@@ -38,7 +38,7 @@ def show(scene: Scene) -> None:
         st.caption("Both use squared error here, since only that splits into bias² and variance.")
     if small != scene:
         st.caption(f"This page uses at most {MOST_TREES} trees and {MOST_ROWS:,} rows.")
-    if draw is not None and (small.move or small.add) and is_one_line(data):
+    if draw is not None and (small.move or small.add) and is_editable(data):
         st.caption("The points that you placed are in every fresh training set too.")
     if draw is None:
         st.caption(
