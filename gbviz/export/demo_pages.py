@@ -59,6 +59,12 @@ STAGINGS = {
         {"A tiny δ": {}, "A large δ": {"delta": 50.0}},
     ),
     "bagging": Staging("you can change the depth of either method's trees, and the data."),
+    "boundary": Staging("you can try other shapes, and see each leaf's sums inside a round."),
+    "flip": Staging(
+        "you click the points yourself, and both models refit.",
+        "The second player has a tenth of the labels flipped.",
+        {"One flip": {}, "Thirty flips": {"move": (), "bad": 10.0}},
+    ),
 }
 
 

@@ -18,7 +18,7 @@ from gbviz.figures.tables import feature_column
 from gbviz.models.model import Model
 
 MOST_CELLS = 100  # along a side
-DEEPEST = 0.42  # the opacity of certainty, under which the points must still stand out
+DEEPEST = 0.3  # the opacity of certainty, under which the points must still stand out
 KEY = "The deeper a class's colour, the higher its probability."
 
 

@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 
-from gbviz.arrays import Floats
 from gbviz.core.links import margins, of_each_class
 from gbviz.data.edits import coordinates, is_one_line, is_plane
 from gbviz.figures import class_map, theme
@@ -15,13 +14,14 @@ from gbviz.figures.groups import Group
 from gbviz.figures.lettering import plain
 from gbviz.figures.panels import Panel, Panels, axis
 from gbviz.figures.progress_panels import error_panel
+from gbviz.figures.stage import picked
 from gbviz.figures.theme import Style
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import class_names
 
 # Of the numbers that a round may send. A row sends its score, probability, pull and size.
 ROWS_SHARE, PICTURE_SHARE = 0.13, 0.45
-SMALLEST, GROWTH, HARDEST = 4.0, 11.0, 1.3  # pixels at no pull, and for each unit up to the hardest
+SMALLEST, GROWTH, HARDEST = 5.0, 11.0, 1.3  # pixels at no pull, and for each unit up to the hardest
 CROWDED = 450  # rows, beyond which all points shrink
 
 
@@ -37,7 +37,8 @@ class ClassPanels(FitPanels):
         side = 2 * y - 1 if len(data.classes) == 2 else 1
         self._scores = [side * np.array([margins(y, p) for p in s.outputs]) for s in self.stages]
         pulls = (abs(s.pulls()).reshape(len(s.frames), -1, len(y)) for s in self.stages)
-        self._pulls = [each.max(axis=1) for each in pulls]
+        is_test = self.stages[0].data.is_test  # such a row pulls on nothing
+        self._pulls = [np.where(is_test, np.nan, each.max(axis=1)) for each in pulls]
         scale = min(1.0, (CROWDED / len(y)) ** 0.3)
         self._sizes = [scale * (SMALLEST + GROWTH * own.clip(max=HARDEST)) for own in self._pulls]
 
@@ -78,7 +79,7 @@ class ClassPanels(FitPanels):
             up = axis(stage.data.target_name, range=[-0.55, count - 0.45], **ticks)
             panel = panels.panel(heading, self._score_axis | tied(x), up | tied(y), name)
             lanes = stage.data.target + np.random.default_rng(0).uniform(-0.4, 0.4, len(stage.rows))
-            scatter(panel, partial(_picked, self._scores[which]), lambda group: lanes[group.rows])
+            scatter(panel, partial(picked, self._scores[which]), lambda group: lanes[group.rows])
         return panel
 
     def residuals(
@@ -89,8 +90,8 @@ class ClassPanels(FitPanels):
         panel = panels.panel(
             heading, (self.along or self._score_axis) | tied(x), up | tied(y), name
         )
-        across = partial(_picked, self._scores[which]) if self.x is None else self.x
-        heights = partial(_picked, self._pulls[which])
+        across = partial(picked, self._scores[which]) if self.x is None else self.x
+        heights = partial(picked, self._pulls[which])
         self.stages[which].scatter(panel, across, heights, theme.DATA, legend=False)
         return panel
 
@@ -98,9 +99,10 @@ class ClassPanels(FitPanels):
         sizes, pick = self._sizes[which], np.flatnonzero(group.rows)
         if group.is_mark:
             return {"size": Moving(sizes, np.full(len(pick), 6.0), pick=pick), "line": {"width": 2}}
-        if self.stages[which].data.is_test[pick[0]]:  # such a row pulls on nothing
+        if self.stages[which].data.is_test[pick[0]]:
             return {"size": 5, "line": {"width": 1}}
-        return {"size": Moving(sizes, pick=pick), "opacity": 1, "line": {"width": 0}}
+        solid = {"color": theme.faded(group.colour, 0.85), "opacity": 1, "line": {"width": 0}}
+        return solid | {"size": Moving(sizes, pick=pick)}
 
     def side_panel(self, panels: Panels) -> None:
         error_panel(panels, self.stages[0].replay)
@@ -111,7 +113,3 @@ class ClassPanels(FitPanels):
 
     def tables(self) -> dict[str, Table]:
         return super().tables() | self._boundary
-
-
-def _picked(frames: Floats, group: Group) -> Moving:
-    return Moving(frames, pick=np.flatnonzero(group.rows))

@@ -1,5 +1,7 @@
 """Inside a round: what its tree was given, what it added, and the sum so far."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -12,7 +14,7 @@ from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
 from gbviz.figures.features import curve_of, feature_axis, feature_index
 from gbviz.figures.panels import Panels, Row, axis, whole_axis
-from gbviz.figures.stage import Stage, row_labels
+from gbviz.figures.stage import Stage, picked, row_labels
 from gbviz.figures.tables import rows_name, table_of
 from gbviz.studies.rounds import findings
 from gbviz.studies.rounds.replay import Replay
@@ -62,25 +64,22 @@ def inside_chart(replay: Replay, feature: str | int | None = None, of: int | Non
     panels = Panels(Row(215, (1, 1, 1)))
     pull_axis = axis("Pseudo-residual", 0, Moving(pulls), zeroline=True)
     panel = panels.panel("1. The tree is given", across, pull_axis, "given")
-    stage.scatter(
-        panel,
-        x,
-        lambda own: Moving(pulls, pick=np.flatnonzero(own.rows)),
-        theme.RESIDUAL,
-        legend=False,
-    )
+    stage.scatter(panel, x, partial(picked, pulls), theme.RESIDUAL, legend=False)
     shared = across | {"matches": panel.x}
     does, change, so_far, result, moved = (each.format(whose) for each in words)
     change_axis = axis(change, int(multiplies), Moving(added), zeroline=not multiplies)
     middle = panels.panel(f"2. It {does}", shared, change_axis, "added")
     up = axis(result, stage.target, Moving(sums))
     right = panels.panel(f"3. {so_far}", shared, up, "sum")
-    stage.scatter(right, x, stage.observed, theme.DATA)
+    # A point's colour is its observed class already, which leaves its height for the prediction.
+    stage.scatter(right, x, stage.predicted if data.classes else stage.observed, theme.DATA)
     if is_line:
         line, dotted = theme.stroke(theme.PREDICTION, 2.5), theme.stroke(theme.NEUTRAL, 2, "dot")
         middle.line("This tree × learning rate", along, Moving(added), line, legend=False)
         right.line("Before this tree", along, Moving(before), dotted)
         right.line("Prediction", along, Moving(sums), line)
+    elif data.classes:
+        stage.scatter(middle, x, partial(picked, added), theme.DATA)
     else:
         marker = theme.dots(theme.PREDICTION, len(x), "square")
         middle.points("This tree × learning rate", x, Moving(added), marker, legend=False)

@@ -20,11 +20,11 @@ HEADINGS = (
 )
 
 # The exponential loss would dwarf the others, so it leaves the top of these.
-OF_MARGINS = ("L({})", -0.2, 6.0), ("−L′({})", -0.1, 2.0), ("L″({})", -0.2, 0.6)
+OF_MARGINS = ("L({})", -0.2, 5.0), ("−L′({})", -0.1, 1.5), ("L″({})", -0.2, 0.5)
 SCALING = {
     "residual": "Absolute and quantile loss are multiplied by δ, to give all the same units.",
     "margin": "A margin is the log-odds of a row's own class against its strongest rival, so a row "
-    "below 0 is wrong. The curves are for two classes, and are scaled to cost 1 at the boundary.",
+    "below 0 is wrong. The curves are for two classes.",
 }
 
 

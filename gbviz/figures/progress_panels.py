@@ -57,7 +57,8 @@ def error_panel(panels: Panels, replay: Replay) -> Panel:
     curves = {
         name: (replay.history[f"{rows}_{error.key}"].to_numpy(), line) for rows, name, line in kinds
     }
-    return curves_panel(panels, f"{capitalised(error.name)} by round", error, curves, "error")
+    heading = f"{capitalised(error.name)} by round"
+    return curves_panel(panels, heading, error, curves, "error", since=1)
 
 
 def history_table(replay: Replay) -> Table:

@@ -71,7 +71,7 @@ def inside(
 ) -> Figure:
     """What a round's tree was given, what it added, and the running sum.
 
-    With more than two classes, a round has a tree for each. `label` picks one, by default the first.
+    With more than two classes, a round has a tree for each. `label` picks one.
     """
     chart = inside_chart(_replay(replay), feature, _class_of(replay, label))
     return chart.figure(replay.check_round(at), panel, title)

@@ -24,6 +24,10 @@ def row_labels(data: Dataset, rows: Ints) -> list[str]:
     return [f"line {line}" if line else "added" for line in data.lines[rows]]
 
 
+def picked(frames: Floats, group: Group) -> Moving:
+    return Moving(frames, pick=np.flatnonzero(group.rows))
+
+
 class Stage:
     """A sample of a replay's rows, with their predictions at every round.
 
@@ -41,7 +45,7 @@ class Stage:
         self._labels = np.array(row_labels(replay.dataset, rows))
 
     def predicted(self, group: Group) -> Moving:
-        return Moving(self.frames, pick=np.flatnonzero(group.rows))
+        return picked(self.frames, group)
 
     def observed(self, group: Group) -> Floats:
         return self.target[group.rows]

@@ -63,4 +63,18 @@ LESSONS = {
         {"data": "sine", "trees": 1},
         page="bagging",
     ),
+    "boundary": Lesson(
+        "A boundary forms",
+        "Every row starts at even odds, and pulls as hard as any other. Press Play: rows that the "
+        "model gets right shrink, so each tree turns to the hard cases. By round 100 a tenth of "
+        "the rows have over half of the pull.",
+        {"data": "spiral", "round": 0},
+    ),
+    "flip": Lesson(
+        "One flipped label",
+        "One label deep inside class A has been flipped. Log-loss keeps pulling until it has "
+        "grown an island round it. The robust loss gives the label under 10%, and lets it go.",
+        {"data": "moons", "move": ((237, 1.0),), "vs_loss": "robust_log_loss", "round": 100},
+        prompt="Click another point to flip it.",
+    ),
 }  # fmt: skip

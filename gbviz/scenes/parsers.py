@@ -60,6 +60,15 @@ def pair_of(first: Parser, second: Parser) -> Parser:
     return lambda text: (first(text.partition(":")[0]), second(text.partition(":")[2]))
 
 
+def point(number: Parser) -> Parser:
+    """One or two features, and a target."""
+    return lambda text: (
+        tuple(map(number, text.split(":")))
+        if text.count(":") == 2
+        else pair_of(number, number)(text)
+    )
+
+
 def or_word(word: str, value: Any, otherwise: Parser) -> Parser:
     return lambda text: value if text == word else otherwise(text)
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from gbviz.core.losses import LOSSES
 from gbviz.data import builtin
-from gbviz.data.classes import TASKS
+from gbviz.data.classes import MOST_CLASSES, TASKS
 from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, count_of
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import Additions, Moves, coordinates, edited
@@ -52,6 +52,7 @@ _PENALTIES = ("auto", 0, 0.3, 1, 3, 10, 30, 100, 300, 1000)
 _GAINS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 _LEVELS, _SHARES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95), (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1)
 _RATES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1)
+_SHAPES = ("moons", "circles", "xor", "spiral", "blobs")
 # What suits each data set better than the library's defaults.
 _SUITED: dict[str, dict[str, Any]] = {
     "steps": {"rounds": 50, "rate": 1.0, "depth": 1},
@@ -60,8 +61,10 @@ _SUITED: dict[str, dict[str, Any]] = {
     "fan": {"depth": 2},
     "counts": {"depth": 2, "loss": "poisson", "kind": "shift_up"},
     "claims": {"loss": "tweedie", "kind": "shift_up", "leaf": 20},
+    **{shape: {"rate": 0.2, "depth": 4} for shape in _SHAPES},
 }
-_OPENING_ROUNDS = {"steps": 3}  # early enough to leave something to watch
+# Early enough to leave something to watch.
+_OPENING_ROUNDS = {"steps": 3} | dict.fromkeys(_SHAPES, 8)
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ class Scene:
     kind: str = _choice("shift", one_of(KINDS | FLIPS))
     size: float = _choice(5.0, between(0.1, 1000), (1, 2, 3, 5, 7, 10, 15, 20, 50, 100))
     move: Moves = _choice((), list_of(pair_of(_ROW, _NUMBER), MOST_EDITS))
-    add: Additions = _choice((), list_of(pair_of(_NUMBER, _NUMBER), MOST_EDITS, distinct=False))
+    add: Additions = _choice((), list_of(parsers.point(_NUMBER), MOST_EDITS, distinct=False))
     classes: tuple[Any, ...] = ()  # of the target, which no link holds
     # The model.
     engine: str = _choice("gbviz", one_of(ENGINES), sets="engine")
@@ -121,6 +124,7 @@ class Scene:
     view: str = _choice("fit", one_of(("fit", "inside", "maps", "sheet")))
     x: int | None = _choice(None, _COLUMN)  # a feature, by its position
     row: int = _choice(0, _ROW)
+    label: int = _choice(0, whole(0, MOST_CLASSES - 1))  # the class whose trees are looked into
     sheet: str = _choice("1-4, 18-20, 50", parsers.rounds_text)
     # Outliers.
     classic: bool = _choice(False, flag)

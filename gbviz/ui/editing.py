@@ -1,43 +1,70 @@
-"""Moving and adding points, by pointer or by keyboard, with undo."""
+"""Moving, flipping and adding points, by pointer or by keyboard, with undo."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeGuard
 
 import numpy as np
 import streamlit as st
 
+from gbviz.arrays import Floats
 from gbviz.data.dataset import Dataset
-from gbviz.data.edits import line_values
+from gbviz.data.edits import coordinates
 from gbviz.scenes.limits import MOST_EDITS
 from gbviz.scenes.scene import LARGEST, Scene
-from gbviz.ui import controls, state
+from gbviz.ui import controls, state, work
 
 MOST_UNDOS = 200
 
 
 def apply(edit: dict[str, Any], dataset: Dataset) -> None:
-    """Takes a `row` moved to `y`, or a point added at `x`, `y`. It comes from the browser."""
+    """Takes a `row` that was clicked or dragged to `y`, or a click at `x`, `y`."""
+    x, y, row, gesture = map(edit.get, ("x", "y", "row", "gesture"))
+    row = row if isinstance(row, int) and 0 <= row < len(dataset) else None
+    if dataset.classes and row is not None:
+        _place(gesture, row, _next_class(dataset, row))
+    elif _is_number(y) and (_is_number(x := x if row is None else 0.0)):
+        drawn = np.column_stack([coordinates(dataset), dataset.clean_target]).T
+        point = [_rounded(v, among) for v, among in zip((x, y), drawn, strict=False)]
+        if dataset.classes:  # of another class than its neighbour, or it would change nothing
+            point.append(_next_class(dataset, _nearest(dataset, point)))
+        _place(gesture, row, *point)
+
+
+def _place(gesture: object, row: int | None, *point: float) -> None:
+    """Gives a row the point's target, or without one adds the point."""
     scene = state.scene()
-    x, y, row = edit.get("x"), edit.get("y"), edit.get("row")
     moves, additions = dict(scene.move), list(scene.add)
-    if not _is_number(y):
+    if _is_unsuited(point[-1], scene, gesture):
         return
-    y = _rounded(y, dataset.clean_target) if "gesture" in edit else float(y)  # type: ignore[arg-type]
-    if _is_unsuited(y, scene, edit.get("gesture")):
-        return
-    if isinstance(row, int) and 0 <= row < len(dataset):
-        moves[row] = y
-    elif _is_number(x):
-        feature = line_values(dataset)
-        additions.append((_rounded(x, feature) if "gesture" in edit else float(x), y))  # type: ignore[arg-type]
+    if row is None:
+        additions.append(point)
+    else:
+        moves[row] = point[-1]
+        untouched = work.data(replace(scene, move=()))
+        if untouched.target[row] == point[-1]:  # flipped back
+            del moves[row]
     if max(len(moves), len(additions)) > MOST_EDITS:
         st.session_state.notices = [f"Up to {MOST_EDITS} points can be moved, and as many added."]
         return
     # All positions of one drag are one step to undo.
-    if "gesture" not in edit or edit["gesture"] != st.session_state.get("gesture"):
+    if gesture is None or gesture != st.session_state.get("gesture"):
         st.session_state.undo = [*st.session_state.undo[-MOST_UNDOS:], (scene.move, scene.add)]
-    st.session_state.gesture = edit.get("gesture")
+    st.session_state.gesture = gesture
     state.choose(move=tuple(moves.items()), add=tuple(additions))
+
+
+def _next_class(dataset: Dataset, row: int) -> float:
+    return float((dataset.target[row] + 1) % len(dataset.classes))
+
+
+def _nearest(dataset: Dataset, place: Sequence[float]) -> int:
+    """The training row that is drawn closest to a place."""
+    known = coordinates(dataset)
+    extents = [_extent(values) for values in known.T]
+    distances = np.square((known - place) / extents).sum(axis=1)
+    return int(np.nanargmin(np.where(dataset.is_train, distances, np.inf)))
 
 
 def _is_unsuited(y: float, scene: Scene, gesture: object) -> bool:
@@ -62,33 +89,36 @@ def toolbar(scene: Scene, dataset: Dataset) -> None:
         st.button("Undo", on_click=_undo, disabled=not can_undo, type="tertiary", icon=icon)
         st.button("Reset points", on_click=_reset, disabled=not is_edited, type="tertiary")
     elif not scene.rival:
-        st.caption("Or drag a point, or click to add one.", width="content")
+        does = "click a point to flip it" if dataset.classes else "drag a point"
+        st.caption(f"Or {does}, or click to add one.", width="content")
 
 
 def _by_keyboard(dataset: Dataset) -> None:
-    feature, target, session = line_values(dataset), dataset.clean_target, st.session_state
-
-    middle = float(np.median(feature[np.isfinite(feature)]))
-    high = _rounded(target.max() + np.ptp(target), target)
+    scene, known, target = state.scene(), coordinates(dataset).T, dataset.clean_target
     # What was typed for other data means nothing for these.
-    scene = state.scene()
-    x, y = (
-        controls.key_of(f"edit {axis}", (scene.data, scene.file, scene.target)) for axis in "xy"
-    )
+    shown = scene.data, scene.file, scene.target, scene.classes
+    *places, y = (controls.key_of(f"edit {name}", shown) for name in (*"xz"[: len(known)], "y"))
 
-    def move() -> None:
-        distances = np.where(dataset.is_train, np.abs(feature - session[x]), np.inf)
-        apply({"row": int(np.nanargmin(distances)), "y": session[y]}, dataset)
-
-    def add() -> None:
-        apply({"x": session[x], "y": session[y]}, dataset)
+    def place(nearest: bool) -> None:
+        *features, label = (float(st.session_state[key]) for key in (*places, y))
+        if all(map(_is_number, (*features, label))):
+            _place(None, _nearest(dataset, features) if nearest else None, *features, label)
 
     with st.form("edit", border=False):
-        st.number_input("At x", value=middle, format="%g", key=x, help="The feature's value.")
-        st.number_input("To y", value=high, format="%g", key=y, help="The target's new value.")
+        for key, name, values in zip(places, dataset.features, known, strict=True):
+            middle = float(np.median(values[np.isfinite(values)]))
+            label, help = f"At {controls.text(name)}", "The feature's value."
+            st.number_input(label, value=middle, format="%g", key=key, help=help)
+        label, help = f"To {controls.text(dataset.target_name)}", "The target's new value."
+        if names := dict(enumerate(map(str, dataset.classes))):
+            st.selectbox(label, list(names), format_func=names.__getitem__, key=y, help=help)
+        else:
+            high = _rounded(target.max() + np.ptp(target), target)
+            st.number_input(label, value=high, format="%g", key=y, help=help)
         with st.container(horizontal=True):
-            st.form_submit_button("Move the nearest point", on_click=move)
-            st.form_submit_button("Add a point", on_click=add)
+            verb = "Relabel" if dataset.classes else "Move"
+            st.form_submit_button(f"{verb} the nearest point", on_click=place, args=(True,))
+            st.form_submit_button("Add a point", on_click=place, args=(False,))
 
 
 def _undo() -> None:
@@ -103,11 +133,14 @@ def _reset() -> None:
     state.choose(move=(), add=())
 
 
-def _is_number(value: object) -> bool:
+def _is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and abs(value) <= LARGEST
 
 
-def _rounded(value: float, among: np.ndarray[Any, Any]) -> float:
+def _rounded(value: float, among: Floats) -> float:
     """To about a thousandth of the range, which no eye can tell, and keeps the link short."""
-    extent = float(np.ptp(among[np.isfinite(among)])) or 1.0
-    return round(float(value), 3 - math.ceil(math.log10(extent)))
+    return round(float(value), 3 - math.ceil(math.log10(_extent(among))))
+
+
+def _extent(values: Floats) -> float:
+    return float(np.ptp(values[np.isfinite(values)])) or 1.0

@@ -20,7 +20,7 @@ PAGES = {
     "rounds": Page("Rounds", "What does each tree add, and when should I stop?", _MODELS),
     "outliers": Page(
         "Outliers",
-        "How fast does R² fall as labels go bad, for each loss?",
+        "How fast does the score fall as labels go bad, for each loss?",
         losses=("losses",),
         ignores=("bad", "loss", "engine"),
         shows=("kind", "size"),

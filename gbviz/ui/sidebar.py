@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gbviz.core.formula import read_formula
+from gbviz.core.losses import LOSSES
 from gbviz.core.weights import UNWEIGHTED, median, spread
 from gbviz.data.arguments import several
 from gbviz.data.builtin import BUILT_IN, Generated
@@ -77,19 +78,25 @@ def _data(scene: Scene, page: Page, ignored: set[str]) -> None:
 def corruption(scene: Scene, disabled: bool = False) -> None:
     kinds = scene.task.corruptions
     labels = {name: kind.label for name, kind in kinds.items()}
-    controls.pick("kind", "Kind of outlier", labels, "How a bad label is made.", disabled=disabled)
+    controls.pick(
+        "kind",
+        f"Kind of {scene.task.bad_label}",
+        labels,
+        "How a bad label is made.",
+        disabled=disabled,
+    )
     help = "A factor when multiplying, and otherwise a number of the target's standard deviations."
-    has_size = "size" in kinds[scene.kind].phrase
-    controls.ladder("size", "Outlier size", help, disabled=disabled or not has_size)
+    if sized := [name for name, kind in kinds.items() if "size" in kind.phrase]:
+        controls.ladder("size", "Outlier size", help, disabled=disabled or scene.kind not in sized)
 
 
 def _model(scene: Scene, page: Page, ignored: set[str]) -> None:
     """A loss's own setting shows only while that loss is in use."""
-    offered = scene.task.losses
     in_use = {loss for field in page.losses for loss in several(controls.value_of(field))}
-    unused = {n for name, loss in offered.items() if name not in in_use for n in loss.takes}
+    unused = {n for name, loss in LOSSES.items() if name not in in_use for n in loss.takes}
     hidden = {*page.shows, *(name for name in MODEL_FIELDS if CHOICES[name].sets in unused)}
     hidden |= {FORMULA} - in_use
+    hidden |= set() if any(loss.uses_delta for loss in scene.task.losses.values()) else {"delta"}
     fits = filter(None, (scene.settings(), scene.rival_settings()))
     if "loss" not in ignored and not any(each.make_loss().uses_delta for each in fits):
         ignored = ignored | {"delta"}

@@ -14,7 +14,7 @@ from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, READING, RIVAL_PREFIX, UPL
 # A change of the key leaves these choices pointing at rows, columns or units that are gone.
 _OF_THE_ROWS = ("move", "add", "count", "row")
 _BY_POSITION = (*_OF_THE_ROWS, "x", "by", "out", "keep", "why")
-_OF_THE_TARGET = (*_BY_POSITION, "delta", "vs_delta")
+_OF_THE_TARGET = (*_BY_POSITION, "delta", "vs_delta", "label")
 COLUMNS = ("target", "task_", "use", "drop", "missing")
 _OF_THE_TABLE = (*_OF_THE_TARGET, *COLUMNS, "split", "on", "aim")
 OF_THE_FILE = (*_OF_THE_TABLE, *READING, "file")

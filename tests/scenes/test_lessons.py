@@ -82,3 +82,19 @@ def test_bagging_against_boosting():
     assert bagging["bias2"].iloc[0] < boosting["bias2"].iloc[0] / 10
     assert boosting["bias2"].iloc[1] < boosting["bias2"].iloc[0] / 10
     assert boosting["variance"].iloc[1] > boosting["variance"].iloc[0]
+
+
+def test_a_boundary_forms():
+    (replay,) = replays("boundary")
+    assert np.allclose(replay.predictions(0), 0.5)
+    pulls = np.sort(np.abs(replay.residuals(100)[:, 1]))
+    assert pulls[-len(pulls) // 10 :].sum() > pulls.sum() / 2
+
+
+def test_one_flipped_label():
+    ((row, label),) = Scene.of(LESSONS["flip"].choices).move
+    unflipped = replays("flip", move=())[0]
+    assert unflipped.dataset.labels[row] == "A"
+    assert unflipped.predictions(100)[row, 0] > 0.99
+    usual, robust = (each.predictions(100)[row, int(label)] for each in replays("flip"))
+    assert usual > 0.5 > 0.1 > robust

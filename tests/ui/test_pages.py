@@ -7,8 +7,9 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.testing.v1 import AppTest
 
 from gbviz.data.builtin import BUILT_IN
-from gbviz.data.corruption import KINDS
+from gbviz.data.corruption import FLIPS, KINDS
 from gbviz.figures.chart import Chart
+from gbviz.models.tasks import Classification
 from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import LOSS_CHOICES
 from gbviz.studies.sweep.plan import Sweep
@@ -20,10 +21,10 @@ CHOICES = {
     "noise": [0, 0.5, 5],
     "seed": range(50),
     "bad": [0, 0, 5, 45],
-    "kind": list(KINDS),
+    "kind": [*KINDS, *FLIPS, *FLIPS],
     "size": [0.1, 5, 1000],
-    "move": ["", "3:500", "0:-1e6,7:0"],
-    "add": ["", "2.5:40", "-100:0,1e4:3"],
+    "move": ["", "3:500", "0:-1e6,7:0", "1:1,2:0,3:2"],
+    "add": ["", "2.5:40", "-100:0,1e4:3", "0:0:1,1e4:-3:0,1:1:7"],
     "engine": ["gbviz", "xgboost"],
     "loss": LOSS_CHOICES,
     "formula": ["abs(r)**1.5", "log(1+(r/delta)**2)", "max(2*r,-r)"],
@@ -36,17 +37,20 @@ CHOICES = {
     "bins": [0, 2, 255],
     "subsample": [0.1, 1, 1],
     "init": ["constant", "linear"],
-    "vs_loss": ["none", "none", "tukey", "formula"],
+    "vs_loss": ["none", "none", "tukey", "formula", "robust_log_loss", "exponential"],
     "vs_rounds": ["none", "none", 5],
     "round": [0, 1, 999],
     "x": [0, 1, 5, 99],
+    "label": [0, 2, 19],
+    "l2": ["auto", 0, 30],
+    "gain": [0, 0, 3],
     "row": [0, 17, 99_999],
     "sheet": ["0", "1-3, 50", "900"],
-    "losses": ["squared_error", "tukey,formula", "quantile,huber"],
+    "losses": ["squared_error", "tukey,formula", "quantile,huber", "exponential,log_loss"],
     "engines": ["xgboost", "gbviz,xgboost"],
     "upto": [1, 2, 2, 45],
     "repeats": [1, 1, 2],
-    "metric": ["r2", "mae"],
+    "metric": ["r2", "mae", "auc", "log_loss"],
     "observed": [0, 1],
     "bars": [0, 1],
     "detail": ["targets", "run", "delta"],
@@ -63,6 +67,8 @@ def test_random_settings_draw_every_page(data):
     visits = [("rounds", view) for view in ("fit", "fit", "inside", "maps", "sheet")]
     for page, view in visits + [(page, "fit") for page in list(PAGES)[1:]]:
         parameters = {name: rng.choice(options) for name, options in CHOICES.items()}
+        if BUILT_IN[data].classes:
+            parameters["loss"] = rng.choice(list(Classification.compared) + ["exponential"])
         if page == "data":  # it fits many times over
             parameters |= {"depth": 2, "engine": "gbviz"}
         app = open_app(page, data=data, view=view, **parameters)

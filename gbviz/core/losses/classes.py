@@ -15,7 +15,6 @@ from gbviz.core.links import Link, Odds, bounded_exp, probabilities
 from gbviz.core.losses.base import LEAST_CURVATURE, Loss, register
 
 ABSENT = 1e-9  # the share of a class that no training row has
-_PULL = r"-\tfrac{\partial L}{\partial s}="
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class LogLoss(ClassLoss):
 
     name, label = "log_loss", "log-loss"
     meaning = "The surer the model is of another class, the harder a row pulls, up to 1."
-    latex, derivative_latex = r"-\log p", _PULL + "1-p"
+    latex, derivative_latex = r"-\log p", "-(1-p)"
     colour, marker = "#5b4bc4", "diamond"
 
 
@@ -70,7 +69,7 @@ class Exponential(ClassLoss):
     most_classes = 2
     name, label, aliases = "exponential", "exponential loss", ("adaboost",)
     meaning = "A row on the wrong side pulls without bound."
-    latex, derivative_latex = r"e^{-s/2}", _PULL + r"\tfrac12e^{-s/2}"
+    latex, derivative_latex = r"e^{-m/2}", r"-\tfrac12e^{-m/2}"
     colour, marker, dash = "#c2452b", "x", "dash"
 
 
@@ -114,7 +113,7 @@ class RobustLogLoss(ClassLoss):
     name, label, aliases = "robust_log_loss", "robust log-loss", ("gce",)
     meaning = "A row far on the wrong side hardly pulls at all."
     latex = r"\tfrac{K^q}{q}(1-p^q)"
-    derivative_latex = _PULL + r"(Kp)^q(1-p)"
+    derivative_latex = r"-(Kp)^q(1-p)"
     colour, marker, dash = "#148f77", "star-diamond", "9px,3px"
 
 

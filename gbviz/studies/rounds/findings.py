@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from gbviz.arrays import Floats
 from gbviz.models.model import Model, Staged
 from gbviz.studies import wording
@@ -11,6 +13,7 @@ from gbviz.studies.rounds.influence import Influence
 from gbviz.studies.rounds.replay import Replay, held_out_scores
 from gbviz.studies.wording import listed, number
 
+FAR = 4.0  # a margin at which the model gives a row's label 2%
 NEAR_BEST = 0.02  # of the least held-out loss
 MEASURES: dict[str, Callable[[float], str]] = {
     "r2": "R² {:z.3f}".format,
@@ -95,15 +98,20 @@ def rivalry(first: Replay, second: Replay, names: tuple[str, str]) -> list[str]:
 
 
 def influence_finding(influence: Influence) -> str:
-    shares = [
-        f"{influence.worst_share(name):.1%} under {loss.label}"
-        for name, loss in influence.losses.items()
-        if name in influence.featured
-    ]
+    def under_each(said: Callable[[str], str]) -> str:
+        losses = [name for name in influence.featured if name in influence.losses]
+        return listed([f"{said(name)} under {wording.loss_name(name)}" for name in losses])
+
     worst, rows = influence.worst_rows, len(influence.misses)
     who = f"worst {worst:,} of {rows:,} rows have" if worst > 1 else f"worst of {rows:,} rows has"
-    opening = f"At δ = {number(influence.delta)}, the" if influence.delta else "The"
-    return f"{opening} {who} this share of all pull: {listed(shares)}."
+    shares = under_each(lambda name: f"{influence.worst_share(name):.1%}")
+    if influence.delta:
+        return f"At δ = {number(influence.delta)}, the {who} this share of all pull: {shares}."
+    pulls = under_each(lambda name: f"{influence.curves(name, np.array([-FAR]))[1][0]:.2f}")
+    return (
+        f"A row far on the wrong side, at a margin of −{FAR:g}, pulls {pulls}. The {who} this "
+        f"share of all pull: {shares}."
+    )
 
 
 def caption_of(replay: Replay, *others: Staged) -> str:

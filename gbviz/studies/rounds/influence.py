@@ -37,7 +37,7 @@ class Influence(ABC):
 
     @abstractmethod
     def curves(self, name: str, misses: Floats) -> tuple[Floats, Floats, Floats]:
-        """Loss, gradient and curvature, scaled so that all losses compare. That changes no fit."""
+        """Loss, gradient and curvature."""
 
     @property
     @abstractmethod
@@ -98,11 +98,9 @@ class OfMargins(Influence):
     miss, featured, reach = "margin", (LogLoss.name, Exponential.name, RobustLogLoss.name), 6.0
 
     def curves(self, name: str, misses: Floats) -> tuple[Floats, Floats, Floats]:
-        """For two classes, and 1 at the boundary, like the 0–1 loss."""
+        """For two classes."""
         loss, own = self.losses[name], np.ones(1)
-        unit = loss.value(own, np.zeros(1))
-        value, pull, bend = (of(own, misses) for of in (loss.value, loss.pull, loss.curvature))
-        return value / unit, pull / unit, bend / unit
+        return loss.value(own, misses), loss.pull(own, misses), loss.curvature(own, misses)
 
     @property
     def best_first(self) -> Ints:

@@ -8,24 +8,26 @@ from gbviz.studies.rounds.anatomy import Branch
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import class_names, factor, number
 
-DIGITS = 4
 KEY = (
     "G sums the rows' pseudo-residuals, which are their negative gradients, and H their curvatures."
 )
 
 
 class Sums:
-    """Writes all of a tree's G to the same decimal place, and all H, so that the parts add up."""
+    """Writes a tree's G and H so that two children add up to their parent, to the last digit."""
 
     def __init__(self, tree: Branch) -> None:
-        self._pull = max(abs(branch.pull) for branch in tree.walk())
-        self._curvature = tree.curvature
+        self._leaves = [id(each) for each in tree.walk() if not each.children]
+        sums = np.array([[each.pull, each.curvature] for each in tree.walk() if not each.children])
+        self._places = [_last_place(abs(own).max()) for own in sums.T]
+        # Rounding the running totals, and not each part, leaves nothing over.
+        self._totals = np.rint(np.cumsum(np.vstack([[0, 0], sums]), axis=0) / self._places)
 
     def of(self, branch: Branch) -> tuple[str, str]:
-        return (
-            f"G {_like(branch.pull, self._pull)}",
-            f"H {_like(branch.curvature, self._curvature)}",
-        )
+        first = self._leaves.index(next(id(each) for each in branch.walk() if not each.children))
+        parts = self._totals[first + branch.leaves] - self._totals[first]
+        pull, curvature = map(_written, parts, self._places)
+        return f"G {pull}", f"H {curvature}"
 
 
 def tree_finding(replay: Replay, tree: Branch, of: int | None) -> str:
@@ -56,17 +58,19 @@ def tree_finding(replay: Replay, tree: Branch, of: int | None) -> str:
 
 
 def gain_finding(split: Branch) -> str:
-    merits = [each.merit for each in (*split.children, split)]
-    left, right, whole, gain = (_like(each, max(merits)) for each in (*merits, split.gain))
+    merits = np.array([each.merit for each in (*split.children, split)])
+    parts = np.rint(merits / (place := _last_place(merits.max())))
+    left, right, whole, gain = (_written(part, place) for part in (*parts, parts @ [1, 1, -1]))
     return (
         f"Its gain is G² / (H + λ) of the left side, plus the right's, less the whole's: "
         f"{left} + {right} − {whole} = {gain}."
     )
 
 
-def _like(value: float, largest: float) -> str:
-    """To the decimal place at which the largest of its kind has four digits."""
-    if not 1e-4 < largest < 1e9:
-        return f"{value * (abs(value) > 1e-9 * largest):z.{DIGITS}g}"
-    text = f"{value:z,.{max(0, DIGITS - 1 - math.floor(math.log10(largest)))}f}"
-    return text.rstrip("0").rstrip(".") if "." in text else text
+def _last_place(largest: float) -> float:
+    """The worth of its fourth digit."""
+    return float(10.0 ** (np.floor(np.log10(largest or 1.0)) - 3))
+
+
+def _written(count: float, place: float) -> str:
+    return f"{count * place:z,.10g}" if 1e-7 < place < 1e6 else f"{count * place:z.7g}"

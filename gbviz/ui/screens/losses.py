@@ -38,7 +38,7 @@ def show(scene: Scene) -> None:
                 controls.equations(loss)
     if scene.classes:
         st.caption(
-            "p is the probability that a row's own class gets, s its margin, K the number of "
+            "p is the probability that a row's own class gets, m its margin, K the number of "
             f"classes, and q = {RobustLogLoss.q}. The robust loss ranks the classes well, but its "
             "probabilities are not calibrated: do not read them as frequencies."
         )

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from gbviz.data.dataset import Dataset
-from gbviz.data.edits import is_one_line, is_plane
+from gbviz.data.edits import is_editable, is_one_line, is_plane
 from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.inside_chart import inside_chart, row_chart
 from gbviz.figures.maps_chart import maps_chart
@@ -16,6 +16,7 @@ from gbviz.scenes.parsers import parse_rounds
 from gbviz.scenes.scene import MODEL_FIELDS, RIVAL_PREFIX, Scene
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.wording import class_names
 from gbviz.ui import charts, controls, editing, sidebar, state, work
 from gbviz.ui.controls import NO_LABEL
 
@@ -24,7 +25,8 @@ VIEWS = {"fit": "Fit", "inside": "Inside a round", "maps": "Maps", "sheet": "Con
 
 def show(scene: Scene) -> None:
     data = work.data(scene)
-    views = {name: label for name, label in VIEWS.items() if name != "maps" or is_plane(data)}
+    has_maps = is_plane(data) and not data.classes  # for classes, the fit itself is a map
+    views = {name: label for name, label in VIEWS.items() if name != "maps" or has_maps}
     view = scene.view if scene.view in views else "fit"
     feature = scene.x if scene.x is not None and scene.x < data.features.shape[1] else None
     _toolbar(scene, data, views, view)
@@ -41,11 +43,12 @@ def show(scene: Scene) -> None:
         play((*key, rival_settings), lambda: rivals_chart(replay, rival, feature))
     elif view == "fit":
         play(key, lambda: fit_chart(replay, feature))
-        st.caption(patterns.METHOD)
+        if not data.classes:
+            st.caption(patterns.METHOD)
     elif view == "maps":
         play(key, lambda: maps_chart(replay))
     elif view == "inside":
-        play(key, lambda: inside_chart(replay, feature), follows=True)
+        play((*key, scene.label), lambda: inside_chart(replay, feature, scene.label), follows=True)
         _anatomy(scene, replay)
     else:
         rounds = _sheet_rounds(scene.sheet, replay.rounds)
@@ -69,13 +72,18 @@ def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str) -> N
             help, icon = "Up to twelve, such as 1-4, 18-20, 50.", ":material/grid_view:"
             controls.typed("sheet", "Rounds to show", help, width=190, icon=icon, **NO_LABEL)
         if view != "maps" and not is_one_line(data):
-            default = "Against the main feature" if view == "inside" else "Against the prediction"
+            default = "As a map" if data.classes and is_plane(data) else "Against the prediction"
+            default = "Against the main feature" if view == "inside" else default
             names = {at: f"Against {name}" for at, name in enumerate(data.features.columns)}
             options, help = {None: default} | names, "What the residuals are drawn against."
             controls.pick("x", "Residuals against", options, help, width=220, **NO_LABEL)
+        if view == "inside" and len(data.classes) > 2:
+            options = {at: f"The trees of {name}" for at, name in enumerate(class_names(data))}
+            help = "Each round grows a tree for every class."
+            controls.pick("label", "Class", options, help, width=220, **NO_LABEL)
         if view == "fit":
             _compare(scene)
-            if is_one_line(data):
+            if is_editable(data):
                 editing.toolbar(scene, data)
 
 
@@ -91,7 +99,7 @@ def _compare(scene: Scene) -> None:
         st.caption(
             "Model A follows the sidebar. Model B is the same, apart from what you set here."
         )
-        same, help = {None: "As model A"}, "Try Huber, then drag a point."
+        same, help = {None: "As model A"}, "Try a robust loss, then spoil a point."
         controls.pick("vs_loss", "Loss of B", same | sidebar.loss_labels(scene), help)
         controls.pick("vs_engine", "Engine of B", same | ENGINES, "Ours, or real XGBoost.")
         help = "B keeps all of these settings while you change A."
@@ -102,11 +110,11 @@ def _compare(scene: Scene) -> None:
 
 def _anatomy(scene: Scene, replay: Replay) -> None:
     at = scene.shown_round
-    key = (replay.dataset.digest, scene.settings(), at)
+    key = (replay.dataset.digest, scene.settings(), at, scene.label)
     with st.container():
         if at > 0:
-            charts.show_once("tree", tree_chart(replay, at))
-            charts.show("gains", key, lambda: gains_chart(replay, at))
+            charts.show_once("tree", tree_chart(replay, at, scene.label))
+            charts.show("gains", key, lambda: gains_chart(replay, at, scene.label))
     last = len(replay.dataset) - 1
     controls.whole("row", "Follow row", 0, last, "By its position in the table, from 0.", width=160)
     charts.show_once("row", row_chart(replay, min(scene.row, last), at))
