@@ -14,6 +14,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 import gbviz
 from benchmarks.browser import settle
 from gbviz.data import builtin
+from gbviz.figures import theme
 from tests.browser.screen import choose, drag, nudge, numbers, pixel, round_control, series, visit
 
 STEPS = builtin.load("steps")
@@ -113,6 +114,32 @@ def test_a_dragged_point_is_chased_by_squared_error_and_round_and_zoom_stay(new_
         page.get_by_role("button", name="Undo").click()
         settle(page)
     assert series(page, "Training rows", 2) == before[0]
+
+
+def test_a_click_flips_a_label_or_adds_a_point_and_the_map_plays_on_the_canvas(page, server):
+    visit(page, server, "?data=moons")
+    moons = builtin.load("moons")
+    page.mouse.click(*pixel(page, *moons.features.iloc[237]))
+    expect(page).to_have_url(re.compile("move=237%3A1"), timeout=30_000)
+    settle(page)
+    assert series(page, "Flipped labels") == [moons.features["x2"][237]]
+    page.mouse.click(*pixel(page, *moons.features.iloc[237]))
+    expect(page).not_to_have_url(re.compile("move="), timeout=30_000)
+    settle(page)
+    page.mouse.click(*pixel(page, 2.2, 1.5))
+    expect(page).to_have_url(re.compile(r"add=2\.[12]\d*%3A1\.[45]\d*%3A0"), timeout=30_000)
+    settle(page)
+
+    colours = page.evaluate("""() => {
+      const { player } = document.querySelector(".gbviz");
+      player.show(20);
+      const { canvas, graph } = player.plot, { xaxis, yaxis } = graph._fullLayout;
+      const at = (x, y) => [xaxis._offset + xaxis.c2p(x), yaxis._offset + yaxis.c2p(y), 1, 1];
+      const pen = canvas.getContext("2d");
+      return [[-1, 1.5], [2.2, -0.7]].map((place) => [...pen.getImageData(...at(...place)).data]);
+    }""")
+    for drawn, colour in zip(colours, theme.CLASS_COLOURS, strict=False):
+        assert drawn[:3] == pytest.approx(list(bytes.fromhex(colour[1:])), abs=6)
 
 
 def test_a_lesson_is_one_click_and_settings_follow_to_other_pages(page, server):

@@ -98,7 +98,8 @@ def test_every_view_draws_any_number_of_features_and_classes(columns, count):
         gbviz.BoostingClassifier(n_estimators=3), X[:150], y[:150], X[150:], y[150:]
     )
     drawn = [
-        figures.rounds(replay), figures.rounds(replay, versus=replay), figures.rounds(replay, feature=0),
+        figures.rounds(replay), figures.rounds(replay, versus=replay),
+        figures.rounds(replay, feature=0),
         figures.inside(replay, 2, label="<b>1"), figures.tree(replay, 2, label="<b>1"),
         figures.gains(replay, 2), figures.row(replay, 3), figures.contact_sheet(replay, [0, 3]),
         figures.losses(replay),
@@ -136,7 +137,7 @@ def test_a_trees_written_sums_add_up_and_give_its_values_and_gains(name, loss, e
             )
         elif "rule of its own" not in chart.finding:
             assert branch.value == pytest.approx(branch.newton_step, rel=1e-4)
-    is_solved = engine == "gbviz" and loss in ("huber", "absolute_error", "poisson")
+    is_solved = engine == "gbviz" and loss in ("huber", "absolute_error")
     assert ("rule of its own" in chart.finding) == is_solved
     sum_ = gains_chart(replay, 3, 1).finding.rpartition(": ")[2].replace(",", "")
     left, right, whole, gain = map(float, re.findall(r"[\d.]*\d", sum_))

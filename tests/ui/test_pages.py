@@ -68,7 +68,7 @@ def test_random_settings_draw_every_page(data):
     for page, view in visits + [(page, "fit") for page in list(PAGES)[1:]]:
         parameters = {name: rng.choice(options) for name, options in CHOICES.items()}
         if BUILT_IN[data].classes:
-            parameters["loss"] = rng.choice(list(Classification.compared) + ["exponential"])
+            parameters["loss"] = rng.choice(list(Classification().losses))
         if page == "data":  # it fits many times over
             parameters |= {"depth": 2, "engine": "gbviz"}
         app = open_app(page, data=data, view=view, **parameters)

@@ -53,6 +53,7 @@ def tree_finding(replay: Replay, tree: Branch, of: int | None) -> str:
             f"rows' predictions by exp({rate:g} × {number(leaf.value)}) = "
             f"{factor(np.exp(rate * leaf.value))}."
         )
+        use += " Here λ has been put into the units of H." * bool(leaf.penalty)
     lone = "No split is allowed, or none helps, so the tree is one leaf. " * (not tree.children)
     return f"{lone}{finding} {use}"
 
