@@ -1,10 +1,12 @@
 """How often the verdict is right, how well suspects are ranked, and how long a verdict takes.
 
-python -m benchmarks.verdict [speed] [verdicts] [suspects] [advice] [--seeds 20] [--engine xgboost]
+python -m benchmarks.verdict [speed] [verdicts] [suspects] [advice] [flips] [--seeds 20] [--engine NAME]
 """
 
 import argparse
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -15,6 +17,7 @@ from sklearn.metrics import average_precision_score
 import gbviz
 from benchmarks.accuracy_tables import listed_tables
 from benchmarks.timing import interleaved, print_table
+from gbviz.models.fitting import fit
 
 
 def smooth(rng, rows=500):
@@ -167,8 +170,39 @@ def advice(seeds, engine):
     print_table(header, [(name, *(f"{cell:.3f}" for cell in cells)) for name, *cells in rows])
 
 
+def flips(seeds, engine):
+    """Classes: the advice on 60% of each real table, and its accuracy on the rest as it is."""
+    from benchmarks.classes import flipped, tables  # which needs LightGBM
+
+    def outcomes(X, y):
+        for seed in seeds[:3]:
+            rng = np.random.default_rng(seed)
+            test = rng.random(len(y)) < 0.4
+            for case, labels in {"clean": y[~test], "20% flipped": flipped(y[~test], rng)}.items():
+                verdict = gbviz.compare_losses(
+                    X[~test], labels, task="classification", engine=engine, random_state=seed
+                )
+                stop = verdict.scores.set_index("loss").rounds["log_loss"]
+                usual = replace(verdict.settings, loss="log_loss", n_estimators=max(stop, 100))
+                predict = partial(fit(usual, X[~test], labels).predict, X[test])
+                ours, stopped, default = (
+                    verdict.settings.task.error(y[test], predicted).mean()
+                    for predicted in (verdict.model.predict(X[test]), predict(stop), predict(100))
+                )
+                yield {
+                    f"{case}: robust advised": verdict.settings.loss == "robust_log_loss",
+                    f"{case}: gain over stopped log-loss": stopped - ours,
+                    f"{case}: over 100 rounds": default - ours,
+                }
+
+    means = {name: pd.DataFrame(outcomes(X, y)).mean() for name, X, y in tables("flip_tables.txt")}
+    table = pd.DataFrame(means).T.astype(float)
+    table = pd.concat([table, table.agg(["mean", "min"])]).round(4)
+    print_table(["Table", *table], table.itertuples())
+
+
 def main():
-    parts = {part.__name__: part for part in (speed, verdicts, suspects, advice)}
+    parts = {part.__name__: part for part in (speed, verdicts, suspects, advice, flips)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     parser.add_argument("--seeds", type=int, default=20)

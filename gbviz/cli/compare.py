@@ -41,7 +41,8 @@ from gbviz.cli.streams import echo_result
     "--aim",
     type=click.Choice(["typical", "mean"]),
     default="typical",
-    help="mean is for predictions that are added up: it compares losses that keep the total.",
+    help="mean is for predictions that are added up: it compares losses that keep the total. "
+    "Not for classes.",
 )
 @click.option("--engine", type=options.ENGINE, default="gbviz")
 @click.option(
@@ -75,7 +76,7 @@ def compare(
     seed: int,
     **given: Any,
 ) -> None:
-    """Cross-validate squared error against other losses on FILE, and say which to use."""
+    """Cross-validate the usual loss against others on FILE, and say which to use."""
     from gbviz.data.codes import find_codes
     from gbviz.data.selection import find_column
     from gbviz.export.files import write_bytes
@@ -83,6 +84,7 @@ def compare(
     from gbviz.export.report import Subject, report_study
     from gbviz.export.text import verdict_text
     from gbviz.models.settings import Settings
+    from gbviz.models.tasks import task_for
     from gbviz.studies.folds import Split
     from gbviz.studies.suspects.flags import flags_of
     from gbviz.studies.verdict.comparison import verdict_study
@@ -94,7 +96,8 @@ def compare(
     column = None if split_column is None else find_column(table.frame, split_column)
     selection = options.select_columns(table, columns, seed)
     split = Split.among(split_kind, column, selection.dataset, table.frame.iloc[selection.rows])
-    settings = Settings(engine=engine, random_state=seed)
+    task = task_for(selection.dataset.classes)
+    settings = Settings(task=task, loss=task.baseline, engine=engine, random_state=seed)
 
     study = verdict_study(selection.dataset, settings, split, max_rounds, aim)
     verdict = with_progress(study, "Comparing losses")

@@ -10,9 +10,15 @@ from gbviz.export.spreadsheet import to_csv
 from gbviz.studies.sweep.curves import sweep_curves, sweep_finding
 from gbviz.studies.sweep.plan import Sweep
 from gbviz.studies.verdict.comparison import Verdict
-from gbviz.studies.verdict.sentences import SCORES_KEY, readable_scores
+from gbviz.studies.verdict.sentences import (
+    CONFUSION_KEY,
+    readable_confusion,
+    readable_scores,
+    scores_key,
+)
 
 WIDTH = 78
+SCORE_COLUMNS = 6  # as many as fit
 KEYS = (
     "best", "without_suspects", "verdict", "notes", "method", "scores", "gbviz_code",
     "xgboost_code", "curves",
@@ -32,14 +38,21 @@ def sweep_text(sweep: Sweep, table: pd.DataFrame, form: str) -> str:
 
 
 def verdict_text(verdict: Verdict, form: str) -> str:
+    task, confusion = verdict.settings.task, verdict.confusion
     if form == "json":
-        return json.dumps({key: vars(verdict)[key] for key in KEYS}, indent=2, default=_rows)
-    scores = readable_scores(verdict.scores).iloc[:, :-2].to_string(index=False)
+        result = {key: vars(verdict)[key] for key in KEYS}
+        if confusion is not None:
+            result |= {"classes": task.classes, "confusion": confusion.to_numpy().tolist()}
+        return json.dumps(result, indent=2, default=_rows)
+    tables = [readable_scores(verdict.scores, task).iloc[:, :SCORE_COLUMNS].to_string(index=False)]
+    if confusion is not None:
+        matrix = readable_confusion(confusion).to_string(index=False)
+        tables.insert(0, f"{CONFUSION_KEY}\n{matrix}")
     *lines, method = (
         textwrap.fill(text, WIDTH)
-        for text in (*verdict.verdict.splitlines(), f"{SCORES_KEY} {verdict.method}")
+        for text in (*verdict.verdict.splitlines(), f"{scores_key(task)} {verdict.method}")
     )
-    return "\n\n".join((*lines, scores, method))
+    return "\n\n".join((*lines, *tables, method))
 
 
 def _rows(frame: pd.DataFrame) -> Any:

@@ -12,7 +12,7 @@ from gbviz.studies import wording
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.scores import candidate_of
-from gbviz.studies.verdict.sentences import candidate_label, candidate_name
+from gbviz.studies.verdict.sentences import candidate_label, candidate_name, error_text
 
 UNLABELLED = {"showticklabels": False}
 
@@ -20,22 +20,25 @@ UNLABELLED = {"showticklabels": False}
 def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
     scores = verdict.scores.sort_values("error", kind="stable")
     candidates = [candidate_of(row) for _, row in scores.iterrows()]
-    names = [*map(candidate_label, candidates), "A constant"]
+    task = verdict.settings.task
+    names = [*map(candidate_label, candidates), "The majority" if task.classes else "A constant"]
     panels, places = Panels(Row(30 * len(names), (1, 1))), list(range(len(names)))
     up = {"range": [len(names) - 0.5, -0.5], "tickvals": places, "showgrid": False}
     up["ticktext"] = list(map(plain, names))
 
     errors = np.append(scores["error"], verdict.constant_error)
-    across = axis(verdict.measure, 0, 1.2 * errors, pad=0)
+    across = axis(wording.capitalised(verdict.measure), 0, 1.2 * errors, pad=0) | _ticks(verdict)
     panel = panels.panel("Cross-validated error", across, up, "error")
     colours = [*(theme.loss_colour(each.loss) for each in candidates), theme.NEUTRAL]
     bars = {"type": "bar", "orientation": "h", "marker": {"color": colours}, "width": 0.6}
-    labels = {"text": list(map(wording.number, errors)), "textposition": "outside"}
+    labels = {"text": [error_text(each, task) for each in errors], "textposition": "outside"}
     panel.add(verdict.measure, False, x=errors, y=places, hoverinfo="x", **bars, **labels)
 
     gains = 100 * scores[["gain", "gain_low", "gain_high"]].to_numpy(dtype=float)
     across = axis("Gain, %", gains[:, 0], gains.clip(-100), pad=0.08, zeroline=True)
-    panel = panels.panel("Gain over squared error", across, up | UNLABELLED, "gain")
+    panel = panels.panel(
+        f"Gain over {wording.loss_name(task.baseline)}", across, up | UNLABELLED, "gain"
+    )
     for place, candidate in enumerate(candidates):
         marker, (middle, low, high) = _marker(candidate) | {"size": 11}, gains[place]
         arms = {"array": [high - middle], "arrayminus": [middle - low], "color": colours[place]}
@@ -53,7 +56,8 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
     settled = curves[curves["round"] >= min(rounds.values()) // 3]["error"]
     panels = Panels(Row(230))
     across = whole_axis("Round", curves["round"])
-    panel = panels.panel("", across, axis(f"Held-out {verdict.measure}", settled, pad=0.12))
+    up = axis(f"Held-out {verdict.measure}", settled, pad=0.12) | _ticks(verdict)
+    panel = panels.panel("", across, up)
     for _, own in curves.groupby(list(Candidate._fields), sort=False):
         candidate, at = candidate_of(own.iloc[0]), own["round"].to_numpy()
         sizes = np.where(at == rounds[candidate], 12, 0)
@@ -67,6 +71,10 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
     finding = f"With {candidate_name(verdict.chosen)}, stop after {stop}."
     caption = f"A marker shows where each loss should stop. {verdict.method}"
     return panels.chart(_titled(data_name, "when to stop"), finding, caption)
+
+
+def _ticks(verdict: Verdict) -> Style:
+    return {"tickformat": ".1~%"} if verdict.settings.task.classes else {}
 
 
 def _marker(candidate: Candidate) -> Style:

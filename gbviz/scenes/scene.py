@@ -184,6 +184,7 @@ class Scene:
             losses=self.losses if set(self.losses) <= set(offered) else usual,
             kind=self.kind if self.kind in task.corruptions else next(iter(task.corruptions)),
             rival=rival,
+            aim=Scene.aim if classes else self.aim,
         )
 
     @property

@@ -87,7 +87,7 @@ def whole_table(scene: Scene) -> tuple[pd.DataFrame, Ints]:
     if scene.data == UPLOAD:
         return upload.table(scene).frame, upload.selection(scene).rows
     own = data(scene)
-    return own.features.assign(**{own.target_name: own.target}), np.arange(len(own))
+    return own.features.assign(**{own.target_name: own.labels}), np.arange(len(own))
 
 
 def split_columns(scene: Scene) -> dict[int, str]:

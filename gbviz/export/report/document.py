@@ -23,7 +23,13 @@ from gbviz.studies.sweep.plan import sweep_warnings
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.scores import candidate_of
-from gbviz.studies.verdict.sentences import SCORES_KEY, candidate_label
+from gbviz.studies.verdict.sentences import (
+    CONFUSION_KEY,
+    candidate_label,
+    error_text,
+    readable_confusion,
+    scores_key,
+)
 
 # With a hyphen, it can neither shadow a module nor replace the user's own OUT.py.
 SCRIPT_ENDING = "-reproduce.py"
@@ -58,6 +64,8 @@ def report_study(subject: Subject, verdict: Verdict) -> Study[Report]:
 def _html(results: Results, script: str) -> str:
     subject, verdict, data = results.subject, results.verdict, results.subject.dataset
     worst = int(verdict.suspects["score"].where(verdict.suspects["hint"] != CODE).argmax())
+    score = next(row for _, row in verdict.scores.iterrows() if candidate_of(row) == verdict.chosen)
+    task, confusion = verdict.settings.task, verdict.confusion
     return render(
         "report.html",
         **vars(results),
@@ -66,8 +74,9 @@ def _html(results: Results, script: str) -> str:
         is_sampled=results.is_sampled,
         lines=zip(HEADINGS, verdict.verdict.splitlines(), strict=True),
         chosen=candidate_label(verdict.chosen),
-        score=next(r for _, r in verdict.scores.iterrows() if candidate_of(r) == verdict.chosen),
-        scores_key=SCORES_KEY,
+        errors=[error_text(error, task) for error in (score["error"], verdict.constant_error)],
+        scores_key=scores_key(task),
+        confusion_key=CONFUSION_KEY,
         flagged=int(verdict.suspects["suspect"].sum()),
         threshold=THRESHOLD,
         sweep_warnings=sweep_warnings(results.sweep_table),
@@ -82,7 +91,8 @@ def _html(results: Results, script: str) -> str:
         tables={
             "columns": tables.columns(data),
             "scores": tables.scores(verdict),
-            "sweep": tables.sweep_means(results.sweep_table),
+            "confusion": None if confusion is None else readable_confusion(confusion),
+            "sweep": tables.sweep_means(results.sweep_table, data),
             "suspects": tables.suspects(results),
             "settings": tables.settings(subject, verdict.aim),
             "versions": tables.versions(),

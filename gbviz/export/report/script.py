@@ -16,7 +16,8 @@ def script_of(results: Results) -> str:
     subject, sweep = results.subject, results.sweep
     settings, split, data = subject.settings, subject.split, subject.dataset
     trees = tree_arguments(settings) | {"random_state": subject.seed}
-    comparing: dict[str, Any] = {"aim": results.verdict.aim}
+    trees |= {"task": "classification"} if data.classes else {}
+    comparing: dict[str, Any] = {} if data.classes else {"aim": results.verdict.aim}
     comparing |= {"engine": settings.engine, "delta": settings.delta}
     comparing |= {"max_rounds": subject.max_rounds, "split": split.kind}
     if split.column is not None and split.values is None:

@@ -13,7 +13,6 @@ from gbviz.studies.progress import Study, part
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.sweep.plan import Sweep, default_counts
 from gbviz.studies.verdict.comparison import Verdict
-from gbviz.studies.verdict.scores import BASELINE
 
 # The sweep makes some seventy fits, and the player's rows go into the file.
 MOST_ROWS = 3_000
@@ -49,10 +48,10 @@ def results_study(subject: Subject, verdict: Verdict) -> Study[Results]:
 
 
 def _sweep(subject: Subject, verdict: Verdict) -> Sweep:
-    """Squared error against the best robust loss, with enough rounds for both."""
+    """The usual loss against the best robust loss, with enough rounds for both."""
     rounds = verdict.scores.sort_values("error").groupby("loss", sort=False)["rounds"].first()
     robust = (str(loss) for loss in rounds.index if LOSSES[loss].robust)
-    losses = BASELINE, next(robust, verdict.settings.task.resistant)
+    losses = verdict.settings.task.baseline, next(robust, verdict.settings.task.resistant)
     usual = min(Settings.n_estimators, subject.max_rounds)  # for a loss that was not compared
     enough = int(rounds.reindex(losses, fill_value=usual).max())
     settings = replace(verdict.settings, n_estimators=enough)

@@ -26,6 +26,7 @@ class Subject:
     notes: tuple[str, ...]  # how the data came to be as it is
     reading: Mapping[str, Any] = field(default_factory=dict)  # a file's options for `read_table`
     is_built_in: bool = False
+    spellings: Mapping[str, Any] = field(default_factory=dict)  # the class of each target cell
 
     @classmethod
     def of_file(
@@ -39,9 +40,13 @@ class Subject:
         corruption: Corruption | None = None,
     ) -> "Subject":
         data, notes = selection.dataset, (*table.notes, *selection.notes)
-        corruption = corruption or Corruption(seed=settings.random_state or 0)
+        usual = next(iter(settings.task.corruptions))
+        corruption = corruption or Corruption(usual, seed=settings.random_state or 0)
         given = {name: value for name, value in reading.items() if value is not None}
-        return cls(data, data, settings, split, max_rounds, corruption, notes, reading=given)
+        cells = map(str, table.frame[data.target_name].astype(object).iloc[selection.rows])
+        spellings = dict(zip(cells, data.labels.tolist(), strict=True)) if data.classes else {}
+        choices = settings, split, max_rounds, corruption
+        return cls(data, data, *choices, notes, reading=given, spellings=spellings)
 
     @classmethod
     def of_built_in(cls, scene: Scene, split: Split, max_rounds: int) -> "Subject":

@@ -30,7 +30,8 @@ PACKAGES = (
 
 def columns(data: Dataset) -> pd.DataFrame:
     """The target, and then the first features."""
-    named = [(data.target_name, pd.Series(data.target)), *data.features.items()]
+    target = pd.Series(data.labels, dtype=object if data.classes else None)
+    named = [(data.target_name, target), *data.features.items()]
     rows = [(str(name), *_summary(column)) for name, column in named[: 1 + LISTED_COLUMNS]]
     return pd.DataFrame(rows, columns=["Column", "Holds", "Values", "Missing"])
 
@@ -50,17 +51,18 @@ def _summary(column: "pd.Series[Any]") -> tuple[str, str, str]:
 
 
 def scores(verdict: Verdict) -> pd.DataFrame:
-    texts = readable_scores(verdict.scores)
+    texts = readable_scores(verdict.scores, verdict.settings.task)
     return texts.loc[:, (texts != "").any()].replace("", "–")
 
 
-def sweep_means(table: pd.DataFrame) -> pd.DataFrame:
+def sweep_means(table: pd.DataFrame, data: Dataset) -> pd.DataFrame:
     means = {
         wording.loss_label(curve.loss): pd.Series(curve.mean, curve.counts.astype(int))
         for curve in sweep_curves(table)
     }
     by_count = pd.DataFrame(means).map("{:.3f}".format).rename(index="{:,}".format)
-    return by_count.T.rename_axis("R² at this many outliers").reset_index()
+    heading = "Accuracy at this many flips" if data.classes else "R² at this many outliers"
+    return by_count.T.rename_axis(heading).reset_index()
 
 
 def suspects(results: Results) -> pd.DataFrame:
@@ -71,12 +73,13 @@ def suspects(results: Results) -> pd.DataFrame:
         .nlargest(LISTED_SUSPECTS, "score")
     )
     place = ("Line", worst["line"]) if "line" in worst else ("Row", worst.index.to_series())
-    features = results.subject.dataset.features.iloc[worst.index, :FEATURES_OF_A_SUSPECT]
+    data = results.subject.dataset
+    features = data.features.iloc[worst.index, :FEATURES_OF_A_SUSPECT]
     parts = [
         place[1].astype(str).rename(place[0]),
         *(column.map(_cell).rename(_cell(name)) for name, column in features.items()),
         worst["observed"].map(_cell).rename("Observed"),
-        worst["expected"].map(_estimate).rename("Expected"),
+        worst["expected"].map(_cell if data.classes else _estimate).rename("Expected"),
         worst["score"].map("{:.1f}".format).rename("Score"),
     ]
     if (worst["hint"] != "").any():
@@ -87,11 +90,11 @@ def suspects(results: Results) -> pd.DataFrame:
 def settings(subject: Subject, aim: str) -> dict[str, object]:
     chosen, split, trees = subject.settings, subject.split, tree_arguments(subject.settings)
     by = "" if split.column is None else f", by {split.column}"
+    of_amounts = {"Aim": aim, "δ": "automatic" if chosen.delta == "auto" else f"{chosen.delta:g}"}
     return {
-        "Aim": aim,
+        **({} if chosen.task.classes else of_amounts),
         "Engine": wording.engine_name(chosen.engine),
         **{ABOUT[name].label: "unlimited" if v is None else f"{v:g}" for name, v in trees.items()},
-        "δ": "automatic" if chosen.delta == "auto" else f"{chosen.delta:g}",
         "Most rounds tried": f"{subject.max_rounds:,}",
         "Split": split.kind + by + " (not a feature)" * (split.values is not None),
         "Seed": subject.seed,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import ClassVar, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ import pandas as pd
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core.losses import Gamma, Poisson, SquaredError, Tweedie
 from gbviz.errors import InputError
+from gbviz.models.model import Model
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import Task
 from gbviz.studies.folds import Fold
@@ -44,13 +45,27 @@ class Yardstick:
     suspect: Mask
     summed: Mask  # the rows that make up the true total
 
+    curve_names: ClassVar = "mae", "error"
+    stops_by: ClassVar = "error"  # the curve of `stopping`
+
     @classmethod
     def of(cls, aim: Aim, task: Task, suspects: pd.DataFrame) -> "Yardstick":
         suspect = suspects["suspect"].to_numpy()
+        if task.classes:
+            y = task.check_target(suspects["observed"], len(suspects))
+            return ClassYardstick(aim, task, y, suspect, np.ones_like(suspect))
         hint = suspects["hint"]
         is_plain = (suspects["score"] > PLAINLY_WRONG) | (hint != "")
         are_real = not (is_plain.sum() > suspect.sum() / 2 or (hint == CODE).any())
         return cls(aim, task, suspects["observed"].to_numpy(), suspect, ~suspect | are_real)
+
+    @property
+    def measure(self) -> str:
+        return "MAE" if self.aim == "typical" else "RMSE"
+
+    @property
+    def baseline(self) -> Candidate:
+        return Candidate(self.task.baseline)
 
     @cached_property
     def counted(self) -> Mask:
@@ -62,6 +77,18 @@ class Yardstick:
         counted = self.counted[rows] | ~self.counted[rows].any()
         misses = self.task.error(self.y[rows][counted], predicted[..., counted])
         return self.pooled(misses)
+
+    def stopping(self, rows: Ints, stages: Floats, model: Model) -> Floats:
+        """The curve that picks the stopping round."""
+        return self.error(rows, stages)
+
+    def curves(self, rows: Ints, stages: Floats, model: Model) -> Floats:
+        maes = self.task.error(self.y[rows], stages).mean(axis=1)
+        return np.array([maes, self.error(rows, stages)])
+
+    def least(self, rows: int) -> float:
+        """The least error that so many rows can tell from none."""
+        return 0
 
     def pooled(self, errors: Floats, sizes: Sequence[int] | None = None) -> Floats:
         """One error from those of several rows or folds, along the last axis."""
@@ -94,6 +121,53 @@ class Yardstick:
         return [baseline, *filter(suits, others)]
 
 
-def check_aim(aim: object) -> None:
+class ClassYardstick(Yardstick):
+    """The error rate. Random flips among the held-out labels keep models in the same order by it,
+    whereas log-loss would reward learning the flips.
+    """
+
+    curve_names, stops_by = ("own_loss", "error"), "own_loss"
+
+    @property
+    def measure(self) -> str:
+        return "error rate"
+
+    @cached_property
+    def counted(self) -> Mask:
+        """Suspects are rows that a model gets wrong, so leaving them out would flatter it."""
+        return self.summed
+
+    def stopping(self, rows: Ints, stages: Floats, model: Model) -> Floats:
+        """The model's own loss. The error rate jumps about, and is flat while a class is missed."""
+        return np.array([model.loss_values(self.y[rows], stage).mean() for stage in stages])
+
+    def curves(self, rows: Ints, stages: Floats, model: Model) -> Floats:
+        errors = [self.task.error(self.y[rows], stage).mean() for stage in stages]
+        return np.array([self.stopping(rows, stages, model), errors])
+
+    def least(self, rows: int) -> float:
+        return 0.5 / rows
+
+    def of_a_constant(self, folds: Sequence[Fold]) -> float:
+        """That of the class that is commonest among the scored rows."""
+        labels = self.task.strata(self.y[np.concatenate([fold.test for fold in folds])])
+        return float(1 - np.bincount(labels).max() / len(labels))
+
+    def candidates(self, settings: Settings, folds: Sequence[Fold]) -> list[Candidate]:
+        if not all(np.ptp(self.y[fold.train]) for fold in folds):
+            raise InputError(
+                "This split leaves a fold with only one class to train on, as when the rows are "
+                "sorted by class. Split by another column, or at random."
+            )
+        losses, count = self.task.losses, len(self.task.classes)
+        return [Candidate(name) for name in losses if count <= losses[name].most_classes]
+
+
+def check_aim(aim: object, task: Task) -> None:
     if not (isinstance(aim, str) and aim in AIMS):
         raise InputError(f"aim must be one of {', '.join(AIMS)}, not {aim!r}.")
+    if task.classes and aim == "mean":
+        raise InputError(
+            'The aim "mean" is for amounts that are added up, and this target holds classes. '
+            "Leave the aim out."
+        )

@@ -1,4 +1,4 @@
-"""Which loss suits a table: squared error against the others, on the same folds."""
+"""Which loss suits a table: the usual one against the others, on the same folds."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +15,7 @@ from gbviz.models.fitting import Fit
 from gbviz.models.model import Model
 from gbviz.models.parameters import Delta
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import task_for
 from gbviz.studies.folds import (
     Split,
     SplitKind,
@@ -29,10 +30,11 @@ from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.suspects.search import suspects_study
 from gbviz.studies.verdict import recipes, sentences
 from gbviz.studies.verdict.aims import Aim, Candidate, Yardstick, check_aim
+from gbviz.studies.verdict.confusion import confusion_of
 from gbviz.studies.verdict.headline import Headline
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.studies.verdict.scores import Resampling, choose, peers_of, score_table
-from gbviz.studies.verdict.trials import mean_curves, run_trials
+from gbviz.studies.verdict.trials import mean_curves, predictions_of, run_trials
 
 AT_RANDOM = Split()
 SEARCH_SHARE = 0.3  # of the work
@@ -54,8 +56,10 @@ class Verdict:
         share by which it is below squared error's. `gain`, `mae`, `rmse`, `r2` and `difference`
         (MAE less that of squared error) each have a 95% interval, such as `mae_low` to
         `mae_high`. `rounds` and `delta` are those to use, and `total_bias` is the share by which
-        the predicted total misses the observed one.
-    curves : the held-out `mae` and `error` of each `loss` at each `round`
+        the predicted total misses the observed one. For classes, `error` is the error rate, `gain`
+        is over log-loss, and `accuracy`, `balanced_accuracy` and `log_loss` follow.
+    curves : the held-out `error`, and `mae` or `own_loss`, of each `loss` at each `round`
+    confusion : for classes, the recommended model's held-out rows by label and predicted class
     method : how the scores came about
     """
 
@@ -69,6 +73,7 @@ class Verdict:
     gbviz_code: str
     xgboost_code: str
     without_suspects: bool
+    confusion: pd.DataFrame | None
     # The rest is for later steps, and not public.
     aim: Aim
     evidence: str  # the statistics behind the advice, in a sentence or two
@@ -90,6 +95,7 @@ def compare_losses(
     X: Any,
     y: Any,
     *,
+    task: str = "auto",
     aim: Aim = "typical",
     engine: str = "gbviz",
     split: SplitKind = "random",
@@ -101,12 +107,14 @@ def compare_losses(
     max_rounds: int = MAX_ROUNDS,
     random_state: int | None = 0,
 ) -> Verdict:
-    """Cross-validates squared error against other losses, and says which to use.
+    """Cross-validates squared error, or log-loss, against other losses, and says which to use.
 
     Parameters
     ----------
+    task : "regression", "classification", or "auto": classes for text, truth values and categories
     aim : "typical", for predictions that are used one by one, which compares the robust losses;
-        or "mean", for predictions that are added up, which compares those that keep the total
+        or "mean", for predictions that are added up, which compares those that keep the total.
+        Classes have no aim.
     engine : "gbviz" or "xgboost"
     split : "random"; "time", to predict later rows from earlier ones; or "group", to keep the
         rows of a group on one side of each split
@@ -116,7 +124,11 @@ def compare_losses(
     max_rounds : the most rounds to try while the held-out error keeps falling
     random_state : seeds the folds
     """
+    dataset = as_dataset(X, y, task)
+    kind = task_for(dataset.classes)
     settings = Settings(
+        task=kind,
+        loss=kind.baseline,
         engine=engine,
         delta=delta,
         learning_rate=learning_rate,
@@ -125,7 +137,7 @@ def compare_losses(
         random_state=random_state,
     )
     held_out = Split.by(split, split_column)
-    return finish(verdict_study(as_dataset(X, y), settings, held_out, max_rounds, aim))
+    return finish(verdict_study(dataset, settings, held_out, max_rounds, aim))
 
 
 def verdict_study(
@@ -140,22 +152,23 @@ def verdict_study(
 
     The `suspects` are searched for, unless the caller has them already.
     """
-    check_aim(aim)
+    check_aim(aim, task := settings.task)
     check_whole("max_rounds", max_rounds, 1)
-    check_learnable(dataset, settings.task, "Comparing losses")
+    check_learnable(dataset, task, "Comparing losses")
     settings, rng = tree_settings(settings), fold_generator(settings.random_state)
     rows = _sample_rows(dataset, rng)
     units = split_units(dataset.features, split)[rows]
     sample = split.without_groups(dataset.take(rows))
     if split.kind == "random":
-        units = copy_units(sample.features, sample.target)
+        # Held out apart, equal rows of different classes would each teach the other's opposite.
+        units = copy_units(sample.features, sample.target * (not task.classes))
     distinct = len(np.unique(units))
-    folds = make_folds(units, settings.task.strata(sample.target), split, rng)
+    folds = make_folds(units, task.strata(sample.target), split, rng)
 
     searched = SEARCH_SHARE * (suspects is None)
     if suspects is None:
         suspects = yield from part(suspects_study(dataset, settings), 0, searched)
-    yardstick = Yardstick.of(aim, settings.task, suspects.iloc[rows])
+    yardstick = Yardstick.of(aim, task, suspects.iloc[rows])
     examples = Examples.of(sample.features, sample.target)
     study = run_trials(examples, folds, settings, yardstick, max_rounds)
     trials = yield from part(study, searched, 1)
@@ -166,23 +179,30 @@ def verdict_study(
     chosen, constant = choice.candidate, yardstick.of_a_constant(folds)
     settings = replace(settings, loss=chosen.loss, n_estimators=int(choice.row["rounds"]))
     curves = {candidate: mean_curves(own, yardstick) for candidate, own in trials.items()}
-    leaks, curve = find_leaks(sample), curves[chosen]["error"].to_numpy()
+    leaks, curve = find_leaks(sample), curves[chosen][yardstick.stops_by].to_numpy()
     codes = find_codes(dataset)
     sure = [code for code in codes if not code.is_doubtful]
-    headline = Headline(choice, yardstick, constant, suspects, sure, bool(leaks))
+    predicted = {candidate: predictions_of(own) for candidate, own in trials.items()}
+    confusion = confusion_of(yardstick, scored, predicted[chosen]) if task.classes else None
+    headline = Headline(choice, yardstick, constant, suspects, sure, bool(leaks), confusion)
     notes = (
         *leaks,
         *code_sentences([code for code in codes if code.is_doubtful]),
         *cap_notes(dataset),
-        *sentences.total_notes(choice, dataset.target_name),
+        *(
+            sentences.total_notes(choice, dataset.target_name)
+            if confusion is None
+            else sentences.recall_notes(confusion)
+        ),
         *(() if headline.coded_labels else sentences.curve_notes(curve, max_rounds)),
         *sentences.warning_notes(trials),
         *sentences.size_notes(len(sample), len(dataset)),
-        *sentences.copy_notes((len(rows) - distinct) * (split.kind == "random"), len(rows)),
+        *sentences.copy_notes((len(rows) - distinct) * (split.kind == "random"), len(rows), task),
     )
     train = examples.take(chosen.rows(np.arange(len(rows)), yardstick.suspect))
     model, peers = Fit(settings, train).model(), peers_of(chosen, trials, resampling)
     recipe = settings, model.encoder.columns, chosen.without_suspects
+    ends_at = settings.penalty(model.loss_after()) if task.classes else choice.row["delta"]
     yield 1.0
     return Verdict(
         # As 0 and 1, since released scripts print every column but the loss as a number.
@@ -194,18 +214,16 @@ def verdict_study(
         settings=settings,
         method=sentences.method_text(folds, split, sample, settings.engine, yardstick),
         gbviz_code=recipes.gbviz_code(*recipe),
-        xgboost_code=recipes.xgboost_code(settings, choice.row["delta"], *recipe[1:]),
+        xgboost_code=recipes.xgboost_code(settings, ends_at, *recipe[1:]),
         without_suspects=chosen.without_suspects,
+        confusion=confusion,
         aim=aim,
         evidence=sentences.evidence_text(scores, choice, peers, settings),
-        measure=sentences.measure_name(yardstick),
+        measure=yardstick.measure,
         constant_error=constant,
         suspects=suspects,
         model=model,
-        predictions=pd.DataFrame(
-            {each: np.concatenate([t.predicted for t in own]) for each, own in trials.items()},
-            rows[scored],
-        ),
+        predictions=pd.DataFrame({c: list(p.T) for c, p in predicted.items()}, rows[scored]),
     )
 
 

@@ -11,11 +11,14 @@ import pandas as pd
 
 from gbviz.core.losses import LOSSES
 from gbviz.data.codes import Code, code_sentences, shown
-from gbviz.studies.verdict.aims import Candidate, Yardstick
-from gbviz.studies.verdict.scores import BASELINE, Choice
+from gbviz.studies.verdict.aims import Yardstick
+from gbviz.studies.verdict.confusion import recalls
+from gbviz.studies.verdict.scores import Choice
+from gbviz.studies.verdict.sentences import NOTABLE_SKILL
 from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
 HEADINGS = "What is wrong", "What to do", "What it gains"
+MOST_RECALLS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +29,11 @@ class Headline:
     suspects: pd.DataFrame
     codes: Sequence[Code]
     has_leaks: bool
+    confusion: pd.DataFrame | None
 
     def __str__(self) -> str:
-        lines = self._wrong(), self._action(), self._gain()
+        gain = self._gain() if self.confusion is None else self._class_gain(self.confusion)
+        lines = self._wrong(), self._action(), gain
         return "\n".join(" ".join(line.splitlines()) for line in lines)
 
     @property
@@ -44,10 +49,16 @@ class Headline:
                 else f"{count:,} of {len(self.suspects):,} rows"
             )
             verb = "has a label" if count == 1 else "have labels"
-            sentences.append(f"{rows} {verb} far from what similar rows have.")
+            how = "unlike" if self.yardstick.task.classes else "far from"
+            sentences.append(f"{rows} {verb} {how} what similar rows have.")
             sentences += self.suspects.attrs["causes"][:1]
-        else:
+        elif not self.choice.looks_flipped:
             sentences.append(f"No {other}label looks wrong.")
+        if self.choice.looks_flipped:
+            sentences.append(
+                f"Even where the model is surest, {self.choice.baseline['sure_error']:.0%} of the "
+                "labels disagree with it: many are flipped, or the classes overlap throughout."
+            )
         return " ".join(sentences + ["A feature may give the target away."] * self.has_leaks)
 
     def _action(self) -> str:
@@ -62,9 +73,12 @@ class Headline:
 
     def _advice(self) -> str:
         row, yardstick = self.choice.row, self.yardstick
-        model = f"{_explained(row['loss'])} for {counted(int(row['rounds']), 'round')}"
+        model = f"{self._explained(row['loss'])} for {counted(int(row['rounds']), 'round')}"
         if row["without_suspects"]:
             model += f", without {self._suspects}"
+        elif yardstick.task.classes:
+            caveat = ". Its probabilities are not calibrated: use them only to pick or rank"
+            model += caveat * LOSSES[row["loss"]].robust
         elif yardstick.suspect.any() and yardstick.counted.all():
             share = np.abs(yardstick.y[yardstick.suspect]).sum() / np.abs(yardstick.y).sum()
             model += (
@@ -79,9 +93,11 @@ class Headline:
 
     def _gain(self) -> str:
         row, baseline, aim = self.choice.row, self.choice.baseline, self.yardstick.aim
-        usual = loss_name(BASELINE) + " on all rows" * self.choice.candidate.without_suspects
+        usual = (
+            loss_name(baseline["loss"]) + " on all rows" * self.choice.candidate.without_suspects
+        )
         guess = f"always guessing the {'median' if aim == 'typical' else 'mean'}"
-        is_usual = self.choice.candidate == Candidate(BASELINE)
+        is_usual = self.choice.candidate == self.yardstick.baseline
         rivals = [] if is_usual else [_beside(row["error"], baseline["error"], usual)]
         rivals.append(_beside(row["error"], self.constant_error, guess))
         subject = "As the table is, a prediction is" if self.codes else "A prediction is then"
@@ -99,14 +115,35 @@ class Headline:
         uncounted = [f"These figures leave {self._suspects} out."]
         return " ".join(sentences + uncounted * (not self.yardstick.counted.all()))
 
+    def _class_gain(self, confusion: pd.DataFrame) -> str:
+        row, baseline, found = self.choice.row, self.choice.baseline, recalls(confusion).dropna()
+        guess = f"always guessing {str(confusion.sum(axis=1).idxmax())!r}"
+        rivals = {loss_name(baseline["loss"]): baseline["error"], guess: self.constant_error}
+        rivals.pop(loss_name(row["loss"]), None)
+        others = listed([f"{1 - error:.1%} with {name}" for name, error in rivals.items()])
+        is_idle = row["error"] >= (1 - NOTABLE_SKILL) * self.constant_error
+        opening = f"Next to nothing over {guess}. " * bool(is_idle)
+        hidden = " Flipped labels count as misses, which hides gains." * self.choice.looks_flipped
+        least = " least often" * (len(found) > MOST_RECALLS)
+        named = found.nsmallest(MOST_RECALLS) if least else found
+        shares = listed([f"{str(name)!r} in {share:.0%}" for name, share in named.items()])
+        return (
+            f"{opening}The predicted class matches {1 - row['error']:.1%} of the labels, against "
+            f"{others}.{hidden} Of each class's rows, it finds{least} {shares}."
+        )
+
+    def _explained(self, name: str) -> str:
+        task, is_robust = self.yardstick.task, LOSSES[name].robust
+        gloss = "resists extreme labels" if is_robust else "suits counts and amounts"
+        if task.classes:
+            gloss = "resists flipped labels" if is_robust else "AdaBoost uses"
+        return (
+            f"{loss_name(name)}, {'the usual loss' if name == task.baseline else f'which {gloss}'},"
+        )
+
     @property
     def _suspects(self) -> str:
         return "the suspect row" + "s" * int(self.suspects["suspect"].sum() != 1)
-
-
-def _explained(name: str) -> str:
-    gloss = "resists extreme labels" if LOSSES[name].robust else "suits counts and amounts"
-    return f"{loss_name(name)}, {'the usual loss' if name == BASELINE else f'which {gloss}'},"
 
 
 def _beside(error: float, other: float, name: str) -> str:

@@ -32,12 +32,12 @@ def find_leaks(dataset: Dataset) -> tuple[str, ...]:
     X, y = encoder.encode(dataset.features).astype(float), dataset.target
     X[~np.isfinite(X)] = np.nan
 
-    alone = np.array(
-        [_gives_away(x, y, text) for x, text in zip(X.T, encoder.categorical, strict=True)]
-    )
+    test = _fixes_class if dataset.classes else _gives_away
+    alone = np.array([test(x, y, text) for x, text in zip(X.T, encoder.categorical, strict=True)])
     leaks = [[int(index)] for index in np.flatnonzero(alone)[:MOST_NAMED]]
     others = np.flatnonzero(~alone & ~encoder.categorical & (np.isnan(X).mean(axis=0) < 0.5))
-    if terms := _sum_terms(X[:, others], y) or _product_terms(X[:, others], y):
+    numbers = X[:, others]
+    if not dataset.classes and (terms := _sum_terms(numbers, y) or _product_terms(numbers, y)):
         leaks.append(others[terms].tolist())
     return tuple(
         _sentence([encoder.columns[index].name for index in leak], dataset.target_name)
@@ -63,6 +63,23 @@ def _gives_away(x: Floats, y: Floats, is_category: bool) -> bool:
     rising = np.sort(np.median(windows, axis=1))
     middle_of_ties = (x.searchsorted(x, "left") + x.searchsorted(x, "right")) // 2
     return any(_is_exact(y - curve[middle_of_ties], y) for curve in (rising, rising[::-1]))
+
+
+def _fixes_class(x: Floats, y: Floats, is_category: bool) -> bool:
+    """Whether each category, or stretch of numbers, has one class. Missing is a value too.
+
+    All rows count: a feature that is right for nine in ten is merely a good one.
+    """
+    # Ties go in random order, since a file may be sorted by class.
+    order = np.lexsort((np.random.default_rng(SAMPLE_STREAM).random(len(x)), x))
+    x, y = np.nan_to_num(x[order], nan=-1), y[order]
+    paired = (x[1:] == x[:-1]) | (not is_category)
+    counts = np.bincount(y[1:][paired].astype(int), minlength=1)
+    others = paired.sum() - counts.max()
+    if others < FEWEST_ROWS / 2 or paired.sum() < len(x) / 4:
+        return False
+    changes = np.count_nonzero(np.diff(y)[paired]) - len(counts) * (not is_category)
+    return bool(changes < 2 * ALMOST_EXACT * others)  # a stray row makes two
 
 
 def _product_terms(X: Floats, y: Floats) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pprint import pformat
 
 from gbviz.core.links import Log
+from gbviz.core.losses import Exponential, LogLoss, RobustLogLoss
 from gbviz.models.encoding import Column
 from gbviz.models.engine import engine_named
 from gbviz.models.objective import objective_code, tree_parameters
@@ -37,6 +38,14 @@ _AS_NUMBERS = {
         X[name] = np.where(codes < 0, np.nan, codes)""",
 }
 
+# Each class loss's gradient and curvature, where `own` is the probability of the row's own class.
+_NEWTON_TERMS = {
+    LogLoss.name: "p - target, p * (1 - p)",
+    Exponential.name: "np.sqrt(1 / own - 1) * np.array([0.5 - target, np.full(p.shape, 0.25)])",
+    RobustLogLoss.name: f"(len(classes) * own) ** {RobustLogLoss.q}"
+    " * np.array([p - target, p * (1 - p)])",
+}
+
 
 def gbviz_code(
     settings: Settings, columns: Sequence[Column], without_suspects: bool = False
@@ -51,12 +60,15 @@ def gbviz_code(
     # A model that is fitted to named columns would warn of every array that it is given.
     is_array = all(column.name == str(at) for at, column in enumerate(columns))
     taken = "features(X)" + ".rename(columns=int)" * is_array
+    estimator = engine_named(settings.engine).estimator
+    if settings.task.classes:
+        estimator = estimator.replace("Regressor", "Classifier")
     return _joined(
         ["import pandas as pd", "", "import gbviz"],
         *_feature_blocks(columns),
         _leaving_out(settings) * without_suspects,
         [
-            f"model = gbviz.{engine_named(settings.engine).estimator}(",
+            f"model = gbviz.{estimator}(",
             *(f"    {name}={value!r}," for name, value in arguments.items()),
             f").fit({taken}[kept], suspects.observed[kept])"
             if without_suspects
@@ -67,9 +79,66 @@ def gbviz_code(
 
 
 def xgboost_code(
-    settings: Settings, delta: float, columns: Sequence[Column], without_suspects: bool = False
+    settings: Settings, ends_at: float, columns: Sequence[Column], without_suspects: bool = False
 ) -> str:
-    """Defines `booster` and `predict(X)`, which need no gbviz. `delta` is where δ ends."""
+    """Defines `booster` and `predict(X)` without gbviz. δ, or λ for classes, `ends_at` that."""
+    parameters: dict[str, object] = {**tree_parameters(settings)}
+    if has_text := any(column.kind == "category" for column in columns):
+        parameters["max_cat_to_onehot"] = 1  # splits on subsets, whatever the version's default
+    return _joined(
+        ["import warnings"] * has_text,
+        ["import numpy as np", "import pandas as pd", "import xgboost"],
+        ["import gbviz"] * without_suspects,
+        *_feature_blocks(columns),
+        _leaving_out(settings) * without_suspects,
+        *_matrix_blocks(columns),
+        *(
+            _class_blocks(settings, parameters | {"reg_lambda": round(ends_at, 1)})
+            if settings.task.classes
+            else _amount_blocks(settings, parameters, ends_at, without_suspects)
+        ),
+    )
+
+
+def _class_blocks(settings: Settings, trees: dict[str, object]) -> list[list[str]]:
+    count = len(settings.task.classes)
+    labels = "places, classes = pd.factorize(np.ravel(y), sort=True)"
+    train = f"booster = xgboost.train(parameters, matrix(X, places), {settings.n_estimators}"
+    predict = ["def predict(X):", "    return classes[predict_proba(X).argmax(axis=1)]"]
+    if count == 2 and settings.loss == LogLoss.name:
+        parameters = {"objective": "binary:logistic", **trees}
+        both = "    p = booster.predict(matrix(X))", "    return np.column_stack([1 - p, p])"
+        training = [labels, f"parameters = {parameters!r}", f"{train})"]
+        return [training, ["def predict_proba(X):", *both], predict]
+    several = {"objective": "multi:softprob", "num_class": count} if count > 2 else {}
+    scored = "[:, 1]" * (count == 2)
+    return [
+        [labels, "target = np.eye(len(classes))[places]"],
+        [
+            "def probabilities(scores):",
+            *["    scores = np.column_stack([0 * scores, scores])"] * (count == 2),
+            "    odds = target.mean(axis=0) * np.exp(scores - scores.max(axis=1, keepdims=True))",
+            "    return odds / odds.sum(axis=1, keepdims=True)",
+        ],
+        [
+            "def objective(scores, _):",
+            "    p = probabilities(scores)",
+            "    own = (target * p).sum(axis=1, keepdims=True)",
+            f"    gradient, curvature = {_NEWTON_TERMS[settings.loss]}",
+            f"    return gradient{scored}, curvature{scored}",
+        ],
+        [f"parameters = { {**several, 'base_score': 0.0, **trees}!r}", f"{train}, obj=objective)"],
+        [
+            "def predict_proba(X):",
+            "    return probabilities(booster.predict(matrix(X), output_margin=True))",
+        ],
+        predict,
+    ]
+
+
+def _amount_blocks(
+    settings: Settings, trees: dict[str, object], delta: float, without_suspects: bool
+) -> list[list[str]]:
     loss = settings.make_loss()
     objective = objective_code(loss, delta)
     parameters: dict[str, object] = (
@@ -80,18 +149,10 @@ def xgboost_code(
         scaling, parameters["base_score"] = ["centre, spread = 0, own.mean()"], 1.0
     if "power" in loss.takes:
         parameters["tweedie_variance_power"] = settings.power
-    parameters |= tree_parameters(settings)
-    if has_text := any(column.kind == "category" for column in columns):
-        parameters["max_cat_to_onehot"] = 1  # splits on subsets, whatever the version's default
+    parameters |= trees
     rows = "features(X)[kept]" if without_suspects else "X"
     rest = f"{settings.n_estimators}" + ", obj=objective" * bool(objective)
-    return _joined(
-        ["import warnings"] * has_text,
-        ["import numpy as np", "import pandas as pd", "import xgboost"],
-        ["import gbviz"] * without_suspects,
-        *_feature_blocks(columns),
-        _leaving_out(settings) * without_suspects,
-        *_matrix_blocks(columns),
+    return [
         [
             "# XGBoost's defaults assume a target of size 1.",
             "own = np.ravel(y).astype(float)" + "[kept]" * without_suspects,
@@ -107,7 +168,7 @@ def xgboost_code(
             "def predict(X):",
             "    return centre + spread * booster.predict(matrix(X)).astype(float)",
         ],
-    )
+    ]
 
 
 def _leaving_out(settings: Settings) -> list[str]:

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
-from gbviz.models.tasks import REGRESSION
 from gbviz.studies.folds import Fold
 from gbviz.studies.stopping import best_round
 from gbviz.studies.verdict.aims import Candidate, Yardstick
-from gbviz.studies.verdict.trials import Trial, Trials, mean_curves
+from gbviz.studies.verdict.confusion import confusion_of, recalls, sure_error
+from gbviz.studies.verdict.trials import Trial, Trials, mean_curves, predictions_of
 
-BASELINE = REGRESSION.baseline
 CONFIDENCE = 0.95
-SMALLEST_GAIN = 0.01  # of squared error's; less is no reason to change the loss
+SMALLEST_GAIN = 0.01  # of the usual loss's error; less is no reason to change the loss
 WORTH_A_BET = 0.03  # likewise, where chance could explain it
+LOOKS_FLIPPED = 1 / 8  # the error rate where the model is surest
 TOTAL_SLACK = 1.96  # standard errors
 ROUND_SLACK = 0.002  # of the least error; where the curve is flat, fewer rounds do as well
 
@@ -61,12 +61,13 @@ class Resampling:
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """The row of the scores to follow, beside squared error's on all rows."""
+    """The row of the scores to follow, beside the usual loss's on all rows."""
 
     row: "pd.Series[Any]"
     baseline: "pd.Series[Any]"
     is_clear: bool  # or it is only the better bet
     keeps_total: bool = True  # as far as that is asked
+    looks_flipped: bool = False
 
     @property
     def candidate(self) -> Candidate:
@@ -80,45 +81,48 @@ def candidate_of(row: "pd.Series[Any]") -> Candidate:
 def score_table(
     trials: Trials, scored: Ints, yardstick: Yardstick, resampling: Resampling
 ) -> pd.DataFrame:
-    """A row for each candidate, the least MAE first. `scored` holds the folds' test rows."""
-    baseline, rivals, rows = trials[Candidate(BASELINE)], max(len(trials) - 1, 1), []
+    """A row for each candidate, the least MAE or error rate first. `scored` holds the test rows."""
+    baseline, rivals, rows = trials[yardstick.baseline], max(len(trials) - 1, 1), []
     errors = {each: _pooled(own, scored, yardstick) for each, own in trials.items()}
     for candidate, own in trials.items():
+        pair = [errors[candidate], errors[yardstick.baseline]]
+        ratio = _log_ratios(*np.maximum(pair, yardstick.least(len(scored))))
+        by_fold = resampling.estimate(_log_ratios(_errors(own), _errors(baseline)), rivals)
+        gain = 1 - np.exp(ratio + (by_fold.high - by_fold.value) * np.array([0, 1, -1]))
+        rounds = best_round(mean_curves(own, yardstick)[yardstick.stops_by].to_numpy(), ROUND_SLACK)
+        row = candidate._asdict() | {"error": errors[candidate]} | _columns("gain", Estimate(*gain))
+        if yardstick.task.classes:
+            rows.append(row | _class_scores(own, scored, yardstick) | {"rounds": rounds})
+            continue
         mae = _in_units(_maes(own), resampling)
         rmse, r2 = _squared_scores(own, yardstick.y[scored], resampling)
         difference = _in_units(_maes(own) - _maes(baseline), resampling, rivals)
-        ratio = _log_ratios(errors[candidate], errors[Candidate(BASELINE)])
-        by_fold = resampling.estimate(_log_ratios(_errors(own), _errors(baseline)), rivals)
-        gain = 1 - np.exp(ratio + (by_fold.high - by_fold.value) * np.array([0, 1, -1]))
-        rounds = best_round(mean_curves(own, yardstick)["error"].to_numpy(), ROUND_SLACK)
         deltas = [trial.deltas.take(rounds - 1, mode="clip") for trial in own]
-        rows.append(
-            {
-                **candidate._asdict(),
-                "error": errors[candidate],
-                **_columns("gain", Estimate(*gain)),
-                **_columns("mae", mae._replace(low=max(mae.low, 0.0))),
-                **_columns("rmse", rmse),
-                **_columns("r2", r2),
-                **_columns("difference", difference),
-                "rounds": rounds,
-                "delta": float(np.median(deltas)),
-            }
-        )
+        row |= _columns("mae", mae._replace(low=max(mae.low, 0.0))) | _columns("rmse", rmse)
+        row |= _columns("r2", r2) | _columns("difference", difference)
+        rows.append(row | {"rounds": rounds, "delta": float(np.median(deltas))})
+    if yardstick.task.classes:
+        return pd.DataFrame(rows).sort_values("error", kind="stable", ignore_index=True)
     scores = pd.DataFrame(rows).assign(**_totals(trials, scored, yardstick))
     return scores.sort_values("mae", kind="stable", ignore_index=True)
 
 
 def choose(scores: pd.DataFrame, yardstick: Yardstick) -> Choice:
-    """A rival replaces squared error if it is clearly or far ahead, or alone keeps the total."""
+    """A rival replaces the usual loss if it is clearly or far ahead, or alone keeps the total."""
     ranked = scores.sort_values("error", kind="stable")
-    is_baseline = (ranked["loss"] == BASELINE) & ~ranked["without_suspects"]
+    is_baseline = (ranked["loss"] == yardstick.task.baseline) & ~ranked["without_suspects"]
     baseline, rivals = ranked[is_baseline].iloc[0], ranked[~is_baseline]
     if yardstick.aim == "mean" and yardstick.counted.all():
         # Leaving real rows out loses their part of the total, even where chance would hide that.
         rivals = rivals[~rivals["without_suspects"]]
     is_clear = (rivals["gain_low"] > 0) & (rivals["gain"] > SMALLEST_GAIN)
     is_bet = is_clear | (rivals["gain"] > WORTH_A_BET)
+    looks_flipped = bool(baseline.get("sure_error", 0) > LOOKS_FLIPPED)
+    if yardstick.task.classes:
+        # Flips among the held-out labels hide most of what the robust loss gains, and a few rows
+        # move an error rate by 3%. So the bet goes by the labels, unless the scores rule it out.
+        is_resistant = (rivals["loss"] == yardstick.task.resistant) & (rivals["gain_high"] >= 0)
+        is_bet = is_clear | (is_resistant & looks_flipped)
     if yardstick.aim == "mean":
         sound = rivals[rivals["keeps_total"]]
         if not baseline["keeps_total"]:
@@ -132,15 +136,15 @@ def choose(scores: pd.DataFrame, yardstick: Yardstick) -> Choice:
         is_bet = rivals["keeps_total"] & (rivals["gain"] > lost)
     for ahead, are_clear in ((rivals[is_bet & is_clear], True), (rivals[is_bet], False)):
         if len(ahead):
-            return Choice(ahead.iloc[0], baseline, are_clear)
+            return Choice(ahead.iloc[0], baseline, are_clear, looks_flipped=looks_flipped)
     worse = (rivals["gain_high"] < 0) & (rivals["gain"] < -SMALLEST_GAIN)
-    return Choice(baseline, baseline, is_clear=bool(worse.all()))
+    return Choice(baseline, baseline, bool(worse.all()), looks_flipped=looks_flipped)
 
 
 def peers_of(best: Candidate, trials: Trials, resampling: Resampling) -> list[Candidate]:
-    """The rivals of squared error that cannot be told from the best."""
+    """The rivals of the usual loss, which comes first, that cannot be told from the best."""
     gaps = {each: _log_ratios(_errors(own), _errors(trials[best])) for each, own in trials.items()}
-    rivals = [each for each in trials if each not in (best, Candidate(BASELINE))]
+    rivals = [each for each in list(trials)[1:] if each != best]
     return [each for each in rivals if resampling.estimate(gaps[each], len(rivals)).low <= 0]
 
 
@@ -153,7 +157,15 @@ def _errors(trials: Sequence[Trial]) -> Floats:
 
 
 def _pooled(trials: Sequence[Trial], scored: Ints, yardstick: Yardstick) -> float:
-    return float(yardstick.error(scored, np.concatenate([trial.predicted for trial in trials])))
+    return float(yardstick.error(scored, predictions_of(trials)))
+
+
+def _class_scores(trials: Sequence[Trial], scored: Ints, yardstick: Yardstick) -> dict[str, float]:
+    predicted = predictions_of(trials)
+    return yardstick.task.measures(yardstick.y[scored], predicted) | {
+        "balanced_accuracy": recalls(confusion_of(yardstick, scored, predicted)).mean(),
+        "sure_error": sure_error(yardstick, scored, predicted),
+    }
 
 
 def _log_ratios(errors: Any, others: Any) -> Floats:

@@ -9,18 +9,21 @@ from gbviz.arrays import Floats
 from gbviz.core.losses import LOSSES
 from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import Task
 from gbviz.studies.folds import Fold, Split
 from gbviz.studies.stopping import still_falling
 from gbviz.studies.verdict.aims import Candidate, Yardstick
-from gbviz.studies.verdict.scores import BASELINE, CONFIDENCE, Choice, candidate_of
+from gbviz.studies.verdict.confusion import recalls
+from gbviz.studies.verdict.scores import CONFIDENCE, Choice, candidate_of
 from gbviz.studies.verdict.trials import Trials
 from gbviz.studies.wording import capitalised, listed, loss_name, number
 
 NOTABLE_BIAS = 0.02  # of the total
-NOTABLE_SKILL = 0.02  # of the starting model's MAE
+NOTABLE_SKILL = 0.02  # of the starting model's error
 NOTABLE_COPIES = 0.02  # of the rows
 FEW_ROWS = 100
-SCORES_KEY = "Ranges are 95% intervals. A star marks a total that is missed by more than chance."
+FEW_FOUND = 0.5  # of a class's rows
+CONFUSION_KEY = "Held-out rows by label and predicted class, averaged over any repeats."
 
 
 def candidate_label(candidate: Candidate) -> str:
@@ -31,31 +34,32 @@ def candidate_name(candidate: Candidate) -> str:
     return loss_name(candidate.loss) + " without suspects" * candidate.without_suspects
 
 
+def error_text(error: float, task: Task) -> str:
+    return f"{error:.1%}" if task.classes else number(error)
+
+
 def evidence_text(
     scores: pd.DataFrame, choice: Choice, peers: Sequence[Candidate], settings: Settings
 ) -> str:
-    """The chosen model against squared error, or else the best rival against it."""
+    """The chosen model against the usual loss, or else the best rival against it."""
     rivals = scores[scores.index != choice.baseline.name].sort_values("error")
     if rivals.empty:
         return "Of the losses that predict the mean, only squared error suits this target."
     is_rival = choice.row.name in rivals.index
     row = choice.row if is_rival else rivals.iloc[0]
     gain, low, high = (-row[name] for name in ("gain", "gain_high", "gain_low"))
+    usual = loss_name(settings.task.baseline)
     text = (
         f"The error of {'' if is_rival else 'the best rival, '}{candidate_name(candidate_of(row))}"
         f"{'' if is_rival else ','} is {abs(gain):.1%} {'lower' if gain < 0 else 'higher'} than "
-        f"squared error's ({CONFIDENCE:.0%} interval {low:+.1%} to {high:+.1%})."
+        f"{usual}'s ({CONFIDENCE:.0%} interval {low:+.1%} to {high:+.1%})."
     )
-    if is_rival and pd.notna(row["delta"]):
+    if is_rival and pd.notna(row.get("delta")):
         how = "automatic δ ends near" if settings.delta == "auto" else "δ is"
         text += f" Its {how} {number(row['delta'])}, in the target's units."
     if is_rival and peers:
         text += f" It cannot be told apart from {listed(list(map(candidate_name, peers)), 'or')}."
     return text
-
-
-def measure_name(yardstick: Yardstick) -> str:
-    return "MAE" if yardstick.aim == "typical" else "RMSE"
 
 
 def method_text(
@@ -74,16 +78,20 @@ def method_text(
         repeats = sum(len(fold.test) for fold in folds) // rows
         groups = f", with each {split.column!r} kept whole"
         groups += "" if is_feature else " and out of the features"
+        stratified = "stratified " * (bool(data.classes) and split.kind == "random")
         design = (
-            f"{repeats} repeats of {len(folds) // repeats}-fold cross-validation of {rows:,} rows"
+            f"{repeats} repeats of {stratified}{len(folds) // repeats}-fold cross-validation of "
+            f"{rows:,} rows"
             f"{groups if split.kind == 'group' else ''}. Each half of a held-out fold was scored "
             "at the stopping round that the other half chose"
         )
+    design += ", by each loss's own held-out value" * bool(data.classes)
+    usual = loss_name(yardstick.task.baseline)
     uncounted = f"The ranking{' and the totals' * (not yardstick.summed.all())} ignored suspects. "
     return (
-        f"All losses were fitted with the {engine} engine and ranked by {measure_name(yardstick)} "
+        f"All losses were fitted with the {engine} engine and ranked by {yardstick.measure} "
         f"on {design}. {uncounted * (not yardstick.counted.all())}The {CONFIDENCE:.0%} intervals "
-        "allow for overlapping folds, and those against squared error for several comparisons."
+        f"allow for overlapping folds, and those against {usual} for several comparisons."
     )
 
 
@@ -99,6 +107,19 @@ def total_notes(choice: Choice, target: str) -> list[str]:
         f"{candidate_label(choice.candidate)} {'over' if bias > 0 else 'under'}-predicts the total "
         f"of {target!r} by {abs(bias):.1%}, since it predicts the typical value. If you add "
         "predictions up, choose Added up (--aim mean, aim=) for a loss that keeps the total."
+    ]
+
+
+def recall_notes(confusion: pd.DataFrame) -> list[str]:
+    """Whether the model passes over a class that is rarer than the others."""
+    rows = confusion.sum(axis=1)
+    missed = rows[(recalls(confusion) < FEW_FOUND) & (rows < rows.mean())] / rows.sum()
+    named = [f"{str(name)!r} ({share:.1%} of the rows)" for name, share in missed.items()]
+    if not named:
+        return []
+    return [
+        f"The model misses most of {listed(named)}, which its accuracy hides. To find more, at "
+        'the cost of false alarms, train with class_weight="balanced".'
     ]
 
 
@@ -125,11 +146,12 @@ def size_notes(used: int, rows: int) -> list[str]:
     return []
 
 
-def copy_notes(copies: int, rows: int) -> list[str]:
+def copy_notes(copies: int, rows: int, task: Task) -> list[str]:
     if copies <= NOTABLE_COPIES * rows:
         return []
+    are = "have the features" if task.classes else "are exact copies"
     return [
-        f"{copies:,} of {rows:,} rows are exact copies of another. Each was held out together "
+        f"{copies:,} of {rows:,} rows {are} of another. Each was held out together "
         "with its original, so that the scores do not reward remembering."
     ]
 
@@ -145,8 +167,21 @@ def warning_notes(trials: Trials) -> list[str]:
     return notes
 
 
-def readable_scores(scores: pd.DataFrame) -> pd.DataFrame:
-    """The scores as text for people, the least error first. `SCORES_KEY` goes beneath."""
+def scores_key(task: Task) -> str:
+    star = "A star marks a total that is missed by more than chance."
+    recall = "Mean recall weighs all classes alike, and one class for all rows gets"
+    own = f"{recall} {1 / len(task.classes):.0%}." if task.classes else star
+    return f"Ranges are 95% intervals. {own}"
+
+
+def readable_confusion(confusion: pd.DataFrame) -> pd.DataFrame:
+    texts = confusion.map("{:,.0f}".format).rename(columns="as {}".format, index=str)
+    found = [f"{share:.0%}" if share >= 0 else "–" for share in recalls(confusion)]
+    return texts.assign(Found=found).rename_axis(index="Label", columns=None).reset_index()
+
+
+def readable_scores(scores: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """The scores as text for people, the least error first. `scores_key` goes beneath."""
 
     def with_interval(row: "pd.Series[Any]", name: str, show: Callable[[float], str]) -> str:
         value, low, high = (row[name + end] for end in ("", "_low", "_high"))
@@ -154,12 +189,20 @@ def readable_scores(scores: pd.DataFrame) -> pd.DataFrame:
 
     def readable(row: "pd.Series[Any]") -> dict[str, str]:
         candidate = candidate_of(row)
-        gain = with_interval(row, "gain", "{:z.1%}".format) * (candidate != Candidate(BASELINE))
-        total = f"{row['total_bias']:+z.1%}" + " *" * (not row["keeps_total"])
-        return {
+        gain = with_interval(row, "gain", "{:z.1%}".format) * (candidate != usual)
+        shared = {
             "Loss": candidate_label(candidate),
-            "Error": number(row["error"]),
-            "Gain over squared error": gain,
+            "Error": error_text(row["error"], task),
+            f"Gain over {candidate_name(usual)}": gain,
+        }
+        if task.classes:
+            return shared | {
+                "Mean recall": f"{row['balanced_accuracy']:.1%}",
+                "Log-loss": number(row["log_loss"]),
+                "Rounds": str(row["rounds"]),
+            }
+        total = f"{row['total_bias']:+z.1%}" + " *" * (not row["keeps_total"])
+        return shared | {
             "Total off by": "" if pd.isna(row["total_bias"]) else total,
             "Rounds": str(row["rounds"]),
             "δ": "" if pd.isna(row["delta"]) else number(row["delta"]),
@@ -167,5 +210,5 @@ def readable_scores(scores: pd.DataFrame) -> pd.DataFrame:
             "R², all rows": with_interval(row, "r2", "{:.3f}".format),
         }
 
-    ranked = scores.sort_values("error", kind="stable")
+    ranked, usual = scores.sort_values("error", kind="stable"), Candidate(task.baseline)
     return pd.DataFrame([readable(row) for _, row in ranked.iterrows()], ranked.index)

@@ -26,8 +26,8 @@ class Trial:
     stopped_at: tuple[int, ...]  # for each turn
     predicted: Floats  # for the fold's test rows, each at its turn's round
     residuals: Floats
-    error: float  # by the yardstick
-    curves: Floats  # the test rows' MAE, and their error, at round 0, 1, 2…
+    error: float  # by the yardstick, and no less than it can tell
+    curves: Floats  # the yardstick's, on the test rows, at round 0, 1, 2…
     deltas: Floats  # the δ that made round 1, 2…; NaN if the loss has none
     warnings: tuple[str, ...]
 
@@ -59,12 +59,17 @@ def run_trials(
     return trials
 
 
+def predictions_of(trials: Sequence[Trial]) -> Floats:
+    return np.hstack([trial.predicted for trial in trials])
+
+
 def mean_curves(trials: Sequence[Trial], yardstick: Yardstick) -> pd.DataFrame:
     """By round, as far as half of the fits went. One that levelled off sooner stays put."""
     rounds = np.arange(median_high(trial.curves.shape[1] for trial in trials))
-    mae, error = np.stack([trial.curves.take(rounds, 1, mode="clip") for trial in trials], -1)
-    sizes = [len(trial.residuals) for trial in trials]
-    return pd.DataFrame({"mae": np.average(mae, 1, sizes), "error": yardstick.pooled(error, sizes)})
+    other, error = np.stack([trial.curves.take(rounds, 1, mode="clip") for trial in trials], -1)
+    sizes = [trial.predicted.shape[-1] for trial in trials]
+    means = np.average(other, 1, sizes), yardstick.pooled(error, sizes)
+    return pd.DataFrame(dict(zip(yardstick.curve_names, means, strict=True)))
 
 
 def _trial(
@@ -76,21 +81,19 @@ def _trial(
 
     needs, stopped_at, scored = [], [], []
     for turn in fold.turns:
-        curve = yardstick.error(turn.stop, stages[:, held_out.searchsorted(turn.stop)])
+        curve = yardstick.stopping(turn.stop, stages[..., held_out.searchsorted(turn.stop)], model)
         needs.append(rounds_needed(curve, max_rounds))
         stopped_at.append(best_round(curve[: needs[-1] + 1]))
-        scored.append(stages[stopped_at[-1], held_out.searchsorted(turn.test)])
+        scored.append(stages[stopped_at[-1]][..., held_out.searchsorted(turn.test)])
 
-    observed, predicted = examples.y[fold.test], np.concatenate(scored)
-    task, by_round = yardstick.task, stages[:, held_out.searchsorted(fold.test)]
-    maes = task.error(observed, by_round).mean(axis=1)
+    observed, predicted = examples.y[fold.test], np.hstack(scored)
     return Trial(
         needed=max(needs),
         stopped_at=tuple(stopped_at),
         predicted=predicted,
-        residuals=task.residual(observed, predicted),
-        error=float(yardstick.error(fold.test, predicted)),
-        curves=np.array([maes, yardstick.error(fold.test, by_round)]),
+        residuals=yardstick.task.residual(observed, predicted),
+        error=max(float(yardstick.error(fold.test, predicted)), yardstick.least(len(observed))),
+        curves=yardstick.curves(fold.test, stages[..., held_out.searchsorted(fold.test)], model),
         deltas=np.array([model.delta(index) for index in range(model.rounds)], dtype=float),
         warnings=model.warnings,
     )

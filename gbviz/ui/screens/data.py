@@ -11,7 +11,7 @@ from gbviz.figures.verdict_charts import scores_chart, stopping_chart
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.headline import HEADINGS
-from gbviz.studies.verdict.sentences import SCORES_KEY
+from gbviz.studies.verdict.sentences import CONFUSION_KEY, readable_confusion, scores_key
 from gbviz.ui import charts, controls, missing_form, state, suspect_rows, table_form, work
 from gbviz.ui.controls import text
 
@@ -20,6 +20,7 @@ AIMS = {"typical": "One by one", "mean": "Added up"}
 SAMPLES: dict[str, dict[str, Any]] = {
     "Tips, some mistyped": {"data": "tips", "bad": 5.0, "kind": "decimal"},
     "Insurance claims": {"data": "claims", "aim": "mean"},
+    "Tumours, some flipped": {"data": "tumours", "bad": 20.0, "kind": "flip"},
     "Diabetes": {"data": "diabetes"},
 }
 OPENING = (
@@ -45,8 +46,9 @@ def show(scene: Scene) -> None:
             if scene.data == UPLOAD:
                 table_form.target(scene)
             _split_controls(scene)
-        help = "Sales and claims are added up, so their predictions must keep the total."
-        controls.switch("aim", "How will you use the predictions?", AIMS, help)
+        if not data.classes:
+            help = "Sales and claims are added up, so their predictions must keep the total."
+            controls.switch("aim", "How will you use the predictions?", AIMS, help)
     leaks, (lines, notes) = work.leaks(data), (st.container(), st.container())
     with notes:
         work.show_warnings(*leaks)
@@ -78,6 +80,10 @@ def _lines(verdict: Verdict) -> None:
             left, right = st.columns((1, 7), gap="xsmall")
             left.markdown(f"**{heading}**")
             right.markdown(text(line))
+        if verdict.confusion is not None:
+            left, right = st.columns((1, 7), gap="xsmall")
+            left.markdown("**Class by class**", help=CONFUSION_KEY)
+            right.dataframe(readable_confusion(verdict.confusion), width="content", hide_index=True)
 
 
 def _split_controls(scene: Scene) -> None:
@@ -95,7 +101,7 @@ def _details(verdict: Verdict, key: Hashable, name: str) -> None:
     with st.expander("The statistics behind it, and when to stop"):
         charts.show("scores", key, lambda: scores_chart(verdict, name))
         st.table(tables.scores(verdict).set_index("Loss"), border="horizontal")
-        st.caption(text(SCORES_KEY))
+        st.caption(text(scores_key(verdict.settings.task)))
         charts.show("stopping", key, lambda: stopping_chart(verdict, name))
     with st.expander("Code that trains this model"):
         ours, plain = st.tabs(("With gbviz", "With plain XGBoost"))
