@@ -1,6 +1,7 @@
 """How often the verdict is right, how well suspects are ranked, and how long a verdict takes.
 
-python -m benchmarks.verdict [speed] [verdicts] [suspects] [advice] [flips] [--seeds 20] [--engine NAME]
+python -m benchmarks.verdict [speed] [verdicts] [suspects] [advice] [flips]
+    [--seeds 20] [--engine xgboost]
 """
 
 import argparse

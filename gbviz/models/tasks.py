@@ -17,6 +17,7 @@ from gbviz.core.links import Link, Log, Odds, Scale
 from gbviz.core.losses import (
     LOSSES,
     AbsoluteError,
+    Exponential,
     Huber,
     LogLoss,
     Loss,
@@ -126,7 +127,7 @@ class Classification(Task):
 
     links, corruptions = (Odds,), FLIPS
     baseline, resistant = LogLoss.name, RobustLogLoss.name
-    compared = baseline, resistant
+    compared = baseline, Exponential.name, resistant
 
     @property
     def usual_curvature(self) -> float:

@@ -160,7 +160,9 @@ class ClassYardstick(Yardstick):
                 "sorted by class. Split by another column, or at random."
             )
         losses, count = self.task.losses, len(self.task.classes)
-        return [Candidate(name) for name in losses if count <= losses[name].most_classes]
+        return [
+            Candidate(name) for name in self.task.compared if count <= losses[name].most_classes
+        ]
 
 
 def check_aim(aim: object, task: Task) -> None:

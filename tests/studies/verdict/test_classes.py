@@ -29,7 +29,7 @@ def test_flipped_labels_get_the_robust_loss_and_clean_ones_the_usual():
     clean, dirty = (compare_losses(*table(flipped=share), **QUICK) for share in (0, 0.2))
     assert (clean.settings.loss, dirty.settings.loss) == ("log_loss", "robust_log_loss")
     assert ["not calibrated" in each.verdict for each in (clean, dirty)] == [False, True]
-    assert "with always guessing 'yes'" in clean.verdict
+    assert "against 50.0% with always guessing" in clean.verdict
     assert set(dirty.scores["loss"]) == {"log_loss", "exponential", "robust_log_loss"}
     assert np.isfinite(dirty.scores.drop(columns="loss").to_numpy(float)).all()
 
