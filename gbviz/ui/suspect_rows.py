@@ -1,6 +1,6 @@
 """The suspect rows: what they share, their list and ticks, why, and the table without them."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from gbviz.arrays import Mask
+from gbviz.data.classes import written
 from gbviz.export.giveback import give_back, give_frame
 from gbviz.figures.suspect_charts import likeness_chart, suspects_chart
 from gbviz.models.settings import Settings
@@ -23,6 +24,12 @@ MOST_LISTED = 200
 LEAST_LISTED = 10
 TICK = "Leave out"
 ADDED = "Our columns give each row's expected value, score, flag, hint, cause and tick."
+MEASURES: dict[str, tuple[str, Callable[[float], str]]] = {
+    "mae": ("MAE", wording.number),
+    "r2": ("R²", "{:.3f}".format),
+    "accuracy": ("accuracy", "{:.1%}".format),
+    "log_loss": ("log-loss", wording.number),
+}
 FORMATS = {
     "Expected": st.column_config.NumberColumn(format="%.4g"),
     "Observed": st.column_config.NumberColumn(format="%.10g"),
@@ -65,7 +72,8 @@ def _listed(scene: Scene, suspects: pd.DataFrame) -> "pd.Index[int]":
 def _why(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", key: Hashable) -> None:
     data = work.whole_data(scene)
     row = int(rows[0]) if scene.why is None or scene.why >= len(data) else scene.why
-    options = {int(at): f"{place(data, at)}: {data.target[at]:.10g}" for at in (*rows, row)}
+    labels = suspects["observed"]
+    options = {int(at): f"{place(data, at)}: {written(labels[at], '.10g')}" for at in (*rows, row)}
     help = "Shows the row among the rows that are most like it."
     controls.pick("why", "Why does a row stand out?", options, help, value=row, width=320)
     why = cache.remember(("likeness", key, row), lambda: explain(data, suspects, row))
@@ -76,7 +84,10 @@ def _why(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", key: Hasha
 
 def _listing(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", ticked: Mask) -> None:
     columns = ["observed", "expected", "score", "hint", *["cause"] * bool(suspects.attrs["causes"])]
-    shown = suspects.loc[rows, columns].rename(columns=str.title)
+    shown, formats = suspects.loc[rows, columns].rename(columns=str.title), FORMATS
+    if scene.classes:  # as text, or truth values would look like more boxes to tick
+        shown = shown.drop(columns="Hint").astype({"Observed": str, "Expected": str})
+        formats = {"Score": FORMATS["Score"]}
     places = {"Line": suspects["line"][rows]} if "line" in suspects else {"Row": rows}
     listing = pd.DataFrame({TICK: ticked[rows]} | places, rows).join(shown)
 
@@ -102,17 +113,21 @@ def _listing(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", ticked
         f"and to leave them out of the download.{unlisted * bool(more)}"
     )
     tie, fixed = controls.bound("out", seen(ticked), accept), list(listing.columns[1:])
-    st.data_editor(listing, hide_index=True, disabled=fixed, column_config=FORMATS, **tie)
+    st.data_editor(listing, hide_index=True, disabled=fixed, column_config=formats, **tie)
 
 
 def _preview(scene: Scene, settings: Settings, ticked: Mask) -> None:
-    data, rows, number = work.whole_data(scene), np.flatnonzero(ticked), wording.number
+    data, rows = work.whole_data(scene), np.flatnonzero(ticked)
     key = ("refit", data.digest, settings, rows.tobytes())
     refit = cache.remember(key, lambda: refit_without(data, settings, rows))
+    first, second = (
+        (name, f"from **{show(refit.before[key])}** to **{show(refit.after[key])}**")
+        for key, (name, show) in MEASURES.items()
+        if key in refit.before
+    )
     st.markdown(
-        f"Without the {wording.counted(refit.removed, 'ticked training row')}, MAE goes from "
-        f"**{number(refit.before['mae'])}** to **{number(refit.after['mae'])}**, and R² from "
-        f"**{refit.before['r2']:.3f}** to **{refit.after['r2']:.3f}**, with "
+        f"Without the {wording.counted(refit.removed, 'ticked training row')}, "
+        f"{' goes '.join(first)}, and {' '.join(second)}, with "
         f"{wording.loss_name(settings.loss)}. Both are scored on the same "
         f"{refit.held_out:,} held-out rows, ticked or not."
     )

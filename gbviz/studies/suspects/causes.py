@@ -10,7 +10,9 @@ from scipy.special import bdtrc, xlogy
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
 from gbviz.data.dataset import Dataset
+from gbviz.data.reading.wording import quoted
 from gbviz.models.encoding import Column
+from gbviz.studies.suspects.labels import own
 from gbviz.studies.suspects.scoring import THRESHOLD
 
 FEWEST = 5  # suspects with one cause
@@ -43,8 +45,7 @@ def find_causes(dataset: Dataset, expected: Floats, suspect: Mask, evidence: Int
     while (place := _place(dataset, left, evidence)) and place.rows[evidence].sum() >= fewest:
         way = _way(y, ratio, place.rows, spread)
         if way.rows.sum() >= MOST * place.rows.sum():
-            words = f"{place.label}, {way.label}", f"{place.phrase}, and {way.phrase}"
-            place = Cause(way.rows, *words, way.factor)
+            place = _both(place, way)
         causes.append(place)
         left = left & ~place.rows
     while (way := _way(y, ratio, left, spread)).rows[evidence].sum() >= fewest:
@@ -52,6 +53,47 @@ def find_causes(dataset: Dataset, expected: Floats, suspect: Mask, evidence: Int
             causes.append(way)
         left = left & ~way.rows
     return sorted(causes, key=lambda cause: -cause.rows.sum())
+
+
+def find_class_causes(dataset: Dataset, expected: Ints, odd: Mask, evidence: Ints) -> list[Cause]:
+    """`odd` says, as an array [class, row], which labels would make a row suspect.
+
+    Only where some label would can suspects turn up, so only those rows show what chance allows.
+    """
+    y, odd, causes = dataset.target.astype(int), odd.copy(), []
+    fewest = max(FEWEST, LEAST_SHARE * own(odd, y)[evidence].sum())
+    # Mix-ups come first, or the place where a class lives would pass for their cause.
+    while (pair := _mix_up(y[evidence], expected[evidence], odd[:, evidence], fewest)) is not None:
+        exposed = odd[pair[0]] & (expected == pair[1])
+        given, likely = (quoted(str(dataset.classes[at])) for at in pair)
+        words = f"{likely} labelled {given}", f"are labelled {given} but look like {likely}"
+        way = Cause(exposed & (y == pair[0]), *words)
+        place = _place(dataset, way.rows, evidence[exposed[evidence]])
+        causes.append(
+            _both(place, way) if place and place.rows.sum() >= MOST * way.rows.sum() else way
+        )
+        odd[pair[0], exposed] = False
+    left, evidence = own(odd, y), evidence[odd.any(axis=0)[evidence]]
+    while (place := _place(dataset, left, evidence)) and place.rows[evidence].sum() >= fewest:
+        causes.append(place)
+        left = left & ~place.rows
+    return sorted(causes, key=lambda cause: -cause.rows.sum())
+
+
+def _mix_up(y: Ints, expected: Ints, odd: Mask, fewest: float) -> tuple[int, int] | None:
+    """The given and the likely class that suspects share most, if not by chance."""
+    count, suspect = len(odd), own(odd, y)
+    hits = np.bincount((y * count + expected)[suspect], minlength=count**2)
+    chances = np.concatenate([np.bincount(expected[each], minlength=count) for each in odd])
+    share = chances / max(chances.sum(), 1)
+    is_common = (hits >= fewest) & (hits * (1 - share) > LEAST_LIFT * (hits.sum() - hits) * share)
+    is_common &= bdtrc(hits - 1, hits.sum(), share) < FLUKE / (count * (count - 1))
+    return divmod(int((hits * is_common).argmax()), count) if is_common.any() else None
+
+
+def _both(place: Cause, way: Cause) -> Cause:
+    words = f"{place.label}, {way.label}", f"{place.phrase}, and {way.phrase}"
+    return Cause(place.rows & way.rows, *words, way.factor)
 
 
 def _way(y: Floats, ratio: Floats, among: Mask, spread: float) -> Cause:

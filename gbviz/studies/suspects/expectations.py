@@ -75,6 +75,19 @@ def expectations(
     return Expectation(value, deviation, least, step), importances
 
 
+def class_chances(
+    examples: Examples, settings: Settings, folds: Folds
+) -> Study[tuple[Floats, Floats]]:
+    """Each class's probability as an array [class, row], and which features count."""
+    everyone = np.ones(len(examples.y), dtype=bool)
+    settings = replace(settings, loss=settings.task.resistant)
+    rounds, importances = yield from part(_trial(examples, settings, folds, everyone), 0, 0.2)
+    # The error rate levels off long before the probabilities do.
+    settings = replace(settings, n_estimators=max(rounds, FIRST_LOOK))
+    p = yield from part(_out_of_fold(examples, settings, folds, everyone), 0.2, 1)
+    return (p if p.ndim == 2 else np.array([1 - p, p])), importances
+
+
 def _trial(
     examples: Examples, settings: Settings, folds: Folds, trusted: Mask
 ) -> Study[tuple[int, Floats]]:

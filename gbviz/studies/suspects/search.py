@@ -1,12 +1,13 @@
 """Finding rows whose target is far from what the other rows lead one to expect."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from gbviz.arrays import Mask
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core.losses import Huber, Tukey
 from gbviz.data.codes import find_codes
 from gbviz.data.dataset import Dataset
@@ -17,10 +18,10 @@ from gbviz.models.tasks import task_for
 from gbviz.studies.folds import FOLDS, copy_units, fold_generator
 from gbviz.studies.inputs import affordable_rows, as_dataset, check_learnable, tree_settings
 from gbviz.studies.progress import Study, finish, part
-from gbviz.studies.suspects.causes import find_causes
-from gbviz.studies.suspects.expectations import Folds, expectations, zero_chances
+from gbviz.studies.suspects.causes import Cause, find_causes, find_class_causes
+from gbviz.studies.suspects.expectations import Folds, class_chances, expectations, zero_chances
 from gbviz.studies.suspects.hints import CODE, hints
-from gbviz.studies.suspects.labels import class_chances
+from gbviz.studies.suspects.labels import class_scores, own
 from gbviz.studies.suspects.scoring import THRESHOLD as THRESHOLD
 from gbviz.studies.suspects.scoring import with_zeros
 
@@ -51,6 +52,8 @@ def find_suspects(
     hint : for a suspect, the slip, factor, zero or code for "missing" that explains it, or ""
     cause : a label that suspects with one cause share, or ""
 
+    For classes, `observed` and `expected` are the given and the likeliest class, `residual` is the
+    probability of all but the given one, and a score above 4 means more likely wrong than right.
     `.attrs["causes"]` has a sentence for each cause, the largest first.
     """
     dataset = as_dataset(X, y, task)
@@ -79,76 +82,87 @@ def suspects_study(dataset: Dataset, settings: Settings) -> Study[pd.DataFrame]:
     # A copy in another fold would give its row away, so only the first is fitted and scored.
     units = copy_units(dataset.features, dataset.target)
     firsts = np.unique(units, return_index=True)[1]
-    distinct = dataset.take(firsts) if len(firsts) < len(dataset) else dataset
-    if dataset.classes:
-        folds = Folds.deal(
-            settings.task.strata(distinct.target),
-            affordable_rows(dataset),
-            fold_generator(settings.random_state),
+    if (known := (~coded[firsts]).sum()) < FOLDS:
+        raise InputError(
+            f"Finding suspect rows needs at least {FOLDS} different rows whose target is no code "
+            f'for "missing", not {known}.'
         )
-        p, importances = yield from class_chances(
-            Examples.of(distinct.features, distinct.target), tree_settings(settings), folds
-        )
-        p = p[:, units]
-        own = p[dataset.target.astype(int), np.arange(len(dataset))]
-        found = pd.DataFrame(
-            {
-                "observed": dataset.labels,
-                "expected": dataset.named(p.argmax(axis=0)),
-                "residual": 1 - own,
-                "score": -np.log2(own),
-                "suspect": own < 2**-THRESHOLD,
-                "hint": "",
-                "cause": "",
-            }
-        )
-        if dataset.lines is not None:
-            found.insert(0, "line", dataset.lines)
-        main = pd.Series(importances, dataset.features.columns).nlargest(MAIN_FEATURES)
-        found.attrs = {"causes": (), "notes": (), "features": main.to_dict()}
-        return found
-    scored = yield from _scored(distinct, ~coded[firsts], settings)
-    score, expected, amount, deviation = scored.to_numpy()[units].T
+    judge = _judged_classes if dataset.classes else _judged_amounts
+    found = yield from judge(dataset, tree_settings(settings), firsts, units, coded)
 
-    y, suspect = dataset.target, (score > THRESHOLD) & ~coded
-    hint, cause = hints(y, amount, deviation, suspect), np.full(len(y), "", dtype=object)
-    causes = find_causes(dataset, amount, suspect, firsts[~coded[firsts]])
-    for each in causes:
+    cause, suspect = np.full(len(dataset), "", dtype=object), (found.score > THRESHOLD) | coded
+    for each in found.causes:
         cause[each.rows] = each.label
-        for row in np.flatnonzero(each.rows & (hint == "")) if each.factor else ():
-            hint[row] = f"shared factor: {y[row] / each.factor:.6g}?"
-    hint[coded] = cause[coded] = CODE
+    found.hint[coded] = cause[coded] = CODE
     suspects = pd.DataFrame(
         {
-            "observed": y,
-            "expected": expected,
-            "residual": settings.task.residual(y, expected),
-            "score": np.where(coded, max(score.max(), THRESHOLD) + 1, score),
-            "suspect": suspect | coded,
-            "hint": hint.tolist(),
+            "observed": dataset.labels,
+            "expected": dataset.named(found.expected),
+            "residual": found.residual,
+            "score": np.where(coded, max(found.score.max(), THRESHOLD) + 1, found.score),
+            "suspect": suspect,
+            "hint": found.hint.tolist(),
             "cause": cause.tolist(),
         }
     )
     if dataset.lines is not None:
         suspects.insert(0, "line", dataset.lines)
-    total = f"of the {(suspect | coded).sum():,} suspects"
-    sentences = tuple(f"{each.rows.sum():,} {total} {each.phrase}." for each in causes)
-    suspects.attrs = scored.attrs | {"causes": sentences}
+    total, most_rows = f"of the {suspect.sum():,} suspects", affordable_rows(dataset)
+    sampling = f"Every row was scored, by models fitted to random samples of {most_rows:,} rows."
+    main = pd.Series(found.importances, dataset.features.columns).nlargest(MAIN_FEATURES)
+    suspects.attrs = {
+        "notes": (sampling,) if len(firsts) - len(firsts) // FOLDS > most_rows else (),
+        "features": main.to_dict(),
+        "causes": tuple(f"{each.rows.sum():,} {total} {each.phrase}." for each in found.causes),
+        "classes": dataset.classes,
+    }
     return suspects
 
 
-def _scored(dataset: Dataset, known: Mask, settings: Settings) -> Study[pd.DataFrame]:
-    """Each row's score, expected value, and expected value if it is not 0, with its deviation."""
-    if known.sum() < FOLDS:
-        raise InputError(
-            f"Finding suspect rows needs at least {FOLDS} different rows whose target is no code "
-            f'for "missing", not {known.sum()}.'
-        )
+class _Findings(NamedTuple):
+    expected: Floats
+    residual: Floats
+    score: Floats
+    hint: NDArray[np.object_]
+    causes: list[Cause]
+    importances: Floats
+
+
+def _judged_classes(
+    dataset: Dataset, settings: Settings, firsts: Ints, units: Ints, coded: Mask
+) -> Study[_Findings]:
+    y, rng = settings.task.strata(dataset.target), fold_generator(settings.random_state)
+    examples = Examples.of(dataset.features.take(firsts), dataset.target[firsts])
+    folds = Folds.deal(y[firsts], affordable_rows(dataset), rng)
+    p, importances = yield from class_chances(examples, settings, folds)
+    p, scores = (each[:, units] for each in class_scores(p, y[firsts]))
+    expected, no_hints = p.argmax(axis=0), np.full(len(y), "", dtype=object)
+    causes = find_class_causes(dataset, expected, scores > THRESHOLD, firsts)
+    return _Findings(expected * 1.0, 1 - own(p, y), own(scores, y), no_hints, causes, importances)
+
+
+def _judged_amounts(
+    dataset: Dataset, settings: Settings, firsts: Ints, units: Ints, coded: Mask
+) -> Study[_Findings]:
+    distinct = dataset.take(firsts) if len(firsts) < len(dataset) else dataset
+    scored, importances = yield from _scored(distinct, ~coded[firsts], settings)
+    score, expected, amount, deviation = scored[units].T
+    y, suspect = dataset.target, (score > THRESHOLD) & ~coded
+    hint = hints(y, amount, deviation, suspect)
+    causes = find_causes(dataset, amount, suspect, firsts[~coded[firsts]])
+    for each in causes:
+        for row in np.flatnonzero(each.rows & (hint == "")) if each.factor else ():
+            hint[row] = f"shared factor: {y[row] / each.factor:.6g}?"
+    return _Findings(expected, y - expected, score, hint, causes, importances)
+
+
+def _scored(dataset: Dataset, known: Mask, settings: Settings) -> Study[tuple[Floats, Floats]]:
+    """Columns of score, expected value, that if it is not 0, and its deviation; importances."""
     sign = -1 if (dataset.target[known] <= 0).all() else 1  # debits are amounts too
     y, most_rows = sign * dataset.target, affordable_rows(dataset)
     examples, zeros = Examples.of(dataset.features, y), known & (y == 0)
     folds = Folds.deal(2 * ~known + zeros, most_rows, fold_generator(settings.random_state))
-    settings = replace(tree_settings(settings), delta="auto")
+    settings = replace(settings, delta="auto")
 
     # Ordinary zeros would drag down both the expected amounts and their errors' size.
     judged, chance = known, None
@@ -174,9 +188,4 @@ def _scored(dataset: Dataset, known: Mask, settings: Settings) -> Study[pd.DataF
     if chance is not None:
         score = with_zeros(score, y, expectation, chance)
         expected = np.where(chance > 1 / 2, 0, amount)
-    scored = pd.DataFrame(np.column_stack([score, expected, amount, expectation.deviation]))
-    sampling = f"Every row was scored, by models fitted to random samples of {most_rows:,} rows."
-    scored.attrs["notes"] = (sampling,) if len(y) - len(y) // FOLDS > most_rows else ()
-    main = pd.Series(importances, dataset.features.columns).nlargest(MAIN_FEATURES)
-    scored.attrs["features"] = main.to_dict()
-    return scored
+    return np.column_stack([score, expected, amount, expectation.deviation]), importances
