@@ -62,21 +62,22 @@ def find_class_causes(dataset: Dataset, expected: Ints, odd: Mask, evidence: Int
     """
     y, odd, causes = dataset.target.astype(int), odd.copy(), []
     fewest = max(FEWEST, LEAST_SHARE * own(odd, y)[evidence].sum())
-    # Mix-ups come first, or the place where a class lives would pass for their cause.
-    while (pair := _mix_up(y[evidence], expected[evidence], odd[:, evidence], fewest)) is not None:
-        exposed = odd[pair[0]] & (expected == pair[1])
-        given, likely = (quoted(str(dataset.classes[at])) for at in pair)
-        words = f"{likely} labelled {given}", f"are labelled {given} but look like {likely}"
-        way = Cause(exposed & (y == pair[0]), *words)
-        place = _place(dataset, way.rows, evidence[exposed[evidence]])
-        causes.append(
-            _both(place, way) if place and place.rows.sum() >= MOST * way.rows.sum() else way
-        )
-        odd[pair[0], exposed] = False
-    left, evidence = own(odd, y), evidence[odd.any(axis=0)[evidence]]
-    while (place := _place(dataset, left, evidence)) and place.rows[evidence].sum() >= fewest:
-        causes.append(place)
-        left = left & ~place.rows
+    while (left := own(odd, y))[evidence].sum() >= fewest:
+        place = _place(dataset, left, evidence[odd.any(axis=0)[evidence]])
+        cause = place if place and place.rows[evidence].sum() >= fewest else None
+        if pair := _mix_up(y[evidence], expected[evidence], odd[:, evidence], fewest):
+            exposed = odd[pair[0]] & (expected == pair[1])
+            given, likely = (quoted(str(dataset.classes[at])) for at in pair)
+            words = f"{likely} labelled {given}", f"are labelled {given} but look like {likely}"
+            way = Cause(exposed & (y == pair[0]), *words)
+            if not cause or way.rows[cause.rows].mean() >= MOST:
+                # Sought again within the class, or where that class lives would pass for a cause.
+                place = _place(dataset, way.rows, evidence[exposed[evidence]])
+                cause = _both(place, way) if place and place.rows[way.rows].mean() >= MOST else way
+        if not cause:
+            break
+        causes.append(cause)
+        odd[:, cause.rows] = False
     return sorted(causes, key=lambda cause: -cause.rows.sum())
 
 

@@ -14,7 +14,8 @@ from gbviz.studies.suspects.scoring import THRESHOLD
 WRONG_SHARES = 0.05, 0.4
 POWERS = 0.05, 10.0
 UNLIKE = 4  # a suspect's class must be so many times less likely for it than for an average row
-MOST_FITTED = 20_000  # rows, for two numbers
+PLAIN_GAIN = 3.0  # in log likelihood: twenty to one
+MOST_FITTED = 20_000  # rows, for three numbers
 TINY = 1e-12
 
 _Cell = TypeVar("_Cell", bound=np.generic)
@@ -23,27 +24,42 @@ _Cell = TypeVar("_Cell", bound=np.generic)
 def class_scores(p: Floats, y: Ints) -> tuple[Floats, Floats]:
     """The calibrated probabilities, and the score that each label would get, as [class, row].
 
-    A label is taken to be the true class, or else any other. The score is at the threshold where
-    wrong and right are equally likely.
+    The score is at the threshold where a label is as likely to be wrong as right.
     """
     logs, step = np.log(np.maximum(p, TINY)), 1 + len(y) // MOST_FITTED
-
-    def right_and_wrong(chance: Floats, share: float) -> tuple[Floats, Floats]:
-        return (1 - share) * chance, share * (1 - chance) / (len(p) - 1)
-
-    def surprise(guess: Floats) -> float:
-        chance = own(probabilities(guess[0] * logs[:, ::step]), y[::step])
-        return float(-np.log(np.add(*right_and_wrong(chance, guess[1]))).mean())
-
-    # A robust loss overstates its certainty, by a power that is fitted along with that share.
-    power, share = minimize(surprise, [1, 0.1], bounds=[POWERS, WRONG_SHARES]).x
+    power, slips = _calibration(logs[:, ::step], y[::step])
     p = np.maximum(probabilities(power * logs), TINY)
-    right, wrong = right_and_wrong(p, share)
+    right, wrong = (1 - slips.sum(axis=0))[:, None] * p, slips @ p
     # A rare class is unlikely for every row, and all the more if the trees have not learned it.
     rows = np.bincount(y, minlength=len(p))
     usual = np.minimum(rows / len(y), np.bincount(y, own(p, y), len(p)) / np.maximum(rows, 1))
     odds = np.minimum(wrong / right, usual[:, None] / (UNLIKE * p))
     return p, THRESHOLD * np.log2(1 + odds)
+
+
+def _calibration(logs: Floats, y: Ints) -> tuple[float, Floats]:
+    """The likeliest power, which undoes a robust loss's excess of certainty, and chances of slips.
+
+    Those are an array [label, true class]. All are equal, unless one mix-up plainly stands out.
+    """
+    count = len(logs)
+    seen = np.bincount(y * count + logs.argmax(axis=0), minlength=count**2).reshape(count, count)
+    others = 1 - np.eye(count)
+    lopsided = others * (np.arange(count**2) == (seen - seen.T).argmax()).reshape(count, count)
+
+    def slips(guess: Floats) -> Floats:
+        return np.asarray(guess[1] * others / (count - 1) + guess[2] * lopsided)
+
+    def surprise(guess: Floats) -> float:
+        labelling = slips(guess) + np.diag(1 - slips(guess).sum(axis=0))
+        return float(-np.log(own(labelling @ probabilities(guess[0] * logs), y)).mean())
+
+    even, uneven = (
+        minimize(surprise, [1, 0.1, 0], bounds=[POWERS, WRONG_SHARES, (0, more)])
+        for more in (0, WRONG_SHARES[1])
+    )
+    best = uneven if (even.fun - uneven.fun) * len(y) > PLAIN_GAIN else even
+    return best.x[0], slips(best.x)
 
 
 def own(values: NDArray[_Cell], y: Ints) -> NDArray[_Cell]:

@@ -137,7 +137,9 @@ def _judged_classes(
     p, importances = yield from class_chances(examples, settings, folds)
     p, scores = (each[:, units] for each in class_scores(p, y[firsts]))
     expected, no_hints = p.argmax(axis=0), np.full(len(y), "", dtype=object)
-    causes = find_class_causes(dataset, expected, scores > THRESHOLD, firsts)
+    # Honest suspects crowd where classes meet, so the features that draw that line are no cause.
+    others = replace(dataset, features=dataset.features.loc[:, importances < importances.mean()])
+    causes = find_class_causes(others, expected, scores > THRESHOLD, firsts)
     return _Findings(expected * 1.0, 1 - own(p, y), own(scores, y), no_hints, causes, importances)
 
 
