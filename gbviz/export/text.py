@@ -31,9 +31,11 @@ def sweep_text(sweep: Sweep, table: pd.DataFrame, form: str) -> str:
     if form == "json":
         return json.dumps(sweep.public(table).to_dict("records"), indent=2) + "\n"
     means = {curve.name: curve.mean for curve in sweep_curves(table)}
-    columns = pd.DataFrame({"outliers": sorted(sweep.counts), **means})
+    bad, score = ("flips", "Accuracy") if sweep.dataset.classes else ("outliers", "R²")
+    columns = pd.DataFrame({bad: sorted(sweep.counts), **means})
     shown = columns.to_string(index=False, float_format="%.4f")
-    heading = "R² on clean test labels" + f", mean of {sweep.repeats} repeats" * (sweep.repeats > 1)
+    heading = f"{score} on clean test labels"
+    heading += f", mean of {sweep.repeats} repeats" * (sweep.repeats > 1)
     return f"{sweep.describe()}\n\n{heading}:\n{shown}\n\n{sweep_finding(table)}\n"
 
 

@@ -182,3 +182,26 @@ def test_a_bad_path_fails_before_any_fit(sales, name, cause):
     assert result.exit_code == 2
     assert cause in result.stderr
     assert not result.stdout
+
+
+@pytest.mark.parametrize("is_file", [True, False])
+def test_a_report_on_classes_and_its_script_agree(is_file, tmp_path, capsys, monkeypatch):
+    if is_file:
+        size = np.random.default_rng(0).normal(size=(120, 2))
+        sold = np.where(size @ [3, 1] > 0, "Yes", "<no>").astype(object)
+        sold[:3] = "YES", "yes", None
+        pd.DataFrame({"size": size[:, 0], "sold": sold}).to_csv(tmp_path / "in.csv", index=False)
+        options = "--target", "sold", "--max-rounds", "5", "--report", str(tmp_path / "out.html")
+        result = CliRunner().invoke(main, ["compare", str(tmp_path / "in.csv"), *options])
+        assert result.exit_code == 0, result.output
+    else:
+        scene = Scene.of({"data": "blobs", "rows": 100, "bad": 20})
+        finish(reported(Subject.of_built_in(scene, Split(), 5))).write(tmp_path / "out.html")
+    report = (tmp_path / "out.html").read_text(encoding="utf-8")
+    printed = run_here(tmp_path / "out-reproduce.py", capsys, monkeypatch, tmp_path / "in.csv")
+    verdict, _, confusion, _, sweep = (block.splitlines() for block in printed.split("\n\n"))
+    assert all(line.removeprefix("Note: ") in words(section(report, "finding")) for line in verdict)
+    shown = table_rows(report, "losses")[2 - len(confusion) :]
+    assert [row[:-1] for row in shown] == [line.split() for line in confusion[2:]]
+    swept = [row[1:] for row in table_rows(report, "outliers")]
+    assert swept == [line.split()[1:] for line in sweep[2:]]

@@ -118,12 +118,13 @@ class Headline:
     def _class_gain(self, confusion: pd.DataFrame) -> str:
         row, baseline, found = self.choice.row, self.choice.baseline, recalls(confusion).dropna()
         guess = f"always guessing {str(confusion.sum(axis=1).idxmax())!r}"
-        rivals = {loss_name(baseline["loss"]): baseline["error"], guess: self.constant_error}
-        rivals.pop(loss_name(row["loss"]), None)
-        others = listed([f"{1 - error:.1%} with {name}" for name, error in rivals.items()])
+        others = f"{1 - self.constant_error:.1%} with {guess}"
+        if row["loss"] != baseline["loss"]:
+            others += f", and {1 - baseline['error']:.1%} with {loss_name(baseline['loss'])}"
+            others += " (a gap within chance)" * (not self.choice.is_clear)
         is_idle = row["error"] >= (1 - NOTABLE_SKILL) * self.constant_error
         opening = f"Next to nothing over {guess}. " * bool(is_idle)
-        hidden = " Flipped labels count as misses, which hides gains." * self.choice.looks_flipped
+        hidden = " Flipped labels count as misses too." * self.choice.looks_flipped
         least = " least often" * (len(found) > MOST_RECALLS)
         named = found.nsmallest(MOST_RECALLS) if least else found
         shares = listed([f"{str(name)!r} in {share:.0%}" for name, share in named.items()])
