@@ -245,3 +245,10 @@ def test_a_contact_sheet_says_which_rounds_it_cannot_show():
 def test_the_classic_preset_offers_no_report_of_other_data():
     app = open_app("outliers", classic=1)
     assert next(each for each in app.button if each.label == "Make a report").disabled
+
+
+def test_classes_get_a_confusion_matrix_and_no_question_of_totals():
+    app = open_app("data", data="blobs", rows=50, aim="mean", rate=1)
+    assert not (app.exception or app.error)
+    assert list(app.dataframe[0].value) == ["Label", "as A", "as B", "as C", "Found"]
+    assert not any((each.key or "").startswith("aim") for each in app.get("button_group"))

@@ -57,7 +57,9 @@ class Subject:
         if isinstance(source, Generated):
             notes.append(f"Generated with seed {scene.seed} and noise level {scene.noise:g}.")
         if scene.bad:
-            notes.append(f"{scene.bad:g}% of the rows have {scene.corruption}, on purpose.")
+            notes.append(
+                f"{scene.bad:g}% of the training rows have {scene.corruption}, on purpose."
+            )
         for points, verb in ((scene.move, "Moved"), (scene.add, "Added")):
             if points:
                 notes.append(f"{verb} by hand: {counted(len(points), 'point')}.")

@@ -154,9 +154,10 @@ class ClassYardstick(Yardstick):
         return float(1 - np.bincount(labels).max() / len(labels))
 
     def candidates(self, settings: Settings, folds: Sequence[Fold]) -> list[Candidate]:
-        if not all(np.ptp(self.y[fold.train]) for fold in folds):
+        scored = np.concatenate([fold.test for fold in folds])
+        if not all(np.ptp(self.y[rows]) for rows in (scored, *(fold.train for fold in folds))):
             raise InputError(
-                "This split leaves a fold with only one class to train on, as when the rows are "
+                "This split leaves only one class to train on or to score, as when the rows are "
                 "sorted by class. Split by another column, or at random."
             )
         losses, count = self.task.losses, len(self.task.classes)

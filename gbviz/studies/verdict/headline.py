@@ -68,7 +68,8 @@ class Headline:
             if self.choice.row["error"] >= self.constant_error:
                 advice = "no loss does better than a constant."
             return f"First treat {values} as missing, and compare again. Until then, {advice}"
-        is_unsettled = not self.yardstick.counted.all()
+        is_doubted = self.confusion is not None and bool(self.yardstick.suspect.any())
+        is_unsettled = is_doubted or not self.yardstick.counted.all()
         return capitalised(advice) + f" Check {self._suspects} at the source." * is_unsettled
 
     def _advice(self) -> str:

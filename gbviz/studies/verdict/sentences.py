@@ -52,7 +52,7 @@ def evidence_text(
     text = (
         f"The error of {'' if is_rival else 'the best rival, '}{candidate_name(candidate_of(row))}"
         f"{'' if is_rival else ','} is {abs(gain):.1%} {'lower' if gain < 0 else 'higher'} than "
-        f"{usual}'s ({CONFIDENCE:.0%} interval {low:+.1%} to {high:+.1%})."
+        f"{usual}'s ({CONFIDENCE:.0%} interval {low:+z.1%} to {high:+z.1%})."
     )
     if is_rival and pd.notna(row.get("delta")):
         how = "automatic δ ends near" if settings.delta == "auto" else "δ is"

@@ -18,9 +18,9 @@ from gbviz.ui.controls import text
 SPLITS = {"random": "At random", "time": "Later from earlier", "group": "Whole groups"}
 AIMS = {"typical": "One by one", "mean": "Added up"}
 SAMPLES: dict[str, dict[str, Any]] = {
-    "Tips, some mistyped": {"data": "tips", "bad": 5.0, "kind": "decimal"},
-    "Insurance claims": {"data": "claims", "aim": "mean"},
-    "Tumours, some flipped": {"data": "tumours", "bad": 20.0, "kind": "flip"},
+    "Mistyped tips": {"data": "tips", "bad": 5.0, "kind": "decimal"},
+    "Claims": {"data": "claims", "aim": "mean"},
+    "Flipped labels": {"data": "tumours", "bad": 20.0, "kind": "flip"},
     "Diabetes": {"data": "diabetes"},
 }
 OPENING = (

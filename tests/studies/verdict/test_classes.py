@@ -63,8 +63,9 @@ def test_splits_by_time_and_group():
     for split, column in (("time", None), ("group", np.arange(500) % 9)):
         verdict = compare_losses(X, y, split=split, split_column=column, **QUICK)
         assert verdict.scores["accuracy"].min() > 0.85
-    with pytest.raises(InputError, match="sorted by class"):
-        compare_losses(X, np.sort(y), split="time", **QUICK)
+    for labels in (np.sort(y), np.where(np.arange(500) < 200, y, "no")):
+        with pytest.raises(InputError, match="only one class to train on or to score"):
+            compare_losses(X, labels, split="time", **QUICK)
 
 
 def test_classes_have_no_mean():
