@@ -33,7 +33,7 @@ def respelled(labels: pd.Series, known: Sequence[Any] = ()) -> tuple[pd.Series, 
         if isinstance(label, str):
             words = unicodedata.normalize("NFC", label).casefold().split()
             spellings[tuple(words)].append(label)
-    mends, phrases = {}, []
+    mends, phrases = dict[str, str](), []
     for usual, *others in spellings.values():
         if others := [other for other in others if other not in known]:
             mends |= dict.fromkeys(others, usual)

@@ -78,7 +78,8 @@ def read_target(table: Table, target: str, task: str) -> tuple[Floats, tuple[Any
         return column.to_numpy(dtype=np.float64, na_value=np.nan), (), []
     if task == "regression" or column.dtype.kind == "M" or (task == "auto" and _has_strays(column)):
         raise InputError(_no_numbers_message(table, target))
-    labels, notes = respelled(column.mask(column.isin(["", np.inf, -np.inf])))
+    blanks = [each for each in column.unique() if isinstance(each, str) and not each.strip()]
+    labels, notes = respelled(column.mask(column.isin([*blanks, np.inf, -np.inf])))
     places, classes = pd.factorize(labels, sort=True)
     if not (len(classes) > 1 and class_count(labels)):
         raise InputError(_no_classes_message(table, labels.dropna()))

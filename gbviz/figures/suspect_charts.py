@@ -85,8 +85,8 @@ def _draw_amounts(panels: Panels, listing: pd.DataFrame, target_name: str) -> st
 def _draw_classes(panels: Panels, listing: pd.DataFrame, target_name: str, classes: Classes) -> str:
     """A band of scores for each label, coloured by the likeliest class. Returns the caption."""
     x, suspect = listing["score"].to_numpy(), listing["suspect"]
-    y = pd.Index(classes).get_indexer(listing["observed"])
-    y = y + np.random.default_rng(0).uniform(-0.32, 0.32, len(y))
+    y = np.random.default_rng(0).uniform(-0.32, 0.32, len(x))
+    y += [classes.index(label) for label in listing["observed"]]
     across = axis("Score: how doubtful the label is", x, [0, 1.2 * THRESHOLD], pad=0.02)
     panel = panels.panel("", across, _class_axis(f"Observed {target_name}", classes))
     line = theme.stroke(theme.NEUTRAL, 1, "dash")
@@ -108,7 +108,7 @@ def _classes_of(suspects: pd.DataFrame) -> Classes:
 
 
 def _class_axis(name: str, classes: Classes) -> Style:
-    ticks = {
+    ticks: Style = {
         "tickvals": list(range(len(classes))),
         "ticktext": [plain(str(c), 20) for c in classes],
     }

@@ -81,8 +81,9 @@ def affordable_rows(dataset: Dataset) -> int:
 
 def tree_settings(settings: Settings) -> Settings:
     """Without what the verdict and the search for suspects decide for themselves."""
-    usual = {name: getattr(Settings, name) for name in DECIDED_BY_STUDIES}
-    return replace(settings, **usual | {"loss": settings.task.baseline})
+    usual: dict[str, Any] = {name: getattr(Settings, name) for name in DECIDED_BY_STUDIES}
+    usual["loss"] = settings.task.baseline
+    return replace(settings, **usual)
 
 
 def tree_arguments(settings: Settings) -> dict[str, Any]:

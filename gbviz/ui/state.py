@@ -43,8 +43,8 @@ def arrive() -> None:
 
 def scene() -> Scene:
     chosen, file = _with_lesson(), st.session_state.get("upload")
-    has_file = file and chosen.get("data") == UPLOAD
-    return Scene.of(chosen, file.classes(Scene.of(chosen)) if has_file else ())
+    plain = Scene.of(chosen)
+    return Scene.of(chosen, file.classes(plain)) if file and plain.data == UPLOAD else plain
 
 
 def choose(**values: Any) -> None:

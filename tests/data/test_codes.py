@@ -105,3 +105,12 @@ def test_a_cap_gets_a_note_and_zeros_and_codes_get_none():
     piles = with_values(SKEWED, 0), with_values(COUNTS + 1, 1, rows=400), with_values(BELL, 9999)
     for target in (BELL, COUNTS, RATINGS, *piles):
         assert cap_notes(table(target)) == []
+
+
+def test_a_class_is_neither_a_code_nor_a_cap():
+    places = np.r_[np.repeat(np.arange(1.0, 15), 5), np.full(60, 15.0)]
+    amounts = Dataset.of("t", pd.DataFrame({"x": np.arange(130.0)}), places)
+    classes = Dataset.of("t", amounts.features, places, classes=tuple("abcdefghijklmnop"))
+    assert cap_notes(amounts)
+    assert not cap_notes(classes)
+    assert not find_codes(classes)

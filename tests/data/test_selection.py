@@ -27,11 +27,11 @@ def test_find_column_forgives_case_and_spaces_and_suggests():
         find_column(frame, "strength")
 
 
-def test_only_numbers_can_be_the_target():
+def test_numbers_and_classes_can_be_the_target():
     mixed = table(a=COUNT, b=COUNT > 3, c=["t"] * ROWS, d=np.full(ROWS, np.nan))
-    assert target_candidates(mixed) == ["a", "y"]
+    assert target_candidates(mixed) == ["a", "b", "y"]
     with pytest.raises(InputError, match='Choose from "a" and "y"'):
-        select(mixed, "c")
+        select(mixed, "b", task="regression")
 
 
 @pytest.mark.parametrize(
@@ -104,3 +104,44 @@ def test_a_target_of_mostly_numbers_is_refused_by_its_other_cells(usual, odd):
 def test_numbers_mixed_with_text_are_not_called_free_text():
     source = table(x=NOISE, dose=[f"{n}.5" if n % 10 else "<0.1" for n in COUNT])
     assert select(source, "y").left_out == {"dose": "numbers mixed with text"}
+
+
+def test_spellings_are_one_class_and_rows_without_a_label_are_set_aside():
+    labels = ["no", "Yes"] * 23 + ["yes", "YES ", None, " "]
+    selection = select(table(x=NOISE, y=labels), "y")
+    assert selection.dataset.labels.tolist() == [*labels[:46], "Yes", "Yes"]
+    assert selection.notes == (
+        'Took "yes" and "YES " as "Yes" in the target, since only letter case or spaces differ.',
+        'Set aside 2 rows without a label in "y": lines 50 and 51.',
+    )
+
+
+@pytest.mark.parametrize(
+    ("values", "task", "classes"),
+    [
+        (COUNT % 2, "auto", ()),
+        (np.where(COUNT, COUNT % 2, np.nan), "classification", (0, 1)),
+        (pd.array([None, *(COUNT[1:] > 9)], "boolean"), "auto", (False, True)),
+        (pd.Categorical(["b", "a"] * 25, ["b", "unused", "a"]), "auto", ("b", "a")),
+        (["1st", "2nd"] * 25, "auto", ("1st", "2nd")),
+        (["1", "2", "2", "3+", "3+"] * 10, "auto", ("1", "2", "3+")),
+    ],
+)
+def test_which_targets_are_classes(values, task, classes):
+    assert repr(select(table(x=NOISE, y=values), "y", task=task).dataset.classes) == repr(classes)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        (["yes"] * 49 + ["YES"], 'only one class, "yes"'),
+        (["a", "b"] * 24 + ["c", "c"], r'"c" has 2 \(lines 50 and 51\)\. Correct'),
+        ([f"A{n}" for n in COUNT], "looks like an id"),
+        ([f"seen {n} times" for n in COUNT], "looks like free text"),
+        ([f"kind {n % 25}" for n in COUNT], "25 classes, and 20 is the most"),
+        (NOISE, "Treat it as an amount"),
+    ],
+)
+def test_a_column_that_cannot_be_classes_is_refused_with_the_reason(values, message):
+    with pytest.raises(InputError, match=message):
+        select(table(x=NOISE, y=values), "y", task="classification")

@@ -15,7 +15,7 @@ NAMES = list(link.PARSERS)
 
 
 def test_every_setting_has_a_documented_parameter():
-    settings = {field.name for field in fields(Scene)} - {"rival"}
+    settings = {field.name.removesuffix("_") for field in fields(Scene)} - {"rival", "classes"}
     assert {name for name in NAMES if not name.startswith(RIVAL_PREFIX)} == settings
     assert settings <= set(re.findall(r"`(\w+)`", (ROOT / "docs/links.md").read_text("utf-8")))
 

@@ -19,7 +19,7 @@ def page():
     table_form.show(scene)
     if upload.current():
         st.session_state.seen = upload.table(scene), upload.reading(scene)
-        st.session_state.target = upload.target_name(scene)
+        st.session_state.target_name = upload.target_name(scene)
         try:
             missing_form.codes(scene)
         except InputError as error:
@@ -50,10 +50,10 @@ def gaps(app):
 
 def test_one_click_treats_the_codes_where_they_were_found_and_can_be_undone():
     app = opened(data="upload", out="3", why="5", aim="mean")
-    assert (app.session_state.target, gaps(app)) == ("gas", [0] * 5)
+    assert (app.session_state.target_name, gaps(app)) == ("gas", [0] * 5)
     assert gaps(press(app, "Treat −200 as missing")) == [0, 0, 0, 4, 0]
     press(app, text('Treat 0 in "load" as missing'))
-    assert (app.session_state.target, gaps(app)) == ("gas", [0, 3, 0, 4, 0])
+    assert (app.session_state.target_name, gaps(app)) == ("gas", [0, 3, 0, 4, 0])
     assert '-200 in "gas"; 0 in "load". Set aside: 4 rows' in texts(app.markdown)
     assert app.session_state.chosen.keys() == {"data", "file", "aim", "missing"}
     table, reading = app.session_state.seen
@@ -78,6 +78,6 @@ def test_typed_values_reach_the_link_without_names_and_stay_with_their_file():
 
 def test_emptying_the_default_target_does_not_choose_another():
     app = opened(data="upload", missing=",".join(f"3:{n / 4}" for n in [-800, *range(40)]))
-    assert app.session_state.target == "gas"
-    assert "must hold numbers" in texts(app.error)
+    assert app.session_state.target_name == "gas"
+    assert '"gas" is empty' in texts(app.error)
     assert gaps(widget(app.multiselect, "missing").set_value([]).run()) == [0] * 5

@@ -63,7 +63,7 @@ def find_class_causes(dataset: Dataset, expected: Ints, odd: Mask, evidence: Int
     y, odd, causes = dataset.target.astype(int), odd.copy(), []
     fewest = max(FEWEST, LEAST_SHARE * own(odd, y)[evidence].sum())
     while (left := own(odd, y))[evidence].sum() >= fewest:
-        place = _place(dataset, left, evidence[odd.any(axis=0)[evidence]])
+        place = _place(dataset, left, evidence[odd[:, evidence].any(axis=0)])
         cause = place if place and place.rows[evidence].sum() >= fewest else None
         if pair := _mix_up(y[evidence], expected[evidence], odd[:, evidence], fewest):
             exposed = odd[pair[0]] & (expected == pair[1])

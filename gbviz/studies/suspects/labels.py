@@ -12,7 +12,8 @@ from gbviz.studies.suspects.scoring import THRESHOLD
 
 # The share of wrong labels. Without a floor, a table's only wrong label would pass for chance.
 WRONG_SHARES = 0.05, 0.4
-POWERS = 0.05, 10.0
+# A lower power would explain many wrong labels away, as classes that overlap everywhere.
+POWERS = 0.8, 10.0
 UNLIKE = 4  # a suspect's class must be so many times less likely for it than for an average row
 PLAIN_GAIN = 3.0  # in log likelihood: twenty to one
 MOST_FITTED = 20_000  # rows, for three numbers
