@@ -17,6 +17,7 @@ from gbviz.core.links import Link, Log, Odds, Scale, of_each_class
 from gbviz.core.losses import (
     LOSSES,
     AbsoluteError,
+    Exponential,
     Huber,
     LogLoss,
     Loss,
@@ -152,7 +153,7 @@ class Classification(Task):
         "log_loss": Metric("log-loss", False),
     }
     baseline, resistant = LogLoss.name, RobustLogLoss.name
-    compared = baseline, resistant
+    compared = baseline, Exponential.name, resistant
 
     @property
     def usual_curvature(self) -> float:

@@ -193,6 +193,7 @@ class Scene:
             classic=self.classic and not classes,
             stock=self.stock and not classes,
             rival=rival,
+            aim=Scene.aim if classes else self.aim,
         )
 
     @property

@@ -1,23 +1,68 @@
-"""How unlikely each row's class is, by fits that never saw the row."""
+"""How likely a row's class is to be wrong, given each class's probability by the other rows."""
 
-from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
 
-from gbviz.arrays import Floats
-from gbviz.models.examples import Examples
-from gbviz.models.settings import Settings
-from gbviz.studies.progress import Study, part
-from gbviz.studies.suspects.expectations import Folds, _out_of_fold, _trial
+from gbviz.arrays import Floats, Ints
+from gbviz.core.links import probabilities
+from gbviz.studies.suspects.scoring import THRESHOLD
+
+# The share of wrong labels. Without a floor, a table's only wrong label would pass for chance.
+WRONG_SHARES = 0.05, 0.4
+# A lower power would explain many wrong labels away, as classes that overlap everywhere.
+POWERS = 0.8, 10.0
+UNLIKE = 4  # a suspect's class must be so many times less likely for it than for an average row
+PLAIN_GAIN = 3.0  # in log likelihood: twenty to one
+MOST_FITTED = 20_000  # rows, for three numbers
+TINY = 1e-12
+
+_Cell = TypeVar("_Cell", bound=np.generic)
 
 
-def class_chances(
-    examples: Examples, settings: Settings, folds: Folds
-) -> Study[tuple[Floats, Floats]]:
-    """Each class's probability as an array [class, row], and which features count."""
-    everyone = np.ones(len(examples.y), dtype=bool)
-    settings = replace(settings, loss=settings.task.resistant)
-    rounds, importances = yield from part(_trial(examples, settings, folds, everyone), 0, 0.2)
-    study = _out_of_fold(examples, replace(settings, n_estimators=rounds), folds, everyone)
-    p = yield from part(study, 0.2, 1)
-    return (p if p.ndim == 2 else np.array([1 - p, p])), importances
+def class_scores(p: Floats, y: Ints) -> tuple[Floats, Floats]:
+    """The calibrated probabilities, and the score that each label would get, as [class, row].
+
+    The score is at the threshold where a label is as likely to be wrong as right.
+    """
+    logs, step = np.log(np.maximum(p, TINY)), 1 + len(y) // MOST_FITTED
+    power, slips = _calibration(logs[:, ::step], y[::step])
+    p = np.maximum(probabilities(power * logs), TINY)
+    right, wrong = (1 - slips.sum(axis=0))[:, None] * p, slips @ p
+    # A rare class is unlikely for every row, and all the more if the trees have not learned it.
+    rows = np.bincount(y, minlength=len(p))
+    usual = np.minimum(rows / len(y), np.bincount(y, own(p, y), len(p)) / np.maximum(rows, 1))
+    odds = np.minimum(wrong / right, usual[:, None] / (UNLIKE * p))
+    return p, THRESHOLD * np.log2(1 + odds)
+
+
+def _calibration(logs: Floats, y: Ints) -> tuple[float, Floats]:
+    """The likeliest power, which undoes a robust loss's excess of certainty, and chances of slips.
+
+    Those are an array [label, true class]. All are equal, unless one mix-up plainly stands out.
+    """
+    count = len(logs)
+    seen = np.bincount(y * count + logs.argmax(axis=0), minlength=count**2).reshape(count, count)
+    others = 1 - np.eye(count)
+    lopsided = others * (np.arange(count**2) == (seen - seen.T).argmax()).reshape(count, count)
+
+    def slips(guess: Floats) -> Floats:
+        return np.asarray(guess[1] * others / (count - 1) + guess[2] * lopsided)
+
+    def surprise(guess: Floats) -> float:
+        labelling = slips(guess) + np.diag(1 - slips(guess).sum(axis=0))
+        return float(-np.log(own(labelling @ probabilities(guess[0] * logs), y)).mean())
+
+    even, uneven = (
+        minimize(surprise, [1, 0.1, 0], bounds=[POWERS, WRONG_SHARES, (0, more)])
+        for more in (0, WRONG_SHARES[1])
+    )
+    best = uneven if (even.fun - uneven.fun) * len(y) > PLAIN_GAIN else even
+    return best.x[0], slips(best.x)
+
+
+def own(values: NDArray[_Cell], y: Ints) -> NDArray[_Cell]:
+    """From an array [class, row], each row's value for its own class."""
+    return values[y, np.arange(len(y))]
