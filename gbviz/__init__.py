@@ -9,7 +9,7 @@ from gbviz.errors import FitWarning, InputError
 if TYPE_CHECKING:
     from gbviz import figures
     from gbviz.data.reading import read_table
-    from gbviz.export.notebook import replay
+    from gbviz.export.notebook import replay, watch
     from gbviz.models.estimators import (
         BoostingClassifier,
         BoostingRegressor,
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BoostingClassifier", "BoostingRegressor", "FitWarning", "InputError", "XGBoostClassifier",
     "XGBoostRegressor", "compare_ensembles", "compare_losses", "figures", "find_suspects",
-    "outlier_run", "outlier_sweep", "read_table", "replay",
+    "outlier_run", "outlier_sweep", "read_table", "replay", "watch",
 ]  # fmt: skip
 
 # scikit-learn, XGBoost and Numba take seconds to import, so each name loads on first use.
@@ -40,6 +40,7 @@ _HOMES = {
     "outlier_sweep": "studies.sweep.plan",
     "read_table": "data.reading",
     "replay": "export.notebook",
+    "watch": "export.notebook",
 }
 
 legacy.keep_old_paths()

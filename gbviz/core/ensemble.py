@@ -17,6 +17,8 @@ class Ensemble:
     With several scores for each row, a round has a tree for each, in their order.
     """
 
+    parallel = 1  # how many times a round does that; XGBoost can grow a forest in each
+
     def __init__(self, nodes: Nodes, roots: Ints, learning_rate: float) -> None:
         self.nodes, self.roots, self.learning_rate = nodes, roots, learning_rate
 
@@ -38,7 +40,8 @@ class Ensemble:
         """`start` plus the first `rounds` rounds, or all of them."""
         scores = start.copy()
         table = np.atleast_2d(scores)
-        roots = self.roots if rounds is None else self.roots[: rounds * len(table) + 1]
+        step = len(table) * self.parallel
+        roots = self.roots if rounds is None else self.roots[: rounds * step + 1]
         workers.each(
             lambda rows: self._add(roots, columns, rows, table),
             chunks(table.shape[1], CHUNK_ROWS),
@@ -50,8 +53,8 @@ class Ensemble:
         scores = start.copy()
         table, rows = np.atleast_2d(scores), slice(0, scores.shape[-1])
         yield scores
-        for first in range(0, len(self), len(table)):
-            self._add(self.roots[first : first + len(table) + 1], columns, rows, table)
+        for first in range(0, len(self), step := len(table) * self.parallel):
+            self._add(self.roots[first : first + step + 1], columns, rows, table)
             yield scores
 
     def _add(self, roots: Ints, columns: Ints, rows: slice, scores: Floats) -> None:

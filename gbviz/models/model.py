@@ -1,8 +1,7 @@
-"""A fitted model, from either engine."""
+"""A fitted model, from either engine or from another library."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -20,29 +19,36 @@ from gbviz.models.examples import Examples
 from gbviz.models.settings import Settings
 
 
-@dataclass(frozen=True, eq=False)
-class Staged(ABC):
-    """Any model that is built up in rounds.
+@dataclass(frozen=True)
+class Origin:
+    """Where a model that was read rather than fitted comes from, and how it takes a table."""
 
-    Its parts work on the link's scores. Its methods speak in the target's own units.
-    """
+    library: str = ""  # none, if gbviz grew the trees
+    width: int = 0  # its number of features
+    names: tuple[str, ...] = ()  # none, if it goes by position
+    is_strict: bool = False  # whether it writes a split with < rather than ≤
+    knows_rate: bool = True  # if not, the rate is given as 1, and the leaves include the real one
+    steps: tuple[Any, ...] = ()  # a pipeline's transformers
+    absent: float = 0.0  # what a gap in their sparse output means
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Its parts work on the link's scores. Its methods speak in the target's own units."""
 
     settings: Settings
     encoder: Encoder
     link: Link
     losses: tuple[Loss, ...]  # one for each round, since an automatic δ changes
-    warnings: tuple[str, ...] = field(default=(), kw_only=True)
-
-    @abstractmethod
-    def stages(self, X: Features) -> Iterator[Floats]:
-        """The predictions at round 0 (the starting model), 1, 2…"""
-
-    @abstractmethod
-    def predict(self, X: Features, rounds: int | None = None) -> Floats: ...
+    binning: Binning
+    start: Start
+    trees: Ensemble
+    warnings: tuple[str, ...] = ()
+    origin: Origin = Origin()
 
     @property
     def engine(self) -> str:
-        return self.settings.engine
+        return self.origin.library or self.settings.engine
 
     @property
     def rounds(self) -> int:
@@ -72,13 +78,6 @@ class Staged(ABC):
     def _unit(self, power: float) -> float:
         return float(np.float64(self.link.unit) ** power)  # a Python float's overflow would raise
 
-
-@dataclass(frozen=True, eq=False)
-class Model(Staged):
-    binning: Binning
-    start: Start
-    trees: Ensemble
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(legacy.upgraded_model(state))
 
@@ -96,8 +95,12 @@ class Model(Staged):
         return self.link.prediction(self.trees.scores(*self.inputs(X, workers), rounds, workers))
 
     def stages(self, X: Features | Examples) -> Iterator[Floats]:
+        """The predictions at round 0 (the starting model), 1, 2…"""
         return map(self.link.prediction, self.trees.stages(*self.inputs(X)))
 
     def importances(self) -> Floats:
         gains = self.trees.gains(len(self.encoder.columns))
         return gains / (gains.sum() or 1.0)
+
+
+Staged = Model

@@ -16,7 +16,7 @@ from gbviz.core.losses import Loss
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.engine import Engine, Rows
 from gbviz.models.objective import objective, tree_parameters
-from gbviz.models.xgboost_trees import read_trees
+from gbviz.models.readers.from_xgboost import engine_trees
 
 DECIMALS = 30  # XGBoost refuses a parameter that is too small for float32
 
@@ -87,7 +87,7 @@ class XGBoostEngine(Engine):
     def trees(self, rounds: int) -> Ensemble:
         binning, rate = self.rows.binned.binning, self.settings.learning_rate
         penalties = np.repeat(self._penalties[:rounds], self._width)
-        return read_trees(self.booster, binning, rate, penalties)
+        return engine_trees(self.booster, binning, rate, penalties)
 
     @staticmethod
     def curvatures(loss: Loss, target: Floats, score: Floats) -> Floats:

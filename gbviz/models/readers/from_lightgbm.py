@@ -1,0 +1,136 @@
+"""LightGBM's models, from the text that it saves. LightGBM itself is never imported."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gbviz.errors import InputError
+from gbviz.models.model import Origin
+from gbviz.models.readers.booster import Booster, stopped_early
+from gbviz.models.readers.columns import matched
+from gbviz.models.readers.trees import MOST_TREES, Trees, check_size, codes_in, require, unshowable
+
+ZERO = float(np.float32(1e-35))  # anything as near to 0 is 0
+CATEGORICAL, DEFAULT_LEFT = 1, 2  # bits of a split's `decision_type`
+NONE_MISSING, ZERO_MISSING = 0, 1  # in the two bits above those
+OBJECTIVES: dict[str, str | None] = {
+    "regression": "squared_error",
+    "regression_l1": "absolute_error",
+    **{name: name for name in ("huber", "quantile", "poisson", "gamma", "tweedie")},
+    **dict.fromkeys(("binary", "multiclass", "cross_entropy"), "log_loss"),
+    **dict.fromkeys(("fair", "mape", "custom")),
+}
+
+
+def read_object(given: Any, X: Any) -> Booster:
+    booster = getattr(given, "booster_", given)
+    read = read_text(booster.model_to_string(), X)  # which ends at the best round
+    grown = booster.params.get("num_iterations", 0) if booster.best_iteration > 0 else 0
+    library = "LightGBM" if booster is given else type(given).__name__
+    read.origin = replace(read.origin, library=library)
+    read.classes = tuple(np.asarray(getattr(given, "classes_", ())).tolist())
+    return replace(read, notes=stopped_early(len(read.order), grown))
+
+
+def read_text(text: str, X: Any) -> Booster:
+    body, end, tail = text.replace("\r\n", "\n").partition("\nend of trees")
+    require(end, "the file is cut short")
+    check_size(body.count("\nTree="), MOST_TREES, "trees")
+    head, *blocks = (
+        dict(re.findall(r"(?m)^(\w+)=?(.*)", block)) for block in body.split("\nTree=")
+    )
+    told = dict(re.findall(r"(?m)^\[(\w+): (.*)\]$", tail))
+    objective, *options = head.get("objective", "custom").split()
+    if "average_output" in head or told.get("boosting") == "dart":
+        raise unshowable(f"the boosting type {told.get('boosting', 'rf')!r}, not 'gbdt'")
+    if objective not in OBJECTIVES or "sqrt" in options:
+        named = head["objective"]
+        raise unshowable(f"the {'ranking ' * ('rank' in objective)}objective {named!r}")
+    if any(block.get("is_linear", "0") != "0" for block in blocks):
+        raise unshowable("linear leaves")
+    trees, blanks = _trees(blocks)
+    trees.value *= float(dict(each.split(":") for each in options).get("sigmoid", 1))
+    order = np.arange(len(blocks)).reshape(-1, 1, int(head["num_tree_per_iteration"]))
+
+    # The starting score is folded into the first trees, whose leaves it is the mean of.
+    start = np.zeros(order.shape[2])
+    if objective != "custom" and told.get("boost_from_average") != "0":
+        for tree in range(len(start)):
+            leaves = trees.roots[tree] + np.arange(trees.sizes[tree] // 2, trees.sizes[tree])
+            start[tree] = np.average(trees.value[leaves], weights=trees.weight[leaves] + ZERO)
+            trees.value[leaves] -= start[tree]
+
+    names, loss = tuple(head["feature_names"].split(" ")), OBJECTIVES[objective]
+    origin = Origin("LightGBM", len(names), () if names[0] == "Column_0" else names)
+    ours = {"learning_rate": "learning_rate", "tweedie_variance_power": "power"}
+    ours |= {"alpha": "delta" if loss == "huber" else "quantile"}
+    settings = {name: float(told[key]) for key, name in ours.items() if key in told}
+    labels = {}
+    lists = json.loads(tail.partition("\npandas_categorical:")[2].strip() or "null")
+    if lists and isinstance(X, pd.DataFrame):
+        declared = [int(at) for at in re.findall(r"\b\d+", told.get("categorical_feature", ""))]
+        labels = _labels(lists, declared, matched(origin, X))
+    return Booster(trees, order, start, origin, objective, loss, settings, labels, blanks)
+
+
+def _labels(lists: list[Any], declared: list[int], X: pd.DataFrame) -> dict[int, Sequence[Any]]:
+    """The file lists the categories of pandas' categorical columns, but not which those were."""
+    typed = [at for at, dtype in enumerate(X.dtypes) if dtype == "category"]
+    text = [at for at, dtype in enumerate(X.dtypes) if dtype.kind == "O"]
+    hash(tuple(map(tuple, lists)))  # raises for a label that is itself a list
+    for places in (typed, sorted({*text, *declared}), text):
+        if len(places) == len(lists):
+            return dict(zip(places, lists, strict=True))
+    raise InputError(
+        f"The model was fitted with {len(lists)} categorical columns, and gbviz cannot tell which. "
+        "Give them the categorical type that they had in training."
+    )
+
+
+def _trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, float]]]:
+    """LightGBM lists a tree's splits, and then its leaves, which it numbers −1, −2…"""
+    counts = np.array([block["leaf_value"].count(" ") + 1 for block in blocks], np.int64)
+    check_size(counts.sum(), 2_000_000, "leaves")
+    is_split = np.resize([True, False], 2 * len(counts)).repeat(np.c_[counts - 1, counts].ravel())
+
+    def joined(field: str, kind: type = float, rows: Any = is_split) -> np.ndarray[Any, Any]:
+        spread = np.zeros(len(is_split), kind)
+        given = np.array(" ".join(block[field] for block in blocks).split(), kind)
+        require(len(given) == rows.sum(), "its lists of nodes differ in length")
+        spread[rows] = given
+        return spread
+
+    sizes, sets = 2 * counts - 1, {}
+    first_leaf = (counts - 1).repeat(sizes)
+    left, right = (
+        np.where(is_split, np.where(child < 0, first_leaf + ~child, child), -1)
+        for child in (joined("left_child", int), joined("right_child", int))
+    )
+    feature, kind = joined("split_feature", int), joined("decision_type", int)
+    threshold, is_set, missing = joined("threshold"), kind & CATEGORICAL > 0, kind >> 2 & 3
+    for root, size, block in zip(np.cumsum(sizes) - sizes, sizes, blocks, strict=True):
+        block["leaf_weight"] = block.get("leaf_weight") or "0"  # a lone leaf has none
+        if len(own := root + np.flatnonzero(is_set[root : root + size])):
+            ends, words = (
+                np.array(block[f"cat_{k}"].split(), int) for k in ("boundaries", "threshold")
+            )
+            require((np.diff(ends) > 0).all() and ends[0] == 0, "its categories overlap")
+            require((threshold[own] == np.arange(len(own))).all(), "its categories are in disorder")
+            sets |= {int(at): codes_in(words[ends[i] : ends[i + 1]]) for i, at in enumerate(own)}
+
+    # Where a feature had no missing values, one counts as 0. Among categories, it goes right.
+    missing_left = np.where(missing == NONE_MISSING, threshold >= 0, kind & DEFAULT_LEFT > 0)
+    is_near = (threshold >= -ZERO) & (threshold < ZERO)
+    threshold[is_near] = np.where(threshold[is_near] < 0, np.nextafter(-ZERO, -1), ZERO)
+    zeros = is_split & ~is_set & (missing == ZERO_MISSING)
+    if np.isin(feature[is_split & ~is_set & ~zeros], feature[zeros]).any():
+        raise unshowable("zero as missing in some of a feature's splits, and not in others")
+    value, weight = (joined(f"leaf_{name}", rows=~is_split) for name in ("value", "weight"))
+    parts = threshold, missing_left & ~is_set, value, joined("split_gain"), weight, sets
+    blanks = dict.fromkeys(np.unique(feature[zeros]).tolist(), (-ZERO, ZERO))
+    return Trees(sizes, left, right, feature, *parts), blanks

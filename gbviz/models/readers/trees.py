@@ -1,0 +1,126 @@
+"""Trees as other libraries hold them, checked and laid out as ours."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core.ensemble import Ensemble
+from gbviz.core.kernels import MISSING, NODE
+from gbviz.errors import InputError
+
+DEEPEST = 300  # drawing a tree recurses
+MOST_TREES = 50_000
+MOST_MEMORY = 400 * 2**20  # bytes, for the nodes or for the bins' edges
+
+
+@dataclass(eq=False)
+class Trees:
+    """The nodes of all trees, end to end. Each tree has its root first, and counts from there."""
+
+    sizes: Ints
+    left: Ints  # below 0 in a leaf
+    right: Ints
+    feature: Ints
+    threshold: Floats  # the largest value that goes left
+    missing_left: Mask
+    value: Floats  # in a leaf, times the learning rate
+    gain: Floats
+    weight: Floats
+    sets: dict[int, Ints]  # the codes that each categorical split lists
+    listed_left: bool = True  # whether those go left, or all the others do
+
+    def __post_init__(self) -> None:
+        """The kernels check no index, so nothing may reach them that is not a tree."""
+        if not len(self.sizes):
+            raise InputError("The model has no trees.")
+        require(self.sizes.min() > 0, "a tree is empty")
+        fields = self.left, self.right, self.feature, self.threshold, self.missing_left, self.value
+        shapes = {each.shape for each in (*fields, self.gain, self.weight)}
+        require(shapes == {(self.sizes.sum(),)}, "its lists of nodes differ in length")
+        self.roots = np.cumsum(self.sizes) - self.sizes
+        self.tree = np.arange(len(self.sizes)).repeat(self.sizes)
+        self.splits = splits = self.left >= 0
+        own = np.column_stack([self.left, self.right])
+        inside = (own > 0) & (own < self.sizes[self.tree, None])
+        require(inside[splits].all(), "a split leads out of its tree, or back to the root")
+        self.children = own + self.roots[self.tree, None]
+        require((np.bincount(self.children[splits].ravel()) <= 1).all(), "a node has two parents")
+        require(all(splits[index] for index in self.sets), "a leaf has categories")
+        numbers = np.r_[self.value, self.gain, self.weight]
+        require((np.abs(numbers) < 1e300).all(), "a node holds no usable number")
+
+    def laid_out(self, order: Ints, cut: Ints, sets: dict[int, Mask], rate: float) -> Ensemble:
+        """The trees in `order`, level by level. `sets` tells which categories go left."""
+        levels = [self.roots[order]]
+        while len(below := self.children[levels[-1][self.splits[levels[-1]]]].ravel()):
+            levels.append(below)
+            check_size(len(levels) - 1, DEEPEST, "levels in a tree")
+        rank, old = np.zeros_like(self.sizes), np.concatenate(levels)
+        rank[order] = np.arange(len(order))
+        by_tree = np.argsort(rank[self.tree[old]], kind="stable")
+        old, place = old[by_tree], np.full(len(self.left), -1)
+        place[old] = np.arange(len(old))
+
+        kind = _node_type(max(map(len, sets.values()), default=0))
+        check_size(len(old), MOST_MEMORY // kind.itemsize, "nodes, for its number of categories")
+        nodes, splits = np.zeros(len(old), kind), self.splits[old]
+        first = place[self.children[old[splits], 0]]
+        nodes["left"][splits] = first - place[self.roots[self.tree[old[splits]]]]
+        nodes["depth"] = np.arange(len(levels)).repeat(list(map(len, levels)))[by_tree]
+        nodes["feature"], nodes["gain"] = self.feature[old] * splits, self.gain[old] * splits
+        nodes["cut"], nodes["missing_left"] = cut[old], self.missing_left[old]
+        nodes["value"] = self.value[old] / np.where(splits, 1, rate)
+        nodes["weight"] = nodes["curvature"] = self.weight[old]
+        for index, goes_left in sets.items():
+            if place[index] >= 0:
+                bins = np.insert(goes_left, MISSING, self.missing_left[index])
+                bits = np.packbits(bins, bitorder="little")
+                nodes["left_set"][place[index], : len(bits)] = bits
+                nodes["categorical"][place[index]] = True
+        return Ensemble(nodes, np.append(place[levels[0]], len(old)), rate)
+
+    def goes_left(self, index: int, codes: Ints | Floats) -> Mask:
+        """Which of these categories a split sends left. Ordered ones are split as numbers."""
+        if index in self.sets:
+            return np.isin(codes, self.sets[index], invert=not self.listed_left)
+        return np.less_equal(codes, self.threshold[index])
+
+
+def _node_type(categories: int) -> np.dtype[np.void]:
+    """Ours, with more room if it needs that. Numba compiles anew for each size."""
+    room = 1 << (categories // 8).bit_length()
+    if room <= NODE["left_set"].itemsize:
+        return NODE
+    fields = [(name, NODE[name]) for name in NODE.names or () if name != "left_set"]
+    return np.dtype((np.record, np.dtype([*fields, ("left_set", np.uint8, room)], align=True)))
+
+
+def as_single(limit: Floats | float) -> Floats:
+    """The largest number that is at most `limit` once it has been rounded to float32."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        near = np.asarray(limit).astype(np.float32)
+        low = np.where(near > limit, np.nextafter(near, np.float32(-np.inf)), near)
+        middle = (low.astype(float) + np.nextafter(low, np.float32(np.inf))) / 2
+        return np.where(middle.astype(np.float32) > low, np.nextafter(middle, -np.inf), middle)
+
+
+def codes_in(bitset: Ints) -> Ints:
+    """The places of the bits that are set, in words of 32."""
+    words = np.flatnonzero(bitset)
+    word, bit = np.nonzero(bitset[words, None] >> np.arange(32) & 1)
+    return (32 * words[word] + bit).astype(np.int32)
+
+
+def require(holds: object, fault: str) -> None:
+    if not holds:
+        raise InputError(f"The model is damaged: {fault}.")
+
+
+def check_size(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise InputError(f"The model is too large to show: it has over {most:,} {what}.")
+
+
+def unshowable(what: str) -> InputError:
+    return InputError(f"gbviz cannot show this model faithfully: it has {what}.")
