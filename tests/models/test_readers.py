@@ -7,7 +7,6 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
-import xgboost
 from lightgbm import LGBMClassifier, LGBMRegressor
 from numpy.testing import assert_allclose
 from sklearn.base import is_classifier

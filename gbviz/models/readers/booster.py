@@ -128,7 +128,7 @@ class Booster:
                 codes = np.arange(len(labels), dtype=float)
                 columns.append(Column(str(name), "category", tuple(labels)))
             check_size(cells := cells + len(own) * len(codes), MOST_SET_CELLS, "category choices")
-            edges.append(np.arange(len(codes) - 1) + 0.5)
+            edges.append(np.arange(0.5, len(codes) - 1, dtype=float))
             is_blank = (low <= codes) & (codes <= high)
             for at in own.tolist():
                 sets[at] = np.where(is_blank, trees.missing_left[at], trees.goes_left(at, codes))

@@ -21,7 +21,7 @@ def matched(origin: Origin, X: Any) -> pd.DataFrame:
         raise InputError(f"X has more than one column named {name!r}. Rename or drop the others.")
     if origin.names and isinstance(X, pd.DataFrame):
         # LightGBM writes a space as an underscore.
-        own = {name.replace(" ", "_"): name for name in table} | {name: name for name in table}
+        own = {str(name).replace(" ", "_"): name for name in table} | {str(n): n for n in table}
         if lacking := [name for name in origin.names if name not in own]:
             raise InputError(f"The table lacks columns of the model's: {some_texts(lacking, 10)}.")
         table = table[[own[name] for name in origin.names]]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gbviz.arrays import Ints
 from gbviz.errors import InputError
 from gbviz.models.model import Origin
 from gbviz.models.readers.booster import Booster, stopped_early
@@ -98,14 +99,14 @@ def _trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, 
     check_size(counts.sum(), 2_000_000, "leaves")
     is_split = np.resize([True, False], 2 * len(counts)).repeat(np.c_[counts - 1, counts].ravel())
 
-    def joined(field: str, kind: type = float, rows: Any = is_split) -> np.ndarray[Any, Any]:
+    def joined(field: str, kind: Any = float, rows: Any = is_split) -> np.ndarray[Any, Any]:
         spread = np.zeros(len(is_split), kind)
         given = np.array(" ".join(block[field] for block in blocks).split(), kind)
         require(len(given) == rows.sum(), "its lists of nodes differ in length")
         spread[rows] = given
         return spread
 
-    sizes, sets = 2 * counts - 1, {}
+    sizes, sets = 2 * counts - 1, dict[int, Ints]()
     first_leaf = (counts - 1).repeat(sizes)
     left, right = (
         np.where(is_split, np.where(child < 0, first_leaf + ~child, child), -1)

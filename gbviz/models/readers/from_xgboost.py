@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Floats
+from gbviz.arrays import Floats, Ints
 from gbviz.core.binning import Binning
 from gbviz.core.ensemble import Ensemble
 from gbviz.core.kernels import MAX_CATEGORIES
@@ -133,7 +133,8 @@ def _trees(trees: list[dict[str, Any]]) -> Trees:
     def joined(field: str, kind: type = float) -> np.ndarray[Any, Any]:
         return np.concatenate([np.empty(0, kind), *(np.asarray(t[field], kind) for t in trees)])
 
-    sizes, sets = np.array([len(tree["left_children"]) for tree in trees], np.int64), {}
+    sizes = np.array([len(tree["left_children"]) for tree in trees], np.int64)
+    sets: dict[int, Ints] = {}
     for root, tree in zip(np.cumsum(sizes) - sizes, trees, strict=True):
         codes = np.asarray(tree.get("categories", ()), np.int64)
         spans = [tree.get(f"categories_{part}", ()) for part in ("nodes", "segments", "sizes")]

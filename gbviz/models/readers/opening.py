@@ -44,8 +44,8 @@ def read_model(given: Any, X: Any, y: Any, *, loss: str | None = None) -> Model:
     if not (loss is None or isinstance(loss, str)):
         raise InputError(f"loss must be the name of a loss, or a formula, not {loss!r}.")
     if isinstance(given, str | os.PathLike | bytes | bytearray):
-        booster = _read_file(given, X)
-        return booster.model(matched(booster.origin, X), y, loss)
+        saved = _read_file(given, X)
+        return saved.model(matched(saved.origin, X), y, loss)
     given, steps = _unwrapped(given)
     is_ours, reader = _OURS in _kinds(given), _reader(given)
     if not (is_ours or reader):
@@ -55,7 +55,7 @@ def read_model(given: Any, X: Any, y: Any, *, loss: str | None = None) -> Model:
     absent = np.nan if reader is from_xgboost else 0.0
     X = transformed(steps, X, absent)
     if reader:
-        booster = reader.read_object(given, X)
+        booster: Booster = reader.read_object(given, X)
         model = booster.model(table := matched(booster.origin, X), y, loss)
         if hasattr(given, "fit") and link_of(booster.loss) is type(model.link):
             _check_against(

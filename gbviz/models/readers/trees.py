@@ -84,7 +84,7 @@ class Trees:
         """Which of these categories a split sends left. Ordered ones are split as numbers."""
         if index in self.sets:
             return np.isin(codes, self.sets[index], invert=not self.listed_left)
-        return np.less_equal(codes, self.threshold[index])
+        return codes <= float(self.threshold[index])
 
 
 def _node_type(categories: int) -> np.dtype[np.void]:
@@ -101,8 +101,9 @@ def as_single(limit: Floats | float) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
         near = np.asarray(limit).astype(np.float32)
         low = np.where(near > limit, np.nextafter(near, np.float32(-np.inf)), near)
-        middle = (low.astype(float) + np.nextafter(low, np.float32(np.inf))) / 2
-        return np.where(middle.astype(np.float32) > low, np.nextafter(middle, -np.inf), middle)
+        middle: Floats = (low.astype(float) + np.nextafter(low, np.float32(np.inf))) / 2
+        rounds_up: Mask = middle.astype(np.float32) > low
+    return np.where(rounds_up, np.nextafter(middle, -np.inf), middle)
 
 
 def codes_in(bitset: Ints) -> Ints:
