@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
 from gbviz.core.binning import Binned
 from gbviz.core.formula import read_formula
-from gbviz.core.links import Link, Log, Odds, Scale
+from gbviz.core.links import Link, Log, Odds, Scale, of_each_class
 from gbviz.core.losses import (
     LOSSES,
     AbsoluteError,
@@ -32,6 +32,11 @@ from gbviz.models.classes import class_codes, class_weights
 from gbviz.models.inputs import check_target, check_weight
 
 
+class Metric(NamedTuple):
+    name: str  # within a sentence
+    higher_is_better: bool
+
+
 @dataclass(frozen=True)
 class Task(ABC):
     classes: tuple[Any, ...] = ()
@@ -41,14 +46,21 @@ class Task(ABC):
     resistant: ClassVar[str]  # the one that a sweep sets beside it, unless told otherwise
     compared: ClassVar[tuple[str, ...]]  # in a verdict
     corruptions: ClassVar[Mapping[str, Kind]]  # the ways in which labels go bad
+    bad_label: ClassVar[str]  # what one of those is called
+    metrics: ClassVar[Mapping[str, Metric]]  # those of `all_measures`, with the usual one first
     takes_formulas: ClassVar[bool] = False
 
     @abstractmethod
     def check_target(self, y: Any, rows: int) -> Floats: ...
 
-    @abstractmethod
     def residual(self, observed: Floats, predicted: Floats) -> Floats:
-        """The miss that is drawn. The player needs it to be linear in the prediction."""
+        return observed - predicted
+
+    def drawn(
+        self, observed: Floats, predicted: Floats, of: int | None = None
+    ) -> tuple[Floats, Floats]:
+        """One observed and one predicted number for each row, whose difference is its miss."""
+        return observed, predicted
 
     @abstractmethod
     def error(self, observed: Floats, predicted: Floats) -> Floats:
@@ -60,6 +72,10 @@ class Task(ABC):
     @abstractmethod
     def strata(self, y: Floats) -> Ints:
         """A number for each row. Every fold gets its share of the rows with each number."""
+
+    def all_measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
+        """With those that cost too much to take at every round."""
+        return self.measures(observed, predicted)
 
     def weighted(self, y: Floats, weight: Floats) -> Floats:
         """The rows' weights, once their labels are taken into account."""
@@ -76,6 +92,13 @@ class Task(ABC):
     @property
     def losses(self) -> dict[str, type[Loss]]:
         return {name: loss for name, loss in LOSSES.items() if loss.link in self.links}
+
+    @property
+    def suited_losses(self) -> dict[str, type[Loss]]:
+        """Without those that cannot take so many classes."""
+        return {
+            k: loss for k, loss in self.losses.items() if len(self.classes) <= loss.most_classes
+        }
 
     def find_loss(self, text: str) -> Loss:
         if text in (losses := self.losses):
@@ -95,14 +118,12 @@ class Task(ABC):
 
 class Regression(Task):
     links, corruptions, takes_formulas = (Scale, Log), KINDS, True
+    bad_label, metrics = "outlier", {"r2": Metric("R²", True), "mae": Metric("MAE", False)}
     baseline, resistant = SquaredError.name, PseudoHuber.name
     compared = tuple(each.name for each in (SquaredError, AbsoluteError, Huber, PseudoHuber, Tukey))
 
     def check_target(self, y: Any, rows: int) -> Floats:
         return check_target(y, rows)
-
-    def residual(self, observed: Floats, predicted: Floats) -> Floats:
-        return observed - predicted
 
     def error(self, observed: Floats, predicted: Floats) -> Floats:
         return np.abs(observed - predicted)
@@ -124,7 +145,12 @@ class Classification(Task):
 
     class_weight: tuple[float, ...] | str | None = None  # the text is "balanced"
 
-    links, corruptions = (Odds,), FLIPS
+    links, corruptions, bad_label = (Odds,), FLIPS, "flipped label"
+    metrics: ClassVar[Mapping[str, Metric]] = {
+        "accuracy": Metric("accuracy", True),
+        "auc": Metric("AUC", True),
+        "log_loss": Metric("log-loss", False),
+    }
     baseline, resistant = LogLoss.name, RobustLogLoss.name
     compared = baseline, resistant
 
@@ -158,10 +184,9 @@ class Classification(Task):
 
     def fit_link(self, loss: Loss, y: Floats, weight: Floats, binned: Binned) -> Link:
         if (count := len(self.classes)) > loss.most_classes:
-            suited = [name for name, each in self.losses.items() if count <= each.most_classes]
             raise InputError(
                 f"The {loss.label} takes {loss.most_classes} classes, and the target has {count}. "
-                f"Choose {listed(suited, 'or')}."
+                f"Choose {listed(list(self.suited_losses), 'or')}."
             )
         if not np.ptp(y):
             raise InputError("Only one class has rows with a weight above zero.")
@@ -169,6 +194,13 @@ class Classification(Task):
 
     def residual(self, observed: Floats, predicted: Floats) -> Floats:
         return Odds(len(self.classes)).target(observed) - predicted
+
+    def drawn(
+        self, observed: Floats, predicted: Floats, of: int | None = None
+    ) -> tuple[Floats, Floats]:
+        """Whether it is `of` a class, by default its own, and the probability of that."""
+        asked = self.strata(observed) if of is None else np.full(len(observed), of)
+        return 1.0 * (observed == asked), of_each_class(predicted)[asked, np.arange(len(asked))]
 
     def error(self, observed: Floats, predicted: Floats) -> Floats:
         likeliest = predicted.argmax(axis=0) if predicted.ndim == 2 else predicted > 0.5
@@ -179,11 +211,23 @@ class Classification(Task):
         accuracy = 1 - self.error(observed, predicted).mean()
         return {"accuracy": float(accuracy), "log_loss": float(losses.mean())}
 
+    def all_measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
+        """AUC sets each class that is there against the rest, and takes the mean."""
+        members = np.atleast_2d(Odds(len(self.classes)).target(observed)) == 1
+        areas = []
+        for is_own, chances in zip(members, np.atleast_2d(predicted), strict=True):
+            if is_own.any() and not is_own.all():
+                rest, own = np.sort(chances[~is_own]), chances[is_own]
+                beaten = rest.searchsorted(own, "left") + rest.searchsorted(own, "right")
+                areas.append(beaten.mean() / 2 / len(rest))  # a tie counts a half
+        return self.measures(observed, predicted) | {"auc": float(np.mean(areas or np.nan))}
+
     def strata(self, y: Floats) -> Ints:
         return y.astype(np.int64)
 
 
 REGRESSION = Regression()
+METRICS = {**Regression.metrics, **Classification.metrics}
 
 
 def task_for(classes: tuple[Any, ...]) -> Task:

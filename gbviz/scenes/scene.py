@@ -12,13 +12,14 @@ import numpy as np
 
 from gbviz.core.losses import LOSSES
 from gbviz.data import builtin
+from gbviz.data.classes import TASKS
 from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, count_of
 from gbviz.data.dataset import Dataset
-from gbviz.data.edits import Additions, Moves, edited, line_values
+from gbviz.data.edits import Additions, Moves, coordinates, edited
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
 from gbviz.models.parameters import ENGINES, STARTS, Delta
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import REGRESSION, Task, task_for
+from gbviz.models.tasks import METRICS, REGRESSION, Task, task_for
 from gbviz.scenes import parsers
 from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.limits import MOST_EDITS
@@ -127,7 +128,7 @@ class Scene:
     engines: tuple[str, ...] = _choice(("xgboost",), parsers.some_of(ENGINES))
     upto: int = _choice(30, whole(1, PERCENTS[-1]), PERCENTS, "{}%")
     repeats: int = _choice(3, whole(1, "repeats"), range(1, 21))
-    metric: str = _choice("r2", one_of(("r2", "mae")))
+    metric: str = _choice("r2", one_of(METRICS))
     stock: bool = _choice(False, flag)
     observed: bool = _choice(False, flag)
     bars: bool = _choice(False, flag)
@@ -139,6 +140,7 @@ class Scene:
     # Your data. Columns and sheets go by position, so that a link holds nothing from the file.
     file: str | None = _choice(None, parsers.like("[0-9a-f]{8}"))  # a digest of its bytes
     target: int | None = _choice(None, _COLUMN)
+    task_: str = _choice("auto", one_of(TASKS))  # a link has no underscore
     use: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
     drop: tuple[int, ...] = _choice((), list_of(_COLUMN, "columns"))
     missing: tuple[str, ...] = _choice((), list_of(parsers.missing_value, MOST_TICKS))
@@ -183,6 +185,9 @@ class Scene:
             loss=self.loss if self.loss in offered else task.baseline,
             losses=self.losses if set(self.losses) <= set(offered) else usual,
             kind=self.kind if self.kind in task.corruptions else next(iter(task.corruptions)),
+            metric=self.metric if self.metric in task.metrics else next(iter(task.metrics)),
+            classic=self.classic and not classes,
+            stock=self.stock and not classes,
             rival=rival,
         )
 
@@ -192,9 +197,7 @@ class Scene:
 
     @property
     def loss_choices(self) -> tuple[str, ...]:
-        losses = self.task.losses
-        suited = (name for name in losses if len(self.classes) <= losses[name].most_classes)
-        return (*suited, *[FORMULA] * self.task.takes_formulas)
+        return (*self.task.suited_losses, *[FORMULA] * self.task.takes_formulas)
 
     @property
     def opening_round(self) -> int | None:
@@ -220,7 +223,7 @@ class Scene:
 
     def spoiled(self, dataset: Dataset) -> Dataset:
         """With the bad labels and the hand-placed points that were asked for."""
-        bad = self.corruption.apply(dataset, count_of(dataset, self.bad))
+        bad = self.corruption.apply(dataset, count_of(dataset, self.bad, self.kind))
         # Held-out rows are scored on clean labels, so they are shown with them too.
         target = np.where(dataset.is_train, bad.target, dataset.target)
         bad = replace(bad, target=target, is_outlier=bad.is_outlier & dataset.is_train)
@@ -234,18 +237,18 @@ class Scene:
 
         placed = edited(self.built_in(), self.move, self.add)
         placed = placed.take(np.flatnonzero(placed.is_outlier & placed.is_train))
-        points = tuple(zip(line_values(placed), placed.target, strict=True))
+        points = tuple(zip(*coordinates(placed).T, placed.target, strict=True))
 
         def fresh(seed: int) -> tuple[Any, Any, Any]:
             stream = 2**20 + 64 * self.seed + seed
             features, target, truth = source.draw(self.rows, self.noise, stream)
             if seed == 0:  # the one that is scored
-                return features, target, truth
+                return features, placed.named(target), truth.T
             none = np.zeros(len(target), dtype=bool)
             data = Dataset.of("", features, target, is_test=none, classes=self.classes)
-            data = self.corruption.apply(data, count_of(data, self.bad), repeat=seed)
+            data = self.corruption.apply(data, count_of(data, self.bad, self.kind), repeat=seed)
             data = edited(data, (), points)
-            return data.features, data.target, data.clean_target
+            return data.features, data.labels, data.clean_target
 
         return fresh
 
@@ -264,7 +267,7 @@ class Scene:
         if self.classic:
             return classic_sweep()
         losses = tuple(dict.fromkeys(map(self.loss_text, self.losses)))
-        plan = default_counts(dataset, self.upto), self.corruption, losses, self.engines
+        plan = default_counts(dataset, self.upto, self.kind), self.corruption, losses, self.engines
         return Sweep(dataset, self.settings(), *plan, self.repeats, oracle=True)
 
 
