@@ -10,27 +10,29 @@ from gbviz.cli.outputs import OutPath, check_outputs
 from gbviz.cli.progress import echo_notes
 
 
-@click.command(params=[options.COLUMNS[0], options.COLUMNS[2], *options.READING])
+@click.command()
 @click.argument("model")
 @click.argument("file")
-@click.option(
-    "--out", type=OutPath(), required=True, metavar="PAGE.html", help="The page to write."
-)
+@click.option("--target", required=True, metavar="COL", help="The column that MODEL predicts.")
+@click.option("--out", type=OutPath(), required=True, metavar="PAGE.html", help="What to write.")
+@click.option("--exclude", multiple=True, metavar="COL", help="Leave out a column. Repeatable.")
 @click.option("--loss", metavar="LOSS", help="For a custom objective: the loss to judge it by.")
-def watch(model: str, file: str, out: Path, loss: str | None, **given: Any) -> None:
+def watch(model: str, file: str, out: Path, **given: Any) -> None:
     """Play MODEL, saved by XGBoost or LightGBM, on the rows of FILE. Nothing is fitted."""
     from gbviz.export.figure_file import write_figure
     from gbviz.export.files import check_destination
     from gbviz.figures.fit_chart import fit_chart
     from gbviz.studies.rounds.watching import watch_table
 
-    reading, columns = options.take(given | {"include": ()})
-    if "target" not in columns:
-        raise click.UsageError("Name the column that the model predicts with --target.")
+    chosen = {name: given.pop(name) for name in ("target", "exclude", "loss")}
+    reading = {name: value for name, value in given.items() if value not in (None, ())}
     check_destination(out, ".html")
     for source in (file, model):
         check_outputs(source, out=out)
-    replay, notes = watch_table(model, options.read_file(file, reading)[0], loss=loss, **columns)
+    replay, notes = watch_table(model, options.read_file(file, reading)[0], **chosen)
     echo_notes(*notes)
     write_figure(fit_chart(replay), out)
     click.echo(f"Wrote {out}.", err=True)
+
+
+watch.params += options.READING

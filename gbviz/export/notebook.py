@@ -57,7 +57,8 @@ def replay(model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None) -
     if read.origin.library and data.is_test.any() and not read.encoder.categorical.any():
         with about("the held-out rows"), refusals_of(read.engine):
             copy.predict(features[data.is_test])
-    return _checked(replace(data, features=features), read, y_test)
+    classes = read.settings.task.classes
+    return _checked(replace(data, features=features, classes=classes), read, y_test)
 
 
 def watch(

@@ -79,7 +79,10 @@ def tree_chart(replay: Replay, at: int, of: int | None = None) -> Chart:
     finding = ledger.tree_finding(replay, tree, of)
     panels.tables["nodes"] = table_of(_nodes(tree, count(1)))
     title, score = f"The tree of round {at}{_whose(replay, of)}", scores(replay)[at]
-    width, caption = round(least * ends) + 60, f"{ledger.KEY} {caption_of(replay)}"
+    width, caption = (
+        round(least * ends) + 60,
+        f"{ledger.KEY} " * bool(sums.of(tree)) + caption_of(replay),
+    )
     return panels.chart(title, finding, caption, scores=[score], least_width=width)
 
 
@@ -105,7 +108,7 @@ def _label(node: _Placed, slot: float, sums: ledger.Sums) -> str:
     """A split may be as wide as the ends below it, which have `slot` pixels each."""
     branch = node.branch
     between = ", " if node.below else "<br>"
-    rows = f"{counted(branch.rows, 'row')}<br>{between.join(sums.of(branch))}"
+    rows = f"{counted(branch.rows, 'row')}<br>{between.join(sums.of(branch))}".removesuffix("<br>")
     if node.below:
         places = [each.x for each in node.walk()]
         room = slot * (1 + 2 * min(node.x - min(places), max(places) - node.x)) - 16
@@ -114,7 +117,8 @@ def _label(node: _Placed, slot: float, sums: ledger.Sums) -> str:
             lines = [
                 wrapped(text, room, 13, 1)[0] for text in (branch.feature or " ", branch.condition)
             ]
-        return f"<b>{'<br>'.join(lines)}</b><br>{rows}<br>gain {number(branch.gain)}"
+        gain = f"<br>gain {number(branch.gain)}" * bool(sums.of(branch))
+        return f"<b>{'<br>'.join(lines)}</b><br>{rows}{gain}"
     if branch.children:
         return f"{branch.leaves} leaves<br>{rows}"
     return f"<b>{_signed(branch.value)}</b><br>{rows}"

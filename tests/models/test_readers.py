@@ -53,10 +53,7 @@ def lgb(kind=LGBMRegressor, **more):
 
 
 def own(model, X):
-    if not is_classifier(model):
-        return model.predict(X)
-    chances = model.predict_proba(X)
-    return chances[:, 1] if chances.shape[1] == 2 else chances.T
+    return model.predict_proba(X) if is_classifier(model) else model.predict(X)
 
 
 def on_thresholds(model, X):
@@ -122,7 +119,8 @@ def test_the_last_round_is_the_models_own_prediction(model, X, y):
     rows = on_thresholds(read, X[NEW])
     if X is not PLAIN:  # a gap where training had none
         rows = pd.concat([rows, X.assign(count=np.nan)])
-    same(read.predict(rows), own(model, rows))
+    theirs = own(model, rows).T
+    same(read.predict(rows), theirs[1] if len(theirs) == 2 else theirs)
     assert_allclose(list(read.stages(rows))[2], read.predict(rows, 2))
     assert read.importances().sum() == pytest.approx(1)
 
@@ -130,7 +128,7 @@ def test_the_last_round_is_the_models_own_prediction(model, X, y):
 def test_earlier_rounds_are_the_models_own_too():
     forest = xgb(XGBClassifier, num_parallel_tree=2, subsample=0.5).fit(MIXED, THREE)
     early = forest.predict_proba(MIXED, iteration_range=(0, 2))
-    same(gbviz.watch(forest, MIXED, THREE).predictions(2), early.T)
+    same(gbviz.watch(forest, MIXED, THREE).predictions(2), early)
     light = lgb().fit(MIXED, AMOUNT)
     replay = gbviz.watch(light, MIXED, AMOUNT)
     same(replay.predictions(1), light.predict(MIXED, num_iteration=1))
@@ -283,6 +281,9 @@ def test_a_drawn_condition_holds_for_the_rows_that_it_counts(model):
     if model.get_params().get("num_parallel_tree"):
         leaves = model.apply(PLAIN)[:, 4]
         assert tree_of(replay, 3).leaves == len(set(leaves))
+    assert "nan" not in str(
+        [note.text for note in gbviz.figures.tree(replay, 3).layout.annotations]
+    )
     with pytest.raises(gbviz.InputError, match="only gbviz's own"):
         gbviz.figures.gains(replay, 3)
 
@@ -340,6 +341,18 @@ def test_replay_takes_classifiers(model):
     model.fit(MIXED[FIT], np.unique(WORDS, return_inverse=True)[1][FIT])
     assert replay.dataset.classes == replay.task.classes == ("high", "low", "mid")
     same(replay.predictions(6, held_out=True), own(model, MIXED[NEW]))
+
+
+def test_scikit_learn_takes_a_lone_column_of_dates():
+    X = pd.DataFrame({"day": pd.date_range("2020-01-01", periods=ROWS)})
+    model = GBRegressor(n_estimators=3).fit(X, AMOUNT)
+    same(gbviz.watch(model, X, AMOUNT).predictions(3), model.predict(X))
+
+
+def test_truth_values_are_classes_for_a_model_that_knows_only_numbers():
+    model = xgb(XGBClassifier).fit(PLAIN, TWO)
+    assert list(map(str, gbviz.watch(model, PLAIN, TWO > 0).dataset.classes)) == ["False", "True"]
+    assert not read_model(model, PLAIN, TWO > 0).warnings
 
 
 def test_replay_warns_that_it_refits_another_librarys_fitted_model():

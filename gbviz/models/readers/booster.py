@@ -17,7 +17,8 @@ from gbviz.core.start import Start
 from gbviz.core.workers import ALONE, Workers
 from gbviz.errors import InputError
 from gbviz.models.classes import MOST_CLASSES, classes_in
-from gbviz.models.encoding import Column, Encoder
+from gbviz.models.encoding import Column, Encoder, Kind
+from gbviz.models.inputs import target_column
 from gbviz.models.model import Model, Origin
 from gbviz.models.parameters import ABOUT
 from gbviz.models.readers.trees import MOST_MEMORY, Trees, check_size, require, unshowable
@@ -42,6 +43,7 @@ class Booster:
     labels: dict[int, Sequence[Any]] = field(default_factory=dict)  # by feature, in code order
     blanks: dict[int, tuple[float, float]] = field(default_factory=dict)  # ranges that are missing
     classes: tuple[Any, ...] = ()
+    kinds: dict[int, Kind] = field(default_factory=dict)  # of the features that are no numbers
     delta_quantile: float | None = None  # of each round's residuals, if δ is that
     notes: tuple[str, ...] = ()
 
@@ -60,7 +62,9 @@ class Booster:
         if callable(given := self.start):
             start: Start = _ModelledStart(0.0, predict=lambda X: (given(X) - shift) / link.spread)
         else:
-            require(np.isfinite(given).all(), "it has no starting score")
+            require(
+                len(given) in (1, width) and np.isfinite(given).all(), "it has no starting score"
+            )
             first = (np.broadcast_to(given, width) - shift) / link.spread
             if width == 2:  # a softmax of two scores is the logistic of their difference
                 trees.nodes["value"] *= np.resize([-1, 1], len(trees)).repeat(np.diff(trees.roots))
@@ -88,8 +92,9 @@ class Booster:
         check_size(width, MOST_CLASSES, "classes")
         classes, notes, count = self.classes, self.notes, max(2, width)
         if link is Odds and not classes:  # it knows them by number alone
-            are_numbers = np.isin(np.asarray(y, dtype=object), range(count)).all()
-            classes = tuple(range(count) if are_numbers else classes_in(y, rows).tolist())
+            are_numbers = pd.Series(target_column(y, rows), dtype=object).isin(range(count)).all()
+            numbers = np.arange(count).astype(bool if np.asarray(y).dtype == bool else int)
+            classes = tuple((numbers if are_numbers else classes_in(y, rows)).tolist())
             if len(classes) != count:
                 raise InputError(f"The model has {count} classes, and the target {len(classes)}.")
             meant = ", ".join(f"{code} is {label!r}" for code, label in enumerate(classes))
@@ -114,7 +119,7 @@ class Booster:
             if labels is None and not listed:
                 thresholds, places = np.unique(trees.threshold[own], return_inverse=True)
                 require(not np.isnan(thresholds).any(), "a threshold is no number")
-                columns.append(Column(str(name)))
+                columns.append(Column(str(name), self.kinds.get(feature, "number")))
                 edges.append(thresholds)
                 cut[own], blanks[feature] = places + 1, (low, high)
                 continue

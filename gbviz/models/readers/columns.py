@@ -50,7 +50,7 @@ def transformed(steps: tuple[Any, ...], X: Any, absent: float) -> Any:
 
 def output_names(steps: tuple[Any, ...]) -> list[str]:
     """A pipeline's names for its features, if it has any, without its steps' own."""
-    with suppress(AttributeError, IndexError, ValueError):
+    with suppress(AttributeError, IndexError, TypeError, ValueError):
         names = [str(name) for name in steps[-1].get_feature_names_out()]
         short = [name.rpartition("__")[2] for name in names]
         return short if len(set(short)) == len(short) else names

@@ -39,6 +39,7 @@ def read_object(given: Any, X: Any) -> Booster:
 
 
 def read_text(text: str, X: Any) -> Booster:
+    check_size(text.count("\n"), 25 * MOST_TREES, "lines")
     body, end, tail = text.replace("\r\n", "\n").partition("\nend of trees")
     require(end, "the file is cut short")
     check_size(body.count("\nTree="), MOST_TREES, "trees")

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats
+from gbviz.models.encoding import Kind
 from gbviz.models.model import Origin
 from gbviz.models.readers.booster import Booster
+from gbviz.models.readers.columns import matched
 from gbviz.models.readers.trees import Trees, as_single, codes_in
 
 OBJECTIVES: dict[str, str | None] = {
@@ -40,12 +42,18 @@ def read_object(given: Any, X: Any) -> Booster:
 
         if given.init in (None, "zero"):
             start = start(np.zeros((1, given.n_features_in_))).ravel()
+    origin, kinds = origin_of(given, type(given).__name__), dict[int, Kind]()
+    for at, dtype in enumerate((table := matched(origin, X)).dtypes):
+        if dtype.kind in "mM":  # it counts in the column's own unit, and gbviz in seconds
+            tick = pd.Timedelta(1, table.iloc[:, at].dt.unit)
+            trees.threshold[trees.feature == at] *= tick / pd.Timedelta(seconds=1)
+            kinds[at] = "date" if dtype.kind == "M" else "duration"
     order = np.arange(len(trees.sizes)).reshape(-1, 1, given.n_trees_per_iteration_)
     alpha = given.quantile if hasattr(given, "quantile") else getattr(given, "alpha", None)
     name = given.loss if isinstance(given.loss, str) else "custom"
     return Booster(
-        trees, order, start, origin_of(given, type(given).__name__), name, OBJECTIVES.get(name),
-        {"learning_rate": given.learning_rate, "quantile": alpha}, dict(labels),
+        trees, order, start, origin, name, OBJECTIVES.get(name),
+        {"learning_rate": given.learning_rate, "quantile": alpha}, labels, kinds=kinds,
         classes=tuple(np.asarray(getattr(given, "classes_", ())).tolist()),
         delta_quantile=alpha if name == "huber" else None,
     )  # fmt: skip

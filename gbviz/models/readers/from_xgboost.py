@@ -58,7 +58,9 @@ def read_object(given: Any, X: Any) -> Booster:
 
 
 def read_file(data: bytes, X: Any) -> Booster:
-    document = json.loads(data) if data[1:].lstrip()[:1] == b'"' else ubjson.loads(data)
+    if is_text := data[1:].lstrip()[:1] == b'"':  # each of these takes far more memory once parsed
+        check_size(sum(map(data.count, (b"[", b"{", b'"'))), 100 * MOST_TREES, "entries")
+    document = json.loads(data) if is_text else ubjson.loads(data)
     return _read(document["learner"], X, "XGBoost")
 
 

@@ -24,7 +24,7 @@ class Branch:
 
     rows: int
     value: float  # of a leaf, before shrinking: in the target's units, or a logarithm
-    pull: float  # G, the sum of its rows' pseudo-residuals
+    pull: float  # G, the sum of its rows' pseudo-residuals; NaN in another library's tree
     curvature: float  # H
     penalty: float  # λ, in the units of H
     feature: str = ""
@@ -67,9 +67,10 @@ def tree_of(replay: Replay, at: int, of: int | None = None) -> Branch:
     """With more than two classes, a round has a tree `of` each."""
     model, tree = replay.model, _tree(replay, at, of)
     loss = model.loss_after(at - 1)
-    pull_unit, curvature_unit = _units(model, loss)
+    pull_unit, curvature_unit = (np.nan, np.nan) if model.origin.library else _units(model, loss)
     penalty = model.settings.penalty(loss) * curvature_unit
-    columns = model.inputs(replay.dataset.features[replay.dataset.is_train])[0]
+    values = model.encoder.encode(replay.dataset.features[replay.dataset.is_train])
+    columns = model.binning.columns(values)
     leaves = tree.leaves(columns)
     counts = np.bincount(leaves, minlength=len(tree.nodes))
     branches: dict[int, Branch] = {}
@@ -81,7 +82,8 @@ def tree_of(replay: Replay, at: int, of: int | None = None) -> Branch:
             branches[index] = Branch(int(counts[index]), value, *sums)
             continue
         children = branches[node["left"]], branches[node["left"] + 1]
-        condition = _condition(model, node, bool((columns[node["feature"]] == MISSING).any()))
+        has_missing = bool((columns[node["feature"]] == MISSING).any())
+        condition = _condition(model, node, values[:, node["feature"]], has_missing)
         name = model.encoder.columns[node["feature"]].name
         rows = children[0].rows + children[1].rows
         branches[index] = Branch(rows, 0, *sums, name, condition, children)
@@ -91,6 +93,8 @@ def tree_of(replay: Replay, at: int, of: int | None = None) -> Branch:
 def root_candidates(replay: Replay, at: int, of: int | None = None) -> list[Candidates]:
     """The gains that the engine compared, for each feature that can split, best first."""
     model, data, root = replay.model, replay.dataset, _tree(replay, at, of).nodes[0]
+    if model.origin.library:
+        raise InputError("The splits that lost are known for only gbviz's own estimators.")
     features, own = data.features[data.is_train], replay.score_of(replay.class_shown(of))
     columns = model.inputs(features)[0]
     given = model.link.for_loss(data.target[data.is_train], model.predict(features, at - 1))
@@ -142,7 +146,7 @@ def _gains(left: Floats, whole: Floats, penalty: float, least: float, longest: f
     return np.where(allowed, scores[0] + scores[1] - scores[2], -np.inf)
 
 
-def _condition(model: Model, node: np.void, has_missing: bool) -> str:
+def _condition(model: Model, node: np.void, values: Floats, has_missing: bool) -> str:
     column = model.encoder.columns[node["feature"]]
     or_missing = " or missing" * bool(has_missing and node["missing_left"])
     if column.kind == "category":
@@ -156,6 +160,13 @@ def _condition(model: Model, node: np.void, has_missing: bool) -> str:
         return "is not missing" if threshold > 0 else "is missing"
     if column.kind == "boolean":
         return f"is false{or_missing}"
+    if model.origin.library:  # whose thresholds may lie on rows' values, so round with care
+        sign, holds = ("<", np.less) if model.origin.is_strict else ("≤", np.less_equal)
+        values = values.astype(float)
+        for near in (float(f"{threshold:.{digits}g}") for digits in range(6, 13)):
+            if (holds(values, near) == (values <= threshold)).all():
+                break
+        return f"{sign} {column.describe(near)}{or_missing}"
     edges = model.binning.edges[node["feature"]]
     return f"≤ {column.describe(_short(threshold, edges))}{or_missing}"
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 from gbviz.arrays import Floats
-from gbviz.models.model import Model, Staged
+from gbviz.models.model import Staged
 from gbviz.studies import wording
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.influence import Influence
@@ -113,7 +113,7 @@ def caption_of(replay: Replay, *others: Staged) -> str:
 
 def describe_model(model: Staged) -> str:
     settings, engine = model.settings, wording.engine_name(model.engine)
-    if not isinstance(model, Model):
-        rate = f"learning rate {settings.learning_rate:g}"
-        return f"{engine}, {wording.loss_name(settings.loss)}, {model.rounds} rounds, {rate}."
+    if model.origin.library:
+        rate = f", learning rate {settings.learning_rate:g}" * model.origin.knows_rate
+        return f"{engine}, {wording.loss_name(settings.loss)}, {model.rounds} rounds{rate}."
     return f"{engine}, {wording.describe_loss(settings)}, {wording.describe_trees(settings)}."

@@ -21,7 +21,9 @@ class Sums:
         self._pull = max(abs(branch.pull) for branch in tree.walk())
         self._curvature = tree.curvature
 
-    def of(self, branch: Branch) -> tuple[str, str]:
+    def of(self, branch: Branch) -> tuple[str, ...]:
+        if math.isnan(branch.pull):
+            return ()
         return (
             f"G {_like(branch.pull, self._pull)}",
             f"H {_like(branch.curvature, self._curvature)}",
@@ -30,6 +32,8 @@ class Sums:
 
 def tree_finding(replay: Replay, tree: Branch, of: int | None) -> str:
     """With the sum worked out for the leaf that matters most."""
+    if replay.model.origin.library:
+        return _bare_finding(replay)
     leaf = max((each for each in tree.walk() if not each.children), key=lambda each: each.merit)
     pull, curvature = (text[2:] for text in Sums(tree).of(leaf))
     formula, worked = "G / (H + λ)", f"{pull} / ({curvature} + {number(leaf.penalty)})"
@@ -53,6 +57,16 @@ def tree_finding(replay: Replay, tree: Branch, of: int | None) -> str:
         )
     lone = "No split is allowed, or none helps, so the tree is one leaf. " * (not tree.children)
     return f"{lone}{finding} {use}"
+
+
+def _bare_finding(replay: Replay) -> str:
+    """Other libraries do not keep a tree's sums."""
+    model, trees = replay.model, replay.model.trees
+    score = "prediction's logarithm" if model.link.multiplies else "prediction"
+    score = "score" if replay.task.classes else score
+    rate = f" times the learning rate, {trees.learning_rate:g}," * model.origin.knows_rate
+    others = f" This is the first of {trees.parallel} trees that add up." * (trees.parallel > 1)
+    return f"A leaf's value{rate} is added to its rows' {score}.{others}"
 
 
 def gain_finding(split: Branch) -> str:
