@@ -23,7 +23,9 @@ class Sums:
         # Rounding the running totals, and not each part, leaves nothing over.
         self._totals = np.rint(np.cumsum(np.vstack([[0, 0], sums]), axis=0) / self._places)
 
-    def of(self, branch: Branch) -> tuple[str, str]:
+    def of(self, branch: Branch) -> tuple[str, ...]:
+        if math.isnan(branch.pull):
+            return ()
         first = self._leaves.index(next(id(each) for each in branch.walk() if not each.children))
         parts = self._totals[first + branch.leaves] - self._totals[first]
         pull, curvature = map(_written, parts, self._places)
@@ -32,6 +34,8 @@ class Sums:
 
 def tree_finding(replay: Replay, tree: Branch, of: int | None) -> str:
     """With the sum worked out for the leaf that matters most."""
+    if replay.model.origin.library:
+        return _bare_finding(replay)
     leaf = max((each for each in tree.walk() if not each.children), key=lambda each: each.merit)
     pull, curvature = (text[2:] for text in Sums(tree).of(leaf))
     formula, worked = "G / (H + λ)", f"{pull} / ({curvature} + {number(leaf.penalty)})"
@@ -56,6 +60,16 @@ def tree_finding(replay: Replay, tree: Branch, of: int | None) -> str:
         use += " Here λ has been put into the units of H." * bool(leaf.penalty)
     lone = "No split is allowed, or none helps, so the tree is one leaf. " * (not tree.children)
     return f"{lone}{finding} {use}"
+
+
+def _bare_finding(replay: Replay) -> str:
+    """Other libraries do not keep a tree's sums."""
+    model, trees = replay.model, replay.model.trees
+    score = "prediction's logarithm" if model.link.multiplies else "prediction"
+    score = "score" if replay.task.classes else score
+    rate = f" times the learning rate, {trees.learning_rate:g}," * model.origin.knows_rate
+    others = f" This is the first of {trees.parallel} trees that add up." * (trees.parallel > 1)
+    return f"A leaf's value{rate} is added to its rows' {score}.{others}"
 
 
 def gain_finding(split: Branch) -> str:
