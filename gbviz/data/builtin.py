@@ -18,6 +18,7 @@ from gbviz.errors import InputError
 # The five steps are uniform on 10–15, 20–25, 0–5, 30–32 and 13–17.
 _STEP_MIDDLES: Floats = np.array([12.5, 22.5, 2.5, 31.0, 15.0])
 _STEP_HEIGHTS: Floats = np.array([5.0, 5.0, 5.0, 2.0, 4.0])
+_MARKERS = ("dots", "squares", "triangles")  # a made-up class is named as it is drawn
 
 
 @dataclass(frozen=True)
@@ -206,7 +207,7 @@ def _tumours() -> pd.DataFrame:
 
 
 def _clouds(title: str, about: str, centres: Callable[[], Floats], blur: float) -> Clouds:
-    return Clouds(title, about, 300, centres, blur, classes=tuple("ABC"[: len(centres())]))
+    return Clouds(title, about, 300, centres, blur, classes=_MARKERS[: len(centres())])
 
 
 def _tips() -> pd.DataFrame:
@@ -295,11 +296,11 @@ BUILT_IN: dict[str, Generated | Real] = {
         "Restaurant tips", "244 bills and tips (Bryant and Smith, 1995), from plotly.", _tips, "tip"
     ),
     "moons": _clouds("Two moons", "Two classes that hook into each other.", shapes.moons, 0.2),
-    "circles": _clouds("Circles", "One class in a ring round the other.", shapes.circles, 0.13),
+    "circles": _clouds("Two circles", "One class in a ring round the other.", shapes.circles, 0.13),
     "xor": _clouds(
         "XOR", "Neither feature says anything alone, so stumps cannot learn it.", shapes.xor, 0.13
     ),
-    "spiral": _clouds("Spiral", "Two arms, which take many trees to trace.", shapes.spiral, 0.06),
+    "spiral": _clouds("Spiral", "Two arms, which take many trees to trace.", shapes.spiral, 0.05),
     "blobs": _clouds("Three blobs", "Three classes, with a tree each a round.", shapes.blobs, 0.5),
     "tumours": Real(
         "Breast tumours",

@@ -27,7 +27,7 @@ def xor() -> Floats:
 
 def spiral() -> Floats:
     reach = 0.12 + 0.88 * np.sqrt(_ALONG)  # so that the rows lie as densely along the whole arm
-    return np.array([_arc(2.6 * np.pi * reach + turn, reach) for turn in (0, np.pi)])
+    return np.array([_arc(3.3 * np.pi * reach + turn, reach) for turn in (0, np.pi)])
 
 
 def blobs() -> Floats:

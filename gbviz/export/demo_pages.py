@@ -63,7 +63,7 @@ STAGINGS = {
     "flip": Staging(
         "you click the points yourself, and both models refit.",
         "The second player has a tenth of the labels flipped.",
-        {"One flip": {}, "Thirty flips": {"move": (), "bad": 10.0}},
+        {"One flip": {}, "Ten flips": {"move": (), "bad": 10.0}},
     ),
 }
 

@@ -12,7 +12,7 @@ from gbviz.figures.panels import Panel, Panels, axis
 from gbviz.figures.progress_panels import histogram_panel
 from gbviz.figures.stage import Stage
 from gbviz.figures.tables import feature_column
-from gbviz.models.model import Staged
+from gbviz.models.model import Model
 from gbviz.studies.rounds.replay import Replay
 
 MOST_STEMS = 150
@@ -115,7 +115,7 @@ class AmountPanels(FitPanels):
         return super().tables() | {"curve": {name: along, "predicted": Moving(frames)}}
 
 
-def _stems(model: Staged, observed: Floats, predicted: Floats, at: int) -> Floats:
+def _stems(model: Model, observed: Floats, predicted: Floats, at: int) -> Floats:
     """The pulls in the residuals' units, whatever constant factor the loss has."""
     loss, rows = model.loss_after(at), model.link.for_loss(observed, predicted)
     if loss.newton:  # the larger the prediction, the more gamma and Tweedie discount a miss

@@ -73,8 +73,6 @@ def curve_of(replay: Replay, most: int) -> tuple[Floats, Floats]:
     values = line_values(data)
     ends = np.array([values[np.isfinite(values)].min(), values[np.isfinite(values)].max()])
     x = evenly(min(most, MOST_CURVE_POINTS), ends)
-    if isinstance(model, Model):
-        steps = cuts_of([model], 0)
-        if 2 * len(steps) + 2 <= len(x):
-            x = np.sort(np.concatenate([ends, steps, np.nextafter(steps, np.inf)]))
+    if 2 * len(steps := cuts_of([model], 0)) + 2 <= len(x):
+        x = np.sort(np.concatenate([ends, steps, np.nextafter(steps, np.inf)]))
     return x, replay.frames(pd.DataFrame(x, columns=data.features.columns))

@@ -9,7 +9,7 @@ from gbviz.figures.fit_panels import FitPanels
 from gbviz.figures.panels import Panels, Row
 from gbviz.figures.progress_panels import curves_panel, history_table, loss_panel
 from gbviz.figures.tables import table_of
-from gbviz.models.model import Staged
+from gbviz.models.model import Model
 from gbviz.models.parameters import ABOUT
 from gbviz.studies import wording
 from gbviz.studies.rounds import findings
@@ -72,12 +72,12 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
     return panels.chart(title, "", caption + view.key, film, scores=scores)
 
 
-def _tell_apart(first: Staged, second: Staged) -> tuple[str, str]:
+def _tell_apart(first: Model, second: Model) -> tuple[str, str]:
     """Names that give the loss, and whatever else differs."""
     one, other = first.settings, second.settings
     differing = [n for n in ABOUT if ABOUT[n].short and getattr(one, n) != getattr(other, n)]
 
-    def name(model: Staged) -> str:
+    def name(model: Model) -> str:
         parts = [wording.loss_name(model.settings.loss)]
         parts += [wording.engine_name(model.engine)] * (first.engine != second.engine)
         for setting in differing[:2]:

@@ -16,7 +16,7 @@ from gbviz.studies.wording import capitalised, number
 HISTOGRAM_BINS = 21
 LOG_FROM = 15  # a curve that falls by more than this factor needs a logarithmic axis
 DEEPEST = 1e-4  # of the curve's top: a training loss can reach zero
-LEAST_RISE = 0.05  # of the least held-out loss, for the axis to close in on what follows it
+LEAST_RISE = 0.1  # of the least held-out loss, for the axis to close in on what follows it
 
 
 def loss_panel(panels: Panels, replay: Replay) -> Panel:
@@ -58,7 +58,7 @@ def error_panel(panels: Panels, replay: Replay) -> Panel:
         name: (replay.history[f"{rows}_{error.key}"].to_numpy(), line) for rows, name, line in kinds
     }
     heading = f"{capitalised(error.name)} by round"
-    return curves_panel(panels, heading, error, curves, "error", since=1)
+    return curves_panel(panels, heading, error, curves, "error")
 
 
 def history_table(replay: Replay) -> Table:
@@ -87,8 +87,9 @@ def curves_panel(
     """
     numbers = first + np.arange(max(len(values) for values, _ in curves.values()), dtype=float)
     name_up = measure if isinstance(measure, str) else capitalised(measure.short)
-    shown, is_rate = [values[since:] for values, _ in curves.values()], measure == ERROR_RATE
-    style, ends = error_axis(name_up, shown, since is None and not is_rate)
+    if is_rate := measure == ERROR_RATE:
+        since = 1  # round 0 only guesses
+    style, ends = error_axis(name_up, [own[since:] for own, _ in curves.values()], since is None)
     style |= {"tickformat": ".3~%", "hoverformat": ".1%"} if is_rate else {}
     panel = panels.panel(heading, whole_axis(counter, numbers), style, name)
     for label, (values, line) in curves.items():

@@ -19,13 +19,17 @@ def sheet_chart(replay: Replay, rounds: Sequence[int], feature: str | int | None
     if not 1 <= len(rounds) <= MOST_ROUNDS:
         raise InputError(f"A contact sheet takes 1 to {MOST_ROUNDS} rounds, not {len(rounds)}.")
     view = panels_for([replay], feature, MOST_POINTS)
-    across = 2 if len(rounds) > 1 else 1
-    rows = [Row(170 if view.is_map else 120, (1, 1) * across)] * -(-len(rounds) // across)
-    panels = Panels(*rows, narrow_columns=2)
+    count = len(rounds) * (1 if view.is_map else 2)  # a map's points show their pulls already
+    across = min(count, 4)
+    rows = [Row(190 if view.is_map else 120, (1,) * across)] * -(-count // across)
+    panels = Panels(*rows, narrow_columns=min(count, 2))
     for at in rounds:
         start = len(panels.traces)
         view.predictions(panels, 0, f"Round {at}", f"predictions {at}")
-        view.residuals(panels, 0, f"{view.misses} of round {at}", f"residuals {at}", pulls=False)
+        if not view.is_map:
+            view.residuals(
+                panels, 0, f"{view.misses} of round {at}", f"residuals {at}", pulls=False
+            )
         panels.traces[start:] = frozen(panels.traces[start:], at)
     for trace in panels.traces:
         if "marker" in trace:

@@ -13,7 +13,7 @@ from gbviz.figures.groups import Group, groups_of
 from gbviz.figures.panels import Panel
 from gbviz.figures.tables import rows_name, rows_table
 from gbviz.figures.theme import Style
-from gbviz.models.model import Staged
+from gbviz.models.model import Model
 from gbviz.studies.rounds.findings import caption_of
 from gbviz.studies.rounds.replay import Replay
 
@@ -88,7 +88,7 @@ class Stage:
             marker = group.marker(colour) | restyle(group)
             panel.points(group.name, across, y(group), marker, hovertext=labels, legend=legend)
 
-    def caption(self, *others: Staged, of: int | None = None) -> str:
+    def caption(self, *others: Model, of: int | None = None) -> str:
         """`of` is how many rows the chart would show if it could; by default, all."""
         total = of or len(self.replay.dataset)
         caption = caption_of(self.replay, *others)

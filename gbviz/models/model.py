@@ -101,6 +101,3 @@ class Model:
     def importances(self) -> Floats:
         gains = self.trees.gains(len(self.encoder.columns))
         return gains / (gains.sum() or 1.0)
-
-
-Staged = Model

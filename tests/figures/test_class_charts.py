@@ -83,7 +83,7 @@ def test_the_map_is_the_model_at_any_place_and_the_boundary_parts_its_classes(na
 def test_a_points_size_follows_its_pull():
     replay = fitted("moons")
     is_b = replay.dataset.target[replay.dataset.is_train] == 1
-    sizes = trace(figures.rounds(replay), "class B").marker.size
+    sizes = trace(figures.rounds(replay), "squares").marker.size
     assert np.corrcoef(sizes, replay.residuals(8)[is_b, 1])[0, 1] == pytest.approx(1)
 
 
@@ -167,5 +167,5 @@ def test_only_a_class_that_exists_can_be_placed():
     data = builtin.load("moons")
     placed = edited(data, ((0, 2.0), (1, 0.5), (2, 1.0)), ((0, 0, 1), (0, 0, 5), (1, 1)))
     assert np.flatnonzero(placed.is_outlier).tolist() == [2, len(data)]
-    assert placed.labels[-1] == "B"
+    assert placed.labels[-1] == "squares"
     assert edited(replace(data, classes=()), ((0, 1.0),), ()).target is data.target

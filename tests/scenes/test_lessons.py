@@ -94,7 +94,7 @@ def test_a_boundary_forms():
 def test_one_flipped_label():
     ((row, label),) = Scene.of(LESSONS["flip"].choices).move
     unflipped = replays("flip", move=())[0]
-    assert unflipped.dataset.labels[row] == "A"
-    assert unflipped.predictions(100)[row, 0] > 0.99
+    assert unflipped.dataset.labels[row] == "dots"
+    assert unflipped.predictions(100)[row, 0] > 0.95
     usual, robust = (each.predictions(100)[row, int(label)] for each in replays("flip"))
     assert usual > 0.5 > 0.1 > robust

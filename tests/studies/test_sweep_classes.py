@@ -78,10 +78,10 @@ def test_the_figures_draw_classes():
         gbviz.figures.sweep(table, "mae")
 
     run = gbviz.outlier_run(X, Y, 30, kind="flip_one_way", **QUICK)
-    assert gbviz.figures.targets([run]).layout.xaxis.ticktext == ("A", "B")
+    assert gbviz.figures.targets([run]).layout.xaxis.ticktext == ("dots", "squares")
     chart, data = run_chart([run], ""), run.dataset
     assert sorted(chart.tables["histogram"]["flipped_labels"]) == [0, 30]
-    own = np.where(data.labels == "B", run.predictions, 1 - run.predictions)
+    own = np.where(data.labels == "squares", run.predictions, 1 - run.predictions)
     assert chart.tables["rows"]["probability_of_observed"] == pytest.approx(own)
     assert f"believes {(own > 0.5)[data.is_train & data.is_outlier].sum()}." in chart.finding
 

@@ -50,7 +50,7 @@ class LogLoss(ClassLoss):
     name, label = "log_loss", "log-loss"
     meaning = "The surer the model is of another class, the harder a row pulls, up to 1."
     latex, derivative_latex = r"-\log p", "-(1-p)"
-    colour, marker = "#5b4bc4", "diamond"
+    colour, marker = "#7565dc", "diamond"
 
 
 @register

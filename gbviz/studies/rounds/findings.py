@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from gbviz.arrays import Floats
-from gbviz.models.model import Staged
+from gbviz.models.model import Model
 from gbviz.studies import wording
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.influence import Influence
@@ -114,12 +114,12 @@ def influence_finding(influence: Influence) -> str:
     )
 
 
-def caption_of(replay: Replay, *others: Staged) -> str:
+def caption_of(replay: Replay, *others: Model) -> str:
     models = " Against ".join(describe_model(model) for model in (replay.model, *others))
     return f"{wording.describe_data(replay.dataset)} {models}"
 
 
-def describe_model(model: Staged) -> str:
+def describe_model(model: Model) -> str:
     settings, engine = model.settings, wording.engine_name(model.engine)
     if model.origin.library:
         rate = f", learning rate {settings.learning_rate:g}" * model.origin.knows_rate

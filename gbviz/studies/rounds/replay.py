@@ -14,7 +14,7 @@ from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
 from gbviz.models.fitting import fit
-from gbviz.models.model import Staged
+from gbviz.models.model import Model
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import Task
 from gbviz.studies.wording import number
@@ -43,7 +43,7 @@ class Replay:
     """
 
     dataset: Dataset
-    model: Staged
+    model: Model
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "Replay":

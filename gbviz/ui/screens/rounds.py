@@ -28,7 +28,8 @@ def show(scene: Scene) -> None:
     has_maps = is_plane(data) and not data.classes  # for classes, the fit itself is a map
     views = {name: label for name, label in VIEWS.items() if name != "maps" or has_maps}
     view = scene.view if scene.view in views else "fit"
-    feature = scene.x if scene.x is not None and scene.x < data.features.shape[1] else None
+    is_feature = _has_feature(data, view) and scene.x in range(data.features.shape[1])
+    feature = scene.x if is_feature else None
     _toolbar(scene, data, views, view)
 
     replay = work.replay(data, scene.settings())
@@ -55,6 +56,12 @@ def show(scene: Scene) -> None:
         charts.show("sheet", (*key, *rounds), partial(sheet_chart, replay, rounds, feature))
 
 
+def _has_feature(data: Dataset, view: str) -> bool:
+    """Whether there is a choice of what to draw against."""
+    is_map = view == "maps" or (view != "inside" and bool(data.classes) and is_plane(data))
+    return not (is_map or is_one_line(data))
+
+
 def _sheet_rounds(text: str, last: int) -> list[int]:
     ranges = parse_rounds(text)
     rounds = list(dict.fromkeys(at for own in ranges for at in own[: last + 1] if at <= last))
@@ -71,9 +78,8 @@ def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str) -> N
         if view == "sheet":
             help, icon = "Up to twelve, such as 1-4, 18-20, 50.", ":material/grid_view:"
             controls.typed("sheet", "Rounds to show", help, width=190, icon=icon, **NO_LABEL)
-        if view != "maps" and not is_one_line(data):
-            default = "As a map" if data.classes and is_plane(data) else "Against the prediction"
-            default = "Against the main feature" if view == "inside" else default
+        if _has_feature(data, view):
+            default = "Against the main feature" if view == "inside" else "Against the prediction"
             names = {at: f"Against {name}" for at, name in enumerate(data.features.columns)}
             options, help = {None: default} | names, "What the residuals are drawn against."
             controls.pick("x", "Residuals against", options, help, width=220, **NO_LABEL)
