@@ -129,7 +129,7 @@ def likeness_chart(why: Explanation) -> Chart:
     logs = bool(0 < 20 * why.targets.min() < why.targets.max())
     x, across = _placed(why.target_name, why.targets, logs)
     if why.classes:
-        x = why.targets + np.r_[0, np.linspace(-0.25, 0.25, len(x) - 1)]
+        x = why.targets + np.resize([0, -0.1, 0.1, -0.2, 0.2], len(x))
         across = _class_axis(why.target_name, why.classes)
     panel = panels.panel("", across, axis("", range=[-1, 1], tickvals=[], ticktext=[]))
     apart, look = (

@@ -91,8 +91,7 @@ def _how_it_was_read(scene: Scene) -> None:
         st.caption(text(" ".join((summary, *notes))))
     except InputError:  # the page shows the reason, and these controls are the mend
         if table is not None:
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                target(scene)
+            target(scene)
 
     with st.expander("Features, and how the file was read", expanded=selection is None):
         with st.container(horizontal=True):
@@ -129,6 +128,11 @@ def _features(scene: Scene, names: list[str], left_out: dict[str, str] | None) -
 
 
 def target(scene: Scene) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        _target(scene)
+
+
+def _target(scene: Scene) -> None:
     table = upload.table(scene)
     names = [str(name) for name in table.frame.columns]
     chosen = upload.target_name(scene)
