@@ -48,12 +48,11 @@ def check_class_sizes(dataset: Dataset) -> None:
     counts = np.bincount(dataset.target.astype(int)) if dataset.classes else np.zeros(0)
     if not len(scarce := np.flatnonzero((counts > 0) & (counts < FEWEST_OF_A_CLASS))):
         return
-    noun, lines = (
-        ("row", np.arange(len(dataset))) if dataset.lines is None else ("line", dataset.lines)
-    )
+    noun = "row" if dataset.lines is None else "line"
+    lines = np.arange(len(dataset)) if dataset.lines is None else dataset.lines
     each = [
         f"{quoted(str(dataset.classes[at]))} has {counts[at]} "
-        f"({some_lines(lines[dataset.target == at], noun=noun)})"
+        f"({some_lines(lines[dataset.target == at]).replace('line', noun)})"
         for at in scarce
     ]
     raise InputError(

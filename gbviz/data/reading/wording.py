@@ -23,8 +23,8 @@ def some_texts(texts: Sequence[str], most: int = 5) -> str:
     return _first_of([quoted(text) for text in texts[:most]], len(texts))
 
 
-def some_lines(lines: Ints | Sequence[int], most: int = 5, noun: str = "line") -> str:
-    noun += "s" * (len(lines) != 1)
+def some_lines(lines: Ints | Sequence[int], most: int = 5) -> str:
+    noun = "line" if len(lines) == 1 else "lines"
     return f"{noun} {_first_of([str(line) for line in lines[:most]], len(lines))}"
 
 
