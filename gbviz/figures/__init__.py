@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from gbviz.figures.public import *  # noqa: F403
 
 __all__ = [  # noqa: F405
-    "contact_sheet", "delta_map", "ensembles", "gains", "inside", "losses", "maps", "rounds", "row",
-    "run", "scores", "stopping", "suspects", "sweep", "targets", "tree",
+    "contact_sheet", "delta_map", "effects", "ensembles", "gains", "inside", "losses", "maps",
+    "rounds", "row", "run", "scores", "stopping", "suspects", "sweep", "targets", "tree",
 ]  # fmt: skip
 
 

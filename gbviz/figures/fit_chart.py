@@ -1,6 +1,5 @@
 """The main view: predictions and residuals, round by round, for one model or two."""
 
-from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.amount_panels import AmountPanels
 from gbviz.figures.chart import Chart, Film
@@ -9,8 +8,6 @@ from gbviz.figures.fit_panels import FitPanels
 from gbviz.figures.panels import Panels, Row
 from gbviz.figures.progress_panels import curves_panel, history_table, loss_panel
 from gbviz.figures.tables import table_of
-from gbviz.models.model import Model
-from gbviz.models.parameters import ABOUT
 from gbviz.studies import wording
 from gbviz.studies.rounds import findings
 from gbviz.studies.rounds.replay import Replay
@@ -42,9 +39,7 @@ def fit_chart(replay: Replay, feature: str | int | None = None) -> Chart:
 
 
 def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None) -> Chart:
-    if first.dataset.digest != second.dataset.digest:
-        raise InputError("Two replays can stand side by side only if they have the same data.")
-    replays, names = [first, second], _tell_apart(first.model, second.model)
+    names = findings.names_of(replays := [first, second])
     view = panels_for(replays, feature)
     panels = Panels(Row(184, (1, 1)), Row(120, (1, 1)), aside=0.29)
     if view.is_map:
@@ -70,21 +65,3 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
     title = f"{first.dataset.name}: {names[0]} against {names[1]}"
     caption, scores = view.stages[0].caption(second.model), findings.rival_scores(first, second)
     return panels.chart(title, "", caption + view.key, film, scores=scores)
-
-
-def _tell_apart(first: Model, second: Model) -> tuple[str, str]:
-    """Names that give the loss, and whatever else differs."""
-    one, other = first.settings, second.settings
-    differing = [n for n in ABOUT if ABOUT[n].short and getattr(one, n) != getattr(other, n)]
-
-    def name(model: Model) -> str:
-        parts = [wording.loss_name(model.settings.loss)]
-        parts += [wording.engine_name(model.engine)] * (first.engine != second.engine)
-        for setting in differing[:2]:
-            value = getattr(model.settings, setting)
-            shown = f"{value:g}" if isinstance(value, float) else value
-            if setting != "delta" or model.delta() is not None:
-                parts.append(f"{ABOUT[setting].short} {shown}")
-        return ", ".join(parts)
-
-    return name(first), name(second)

@@ -19,6 +19,7 @@ from gbviz.figures import (
     tree_chart,
     verdict_charts,
 )
+from gbviz.figures.effects_chart import effects_chart
 from gbviz.figures.ensembles_chart import ensembles_chart
 from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.inside_chart import inside_chart, row_chart
@@ -58,6 +59,26 @@ def rounds(
         return fit_chart(_replay(replay), feature).figure(replay.check_round(at), panel, title)
     longer = max(_replay(replay), _replay(versus), key=lambda each: each.rounds)
     return rivals_chart(replay, versus, feature).figure(longer.check_round(at), panel, title)
+
+
+def effects(
+    replay: Replay,
+    at: int | None = None,
+    *,
+    features: Iterable[str | int] | str = (),
+    versus: Replay | None = None,
+    label: Any = None,
+    panel: str | int | None = None,
+    title: str | None = None,
+) -> Figure:
+    """Partial dependence on up to six `features` at a round, by default those with the most gain.
+
+    `versus` overlays a second model. With more than two classes, `label` picks the one shown.
+    """
+    replays = [_replay(replay)] + ([] if versus is None else [_replay(versus)])
+    at = max(replays, key=lambda each: each.rounds).check_round(at)
+    chart = effects_chart(replays, several(features), _class_of(replay, label))
+    return chart.figure(at, panel, title)
 
 
 def inside(

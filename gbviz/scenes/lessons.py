@@ -75,7 +75,7 @@ LESSONS = {
         "One of the dots has been flipped to a square. Log-loss keeps pulling until it has grown "
         "an island round it. The robust loss gives the label under 10%, and lets it go.",
         {
-            "data": "moons", "rows": 100, "noise": 0.5, "move": ((61, 1.0),),
+            "data": "xor", "rows": 100, "noise": 0.5, "move": ((34, 1.0),),
             "vs_loss": "robust_log_loss", "round": 100,
         },
         prompt="Click another point to flip it.",

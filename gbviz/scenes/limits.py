@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from gbviz.data.reading.limits import MEGABYTE, Limits
+from gbviz.data.reading.limits import MEGABYTE, MOST_MODEL_BYTES, Limits
 from gbviz.studies.stopping import MAX_ROUNDS
 
 MOST_EDITS = 100  # points moved, and as many added
@@ -21,11 +21,17 @@ class HostLimits:
     live_rows: int = 200_000
     live_cells: int = 4_000_000
     upload: Limits = Limits()  # noqa: RUF009 (it is frozen)
+    model_bytes: int = MOST_MODEL_BYTES  # 0: no model files
     takes_turns: bool = False  # see ui/pacing.py
 
     @property
     def verdict_rounds(self) -> int:
         return min(MAX_ROUNDS, self.rounds)
+
+    @property
+    def last_round(self) -> int:
+        """A model from a file may have more than a visitor can ask for."""
+        return 50_000 if self.model_bytes else self.rounds
 
     @property
     def columns(self) -> int:
@@ -46,6 +52,7 @@ PUBLIC = HostLimits(
     live_rows=10_000,
     live_cells=200_000,
     upload=Limits(max_bytes=5 * MEGABYTE, max_rows=20_000, max_columns=100),
+    model_bytes=0,
     takes_turns=True,
 )
 

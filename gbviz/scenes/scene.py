@@ -120,8 +120,8 @@ class Scene:
     zoom: tuple[tuple[str, float, float], ...] = _choice((), list_of(parsers.axis_range, 60))
     hide: tuple[str, ...] = _choice((), list_of(parsers.part_of_chart, 60))
     # Rounds.
-    round: int | None = _choice(None, whole(0, "rounds"))
-    view: str = _choice("fit", one_of(("fit", "inside", "maps", "sheet")))
+    round: int | None = _choice(None, whole(0, "last_round"))
+    view: str = _choice("fit", one_of(("fit", "inside", "effects", "maps", "sheet")))
     x: int | None = _choice(None, _COLUMN)  # a feature, by its position
     row: int = _choice(0, _ROW)
     label: int = _choice(0, whole(0, MOST_CLASSES - 1))  # the class whose trees are looked into
@@ -212,8 +212,11 @@ class Scene:
 
     @property
     def shown_round(self) -> int:
+        return self.round_of(self.rounds)
+
+    def round_of(self, last: int) -> int:
         wanted = self.opening_round if self.round is None else self.round
-        return self.rounds if wanted is None else min(wanted, self.rounds)
+        return last if wanted is None else min(wanted, last)
 
     @property
     def corruption(self) -> Corruption:

@@ -13,11 +13,14 @@ class Page:
     ignores_for_uploads: tuple[str, ...] = ()
     shows: tuple[str, ...] = ()  # their controls are on the page itself
     preset: str = ""  # a switch that fixes all of the sidebar
+    watches: bool = False  # whether it shows a visitor's own model, in place of the sidebar's
 
 
 _MODELS = ("loss", "vs_loss")
 PAGES = {
-    "rounds": Page("Rounds", "What does each tree add, and when should I stop?", _MODELS),
+    "rounds": Page(
+        "Rounds", "What does each tree add, and when should I stop?", _MODELS, watches=True
+    ),
     "outliers": Page(
         "Outliers",
         "How fast does the score fall as labels go bad, for each loss?",
@@ -27,7 +30,11 @@ PAGES = {
         preset="classic",
     ),
     "losses": Page(
-        "Losses", "Why does Huber resist, and what does δ do?", _MODELS, shows=("delta",)
+        "Losses",
+        "Why does Huber resist, and what does δ do?",
+        _MODELS,
+        shows=("delta",),
+        watches=True,
     ),
     "bagging": Page(
         "Bagging vs boosting",

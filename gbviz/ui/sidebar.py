@@ -23,7 +23,7 @@ from gbviz.scenes.scene import (
     Scene,
 )
 from gbviz.studies import wording
-from gbviz.ui import controls, state, upload, work
+from gbviz.ui import controls, model_file, state, upload, work
 from gbviz.ui.pages import Page
 
 IN_VIEW = ("loss", "formula", "q", "power", "delta", "rounds", "rate", "depth")  # others fold away
@@ -37,6 +37,10 @@ def show(page: Page) -> None:
         if page.preset and getattr(scene, page.preset):
             fixed = "preset fixes the data and the model. Turn it off to change them."
             st.caption(f"The {page.preset} {fixed}")
+        elif page.watches and (file := model_file.current(scene)):
+            _data(scene, page, {"bad", "kind", "seed"})
+            st.caption(f"{controls.text(file.name)} is shown as it is, so its settings are fixed.")
+            model_file.remove_button(file)
         else:
             _data(scene, page, ignored)
             _model(scene, page, ignored)
@@ -68,7 +72,7 @@ def _data(scene: Scene, page: Page, ignored: set[str]) -> None:
             controls.ladder("rows", "Training rows", help)
             controls.ladder("noise", "Noise", "As a multiple of this data set's usual noise.")
         help = "Seeds the data, the split, the bad labels and the subsamples."
-        controls.whole("seed", "Seed", 0, MOST_SEED, help)
+        controls.whole("seed", "Seed", 0, MOST_SEED, help, disabled="seed" in ignored)
         help = "The share of training labels to spoil. Held-out rows are scored on clean labels."
         controls.ladder("bad", "Bad labels", help, disabled="bad" in ignored)
         if "kind" not in page.shows:

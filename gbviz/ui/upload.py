@@ -35,6 +35,7 @@ class Upload:
     name: str
     content: bytes
     last: dict[str, tuple[Any, Any]] = field(default_factory=dict)  # a step's key and result
+    model: "Upload | None" = None  # the file of a fitted model, which goes when its table does
 
     @cached_property
     def digest(self) -> str:

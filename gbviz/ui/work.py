@@ -46,7 +46,11 @@ def clean_data(scene: Scene) -> Dataset:
     if scene.data != UPLOAD:
         key = ("data", scene.data, scene.rows, scene.noise, scene.seed)
         return cache.remember(key, scene.built_in)
-    whole, limits = upload.selection(scene).dataset, host_limits()
+    return live_sample(upload.selection(scene).dataset)
+
+
+def live_sample(whole: Dataset) -> Dataset:
+    limits = host_limits()
     return sampled(whole, min(limits.live_rows, limits.live_cells // whole.features.shape[1]))
 
 

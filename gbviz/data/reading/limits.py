@@ -11,6 +11,7 @@ MEGABYTE = 2**20
 
 # Early checks cannot yet tell rows from titles, headers and footnotes.
 SPARE_LINES = 200
+MOST_MODEL_BYTES = 64 * MEGABYTE
 
 
 @dataclass(frozen=True)

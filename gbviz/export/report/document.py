@@ -10,6 +10,7 @@ from gbviz.export.report import tables
 from gbviz.export.report.script import script_of
 from gbviz.export.report.study import Results, results_study
 from gbviz.export.report.subject import Subject
+from gbviz.figures.effects_chart import effects_chart
 from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.suspect_charts import likeness_chart, suspects_chart
 from gbviz.figures.sweep_charts import sweep_chart
@@ -87,6 +88,7 @@ def _html(results: Results, script: str) -> str:
             "suspects": suspects_chart(verdict.suspects, data.target_name),
             "likeness": likeness_chart(explain(data, verdict.suspects, worst)),
             "fit": fit_chart(results.replay),
+            "effects": effects_chart([results.replay]),
         },
         tables={
             "columns": tables.columns(data),

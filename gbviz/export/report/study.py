@@ -56,7 +56,7 @@ def _sweep(subject: Subject, verdict: Verdict) -> Sweep:
     enough = int(rounds.reindex(losses, fill_value=usual).max())
     settings = replace(verdict.settings, n_estimators=enough)
     data = _sample(subject.unspoiled, subject).split(subject.seed)
-    counts, engines = default_counts(data), (settings.engine,)
+    counts, engines = default_counts(data, kind=subject.corruption.kind), (settings.engine,)
     return Sweep(data, settings, counts, subject.corruption, losses, engines, oracle=True)
 
 

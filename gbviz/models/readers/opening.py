@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.data.reading.limits import MEGABYTE
+from gbviz.data.reading.limits import MOST_MODEL_BYTES as MOST_BYTES
 from gbviz.data.reading.source import expanded
 from gbviz.errors import FitWarning, InputError
 from gbviz.models.encoding import Encoder
@@ -20,7 +21,6 @@ from gbviz.models.readers.booster import Booster, link_of
 from gbviz.models.readers.columns import matched, output_names, refusals_of, transformed
 from gbviz.models.settings import Settings
 
-MOST_BYTES = 64 * MEGABYTE
 CHECKED_ROWS = 200
 # By package and class, so that no library is imported to learn that a model is not one of its own.
 _READERS = {

@@ -1,12 +1,14 @@
 """What a replay shows, in sentences with its own numbers."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from gbviz.arrays import Floats
+from gbviz.errors import InputError
 from gbviz.models.model import Model
+from gbviz.models.parameters import ABOUT
 from gbviz.studies import wording
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.influence import Influence
@@ -86,7 +88,30 @@ def common_measure(replay: Replay) -> tuple[str, str]:
     return f"{key}_{replay.error.key}", rows
 
 
-def rivalry(first: Replay, second: Replay, names: tuple[str, str]) -> list[str]:
+def names_of(replays: Sequence[Replay]) -> list[str]:
+    """For one model or two of the same data: the loss, and whatever else differs."""
+    if any(each.dataset.digest != replays[0].dataset.digest for each in replays[1:]):
+        raise InputError("Two replays can stand side by side only if they have the same data.")
+    first, second = replays[0].model, replays[-1].model
+    one, other = first.settings, second.settings
+    differing = [n for n in ABOUT if ABOUT[n].short and getattr(one, n) != getattr(other, n)]
+    if first.origin.library or second.origin.library:  # of which few settings are known
+        differing = [n for n in differing if n == "n_estimators"]
+
+    def name(model: Model) -> str:
+        parts = [wording.loss_name(model.settings.loss)]
+        parts += [wording.engine_name(model.engine)] * (first.engine != second.engine)
+        for setting in differing[:2]:
+            value = getattr(model.settings, setting)
+            shown = f"{value:g}" if isinstance(value, float) else value
+            if setting != "delta" or model.delta() is not None:
+                parts.append(f"{ABOUT[setting].short} {shown}")
+        return ", ".join(parts)
+
+    return [name(replay.model) for replay in replays]
+
+
+def rivalry(first: Replay, second: Replay, names: Sequence[str]) -> list[str]:
     """For each round, both models' errors. One with fewer rounds stays at its last."""
     (column, rows), error = common_measure(first), first.error
     one, other = (replay.history[column].to_numpy() for replay in (first, second))

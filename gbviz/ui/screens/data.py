@@ -12,7 +12,16 @@ from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.sentences import CONFUSION_KEY, readable_confusion, scores_key
-from gbviz.ui import charts, controls, missing_form, state, suspect_rows, table_form, work
+from gbviz.ui import (
+    charts,
+    controls,
+    missing_form,
+    model_file,
+    state,
+    suspect_rows,
+    table_form,
+    work,
+)
 from gbviz.ui.controls import text
 
 SPLITS = {"random": "At random", "time": "Later from earlier", "group": "Whole groups"}
@@ -36,6 +45,7 @@ def show(scene: Scene) -> None:
         if scene.data != UPLOAD:
             _samples()
     table_form.show(scene)
+    model_file.box(scene)
     # The data that the app opens on is there to be watched, and nobody came for its verdict.
     if scene.data == Scene.data and not (scene.bad or scene.move or scene.add):
         right.markdown(f"#### Which loss suits your table?\n{OPENING}")

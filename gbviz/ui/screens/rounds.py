@@ -6,6 +6,7 @@ import streamlit as st
 
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import is_editable, is_one_line, is_plane
+from gbviz.figures.effects_chart import effects_chart
 from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.inside_chart import inside_chart, row_chart
 from gbviz.figures.maps_chart import maps_chart
@@ -17,39 +18,53 @@ from gbviz.scenes.scene import MODEL_FIELDS, RIVAL_PREFIX, Scene
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import class_names
-from gbviz.ui import charts, controls, editing, sidebar, state, work
+from gbviz.ui import charts, controls, editing, model_file, sidebar, state, work
 from gbviz.ui.controls import NO_LABEL
 
-VIEWS = {"fit": "Fit", "inside": "Inside a round", "maps": "Maps", "sheet": "Contact sheet"}
+VIEWS = {
+    "fit": "Fit",
+    "inside": "Inside a round",
+    "effects": "Effects",
+    "maps": "Maps",
+    "sheet": "Contact sheet",
+}
+AGAINST = {
+    "inside": ("Against the main feature", "Against "),
+    "effects": ("The main features", "Only "),
+}
 
 
 def show(scene: Scene) -> None:
-    data = work.data(scene)
+    is_ours = model_file.current(scene) is None
+    data = work.data(scene) if is_ours else model_file.shown_replay(scene).dataset
     has_maps = is_plane(data) and not data.classes  # for classes, the fit itself is a map
     views = {name: label for name, label in VIEWS.items() if name != "maps" or has_maps}
     view = scene.view if scene.view in views else "fit"
     is_feature = _has_feature(data, view) and scene.x in range(data.features.shape[1])
     feature = scene.x if is_feature else None
-    _toolbar(scene, data, views, view)
+    compares = is_ours and view in ("fit", "effects")
+    _toolbar(scene, data, views, view, compares)
 
-    replay = work.replay(data, scene.settings())
-    rival_settings = scene.rival_settings() if view == "fit" else None
-    rival = work.replay(data, rival_settings) if rival_settings else None
+    replay = model_file.shown_replay(scene)
+    rival_settings = scene.rival_settings() if compares else None
+    replays = [replay, work.replay(data, rival_settings)] if rival_settings else [replay]
     with st.container():
-        work.show_warnings(*replay.model.warnings, *(rival.model.warnings if rival else ()))
-    key = (data.digest, scene.settings(), view, feature)
-    on_edit = partial(editing.apply, dataset=data)
-    play = partial(charts.play, opening=scene.opening_round, on_edit=on_edit)
-    if rival:
-        play((*key, rival_settings), lambda: rivals_chart(replay, rival, feature))
+        work.show_warnings(*(warning for each in replays for warning in each.model.warnings))
+    key = (model_file.key_of(scene, replay), rival_settings, view, feature, scene.label)
+    on_edit = partial(editing.apply, dataset=data) if is_ours else None
+    play = partial(charts.play, key, opening=scene.opening_round, on_edit=on_edit)
+    if view == "effects":
+        play(lambda: effects_chart(replays, [] if feature is None else [feature], scene.label))
+    elif rival_settings:
+        play(lambda: rivals_chart(replay, replays[1], feature))
     elif view == "fit":
-        play(key, lambda: fit_chart(replay, feature))
+        play(lambda: fit_chart(replay, feature))
         if not data.classes:
             st.caption(patterns.METHOD)
     elif view == "maps":
-        play(key, lambda: maps_chart(replay))
+        play(lambda: maps_chart(replay))
     elif view == "inside":
-        play((*key, scene.label), lambda: inside_chart(replay, feature, scene.label), follows=True)
+        play(lambda: inside_chart(replay, feature, scene.label), follows=True)
         _anatomy(scene, replay)
     else:
         rounds = _sheet_rounds(scene.sheet, replay.rounds)
@@ -58,7 +73,7 @@ def show(scene: Scene) -> None:
 
 def _has_feature(data: Dataset, view: str) -> bool:
     """Whether there is a choice of what to draw against."""
-    is_map = view == "maps" or (view != "inside" and bool(data.classes) and is_plane(data))
+    is_map = view == "maps" or (view not in AGAINST and bool(data.classes) and is_plane(data))
     return not (is_map or is_one_line(data))
 
 
@@ -72,24 +87,24 @@ def _sheet_rounds(text: str, last: int) -> list[int]:
     return rounds or [last]
 
 
-def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str) -> None:
+def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str, compares: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         controls.switch("view", "View", views, **NO_LABEL)
         if view == "sheet":
             help, icon = "Up to twelve, such as 1-4, 18-20, 50.", ":material/grid_view:"
             controls.typed("sheet", "Rounds to show", help, width=190, icon=icon, **NO_LABEL)
         if _has_feature(data, view):
-            default = "Against the main feature" if view == "inside" else "Against the prediction"
-            names = {at: f"Against {name}" for at, name in enumerate(data.features.columns)}
-            options, help = {None: default} | names, "What the residuals are drawn against."
-            controls.pick("x", "Residuals against", options, help, width=220, **NO_LABEL)
-        if view == "inside" and len(data.classes) > 2:
+            default, opening = AGAINST.get(view, ("Against the prediction", "Against "))
+            names = {at: f"{opening}{name}" for at, name in enumerate(data.features.columns)}
+            options, help = {None: default} | names, "What is drawn along the horizontal axis."
+            controls.pick("x", "Feature", options, help, width=220, **NO_LABEL)
+        if view in AGAINST and len(data.classes) > 2:
             options = {at: f"The trees of {name}" for at, name in enumerate(class_names(data))}
             help = "Each round grows a tree for every class."
             controls.pick("label", "Class", options, help, width=220, **NO_LABEL)
-        if view == "fit":
+        if compares:
             _compare(scene)
-            if is_editable(data):
+            if view == "fit" and is_editable(data):
                 editing.toolbar(scene, data)
 
 
@@ -115,11 +130,12 @@ def _compare(scene: Scene) -> None:
 
 
 def _anatomy(scene: Scene, replay: Replay) -> None:
-    at = scene.shown_round
-    key = (replay.dataset.digest, scene.settings(), at, scene.label)
+    at = scene.round_of(replay.rounds)
+    key = (model_file.key_of(scene, replay), at, scene.label)
     with st.container():
         if at > 0:
             charts.show_once("tree", tree_chart(replay, at, scene.label))
+        if at > 0 and not replay.model.origin.library:
             charts.show("gains", key, lambda: gains_chart(replay, at, scene.label))
     last = len(replay.dataset) - 1
     controls.whole("row", "Follow row", 0, last, "By its position in the table, from 0.", width=160)

@@ -1,0 +1,179 @@
+"""What one model or two have learned of their main features, as the rounds play."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbviz.arrays import Floats
+from gbviz.errors import InputError
+from gbviz.figures import theme
+from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, Table
+from gbviz.figures.features import feature_axis, feature_index
+from gbviz.figures.lettering import plain
+from gbviz.figures.panels import Panels, Row, axis, span
+from gbviz.figures.stage import Stage
+from gbviz.figures.theme import Style
+from gbviz.models.encoding import Column
+from gbviz.studies.rounds import effects, findings
+from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.wording import class_names, number
+
+MOST_FEATURES = 6
+MOST_PLACES = 240  # shared among the features
+MOST_POINTS = 300
+MOST_RANKED = 10
+FAINT = {"size": 4, "opacity": 0.5}
+
+
+@dataclass(frozen=True, eq=False)
+class _Effect:
+    feature: int
+    column: Column
+    places: Floats
+    curves: list[Floats]  # an array [round, place] for each model
+
+    def label(self, place: int) -> str:
+        value, column = self.places[place], self.column
+        if column.kind in ("category", "boolean"):
+            return str((column.categories or ("false", "true"))[int(value)])
+        return f"{value:.10g}" if column.kind == "number" else column.describe(value)
+
+
+def effects_chart(
+    replays: Sequence[Replay], features: Sequence[str | int] = (), of: int | None = None
+) -> Chart:
+    """Without `features`, it draws those with the most gain. Of classes it shows one."""
+    first, data, of = replays[0], replays[0].dataset, replays[0].class_shown(of)
+    names = findings.names_of(replays)
+    shares = [effects.importances(replay.model) for replay in replays]
+    gains = np.sum([own[-1] for own in shares], axis=0)
+    ranked = np.argsort(-gains, kind="stable")[: max(1, min(MOST_RANKED, np.count_nonzero(gains)))]
+    chosen = list(dict.fromkeys(feature_index(data, each) for each in features))
+    if len(chosen) > MOST_FEATURES:
+        raise InputError(f"Effects are drawn for up to {MOST_FEATURES} features at a time.")
+    found, averaged = _effects(replays, chosen or ranked[:MOST_FEATURES].tolist(), of)
+
+    across = -(-len(found) // 2) if len(found) > 2 else len(found)
+    rows = [Row(160, (1,) * across)] * 2 if len(found) > 2 else [Row(330, (1,) * across)]
+    panels = Panels(*rows, aside=0.17)
+    colours = [theme.loss_colour(replay.model.settings.loss) for replay in replays]
+    colours = colours if len(set(colours)) > 1 else [theme.PREDICTION, theme.NEUTRAL]
+    labels = [f"{ab}: {name}" for ab, name in zip("AB", names, strict=False)]
+    labels = labels if len(replays) > 1 else ["Partial dependence"]
+    _curve_panels(panels, first, found, of, list(zip(labels, colours, strict=False)))
+
+    features_ranked = [str(data.features.columns[at]) for at in ranked]
+    ticks: Style = {"tickvals": list(range(len(ranked))), "showgrid": False}
+    ticks["ticktext"] = [plain(name, 14) for name in features_ranked]
+    top = 1.05 * max(own.max() for own in shares) or 1
+    share_axis = axis("Share of the gain so far", range=[0, top], tickformat=".0%")
+    up = axis("", range=[max(len(ranked), 4) - 0.4, -0.6], **ticks)
+    panel = panels.panel("Importance", share_axis, up, "importance")
+    table: Table = {"feature": features_ranked}
+    for which, own in enumerate(shares):
+        # A bar is a thick line, which the player draws many times as fast.
+        ends = Moving(np.multiply.outer(own[:, ranked], [0, 1, np.nan]).reshape(len(own), -1))
+        y = np.repeat(np.arange(len(ranked)) + 0.36 * (which - (len(shares) - 1) / 2), 3)
+        panel.line(labels[which], ends, y, theme.stroke(colours[which], 18 / len(shares)))
+        table[f"share{_suffix(which, replays)}"] = Moving(own[:, ranked])
+    panels.tables = {"effects": _table(found, replays), "importances": table}
+
+    total = int(data.is_train.sum())
+    over = "all" if averaged == total else f"a sample of {averaged:,} of the"
+    caption = (
+        f"A curve is the mean prediction for {over} {total:,} training rows, had they all that "
+        "value of the feature. Labels beyond a panel are drawn at its edge. "
+        + findings.caption_of(first, *(replay.model for replay in replays[1:]))
+    )
+    last = max(replay.rounds for replay in replays)
+    film = Film([_finding(found, shares[0], names, at) for at in range(last + 1)])
+    scores = findings.rival_scores(*replays) if len(replays) > 1 else findings.scores(first)
+    return panels.chart(
+        f"{data.name}: what the model has learned", "", caption, film, scores=scores
+    )
+
+
+def _effects(replays: Sequence[Replay], features: list[int], of: int) -> tuple[list[_Effect], int]:
+    """With the number of rows that each curve averages."""
+    first, longest = replays[0], max(replays, key=lambda each: len(each.model.trees))
+    places = min(MOST_PLACES, MOST_NUMBERS // 4 // (longest.rounds + 1))
+    rows, train = (
+        effects.averaged_rows(longest, places),
+        first.dataset.features[first.dataset.is_train],
+    )
+    encoded, found = first.model.encoder.encode(train), []
+    for at in features:
+        column, most = first.model.encoder.columns[at], max(2, places // len(features))
+        if not len(grid := effects.grid_rows(encoded[:, at], most, column.kind == "category")):
+            raise InputError(f"The feature {column.name!r} has no value in any training row.")
+        curves = [effects.dependence(each, rows, at, train.iloc[grid], of) for each in replays]
+        found.append(_Effect(at, column, encoded[grid, at].astype(float), curves))
+    return found, len(rows)
+
+
+def _curve_panels(
+    panels: Panels, replay: Replay, found: list[_Effect], of: int, looks: list[tuple[str, str]]
+) -> None:
+    data, rows = replay.dataset, replay.sample(MOST_POINTS)
+    stage = Stage(replay, rows[data.is_train[rows]] if data.is_train[rows].any() else rows, of)
+    name = f"Probability of {class_names(data)[of]}" if data.classes else data.target_name
+    usual = (0, 1) if data.classes else np.quantile(data.target[~data.is_outlier], [0.05, 0.95])
+    low, high = span(usual, *(curve for effect in found for curve in effect.curves), pad=0.08)
+    heights, encoded = (
+        stage.target.clip(low, high),
+        replay.model.encoder.encode(stage.data.features),
+    )
+    for effect in found:
+        x, across = feature_axis(effect.column, encoded[:, effect.feature])
+        is_named = effect.column.kind in ("category", "boolean")
+        if not is_named:
+            across = feature_axis(effect.column, effect.places)[1]
+        panel = panels.panel("", across, axis(name, low, high, pad=0.02), effect.column.name)
+        stage.scatter(panel, x, lambda own: heights[own.rows], theme.DATA, restyle=lambda _: FAINT)
+        for curve, (label, colour), dash in zip(
+            effect.curves, looks, ("solid", "dash"), strict=False
+        ):
+            x, y = effect.places, Moving(curve)
+            if is_named or len(x) == 1:  # a level stroke for each, since nothing lies between them
+                x = np.add.outer(x, [-0.38, 0.38, np.nan]).ravel()
+                y = Moving(curve, pick=np.repeat(np.arange(curve.shape[1]), 3))
+            panel.line(label, x, y, theme.stroke(colour, 2.5, dash))
+
+
+def _finding(found: list[_Effect], shares: Floats, names: Sequence[str], at: int) -> str:
+    now = [[curve[min(at, len(curve) - 1)] for curve in effect.curves] for effect in found]
+    if len(names) > 1:
+        effect, (one, other) = max(
+            zip(found, now, strict=True), key=lambda e: np.ptp(e[1], axis=0).max()
+        )
+        if not (gaps := np.abs(one - other)).any():
+            return "The two models agree on every feature shown."
+        place = int(gaps.argmax())
+        where = (
+            number(effect.places[place]) if effect.column.kind == "number" else effect.label(place)
+        )
+        return (
+            f"They differ most where {effect.column.name} is {where}: {number(one[place])} for "
+            f"{names[0]}, and {number(other[place])} for {names[1]}."
+        )
+    effect, (curve,) = max(zip(found, now, strict=True), key=lambda each: np.ptp(each[1]))
+    if not np.ptp(curve):
+        return "So far, none of these features changes the mean prediction."
+    return (
+        f"{effect.column.name} moves the prediction most, between {number(curve.min())} and "
+        f"{number(curve.max())}. It has {shares[at, effect.feature]:.0%} of the gain so far."
+    )
+
+
+def _table(found: list[_Effect], replays: Sequence[Replay]) -> Table:
+    cells = [(effect, place) for effect in found for place in range(len(effect.places))]
+    table: Table = {"feature": [effect.column.name for effect, _ in cells]}
+    table["value"] = [effect.label(place) for effect, place in cells]
+    for which, curves in enumerate(zip(*(effect.curves for effect in found), strict=True)):
+        table[f"partial_dependence{_suffix(which, replays)}"] = Moving(np.hstack(curves))
+    return table
+
+
+def _suffix(which: int, replays: Sequence[Replay]) -> str:
+    return f"_{'ab'[which]}" * (len(replays) > 1)
