@@ -11,6 +11,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.models.encoding import Encoder
 from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import REGRESSION
 from gbviz.studies import inputs
 from gbviz.studies.progress import finish
 from gbviz.studies.verdict.comparison import verdict_study
@@ -62,7 +63,7 @@ def test_a_rival_must_be_ahead_clearly_or_far(gain, margin, loss, is_clear):
     scores = pd.DataFrame({"loss": ["huber", "squared_error"], "gain": [gain, 0]})
     scores = scores.assign(error=1 - scores["gain"], without_suspects=False)
     scores["gain_low"], scores["gain_high"] = (scores["gain"] + [m, 0] for m in (-margin, margin))
-    choice = choose(scores, mock.Mock(aim="typical"))
+    choice = choose(scores, mock.Mock(aim="typical", task=REGRESSION))
     assert (choice.candidate.loss, choice.is_clear) == (loss, is_clear)
 
 
