@@ -144,11 +144,11 @@ def axis_title(text: str) -> Style:
 
 
 def _upright(panel: Labels, height: int, is_first: bool) -> tuple[Style, int]:
-    """A y axis's labels, and the room that they need. The first in a row has no ticks to borrow."""
+    """A y axis's labels, and the room that they need. The first in a row has none to borrow."""
     if panel.y.get("visible") is False:
         return {}, EDGE
-    lines = wrapped(panel.y_name, height + 24, TYPE, 3)
     has_ticks = is_first or panel.y.get("showticklabels", True)
+    lines = wrapped(panel.y_name, height + 24, TYPE, 3) if has_ticks else []
     room = round(14 + LINE * len(lines) + has_ticks * max(5 * DIGIT, _longest_tick(panel.y)))
     return axis_title("<br>".join(lines)) | {"showticklabels": has_ticks}, room
 

@@ -22,6 +22,7 @@ from gbviz.studies.wording import class_names
 # Of the numbers that a round may send. A row sends its score, probability, pull and size.
 ROWS_SHARE, PICTURE_SHARE = 0.13, 0.45
 SMALLEST, GROWTH, HARDEST = 5.0, 11.0, 1.3  # pixels at no pull, and for each unit up to the hardest
+BORROWED = {"showticklabels": False}  # maps side by side have the same axes
 CROWDED = 450  # rows, beyond which all points shrink
 
 
@@ -61,7 +62,7 @@ class ClassPanels(FitPanels):
         scatter = partial(stage.scatter, colour=theme.DATA, restyle=partial(self._sized, which))
         if self.is_map:
             across, up = self._plane.axes
-            panel = panels.panel(heading, across | tied(x), up | tied(y), name)
+            panel = panels.panel(heading, across | tied(x), up | tied(y) | BORROWED, name)
             table = self._plane.draw(panel, stage.replay.model.stages(self._plane.cells))
             self._boundary[name.replace("predictions", "boundary")] = table
             first, second = coordinates(stage.data).T

@@ -65,7 +65,7 @@ def effects_chart(
 
     features_ranked = [str(data.features.columns[at]) for at in ranked]
     ticks: Style = {"tickvals": list(range(len(ranked))), "showgrid": False}
-    ticks["ticktext"] = [plain(name, 14) for name in features_ranked]
+    ticks["ticktext"] = [plain(name, 20) for name in features_ranked]
     top = 1.05 * max(own.max() for own in shares) or 1
     share_axis = axis("Share of the gain so far", range=[0, top], tickformat=".0%")
     up = axis("", range=[max(len(ranked), 4) - 0.4, -0.6], **ticks)
@@ -124,12 +124,13 @@ def _curve_panels(
         stage.target.clip(low, high),
         replay.model.encoder.encode(stage.data.features),
     )
+    up = axis(name, low, high, pad=0.02, showticklabels=False)
     for effect in found:
         x, across = feature_axis(effect.column, encoded[:, effect.feature])
         is_named = effect.column.kind in ("category", "boolean")
         if not is_named:
             across = feature_axis(effect.column, effect.places)[1]
-        panel = panels.panel("", across, axis(name, low, high, pad=0.02), effect.column.name)
+        panel = panels.panel("", across, up, effect.column.name)
         stage.scatter(panel, x, lambda own: heights[own.rows], theme.DATA, restyle=lambda _: FAINT)
         for curve, (label, colour), dash in zip(
             effect.curves, looks, ("solid", "dash"), strict=False
@@ -161,8 +162,9 @@ def _finding(found: list[_Effect], shares: Floats, names: Sequence[str], at: int
     if not np.ptp(curve):
         return "So far, none of these features changes the mean prediction."
     return (
-        f"{effect.column.name} moves the prediction most, between {number(curve.min())} and "
-        f"{number(curve.max())}. It has {shares[at, effect.feature]:.0%} of the gain so far."
+        f"The prediction changes most with {effect.column.name}: between "
+        f"{number(curve.min())} and {number(curve.max())}. That feature has "
+        f"{shares[at, effect.feature]:.0%} of the gain so far."
     )
 
 

@@ -19,12 +19,24 @@ DEEPEST = 1e-4  # of the curve's top: a training loss can reach zero
 LEAST_RISE = 0.1  # of the least held-out loss, for the axis to close in on what follows it
 
 
+def _by_round(replay: Replay, key: str) -> dict[str, tuple[Floats, Style]]:
+    """With classes, an entry of the legend stands for a loss and an error rate."""
+    colour, what = (
+        theme.loss_colour(replay.model.settings.loss),
+        " loss" * (not replay.task.classes),
+    )
+    kinds = [("train", "Training", theme.stroke(colour, 2, "dot"))]
+    kinds += [("test", "Held-out", theme.stroke(colour, 2.5))] * (replay.best_round is not None)
+    return {
+        name + what: (replay.history[f"{rows}_{key}"].to_numpy(), line)
+        for rows, name, line in kinds
+    }
+
+
 def loss_panel(panels: Panels, replay: Replay) -> Panel:
-    history, best = replay.history, replay.best_round
+    history, best, curves = replay.history, replay.best_round, _by_round(replay, "loss")
     colour = theme.loss_colour(replay.model.settings.loss)
-    curves = {"Training": (history["train_loss"].to_numpy(), theme.stroke(colour, 2, "dot"))}
-    if best is not None:
-        curves["Held-out"] = history["test_loss"].to_numpy(), theme.stroke(colour, 2.5)
+    unlisted: Style = {"legend": False, "legendgroup": list(curves)[-1]}
     held_out = history["test_loss"].to_numpy()
     rises = best is not None and held_out[best:].max() > (1 + LEAST_RISE) * held_out[best]
     panel = curves_panel(
@@ -38,27 +50,22 @@ def loss_panel(panels: Panels, replay: Replay) -> Panel:
         if rises:
             x, y = np.arange(best, replay.rounds + 1), held_out[best:]
             wedge = np.r_[x, x[-1]], np.r_[y, y[0]], theme.faded(colour, 0.3)
-            panel.area("Rise", *wedge, legend=False, legendgroup="Held-out")
+            panel.area("Rise", *wedge, **unlisted)
         on_left = best < replay.rounds / 2
         text = f"best round: {best}" + ", then overfitting" * on_left
         anchors = {"xanchor": "left" if on_left else "right", "yanchor": "top"}
         panel.note(text, best, 1, in_data="x", font={"size": 12}, **anchors)
         star = {"color": colour, "size": 11, "symbol": "star"}
-        panel.points(
-            "Best round", [best], [held_out[best]], star, legend=False, legendgroup="Held-out"
-        )
+        panel.points("Best round", [best], [held_out[best]], star, **unlisted)
     return panel
 
 
 def error_panel(panels: Panels, replay: Replay) -> Panel:
-    error, colour = replay.error, theme.loss_colour(replay.model.settings.loss)
-    kinds = [("train", "Training", theme.stroke(colour, 2, "dot"))]
-    kinds += [("test", "Held-out", theme.stroke(colour, 2.5))] * (replay.best_round is not None)
-    curves = {
-        name: (replay.history[f"{rows}_{error.key}"].to_numpy(), line) for rows, name, line in kinds
-    }
-    heading = f"{capitalised(error.name)} by round"
-    return curves_panel(panels, heading, error, curves, "error")
+    heading, curves = (
+        f"{capitalised(replay.error.name)} by round",
+        _by_round(replay, replay.error.key),
+    )
+    return curves_panel(panels, heading, replay.error, curves, "error")
 
 
 def history_table(replay: Replay) -> Table:

@@ -11,7 +11,7 @@ from gbviz.studies import wording
 from gbviz.studies.rounds.replay import Replay
 
 MOST_ROUNDS = 12
-MOST_POINTS = 400  # in each of up to 24 small panels
+MOST_POINTS = 450  # in each of up to 24 small panels
 
 
 def sheet_chart(replay: Replay, rounds: Sequence[int], feature: str | int | None = None) -> Chart:
@@ -21,7 +21,7 @@ def sheet_chart(replay: Replay, rounds: Sequence[int], feature: str | int | None
     view = panels_for([replay], feature, MOST_POINTS)
     count = len(rounds) * (1 if view.is_map else 2)  # a map's points show their pulls already
     across = min(count, 4)
-    rows = [Row(190 if view.is_map else 120, (1,) * across)] * -(-count // across)
+    rows = [Row(215 if view.is_map else 120, (1,) * across)] * -(-count // across)
     panels = Panels(*rows, narrow_columns=min(count, 2))
     for at in rounds:
         start = len(panels.traces)

@@ -64,7 +64,7 @@ CHOICES = {
 @pytest.mark.parametrize("data", BUILT_IN)
 def test_random_settings_draw_every_page(data):
     rng = random.Random(data)
-    visits = [("rounds", view) for view in ("fit", "fit", "inside", "maps", "sheet")]
+    visits = [("rounds", view) for view in ("fit", "fit", "inside", "effects", "maps", "sheet")]
     for page, view in visits + [(page, "fit") for page in list(PAGES)[1:]]:
         parameters = {name: rng.choice(options) for name, options in CHOICES.items()}
         if BUILT_IN[data].classes:
@@ -256,5 +256,11 @@ def test_the_classic_preset_offers_no_report_of_other_data():
 def test_classes_get_a_confusion_matrix_and_no_question_of_totals():
     app = open_app("data", data="blobs", rows=50, aim="mean", rate=1)
     assert not app.exception
-    assert list(app.dataframe[0].value) == ["Label", "as A", "as B", "as C", "Found"]
+    assert list(app.dataframe[0].value) == [
+        "Label",
+        "as dots",
+        "as squares",
+        "as triangles",
+        "Found",
+    ]
     assert not any((each.key or "").startswith("aim") for each in app.get("button_group"))

@@ -1,0 +1,58 @@
+"""A saved model, given beside its table."""
+
+import base64
+
+import numpy as np
+import pytest
+import xgboost
+
+from gbviz.data import builtin
+from tests.ui.driver import charts, go_to, open_app, texts
+
+DATA = builtin.load("friedman", rows=70)
+X, Y = DATA.features.iloc[:, :3].round(2), DATA.target.round(2)
+
+
+def with_table():
+    app = open_app("data", rate=0.7, depth=1)
+    app.file_uploader[0].upload("mine.csv", X.assign(y=Y).to_csv(index=False).encode()).run()
+    return go_to(app, "data")
+
+
+def with_model(content):
+    app = with_table()
+    app.file_uploader[1].upload("model.json", content).run()
+    return go_to(app, "data")
+
+
+def test_rounds_shows_it_as_it_is_until_it_is_removed():
+    model = xgboost.XGBRegressor(n_estimators=7, max_depth=2).fit(X, Y)
+    app = go_to(with_model(bytes(model.get_booster().save_raw("json"))), "rounds")
+    chart = charts(app)[0]
+    assert chart["title"] == "model.json on mine.csv: squared error"
+    assert len(chart["film"]["findings"]) == 8
+    errors = np.frombuffer(base64.b64decode(chart["tables"]["errors"]["training_mae"]["f8"]))
+    assert errors[-1] == pytest.approx(np.abs(model.predict(X) - Y).mean(), rel=1e-4)
+    assert "Loss" not in [each.label for each in app.selectbox]
+    for view in ("inside", "effects", "sheet"):
+        app.segmented_control[0].set_value(view).run()
+        assert "model.json" in charts(app)[0]["title"]
+        assert not app.error
+    assert "7 rounds" in charts(go_to(app, "losses"))[0]["caption"]
+    next(each for each in app.sidebar.button if each.label.startswith("Remove")).click().run()
+    assert "gbviz, squared error" in charts(app)[0]["caption"]
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [(b'{"learner": 1}', "damaged"), (b"\x80\x04K\x01.", "pickle"), (b"hello", "no model")],
+)
+def test_a_file_that_is_no_model_gets_the_reason_and_the_table_stays(content, reason):
+    app = with_model(content)
+    assert reason in texts(app.error)
+    assert "mine.csv" in charts(app)[0]["title"]
+
+
+def test_a_public_host_takes_none(monkeypatch):
+    monkeypatch.setenv("GBVIZ_PUBLIC", "1")
+    assert len(with_table().file_uploader) == 1
