@@ -45,7 +45,8 @@ def arranged(
     places, leads, aside = list(range(len(panels))), aside < 0, abs(aside)
     if leads:
         places, panels = [*places[1:], 0], [*panels[1:], panels[0]]
-    cells = [(r, c) for r, row in enumerate(rows) for c in range(len(row.widths))][: len(panels)]
+    cells = [(r, c) for r, row in enumerate(rows) for c in range(len(row.widths))]
+    cells = cells[: len(panels) - bool(aside)]
     sides = [(rows[r].height, c) for r, c in cells]
     sides += [(sum(row.height for row in rows), -1)] * bool(aside)
     ups = [_upright(p, height, c == 0) for p, (height, c) in zip(panels, sides, strict=True)]

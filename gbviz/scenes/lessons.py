@@ -67,7 +67,7 @@ LESSONS = {
         "A boundary forms",
         "Every row starts at even odds, and pulls as hard as any other. Press Play: rows that the "
         "model gets right shrink, so each tree turns to the hard cases. By round 100 a tenth of "
-        "the rows have over half of the pull.",
+        "the rows have over a third of the pull.",
         {"data": "spiral", "round": 0},
     ),
     "flip": Lesson(

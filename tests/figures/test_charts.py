@@ -41,7 +41,7 @@ def test_every_public_figure_is_drawn_from_public_results_and_explains_itself():
     run, verdict = gbviz.outlier_run(X, Y, 10), gbviz.compare_losses(X, Y, max_rounds=20)
     arguments = {
         **dict.fromkeys(
-            ("rounds", "inside", "tree", "gains", "row", "maps", "losses"), (replay, 3)
+            ("rounds", "inside", "tree", "gains", "row", "maps", "losses", "effects"), (replay, 3)
         ),
         **dict.fromkeys(("sweep", "delta_map"), (sweep,)),
         **dict.fromkeys(("scores", "stopping"), (verdict,)),

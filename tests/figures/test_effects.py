@@ -93,6 +93,15 @@ def test_two_models_overlay_and_bad_labels_bend_only_one():
         figures.effects(clean, versus=robust)
 
 
+@pytest.mark.parametrize("count", range(1, 7))
+def test_any_number_of_features_has_a_panel_each(count):
+    replay = gbviz.replay(gbviz.BoostingRegressor(n_estimators=2), np.c_[X, X], Y)
+    assert (
+        len({each.xaxis for each in figures.effects(replay, features=range(count)).data})
+        == count + 1
+    )
+
+
 def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(effects, "MOST_STEPS", 1)
     figure = figures.effects(gbviz.replay(gbviz.BoostingRegressor(n_estimators=3), X, Y))

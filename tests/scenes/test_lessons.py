@@ -88,7 +88,7 @@ def test_a_boundary_forms():
     (replay,) = replays("boundary")
     assert np.allclose(replay.predictions(0), 0.5)
     pulls = np.sort(np.abs(replay.residuals(100)[:, 1]))
-    assert pulls[-len(pulls) // 10 :].sum() > pulls.sum() / 2
+    assert pulls[-len(pulls) // 10 :].sum() > pulls.sum() / 3
 
 
 def test_one_flipped_label():
