@@ -25,7 +25,11 @@ def holds_classes(y: Any, rows: int) -> bool:
         return True
     if is_categorical and labels.nunique() <= MOST_CLASSES:
         return True
-    return labels.dtype.kind in "OS" and bool(pd.to_numeric(labels, errors="coerce").isna().all())
+    if labels.dtype.kind not in "OS":
+        return False
+    return bool(
+        pd.to_numeric(labels.astype(str).drop_duplicates(), errors="coerce").isna().mean() >= 0.5
+    )
 
 
 def classes_in(y: Any, rows: int) -> Labels:

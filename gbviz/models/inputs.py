@@ -13,9 +13,7 @@ from gbviz.models.encoding import Features
 ROWS_NAMED = 5
 LARGEST_TARGET = 1e300  # the difference of two targets must not overflow
 HEAVIEST_ROW = 1e12  # sums of weights are squared, in XGBoost as float32
-_FOR_CLASSES = (
-    " Classes need BoostingClassifier or XGBoostClassifier, and have no replays or studies yet."
-)
+_FOR_CLASSES = ' For classes, use a classifier, or give a study task="classification".'
 
 
 def check_features(features: Any) -> Features:

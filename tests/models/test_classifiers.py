@@ -1,6 +1,5 @@
 import pickle
 from datetime import date
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -318,12 +317,7 @@ def test_replays_and_studies_refuse_classes():
         gbviz.replay(BoostingClassifier(), X, TWO)
     with pytest.raises(InputError, match="That is for classifiers"):
         gbviz.outlier_sweep(X, TWO, losses=["log_loss"])
-    names = np.array(["a", "b"])[TWO]
-    studies = gbviz.compare_losses, gbviz.find_suspects, gbviz.outlier_sweep
-    for study in (
-        *studies,
-        gbviz.compare_ensembles,
-        partial(gbviz.replay, XGBoostClassifier()),
-    ):
-        with pytest.raises(InputError, match="no replays or studies yet"):
-            study(X, names)
+    with pytest.raises(InputError, match='task="classification"'):
+        gbviz.compare_losses(X, np.array(["0", "1", "2", "3+"])[np.arange(len(X)) % 4])
+    mixed = gbviz.compare_ensembles(X, np.array(["1", "none"])[TWO], n_estimators=1)
+    assert mixed.dataset.classes == ("1", "none")
