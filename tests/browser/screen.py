@@ -57,7 +57,7 @@ def press(page, label, role="button"):
 
 
 def upload(page, path):
-    page.locator("input[type=file]").set_input_files(path)
+    page.locator("input[type=file]").first.set_input_files(path)
     page.locator(".gbviz", has_text=path.name).first.wait_for(state="attached")
     settle(page)
 

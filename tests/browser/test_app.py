@@ -202,7 +202,7 @@ def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_pa
         for row in range(60):
             writer.writerow([kinds[row % 3], rng.random(), "same", -9 * (row % 3) - rng.random()])
     visit(page, server, "data?rate=0.7&rows=20&round=1&rounds=5&upto=2&repeats=1")
-    page.locator("input[type=file]").set_input_files(tmp_path / "<i>_t_.csv")
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "<i>_t_.csv")
     main = page.get_by_test_id("stMain")
 
     def reads(*words):

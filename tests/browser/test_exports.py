@@ -102,7 +102,7 @@ def test_the_report_plays_offline_and_keeps_names_and_cells_as_text(page, report
     requests = []
     page.on("request", lambda request: requests.append(request.url))
     open_offline(page, report)
-    assert_drawn(page, 6)
+    assert_drawn(page, 7)
     assert_plays(page.locator("#player .gbviz-host"))
     assert requests == [report.as_uri()]
 

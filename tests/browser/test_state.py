@@ -213,7 +213,7 @@ def test_a_second_table_has_nothing_of_the_first(page, server, files, tmp_path):
     upload(page, files[0])
     choose(page, "target", "x2")
     (tmp_path / "one.csv").write_text("y\n1\n2\n")
-    page.locator("input[type=file]").set_input_files(tmp_path / "one.csv")
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "one.csv")
     expect(page.get_by_test_id("stAlertContentError")).to_contain_text("A.csv is still in use")
     settle(page)
     assert link_of(page)["target"] == "1"

@@ -117,7 +117,7 @@ def test_the_script_beside_a_report_prints_its_numbers(sales, tmp_path):
     assert "contains rows of your data" in section(report, "finding")
     assert "random sample" not in section(report, "outliers")
     assert tmp_path.name not in report
-    order = "finding data losses stopping outliers suspects player method settings script"
+    order = "finding data losses stopping outliers suspects player effects method settings script"
     assert re.findall(r'<section id="(\w+)"', report) == order.split()
     script = (tmp_path / "out-reproduce.py").read_text(encoding="utf-8")
     assert set(re.findall(r"gbviz\.(\w+)", script)) <= set(gbviz.__all__)

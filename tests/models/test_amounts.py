@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import xgboost
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import TweedieRegressor
 from sklearn.metrics import mean_tweedie_deviance
@@ -140,7 +141,7 @@ def test_nothing_but_zeros_is_refused(estimator):
 )
 def test_a_replay_has_the_models_predictions_and_half_its_deviance(model, power):
     y = LABELS["gamma"]
-    replay, predicted = gbviz.replay(model, X, y), model.fit(X, y).predict(X)
+    replay, predicted = gbviz.replay(model, X, y), clone(model).fit(X, y).predict(X)
     assert_allclose(replay.predictions(0), y.mean(), rtol=1e-5)
     assert_allclose(replay.predictions(5), predicted, rtol=1e-5)
     deviance = mean_tweedie_deviance(y, predicted, power=power)

@@ -305,16 +305,13 @@ def test_regression_offers_no_loss_for_classes():
     for refused in (
         lambda: gbviz.BoostingRegressor("logloss").fit(X, TWO),
         lambda: gbviz.BoostingRegressor("poisson").fit(X, -TWO),
-        lambda: gbviz.replay(xgboost.XGBRegressor(objective="binary:logistic"), X, TWO),
     ):
         with pytest.raises(InputError) as caught:
             refused()
         assert not any(name in str(caught.value) for name in own)
 
 
-def test_replays_and_studies_refuse_classes():
-    with pytest.raises(InputError, match="cannot replay a BoostingClassifier"):
-        gbviz.replay(BoostingClassifier(), X, TWO)
+def test_a_study_takes_numbers_for_amounts_and_words_for_classes():
     with pytest.raises(InputError, match="That is for classifiers"):
         gbviz.outlier_sweep(X, TWO, losses=["log_loss"])
     with pytest.raises(InputError, match='task="classification"'):

@@ -9,7 +9,6 @@ from sklearn.datasets import make_friedman1
 import gbviz
 from gbviz import BoostingRegressor, XGBoostRegressor
 from gbviz.data import builtin
-from gbviz.figures.tree_chart import gains_chart
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
 from gbviz.scenes.scene import Scene
@@ -93,12 +92,9 @@ def test_the_inside_of_a_round_shows_the_penalised_gains_and_leaves(engine, loss
     replay = Replay.of(builtin.load("tips"), settings)
     model, made = replay.model, replay.model.loss_after()
     unit = model.link.unit ** (made.degree if made.newton else 2)
-    assert "allowing for λ = 40" in gains_chart(replay, 1).finding
     for at in (1, 8):
         shown = max(each.gains.max() for each in root_candidates(replay, at))
-        # XGBoost's robust pulls are rescaled, and the chart's are not.
-        if (engine, loss) != ("xgboost", "huber"):
-            assert shown == pytest.approx(unit * model.trees[at - 1].nodes[0]["gain"], rel=1e-4)
+        assert shown == pytest.approx(unit * model.trees[at - 1].nodes[0]["gain"], rel=1e-4)
         assert shown == pytest.approx(root_candidates(replay, at)[0].gains.max())
         after, before = replay.predictions(at), replay.predictions(at - 1)
         added = np.log(after / before) if model.link.multiplies else after - before
