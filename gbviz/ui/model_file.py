@@ -33,7 +33,7 @@ def box(scene: Scene) -> None:
         return id(table), id(table.model)
 
     with st.expander("A model that you already have", expanded=bool(table.model)):
-        st.file_uploader(
+        in_box = st.file_uploader(
             "Its file: XGBoost's JSON or UBJSON, or LightGBM's text",
             max_upload_size=most // MEGABYTE,
             help=HELP,
@@ -47,6 +47,7 @@ def box(scene: Scene) -> None:
                 )
             except InputError as error:
                 controls.refuse(error)
+        if table.model and not in_box:
             remove_button(table.model)
 
 

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 import xgboost
 
+import gbviz
 from gbviz.data import builtin
+from gbviz.studies.rounds.watching import watch_table
 from tests.ui.driver import charts, go_to, open_app, texts
 
 DATA = builtin.load("friedman", rows=70)
@@ -56,3 +58,12 @@ def test_a_file_that_is_no_model_gets_the_reason_and_the_table_stays(content, re
 def test_a_public_host_takes_none(monkeypatch):
     monkeypatch.setenv("GBVIZ_PUBLIC", "1")
     assert len(with_table().file_uploader) == 1
+
+
+def test_a_classifier_is_shown_on_a_target_with_several_spellings():
+    model = xgboost.XGBClassifier(n_estimators=2).fit(X, Y > 14)
+    labels = np.where(Y > 14, "sold", np.resize(["kept", "kept", "KEPT "], len(Y)))
+    table = gbviz.read_table(X.assign(y=labels).to_csv(index=False).encode())
+    replay, _ = watch_table(bytes(model.get_booster().save_raw("json")), table, "y")
+    assert np.allclose(replay.predictions(2), model.predict_proba(X), atol=1e-6)
+    assert replay.dataset.classes == ("kept", "sold")

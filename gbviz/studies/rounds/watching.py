@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gbviz.data.classes import respelled
 from gbviz.data.dataset import Dataset
 from gbviz.data.phrases import counted
 from gbviz.data.reading import Table
@@ -21,6 +22,7 @@ def watch_table(
     target = find_column(frame, target)
     rows = frame[frame[target].notna()]
     X, y = rows.drop(columns=[target, *(find_column(frame, n) for n in exclude)]), rows[target]
+    y, notes = respelled(y)
     model = read_model(given, X, y, loss=loss)
     features, task = features_for(model, X), model.settings.task
     model.encoder.encode(features)  # refuses now, rather than in the first figure
@@ -28,7 +30,7 @@ def watch_table(
         table.name, features, task.check_target(y, len(y)), target,
         is_test=np.zeros(len(y), bool), lines=rows.index.to_numpy(), classes=task.classes,
     )  # fmt: skip
-    notes = [*model.warnings, *model.encoder.doubts(features)]
+    notes += [*model.warnings, *model.encoder.doubts(features)]
     if unlabelled := len(frame) - len(rows):
         notes.append(f"Set aside {counted(unlabelled, 'row')} without {target!r}.")
     return Replay(data, model), notes
