@@ -73,7 +73,9 @@ def shown_replay(scene: Scene) -> Replay:
         exclude = [name for name in upload.column_names(table, scene.drop) if name != target]
         whole, notes = watch_table(file.content, table, target, exclude=exclude)
         named = replace(whole.dataset, name=f"{file.name} on {table.name}")
-        return Replay(work.live_sample(named), replace(whole.model, warnings=tuple(notes)))
+        return Replay(
+            work.live_sample(named), replace(whole.model, warnings=(" ".join(notes),) * bool(notes))
+        )
 
     return cache.remember(("watched", file.digest, table, target, scene.drop), watch)
 
