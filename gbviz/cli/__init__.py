@@ -8,7 +8,7 @@ import click
 from gbviz.cli.streams import spell_out_signs
 from gbviz.errors import InputError
 
-COMMANDS = ("app", "sweep", "compare", "watch", "inspect", "demo")
+COMMANDS = ("app", "sweep", "compare", "suspects", "watch", "inspect", "demo")
 
 
 class _Commands(click.Group):

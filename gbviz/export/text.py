@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from gbviz.data.phrases import counted
 from gbviz.export.spreadsheet import to_csv
+from gbviz.studies.suspects.flags import without_repeats
 from gbviz.studies.sweep.curves import sweep_curves, sweep_finding
 from gbviz.studies.sweep.plan import Sweep
 from gbviz.studies.verdict.comparison import Verdict
@@ -18,6 +20,7 @@ from gbviz.studies.verdict.sentences import (
 )
 
 WIDTH = 78
+LISTED_ROWS = 20
 SCORE_COLUMNS = 6  # as many as fit
 KEYS = (
     "best", "without_suspects", "verdict", "notes", "method", "scores", "gbviz_code",
@@ -55,6 +58,22 @@ def verdict_text(verdict: Verdict, form: str) -> str:
         for text in (*verdict.verdict.splitlines(), f"{scores_key(task)} {verdict.method}")
     )
     return "\n\n".join((*lines, *tables, method))
+
+
+def suspects_text(suspects: pd.DataFrame, form: str) -> str:
+    flagged = suspects[suspects["suspect"]].drop(columns="suspect")
+    flagged = flagged.sort_values("score", ascending=False, kind="stable")
+    verb = "look" if len(flagged) > 1 else "looks"
+    finding = f"{len(flagged) or 'None'} of {counted(len(suspects), 'row')} {verb} wrong."
+    causes, notes = suspects.attrs["causes"], suspects.attrs["notes"]
+    if form == "json":
+        result = {"finding": finding, "causes": causes, "notes": notes, "rows": len(suspects)}
+        return json.dumps(result | {"suspects": flagged}, indent=2, default=_rows)
+    worst = without_repeats(flagged).head(LISTED_ROWS).round({"score": 1})
+    table = worst.drop(columns="residual").to_string(index=False, float_format="{:.7g}".format)
+    more = f"And {len(flagged) - len(worst):,} more, which --json lists."
+    parts = [textwrap.fill(text, WIDTH) for text in (finding, *causes)]
+    return "\n\n".join(parts + [table] * (len(worst) > 0) + [more] * (len(flagged) > len(worst)))
 
 
 def _rows(frame: pd.DataFrame) -> Any:

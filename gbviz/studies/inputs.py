@@ -42,16 +42,16 @@ def as_dataset(X: Any, y: Any, task: Task | str = "auto") -> Dataset:
     name = str(y.name) if isinstance(y, pd.Series) and y.name is not None else "y"
     rows = len(features)
     if isinstance(task, Task):
-        y = _respelled(y, rows, task.classes) if task.classes else y
+        y = respelled_labels(y, rows, task.classes) if task.classes else y
     else:
         check_task(task)
         has_classes = holds_classes(y, rows) if task == "auto" else task == "classification"
-        y = _respelled(y, rows) if has_classes else y
+        y = respelled_labels(y, rows) if has_classes else y
         task = task_for(tuple(classes_in(y, rows).tolist()) if has_classes else ())
     return Dataset.of("X", features, task.check_target(y, rows), name, classes=task.classes)
 
 
-def _respelled(y: Any, rows: int, known: tuple[Any, ...] = ()) -> Any:
+def respelled_labels(y: Any, rows: int, known: tuple[Any, ...] = ()) -> Any:
     target_column(y, rows)  # checks its shape
     index = y.index if isinstance(y, pd.Series | pd.DataFrame) else None
     labels, notes = respelled(pd.Series(np.asarray(y, dtype=object).reshape(rows), index), known)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import bdtrc, xlogy
@@ -22,6 +22,8 @@ LEAST_LIFT = 5  # a place's rate of suspects over the rest's; in a large table l
 MOST_ENDS = 200  # tried for a range
 TIGHTER = 0.9  # the spread of a factor's ratios, at most, as a share of that of its values
 MOST = 0.8  # of a place's suspects must be wrong in one way for that to be said of them
+LEAST_FACTOR, NEARLY_ALL = 1.5, 0.9  # for a batch that is wrong as a whole
+FRACTIONS = {"÷10": "a tenth of", "÷100": "a hundredth of", "÷1,000": "a thousandth of"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,17 +32,43 @@ class Cause:
     label: str
     phrase: str  # what the rows are or have
     factor: float = 0.0  # observed over true values, where they share one
+    sentence: str = ""  # if it is not said as a count of suspects
 
 
-def find_causes(dataset: Dataset, expected: Floats, suspect: Mask, evidence: Ints) -> list[Cause]:
+def ratio_spread(ratio: Floats) -> float:
+    """Of the logarithms of sound rows' observed over expected values."""
+    usual = np.log(ratio[ratio > 0])
+    return max(weights.spread(usual, weights.UNWEIGHTED), 1e-3) if len(usual) else 1e-3
+
+
+def batch_cause(ratio: Floats, spread: float) -> Cause | None:
+    """The factor by which most of a batch is off, if that is beyond drift and chance."""
+    rows = (ratio > 0) & np.isfinite(ratio)
+    if rows.sum() < FEWEST:
+        return None
+    logs = np.log(np.where(rows, ratio, np.nan))
+    middle = float(np.nanmedian(logs))
+    if abs(middle) <= math.log(LEAST_FACTOR) + spread * (1 + THRESHOLD / math.sqrt(rows.sum())):
+        return None
+    middle = float(np.median(logs[nearer := logs / middle > 1 / 2]))
+    if nearer[rows].mean() >= NEARLY_ALL:  # the rest are then its tail, unless they are far from it
+        nearer |= np.abs(logs - middle) <= THRESHOLD * spread
+    cause = _factor(nearer, 1, middle, 2 * spread)
+    size = FRACTIONS.get(cause.label, f"{float(f'{cause.factor:.3g}'):,g} times")
+    whole = "The batch" if nearer[rows].all() else "Most of the batch"
+    return replace(cause, sentence=f"{whole} is about {size} what was expected. Check its unit.")
+
+
+def find_causes(
+    dataset: Dataset, expected: Floats, suspect: Mask, evidence: Ints, spread: float = 0.0
+) -> list[Cause]:
     """The largest first. Only the rows in `evidence` count towards one: copies prove nothing."""
     fewest, left, causes = max(FEWEST, LEAST_SHARE * suspect[evidence].sum()), suspect, []
     if suspect[evidence].sum() < fewest:
         return []
     with np.errstate(all="ignore"):
         y, ratio = dataset.target, dataset.target / expected
-    usual = np.log(ratio[evidence][~suspect[evidence] & (ratio[evidence] > 0)])
-    spread = max(weights.spread(usual, weights.UNWEIGHTED), 1e-3) if len(usual) else 1e-3
+    spread = spread or ratio_spread(ratio[evidence][~suspect[evidence]])
 
     while (place := _place(dataset, left, evidence)) and place.rows[evidence].sum() >= fewest:
         way = _way(y, ratio, place.rows, spread)

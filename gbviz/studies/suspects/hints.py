@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from gbviz.arrays import Floats, Mask
 
 CODE = "code for missing"
+UNSEEN = "class that the reference lacks"
 ZERO = "zero for a missing value?"
 # What the true value would be, as a multiple of the observed one.
 MENDS = np.array([-1, 1e-1, 1e-2, 1e-3, 1e1, 1e2, 1e3])

@@ -1,0 +1,66 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from xgboost import XGBRegressor
+
+from gbviz.cli import main
+
+HEADER = "day;weight;shop;price\n"
+
+
+@pytest.fixture(autouse=True)
+def history(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=120).strftime("%d/%m/%Y")})
+    table = table.assign(weight=rng.uniform(1, 2, 120), shop=rng.choice(["7", "a"], 120))
+    table["price"] = (
+        table["weight"] * np.where(table["shop"] == "7", 3, 1) * rng.normal(1, 0.03, 120)
+    )
+    table.round(4).to_csv("old.csv", sep=";", decimal=",", index=False)
+    return table
+
+
+def run(rows, flags="--reference old.csv", header=HEADER):
+    Path("new.csv").write_text(header + rows)
+    line = f"suspects new.csv --target price {flags}"
+    return CliRunner().invoke(main, line.split(), catch_exceptions=False)
+
+
+def test_one_row_is_read_as_the_reference_is():
+    """Alone, its date and its numbers have two readings, and its shop is a constant number."""
+    result = run("02/05/2024;1,500;7;4,500\n", "--reference old.csv --fail-on-suspects")
+    assert (result.exit_code, result.stdout) == (0, "None of 1 row looks wrong.\n")
+
+
+def test_json_names_the_line_and_the_exit_code_tells():
+    rows = "02/05/2024;1,5;7;\n02/05/2024;1,5;a;1,5\n02/05/2024;1,5;7;45\n"
+    result = run(rows, "--reference old.csv --json --fail-on-suspects")
+    found = json.loads(result.stdout, parse_constant=pytest.fail)
+    assert (result.exit_code, found["rows"]) == (1, 2)
+    assert [(each["line"], each["observed"]) for each in found["suspects"]] == [(4, 45)]
+    assert "Set aside line 2" in result.stderr
+
+
+def test_a_saved_model_judges_and_suspects_alone_are_no_failure(history):
+    rows = history.assign(price=history["weight"] + history["price"] / 100)
+    XGBRegressor(n_jobs=1).fit(rows[["weight"]][:90], rows["price"][:90]).save_model("model.json")
+    text = rows[90:].assign(price=rows["price"] / 10).to_csv(index=False)
+    result = run(text, "--model model.json", header="")
+    assert result.exit_code == 0
+    assert result.stdout.startswith("30 of 30 rows look wrong.\n\nThe batch is about a tenth")
+
+
+def test_without_a_reference_the_file_is_its_own(history):
+    history.loc[50, "price"] *= 100
+    assert " 52 " in run(history.to_csv(index=False), "", header="").stdout
+
+
+def test_a_lacking_column_is_bad_input():
+    result = run("02/05/2024;7;4,5\n", header="day;shop;price\n")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert 's: "weight"' in result.stderr
