@@ -177,9 +177,8 @@ def batches(arguments):
                 week = slice(cut, cut + BATCH)
                 found = gbviz.find_suspects(rows[week], y[week] / 10, **given)
                 row[f"{way}: ÷10"] = found["suspect"].mean()
-                row[f"{way}: said"] = ["a tenth" in text for text in found.attrs["causes"]] == [
-                    True
-                ]
+                said = ["a tenth" in each for each in found.attrs["causes"]]
+                row[f"{way}: said"] = said == [True]
         results[task, f"{name}{f', by {time}' if time else ''}"] = row
     table = pd.DataFrame(results).T.astype(float)
     means = table.groupby(level=0).mean().rename("Mean, {}".format)

@@ -8,12 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gbviz.cli.progress import echo_notes
-from gbviz.errors import InputError
 from gbviz.models.parameters import ABOUT, ENGINES, Parameters
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from gbviz.data.codes import Code
     from gbviz.data.reading import Table
     from gbviz.data.selection import Selection
@@ -89,34 +86,6 @@ def read_file(file: str, reading: Given, whose: str = "") -> tuple["Table", byte
     table = read_table(data, name=name_of(source), **reading)
     echo_notes(*(whose + note for note in table.notes))
     return table, data
-
-
-def reading_of(table: "Table") -> Given:
-    """What reading found out about a table, and a few more rows like it may leave open."""
-    from gbviz.data.reading.origin import TextOrigin
-
-    orders = {"the day first." in n for n in table.notes if n.startswith("Read the dates in ")}
-    reading: Given = {"day_first": orders.pop()} if len(orders) == 1 else {}
-    if isinstance(origin := table._origin, TextOrigin):
-        reading |= {"separator": origin.dialect.separator, "decimal": origin.placement.decimal}
-    return reading | ({"header_row": 0} if origin and not len(origin.placement.headers) else {})
-
-
-def labelled_rows(table: "Table", columns: Given) -> tuple["pd.DataFrame", "pd.Series[Any]"]:
-    """The rows that have a target, by line, with every column that is not excluded."""
-    from gbviz.data.reading.names import find_column
-    from gbviz.data.reading.wording import quoted, some_lines
-
-    if "target" not in columns:
-        raise click.UsageError("Name the column to check with --target.")
-    frame = table.frame.set_axis(table.lines)
-    names = [find_column(frame, name) for name in (columns["target"], *columns.get("exclude", ()))]
-    if (empty := frame[names[0]].isna().to_numpy()).any():
-        where = f"{some_lines(table.lines[empty])} of {table.name}"
-        if empty.all():
-            raise InputError(f"{quoted(names[0])} is empty in {where}, so no row is left.")
-        echo_notes(f"Set aside {where}, where {quoted(names[0])} is empty.")
-    return frame[~empty].drop(columns=names), frame[names[0]][~empty]
 
 
 def select_columns(table: "Table", columns: Given, seed: int = 0) -> "Selection":

@@ -20,6 +20,8 @@ def suspects(
     file: str, reference: str | None, model: str | None, as_json: bool, fails: bool, **given: Any
 ) -> None:
     """List the rows of FILE whose target looks wrong, and say what they have in common."""
+    from gbviz.data.reading.reader import reading_of
+    from gbviz.data.selection import labelled_rows
     from gbviz.export.text import suspects_text
     from gbviz.models.settings import Settings
     from gbviz.studies.suspects.batch import lined_up
@@ -27,22 +29,23 @@ def suspects(
 
     reading, columns = options.take(given)
     old = options.read_file(reference, reading, "In the reference: ")[0] if reference else None
-    table = options.read_file(file, (options.reading_of(old) if old else {}) | reading)[0]
-    if model:  # which chooses the features
-        X, y = options.labelled_rows(table, columns)
-        earlier = old and options.labelled_rows(old, columns)
-        dataset, batch = lined_up(X, y, earlier, model, columns.get("task", "auto"))
+    table = options.read_file(file, (reading_of(old) if old else {}) | reading)[0]
+    task, exclude = columns.get("task", "auto"), columns.get("exclude", ())
+    if model and "target" in columns:  # the model chooses the features
+        earlier = old and labelled_rows(old, columns["target"], exclude)
     else:
-        dataset, batch = options.select_columns(old or table, columns).dataset, None
-        if old:
-            X, y = options.labelled_rows(table, {"target": dataset.target_name})
-            task = "classification" if dataset.classes else "regression"
-            dataset, batch = lined_up(X, y, (dataset.features, dataset.labels), None, task)
-    batch = batch and replace(batch, rows=replace(batch.rows, lines=y.index.to_numpy()))
-
-    found = with_progress(suspects_study(dataset, Settings(), batch), "Checking the rows")
+        data = options.select_columns(old or table, columns).dataset
+        earlier, exclude = (data.features, data.labels), ()
+        task = "classification" if data.classes else "regression"
+    known: list[Any] = []
+    if old or model:
+        X, y = labelled_rows(table, columns["target"], exclude)
+        data, *known = lined_up(X, y, earlier, model, task)
+        data = replace(data, lines=y.index.to_numpy())
+        if unlabelled := len(table.frame) - len(y):
+            echo_notes(f"Rows without a target are not checked: {unlabelled:,} of them.")
+    found = with_progress(suspects_study(data, Settings(), *known), "Checking the rows")
     echo_notes(*found.attrs["notes"])
-    form = "json" if as_json else "table"
-    echo_result(suspects_text(found, form) + "\n", form)
+    echo_result(suspects_text(found, as_json) + "\n", "json" if as_json else "table")
     if fails and found["suspect"].any():
         raise SystemExit(1)

@@ -132,6 +132,15 @@ def select(
     return Selection(dataset, rows, left_out, tuple(notes))
 
 
+def labelled_rows(table: Table, target: str, exclude: Iterable[str] = ()) -> tuple[Any, Any]:
+    """`X` and `y` of the rows that have a target, by line. No column is left out unasked."""
+    frame = table.frame.set_axis(table.lines)
+    rows = frame.dropna(subset=(target := find_column(frame, target)))
+    if rows.empty:
+        raise InputError(f"The target {quoted(target)} is empty in every row of {table.name}.")
+    return rows.drop(columns=[target, *_find_columns(frame, exclude)]), rows[target]
+
+
 def _find_columns(frame: pd.DataFrame, names: Iterable[str]) -> set[str]:
     return {find_column(frame, name) for name in ([names] if isinstance(names, str) else names)}
 

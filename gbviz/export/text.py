@@ -60,14 +60,12 @@ def verdict_text(verdict: Verdict, form: str) -> str:
     return "\n\n".join((*lines, *tables, method))
 
 
-def suspects_text(suspects: pd.DataFrame, form: str) -> str:
-    flagged = suspects[suspects["suspect"]].drop(columns="suspect")
-    flagged = flagged.sort_values("score", ascending=False, kind="stable")
-    verb = "look" if len(flagged) > 1 else "looks"
-    finding = f"{len(flagged) or 'None'} of {counted(len(suspects), 'row')} {verb} wrong."
-    causes, notes = suspects.attrs["causes"], suspects.attrs["notes"]
-    if form == "json":
-        result = {"finding": finding, "causes": causes, "notes": notes, "rows": len(suspects)}
+def suspects_text(suspects: pd.DataFrame, as_json: bool) -> str:
+    flagged = suspects[suspects["suspect"]].sort_values("score", ascending=False, kind="stable")
+    flagged, causes = flagged.drop(columns="suspect"), suspects.attrs["causes"]
+    finding = f"Found {counted(len(flagged), 'suspect')} in {counted(len(suspects), 'row')}."
+    if as_json:
+        result = {"rows": len(suspects), "causes": causes, "notes": suspects.attrs["notes"]}
         return json.dumps(result | {"suspects": flagged}, indent=2, default=_rows)
     worst = without_repeats(flagged).head(LISTED_ROWS).round({"score": 1})
     table = worst.drop(columns="residual").to_string(index=False, float_format="{:.7g}".format)

@@ -34,7 +34,7 @@ def run(rows, flags="--reference old.csv", header=HEADER):
 def test_one_row_is_read_as_the_reference_is():
     """Alone, its date and its numbers have two readings, and its shop is a constant number."""
     result = run("02/05/2024;1,500;7;4,500\n", "--reference old.csv --fail-on-suspects")
-    assert (result.exit_code, result.stdout) == (0, "None of 1 row looks wrong.\n")
+    assert (result.exit_code, result.stdout) == (0, "Found 0 suspects in 1 row.\n")
 
 
 def test_json_names_the_line_and_the_exit_code_tells():
@@ -43,7 +43,7 @@ def test_json_names_the_line_and_the_exit_code_tells():
     found = json.loads(result.stdout, parse_constant=pytest.fail)
     assert (result.exit_code, found["rows"]) == (1, 2)
     assert [(each["line"], each["observed"]) for each in found["suspects"]] == [(4, 45)]
-    assert "Set aside line 2" in result.stderr
+    assert "not checked: 1 of them" in result.stderr
 
 
 def test_a_saved_model_judges_and_suspects_alone_are_no_failure(history):
@@ -52,7 +52,7 @@ def test_a_saved_model_judges_and_suspects_alone_are_no_failure(history):
     text = rows[90:].assign(price=rows["price"] / 10).to_csv(index=False)
     result = run(text, "--model model.json", header="")
     assert result.exit_code == 0
-    assert result.stdout.startswith("30 of 30 rows look wrong.\n\nThe batch is about a tenth")
+    assert result.stdout.startswith("Found 30 suspects in 30 rows.\n\nThe batch is about a tenth")
 
 
 def test_without_a_reference_the_file_is_its_own(history):

@@ -96,6 +96,15 @@ def read_table(
     return Table(frame, tuple(notes), lines, name, sheets, origin(placement))
 
 
+def reading_of(table: Table) -> dict[str, object]:
+    """What reading found out about a table, and a few more rows of its kind may leave open."""
+    orders = {"the day first." in n for n in table.notes if n.startswith("Read the dates in ")}
+    reading: dict[str, object] = {"day_first": orders.pop()} if len(orders) == 1 else {}
+    if isinstance(origin := table._origin, TextOrigin):
+        reading |= {"separator": origin.dialect.separator, "decimal": origin.placement.decimal}
+    return reading | ({"header_row": 0} if origin and not len(origin.placement.headers) else {})
+
+
 def _sheet_read(sheets: tuple[str, ...], wanted: str | int | None, notes: list[str]) -> str:
     from gbviz.data.reading.workbook import _find_sheet
 

@@ -13,7 +13,7 @@ from gbviz.models.inputs import check_features
 from gbviz.models.model import Origin
 
 
-def matched(origin: Origin, X: Any, owner: str = "model") -> pd.DataFrame:
+def matched(origin: Origin, X: Any, who: str = "model") -> pd.DataFrame:
     """The model's columns in its order: by name where both have names, or else by position."""
     table = pd.DataFrame(X := check_features(X), copy=False).rename(columns=str)
     if table.columns.has_duplicates:
@@ -23,13 +23,11 @@ def matched(origin: Origin, X: Any, owner: str = "model") -> pd.DataFrame:
         # LightGBM writes a space as an underscore.
         own = {str(name).replace(" ", "_"): name for name in table} | {str(n): n for n in table}
         if lacking := [name for name in origin.names if name not in own]:
-            raise InputError(
-                f"The table lacks columns of the {owner}'s: {some_texts(lacking, 10)}."
-            )
+            raise InputError(f"The table lacks columns of the {who}'s: {some_texts(lacking, 10)}.")
         table = table[[own[name] for name in origin.names]]
     if table.shape[1] != origin.width:
         raise InputError(
-            f"The {owner} has {origin.width} features, and the table {table.shape[1]} columns for "
+            f"The {who} has {origin.width} features, and the table {table.shape[1]} columns for "
             "them. Give it those of the fit, in their order."
         )
     if isinstance(X, pd.DataFrame):

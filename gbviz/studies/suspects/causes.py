@@ -13,7 +13,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.data.reading.wording import quoted
 from gbviz.models.encoding import Column
 from gbviz.studies.suspects.labels import own
-from gbviz.studies.suspects.scoring import THRESHOLD
+from gbviz.studies.suspects.scoring import LEAST_FACTOR, THRESHOLD
 
 FEWEST = 5  # suspects with one cause
 LEAST_SHARE = 0.1  # of all suspects
@@ -22,7 +22,7 @@ LEAST_LIFT = 5  # a place's rate of suspects over the rest's; in a large table l
 MOST_ENDS = 200  # tried for a range
 TIGHTER = 0.9  # the spread of a factor's ratios, at most, as a share of that of its values
 MOST = 0.8  # of a place's suspects must be wrong in one way for that to be said of them
-LEAST_FACTOR, NEARLY_ALL = 1.5, 0.9  # for a batch that is wrong as a whole
+NEARLY_ALL = 0.9  # of a batch that is wrong as a whole
 FRACTIONS = {"÷10": "a tenth of", "÷100": "a hundredth of", "÷1,000": "a thousandth of"}
 
 
@@ -35,15 +35,9 @@ class Cause:
     sentence: str = ""  # if it is not said as a count of suspects
 
 
-def ratio_spread(ratio: Floats) -> float:
-    """Of the logarithms of sound rows' observed over expected values."""
-    usual = np.log(ratio[ratio > 0])
-    return max(weights.spread(usual, weights.UNWEIGHTED), 1e-3) if len(usual) else 1e-3
-
-
-def batch_cause(ratio: Floats, spread: float) -> Cause | None:
+def batch_cause(ratio: Floats, usual: Floats) -> Cause | None:
     """The factor by which most of a batch is off, if that is beyond drift and chance."""
-    rows = (ratio > 0) & np.isfinite(ratio)
+    rows, spread = ratio > 0, _spread(usual)
     if rows.sum() < FEWEST:
         return None
     logs = np.log(np.where(rows, ratio, np.nan))
@@ -60,7 +54,7 @@ def batch_cause(ratio: Floats, spread: float) -> Cause | None:
 
 
 def find_causes(
-    dataset: Dataset, expected: Floats, suspect: Mask, evidence: Ints, spread: float = 0.0
+    dataset: Dataset, expected: Floats, suspect: Mask, evidence: Ints, usual: Floats | None = None
 ) -> list[Cause]:
     """The largest first. Only the rows in `evidence` count towards one: copies prove nothing."""
     fewest, left, causes = max(FEWEST, LEAST_SHARE * suspect[evidence].sum()), suspect, []
@@ -68,7 +62,7 @@ def find_causes(
         return []
     with np.errstate(all="ignore"):
         y, ratio = dataset.target, dataset.target / expected
-    spread = spread or ratio_spread(ratio[evidence][~suspect[evidence]])
+    spread = _spread(ratio[evidence][~suspect[evidence]] if usual is None else usual)
 
     while (place := _place(dataset, left, evidence)) and place.rows[evidence].sum() >= fewest:
         way = _way(y, ratio, place.rows, spread)
@@ -107,6 +101,11 @@ def find_class_causes(dataset: Dataset, expected: Ints, odd: Mask, evidence: Int
         causes.append(cause)
         odd[:, cause.rows] = False
     return sorted(causes, key=lambda cause: -cause.rows.sum())
+
+
+def _spread(ratio: Floats) -> float:
+    logs = np.log(ratio[ratio > 0])
+    return max(weights.spread(logs, weights.UNWEIGHTED), 1e-3) if len(logs) else 1e-3
 
 
 def _mix_up(y: Ints, expected: Ints, odd: Mask, fewest: float) -> tuple[int, int] | None:

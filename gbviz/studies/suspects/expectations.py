@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
-from gbviz.core.losses import Huber, SquaredError
+from gbviz.core.losses import Huber, SquaredError, Tukey
 from gbviz.models.encoding import Column, Encoder
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
@@ -24,7 +25,7 @@ SIZE_MODEL = Settings(loss=Huber.name, n_estimators=40, max_depth=2, min_samples
 ZERO_MODEL = replace(SIZE_MODEL, loss=SquaredError.name)
 MEAN_TO_SD = 1.3  # from the typical size of a Gaussian error, as Huber finds it
 LEAST_LOCAL_SHARE = 0.75  # of the whole table's error
-MOST_RATE = 0.25
+MANY_ROWS, MOST_RATE = 2_000, 0.25  # with fewer, long steps cost precision and save little
 TELLING = 20  # features
 SMALL_SAMPLE = 8  # so few old rows leave the size of a miss in doubt by a factor of 2
 MOST_UNDATED_DRIFT = 2  # the order of the rows may be that of the target, and not of time
@@ -52,35 +53,30 @@ def zero_chances(examples: Examples, folds: Folds, known: Mask) -> Study[Floats]
     return _out_of_fold(examples.labelled((examples.y == 0) * 1.0), ZERO_MODEL, folds, known)
 
 
-def expectations(
+def expect(
     examples: Examples,
     settings: Settings,
     folds: Folds,
     trusted: Mask,
     judged: Mask,
-    *,
-    is_rough: bool = False,
     given: Floats | None = None,
     learns: bool = True,
-) -> Study[tuple[Expectation, Floats]]:
+) -> Study[tuple[Expectation, pd.Series]]:
     """Learns from the `trusted` rows what to expect of the `judged` ones, and which features count.
 
-    Unless it is rough, it fits a target that is never negative, and mostly not 0, as its logarithm.
+    Huber's loss fits a target that is never negative, and mostly not 0, as its logarithm.
     It may be `given` a model's predictions, and then `learns` only to check the size of its misses.
     """
     y, step, sound = examples.y, step_of(examples.y[trusted]), trusted & judged
-    least = float(y[trusted & (y != 0)].min()) if (y[trusted] != 0).any() else 0.0
-    least, old = max(least, 0.0), len(folds.order)
-    if logs := not is_rough and least > 0 and bool(np.median(y[trusted])):
+    amounts, old = y[trusted & (y != 0)], len(folds.order)
+    least = max(float(amounts.min()), 0.0) if len(amounts) else 0.0
+    if logs := settings.loss == Huber.name and least > 0 and bool(np.median(y[trusted])):
         examples = examples.labelled(np.log(np.maximum(y, least / 2)))
         given = None if given is None else np.log(np.maximum(given, least / 2))
-    fits, importances = [] if given is None else [given], np.zeros(examples.values.shape[1])
-    drift = 1 + SMALL_SAMPLE / sound.sum()
+    fits, drift, gains = [] if given is None else [given], 1 + SMALL_SAMPLE / sound.sum(), None
     if learns:
-        most_rounds = FIRST_LOOK if is_rough else MAX_ROUNDS
-        study = _cross_fitted(examples, settings, folds, trusted, FEWEST_ROUNDS, most_rounds)
-        own, first = yield from part(study, 0, 0.8)
-        fits, importances = [*fits, own], first.importances()
+        own, first = yield from part(cross_fitted(examples, settings, folds, trusted), 0, 0.8)
+        fits, gains = [*fits, own], first.importances()
         drift *= _drift(examples, first.settings, folds, sound, own) if old < len(y) else 1
     # A model misses the rows that it was trained on by too little, so the larger misses count.
     widest = max(fits, key=lambda fit: np.median(np.abs(examples.y - fit)[sound]))
@@ -96,27 +92,18 @@ def expectations(
     deviation[old:] *= drift
     value = np.exp(fitted) if logs else fitted
     deviation = np.maximum(deviation * (value if logs else 1), resolution(y[judged], step))
-    return Expectation(value, deviation, least, step), importances
+    names = [column.name for column in examples.encoder.columns]
+    return Expectation(value, deviation, least, step), pd.Series(gains, names, float)
 
 
-def class_chances(
-    examples: Examples, settings: Settings, folds: Folds
-) -> Study[tuple[Floats, Floats]]:
-    """The classes' probabilities, and which features count."""
-    everyone = np.ones(len(examples.y), dtype=bool)
-    settings = replace(settings, loss=settings.task.resistant)
-    # The error rate levels off long before the probabilities do.
-    p, first = yield from _cross_fitted(examples, settings, folds, everyone, FIRST_LOOK, MAX_ROUNDS)
-    return p, first.importances()
-
-
-def telling_features(examples: Examples, settings: Settings, rows: Ints) -> Ints:
-    """The places of all the features, or in a wide table of those that a quick fit uses most."""
-    if (width := examples.values.shape[1]) <= 2 * TELLING:
-        return np.arange(width)
+def narrow(examples: Examples, settings: Settings, rows: Ints) -> Examples:
+    """A wide table keeps the features that a quick fit uses most, and dates, which show drift."""
+    if len(columns := examples.encoder.columns) <= 2 * TELLING:
+        return examples
     gains = Fit(settings, examples.take(rows)).model(FIRST_LOOK).importances()
-    is_date = [column.kind == "date" for column in examples.encoder.columns]  # they show drift
-    return np.sort(np.argsort(-gains - is_date, kind="stable")[:TELLING])
+    kept = np.sort(np.argsort(-gains - [c.kind == "date" for c in columns])[:TELLING])
+    encoder = Encoder(tuple(columns[at] for at in kept))
+    return Examples(encoder, examples.values[:, kept], examples.y)
 
 
 def _drift(
@@ -133,25 +120,24 @@ def _drift(
     return float(np.clip(far / near, 1, np.inf if dates else MOST_UNDATED_DRIFT)) if near else 1.0
 
 
-def _cross_fitted(
-    examples: Examples, settings: Settings, folds: Folds, trusted: Mask, fewest: int, most: int
+def cross_fitted(
+    examples: Examples, settings: Settings, folds: Folds, trusted: Mask
 ) -> Study[tuple[Floats, Model]]:
     """With enough rounds for the first fold's error to level off. That fold's model comes too."""
     fit, rows = Fit(settings, examples.take(folds.train(0, trusted))), folds.test(0)
     rows = rows[trusted[rows]] if trusted[rows].any() else rows
-    test = examples.take(rows[: folds.most_rows // FOLDS])
-    needed, rounds = FIRST_LOOK, 0
+    test, error = examples.take(rows[: folds.most_rows // FOLDS]), settings.task.error
+    needed, rounds, most = FIRST_LOOK, 0, FIRST_LOOK if settings.loss == Tukey.name else MAX_ROUNDS
     while needed > rounds:
         yield rounds / most / FOLDS
-        stages = fit.model(needed).stages(test)
-        errors = np.array([settings.task.error(test.y, p).mean() for p in stages])
+        errors = np.array([error(test.y, p).mean() for p in fit.model(needed).stages(test)])
         rounds, needed = needed, rounds_needed(errors, most)
-    first = fit.model(max(best_round(errors), fewest))
-    # The other folds go as far in longer steps. Probabilities would grow too certain by that.
-    rate = settings.learning_rate
-    haste = 1 if settings.task.classes else max(1, min(first.rounds / FIRST_LOOK, MOST_RATE / rate))
-    rounds = round(first.rounds / haste)
-    settings = replace(settings, n_estimators=rounds, learning_rate=rate * haste)
+    # The error rate of classes levels off long before their probabilities do.
+    rounds = max(best_round(errors), FIRST_LOOK if settings.task.classes else FEWEST_ROUNDS)
+    first, rate, haste = fit.model(rounds), settings.learning_rate, 1.0
+    if len(folds.order) > MANY_ROWS and not settings.task.classes:  # as far, in longer steps
+        haste = max(1, min(rounds / FIRST_LOOK, MOST_RATE / rate))
+    settings = replace(settings, n_estimators=round(rounds / haste), learning_rate=rate * haste)
     study = _out_of_fold(examples, settings, folds, trusted, first)
     return (yield from part(study, 1 / FOLDS, 1)), first
 

@@ -8,6 +8,7 @@ from gbviz.arrays import Floats, Mask
 from gbviz.core import weights
 
 THRESHOLD = 4.0  # the score above which a row is suspect
+LEAST_FACTOR = 1.5  # a whole batch that is off by less may only have drifted
 LEAST_RATIO = 0.05  # to the expected amount; a zero, or a value below it, counts as this
 # A tail is taken to end at the threshold if its shoulder, a quantile, is a Gaussian's. A wider
 # shoulder also falls off more slowly, so the end moves out more than in proportion.
