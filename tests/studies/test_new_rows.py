@@ -45,7 +45,7 @@ def test_sound_rows_in_a_batch_that_is_mostly_wrong_are_spared():
     wrong = np.arange(72) >= 5
     found = find_suspects(NEW, SOLD * np.where(wrong, 1000, 1), reference=HISTORY)
     assert (found["suspect"] == wrong).all()
-    assert found.attrs["causes"][0].startswith("Most of the batch is about 1,000 times")
+    assert found.attrs["causes"][0].startswith("Much of the batch is about 1,000 times")
 
 
 def test_a_trend_that_goes_on_is_no_mistake_in_whatever_order_the_history_is():
@@ -71,6 +71,13 @@ def test_a_dirty_history_teaches_its_code_and_not_its_slips():
     assert list(found["suspect"]) == [True, True, False]
     assert found["hint"][OLD] == "code for missing"
     assert "'z'" in found.attrs["notes"][0]
+
+
+def test_a_wrong_week_at_the_end_of_the_history_is_not_learned():
+    history = X[:OLD], y[:OLD] / np.where(y.index[:OLD] >= OLD - 30, 10, 1)
+    honest, wrong = (find_suspects(NEW, SOLD / unit, reference=history) for unit in (1, 10))
+    assert honest["suspect"].mean() <= 0.02
+    assert wrong["suspect"].all()
 
 
 @pytest.mark.parametrize("reference", [None, (NUMBERS[:OLD], y[:OLD])])
@@ -100,6 +107,13 @@ def test_a_classifier_alone_finds_a_batch_with_its_classes_swapped():
     honest, swapped = (find_suspects(NUMBERS[OLD:], y[OLD:], model=model) for y in (large, ~large))
     assert honest["suspect"].mean() <= 0.02
     assert swapped["suspect"].mean() > 0.9
+
+
+def test_a_wide_table_is_judged_by_the_features_that_tell():
+    noise = pd.DataFrame(np.random.default_rng(1).random((len(X), 45))).add_prefix("n")
+    found = find_suspects(noise.join(X), y * np.where(y.index == 7, 2.2, 1))
+    assert found["score"].idxmax() == 7
+    assert list(found.attrs["features"])[:2] == ["size", "shop"]
 
 
 def test_what_is_lacking_is_named(model):

@@ -37,10 +37,9 @@ class Cause:
 
 def batch_cause(ratio: Floats, usual: Floats) -> Cause | None:
     """The factor by which most of a batch is off, if that is beyond drift and chance."""
-    rows, spread = ratio > 0, _spread(usual)
-    if rows.sum() < FEWEST:
+    if (rows := ratio > 0).sum() < FEWEST:
         return None
-    logs = np.log(np.where(rows, ratio, np.nan))
+    logs, spread = np.log(np.where(rows, ratio, np.nan)), _spread(usual)
     middle = float(np.nanmedian(logs))
     if abs(middle) <= math.log(LEAST_FACTOR) + spread * (1 + THRESHOLD / math.sqrt(rows.sum())):
         return None
@@ -49,7 +48,7 @@ def batch_cause(ratio: Floats, usual: Floats) -> Cause | None:
         nearer |= np.abs(logs - middle) <= THRESHOLD * spread
     cause = _factor(nearer, 1, middle, 2 * spread)
     size = FRACTIONS.get(cause.label, f"{float(f'{cause.factor:.3g}'):,g} times")
-    whole = "The batch" if nearer[rows].all() else "Most of the batch"
+    whole = "The batch" if nearer[rows].all() else "Much of the batch"
     return replace(cause, sentence=f"{whole} is about {size} what was expected. Check its unit.")
 
 

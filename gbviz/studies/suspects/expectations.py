@@ -22,13 +22,13 @@ FEWEST_ROUNDS = 30  # one small fold can stop far too soon by chance
 CHUNK_ROWS = 100_000  # predicted between two reports of progress
 # The model of the errors' size is small and smooth, since chance dips in it raise false alarms.
 SIZE_MODEL = Settings(loss=Huber.name, n_estimators=40, max_depth=2, min_samples_leaf=20)
-ZERO_MODEL = replace(SIZE_MODEL, loss=SquaredError.name)
 MEAN_TO_SD = 1.3  # from the typical size of a Gaussian error, as Huber finds it
 LEAST_LOCAL_SHARE = 0.75  # of the whole table's error
 MANY_ROWS, MOST_RATE = 2_000, 0.25  # with fewer, long steps cost precision and save little
 TELLING = 20  # features
 SMALL_SAMPLE = 8  # so few old rows leave the size of a miss in doubt by a factor of 2
-MOST_UNDATED_DRIFT = 2  # the order of the rows may be that of the target, and not of time
+JUMP = 2  # of the smaller value; a later one that differs by more has not just drifted
+UNDATED_DRIFT = 2  # at most: the order of the rows may be that of the target, and not of time
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,8 @@ class Folds:
 
 
 def zero_chances(examples: Examples, folds: Folds, known: Mask) -> Study[Floats]:
-    return _out_of_fold(examples.labelled((examples.y == 0) * 1.0), ZERO_MODEL, folds, known)
+    model = replace(SIZE_MODEL, loss=SquaredError.name)
+    return _out_of_fold(examples.labelled((examples.y == 0) * 1.0), model, folds, known)
 
 
 def expect(
@@ -70,14 +71,14 @@ def expect(
     y, step, sound = examples.y, step_of(examples.y[trusted]), trusted & judged
     amounts, old = y[trusted & (y != 0)], len(folds.order)
     least = max(float(amounts.min()), 0.0) if len(amounts) else 0.0
-    if logs := settings.loss == Huber.name and least > 0 and bool(np.median(y[trusted])):
+    is_screen = settings.loss == Tukey.name
+    if logs := not is_screen and least > 0 and bool(np.median(y[trusted])):
         examples = examples.labelled(np.log(np.maximum(y, least / 2)))
         given = None if given is None else np.log(np.maximum(given, least / 2))
-    fits, drift, gains = [] if given is None else [given], 1 + SMALL_SAMPLE / sound.sum(), None
+    fits, gains = [] if given is None else [given], None
     if learns:
         own, first = yield from part(cross_fitted(examples, settings, folds, trusted), 0, 0.8)
         fits, gains = [*fits, own], first.importances()
-        drift *= _drift(examples, first.settings, folds, sound, own) if old < len(y) else 1
     # A model misses the rows that it was trained on by too little, so the larger misses count.
     widest = max(fits, key=lambda fit: np.median(np.abs(examples.y - fit)[sound]))
     fitted = np.r_[widest[:old], fits[0][old:]]
@@ -89,7 +90,13 @@ def expect(
     local = yield from part(_out_of_fold(sizes, SIZE_MODEL, folds, trusted), 0.8, 1)
     overall = weights.spread(size[sound], weights.UNWEIGHTED)
     deviation = np.maximum(MEAN_TO_SD * local, LEAST_LOCAL_SHARE * overall)
-    deviation[old:] *= drift
+    if learns and old < len(y):
+        late, ahead, growth = _look_ahead(examples, first.settings, folds, sound, own)
+        deviation[old:] *= growth
+        if is_screen:  # an earlier batch in the wrong unit has been learned from its date
+            is_off = np.abs(ahead - y[late]) > JUMP * np.minimum(np.abs(ahead), np.abs(y[late]))
+            fitted[late[is_off]] = ahead[is_off]
+    deviation[old:] *= 1 + SMALL_SAMPLE / sound.sum()
     value = np.exp(fitted) if logs else fitted
     deviation = np.maximum(deviation * (value if logs else 1), resolution(y[judged], step))
     names = [column.name for column in examples.encoder.columns]
@@ -106,10 +113,10 @@ def narrow(examples: Examples, settings: Settings, rows: Ints) -> Examples:
     return Examples(encoder, examples.values[:, kept], examples.y)
 
 
-def _drift(
+def _look_ahead(
     examples: Examples, settings: Settings, folds: Folds, sound: Mask, fitted: Floats
-) -> float:
-    """How many times more the latest rows are missed by a fit that has only earlier ones."""
+) -> tuple[Ints, Floats, float]:
+    """The latest rows, their predictions by the earlier ones, and how much more those miss."""
     rows, columns = np.flatnonzero(sound), examples.encoder.columns
     if dates := [at for at, column in enumerate(columns) if column.kind == "date"]:
         rows = rows[examples.values[rows, dates[0]].argsort(kind="stable")]
@@ -117,7 +124,7 @@ def _drift(
     early, late = np.split(rows, [len(rows) * (FOLDS - 1) // FOLDS])
     ahead = Fit(settings, examples.take(early)).model().predict(examples.take(late))
     far, near = (np.quantile(np.abs(examples.y[late] - p), 0.75) for p in (ahead, fitted[late]))
-    return float(np.clip(far / near, 1, np.inf if dates else MOST_UNDATED_DRIFT)) if near else 1.0
+    return late, ahead, np.clip(far / near if near else 1, 1, np.inf if dates else UNDATED_DRIFT)
 
 
 def cross_fitted(

@@ -31,6 +31,7 @@ from gbviz.studies.suspects.scoring import THRESHOLD as THRESHOLD
 ORDINARY_ZEROS = 0.1  # zeros are no mistake if rows like those that hold them are 0 so often
 SCREEN_RATE = 0.2  # the least learning rate of the first pass, which need only be rough
 MAIN_FEATURES = 5
+COLUMNS = ("observed", "expected", "residual", "score", "suspect", "hint", "cause")
 FEWEST_ALONE = 10  # rows, to show the size of their own misses
 SAMPLING = "Every row was scored, by models fitted to random samples of {:,} rows."
 ADD_REFERENCE = "Give earlier rows too (--reference, reference=)."
@@ -113,7 +114,8 @@ def suspects_study(
         examples = Examples(examples.encoder, values, np.r_[examples.y, dataset.target])
         units, firsts = np.arange(len(firsts), len(values)), np.arange(len(dataset))
         known = np.pad(known, (0, len(dataset)))
-        notes += model.warnings if model else examples.encoder.doubts(dataset.features)
+        notes += (model or examples).encoder.doubts(dataset.features)
+    notes += model.warnings if model else ()
     given = np.hstack([model.predict(X) for X in (features, dataset.features)]) if model else None
     case = _Case(dataset, units, firsts, coded, examples, folds, known, given, learns)
     found = yield from (_judged_classes if dataset.classes else _judged_amounts)(case, settings)
@@ -122,17 +124,10 @@ def suspects_study(
     for each in found.causes:
         cause[each.rows] = each.label
     found.hint[coded] = cause[coded] = CODE
-    suspects = pd.DataFrame(
-        {
-            "observed": dataset.labels,
-            "expected": dataset.named(found.expected),
-            "residual": found.residual,
-            "score": np.where(coded, max(found.score.max(), THRESHOLD) + 1, found.score),
-            "suspect": suspect,
-            "hint": found.hint.tolist(),
-            "cause": cause.tolist(),
-        }
-    )
+    score = np.where(coded, max(found.score.max(), THRESHOLD) + 1, found.score)
+    cells = dataset.labels, dataset.named(found.expected), found.residual, score, suspect
+    columns = zip(COLUMNS, (*cells, found.hint.tolist(), cause.tolist()), strict=True)
+    suspects = pd.DataFrame(dict(columns))
     if dataset.lines is not None:
         suspects.insert(0, "line", dataset.lines)
     total = f"of the {suspect.sum():,} suspects"
@@ -203,7 +198,7 @@ def _judged_amounts(case: _Case, settings: Settings) -> Study[_Findings]:
 
 def _scored(case: _Case, settings: Settings) -> Study[tuple[Floats, pd.Series]]:
     """Columns: score, expected value, that if not 0, its deviation and ratio. And importances."""
-    known, folds = case.known, case.folds
+    known, folds, rate = case.known, case.folds, settings.learning_rate
     settings = replace(settings, loss=Huber.name, delta="auto")
     sign = -1 if (case.examples.y[known] <= 0).all() else 1  # debits are amounts too
     y, given = sign * case.examples.y, None if case.given is None else sign * case.given
@@ -222,8 +217,7 @@ def _scored(case: _Case, settings: Settings) -> Study[tuple[Floats, pd.Series]]:
     # Tukey's loss shrugs off even many gross errors, but also real rows that it has yet to learn.
     # So it only screens the rows, and Huber's loss, which heeds all that remain, has the last word.
     # Logarithms would draw gross errors in among the good rows, so the screen does without.
-    rate = max(settings.learning_rate, SCREEN_RATE)
-    screen = replace(settings, loss=Tukey.name, learning_rate=rate)
+    screen = replace(settings, loss=Tukey.name, learning_rate=max(rate, SCREEN_RATE))
     examples, trusted = narrow(examples, screen, folds.train(0, known)), known
     if case.learns:
         rough, _ = yield from part(expect(examples, screen, folds, trusted, judged), 0.05, 0.3)
