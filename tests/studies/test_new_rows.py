@@ -110,6 +110,7 @@ def test_a_classifier_alone_finds_a_batch_with_its_classes_swapped():
 
 
 def test_a_wide_table_is_judged_by_the_features_that_tell():
+    X, y = sales(2_100)
     noise = pd.DataFrame(np.random.default_rng(1).random((len(X), 45))).add_prefix("n")
     found = find_suspects(noise.join(X), y * np.where(y.index == 7, 2.2, 1))
     assert found["score"].idxmax() == 7

@@ -24,8 +24,8 @@ CHUNK_ROWS = 100_000  # predicted between two reports of progress
 SIZE_MODEL = Settings(loss=Huber.name, n_estimators=40, max_depth=2, min_samples_leaf=20)
 MEAN_TO_SD = 1.3  # from the typical size of a Gaussian error, as Huber finds it
 LEAST_LOCAL_SHARE = 0.75  # of the whole table's error
-MANY_ROWS, MOST_RATE = 2_000, 0.25  # with fewer, long steps cost precision and save little
-TELLING = 20  # features
+MANY_ROWS = 2_000  # with fewer, short cuts cost precision and save little
+MOST_RATE, TELLING = 0.25, 20  # in those: the longest step, and the features kept
 SMALL_SAMPLE = 8  # so few old rows leave the size of a miss in doubt by a factor of 2
 JUMP = 2  # of the smaller value; a later one that differs by more has not just drifted
 UNDATED_DRIFT = 2  # at most: the order of the rows may be that of the target, and not of time
@@ -103,11 +103,11 @@ def expect(
     return Expectation(value, deviation, least, step), pd.Series(gains, names, float)
 
 
-def narrow(examples: Examples, settings: Settings, rows: Ints) -> Examples:
-    """A wide table keeps the features that a quick fit uses most, and dates, which show drift."""
-    if len(columns := examples.encoder.columns) <= 2 * TELLING:
+def narrow(examples: Examples, settings: Settings, folds: Folds, known: Mask) -> Examples:
+    """A large table keeps the features that a quick fit uses most, and dates, which show drift."""
+    if len(columns := examples.encoder.columns) <= 2 * TELLING or len(folds.order) <= MANY_ROWS:
         return examples
-    gains = Fit(settings, examples.take(rows)).model(FIRST_LOOK).importances()
+    gains = Fit(settings, examples.take(folds.train(0, known))).model(FIRST_LOOK).importances()
     kept = np.sort(np.argsort(-gains - [c.kind == "date" for c in columns])[:TELLING])
     encoder = Encoder(tuple(columns[at] for at in kept))
     return Examples(encoder, examples.values[:, kept], examples.y)
@@ -120,8 +120,7 @@ def _look_ahead(
     rows, columns = np.flatnonzero(sound), examples.encoder.columns
     if dates := [at for at, column in enumerate(columns) if column.kind == "date"]:
         rows = rows[examples.values[rows, dates[0]].argsort(kind="stable")]
-    rows = rows[-folds.most_rows :]
-    early, late = np.split(rows, [len(rows) * (FOLDS - 1) // FOLDS])
+    early, late = np.split(rows[-folds.most_rows :], [-min(len(rows), folds.most_rows) // FOLDS])
     ahead = Fit(settings, examples.take(early)).model().predict(examples.take(late))
     far, near = (np.quantile(np.abs(examples.y[late] - p), 0.75) for p in (ahead, fitted[late]))
     return late, ahead, np.clip(far / near if near else 1, 1, np.inf if dates else UNDATED_DRIFT)
@@ -134,16 +133,17 @@ def cross_fitted(
     fit, rows = Fit(settings, examples.take(folds.train(0, trusted))), folds.test(0)
     rows = rows[trusted[rows]] if trusted[rows].any() else rows
     test, error = examples.take(rows[: folds.most_rows // FOLDS]), settings.task.error
-    needed, rounds, most = FIRST_LOOK, 0, FIRST_LOOK if settings.loss == Tukey.name else MAX_ROUNDS
+    needed, rounds, hurries = FIRST_LOOK, 0, len(folds.order) > MANY_ROWS
+    most = FIRST_LOOK if hurries and settings.loss == Tukey.name else MAX_ROUNDS
     while needed > rounds:
         yield rounds / most / FOLDS
         errors = np.array([error(test.y, p).mean() for p in fit.model(needed).stages(test)])
         rounds, needed = needed, rounds_needed(errors, most)
     # The error rate of classes levels off long before their probabilities do.
     rounds = max(best_round(errors), FIRST_LOOK if settings.task.classes else FEWEST_ROUNDS)
-    first, rate, haste = fit.model(rounds), settings.learning_rate, 1.0
-    if len(folds.order) > MANY_ROWS and not settings.task.classes:  # as far, in longer steps
-        haste = max(1, min(rounds / FIRST_LOOK, MOST_RATE / rate))
+    first, rate = fit.model(rounds), settings.learning_rate
+    haste = min(rounds / FIRST_LOOK, MOST_RATE / rate)  # the other folds go as far in longer steps
+    haste = max(haste, 1) if hurries and not settings.task.classes else 1
     settings = replace(settings, n_estimators=round(rounds / haste), learning_rate=rate * haste)
     study = _out_of_fold(examples, settings, folds, trusted, first)
     return (yield from part(study, 1 / FOLDS, 1)), first

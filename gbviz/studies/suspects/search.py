@@ -218,7 +218,7 @@ def _scored(case: _Case, settings: Settings) -> Study[tuple[Floats, pd.Series]]:
     # So it only screens the rows, and Huber's loss, which heeds all that remain, has the last word.
     # Logarithms would draw gross errors in among the good rows, so the screen does without.
     screen = replace(settings, loss=Tukey.name, learning_rate=max(rate, SCREEN_RATE))
-    examples, trusted = narrow(examples, screen, folds.train(0, known)), known
+    examples, trusted = narrow(examples, screen, folds, known), known
     if case.learns:
         rough, _ = yield from part(expect(examples, screen, folds, trusted, judged), 0.05, 0.3)
         score = rough.scores(y, judged)
