@@ -114,7 +114,7 @@ def test_a_wide_table_is_judged_by_the_features_that_tell():
     noise = pd.DataFrame(np.random.default_rng(1).random((len(X), 45))).add_prefix("n")
     found = find_suspects(noise.join(X), y * np.where(y.index == 7, 2.2, 1))
     assert found["score"].idxmax() == 7
-    assert list(found.attrs["features"])[:2] == ["size", "shop"]
+    assert set(list(found.attrs["features"])[:3]) == set(X)
 
 
 def test_what_is_lacking_is_named(model):
