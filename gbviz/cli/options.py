@@ -76,7 +76,7 @@ def take(given: Given) -> list[Given]:
     return [{name: v for name, v in group.items() if v not in (None, ())} for group in groups]
 
 
-def read_file(file: str, reading: Given) -> tuple["Table", bytes]:
+def read_file(file: str, reading: Given, whose: str = "") -> tuple["Table", bytes]:
     """The table and the bytes of FILE, or of standard input for "-". Prints the notes."""
     from gbviz.data.reading import Limits, read_table
     from gbviz.data.reading.source import load, name_of
@@ -84,7 +84,7 @@ def read_file(file: str, reading: Given) -> tuple["Table", bytes]:
     source = sys.stdin.buffer if file == "-" else file
     data = load(source, Limits())
     table = read_table(data, name=name_of(source), **reading)
-    echo_notes(*table.notes)
+    echo_notes(*(whose + note for note in table.notes))
     return table, data
 
 

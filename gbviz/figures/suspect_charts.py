@@ -43,7 +43,7 @@ def suspects_chart(
     count = int(suspects["suspect"].sum())
     if classes:
         caption = _draw_classes(panels, listing, target_name, classes)
-        fault = f"{'has' if count == 1 else 'have'} a label that is more likely wrong than right"
+        fault = f"{'has' if count == 1 else 'have'} a label that such rows seldom have"
     else:
         caption = _draw_amounts(panels, listing, target_name)
         fault = f"{'lies' if count == 1 else 'lie'} suspiciously far from what the other rows lead"

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import bdtrc, xlogy
@@ -13,7 +13,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.data.reading.wording import quoted
 from gbviz.models.encoding import Column
 from gbviz.studies.suspects.labels import own
-from gbviz.studies.suspects.scoring import THRESHOLD
+from gbviz.studies.suspects.scoring import LEAST_FACTOR, THRESHOLD
 
 FEWEST = 5  # suspects with one cause
 LEAST_SHARE = 0.1  # of all suspects
@@ -22,6 +22,8 @@ LEAST_LIFT = 5  # a place's rate of suspects over the rest's; in a large table l
 MOST_ENDS = 200  # tried for a range
 TIGHTER = 0.9  # the spread of a factor's ratios, at most, as a share of that of its values
 MOST = 0.8  # of a place's suspects must be wrong in one way for that to be said of them
+NEARLY_ALL = 0.9  # of a batch that is wrong as a whole
+FRACTIONS = {"÷10": "a tenth of", "÷100": "a hundredth of", "÷1,000": "a thousandth of"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,17 +32,36 @@ class Cause:
     label: str
     phrase: str  # what the rows are or have
     factor: float = 0.0  # observed over true values, where they share one
+    sentence: str = ""  # if it is not said as a count of suspects
 
 
-def find_causes(dataset: Dataset, expected: Floats, suspect: Mask, evidence: Ints) -> list[Cause]:
+def batch_cause(ratio: Floats, usual: Floats) -> Cause | None:
+    """The factor by which most of a batch is off, if that is beyond drift and chance."""
+    if (rows := ratio > 0).sum() < FEWEST:
+        return None
+    logs, spread = np.log(np.where(rows, ratio, np.nan)), _spread(usual)
+    middle = float(np.nanmedian(logs))
+    if abs(middle) <= math.log(LEAST_FACTOR) + spread * (1 + THRESHOLD / math.sqrt(rows.sum())):
+        return None
+    middle = float(np.median(logs[nearer := logs / middle > 1 / 2]))
+    if nearer[rows].mean() >= NEARLY_ALL:  # the rest are then its tail, unless they are far from it
+        nearer |= np.abs(logs - middle) <= THRESHOLD * spread
+    cause = _factor(nearer, 1, middle, 2 * spread)
+    size = FRACTIONS.get(cause.label, f"{float(f'{cause.factor:.3g}'):,g} times")
+    whole = "The batch" if nearer[rows].all() else "Much of the batch"
+    return replace(cause, sentence=f"{whole} is about {size} what was expected. Check its unit.")
+
+
+def find_causes(
+    dataset: Dataset, expected: Floats, suspect: Mask, evidence: Ints, usual: Floats | None = None
+) -> list[Cause]:
     """The largest first. Only the rows in `evidence` count towards one: copies prove nothing."""
     fewest, left, causes = max(FEWEST, LEAST_SHARE * suspect[evidence].sum()), suspect, []
     if suspect[evidence].sum() < fewest:
         return []
     with np.errstate(all="ignore"):
         y, ratio = dataset.target, dataset.target / expected
-    usual = np.log(ratio[evidence][~suspect[evidence] & (ratio[evidence] > 0)])
-    spread = max(weights.spread(usual, weights.UNWEIGHTED), 1e-3) if len(usual) else 1e-3
+    spread = _spread(ratio[evidence][~suspect[evidence]] if usual is None else usual)
 
     while (place := _place(dataset, left, evidence)) and place.rows[evidence].sum() >= fewest:
         way = _way(y, ratio, place.rows, spread)
@@ -79,6 +100,11 @@ def find_class_causes(dataset: Dataset, expected: Ints, odd: Mask, evidence: Int
         causes.append(cause)
         odd[:, cause.rows] = False
     return sorted(causes, key=lambda cause: -cause.rows.sum())
+
+
+def _spread(ratio: Floats) -> float:
+    logs = np.log(ratio[ratio > 0])
+    return max(weights.spread(logs, weights.UNWEIGHTED), 1e-3) if len(logs) else 1e-3
 
 
 def _mix_up(y: Ints, expected: Ints, odd: Mask, fewest: float) -> tuple[int, int] | None:

@@ -1,0 +1,51 @@
+"""gbviz suspects: the rows of a file whose target looks wrong."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from gbviz.cli import options
+from gbviz.cli.progress import echo_notes, with_progress
+from gbviz.cli.streams import echo_result
+
+
+@options.table_command
+@click.argument("file")
+@click.option("--reference", metavar="FILE", help="Earlier rows. Only they are learned from.")
+@click.option("--model", metavar="FILE", help="Judge by this XGBoost or LightGBM model.")
+@click.option("--json", "as_json", is_flag=True, help="For programs, with every suspect.")
+@click.option("--fail-on-suspects", "fails", is_flag=True, help="Exit with 1 if there are any.")
+def suspects(
+    file: str, reference: str | None, model: str | None, as_json: bool, fails: bool, **given: Any
+) -> None:
+    """List the rows of FILE whose target looks wrong, and say what they have in common."""
+    from gbviz.data.reading.reader import reading_of
+    from gbviz.data.selection import labelled_rows
+    from gbviz.export.text import suspects_text
+    from gbviz.models.settings import Settings
+    from gbviz.studies.suspects.batch import lined_up
+    from gbviz.studies.suspects.search import suspects_study
+
+    reading, columns = options.take(given)
+    old = options.read_file(reference, reading, "In the reference: ")[0] if reference else None
+    table = options.read_file(file, (reading_of(old) if old else {}) | reading)[0]
+    task, exclude = columns.get("task", "auto"), columns.get("exclude", ())
+    if model and "target" in columns:  # the model chooses the features
+        earlier = old and labelled_rows(old, columns["target"], exclude)
+    else:
+        data = options.select_columns(old or table, columns).dataset
+        earlier, exclude = (data.features, data.labels), ()
+        task = "classification" if data.classes else "regression"
+    known: list[Any] = []
+    if old or model:
+        X, y = labelled_rows(table, columns["target"], exclude)
+        data, *known = lined_up(X, y, earlier, model, task)
+        data = replace(data, lines=y.index.to_numpy())
+        if unlabelled := len(table.frame) - len(y):
+            echo_notes(f"Rows without a target are not checked: {unlabelled:,} of them.")
+    found = with_progress(suspects_study(data, Settings(), *known), "Checking the rows")
+    echo_notes(*found.attrs["notes"])
+    echo_result(suspects_text(found, as_json) + "\n", "json" if as_json else "table")
+    if fails and found["suspect"].any():
+        raise SystemExit(1)
