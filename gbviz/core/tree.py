@@ -8,6 +8,7 @@ A penalty λ on large values is added to each H, and a split must gain more than
 A histogram holds those sums for each bin of each feature, so one pass over it tries every split.
 """
 
+import inspect
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -26,12 +27,21 @@ from gbviz.core.kernels import (
     splits,
     subroutine,
 )
+from gbviz.core.kernels.histograms import Terms, fill_histograms, share_histograms
 from gbviz.core.kernels.routing import add_leaf_values, find_leaves
-from gbviz.core.kernels.store import Histograms, Store, histogram_of, plan_children
+from gbviz.core.kernels.store import (
+    Store,
+    count_shards,
+    end_of_batch,
+    histogram_of,
+    make_store,
+    plan_children,
+)
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.core.workers import ALONE, Workers, chunks
 
 Sums: TypeAlias = tuple[float, float, float]  # of some rows' pulls, curvatures and weights
+Rules: TypeAlias = tuple[Ints, Mask | None, int, float, float, float, float]
 NO_ROWS: Sums = (0.0, 0.0, 0.0)
 CHUNK_ROWS = 65_536
 
@@ -61,7 +71,8 @@ class Tree:
     def damp(self, penalty: float) -> None:
         """Turns G / H into G / (H + λ), and shrinks a value found otherwise by as much."""
         if penalty:
-            self.values[:] *= self.nodes["curvature"] / (self.nodes["curvature"] + penalty)
+            values, curvature = self.values, self.nodes["curvature"]
+            values *= curvature / (curvature + penalty)
 
     def add_to(self, scores: Floats, leaves: Ints, rate: float) -> None:
         add_leaf_values(self.nodes, leaves, rate, scores)
@@ -87,7 +98,8 @@ class TreeGrower:
         # Trees are copied out as bytes, because NumPy copies records one field at a time.
         self._node_bytes = bytearray((2 * min(rows, 2 ** min(depth, 32)) - 1) * NODE.itemsize)
         self._nodes = np.frombuffer(self._node_bytes, NODE)
-        self._histograms: dict[int, Histograms] = {}
+        self._stores: dict[int, Store] = {}
+        self._sharing = workers if workers.count > 1 and count_shards(rows) > 1 else None
 
     def grow(
         self,
@@ -97,37 +109,45 @@ class TreeGrower:
         penalty: float = 0.0,
         trifle: float = 0.0,
     ) -> Tree:
-        """Splits a level of nodes at a time. Without `curvature`, every row's is 1.
+        """Without `curvature`, every row's is 1.
 
         `penalty` is λ. A split must gain more than `trifle` times the first one.
         """
         slots = 2 if curvature is None else 4
-        if slots not in self._histograms:
-            self._histograms[slots] = Histograms(self._nodes, self._binned, slots, self.workers)
-        histograms, rules = self._histograms[slots], (*self._rules, trifle, penalty)
+        if slots not in self._stores:
+            self._stores[slots] = make_store(self._nodes, self._binned, slots)
+        terms = pull, weight, UNWEIGHTED if curvature is None else curvature
+        rules = *self._rules, trifle, penalty
 
-        first, stop, count = 0, 1, 1
-        while first < stop:
-            histograms.fill(first, stop, pull, weight, curvature)
-            first, stop, count = _split_level(
-                self._nodes, first, stop, count, histograms.store, histograms.batch, *rules
-            )
-        used = count * NODE.itemsize
+        grow = inspect.unwrap(_grow) if self._sharing else _grow  # threads need it uncompiled
+        used = NODE.itemsize * grow(self._nodes, terms, rules, self._stores[slots], self._sharing)
         tree = Tree(np.frombuffer(self._node_bytes[:used], NODE))
         self._node_bytes[:used] = bytes(used)
         return tree
 
 
 @kernel
+def _grow(nodes: Nodes, terms: Terms, rules: Rules, store: Store, workers: Workers | None) -> int:
+    """Splits a level of nodes at a time, and returns how many nodes that makes."""
+    first, stop, count = 0, 1, 1
+    while first < stop:
+        if workers is None:
+            fill_histograms(nodes, first, stop, terms, store, turn=0, threads=1)
+        else:
+            share_histograms(nodes, first, stop, terms, store, workers)
+        first, stop, count = _split_level(nodes, first, stop, count, rules, store)
+    return count
+
+
+@kernel
 def _split_level(
-    nodes: Nodes, first: int, stop: int, count: int, store: Store, batch: int,
-    n_bins: Ints, categorical: Mask | None, max_depth: int, min_leaf: float, least_gain: float,
-    trifle: float, penalty: float,
-) -> tuple[int, int, int]:  # fmt: skip
+    nodes: Nodes, first: int, stop: int, count: int, rules: Rules, store: Store
+) -> tuple[int, int, int]:
     """Splits nodes `first…stop` where that pays, and appends their children after `count` nodes.
 
-    Returns those three numbers for the next level, or for the `batch` of it that fits in memory.
+    Returns those three numbers for the next level, or for as much of it as fits in memory.
     """
+    n_bins, categorical, max_depth, min_leaf, least_gain, trifle, penalty = rules
     for index in range(first, stop):
         node, histogram = nodes[index], histogram_of(nodes, index, store)
         if index == 0:
@@ -149,10 +169,7 @@ def _split_level(
                 _record(child, sums)
             plan_children(nodes, index, store)
 
-    end = stop
-    while end < count and end - stop < batch and nodes[end].depth < max_depth:
-        end += 2
-    return stop, end, count
+    return stop, end_of_batch(nodes, stop, count, max_depth, store), count
 
 
 @subroutine

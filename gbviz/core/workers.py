@@ -11,7 +11,7 @@ class Workers:
     """The calling thread and `count - 1` others, which end when this object is dropped."""
 
     def __init__(self, count: int = 1) -> None:
-        self._count = count
+        self.count = count
         self._pool = ThreadPoolExecutor(count - 1) if count > 1 else None
 
     def each(self, work: Callable[[_Item], object], items: Sequence[_Item]) -> None:
@@ -20,7 +20,7 @@ class Workers:
             for item in items:
                 work(item)
             return
-        shares = [items[i :: self._count] for i in range(min(self._count, len(items)))]
+        shares = [items[i :: self.count] for i in range(min(self.count, len(items)))]
         others = [self._pool.submit(ALONE.each, work, share) for share in shares[1:]]
         ALONE.each(work, shares[0])
         for other in others:

@@ -38,6 +38,7 @@ NODE = np.dtype((np.record, _FIELDS))  # so that `node.left` also works with the
 Nodes: TypeAlias = NDArray[np.void]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Numba's disk cache notices edits only in a kernel's own file, so this goes into each one's name.
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
@@ -47,9 +48,9 @@ def kernel(function: _Function) -> _Function:
 
     `nogil` keeps one visitor's fit from stalling the others, and lets plain threads share the
     work. Numba's own `parallel` can abort the process when two threads call it, and `fastmath`
-    breaks `isnan`.
+    breaks `isnan`. A kernel that another calls is inlined, which compiles sooner than linking.
     """
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = {"nogil": True, "inline": "always", **_OPTIONS}
     function.__qualname__ += f"_{_SOURCES:x}"
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
@@ -59,4 +60,9 @@ def kernel(function: _Function) -> _Function:
 
 def subroutine(function: _Function) -> _Function:
     """A part of a kernel. It compiles sooner, for needing no entry from Python."""
-    return register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)
+    return register_jitable(**_OPTIONS)(function)
+
+
+def inner_loop(function: _Function) -> _Function:
+    """A subroutine that neither makes nor returns an array, and so need count no references."""
+    return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)

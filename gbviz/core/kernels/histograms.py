@@ -1,118 +1,120 @@
 """Dealing rows to the nodes of a growing tree, and summing them into histograms.
 
-A histogram is an array [feature, bin, slot]. `curvature` is None if it has two slots, which
-spares compiling and running the code for it. Otherwise it has four, one of them idle, which
-the processor adds at once.
+A histogram is an array [feature, bin, slot]. Without curvatures it has two slots. Otherwise it has
+four, one of them idle, which the processor adds at once.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import MISSING, Nodes, kernel, subroutine
+from gbviz.core.kernels import MISSING, Nodes, inner_loop, kernel
 from gbviz.core.kernels.instructions import add_slots, prefetch
+from gbviz.core.kernels.store import Store, place_of
+from gbviz.core.workers import Workers
 
 LOOK_AHEAD = 16  # rows
-USUAL_WIDTH = 256  # bins, with the default max_bins
+# Each row's pull, weight and curvature. The last two are empty where all are 1.
+Terms: TypeAlias = tuple[Floats, Floats, Floats]
+
+
+def share_histograms(
+    nodes: Nodes, first: int, stop: int, terms: Terms, store: Store, workers: Workers
+) -> None:
+    """Fills them, with whole shards of the table for each thread."""
+    workers.each(
+        lambda turn: fill_histograms(nodes, first, stop, terms, store, turn, workers.count),
+        range(workers.count),
+    )
 
 
 @kernel
 def fill_histograms(
-    first: int,
-    stop: int,
-    pull: Floats,
-    weight: Floats,
-    curvature: Floats | None,
-    nodes: Nodes,
-    counted: Ints,
-    by_row: Ints,
-    columns: Ints,
-    first_row: int,
-    rows: Ints,
-    spans: Ints,
-    histograms: Floats,
+    nodes: Nodes, first: int, stop: int, terms: Terms, store: Store, turn: int, threads: int
 ) -> None:
-    """Deals one shard's rows to nodes `first…stop`, and sums those that `counted` gives a slot.
+    """Deals this thread's rows to nodes `first…stop`, and sums those that are to be counted."""
+    counted, partial, kept, rows, spans, by_row, columns = store
+    shards, batch = len(spans), partial.shape[1]
+    for shard in range(turn, shards, threads):
+        low, high = len(by_row) * shard // shards, len(by_row) * (shard + 1) // shards
+        span = spans[shard]
+        for index in range(first, stop):
+            if index == 0:
+                span[0, 0], span[0, 1] = low, high
+                for row in range(np.uint64(low), np.uint64(high)):
+                    rows[0, row] = row
+            elif index % 2:  # a left child, which deals for its sibling too
+                parent = nodes[index].parent
+                start, end = span[parent, 0], span[parent, 1]
+                column, scratch = columns[nodes[parent].feature], rows[1, low:high]
+                middle = start + _partition(nodes[parent], column, rows[0, start:end], scratch)
+                span[index, 0], span[index, 1] = start, middle
+                span[index + 1, 0], span[index + 1, 1] = middle, end
+            if counted[index]:
+                place = place_of(index, len(kept), batch)
+                histogram = partial[shard - 1, index % batch] if shard else kept[place]
+                _sum_rows(rows[0, span[index, 0] : span[index, 1]], by_row, terms, histogram)
 
-    A node's rows are `rows[0, spans[node, 0]:spans[node, 1]]`, and `rows[1]` is scratch space.
-    """
-    for index in range(first, stop):
-        if index == 0:
-            spans[0, 0], spans[0, 1] = 0, rows.shape[1]
-            for i in range(rows.shape[1]):
-                rows[0, i] = first_row + i
-        elif index % 2:  # a left child, which deals for its sibling too
-            parent = nodes[index].parent
-            start, end = spans[parent, 0], spans[parent, 1]
-            column = columns[nodes[parent].feature]
-            middle = start + _partition(nodes[parent], column, rows[0, start:end], rows[1])
-            spans[index, 0], spans[index, 1] = start, middle
-            spans[index + 1, 0], spans[index + 1, 1] = middle, end
-        slot = counted[index]
-        if slot >= 0:
-            own_rows = rows[0, spans[index, 0] : spans[index, 1]]
-            _sum_rows(own_rows, by_row, pull, weight, curvature, histograms[slot])
 
-
-@subroutine
+@inner_loop
 def _partition(node: Any, column: Ints, rows: Ints, scratch: Ints) -> int:
     """Moves the rows that go left to the front, in order, and counts them."""
-    cut, missing_left, categorical = node.cut, node.missing_left, node.categorical
-    lefts = rights = np.uint64(0)
+    categorical, lowest = node.categorical, MISSING if node.missing_left else MISSING + 1
+    codes_left, lefts = np.uint64(node.cut + 1 - lowest), np.uint64(0)
     for i in range(len(rows)):
         row = rows[i]
         code = column[row]
         if categorical:
             goes_left = (node.left_set[code >> 3] >> (code & 7)) & 1 == 1
-        else:
-            goes_left = (code <= cut) & ((code != MISSING) | missing_left)
+        else:  # one comparison for both bounds, since a negative difference wraps around
+            goes_left = np.uint64(np.int64(code) - lowest) < codes_left
         # Writing to both sides costs less than a branch that is guessed wrong half the time.
-        rows[lefts] = scratch[rights] = row
+        rows[lefts] = scratch[np.uint64(i) - lefts] = row
         lefts += np.uint64(goes_left)
-        rights += np.uint64(not goes_left)
     tail = rows[lefts:]
     for i in range(len(tail)):
         tail[i] = scratch[i]
     return len(rows) - len(tail)
 
 
-@subroutine
-def _sum_rows(
-    rows: Ints,
-    by_row: Ints,
-    pull: Floats,
-    weight: Floats,
-    curvature: Floats | None,
-    histogram: Floats,
-) -> None:
-    features, width = by_row.shape[1], histogram.shape[1]
-    cells = histogram.ravel()
-    for i in range(len(cells)):
-        cells[i] = 0.0
-    for i in range(len(rows)):
-        # A deep node's rows lie far apart, and waiting for each would take most of the time.
-        soon = rows[i + LOOK_AHEAD if i + LOOK_AHEAD < len(rows) else i]
-        prefetch(by_row, soon * features)
-        prefetch(by_row, soon * features + features - 1)
-        prefetch(pull, soon)
-
-        row = rows[i]
-        row_weight = 1.0
-        if len(weight):
-            prefetch(weight, soon)
-            row_weight = weight[row]
-        row_total = row_weight * pull[row]
-        if curvature is not None:
-            prefetch(curvature, soon)
-            terms = row_total, row_weight * curvature[row], 0.0, row_weight
+@inner_loop
+def _sum_rows(rows: Ints, by_row: Ints, terms: Terms, histogram: Floats) -> None:
+    """Four rows at a time, which share the cost of the loop over the features."""
+    features, width, slots = histogram.shape
+    for cell in range(histogram.size):
+        histogram.flat[cell] = 0.0
+    for i in range(0, len(rows), 4):
+        a, b = _fetch(rows, i, by_row, terms), _fetch(rows, i + 1, by_row, terms)
+        c, d = _fetch(rows, i + 2, by_row, terms), _fetch(rows, i + 3, by_row, terms)
+        if slots == 2:
             for feature in range(features):
-                add_slots(cells, feature * width + int(by_row[row, feature]), terms)
-        elif width == USUAL_WIDTH:  # the same loop, a quarter faster for knowing its stride
-            for feature in range(features):
-                cell = feature * USUAL_WIDTH + int(by_row[row, feature])
-                add_slots(cells, cell, (row_total, row_weight))
+                for row, total, _, weight in (a, b, c, d):
+                    cell = feature * width + int(by_row[row, feature])
+                    add_slots(histogram, cell, (total, weight))
         else:
             for feature in range(features):
-                cell = feature * width + int(by_row[row, feature])
-                add_slots(cells, cell, (row_total, row_weight))
+                for row, total, curvature, weight in (a, b, c, d):
+                    cell = feature * width + int(by_row[row, feature])
+                    add_slots(histogram, cell, (total, curvature, 0.0, weight))
+
+
+@inner_loop
+def _fetch(rows: Ints, i: int, by_row: Ints, terms: Terms) -> tuple[Any, float, float, float]:
+    """The row and its weighted terms. Past the end, it is the last row with no weight."""
+    (pull, weight, curvature), last, features = terms, len(rows) - 1, by_row.shape[1]
+    row, soon = rows[np.uint64(min(i, last))], rows[np.uint64(min(i + LOOK_AHEAD, last))]
+    # A deep node's rows lie far apart, and waiting for each would take most of the time.
+    prefetch(by_row, soon * features)
+    prefetch(by_row, soon * features + features - 1)
+    prefetch(pull, soon)
+    count = bend = 1.0
+    if len(weight):
+        prefetch(weight, soon)
+        count = weight[row]
+    if len(curvature):
+        prefetch(curvature, soon)
+        bend = curvature[row]
+    if i > last:
+        return row, 0.0, 0.0, 0.0
+    return row, count * pull[row], count * bend, count

@@ -1,15 +1,13 @@
 """Where a growing tree's histograms are kept, and which of them must be summed from the rows."""
 
 import math
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core.binning import Binned
-from gbviz.core.kernels import Nodes, subroutine
-from gbviz.core.kernels.histograms import fill_histograms
-from gbviz.core.workers import Workers
+from gbviz.core.kernels import Nodes, inner_loop, subroutine
 
 # Shards depend on the number of rows alone, and are summed in order. So the number of threads
 # changes no result, not even in the last bit.
@@ -17,40 +15,28 @@ SHARD_ROWS = 32_768
 MAX_SHARDS = 8
 HISTOGRAM_BYTES = 32 << 20  # for those that are kept; the shards' own get a quarter as much
 
-# `partial[shard, counted[node]]` are the shards' histograms, and `kept[node]` their sum. Nodes
-# beyond `kept` borrow its last two places, so their children cannot be had by subtraction.
-Store: TypeAlias = tuple[Ints, Floats, Floats]  # counted, partial, kept
+# `kept[place_of(node)]` is a node's histogram. The first shard's rows are summed straight into
+# it, and the others' into `partial[shard - 1]`, which has room for one batch of nodes. Deep nodes
+# borrow the last batch of places in `kept`, so their children cannot be had by subtraction.
+# In `rows[0]`, a shard's rows of a node lie within `spans[shard, node]`. `rows[1]` is scratch.
+# The order: counted, partial, kept, rows, spans, and the table by row and by column.
+Store: TypeAlias = tuple[Mask, Floats, Floats, Ints, Ints, Ints, Ints]
 
 
-class Histograms:
-    """Sums rows into the histograms of `nodes`. Each thread takes whole shards of the table."""
+def count_shards(rows: int) -> int:
+    """A power of two, which the usual numbers of threads share evenly."""
+    return min(MAX_SHARDS, 1 << max(0, (rows // SHARD_ROWS).bit_length() - 1))
 
-    def __init__(self, nodes: Nodes, binned: Binned, slots: int, workers: Workers) -> None:
-        (features, rows), most_leaves = binned.columns.shape, (len(nodes) + 1) // 2
-        # A power of two, which the usual numbers of threads share evenly.
-        n_shards = min(MAX_SHARDS, 1 << max(0, (rows // SHARD_ROWS).bit_length() - 1))
-        shape = (features, int(binned.binning.n_bins.max()), slots)
-        affordable = HISTOGRAM_BYTES // (8 * shape[0] * shape[1] * shape[2])
-        self.batch = 2 * max(1, min(most_leaves // 4, affordable // n_shards // 8))
-        partial = _aligned((n_shards, self.batch, *shape))
-        kept = np.empty((2 + min(most_leaves // 2, affordable), *shape))
-        self.store: Store = np.zeros(len(nodes), np.int64), partial, kept
-        bounds = [rows * shard // n_shards for shard in range(n_shards + 1)]
-        spans = np.empty((n_shards, len(nodes), 2), np.int64)
-        dealt = [np.empty((2, size), np.uint32) for size in np.diff(bounds)]
-        common = nodes, self.store[0], binned.by_row, binned.columns
-        each = zip(bounds, dealt, spans, partial, strict=False)
-        self._shards: list[Any] = [common + own for own in each]
-        self._workers = workers
 
-    def fill(
-        self, first: int, stop: int, pull: Floats, weight: Floats, curvature: Floats | None
-    ) -> None:
-        given = first, stop, pull, weight, curvature
-        if len(self._shards) == 1:  # sharing out would cost a small fit more than the work
-            fill_histograms(*given, *self._shards[0])
-        else:
-            self._workers.each(lambda shard: fill_histograms(*given, *shard), self._shards)
+def make_store(nodes: Nodes, binned: Binned, slots: int) -> Store:
+    (features, rows), most_leaves = binned.columns.shape, (len(nodes) + 1) // 2
+    shards, shape = count_shards(rows), (features, int(binned.binning.n_bins.max()), slots)
+    affordable = HISTOGRAM_BYTES // (8 * math.prod(shape))
+    batch = 2 * max(1, min(most_leaves // 4, affordable // shards // 8))
+    partial = _aligned((shards - 1, batch, *shape))
+    kept = _aligned((batch + min(most_leaves // 2, affordable), *shape))
+    dealt, spans = np.empty((2, rows), np.uint32), np.empty((shards, len(nodes), 2), np.int64)
+    return np.ones(len(nodes), bool), partial, kept, dealt, spans, binned.by_row, binned.columns
 
 
 def _aligned(shape: tuple[int, ...]) -> Floats:
@@ -59,51 +45,50 @@ def _aligned(shape: tuple[int, ...]) -> Floats:
     return spare[-spare.ctypes.data % 64 // 8 :][: math.prod(shape)].reshape(shape)
 
 
+@inner_loop
+def end_of_batch(nodes: Nodes, first: int, count: int, max_depth: int, store: Store) -> int:
+    """Where the nodes from `first` on stop fitting in memory, or are too deep to split."""
+    end, batch = first, store[1].shape[1]
+    while end < count and end - first < batch and nodes[end].depth < max_depth:
+        end += 2
+    return end
+
+
 @subroutine
 def histogram_of(nodes: Nodes, index: int, store: Store) -> Floats:
     """Ask for the nodes in order: a left child collects for its sibling too."""
-    counted, partial, kept = store
-    spare = len(kept) - 2
-    if index == 0:
-        _sum_shards(partial, counted[index], kept[index])
-    elif index % 2:
-        known, other = (index, index + 1) if counted[index] >= 0 else (index + 1, index)
-        _sum_shards(partial, counted[known], kept[_place(known, spare)])
-        if counted[other] >= 0:
-            _sum_shards(partial, counted[other], kept[_place(other, spare)])
-        else:
-            parent = nodes[index].parent
-            _subtract(kept[parent], kept[_place(known, spare)], kept[_place(other, spare)])
-    histogram: Floats = kept[_place(index, spare)]
+    counted, partial, kept = store[0], store[1], store[2]
+    batch = partial.shape[1]
+    if index == 0 or index % 2:
+        known = index + (not counted[index])
+        other = 2 * index + 1 - known
+        for node in range(index, index + 1 + index % 2):
+            for shard in range(len(partial) if counted[node] else 0):
+                into = kept[place_of(node, len(kept), batch)]
+                _combine(into, 1.0, partial[shard, node % batch], into)
+        if index and not counted[other]:
+            sibling, rest = place_of(known, len(kept), batch), place_of(other, len(kept), batch)
+            _combine(kept[nodes[index].parent], -1.0, kept[sibling], kept[rest])
+    histogram: Floats = kept[place_of(index, len(kept), batch)]
     return histogram
 
 
-@subroutine
+@inner_loop
 def plan_children(nodes: Nodes, index: int, store: Store) -> None:
     """Counts the smaller child, and gets the larger by subtraction if the parent is kept."""
-    (counted, partial, kept), left = store, nodes[index].left
+    counted, partial, kept, left = store[0], store[1], store[2], nodes[index].left
     smaller = left + (nodes[left + 1].weight < nodes[left].weight)
     for child in range(left, left + 2):
-        wanted = child == smaller or index >= len(kept) - 2
-        counted[child] = (child - 1) % partial.shape[1] if wanted else -1
+        counted[child] = child == smaller or index >= len(kept) - partial.shape[1]
 
 
-@subroutine
-def _place(index: int, spare: int) -> int:
-    return index if index < spare else spare + index % 2
+@inner_loop
+def place_of(index: int, places: int, batch: int) -> int:
+    own = places - batch
+    return index if index < own else own + index % batch
 
 
-@subroutine
-def _sum_shards(partial: Floats, slot: int, histogram: Floats) -> None:
-    cells = histogram.ravel()
-    for shard in range(len(partial)):
-        shard_cells = partial[shard, slot].ravel()
-        for i in range(len(cells)):
-            cells[i] = cells[i] + shard_cells[i] if shard else shard_cells[i]
-
-
-@subroutine
-def _subtract(parent: Floats, sibling: Floats, histogram: Floats) -> None:
-    whole, part, rest = parent.ravel(), sibling.ravel(), histogram.ravel()
-    for i in range(len(rest)):
-        rest[i] = whole[i] - part[i]
+@inner_loop
+def _combine(first: Floats, sign: float, second: Floats, result: Floats) -> None:
+    for i in range(result.size):
+        result.flat[i] = first.flat[i] + sign * second.flat[i]

@@ -43,9 +43,11 @@ def restrained(
     """
     far = loss.delta + FAR
     far_share = weights.share(np.abs(r) > far, weight)
+    if not far_share:
+        return steps
     below, one_row = abs(loss.pull_at(np.array([-far, far])))
     # A lopsided loss, such as a quantile's, fits an edge of the data, so good rows lie far off too.
-    if not (far_share and one_row and math.isclose(below, one_row)):
+    if not (one_row and math.isclose(below, one_row)):
         return steps
     return _within_reach(steps, loss.pull_at(r), one_row, far_share, weight, leaves)
 
