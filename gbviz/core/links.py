@@ -139,4 +139,4 @@ def margins(y: Floats, predicted: Floats) -> Floats:
 
 
 def bounded_exp(score: Floats) -> Floats:
-    return np.exp(np.asarray(score).clip(-MAX_LOG_REACH, MAX_LOG_REACH))  # np.clip adds overhead
+    return np.exp(np.clip(score, -MAX_LOG_REACH, MAX_LOG_REACH))

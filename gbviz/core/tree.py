@@ -23,6 +23,7 @@ from gbviz.core.kernels import (
     PULL,
     WEIGHT,
     Nodes,
+    inlined_kernel,
     kernel,
     splits,
     subroutine,
@@ -139,7 +140,7 @@ def _grow(nodes: Nodes, terms: Terms, rules: Rules, store: Store, workers: Worke
     return count
 
 
-@kernel
+@inlined_kernel
 def _split_level(
     nodes: Nodes, first: int, stop: int, count: int, rules: Rules, store: Store
 ) -> tuple[int, int, int]:

@@ -43,19 +43,24 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
-def kernel(function: _Function) -> _Function:
+def kernel(function: _Function, inline: str = "never") -> _Function:
     """Compiles on first call.
 
     `nogil` keeps one visitor's fit from stalling the others, and lets plain threads share the
     work. Numba's own `parallel` can abort the process when two threads call it, and `fastmath`
-    breaks `isnan`. A kernel that another calls is inlined, which compiles sooner than linking.
+    breaks `isnan`.
     """
-    options = {"nogil": True, "inline": "always", **_OPTIONS}
+    options = {"nogil": True, "inline": inline, **_OPTIONS}
     function.__qualname__ += f"_{_SOURCES:x}"
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # a read-only install has nowhere to keep the cache
         return cast(_Function, numba.njit(**options)(function))
+
+
+def inlined_kernel(function: _Function) -> _Function:
+    """A large kernel that another calls. Copying it in compiles sooner than linking it."""
+    return kernel(function, "always")
 
 
 def subroutine(function: _Function) -> _Function:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import MISSING, Nodes, inner_loop, kernel
+from gbviz.core.kernels import MISSING, Nodes, inlined_kernel, inner_loop
 from gbviz.core.kernels.instructions import add_slots, prefetch
 from gbviz.core.kernels.store import Store, place_of
 from gbviz.core.workers import Workers
@@ -29,7 +29,7 @@ def share_histograms(
     )
 
 
-@kernel
+@inlined_kernel
 def fill_histograms(
     nodes: Nodes, first: int, stop: int, terms: Terms, store: Store, turn: int, threads: int
 ) -> None:
