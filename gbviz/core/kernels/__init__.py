@@ -38,18 +38,19 @@ NODE = np.dtype((np.record, _FIELDS))  # so that `node.left` also works with the
 Nodes: TypeAlias = NDArray[np.void]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Numba's disk cache notices edits only in a kernel's own file, so this goes into each one's name.
 _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
 
 
-def kernel(function: _Function) -> _Function:
+def kernel(function: _Function, inline: str = "never") -> _Function:
     """Compiles on first call.
 
     `nogil` keeps one visitor's fit from stalling the others, and lets plain threads share the
     work. Numba's own `parallel` can abort the process when two threads call it, and `fastmath`
     breaks `isnan`.
     """
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = {"nogil": True, "inline": inline, **_OPTIONS}
     function.__qualname__ += f"_{_SOURCES:x}"
     try:
         return cast(_Function, numba.njit(cache=True, **options)(function))
@@ -57,6 +58,16 @@ def kernel(function: _Function) -> _Function:
         return cast(_Function, numba.njit(**options)(function))
 
 
+def inlined_kernel(function: _Function) -> _Function:
+    """A large kernel that another calls. Copying it in compiles sooner than linking it."""
+    return kernel(function, "always")
+
+
 def subroutine(function: _Function) -> _Function:
     """A part of a kernel. It compiles sooner, for needing no entry from Python."""
-    return register_jitable(error_model="numpy", no_cfunc_wrapper=True)(function)
+    return register_jitable(**_OPTIONS)(function)
+
+
+def inner_loop(function: _Function) -> _Function:
+    """A subroutine that neither makes nor returns an array, and so need count no references."""
+    return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)
