@@ -22,7 +22,7 @@ class HostLimits:
     live_cells: int = 4_000_000
     upload: Limits = Limits()  # noqa: RUF009 (it is frozen)
     model_bytes: int = MOST_MODEL_BYTES  # 0: no model files
-    takes_turns: bool = False  # see ui/pacing.py
+    queue: int = 100  # long jobs, working or waiting
 
     @property
     def verdict_rounds(self) -> int:
@@ -53,7 +53,7 @@ PUBLIC = HostLimits(
     live_cells=200_000,
     upload=Limits(max_bytes=5 * MEGABYTE, max_rows=20_000, max_columns=100),
     model_bytes=0,
-    takes_turns=True,
+    queue=30,
 )
 
 

@@ -1,8 +1,7 @@
 """Long work as a generator, so that its caller owns progress and cancelling."""
 
 from collections.abc import Callable, Generator
-from contextlib import nullcontext
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 Result = TypeVar("Result")
 
@@ -22,14 +21,11 @@ def finish(study: Study[Result], on_progress: Callable[[float], object] | None =
             on_progress(share)
 
 
-def part(
-    study: Study[Result], start: float, stop: float, guard: Callable[[], Any] = nullcontext
-) -> Study[Result]:
-    """A study whose progress runs from `start` to `stop`, with each step inside `guard()`."""
+def part(study: Study[Result], start: float, stop: float) -> Study[Result]:
+    """A study whose progress runs from `start` to `stop`."""
     while True:
         try:
-            with guard():
-                share = next(study)
+            share = next(study)
         except StopIteration as end:
             result: Result = end.value
             return result

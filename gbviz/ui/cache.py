@@ -17,7 +17,7 @@ from gbviz.ui import state
 
 # How many entries each store keeps: for all visitors together, and for one visitor's upload.
 # Studies take seconds, so they are kept apart, where a stream of quick refits cannot push them out.
-SIZES = {"results": (48, 10), "studies": (24, 5), "scores": (20_000, 5_000)}
+SIZES = {"results": (48, 10), "studies": (24, 5), "scores": (20_000, 10_000)}
 
 _Value = TypeVar("_Value")
 
@@ -52,8 +52,8 @@ def store(kind: str) -> Recent:
     return cast(Recent, st.session_state.setdefault(f"private {kind}", Recent(SIZES[kind][1])))
 
 
-def remember(key: Hashable, compute: Callable[[], _Value], kind: str = "results") -> _Value:
-    kept = store(kind)
+def remember(key: Hashable, compute: Callable[[], _Value]) -> _Value:
+    kept = store("results")
     if (value := kept.get(key)) is None:
         value = compute()
         kept.put(key, value)

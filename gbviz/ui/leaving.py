@@ -9,6 +9,8 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from gbviz.ui.jobs import QUEUE
+
 CHECKS = 12  # within the time for which Streamlit lets a visitor come back, two minutes by default
 
 
@@ -28,6 +30,7 @@ def watch() -> None:
             loop.call_later(pause, check, missed)
         else:
             server.close_session(session)
+            QUEUE.leave(session)  # a job that ended unseen still holds its data
             type(state).__init__(state)  # emptied, for Streamlit holds on to the last one served
             loop.call_later(pause, gc.collect)  # its widgets' callbacks hold it in a cycle
 

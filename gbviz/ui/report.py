@@ -1,6 +1,7 @@
 """The button that makes a report of the current data, and then offers it for download."""
 
 import zlib
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -40,21 +41,27 @@ def button(scene: Scene, page: Page) -> None:
         return
     packed = cache.store("studies").get(key)
     if packed is None:
-        if not make(help=HELP):
+        # Remembered, or a run that cuts this one short would lose the click.
+        asked = st.session_state.get("report") == key
+        make(help=HELP, disabled=asked, on_click=partial(st.session_state.update, report=key))
+        if not asked:
             return
         try:
-            verdict = work.verdict(scene)
-            packed = work.study(key, "Making the report", lambda: _packed_report(scene, verdict))
-        except InputError as error:
+            packed = work.study(key, "Making the report", _report(scene, work.verdict(scene)))
+        except Exception as error:
+            del st.session_state.report
+            if not isinstance(error, InputError):
+                raise
             controls.refuse(error)
             return
+        del st.session_state.report
     name = f"{wording.file_stem(work.whole_data(scene).name)}-report.html"
     look: dict[str, Any] = {"type": "primary", "width": "stretch", **controls.DOWNLOAD}
     unpacked = partial(zlib.decompress, packed)
     place.download_button("Download the report", unpacked, name, "text/html", help=HELP, **look)
 
 
-def _packed_report(scene: Scene, verdict: Verdict) -> Study[bytes]:
+def _report(scene: Scene, verdict: Verdict) -> Callable[[object], Study[bytes]]:
     """Compressed, since it waits in memory and is mostly plotly.js."""
     from gbviz.export.report import Subject, report_study
 
@@ -64,5 +71,9 @@ def _packed_report(scene: Scene, verdict: Verdict) -> Study[bytes]:
         subject = Subject.of_file(*file, scene.settings(), split, max_rounds, scene.corruption)
     else:
         subject = Subject.of_built_in(scene, split, max_rounds)
-    report = yield from report_study(subject, verdict)
-    return zlib.compress(report.html.encode())
+
+    def start(_: object) -> Study[bytes]:
+        report = yield from report_study(subject, verdict)
+        return zlib.compress(report.html.encode())
+
+    return start

@@ -31,11 +31,14 @@ def main() -> None:
         if "chosen" not in st.session_state:
             message.caption(STARTING)
         assets.send()  # the browser gets ready while the booster loads
-    _show(page.url_path or "rounds", page.run, message.empty)
+    from gbviz.ui import pacing
+
+    with pacing.run():
+        _show(page.url_path or "rounds", page.run, message.empty)
 
 
 def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object]) -> None:
-    from gbviz.ui import banner, leaving, pacing, report, sidebar, state, table_form, upload, work
+    from gbviz.ui import banner, leaving, report, sidebar, state, table_form, upload, work
     from gbviz.ui.controls import refuse
 
     work.warm_up()
@@ -54,7 +57,6 @@ def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object
         with st.sidebar:
             report.button(state.scene(), PAGES[name])
         state.write_link()  # again, since a page may have settled a choice
-        pacing.hand_over()
     except InputError as error:
         refuse(error)
     except Exception:

@@ -1,11 +1,9 @@
 """The data and the fits that the pages share, and long work with its progress."""
 
-import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cache as once
-from functools import partial
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -20,16 +18,13 @@ from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.folds import Split
 from gbviz.studies.inputs import tree_settings
-from gbviz.studies.progress import Study, finish, part
+from gbviz.studies.progress import Study
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.suspects.search import suspects_study
 from gbviz.studies.verdict.comparison import Verdict, verdict_study
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.ui import cache, pacing, upload
 from gbviz.ui.controls import text
-
-QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar
-BAR_STEPS = 50  # each is a message, and Streamlit queues only 500 for a slow browser
+from gbviz.ui.jobs import Job
 
 _Result = TypeVar("_Result")
 
@@ -115,15 +110,16 @@ def verdict_key(scene: Scene) -> Hashable:
 
 
 def verdict(scene: Scene) -> Verdict:
-    arguments = whole_data(scene), scene.settings(), split(scene), host_limits().verdict_rounds
-    start = partial(verdict_study, *arguments, scene.aim, suspects(scene))
-    return study(("verdict", verdict_key(scene)), "Comparing the losses", start)
+    dataset, settings, kept = whole_data(scene), scene.settings(), cache.store("studies")
+    arguments = dataset, settings, split(scene), host_limits().verdict_rounds, scene.aim
+    suspects = "suspect rows", dataset.digest, tree_settings(settings)  # whatever the split or aim
 
+    def start(job: Job) -> Study[Verdict]:
+        found = yield from verdict_study(*arguments, kept.get(suspects))
+        kept.put(suspects, found.suspects)
+        return found
 
-def suspects(scene: Scene) -> pd.DataFrame:
-    dataset, settings = whole_data(scene), tree_settings(scene.settings())
-    key = ("suspect rows", dataset.digest, settings)
-    return study(key, "Looking for suspect rows", lambda: suspects_study(dataset, settings))
+    return study(("verdict", verdict_key(scene)), "Checking the rows and the losses", start)
 
 
 def leaks(dataset: Dataset) -> tuple[str, ...]:
@@ -136,23 +132,13 @@ def check_affordable(dataset: Dataset, settings: Settings) -> None:
         raise InputError(f"Exact splits are offered up to {most:,} rows. Choose a number of bins.")
 
 
-def study(key: Hashable, label: str, start: Callable[[], Study[_Result]]) -> _Result:
-    place = st.empty()
-    began, shown = time.monotonic(), -1
-
-    def report(share: float) -> None:
-        nonlocal shown
-        pacing.stop_if_stale()
-        step = min(int(share * BAR_STEPS), BAR_STEPS)
-        if step > shown and time.monotonic() - began > QUIET_SECONDS:
-            place.progress(step / BAR_STEPS, label)
-            shown = step
-
-    result = cache.remember(
-        key, lambda: finish(part(start(), 0, 1, pacing.turn), report), "studies"
-    )
-    place.empty()
-    return result
+def study(key: Hashable, label: str, start: Callable[[Job], Study[_Result]]) -> _Result:
+    """Waits for its turn and its end. Visitors with the same store and key share the job."""
+    place, kept = st.empty(), cache.store("studies")
+    if (result := kept.get(key)) is None:
+        job = pacing.follow(Job((kept, key), start), label, place, lambda job: False)
+        kept.put(key, result := job.outcome.result())
+    return cast(_Result, result)
 
 
 def show_warnings(*messages: str) -> None:

@@ -128,7 +128,7 @@ class Sweep:
         return Cell(settings, self.corruption, int(count), repeat, loss == ORACLE, loss == STOCK)
 
     def rows(self) -> list[tuple[str, int, Cell]]:
-        """Loss name, repeat and cell, in the order of work: a whole curve at a time."""
+        """Loss name, repeat and cell, a whole curve at a time."""
         models = self.models()
         return [
             (loss, repeat, self.cell(loss, settings, count, repeat))
@@ -139,6 +139,15 @@ class Sweep:
 
     def cells(self) -> list[Cell]:
         return list(dict.fromkeys(cell for _, _, cell in self.rows()))
+
+    def stages(self) -> list[list[Cell]]:
+        """The cells from coarse to fine: three counts, the counts between, then each repeat."""
+        counts = sorted(self.counts)
+        coarse = counts[0], min(counts, key=lambda count: abs(2 * count - counts[-1])), counts[-1]
+        stages: list[list[Cell]] = [[] for _ in range(1 + self.repeats)]
+        for cell in self.cells():
+            stages[cell.repeat + (cell.repeat > 0 or cell.count not in coarse)].append(cell)
+        return [stage for stage in stages if stage]
 
     def fit(self, cell: Cell) -> Run:
         data, (everything, train) = cell.corrupt(self.dataset), self._examples

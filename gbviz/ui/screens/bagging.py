@@ -25,7 +25,7 @@ def show(scene: Scene) -> None:
     result = work.study(
         ("ensembles", key),
         "Refitting on fresh data, to tell bias from variance",
-        lambda: ensembles_study(data, settings, small.bag_depth, draw),
+        lambda _: ensembles_study(data, settings, small.bag_depth, draw),
     )
     charts.play(key, lambda: ensembles_chart(result), parameter="trees")
 

@@ -2,7 +2,11 @@
 
 import time
 from dataclasses import replace
+from functools import partial
+from itertools import chain, takewhile
+from operator import length_hint
 
+import pandas as pd
 import streamlit as st
 
 from gbviz.core.losses import Huber
@@ -13,14 +17,16 @@ from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.models.parameters import ENGINES
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import Scene
-from gbviz.studies.sweep.cells import OBSERVED, Cell, Score
+from gbviz.studies.progress import Study
+from gbviz.studies.sweep.cells import OBSERVED, Cell
 from gbviz.studies.sweep.curves import STOCK, STOCK_NAME
 from gbviz.studies.sweep.plan import Sweep, sweep_warnings
 from gbviz.studies.wording import ORACLE, capitalised
 from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work
 from gbviz.ui.controls import NO_LABEL
+from gbviz.ui.jobs import CORES, Job
 
-SLICE_SECONDS = 1.0  # of fitting, between two redraws
+REDRAW_SECONDS = 2.0  # between two unfinished charts, each of which slows the fits
 MOST_RUNS_SHOWN = 4
 FEW_ROWS = 100
 DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map of δ"}
@@ -52,12 +58,10 @@ def show(scene: Scene) -> None:
     if not (losses := _suited_losses(sweep)):
         return
     sweep = replace(sweep, losses=losses, stock_huber=scene.stock and not scene.classic)
-    scores = _advance(sweep)
-    table = sweep.table(scores)
+    table, is_done = _so_far(sweep, "Fitting the curves")
     measure = scene.metric + OBSERVED * scene.observed
     charts.show_once("sweep", sweep_chart(table, measure, bars=scene.bars, sweep=sweep))
     with st.container():
-        is_done = _report_progress(sweep, scores)
         if sweep.stock_huber:
             st.info(AS_IT_COMES, icon=":material/info:")
         if scene.observed:
@@ -77,11 +81,10 @@ def show(scene: Scene) -> None:
     if scene.detail == "run":
         _one_run(scene, sweep)
     elif scene.detail == "delta" and has_map:
-        is_done = is_done and _delta_map(scene, sweep)
+        if is_done:
+            _delta_map(scene, sweep)
     else:
         _targets(sweep)
-    if not is_done:
-        pacing.run_again()
 
 
 def _toolbar(scene: Scene) -> None:
@@ -138,9 +141,10 @@ def _offer_more_rows(scene: Scene, rows: int) -> None:
         st.button("Try a table of 700", on_click=lambda: state.choose(data=larger, rows=700))
 
 
-def _advance(sweep: Sweep) -> dict[Cell, Score]:
-    """The cells that are finished, after one more slice of work."""
-    cells, most = sweep.cells(), host_limits().sweep_cells
+def _so_far(sweep: Sweep, label: str) -> tuple[pd.DataFrame, bool]:
+    """The stages that are whole, and whether that is all. The old chart stays until one is."""
+    stages, most = sweep.stages(), host_limits().sweep_cells
+    cells = list(chain(*stages))
     if len(cells) > most:
         raise InputError(
             f"This sweep needs {len(cells):,} fits, and the limit here is {most:,}. Choose fewer "
@@ -148,28 +152,25 @@ def _advance(sweep: Sweep) -> dict[Cell, Score]:
         )
     work.check_affordable(sweep.dataset, sweep.settings)
     store, digest = cache.store("scores"), sweep.dataset.digest
-    scores = {cell: score for cell in cells if (score := store.get((digest, cell)))}
-    # The first curve is drawn as soon as it is whole.
-    is_first = any(cell not in scores for cell in cells[: len(sweep.counts)])
-    due = [cell for cell in cells[: len(sweep.counts) if is_first else None] if cell not in scores]
-    if not due:
-        return scores
-    with pacing.turn():
-        deadline = time.monotonic() + SLICE_SECONDS
+    due = iter(cells)  # the job's threads share it
+
+    def start(_: Job) -> Study[None]:
         for cell in due:
-            pacing.stop_if_stale()
-            scores[cell] = sweep.score(cell)
-            store.put((digest, cell), scores[cell])
-            if time.monotonic() > deadline:
-                break
-    return scores
+            if not store.get((digest, cell)):
+                store.put((digest, cell), sweep.score(cell))
+                yield 1 - length_hint(due) / len(cells)
 
+    def has(stage: list[Cell]) -> bool:
+        return all(store.get((digest, cell)) for cell in reversed(stage))
 
-def _report_progress(sweep: Sweep, scores: dict[Cell, Score]) -> bool:
-    total = len(sweep.cells())
-    if len(scores) < total:
-        st.progress(len(scores) / total, f"{len(scores):,} of {total:,} fits")
-    return len(scores) == total
+    wanted = Job((store, digest, frozenset(cells)), start, CORES)
+    follow = partial(pacing.follow, wanted, label, st.container(key=f"floating {label}").empty())
+    if not has(cells) and (job := follow(lambda _: has(stages[0]))).outcome.done():
+        job.outcome.result()  # raises what went wrong
+    whole, later = list(takewhile(has, stages)), time.monotonic() + REDRAW_SECONDS
+    if not (is_done := len(whole) == len(stages)):
+        pacing.run_again(follow, lambda _: time.monotonic() > later and has(stages[len(whole)]))
+    return sweep.table({cell: store.get((digest, cell)) for cell in chain(*whole)}), is_done
 
 
 def _targets(sweep: Sweep) -> None:
@@ -193,7 +194,7 @@ def _one_run(scene: Scene, sweep: Sweep) -> None:
     charts.show("run", key, lambda: run_chart(list(map(sweep.fit, cells)), caption))
 
 
-def _delta_map(scene: Scene, sweep: Sweep) -> bool:
+def _delta_map(scene: Scene, sweep: Sweep) -> None:
     tunable = [loss for loss, settings in sweep.models() if settings.make_loss().uses_delta]
     grid = replace(
         sweep,
@@ -205,12 +206,7 @@ def _delta_map(scene: Scene, sweep: Sweep) -> bool:
     # The same draws as the curves, unless this host's limit has no room for them.
     affordable = host_limits().sweep_cells // len(replace(grid, repeats=1).cells())
     grid = replace(grid, repeats=max(1, min(grid.repeats, affordable)))
-    scores = _advance(grid)
-    table = grid.table(scores)
-    with st.container():
-        if table["delta"].notna().any():
-            charts.show_once("delta", delta_map_chart(table, grid))
-    return _report_progress(grid, scores)
+    charts.show_once("delta", delta_map_chart(_so_far(grid, "Fitting the map")[0], grid))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,90 @@
+"""What the pages do with their jobs."""
+
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+from streamlit.delta_generator import DeltaGenerator
+
+from gbviz.errors import InputError
+from gbviz.scenes import limits
+from gbviz.scenes.scene import Scene
+from gbviz.studies.progress import finish
+from gbviz.studies.sweep.plan import Sweep
+from gbviz.ui import cache, jobs, pacing
+from tests.ui import driver
+from tests.ui.driver import charts, fill_in, go_to, open_app, texts
+
+SMALL = {"rounds": 2, "upto": 15, "repeats": 2}
+
+
+@pytest.fixture
+def held(monkeypatch):
+    """A sweep's second repeat waits for this event, and `open_app` makes one run."""
+    event, real = threading.Event(), Sweep.score
+
+    def score(sweep, cell):
+        assert not cell.repeat or event.wait(30)
+        return real(sweep, cell)
+
+    monkeypatch.setattr(Sweep, "score", score)
+    monkeypatch.setattr(pacing, "TIDY_SECONDS", 0)
+    monkeypatch.setattr(driver, "fill_in", lambda app: app)
+    yield event
+    event.set()
+
+
+def test_whole_curves_come_first_and_the_job_ends_with_the_visit(held):
+    app = open_app("outliers", seed=80, **SMALL)
+    assert "Unfinished" in charts(app)[0]["caption"]
+    *_, job = jobs.QUEUE._jobs.values()
+    go_to(app, "rounds")
+    assert job.outcome.cancelled()
+
+
+def test_a_late_failure_reaches_the_page(held, monkeypatch):
+    app = open_app("outliers", seed=81, **SMALL)
+
+    def refuse(sweep, cell):
+        raise InputError("Too large.")
+
+    monkeypatch.setattr(Sweep, "fit", refuse)
+    held.set()
+    assert texts(fill_in(app).error) == "Too large."
+
+
+def test_a_sweep_on_threads_equals_one_on_one():
+    link = {"seed": 82, "subsample": 0.5, "rounds": 8, "upto": 10, "repeats": 2}
+    open_app("outliers", **link)
+    scene = Scene.of(link)
+    sweep, kept = scene.sweep(scene.built_in()), cache._shared["scores"]
+    scores = {cell: kept.get((sweep.dataset.digest, cell)) for cell in sweep.cells()}
+    assert sweep.table(scores).equals(finish(sweep.run()))
+
+
+def test_a_full_queue_says_so_and_can_be_tried_again(monkeypatch):
+    monkeypatch.setenv("GBVIZ_PUBLIC", "1")
+    with monkeypatch.context() as patch:
+        patch.setattr(limits, "PUBLIC", replace(limits.PUBLIC, queue=0))
+        app = open_app("bagging", seed=83, rounds=2)
+    assert "busy" in texts(app.warning)
+    assert not charts(app)
+    next(each for each in app.button if each.label == "Try again").click().run()
+    assert charts(app)
+
+
+def test_a_visitor_who_waits_sees_their_place(monkeypatch):
+    queue, shown = jobs.Queue(cores=1), []
+
+    def others(job):
+        while not shown:
+            time.sleep(0.005)
+            yield 0
+
+    monkeypatch.setattr(pacing, "QUEUE", queue)
+    monkeypatch.setattr(jobs, "LEASE_SECONDS", 60)
+    monkeypatch.setattr(DeltaGenerator, "progress", lambda _, share, label: shown.append(label))
+    queue.ask("another", jobs.Job("theirs", others), 2)
+    assert charts(open_app("bagging", seed=84, rounds=2))
+    assert shown[0].endswith("waiting, number 1 in the queue")
