@@ -1,126 +1,136 @@
-"""A classroom on one public host: thirty visitors at once, on loopback, for five minutes."""
+"""A class on one public host: a hundred visitors at once, on loopback, for five minutes.
+
+An argument gives other seconds. The exit status is 1 if a target is missed.
+"""
 
 import random
-import re
 import sys
-import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from dataclasses import dataclass
 from statistics import median
 
 import psutil
-from websockets.exceptions import ConnectionClosed
 
 from benchmarks.browser import serve
 from benchmarks.timing import print_table
 from benchmarks.visitor import Visitor
 from gbviz.data import builtin
 
-VISITORS = 30
-SECONDS = 300
+VISITORS, SECONDS = 100, 300
+UPLOADS_EVERY = 10  # visitors
+ARRIVAL_SECONDS = 20
 THINKING_SECONDS = (2, 8)
-ACTIONS = {"Refit": 16, "Other data": 2, "Whole sweep": 1, "Upload and verdict": 1}  # by weight
-PUBLIC = {"GBVIZ_PUBLIC": "1"}
-LONG_SWEEP = "data=friedman&rows=5000&rounds=300&depth=6&upto=45&repeats=5&seed={}"
+REFIT, OTHER_DATA, SWEEP, UPLOAD = "Refit", "Other data", "Whole sweep", "Upload and verdict"
+LEARNER, ANALYST = {REFIT: 16, OTHER_DATA: 2, SWEEP: 1}, {REFIT: 18, UPLOAD: 1}  # by weight
+SWEEP_PATIENCE = 30  # seconds, after which a learner goes back to the Rounds page
+MOST_MEGABYTES, MOST_SLOWDOWN = 1500, 5
 
 
-def table_of(visitor: int, rows: int) -> bytes:
-    data = builtin.load("friedman", rows, seed=visitor)
+@dataclass(frozen=True)
+class Wait:
+    action: str
+    ending: str  # "done", "busy" or "left"
+    seconds: float
+    silence: float  # until the page had a result, a progress bar, a place in the queue or "busy"
+
+
+def table_of(rows: int, seed: int) -> bytes:
+    data = builtin.load("friedman", rows, seed=seed)
     return data.features.assign(y=data.target).round(4).to_csv(index=False).encode()
 
 
-def attend(url: str, number: int, until: float) -> tuple[list[tuple[str, float]], list[str]]:
-    """One visitor's actions with the seconds that each took, and the faults that they saw."""
-    rng = random.Random(number)
-    time.sleep(rng.uniform(0, 10))
-    visitor = Visitor(url, f"seed={number}")
-    titles = [source.title for source in builtin.BUILT_IN.values()]
-    waits = []
-    while time.monotonic() < until:
-        [action] = rng.choices(list(ACTIONS), list(ACTIONS.values()))
-        began = time.perf_counter()
-        if action == "Refit":
-            visitor.slide(rng.choice(["rate", "depth", "rounds"]), rng.randrange(99))
-        elif action == "Other data":
-            visitor.choose("data", rng.choice(titles))
-        elif action == "Whole sweep":
-            visitor.open("outliers")
-        else:
-            visitor.open("data")
-            visitor.upload(f"visitor{number}.csv", table_of(number, rng.choice([200, 700, 3000])))
-            if f"visitor{number}.csv" not in " ".join(visitor.captions):
-                visitor.errors.append("the upload was not shown")
-        waits.append((action, time.perf_counter() - began))
-        if set(re.findall(r"visitor(\d+)", " ".join(visitor.captions))) - {str(number)}:
-            visitor.errors.append("another visitor's data was shown")
-        if visitor.page:
-            visitor.open("")
-        time.sleep(rng.uniform(*THINKING_SECONDS))
-    visitor.socket.close()
+def act(visitor: Visitor, action: str, number: int, rng: random.Random, until: float) -> Wait:
+    if action == REFIT:
+        seconds = visitor.slide(rng.choice(["rate", "depth", "rounds"]), rng.randrange(99))
+    elif action == OTHER_DATA:
+        seconds = visitor.choose("data", rng.choice([s.title for s in builtin.BUILT_IN.values()]))
+    elif action == SWEEP:
+        seconds = visitor.open("outliers", SWEEP_PATIENCE)
+    else:
+        name, table = f"visitor{number}.csv", table_of(rng.choice([200, 700, 3000]), number)
+        visitor.open("data", 0)
+        seconds = visitor.upload(name, table, until - time.monotonic())
+        if visitor.ending == "done" and name not in visitor.files:
+            visitor.errors.append("the upload was not shown")
+    wait = Wait(action, visitor.ending, seconds, visitor.silence)
+    if visitor.files - {f"visitor{number}.csv"}:
+        visitor.errors.append("another visitor's data was shown")
+    if visitor.page:
+        visitor.open("")
+    return wait
+
+
+def attend(url: str, number: int, until: float) -> tuple[list[Wait], list[str]]:
+    """Each visitor has a seed of their own, so that the caches spare the server little."""
+    rng, waits = random.Random(number), list[Wait]()
+    time.sleep(rng.uniform(0, ARRIVAL_SECONDS))
+    is_analyst = number % UPLOADS_EVERY == 0
+    weights, due = (ANALYST, UPLOAD) if is_analyst else (LEARNER, None)
+    with Visitor(url, f"seed={number}") as visitor:
+        while time.monotonic() < until:
+            time.sleep(rng.uniform(*THINKING_SECONDS))
+            action = due or rng.choices(list(weights), list(weights.values()))[0]
+            waits.append(act(visitor, action, number, rng, until))
+            due = UPLOAD if action == UPLOAD and waits[-1].ending == "busy" else None
     return waits, visitor.errors
 
 
-def classroom(seconds: float) -> None:
-    with serve(environment=PUBLIC) as server, ThreadPoolExecutor(VISITORS) as pool:
-        process, until = psutil.Process(server.pid), time.monotonic() + seconds
+def lone_refit(url: str) -> float:
+    """The median for one learner after another, doing what the class does, on an idle server."""
+    with Visitor(url, "upto=1&repeats=1") as visitor:
+        visitor.open("outliers")  # loads XGBoost
+    waits = []
+    for number in range(VISITORS, VISITORS + 10):
+        rng = random.Random(number)
+        with Visitor(url, f"seed={number}") as visitor:
+            actions = rng.choices([REFIT, OTHER_DATA], [LEARNER[REFIT], LEARNER[OTHER_DATA]], k=20)
+            waits += [act(visitor, action, number, rng, 0) for action in actions]
+    return median(wait.seconds for wait in waits if wait.action == REFIT)
+
+
+def classroom(seconds: float) -> bool:
+    with serve(environment={"GBVIZ_PUBLIC": "1"}) as server, ThreadPoolExecutor(VISITORS) as pool:
+        alone, process, memory = lone_refit(server.url), psutil.Process(server.pid), []
+        until = time.monotonic() + seconds
         visits = [pool.submit(attend, server.url, number, until) for number in range(VISITORS)]
-        memory = []
+        process.cpu_percent()
         while time.monotonic() < until:
             memory.append(process.memory_info().rss / 2**20)
             time.sleep(0.5)
-        waits, errors = zip(*(visit.result() for visit in visits), strict=True)
-    waits, errors = [wait for own in waits for wait in own], [e for own in errors for e in own]
+        cores = process.cpu_percent() / 100
+        results = [visit.result() for visit in visits]
+    waits = [wait for own, _ in results for wait in own]
+    errors = Counter(error for _, own in results for error in own)
     fifth = len(memory) // 5
     peaks = ", ".join(f"{max(memory[i * fifth : (i + 1) * fifth]):.0f}" for i in range(5))
+    refit = median(wait.seconds for wait in waits if wait.action == REFIT)
     rows = [
-        ["Errors, or another's data shown", len(errors)],
+        ["Errors, or another's data shown", errors.total()],
         ["Peak memory in each fifth of the run", f"{peaks} MB"],
+        ["Cores that the server used", f"{cores:.2f}"],
+        ["Median refit, alone and in the class", f"{1000 * alone:.0f}, {1000 * refit:.0f} ms"],
+        ["Their ratio", f"{refit / alone:.1f}×"],
     ]
     print_table([f"{VISITORS} visitors for {seconds:.0f} s", "Result"], rows)
     print_table(
-        ["Action", "Times", "Median wait", "Longest"],
-        (_summary(action, [wait for name, wait in waits if name == action]) for action in ACTIONS),
+        ["Action", "Done", "Busy", "Left", "Median wait", "Longest", "Longest without a word"],
+        (_summary(action, waits) for action in LEARNER | ANALYST),
     )
-    for error in set(errors):
-        print(error, file=sys.stderr)
+    for error, count in errors.items():
+        print(f"{count} times: {error}", file=sys.stderr)
+    return not errors and max(memory) < MOST_MEGABYTES and refit < MOST_SLOWDOWN * alone
 
 
-def _summary(action: str, waits: list[float]) -> list[object]:
-    return [action, len(waits), *(f"{of(waits or [0]):.1f} s" for of in (median, max))]
-
-
-def neighbours() -> None:
-    """A refit's time with the server idle, and with another visitor's long sweep running."""
-    times: dict[bool, list[float]] = {False: [], True: []}
-    with serve(environment=PUBLIC) as server:
-        Visitor(server.url, "upto=1").open("outliers")  # loads XGBoost
-        for seed in range(6):
-            is_busy = seed % 2 == 1
-            visitor = Visitor(server.url, f"seed={seed}")
-            if is_busy:
-                sweeper = Visitor(server.url, LONG_SWEEP.format(seed))
-                sweeping = threading.Thread(target=_sweep_until_closed, args=(sweeper,))
-                sweeping.start()
-                time.sleep(1)
-            for step in range(10):
-                times[is_busy].append(visitor.slide("rate", step))
-                time.sleep(0.2)
-            if is_busy:
-                assert sweeping.is_alive()
-                sweeper.socket.close()
-                sweeping.join()
-                time.sleep(2)
-    alone, beside = (median(times[is_busy]) for is_busy in (False, True))
-    row = [f"{1000 * alone:.0f} ms", f"{1000 * beside:.0f} ms", f"{beside / alone:.2f}×"]
-    print_table(["A refit alone", "Beside a long sweep", "Ratio"], [row])
-
-
-def _sweep_until_closed(sweeper: Visitor) -> None:
-    with suppress(ConnectionClosed):
-        sweeper.open("outliers")
+def _summary(action: str, waits: list[Wait]) -> list[object]:
+    own = [wait for wait in waits if wait.action == action]
+    endings = Counter(wait.ending for wait in own)
+    done = [wait.seconds for wait in own if wait.ending == "done"]
+    times = [f"{of(done):.1f} s" if done else "" for of in (median, max)]
+    silence = max((wait.silence for wait in own), default=0)
+    return [action, endings["done"], endings["busy"], endings["left"], *times, f"{silence:.1f} s"]
 
 
 if __name__ == "__main__":
-    neighbours()
-    classroom(min(float(sys.argv[1]), SECONDS) if sys.argv[1:] else SECONDS)
+    sys.exit(not classroom(float(sys.argv[1]) if sys.argv[1:] else SECONDS))

@@ -1,11 +1,12 @@
 """A visitor without a browser: it speaks Streamlit's own protocol to a server on loopback.
 
-Thirty real browsers would use up the cores that the server is being measured on.
+A hundred real browsers would use up the cores that the server is being measured on.
 """
 
-import json
+import math
+import re
 import time
-from typing import Any
+from typing import Any, Self
 
 import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -32,14 +33,22 @@ class Visitor:
         )
         self.session = ""
         self.widgets: dict[str, Any] = {}  # by key
-        self.captions: list[str] = []  # of the charts of the last run
+        self.files: set[str] = set()  # the uploads that any chart has named
+        self.ending = ""  # of the last action: "done", "busy" or "left"
+        self.began, self.silence = 0.0, 0.0  # and the seconds until the page first answered it
         self.errors: list[str] = []
         self.run()
         self.run(WidgetState(id=self.widgets["plotly"].id, json_value='{"loaded": true}'))
 
-    def open(self, page: str) -> float:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.socket.close()
+
+    def open(self, page: str, patience: float = math.inf) -> float:
         self.page = page
-        return self.run()
+        return self.run(patience=patience)
 
     def slide(self, key: str, step: int) -> float:
         slider = self.widgets[key]
@@ -49,7 +58,7 @@ class Visitor:
     def choose(self, key: str, label: str) -> float:
         return self.run(WidgetState(id=self.widgets[key].id, string_value=label))
 
-    def upload(self, name: str, content: bytes) -> float:
+    def upload(self, name: str, content: bytes, patience: float = math.inf) -> float:
         request = {"request_id": name, "file_names": [name], "session_id": self.session}
         self.socket.send(BackMsg(file_urls_request=request).SerializeToString())
         while not (message := self._receive()).HasField("file_urls_response"):
@@ -63,36 +72,43 @@ class Visitor:
         ).raise_for_status()
         info = {"name": name, "size": len(content), "file_id": urls.file_id, "file_urls": urls}
         files = {"uploaded_file_info": [info]}
-        return self.run(WidgetState(id=self.widgets["file"].id, file_uploader_state_value=files))
+        change = WidgetState(id=self.widgets["file"].id, file_uploader_state_value=files)
+        return self.run(change, patience=patience)
 
-    def run(self, *changes: WidgetState) -> float:
-        """Seconds until the page has finished, however many runs that takes."""
-        began = time.perf_counter()
-        self._run_once(changes)
-        while self.widgets.pop("pacer", None):
-            self._run_once(())
-        return time.perf_counter() - began
+    def run(self, *changes: WidgetState, patience: float = math.inf) -> float:
+        """Seconds until the page has finished, however many runs that takes.
 
-    def _run_once(self, changes: tuple[WidgetState, ...]) -> None:
+        Past their patience, the visitor leaves when they next see a progress bar.
+        """
+        self.began, self.silence, self.ending = time.perf_counter(), math.inf, "done"
+        self._run_once(changes, patience)
+        while pacer := self.widgets.pop("pacer", None):
+            seen = f'{{"seen": {time.monotonic()}}}'
+            self._run_once((WidgetState(id=pacer.id, json_value=seen),), patience)
+        seconds = time.perf_counter() - self.began
+        self.silence = min(self.silence, seconds)
+        return seconds
+
+    def _run_once(self, changes: tuple[WidgetState, ...], patience: float) -> None:
         state = {
             "query_string": self.query,
             "page_name": self.page,
             "widget_states": {"widgets": changes},
         }
         self.socket.send(BackMsg(rerun_script=state).SerializeToString())
-        while True:
-            message = self._receive()
-            kind = message.WhichOneof("type")
-            if kind == "new_session":
-                self.session = message.new_session.initialize.session_id or self.session
-                self.captions = []
-            elif kind == "delta" and message.delta.HasField("new_element"):
-                self._see(message.delta.new_element)
-            elif (
-                kind == "script_finished"
-                and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY
-            ):
-                return
+        while not (message := self._receive()).HasField("new_session"):
+            pass  # the rest of a run that was left
+        self.session = message.new_session.initialize.session_id or self.session
+        while not (message := self._receive()).HasField("script_finished"):
+            if not message.delta.HasField("new_element"):
+                continue
+            self._see(element := message.delta.new_element)
+            if element.HasField("progress"):
+                waited = time.perf_counter() - self.began
+                self.silence = min(self.silence, waited)
+                if waited > patience:
+                    self.ending = "left"
+                    return
 
     def _receive(self) -> ForwardMsg:
         return ForwardMsg.FromString(self.socket.recv(ANSWER_SECONDS))
@@ -102,8 +118,9 @@ class Visitor:
         body = getattr(element, kind)
         if kind == "exception" or (kind == "alert" and body.format == body.ERROR):
             self.errors.append(str(body))
+        if kind == "alert" and "server is busy" in body.body:
+            self.ending = "busy"
         if identity := getattr(body, "id", ""):
             self.widgets[identity.split("-", 2)[-1].rstrip(" 0123456789")] = body  # any edition
         if kind == "bidi_component" and body.bytes:
-            chart = json.loads(body.bytes.split(b"\n", 1)[1])
-            self.captions.append(f"{chart['title']} {chart['caption']}")
+            self.files.update(map(bytes.decode, re.findall(rb"visitor\d+\.csv", body.bytes)))
