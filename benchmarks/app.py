@@ -4,26 +4,38 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from itertools import cycle
 from statistics import median
 
 from playwright.sync_api import Browser
 
 from benchmarks.browser import LAPTOP, Server, chromium, serve, settle
-from benchmarks.paint import click_to_paint, serve_plain, streamlit_track
+from benchmarks.paint import click_to_paint, our_track, serve_plain, streamlit_track
 from benchmarks.timing import print_table
 
 REPEATS = 3
-SHARES = (
-    0.1,
-    0.8,
-    0.3,
-    0.9,
-    0.2,
-    0.7,
-    0.4,
-    0.6,
-    0.5,
-)  # each a new learning rate, so none is cached
+SHARES = (0.1, 0.8, 0.3, 0.9, 0.2, 0.7, 0.4, 0.6, 0.15)  # each a new value, so none is cached
+DRAG_SECONDS = 3
+# A squared error has no δ. Each drag gets a seed of its own, so that it finds nothing cached.
+DRAGS = {"rate": "", "depth": "", "delta": "loss=huber", "noise": "", "bad": ""}
+
+# The hand is in the page, so that its pace owes nothing to this process. It is always on a step
+# that is not yet fitted: it takes the next as soon as one is reported, and never turns back.
+_DRAG = """async ([input, seconds]) => {
+  const player = document.querySelector(".gbviz").player, painted = [];
+  const frame = () => new Promise(requestAnimationFrame);
+  const move = (at) => { input.value = at; input.dispatchEvent(new Event("input")); };
+  input.dispatchEvent(new Event("pointerdown"));
+  const end = performance.now() + 1000 * seconds;
+  let [chart, at] = [player.chart, 1];
+  for (move(at); at < input.max && performance.now() < end; await frame()) {
+    if (!input.closest(".gbviz-ahead")) move(++at);
+    if (chart !== player.chart) painted.push(performance.now());
+    chart = player.chart;
+  }
+  input.dispatchEvent(new Event("mouseup"));
+  return painted.length > 1 ? (painted.at(-1) - painted[0]) / (painted.length - 1) : Infinity;
+}"""
 
 
 def start(browser: Browser, server: AbstractContextManager[Server]) -> tuple[float, float]:
@@ -56,38 +68,53 @@ def starts(browser: Browser) -> Iterator[list[str]]:
         yield [name, f"{median(times):.1f} s", f"{peer:.1f} s", f"{median(times) / peer:.2f}×"]
 
 
-def refits(browser: Browser, name: str, unless: str = "none") -> list[str]:
+def refits(browser: Browser) -> Iterator[list[str]]:
+    """Each of our times is followed by one of the peer's, so that both meet the same machine."""
     with serve() as app, serve_plain() as plain:
         ours, peer = (browser.new_page(viewport=LAPTOP) for _ in range(2))
-        ours.goto(app.url)
-        settle(ours)
         peer.goto(plain.url)
         peer.wait_for_selector(".gtitle")
-        peer.wait_for_timeout(2000)
-        times = [
-            (
-                click_to_paint(
-                    ours, streamlit_track(ours, "rate"), share, ".gbviz-caption", unless
-                ),
-                click_to_paint(peer, streamlit_track(peer, "plain"), 0.9 * share, ".gtitle"),
-            )
-            for share in SHARES
-        ]
+        shares = cycle(SHARES)
+
+        def row(name: str, own_times: Iterator[float]) -> list[str]:
+            track = streamlit_track(peer, "plain")
+            times = [(t, click_to_paint(peer, track, next(shares), ".gtitle")) for t in own_times]
+            own, other = map(median, zip(*times, strict=True))
+            return [name, f"{own:.0f} ms", f"{other:.0f} ms", f"{own / other:.2f}×"]
+
+        def clicks(query: str) -> Iterator[float]:
+            ours.goto(f"{app.url}/?{query}")
+            settle(ours)
+            track = our_track(ours, "rate")
+            for share in SHARES:
+                yield click_to_paint(ours, track, share, ".gbviz-caption", ".gbviz-outdated")
+
+        def drags(name: str, query: str) -> Iterator[float]:
+            ours.bring_to_front()
+            ours.goto(f"{app.url}/?{query}")
+            settle(ours)
+            ours.get_by_text("Size, noise and bad labels").click()
+            for seed in range(1, REPEATS + 1):
+                ours.bring_to_front()
+                ours.get_by_role("spinbutton", name="Seed").fill(str(seed))
+                ours.keyboard.press("Enter")
+                settle(ours)
+                slider = our_track(ours, name).element_handle()
+                period = ours.evaluate(_DRAG, [slider, DRAG_SECONDS])
+                settle(ours)
+                yield period
+
+        yield row("New learning rate, to the finished chart", clicks(""))
+        yield row("The same on the class map of `moons`", clicks("data=moons"))
+        for name, query in DRAGS.items():
+            yield row(f"Dragging `{name}`, from one fit to the next", drags(name, query))
         ours.close()
         peer.close()
-    own, other = map(median, zip(*times, strict=True))
-    return [
-        name,
-        f"{own:.0f} ms",
-        f"{other:.0f} ms",
-        f"{own / other:.2f}×",
-    ]
 
 
 def rows() -> Iterator[list[str]]:
     with chromium() as browser:
-        yield refits(browser, "New learning rate, to the repainted fit")
-        yield refits(browser, "The same, until plotly has redrawn the axes", ".gbviz-outdated")
+        yield from refits(browser)
         yield from starts(browser)
 
 

@@ -48,6 +48,10 @@ def click_to_paint(
     return milliseconds
 
 
+def our_track(page: Page, key: str) -> Locator:
+    return page.locator(f".st-key-{key} input")
+
+
 def streamlit_track(page: Page, key: str) -> Locator:
     return page.locator(f".st-key-{key} [role=group] > div").first
 

@@ -1,6 +1,7 @@
 """Input to paint when the round changes: the player beside `st.slider` with `st.plotly_chart`."""
 
 from collections.abc import Iterator
+from itertools import product
 from statistics import median
 
 from benchmarks.browser import LAPTOP, chromium, serve, settle
@@ -12,9 +13,9 @@ SHARES = (0.1, 0.8, 0.3, 0.9, 0.2, 0.7, 0.4, 0.6, 0.15)
 
 def rows() -> Iterator[list[str]]:
     with serve() as app, serve_plain() as plain, chromium() as browser:
-        for points in (50, 2000):
+        for data, points in product(("sine", "moons"), (50, 2000)):
             ours, peer = (browser.new_page(viewport=LAPTOP) for _ in range(2))
-            ours.goto(f"{app.url}/?data=sine&rows={round(0.7 * points)}")
+            ours.goto(f"{app.url}/?data={data}&rows={round(0.7 * points)}")
             settle(ours)
             peer.goto(f"{plain.url}/?points={points}")
             peer.wait_for_selector(".gtitle")
@@ -28,10 +29,10 @@ def rows() -> Iterator[list[str]]:
                 for share in SHARES
             ]
             own, other = map(median, zip(*times, strict=True))
-            yield [f"{points:,}", f"{own:.0f} ms", f"{other:.0f} ms", f"{own / other:.2f}×"]
+            yield [data, f"{points:,}", f"{own:.0f} ms", f"{other:.0f} ms", f"{own / other:.2f}×"]
             ours.close()
             peer.close()
 
 
 if __name__ == "__main__":
-    print_table(["Points", "Player", "st.slider", "Ratio"], rows())
+    print_table(["Data", "Points", "Player", "st.slider", "Ratio"], rows())

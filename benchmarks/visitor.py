@@ -5,6 +5,7 @@ Thirty real browsers would use up the cores that the server is being measured on
 
 import json
 import time
+from itertools import count
 from typing import Any
 
 import requests
@@ -14,6 +15,16 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
 ANSWER_SECONDS = 240
+
+
+_reports = count(1)
+
+
+def slider_moved(slider: Any, value: object, **changes: object) -> WidgetState:
+    """What a slider sends when it is let go at that value."""
+    report = {"value": value, "edition": json.loads(slider.json)["edition"], "passing": False}
+    report |= {"number": next(_reports), **changes}
+    return WidgetState(id=slider.id, json_value=json.dumps({"moved": report}))
 
 
 class Visitor:
@@ -43,8 +54,8 @@ class Visitor:
 
     def slide(self, key: str, step: int) -> float:
         slider = self.widgets[key]
-        label = slider.options[step % len(slider.options)]
-        return self.run(WidgetState(id=slider.id, string_array_value={"data": [label]}))
+        steps = json.loads(slider.json)["steps"]
+        return self.run(slider_moved(slider, steps[step % len(steps)][0]))
 
     def choose(self, key: str, label: str) -> float:
         return self.run(WidgetState(id=self.widgets[key].id, string_value=label))

@@ -45,13 +45,14 @@ ENCODINGS = (
 _NUMBER, _COLUMN, _ROW = between(-LARGEST, LARGEST), whole(0, "columns"), whole(0, "last_row")
 _ROWS = (20, 30, 50, 100, 150, 200, 300, 600, 700, 1000, 2000, 5000, 10_000, 30_000, 100_000)
 _ROUNDS = (1, 2, 5, 10, 20, 30, 50, 75, 100, 150, 200, 300, 500, 750, 1000)
-_BAD = (0, 1, 2, 5, 10, 15, 20, 30, 40, 45)  # percent of the training labels
+_BAD = range(46)  # percent of the training labels
 _DELTA = or_word("auto", "auto", between(1 / LARGEST, LARGEST))
 _LAMBDA = or_word("auto", "auto", between(0, 1e6))
 _PENALTIES = ("auto", 0, 0.3, 1, 3, 10, 30, 100, 300, 1000)
 _GAINS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 _LEVELS, _SHARES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95), (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1)
-_RATES = (0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1)
+_RATES = [n / 100 for n in (*range(1, 10), *range(10, 30, 2), *range(30, 101, 5))]
+_NOISES = [n / 10 for n in (*range(30), *range(30, 51, 2))]
 _SHAPES = ("moons", "circles", "xor", "spiral", "blobs")
 # What suits each data set better than the library's defaults.
 _SUITED: dict[str, dict[str, Any]] = {
@@ -91,7 +92,7 @@ class Scene:
     # The data.
     data: str = _choice("steps", one_of((*builtin.BUILT_IN, UPLOAD)))
     rows: int = _choice(700, whole(10, "generated_rows"), _ROWS)
-    noise: float = _choice(1.0, between(0, 5), (0, 0.25, 0.5, 1, 1.5, 2, 3, 5))
+    noise: float = _choice(1.0, between(0, 5), _NOISES)
     seed: int = _choice(0, whole(0, MOST_SEED))
     bad: float = _choice(0.0, between(0, 100 * MOST_SHARE), _BAD, "{:g}%")
     kind: str = _choice("shift", one_of(KINDS | FLIPS))

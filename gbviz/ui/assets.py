@@ -1,6 +1,8 @@
 """The scripts and styles that the browser needs for the charts."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import streamlit as st
 
@@ -13,6 +15,11 @@ def send() -> None:
     if not st.session_state.get("has plotly"):
         loader = st.components.v2.component("gbviz_plotly", js=_loader_script())
         loader(key="plotly", on_loaded_change=_loaded)
+
+
+def component(name: str) -> Callable[..., Any]:
+    script = chart_script() if name == "chart" else static(f"{name}.js")
+    return st.components.v2.component(f"gbviz_{name}", js=script, isolate_styles=False)
 
 
 def _loaded() -> None:

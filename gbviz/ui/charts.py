@@ -70,12 +70,9 @@ def _mount(place: str, content: bytes, options: dict[str, Any] | None = None, **
             controls.take(key, report.get("edition", -1), lambda: accept(report))
 
     heading = {"place": place, "edition": controls.edition(key, shown())} | (options or {})
-    component = st.components.v2.component(
-        "gbviz_chart", js=assets.chart_script(), isolate_styles=False
-    )
     # As bytes, which Streamlit passes on without reading or rewriting them.
     data = json.dumps(heading).encode() + b"\n" + content
-    component(key=key, data=data, on_view_change=reported, **hooks)
+    assets.component("chart")(key=key, data=data, on_view_change=reported, **hooks)
 
 
 def _is_of(place: str, entry: Any) -> bool:

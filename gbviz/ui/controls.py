@@ -14,8 +14,9 @@ import streamlit as st
 
 from gbviz.core.losses import Loss
 from gbviz.data.reading.options import without_flags
+from gbviz.scenes import link
 from gbviz.scenes.scene import CHOICES, RIVAL_PREFIX
-from gbviz.ui import state
+from gbviz.ui import assets, state
 
 NO_LABEL: dict[str, Any] = {"label_visibility": "collapsed"}
 DOWNLOAD: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
@@ -31,8 +32,8 @@ def edition(name: str, shown: object) -> int:
 
 def take(name: str, number: int, accept: Callable[[], object]) -> None:
     """Heeds a widget if it is the latest edition. `accept` returns what it shows from now on."""
-    if st.session_state.editions[name][0] == number:
-        st.session_state.editions[name] = number, accept()
+    if (editions := st.session_state.editions)[name][0] == number:
+        editions[name] = number, accept()
 
 
 def key_of(name: str, shown: object) -> str:
@@ -79,12 +80,31 @@ def ladder(
     value = value_of(name) if value is None else value
     steps = {*(steps or CHOICES[name].offered()), value}
     options = sorted(steps, key=lambda step: -1 if isinstance(step, str) else step)
-    if len(options) > 1:
-        show = CHOICES[name].show.format
-        labels = {each: each if isinstance(each, str) else show(each) for each in options}
-        if len(set(labels.values())) < len(labels):
-            labels[value] = repr(value)
-        st.select_slider(label, options, value, help=help, **_one_of(name, labels, value), **style)
+    if len(options) < 2:
+        return
+    show, session = CHOICES[name].show.format, st.session_state
+    labels = {each: each if isinstance(each, str) else show(each) for each in options}
+    if len(set(labels.values())) < len(labels):
+        labels[value] = repr(value)
+
+    def accept(given: object) -> object:
+        state.choose(**link.read({name: str(given)})[0])
+        return given
+
+    def moved() -> None:
+        report = session[name]["moved"]
+        take(name, report["edition"], lambda: accept(report["value"]))
+        session.update(passing=report["passing"], heard=report["number"])
+
+    is_new = name not in session.editions
+    style |= {"label": label, "help": help, "steps": [*labels.items()], "at": options.index(value)}
+    style |= {"edition": edition(name, value), "follows": session.follows}
+    report = assets.component("slider")(key=name, data=style, on_moved_change=moved).get("moved")
+    if report and report["number"] > session.get("heard", 0):
+        session.heard = report["number"]
+        if not is_new:  # a click that follows at once cuts a callback short, and it is not repeated
+            moved()
+            st.rerun()
 
 
 def pick(

@@ -13,11 +13,14 @@ class Page:
     ignores_for_uploads: tuple[str, ...] = ()
     shows: tuple[str, ...] = ()  # their controls are on the page itself
     preset: str = ""  # a switch that fixes all of the sidebar
+    follows: bool = False  # it refits while a slider is dragged; a long study awaits the release
 
 
 _MODELS = ("loss", "vs_loss")
 PAGES = {
-    "rounds": Page("Rounds", "What does each tree add, and when should I stop?", _MODELS),
+    "rounds": Page(
+        "Rounds", "What does each tree add, and when should I stop?", _MODELS, follows=True
+    ),
     "outliers": Page(
         "Outliers",
         "How fast does the score fall as labels go bad, for each loss?",
@@ -27,7 +30,11 @@ PAGES = {
         preset="classic",
     ),
     "losses": Page(
-        "Losses", "Why does Huber resist, and what does δ do?", _MODELS, shows=("delta",)
+        "Losses",
+        "Why does Huber resist, and what does δ do?",
+        _MODELS,
+        shows=("delta",),
+        follows=True,
     ),
     "bagging": Page(
         "Bagging vs boosting",

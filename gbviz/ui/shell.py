@@ -26,12 +26,14 @@ def main() -> None:
     }
     page = st.navigation(list(st.session_state.pages.values()), position="top")
 
-    with st.container(key="starting"):
+    with (unseen := st.container(key="starting")):
         message = st.empty()
         if "chosen" not in st.session_state:
             message.caption(STARTING)
         assets.send()  # the browser gets ready while the booster loads
     _show(page.url_path or "rounds", page.run, message.empty)
+    with unseen:  # last, since a slider's next report cuts short whatever is still going on
+        assets.component("answer")(key="answer", data={"heard": st.session_state.get("heard", 0)})
 
 
 def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object]) -> None:
@@ -42,8 +44,11 @@ def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object
     leaving.watch()
     on_ready()
     state.arrive()
+    st.session_state.follows = PAGES[name].follows
+    # Browsers ration changes of the address, so the link waits for the end of a drag.
+    write_link = (lambda: None) if st.session_state.pop("passing", False) else state.write_link
     try:
-        state.write_link()
+        write_link()
         sidebar.show(PAGES[name])
         banner.show(name)
         if upload.is_awaited(state.scene()):
@@ -53,7 +58,7 @@ def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object
             run_page()
         with st.sidebar:
             report.button(state.scene(), PAGES[name])
-        state.write_link()  # again, since a page may have settled a choice
+        write_link()  # again, since a page may have settled a choice
         pacing.hand_over()
     except InputError as error:
         refuse(error)

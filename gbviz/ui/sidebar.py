@@ -142,5 +142,6 @@ def delta_steps(scene: Scene) -> list[float]:
         target = work.clean_data(scene).target
         size = spread(target - median(target, UNWEIGHTED), UNWEIGHTED) or float(target.std()) or 1.0
     power = round(math.log10(size))
-    steps = [float(f"{digit}e{p}") for p in range(power - 3, power + 3) for digit in (1, 2, 5)]
+    leads = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+    steps = [float(f"{lead}e{p}") for p in range(power - 3, power + 3) for lead in leads]
     return [step for step in steps if size / 120 <= step <= size * 40]

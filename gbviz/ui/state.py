@@ -3,6 +3,7 @@
 A value is what the visitor chose, or else what their lesson sets, or else the default.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import streamlit as st
@@ -43,8 +44,13 @@ def arrive() -> None:
 
 def scene() -> Scene:
     chosen, file = _with_lesson(), st.session_state.get("upload")
-    plain = Scene.of(chosen)
+    plain = _scene_of(**chosen)
     return Scene.of(chosen, file.classes(plain)) if file and plain.data == UPLOAD else plain
+
+
+@lru_cache(maxsize=256, typed=True)  # every control asks, on every run
+def _scene_of(**chosen: Any) -> Scene:
+    return Scene.of(chosen)
 
 
 def choose(**values: Any) -> None:

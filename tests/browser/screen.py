@@ -15,7 +15,7 @@ VIEWS = """() => [...document.querySelectorAll(".js-plotly-plot")].map(({ data, 
 ])"""
 # Not what is folded away, which a visit may never have drawn, nor the notices about a link.
 WORDS = """() => [...document.querySelectorAll(`.gbviz-title, .gbviz-finding, .gbviz-caption,
-    [data-testid=stSliderThumbValue], [role=combobox], [role=radio][aria-checked=true],
+    .gbviz-slider span, [role=combobox], [role=radio][aria-checked=true],
     [data-testid=stCaptionContainer], [data-testid=stAlert], [data-testid=stMultiSelect]`)]
   .filter((each) => !each.closest("details") && !/link_off|Or drag a point/.test(each.textContent))
   .map((each) => each.value ?? each.textContent)"""
@@ -43,6 +43,16 @@ def control(page, name):
 def nudge(page, name, press="ArrowRight"):
     control(page, name).get_by_role("slider").press(press)
     settle(page)
+
+
+def hold(page, name, *shares):
+    """Presses a slider and drags it past these shares of its track, without letting go."""
+    (slider := control(page, name).get_by_role("slider")).scroll_into_view_if_needed()
+    box = slider.bounding_box()
+    for done, share in enumerate(shares):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=4)
+        if not done:
+            page.mouse.down()
 
 
 def choose(page, name, option):

@@ -240,7 +240,7 @@ def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_pa
 
 def test_controls_that_load_late_show_their_values(page, server):
     held = []
-    widgets = re.compile(r"/(Slider|ButtonGroup|Selectbox|Multiselect|Checkbox|NumberInput)\.")
+    widgets = re.compile(r"/(ButtonGroup|Selectbox|Multiselect|Checkbox|NumberInput)\.")
     page.route(widgets, lambda route: held.append(route))
     page.goto(f"{server}/outliers?data=sine&rounds=20&seed=7&upto=5&metric=mae&observed=1")
     page.get_by_text("This score misleads").wait_for(state="attached")
@@ -253,7 +253,7 @@ def test_controls_that_load_late_show_their_values(page, server):
 
     page.get_by_text("Size, noise and bad labels").click()
     expect(page.locator(".st-key-seed input")).to_have_value("7")
-    expect(page.locator(".st-key-rounds [data-testid=stSliderThumbValue]")).to_have_text("20")
+    expect(page.get_by_role("slider", name="Rounds")).to_have_attribute("aria-valuetext", "20")
     expect(page.locator(".st-key-data input")).to_have_value("Noisy sine")
     expect(page.locator(".st-key-losses")).to_contain_text("Pseudo-Huber")
     expect(page.get_by_role("radio", name="MAE")).to_be_checked()

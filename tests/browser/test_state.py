@@ -17,6 +17,7 @@ from tests.browser.screen import (
     control,
     drag,
     everything,
+    hold,
     nudge,
     numbers,
     pixel,
@@ -92,6 +93,16 @@ class Visitor:
         if not COUNT:  # after other moves, a setting may happen to change nothing
             assert numbers(self.page)[0] != before[0], title
 
+    def drag_and_leave(self):
+        """The click on another page comes while the fits are still under way."""
+        self.open("Rounds")
+        hold(self.page, "rate", *(self.rng.uniform(0.3, 0.95) for _ in range(3)))
+        self.page.mouse.up()
+        slider = control(self.page, "rate").get_by_role("slider")
+        value = slider.get_attribute("aria-valuetext")
+        self.open(self.rng.choice(["Rounds", "Losses"]))
+        expect(slider).to_have_attribute("aria-valuetext", value)
+
     def upload(self, file=None):
         self.open("Your data")
         self.file = file or self.rng.choice(self.files)
@@ -143,6 +154,7 @@ SLIDERS = {
 }  # fmt: skip
 MOVES = [("slide", *pair) for pair in SLIDERS.items()]
 MOVES += [(name,) for name in ("upload", "change_sheet", "reload", "compare", "look_closer")]
+MOVES += [("drag_and_leave",)]
 SLOW_MOVES = [("take_lesson",), ("change_data",)]  # they bring back the full number of rounds
 
 

@@ -5,6 +5,7 @@ import json
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.browser import ROOT
+from benchmarks.visitor import slider_moved
 
 
 def open_app(page="rounds", **parameters):
@@ -38,3 +39,19 @@ def texts(elements):
 def widget(elements, name):
     """The one among them that shows this field, in whichever edition."""
     return next(each for each in elements if (each.key or "").rstrip(" 0123456789") == name)
+
+
+def slider(app, name):
+    return next(e.proto for e in app.get("bidi_component") if e.proto.id.endswith(f"-{name}"))
+
+
+def slider_text(app, name):
+    shown = json.loads(slider(app, name).json)
+    return shown["steps"][shown["at"]][1]
+
+
+def slide(app, name, value, **report):
+    """AppTest cannot work a component, so its report joins the other widgets' states by hand."""
+    states = app._tree.get_widget_states()
+    states.widgets.append(slider_moved(slider(app, name), value, **report))
+    return fill_in(app._run(states))

@@ -14,7 +14,7 @@ from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import LOSS_CHOICES
 from gbviz.studies.sweep.plan import Sweep
 from gbviz.ui.pages import PAGES
-from tests.ui.driver import charts, fill_in, go_to, open_app, texts, widget
+from tests.ui.driver import charts, fill_in, go_to, open_app, slide, texts, widget
 
 CHOICES = {
     "rows": [30, 45, 120],
@@ -109,7 +109,7 @@ def test_a_lesson_is_a_link(name):
 
 def test_settings_hold_across_pages_and_a_data_set_brings_its_own_defaults():
     app = open_app()
-    widget(app.select_slider, "depth").set_value(4).run()
+    slide(app, "depth", 4)
     widget(app.selectbox, "data").set_value("diabetes").run()
     assert "learning rate 0.1, depth 4" in charts(go_to(app, "losses"))[0]["caption"]
 
@@ -117,7 +117,7 @@ def test_settings_hold_across_pages_and_a_data_set_brings_its_own_defaults():
 def test_a_pinned_run_stays_while_the_other_changes():
     app = open_app(data="sine")
     next(button for button in app.button if button.label.startswith("Pin")).click().run()
-    widget(app.select_slider, "rate").set_value(0.5).run()
+    slide(app, "rate", 0.5)
     assert charts(app)[0]["title"].endswith("rate 0.5 against squared error, rate 0.1")
 
 
@@ -155,7 +155,7 @@ def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch):
     monkeypatch.setattr(
         Sweep, "score", lambda sweep, cell: fitted.append(cell) or real(sweep, cell)
     )
-    fill_in(widget(app.select_slider, "upto").set_value(15).run())
+    slide(app, "upto", 15)
     assert [cell.count for cell in fitted] == [8, 8, 8]
 
 

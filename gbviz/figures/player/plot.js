@@ -3,7 +3,7 @@
 
 const NARROW_PIXELS = 620;
 const REST_MILLISECONDS = 700;
-const REFIT_REST_MILLISECONDS = 80;
+const GESTURE = ".gbviz-ghost, .gbviz-ahead"; // a point or a slider, with another refit to come
 const PLOT_CONFIG = {
   displayModeBar: false,
   showSendToCloud: false,
@@ -51,19 +51,17 @@ class Plot {
     // A sketched map would cover the points that stand still on it.
     const maps = chart.traces.filter((trace) => trace.z?.reel >= 0).map((trace) => trace.xaxis);
     this.moving = chart.traces.map((trace) => isMoving(trace) || maps.includes(trace.xaxis));
-    if (isRefit && chart.film && this.graph._fullLayout && chart.traces.every(canSketch)) {
-      this.isOutdated = true;
-      this.sketch(REFIT_REST_MILLISECONDS);
-    } else this.draw();
+    const isPassing = isRefit && chart.film && document.querySelector(GESTURE);
+    if (isPassing && this.graph._fullLayout && chart.traces.every(canSketch)) this.sketch(true);
+    else this.draw();
   }
 
   /** @param {number} frame */
   show(frame) {
     this.frame = frame;
     const isQuick = this.chart?.traces.every((trace, i) => !this.moving[i] || canSketch(trace));
-    if (isQuick && this.graph._fullLayout) {
-      this.sketch(this.isOutdated ? REFIT_REST_MILLISECONDS : REST_MILLISECONDS);
-    } else this.queued ||= requestAnimationFrame(() => this.draw());
+    if (isQuick && this.graph._fullLayout) this.sketch(this.isOutdated);
+    else this.queued ||= requestAnimationFrame(() => this.draw());
   }
 
   /** The traces of the current frame that the viewer has not hidden through the legend. */
@@ -115,14 +113,18 @@ class Plot {
     this.onZoom();
   }
 
-  /** @param {number} rest milliseconds until plotly takes over, if nothing else happens */
-  sketch(rest) {
+  /** plotly takes over after a rest. Outdated axes wait no longer than that, rest or no rest.
+   * @param {boolean} isOutdated */
+  sketch(isOutdated) {
+    if (!this.isOutdated) {
+      clearTimeout(this.resting);
+      this.resting = window.setTimeout(() => this.draw(), REST_MILLISECONDS);
+    }
+    this.isOutdated = isOutdated;
     const traces = this.traces().filter((_, i) => this.isOutdated || this.moving[i]);
     sketch(this.canvas, this.graph, traces);
     this.element.classList.add("gbviz-sketching");
     this.element.classList.toggle("gbviz-outdated", this.isOutdated);
-    clearTimeout(this.resting);
-    this.resting = window.setTimeout(() => this.draw(), rest);
   }
 
   /** @param {Style} change */

@@ -1,0 +1,62 @@
+"""Sliders under the hand."""
+
+from playwright.sync_api import expect
+
+from benchmarks.browser import settle
+from tests.browser.screen import control, hold, visit
+
+
+def test_a_fit_follows_a_drag_unless_it_is_slow_and_no_click_is_lost(page, server):
+    held_back, asked, is_slow = [], [], False
+
+    def relay(socket):
+        app = socket.connect_to_server()
+        socket.on_message(lambda frame: (asked.append(frame), app.send(frame)))
+        app.on_message(lambda frame: held_back.append(frame) if is_slow else socket.send(frame))
+        page.deliver = lambda: [socket.send(held_back.pop(0)) for _ in list(held_back)]
+
+    page.route_web_socket("**/stream", relay)
+    visit(page, server, "?rounds=5")
+    slider, caption = (
+        page.get_by_role("slider", name="Learning rate"),
+        page.locator(".gbviz-caption"),
+    )
+    expect(slider).to_have_accessible_description("The share of each tree that is added.")
+    expect(page.get_by_role("slider", name="δ")).to_be_disabled()
+
+    hold(page, "rate", 0.01)
+    expect(caption).to_contain_text("learning rate 0.01,")
+    page.mouse.up()
+    settle(page)
+
+    is_slow = True
+    asked.clear()
+    hold(page, "rate", 0.2, 0.9, 0.5)
+    expect(page.locator(".gbviz")).to_have_css("opacity", "0.4")
+    is_slow = False
+    page.deliver()
+    expect(caption).not_to_contain_text("learning rate 0.01,")
+    expect(page.locator(".gbviz")).to_have_css("opacity", "0.4")
+    assert len(asked) == 1
+
+    value = slider.get_attribute("aria-valuetext")
+    page.mouse.up()
+    page.get_by_role("radio", name="Contact sheet").click()
+    settle(page)
+    assert page.url.endswith(f"rate={value}&view=sheet")
+    expect(caption).to_contain_text(f"learning rate {value},")
+    expect(page.locator(".gbviz")).to_have_css("opacity", "1")
+
+
+def test_a_long_study_waits_for_the_release_and_a_finger_works_a_slider(new_page, server):
+    page = new_page(has_touch=True)
+    visit(page, server, "bagging?data=sine&rows=30&rounds=3")
+    hold(page, "depth", 0.5, 0.99)
+    expect(page.locator(".gbviz")).to_have_css("opacity", "0.4")
+    assert "depth" not in page.url
+    page.mouse.up()
+    settle(page)
+    assert page.url.endswith("depth=10")
+    control(page, "depth").get_by_role("slider").tap(position={"x": 3, "y": 12})
+    settle(page)
+    assert page.url.endswith("depth=1")
