@@ -3,9 +3,11 @@
 A hundred real browsers would use up the cores that the server is being measured on.
 """
 
+import json
 import math
 import re
 import time
+from itertools import count
 from typing import Any, Self
 
 import requests
@@ -15,6 +17,16 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 
 ANSWER_SECONDS = 240
+
+
+_reports = count(1)
+
+
+def slider_moved(slider: Any, value: object, **changes: object) -> WidgetState:
+    """What a slider sends when it is let go at that value."""
+    report = {"value": value, "edition": json.loads(slider.json)["edition"], "passing": False}
+    report |= {"number": next(_reports), **changes}
+    return WidgetState(id=slider.id, json_value=json.dumps({"moved": report}))
 
 
 class Visitor:
@@ -52,8 +64,8 @@ class Visitor:
 
     def slide(self, key: str, step: int) -> float:
         slider = self.widgets[key]
-        label = slider.options[step % len(slider.options)]
-        return self.run(WidgetState(id=slider.id, string_array_value={"data": [label]}))
+        steps = json.loads(slider.json)["steps"]
+        return self.run(slider_moved(slider, steps[step % len(steps)][0]))
 
     def choose(self, key: str, label: str) -> float:
         return self.run(WidgetState(id=self.widgets[key].id, string_value=label))
@@ -116,10 +128,10 @@ class Visitor:
     def _see(self, element: Any) -> None:
         kind = element.WhichOneof("type")
         body = getattr(element, kind)
-        if kind == "exception" or (kind == "alert" and body.format == body.ERROR):
-            self.errors.append(str(body))
         if kind == "alert" and "server is busy" in body.body:
             self.ending = "busy"
+        elif kind == "exception" or (kind == "alert" and body.format == body.ERROR):
+            self.errors.append(str(body))
         if identity := getattr(body, "id", ""):
             self.widgets[identity.split("-", 2)[-1].rstrip(" 0123456789")] = body  # any edition
         if kind == "bidi_component" and body.bytes:

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from gbviz.errors import InputError
 from gbviz.studies.progress import Study, finish
 
 CORES = min(max(os.cpu_count() or 1, 2), 8)  # two let a short job pass; the GIL fills no more
@@ -21,7 +22,7 @@ LEASE_SECONDS = 5.0  # a visitor who has not asked again by then has left
 GIVE_WAY = 3  # while pages are being drawn, a job rests for up to so many times its last step
 
 
-class BusyError(Exception):
+class BusyError(InputError):
     """The queue is full."""
 
 
@@ -53,7 +54,7 @@ class Queue:
             if job.key not in self._jobs:
                 self._deal()  # which drops the job that they wanted before
                 if sum(not each.outcome.done() for each in self._jobs.values()) >= longest:
-                    raise BusyError
+                    raise BusyError(f"The server is busy, with {longest} jobs in its queue.")
                 job = self._jobs[job.key] = Job(job.key, job.start, job.threads)
                 job.turns = [threading.Event() for _ in range(job.threads)]
                 for turn in job.turns:

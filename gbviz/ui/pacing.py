@@ -8,7 +8,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import streamlit as st
@@ -21,7 +21,6 @@ from gbviz.ui.jobs import QUEUE, BusyError, Job
 
 QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar
 TIDY_SECONDS = 1.5  # what a change leaves over stays on the page until its run ends
-BUSY = "The server is busy: its queue of {} jobs is full. The Rounds page works meanwhile."
 
 
 @contextmanager
@@ -34,10 +33,11 @@ def run() -> Iterator[None]:
         if not session.unfinished:
             QUEUE.leave(_visitor())
             return
-        session.pop("unfinished")(most=math.inf if is_paced else TIDY_SECONDS)
+        with suppress(BusyError):  # the next run says so
+            session.pop("unfinished")(most=math.inf if is_paced else TIDY_SECONDS)
     # Last, since the browser's answer cuts short whatever is still going on.
-    pacer = st.components.v2.component("gbviz_pacer", js=assets.static("pacer.js"))
-    pacer(key="pacer", data=time.monotonic(), on_seen_change=partial(session.update, paced=True))
+    seen = partial(session.update, paced=True)
+    assets.component("pacer")(key="pacer", data=time.monotonic(), on_seen_change=seen)
 
 
 def follow(
@@ -48,9 +48,9 @@ def follow(
     most: float = math.inf,
 ) -> Job:
     """Shows the job's progress or turn until it ends, `until` says so, or `most` seconds pass."""
-    began, due = time.monotonic(), 0.0
+    began, due, longest = time.monotonic(), 0.0, host_limits().queue
     with QUEUE.drawing(-1):
-        while not (job := _ask(wanted, place)).outcome.done():
+        while not (job := QUEUE.ask(_visitor(), wanted, longest)).outcome.done():
             waited = time.monotonic() - began
             is_over = until(job) or waited > most
             if is_over or (waited >= due and (job.place or waited > QUIET_SECONDS)):
@@ -67,16 +67,6 @@ def follow(
 def run_again(follow: Callable[..., Job], until: Callable[[Job], object]) -> None:
     """Asks for another run after this one, as soon as `follow(until)` has more to draw."""
     st.session_state.unfinished = partial(follow, until)
-
-
-def _ask(wanted: Job, place: DeltaGenerator) -> Job:
-    try:
-        return QUEUE.ask(_visitor(), wanted, host_limits().queue)
-    except BusyError:
-        with place.container():
-            st.warning(BUSY.format(host_limits().queue), icon=":material/hourglass_top:")
-            st.button("Try again")
-        st.stop()
 
 
 def _visitor() -> str | None:

@@ -14,12 +14,17 @@ class Page:
     shows: tuple[str, ...] = ()  # their controls are on the page itself
     preset: str = ""  # a switch that fixes all of the sidebar
     watches: bool = False  # whether it shows a visitor's own model, in place of the sidebar's
+    follows: bool = False  # it refits while a slider is dragged; a long study awaits the release
 
 
 _MODELS = ("loss", "vs_loss")
 PAGES = {
     "rounds": Page(
-        "Rounds", "What does each tree add, and when should I stop?", _MODELS, watches=True
+        "Rounds",
+        "What does each tree add, and when should I stop?",
+        _MODELS,
+        watches=True,
+        follows=True,
     ),
     "outliers": Page(
         "Outliers",
@@ -35,6 +40,7 @@ PAGES = {
         _MODELS,
         shows=("delta",),
         watches=True,
+        follows=True,
     ),
     "bagging": Page(
         "Bagging vs boosting",

@@ -42,9 +42,8 @@ def button(scene: Scene, page: Page) -> None:
     packed = cache.store("studies").get(key)
     if packed is None:
         # Remembered, or a run that cuts this one short would lose the click.
-        asked = st.session_state.get("report") == key
-        make(help=HELP, disabled=asked, on_click=partial(st.session_state.update, report=key))
-        if not asked:
+        make(help=HELP, on_click=partial(st.session_state.update, report=key))
+        if st.session_state.get("report") != key:
             return
         try:
             packed = work.study(key, "Making the report", _report(scene, work.verdict(scene)))
@@ -54,7 +53,6 @@ def button(scene: Scene, page: Page) -> None:
                 raise
             controls.refuse(error)
             return
-        del st.session_state.report
     name = f"{wording.file_stem(work.whole_data(scene).name)}-report.html"
     look: dict[str, Any] = {"type": "primary", "width": "stretch", **controls.DOWNLOAD}
     unpacked = partial(zlib.decompress, packed)

@@ -68,7 +68,7 @@ def test_a_full_queue_says_so_and_can_be_tried_again(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(limits, "PUBLIC", replace(limits.PUBLIC, queue=0))
         app = open_app("bagging", seed=83, rounds=2)
-    assert "busy" in texts(app.warning)
+    assert "busy" in texts(app.error)
     assert not charts(app)
     next(each for each in app.button if each.label == "Try again").click().run()
     assert charts(app)
