@@ -18,17 +18,12 @@ def send() -> None:
 
 
 def component(name: str) -> Callable[..., Any]:
-    script = chart_script() if name == "chart" else static(f"{name}.js")
+    script = player.script() + static("adapter.js") if name == "chart" else static(f"{name}.js")
     return st.components.v2.component(f"gbviz_{name}", js=script, isolate_styles=False)
 
 
 def _loaded() -> None:
     st.session_state["has plotly"] = True
-
-
-@cache
-def chart_script() -> str:
-    return f"{player.script()}\n{static('adapter.js')}"
 
 
 @cache

@@ -13,14 +13,11 @@ class Page:
     ignores_for_uploads: tuple[str, ...] = ()
     shows: tuple[str, ...] = ()  # their controls are on the page itself
     preset: str = ""  # a switch that fixes all of the sidebar
-    follows: bool = False  # it refits while a slider is dragged; a long study awaits the release
 
 
 _MODELS = ("loss", "vs_loss")
 PAGES = {
-    "rounds": Page(
-        "Rounds", "What does each tree add, and when should I stop?", _MODELS, follows=True
-    ),
+    "rounds": Page("Rounds", "What does each tree add, and when should I stop?", _MODELS),
     "outliers": Page(
         "Outliers",
         "How fast does the score fall as labels go bad, for each loss?",
@@ -30,11 +27,7 @@ PAGES = {
         preset="classic",
     ),
     "losses": Page(
-        "Losses",
-        "Why does Huber resist, and what does δ do?",
-        _MODELS,
-        shows=("delta",),
-        follows=True,
+        "Losses", "Why does Huber resist, and what does δ do?", _MODELS, shows=("delta",)
     ),
     "bagging": Page(
         "Bagging vs boosting",
@@ -48,3 +41,4 @@ PAGES = {
         ignores_for_uploads=("bad", "kind", "size"),
     ),
 }
+FOLLOWING = ("rounds", "losses")  # refit during a drag; the long studies await the release

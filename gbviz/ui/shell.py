@@ -1,6 +1,7 @@
 """The frame around the pages. It imports little, so that the page is up before the slow parts."""
 
 import logging
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,9 +9,10 @@ import streamlit as st
 
 from gbviz.errors import InputError
 from gbviz.ui import assets
-from gbviz.ui.pages import PAGES
+from gbviz.ui.pages import FOLLOWING, PAGES
 
 _HERE = Path(__file__).parent
+REST_SECONDS = 1  # of a held slider, after which the sidebar and the link catch up
 STARTING = "Starting. The very first time, the booster takes a few seconds to compile."
 UNEXPECTED = "Something went wrong with these settings. The server's log has the details."
 
@@ -31,34 +33,39 @@ def main() -> None:
         if "chosen" not in st.session_state:
             message.caption(STARTING)
         assets.send()  # the browser gets ready while the booster loads
-    _show(page.url_path or "rounds", page.run, message.empty)
+    # A run in mid-drag draws only the page. It stays open, so that the browser keeps the sidebar.
+    is_passing = st.session_state.pop("passing", False)
+    _show(page.url_path or "rounds", page.run, message.empty, is_passing)
     with unseen:  # last, since a slider's next report cuts short whatever is still going on
         assets.component("answer")(key="answer", data={"heard": st.session_state.get("heard", 0)})
+    if is_passing:
+        time.sleep(REST_SECONDS)
+        st.rerun()
 
 
-def _show(name: str, run_page: Callable[[], None], on_ready: Callable[[], object]) -> None:
+def _show(name: str, run: Callable[[], None], ready: Callable[[], object], passing: bool) -> None:
     from gbviz.ui import banner, leaving, pacing, report, sidebar, state, table_form, upload, work
     from gbviz.ui.controls import refuse
 
     work.warm_up()
     leaving.watch()
-    on_ready()
+    ready()
     state.arrive()
-    st.session_state.follows = PAGES[name].follows
-    # Browsers ration changes of the address, so the link waits for the end of a drag.
-    write_link = (lambda: None) if st.session_state.pop("passing", False) else state.write_link
+    st.session_state.follows = name in FOLLOWING
     try:
-        write_link()
-        sidebar.show(PAGES[name])
+        if not passing:
+            state.write_link()
+            sidebar.show(PAGES[name])
         banner.show(name)
         if upload.is_awaited(state.scene()):
             table_form.uploader(state.scene())
             table_form.show(state.scene())
         else:
-            run_page()
-        with st.sidebar:
-            report.button(state.scene(), PAGES[name])
-        write_link()  # again, since a page may have settled a choice
+            run()
+        if not passing:
+            with st.sidebar:
+                report.button(state.scene(), PAGES[name])
+            state.write_link()  # again, since a page may have settled a choice
         pacing.hand_over()
     except InputError as error:
         refuse(error)

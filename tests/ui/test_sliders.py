@@ -2,7 +2,7 @@
 
 import json
 
-from gbviz.ui import controls
+from gbviz.ui import controls, shell
 from tests.ui.driver import charts, open_app, slide, slider, slider_text
 
 
@@ -10,15 +10,15 @@ def caption(app):
     return charts(app)[0]["caption"]
 
 
-def test_a_drag_refits_at_once_and_leaves_the_link_to_the_release():
+def test_a_drag_that_rests_gets_its_sidebar_and_link_and_may_go_back(monkeypatch):
+    monkeypatch.setattr(shell, "REST_SECONDS", 0)
     app = open_app(rate=0.123)
     assert slider_text(app, "rate") == "0.123"
     slide(app, "rate", 0.5, passing=True)
     assert "learning rate 0.5," in caption(app)
-    assert "0.123" in app.query_params["rate"]
+    assert "0.5" in app.query_params["rate"]
     slide(app, "rate", 0.123)  # back where it began, which the app no longer offers
     assert "learning rate 0.123," in caption(app)
-    assert "0.5" in slide(app, "rate", 0.5).query_params["rate"]
 
 
 def test_a_report_from_before_a_reset_or_out_of_bounds_changes_nothing():

@@ -43,12 +43,15 @@ class Slider {
   /** @param {Partial<Slider["gesture"]>} [change] */
   heed(change) {
     const { isHeld, isSlow, hasReported } = Object.assign(this.gesture, change);
-    const [at, { follows, steps }, told] = [this.input.valueAsNumber, this.ladder, this.told];
+    const [at, { follows, steps, edition }, told] = [
+      this.input.valueAsNumber,
+      this.ladder,
+      this.told,
+    ];
     const isFree = follows && !isSlow && !told.awaited;
     if (isHeld ? at !== told.at && isFree : at !== told.at || told.passing) {
-      // A gesture's first report may be its only one. Later ones leave the link to the release.
+      // A gesture's first report may be its only one. Later ones get only the page redrawn.
       const [number, passing] = [++Slider.reports, isHeld && hasReported];
-      const { edition } = this.component.data;
       this.told = { at, awaited: number, passing };
       this.gesture.hasReported = true;
       this.component.setStateValue("moved", { value: steps[at][0], edition, number, passing });
@@ -72,16 +75,14 @@ class Slider {
     const [at, { follows, steps }] = [input.valueAsNumber, this.ladder];
     shown.textContent = input.ariaValueText = steps[at][1];
     root.style.setProperty("--share", `${at / (steps.length - 1)}`);
-    root.classList.toggle("gbviz-awaiting", told.awaited > 0);
     root.classList.toggle("gbviz-ahead", at !== told.at);
     root.classList.toggle("gbviz-dimming", gesture.isSlow || (at !== told.at && !follows));
     dim();
   }
 }
 
-function dim() {
+const dim = () =>
   document.body.classList.toggle("gbviz-dim", Boolean(document.querySelector(".gbviz-dimming")));
-}
 
 /** @param {SliderComponent} component */
 export default function (component) {
