@@ -19,22 +19,25 @@ DRAG_SECONDS = 3
 # A squared error has no δ. Each drag gets a seed of its own, so that it finds nothing cached.
 DRAGS = {"rate": "", "depth": "", "delta": "loss=huber", "noise": "", "bad": ""}
 
-# The hand is in the page, so that its pace owes nothing to this process. It is always on a step
-# that is not yet fitted: it takes the next as soon as one is reported, and never turns back.
+# The hand is in the page, so that its pace owes nothing to this process. It is always one step
+# ahead of the fit, and never turns back to a step that is cached.
 _DRAG = """async ([input, seconds]) => {
-  const player = document.querySelector(".gbviz").player, painted = [];
-  const frame = () => new Promise(requestAnimationFrame);
+  const { player } = document.querySelector(".gbviz"), fitted = [];
   const move = (at) => { input.value = at; input.dispatchEvent(new Event("input")); };
+  const answer = () => new Promise((on) => addEventListener("gbviz-answer", on, { once: true }));
+  const patience = new Promise((on) => setTimeout(on, 1000 * seconds));
+  const load = player.load;
+  player.load = (...chart) => { load.apply(player, chart); fitted.push(performance.now()); };
   input.dispatchEvent(new Event("pointerdown"));
-  const end = performance.now() + 1000 * seconds;
-  let [chart, at] = [player.chart, 1];
-  for (move(at); at < input.max && performance.now() < end; await frame()) {
-    if (!input.closest(".gbviz-ahead")) move(++at);
-    if (chart !== player.chart) painted.push(performance.now());
-    chart = player.chart;
+  move(1);
+  for (let at = 2; at <= input.max; at++) {
+    move(at);
+    if (!(await Promise.race([answer(), patience]))) break;
   }
+  player.load = load;
   input.dispatchEvent(new Event("mouseup"));
-  return painted.length > 1 ? (painted.at(-1) - painted[0]) / (painted.length - 1) : Infinity;
+  const isGivenUp = fitted.length < 2 || document.querySelector(".gbviz-dim");
+  return isGivenUp ? Infinity : (fitted.at(-1) - fitted[0]) / (fitted.length - 1);
 }"""
 
 

@@ -44,6 +44,7 @@ def play(
             on_edit(edit)
 
     options = {"opening": opening, "plays": True, "follows": follows, "edits": bool(on_edit)}
+    options["passing"] = st.session_state.passing
     content = cache.remember((parameter, key), lambda: build().to_json().encode())
     _mount(parameter, content, options, on_edit_change=edited)
 

@@ -94,7 +94,7 @@ def ladder(
     def moved() -> None:
         report = session[name]["moved"]
         take(name, report["edition"], lambda: accept(report["value"]))
-        session.update(passing=report["passing"], heard=report["number"])
+        session.update(dragged=report["passing"], heard=report["number"])
 
     is_new = name not in session.editions
     style |= {"label": label, "help": help, "steps": [*labels.items()], "at": options.index(value)}

@@ -18,10 +18,12 @@ UNEXPECTED = "Something went wrong with these settings. The server's log has the
 
 
 def main() -> None:
-    st.set_page_config(
-        "gbviz", str(_HERE / "static/icon.svg"), layout="wide", initial_sidebar_state=290
-    )
-    st.logo(str(_HERE / "static/logo.svg"), icon_image=str(_HERE / "static/icon.svg"))
+    # A run in mid-drag sends only the page. It stays open, so that the browser keeps the rest.
+    passing = st.session_state.passing = st.session_state.pop("dragged", False)
+    if not passing:
+        icon = str(_HERE / "static/icon.svg")
+        st.set_page_config("gbviz", icon, layout="wide", initial_sidebar_state=290)
+        st.logo(str(_HERE / "static/logo.svg"), icon_image=icon)
     st.session_state.pages = {
         name: st.Page(_HERE / "screens" / f"{name}.py", title=page.title, help=page.question)
         for name, page in PAGES.items()
@@ -33,12 +35,10 @@ def main() -> None:
         if "chosen" not in st.session_state:
             message.caption(STARTING)
         assets.send()  # the browser gets ready while the booster loads
-    # A run in mid-drag draws only the page. It stays open, so that the browser keeps the sidebar.
-    is_passing = st.session_state.pop("passing", False)
-    _show(page.url_path or "rounds", page.run, message.empty, is_passing)
+    _show(page.url_path or "rounds", page.run, message.empty, passing)
     with unseen:  # last, since a slider's next report cuts short whatever is still going on
         assets.component("answer")(key="answer", data={"heard": st.session_state.get("heard", 0)})
-    if is_passing:
+    if passing:
         time.sleep(REST_SECONDS)
         st.rerun()
 

@@ -45,13 +45,13 @@ def nudge(page, name, press="ArrowRight"):
     settle(page)
 
 
-def hold(page, name, *shares):
+def hold(page, name, *shares, pressed=False):
     """Presses a slider and drags it past these shares of its track, without letting go."""
     (slider := control(page, name).get_by_role("slider")).scroll_into_view_if_needed()
     box = slider.bounding_box()
     for done, share in enumerate(shares):
         page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=4)
-        if not done:
+        if not (done or pressed):
             page.mouse.down()
 
 

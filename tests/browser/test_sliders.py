@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from benchmarks.browser import settle
-from tests.browser.screen import control, hold, visit
+from tests.browser.screen import choose, control, hold, visit
 
 
 def test_a_fit_follows_a_drag_unless_it_is_slow_and_no_click_is_lost(page, server):
@@ -23,6 +23,11 @@ def test_a_fit_follows_a_drag_unless_it_is_slow_and_no_click_is_lost(page, serve
     )
     expect(slider).to_have_accessible_description("The share of each tree that is added.")
     expect(page.get_by_role("slider", name="δ")).to_be_disabled()
+
+    hold(page, "delta", 0.5)  # a browser reports this press, and never its end
+    page.mouse.up()
+    choose(page, "loss", "Huber")
+    expect(page.get_by_role("slider", name="δ")).to_be_enabled()
 
     hold(page, "rate", 0.01)
     expect(caption).to_contain_text("learning rate 0.01,")
@@ -48,10 +53,25 @@ def test_a_fit_follows_a_drag_unless_it_is_slow_and_no_click_is_lost(page, serve
     expect(page.locator(".gbviz")).to_have_css("opacity", "1")
 
 
+def test_each_step_of_a_drag_is_drawn_and_the_release_finishes_the_chart(page, server):
+    page.add_init_script(  # so that a busy machine does not make the fit too slow to follow
+        "{ const set = setTimeout; setTimeout = (f, ms) => set(f, ms === 600 ? 6e4 : ms); }"
+    )
+    visit(page, server, "?rounds=5")
+    hold(page, "depth", 0.01)
+    for share, depth in ((1 / 3, 4), (2 / 3, 7), (1, 10)):
+        hold(page, "depth", share, pressed=True)
+        expect(page.locator(".gbviz-caption")).to_contain_text(f"depth {depth},")
+    page.mouse.up()
+    settle(page)
+    assert page.url.endswith("depth=10")
+    assert not page.locator(".gbviz-outdated").count()
+
+
 def test_a_long_study_waits_for_the_release_and_a_finger_works_a_slider(new_page, server):
     page = new_page(has_touch=True)
     visit(page, server, "bagging?data=sine&rows=30&rounds=3")
-    hold(page, "depth", 0.5, 0.99)
+    hold(page, "depth", 0.5, 1.5)
     expect(page.locator(".gbviz")).to_have_css("opacity", "0.4")
     assert "depth" not in page.url
     page.mouse.up()

@@ -3,7 +3,6 @@
 
 const NARROW_PIXELS = 620;
 const REST_MILLISECONDS = 700;
-const GESTURE = ".gbviz-ghost, .gbviz-ahead"; // a point or a slider, with another refit to come
 const PLOT_CONFIG = {
   displayModeBar: false,
   showSendToCloud: false,
@@ -18,6 +17,7 @@ class Plot {
     {};
   /** For each trace, whether it changes from frame to frame. @type {boolean[]} */ moving = [];
   /** Whether plotly still holds the chart before this one. */ isOutdated = false;
+  /** Whether a slider is in mid-drag, so that another chart will follow. */ isPassing = false;
   /** The legend's entries that the viewer has hidden. @type {Set<string>} */ hidden = new Set();
   /** Called when the viewer changes that, or the zoom. */ onChoice = () => {};
   frame = 0;
@@ -51,7 +51,7 @@ class Plot {
     // A sketched map would cover the points that stand still on it.
     const maps = chart.traces.filter((trace) => trace.z?.reel >= 0).map((trace) => trace.xaxis);
     this.moving = chart.traces.map((trace) => isMoving(trace) || maps.includes(trace.xaxis));
-    const isPassing = isRefit && chart.film && document.querySelector(GESTURE);
+    const isPassing = isRefit && chart.film && (this.isPassing || Object.keys(this.held).length);
     if (isPassing && this.graph._fullLayout && chart.traces.every(canSketch)) this.sketch(true);
     else this.draw();
   }

@@ -7,7 +7,7 @@ const ANSWER_MILLISECONDS = 1000;
 /** @typedef {{parentElement: HTMLElement, data: Uint8Array,
  *   setStateValue: (name: string, value: unknown) => void}} Component */
 /** @typedef {{place: string, edition: number, opening?: number | null, plays?: boolean,
- *   follows?: boolean, edits?: boolean}} Options */
+ *   follows?: boolean, edits?: boolean, passing?: boolean}} Options */
 
 /** @type {WeakMap<HTMLElement, Mounted>} */
 const mounted = new WeakMap();
@@ -36,6 +36,7 @@ class Mounted {
   update(component, options, chart) {
     if (options.edition !== this.options?.edition) this.readLink(options);
     Object.assign(this, { component, options });
+    this.player.plot.isPassing = Boolean(options.passing);
     this.player.load(chart, options.opening);
     this.sendEdit();
     setTimeout(() => window.dispatchEvent(new Event("gbviz-drawn")));

@@ -27,7 +27,8 @@ class Slider {
     label.setAttribute("for", (input.id = component.key));
     input.setAttribute("aria-describedby", (help.id = `${component.key}-help`));
     input.oninput = () => this.heed();
-    input.onpointerdown = () => this.heed({ isHeld: true, hasReported: false });
+    input.onpointerdown = ({ button }) =>
+      this.heed({ isHeld: !button && !input.disabled, hasReported: false });
     input.onkeydown = ({ repeat }) => this.heed({ isHeld: repeat });
     for (const end of ["mouseup", "touchend", "touchcancel", "keyup", "blur"])
       input.addEventListener(end, () => this.heed({ isHeld: false }));
@@ -75,7 +76,6 @@ class Slider {
     const [at, { follows, steps }] = [input.valueAsNumber, this.ladder];
     shown.textContent = input.ariaValueText = steps[at][1];
     root.style.setProperty("--share", `${at / (steps.length - 1)}`);
-    root.classList.toggle("gbviz-ahead", at !== told.at);
     root.classList.toggle("gbviz-dimming", gesture.isSlow || (at !== told.at && !follows));
     dim();
   }
