@@ -14,17 +14,12 @@ class Page:
     shows: tuple[str, ...] = ()  # their controls are on the page itself
     preset: str = ""  # a switch that fixes all of the sidebar
     watches: bool = False  # whether it shows a visitor's own model, in place of the sidebar's
-    follows: bool = False  # it refits while a slider is dragged; a long study awaits the release
 
 
 _MODELS = ("loss", "vs_loss")
 PAGES = {
     "rounds": Page(
-        "Rounds",
-        "What does each tree add, and when should I stop?",
-        _MODELS,
-        watches=True,
-        follows=True,
+        "Rounds", "What does each tree add, and when should I stop?", _MODELS, watches=True
     ),
     "outliers": Page(
         "Outliers",
@@ -40,7 +35,6 @@ PAGES = {
         _MODELS,
         shows=("delta",),
         watches=True,
-        follows=True,
     ),
     "bagging": Page(
         "Bagging vs boosting",
@@ -54,3 +48,4 @@ PAGES = {
         ignores_for_uploads=("bad", "kind", "size"),
     ),
 }
+FOLLOWING = ("rounds", "losses")  # refit during a drag; the long studies await the release
