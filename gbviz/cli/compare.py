@@ -61,6 +61,8 @@ from gbviz.cli.streams import echo_result
     default=400,
     help="The most rounds to try while the error keeps falling.",
 )
+@options.tree_settings
+@click.option("--jobs", "n_jobs", default=-1, help="Threads; -1 for all cores.")
 @click.option("--seed", type=options.FROM_0, default=0, help="Seeds the folds.")
 def compare(
     file: str,
@@ -97,9 +99,9 @@ def compare(
     selection = options.select_columns(table, columns, seed)
     split = Split.among(split_kind, column, selection.dataset, table.frame.iloc[selection.rows])
     task = task_for(selection.dataset.classes)
-    settings = Settings(task=task, loss=task.baseline, engine=engine, random_state=seed)
+    settings = Settings(task=task, loss=task.baseline, engine=engine, random_state=seed, **given)
 
-    study = verdict_study(selection.dataset, settings, split, max_rounds, aim)
+    study = verdict_study(selection.dataset, settings, split, max_rounds, aim, fits=settings)
     verdict = with_progress(study, "Comparing losses")
     echo_notes(*verdict.notes)
     echo_result(verdict_text(verdict, form) + "\n", form)

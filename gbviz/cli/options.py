@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 Given = dict[str, Any]  # the values of a command's options, by name
 FROM_0, ENGINE = click.IntRange(min=0), click.Choice(ENGINES)
+TREES = (
+    "delta", "power", "learning_rate", "max_depth", "min_samples_leaf", "l2_regularization",
+    "min_split_gain",
+)  # fmt: skip
 
 
 def _option(flag: str, metavar: str | None, help: str, **more: Any) -> click.Option:
@@ -64,6 +68,21 @@ def setting(name: str, flag: str = "", **more: Any) -> Callable[[Any], Any]:
     return click.option(
         flag, name, default=getattr(Parameters, name), help=ABOUT[name].help, **more
     )
+
+
+def _number_or_auto(text: str) -> str | float:
+    try:
+        return text if text == "auto" else float(text)
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is neither auto nor a number.") from None
+
+
+def tree_settings(command: Any) -> Any:
+    for name in reversed(TREES):
+        is_auto = getattr(Parameters, name) == "auto"
+        more: Given = {"type": _number_or_auto, "metavar": "NUMBER"} if is_auto else {}
+        command = setting(name, **more)(command)
+    return command
 
 
 def formats(*names: str, help: str) -> Callable[[Any], Any]:

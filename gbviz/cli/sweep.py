@@ -24,13 +24,6 @@ def _counts(text: str) -> list[int]:
         raise click.BadParameter(f"{text!r} is not whole numbers like 0,10,50.") from None
 
 
-def _number_or_auto(text: str) -> str | float:
-    try:
-        return text if text == "auto" else float(text)
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is neither auto nor a number.") from None
-
-
 @options.table_command
 @click.argument("file", required=False)
 @click.option("--data", metavar="NAME", help="Built-in data in place of FILE.  [default: classic]")
@@ -71,15 +64,9 @@ def _number_or_auto(text: str) -> str | float:
 @click.option(
     "--stock-huber", is_flag=True, help="Add XGBoost's built-in pseudo-Huber as it comes."
 )
-@options.setting("delta", type=_number_or_auto, metavar="NUMBER")
 @options.setting("quantile")
-@options.setting("power")
 @options.setting("n_estimators", "--rounds")
-@options.setting("learning_rate")
-@options.setting("max_depth")
-@options.setting("min_samples_leaf")
-@options.setting("l2_regularization", type=_number_or_auto, metavar="NUMBER")
-@options.setting("min_split_gain")
+@options.tree_settings
 @click.option(
     "--seed", "random_state", type=options.FROM_0, default=0, help="For the split and bad rows."
 )

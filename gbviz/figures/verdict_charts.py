@@ -12,7 +12,7 @@ from gbviz.studies import wording
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.scores import candidate_of
-from gbviz.studies.verdict.sentences import candidate_label, candidate_name, error_text
+from gbviz.studies.verdict.sentences import baseline_of, candidate_label, candidate_name, error_text
 
 UNLABELLED = {"showticklabels": False}
 
@@ -37,7 +37,7 @@ def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
     gains = 100 * scores[["gain", "gain_low", "gain_high"]].to_numpy(dtype=float)
     across = axis("Gain, %", gains[:, 0], gains.clip(-100), pad=0.08, zeroline=True)
     panel = panels.panel(
-        f"Gain over {wording.loss_name(task.baseline)}", across, up | UNLABELLED, "gain"
+        f"Gain over {candidate_name(baseline_of(scores, task))}", across, up | UNLABELLED, "gain"
     )
     for place, candidate in enumerate(candidates):
         marker, (middle, low, high) = _marker(candidate) | {"size": 11}, gains[place]

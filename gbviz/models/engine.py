@@ -21,6 +21,7 @@ class Rows:
     target: Floats
     weight: Floats
     start: Floats  # the scores of round 0
+    unit: float = 1.0  # what the labels were divided by
 
 
 @dataclass(eq=False)

@@ -70,7 +70,8 @@ class Fit:
             start = linear_start(train.values, ~encoder.categorical, target, train.weight, loss)
         else:
             start = Start(loss.best_constant(target, train.weight))
-        rows, self._stopping = Rows(binned, target, train.weight, start.scores(train.values)), None
+        rows = Rows(binned, target, train.weight, start.scores(train.values), link.unit)
+        self._stopping = None
 
         if watched is not None:
             columns = binned.binning.columns(encoder.recode(watched.values, watched.encoder))
@@ -87,9 +88,11 @@ class Fit:
         settings = replace(engine.settings, n_estimators=rounds) if rounds else engine.settings
         kept, patience = settings.n_estimators, settings.n_iter_no_change or 0
         while len(losses) < kept:
-            losses.append(engine.add_round())
-            if stopping and stopping.rounds_since_best(engine.watched_scores()) >= patience:
+            if stopping and len(losses) - stopping.best_round >= patience:
                 break
+            losses.append(engine.add_round())
+            if stopping:
+                stopping.watch(engine.watched_scores())
         kept = stopping.best_round if stopping else kept
         encoder, link, binning, start = self._parts
         trees = engine.trees(kept)
@@ -105,13 +108,12 @@ class _EarlyStopping:
         # Losses under different δs do not compare, so the first δ judges every round.
         self._loss = loss.adapted(rows.target, rows.start, rows.weight)
 
-    def rounds_since_best(self, scores: Floats) -> int:
+    def watch(self, scores: Floats) -> None:
         """Call once a round with the validation rows' scores."""
         self._round += 1
         loss = weights.mean(self._loss.value(self.rows.target, scores), self.rows.weight)
         if loss < self._least:
             self.best_round, self._least = self._round, loss
-        return self._round - self.best_round
 
 
 def _hold_out(

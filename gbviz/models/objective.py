@@ -1,14 +1,18 @@
 """A loss and settings in XGBoost's terms: as we run them, and as code for people without gbviz."""
 
+from typing import Any
+
 import numpy as np
 
 from gbviz.arrays import Floats
 from gbviz.core import weights
-from gbviz.core.losses import Loss, ResidualLoss
+from gbviz.core.links import Log
+from gbviz.core.losses import AbsoluteError, Loss, ResidualLoss
 from gbviz.models.settings import Settings
 
 # Of an average row's. Without it a far group weighs too little ever to get a leaf.
 LEAST_STIFFNESS = 0.25
+DECIMALS = 30  # XGBoost refuses a parameter that is too small for float32
 
 
 def tree_parameters(settings: Settings) -> dict[str, float]:
@@ -16,6 +20,33 @@ def tree_parameters(settings: Settings) -> dict[str, float]:
         "learning_rate": settings.learning_rate,
         "max_depth": min(settings.max_depth or 0, 2**31 - 1),
         "min_child_weight": settings.min_samples_leaf * settings.task.usual_curvature,
+    }
+
+
+def own_objective(loss: Loss) -> dict[str, Any]:
+    """XGBoost's parameters for a loss that it has, unless that one needs our care."""
+    if not loss.xgboost_name or getattr(loss, "stiffness_code", ""):
+        return {}
+    power = {"tweedie_variance_power": vars(loss)["power"]} if "power" in loss.takes else {}
+    return {"objective": loss.xgboost_name, **power}
+
+
+def term_units(loss: Loss, unit: float) -> tuple[float, float]:
+    """By what XGBoost's gradient and Hessian grow when the labels are multiplied by `unit`."""
+    if loss.link is Log:
+        return unit**loss.degree, unit**loss.degree
+    return 1.0 if isinstance(loss, AbsoluteError) else unit, 1.0
+
+
+def rescaled(parameters: dict[str, Any], gradient: float, hessian: float) -> dict[str, Any]:
+    """Those that grow the same trees once gradients and Hessians are so many times as large."""
+    step = gradient / hessian
+    factors = {"min_child_weight": hessian, "reg_lambda": hessian, "reg_alpha": gradient}
+    factors |= {"gamma": gradient * step, "max_delta_step": step, "huber_slope": step}
+    return parameters | {
+        name: round(float(f"{parameters[name] * factor:.4g}"), DECIMALS)
+        for name, factor in factors.items()
+        if parameters.get(name) and factor != 1
     }
 
 
@@ -32,21 +63,22 @@ def objective(loss: Loss, target: Floats, score: Floats, weight: Floats) -> tupl
     return -factor * pull, factor * stiffness
 
 
-def objective_code(loss: Loss, delta: float) -> list[str]:
-    """The same, for a `target` that was divided by `spread`. `delta` is where δ ends."""
-    if not (isinstance(loss, ResidualLoss) and loss.stiffness_code):
-        return []  # XGBoost's own will do
-    rule = f"{delta:.4g} / spread"
+def objective_code(loss: ResidualLoss, delta: float, weighted: bool) -> list[str]:
+    """The same, for a `target` in its own units. `delta` is where δ ends."""
+    rule, mean = f"{delta:.4g}", "np.average(trust, weights=weight)" if weighted else "trust.mean()"
     if loss.auto and loss.floor < loss.ceiling:
         # δ starts wide and shrinks. For its ceiling, the target's spread stands in for gbviz's.
         factor = loss.tuning * weights.MAD_TO_SD
-        rule = f"max({rule}, min({factor:.3g} * np.median(np.abs(r)), {factor * loss.ceiling:.2g}))"
+        rule = f"max({rule}, min({factor:.3g} * np.median(np.abs(r)), {factor * loss.ceiling:.2g} * spread))"
+    spread = "spread = np.median(np.abs(target[target != centre] - centre))"
+    times = " * weight" * weighted
     return [
+        *[spread, ""] * ("spread" in rule),
         "def objective(scores, _):",
         "    r = target - scores",
         f"    delta = {rule}",
-        f"    weight = {loss.stiffness_code}",
-        "    weight /= weight.mean() or 1",
-        "    # The true curvature vanishes far from the fit, so the weight stands in for it.",
-        f"    return -weight * r, np.maximum(weight, {LEAST_STIFFNESS})",
+        f"    trust = {loss.stiffness_code}",
+        f"    trust /= {mean} or 1",
+        "    # The true curvature vanishes far from the fit, so the trust stands in for it.",
+        f"    return -trust * r{times}, np.maximum(trust, {LEAST_STIFFNESS}){times}",
     ]

@@ -21,6 +21,7 @@ class Settings(Parameters):
     engine: str = "gbviz"
     task: Task = REGRESSION
     random_state: int | None = 0
+    native: tuple[tuple[str, Any], ...] = ()  # XGBoost's own parameters, which overrule the rest
 
     def __post_init__(self) -> None:
         for name, about in ABOUT.items():

@@ -12,13 +12,19 @@ import xgboost
 from gbviz.arrays import Floats
 from gbviz.core.ensemble import Ensemble
 from gbviz.core.kernels import MAX_CATEGORIES, MISSING
+from gbviz.core.links import Log
 from gbviz.core.losses import Loss
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.engine import Engine, Rows
-from gbviz.models.objective import objective, tree_parameters
+from gbviz.models.objective import (
+    DECIMALS,
+    objective,
+    own_objective,
+    rescaled,
+    term_units,
+    tree_parameters,
+)
 from gbviz.models.readers.from_xgboost import engine_trees
-
-DECIMALS = 30  # XGBoost refuses a parameter that is too small for float32
 
 
 @dataclass(eq=False)
@@ -29,22 +35,27 @@ class XGBoostEngine(Engine):
         settings, rows = self.settings, self.rows
         self._width = len(np.atleast_2d(rows.start))  # trees in a round
         self._matrices = [self.matrix(each) for each in (rows, self.watched) if each]
+        native = dict(settings.native)
+        if native:  # then as plain XGBoost would run it, on labels in their own units
+            native |= own_objective(self.loss)
+            native = rescaled(native, *term_units(self.loss, 1 / rows.unit))
+        self._native, self._is_built_in = native, self.loss.xgboost_matches or "objective" in native
         parameters = {
             "tree_method": "hist",
-            "max_bin": int(rows.binned.binning.n_bins.max()),
             "max_cat_to_onehot": 1,
             "max_cat_threshold": MAX_CATEGORIES + 1,
             **tree_parameters(settings),
             "subsample": settings.subsample,
             "gamma": round(settings.min_split_gain, DECIMALS),
-            "base_score": 0.0,
+            "base_score": float(self.loss.link is Log),  # of no effect, but it must be valid
             "seed": int(self.rng.integers(2**31)),
             "nthread": settings.threads,
         }
-        if np.isfinite(self.loss.longest_step):
+        if np.isfinite(self.loss.longest_step) and not self._is_built_in:
             parameters["max_delta_step"] = self.loss.longest_step
         if self.loss.xgboost_matches:  # which spares a trip through Python
             parameters["objective"] = self.loss.xgboost_name
+        parameters |= native | {"max_bin": int(rows.binned.binning.n_bins.max())}
         self.booster = xgboost.Booster(parameters, self._matrices)
         self._penalties: list[float] = []  # each round's λ
 
@@ -63,7 +74,7 @@ class XGBoostEngine(Engine):
 
     def add_round(self) -> Loss:
         matrix, rows, done = self._matrices[0], self.rows, len(self._penalties)
-        if self.loss.xgboost_matches:
+        if self._is_built_in:
             self._set_penalty()
             self.booster.update(matrix, done)
         else:
@@ -76,7 +87,7 @@ class XGBoostEngine(Engine):
         return self.loss
 
     def _set_penalty(self) -> None:
-        penalty = self.settings.penalty(self.loss)
+        penalty = self._native.get("reg_lambda", self.settings.penalty(self.loss))
         if self._penalties[-1:] != [penalty]:  # each change has XGBoost configure itself anew
             self.booster.set_param({"reg_lambda": round(penalty, DECIMALS)})
         self._penalties.append(penalty)

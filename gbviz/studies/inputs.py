@@ -90,3 +90,9 @@ def tree_arguments(settings: Settings) -> dict[str, Any]:
     """The settings that shape those studies' trees, for code that repeats them."""
     others = (*DECIDED_BY_STUDIES, "engine", "delta", "random_state", "n_jobs")
     return {name: getattr(settings, name) for name in ABOUT if name not in others}
+
+
+def other_arguments(settings: Settings) -> dict[str, Any]:
+    """Those that the studies would decide, as far as these settings depart from the usual."""
+    names = (name for name in DECIDED_BY_STUDIES if name not in ("loss", "n_estimators"))
+    return {name: v for name in names if (v := getattr(settings, name)) != getattr(Settings, name)}

@@ -1,6 +1,7 @@
 """Long work as a generator, so that its caller owns progress and cancelling."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import nullcontext
 from typing import Any, TypeAlias, TypeVar
 
@@ -20,6 +21,34 @@ def finish(study: Study[Result], on_progress: Callable[[float], object] | None =
             return result
         if on_progress:
             on_progress(share)
+
+
+def together(studies: Sequence[Study[Result]], threads: int) -> Study[list[Result]]:
+    """Their results, in order. With one thread, nothing runs between two steps."""
+    count, results = len(studies), []
+    if threads == 1:
+        for at, study in enumerate(studies):
+            results.append((yield from part(study, at / count, (at + 1) / count)))
+        return results
+    shares, is_wanted = [0.0] * count, True
+
+    def run(at: int) -> Result:
+        def note(share: float) -> None:
+            shares[at] = share
+            if not is_wanted:
+                raise CancelledError
+
+        result, shares[at] = finish(studies[at], note), 1
+        return result
+
+    with ThreadPoolExecutor(threads) as pool:
+        futures = [pool.submit(run, at) for at in range(count)]
+        try:
+            while wait(futures, timeout=0.2).not_done:
+                yield sum(shares) / count
+        finally:
+            is_wanted = False
+    return [future.result() for future in futures]
 
 
 def part(

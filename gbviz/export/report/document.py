@@ -96,7 +96,7 @@ def _html(results: Results, script: str) -> str:
             "confusion": None if confusion is None else readable_confusion(confusion),
             "sweep": tables.sweep_means(results.sweep_table, data),
             "suspects": tables.suspects(results),
-            "settings": tables.settings(subject, verdict.aim),
+            "settings": tables.settings(subject, verdict),
             "versions": tables.versions(),
         },
         script=script,

@@ -7,7 +7,7 @@ import numpy as np
 from gbviz.export.rendering import render
 from gbviz.export.report.study import Results
 from gbviz.export.report.tables import LISTED_SUSPECTS, versions
-from gbviz.studies.inputs import tree_arguments
+from gbviz.studies.inputs import other_arguments, tree_arguments
 from gbviz.studies.suspects.flags import OF_ONE_CAUSE
 
 
@@ -20,6 +20,8 @@ def script_of(results: Results) -> str:
     comparing: dict[str, Any] = {} if data.classes else {"aim": results.verdict.aim}
     comparing |= {"engine": settings.engine, "delta": settings.delta}
     comparing |= {"max_rounds": subject.max_rounds, "split": split.kind}
+    # As the verdict had them: the app leaves these out of it.
+    comparing |= (others := other_arguments(results.verdict.settings))
     if split.column is not None and split.values is None:
         comparing["split_column"] = split.column
     sweeping = {
@@ -32,6 +34,7 @@ def script_of(results: Results) -> str:
         "size": subject.corruption.size,
         "repeats": sweep.repeats,
         "oracle": sweep.oracle,
+        **others,
     }
     return render(
         "script.py",

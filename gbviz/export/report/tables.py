@@ -12,7 +12,7 @@ from gbviz.export.report.study import Results
 from gbviz.export.report.subject import Subject
 from gbviz.models.parameters import ABOUT
 from gbviz.studies import wording
-from gbviz.studies.inputs import tree_arguments
+from gbviz.studies.inputs import other_arguments, tree_arguments
 from gbviz.studies.suspects.flags import without_repeats
 from gbviz.studies.sweep.curves import sweep_curves
 from gbviz.studies.verdict.comparison import Verdict
@@ -87,10 +87,14 @@ def suspects(results: Results) -> pd.DataFrame:
     return pd.concat(parts, axis="columns")
 
 
-def settings(subject: Subject, aim: str) -> dict[str, object]:
+def settings(subject: Subject, verdict: Verdict) -> dict[str, object]:
     chosen, split, trees = subject.settings, subject.split, tree_arguments(subject.settings)
+    trees |= other_arguments(verdict.settings)
     by = "" if split.column is None else f", by {split.column}"
-    of_amounts = {"Aim": aim, "δ": "automatic" if chosen.delta == "auto" else f"{chosen.delta:g}"}
+    of_amounts = {
+        "Aim": verdict.aim,
+        "δ": "automatic" if chosen.delta == "auto" else f"{chosen.delta:g}",
+    }
     return {
         **({} if chosen.task.classes else of_amounts),
         "Engine": wording.engine_name(chosen.engine),

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core import weights
 from gbviz.core.losses import Gamma, Poisson, SquaredError, Tweedie
 from gbviz.errors import InputError
 from gbviz.models.model import Model
@@ -35,6 +36,9 @@ class Candidate(NamedTuple):
         return rows[~suspect[rows]] if self.without_suspects else rows
 
 
+YOURS = Candidate("your model")  # as its owner runs it
+
+
 @dataclass(frozen=True, eq=False)
 class Yardstick:
     """The error that ranks the candidates and picks their stopping rounds."""
@@ -44,53 +48,59 @@ class Yardstick:
     y: Floats
     suspect: Mask
     summed: Mask  # the rows that make up the true total
+    weight: Floats
+    baseline: Candidate
 
     curve_names: ClassVar = "mae", "error"
     stops_by: ClassVar = "error"  # the curve of `stopping`
 
     @classmethod
-    def of(cls, aim: Aim, task: Task, suspects: pd.DataFrame) -> "Yardstick":
-        suspect = suspects["suspect"].to_numpy()
+    def of(
+        cls, aim: Aim, task: Task, suspects: pd.DataFrame, weight: Floats, baseline: Candidate
+    ) -> "Yardstick":
+        suspect, rest = suspects["suspect"].to_numpy(), (weight, baseline)
         if task.classes:
             y = task.check_target(suspects["observed"], len(suspects))
-            return ClassYardstick(aim, task, y, suspect, np.ones_like(suspect))
+            return ClassYardstick(aim, task, y, suspect, np.ones_like(suspect), *rest)
         hint = suspects["hint"]
         is_plain = (suspects["score"] > PLAINLY_WRONG) | (hint != "")
         are_real = not (is_plain.sum() > suspect.sum() / 2 or (hint == CODE).any())
-        return cls(aim, task, suspects["observed"].to_numpy(), suspect, ~suspect | are_real)
+        return cls(aim, task, suspects["observed"].to_numpy(), suspect, ~suspect | are_real, *rest)
 
     @property
     def measure(self) -> str:
         return "MAE" if self.aim == "typical" else "RMSE"
-
-    @property
-    def baseline(self) -> Candidate:
-        return Candidate(self.task.baseline)
 
     @cached_property
     def counted(self) -> Mask:
         """Gross labels would hide the differences. Real extremes matter only to a mean."""
         return ~self.suspect if self.aim == "typical" else self.summed
 
+    def weights(self, rows: Ints) -> Floats:
+        return weights.counts(weights.take(self.weight, rows), len(rows))
+
+    def sizes(self, folds: Sequence[Fold]) -> Floats:
+        return np.array([self.weights(fold.test).sum() for fold in folds])
+
     def error(self, rows: Ints, predicted: Floats) -> Floats:
         """MAE, which the median makes least, or RMSE, which the mean does."""
         counted = self.counted[rows] | ~self.counted[rows].any()
         misses = self.task.error(self.y[rows][counted], predicted[..., counted])
-        return self.pooled(misses)
+        return self.pooled(misses, self.weights(rows[counted]))
 
     def stopping(self, rows: Ints, stages: Floats, model: Model) -> Floats:
         """The curve that picks the stopping round."""
         return self.error(rows, stages)
 
-    def curves(self, rows: Ints, stages: Floats, model: Model) -> Floats:
-        maes = self.task.error(self.y[rows], stages).mean(axis=1)
+    def curves(self, rows: Ints, stages: Floats, model: Model | None = None) -> Floats:
+        maes = np.average(self.task.error(self.y[rows], stages), 1, self.weights(rows))
         return np.array([maes, self.error(rows, stages)])
 
     def least(self, rows: int) -> float:
         """The least error that so many rows can tell from none."""
         return 0
 
-    def pooled(self, errors: Floats, sizes: Sequence[int] | None = None) -> Floats:
+    def pooled(self, errors: Floats, sizes: Floats) -> Floats:
         """One error from those of several rows or folds, along the last axis."""
         if self.aim == "typical":
             return np.asarray(np.average(errors, -1, sizes))
@@ -99,14 +109,15 @@ class Yardstick:
 
     def of_a_constant(self, folds: Sequence[Fold]) -> float:
         """The error of a guess that uses no feature."""
-        centre = np.median if self.aim == "typical" else np.mean
-        known = (self.y[fold.train[self.counted[fold.train]]] for fold in folds)
-        guesses = [centre(labels if len(labels) else self.y) for labels in known]
+        centre = weights.median if self.aim == "typical" else weights.mean
+        known = (fold.train[self.counted[fold.train]] for fold in folds)
+        known = (rows if len(rows) else np.arange(len(self.y)) for rows in known)
+        guesses = [centre(self.y[rows], weights.take(self.weight, rows)) for rows in known]
         tests = [fold.test for fold in folds]
         return float(self.error(np.concatenate(tests), np.repeat(guesses, list(map(len, tests)))))
 
     def candidates(self, settings: Settings, folds: Sequence[Fold]) -> list[Candidate]:
-        """The baseline comes first."""
+        """The usual loss comes first."""
         if self.aim == "typical":
             return [Candidate(loss) for loss in self.task.compared]
 
@@ -139,19 +150,22 @@ class ClassYardstick(Yardstick):
 
     def stopping(self, rows: Ints, stages: Floats, model: Model) -> Floats:
         """The model's own loss. The error rate jumps about, and is flat while a class is missed."""
-        return np.array([model.loss_values(self.y[rows], stage).mean() for stage in stages])
+        losses = [model.loss_values(self.y[rows], stage) for stage in stages]
+        return np.asarray(np.average(losses, 1, self.weights(rows)))
 
-    def curves(self, rows: Ints, stages: Floats, model: Model) -> Floats:
-        errors = [self.task.error(self.y[rows], stage).mean() for stage in stages]
-        return np.array([self.stopping(rows, stages, model), errors])
+    def curves(self, rows: Ints, stages: Floats, model: Model | None = None) -> Floats:
+        errors = [self.task.error(self.y[rows], stage) for stage in stages]
+        own = self.stopping(rows, stages, model) if model else [np.nan]
+        return np.array([own, np.average(errors, 1, self.weights(rows))])
 
     def least(self, rows: int) -> float:
         return 0.5 / rows
 
     def of_a_constant(self, folds: Sequence[Fold]) -> float:
         """That of the class that is commonest among the scored rows."""
-        labels = self.task.strata(self.y[np.concatenate([fold.test for fold in folds])])
-        return float(1 - np.bincount(labels).max() / len(labels))
+        scored = np.concatenate([fold.test for fold in folds])
+        sizes = np.bincount(self.task.strata(self.y[scored]), self.weights(scored))
+        return float(1 - sizes.max() / sizes.sum())
 
     def candidates(self, settings: Settings, folds: Sequence[Fold]) -> list[Candidate]:
         scored = np.concatenate([fold.test for fold in folds])
@@ -160,10 +174,7 @@ class ClassYardstick(Yardstick):
                 "This split leaves only one class to train on or to score, as when the rows are "
                 "sorted by class. Split by another column, or at random."
             )
-        losses, count = self.task.losses, len(self.task.classes)
-        return [
-            Candidate(name) for name in self.task.compared if count <= losses[name].most_classes
-        ]
+        return [Candidate(name) for name in self.task.compared if name in self.task.suited_losses]
 
 
 def check_aim(aim: object, task: Task) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
+from gbviz.core.links import of_each_class
 from gbviz.studies.verdict.aims import Yardstick
 
 SUREST = 1 / 3  # of the rows
@@ -13,7 +14,8 @@ def confusion_of(yardstick: Yardstick, scored: Ints, predicted: Floats) -> pd.Da
     """Rows by their label and their predicted class, as a mean over the repeats."""
     classes = pd.Index(yardstick.task.classes)
     counts = np.zeros((len(classes), len(classes)))
-    np.add.at(counts, (yardstick.y[scored].astype(int), _of_each(predicted).argmax(axis=0)), 1)
+    cells = yardstick.y[scored].astype(int), of_each_class(predicted).argmax(axis=0)
+    np.add.at(counts, cells, yardstick.weights(scored))
     counts *= len(np.unique(scored)) / len(scored)
     return pd.DataFrame(counts, classes.rename("observed"), classes.rename("predicted"))
 
@@ -25,10 +27,6 @@ def recalls(confusion: pd.DataFrame) -> "pd.Series[float]":
 
 def sure_error(yardstick: Yardstick, scored: Ints, predicted: Floats) -> float:
     """The error rate where the model is surest. Hard cases are few there, and flips as common."""
-    surest = np.argsort(-_of_each(predicted).max(axis=0), kind="stable")
+    surest = np.argsort(-of_each_class(predicted).max(axis=0), kind="stable")
     surest = surest[: int(SUREST * len(surest))]
     return float(yardstick.error(scored[surest], predicted[..., surest]))
-
-
-def _of_each(predicted: Floats) -> Floats:
-    return predicted if predicted.ndim == 2 else np.array([1 - predicted, predicted])

@@ -11,7 +11,7 @@ import pandas as pd
 
 from gbviz.core.losses import LOSSES
 from gbviz.data.codes import Code, code_sentences, shown
-from gbviz.studies.verdict.aims import Yardstick
+from gbviz.studies.verdict.aims import YOURS, Yardstick
 from gbviz.studies.verdict.confusion import recalls
 from gbviz.studies.verdict.scores import Choice
 from gbviz.studies.verdict.sentences import NOTABLE_SKILL
@@ -41,6 +41,8 @@ class Headline:
         return sum(int(code.rows.sum()) for code in self.codes if code.in_target)
 
     def _wrong(self) -> str:
+        if "causes" not in self.suspects.attrs:
+            return "Still looking for wrong labels."
         sentences, other = code_sentences(self.codes), "other " * bool(self.coded_labels)
         if count := int(self.suspects["suspect"].sum()) - self.coded_labels:
             rows = (
@@ -75,7 +77,9 @@ class Headline:
     def _advice(self) -> str:
         row, yardstick = self.choice.row, self.yardstick
         model = f"{self._explained(row['loss'])} for {counted(int(row['rounds']), 'round')}"
-        if row["without_suspects"]:
+        if self.choice.candidate == YOURS:
+            model = "your model as it is"
+        elif row["without_suspects"]:
             model += f", without {self._suspects}"
         elif yardstick.task.classes:
             caveat = ". Its probabilities are not calibrated: use them only to pick or rank"
@@ -135,7 +139,7 @@ class Headline:
         )
 
     def _explained(self, name: str) -> str:
-        task, is_robust = self.yardstick.task, LOSSES[name].robust
+        task, is_robust = self.yardstick.task, name in LOSSES and LOSSES[name].robust
         gloss = "resists extreme labels" if is_robust else "suits counts and amounts"
         if task.classes:
             gloss = "resists flipped labels" if is_robust else "AdaBoost uses"

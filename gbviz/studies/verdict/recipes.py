@@ -1,16 +1,26 @@
 """Code that trains the recommended model on a given X and y. Names enter it only through repr."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pprint import pformat
+from typing import Any
 
-from gbviz.core.links import Log
-from gbviz.core.losses import Exponential, LogLoss, RobustLogLoss
+from pandas.api.types import infer_dtype
+
+from gbviz.core.losses import Exponential, LogLoss, PseudoHuber, ResidualLoss, RobustLogLoss
 from gbviz.models.encoding import Column
 from gbviz.models.engine import engine_named
-from gbviz.models.objective import objective_code, tree_parameters
+from gbviz.models.objective import (
+    objective_code,
+    own_objective,
+    rescaled,
+    term_units,
+    tree_parameters,
+)
 from gbviz.models.settings import Settings
-from gbviz.studies.inputs import tree_arguments
+from gbviz.studies.inputs import other_arguments, tree_arguments
 
+LEAST_GAIN = 1e-4  # of a usual row; XGBoost makes no split that gains under 1e-6
 _OF_THE_SEARCH = "engine", "random_state"
 _BY_NAME = """\
 def features(X):
@@ -22,8 +32,8 @@ _SPELLED = r'''def spelled(cells):
     texts = cells.astype(object).map(str, na_action="ignore").astype("string")
     return texts.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)'''
 
-# What makes numbers of the column `name`, for each kind that needs it.
-_AS_NUMBERS = {
+# What makes the column `name` fit for XGBoost, for each kind.
+_FOR_XGBOOST = {
     "date": """\
         if isinstance(X[name].dtype, pd.PeriodDtype):
             X[name] = X[name].dt.start_time
@@ -35,143 +45,174 @@ _AS_NUMBERS = {
         codes = labels[name].get_indexer(spelled(X[name]))
         if (codes >= 0).sum() < X[name].count() / 2:
             warnings.warn(f"Most categories of {name!r} are new, and count as missing.")
-        X[name] = np.where(codes < 0, np.nan, codes)""",
+        X[name] = pd.Categorical.from_codes(codes, labels[name])""",
+    "whole": """\
+        X[name] = X[name].cat.rename_categories(int)""",
 }
 
 # Each class loss's gradient and curvature, where `own` is the probability of the row's own class.
 _NEWTON_TERMS = {
-    LogLoss.name: "p - target, p * (1 - p)",
-    Exponential.name: "np.sqrt(1 / own - 1) * np.array([0.5 - target, np.full(p.shape, 0.25)])",
-    RobustLogLoss.name: f"(len(classes) * own) ** {RobustLogLoss.q}"
-    " * np.array([p - target, p * (1 - p)])",
+    LogLoss.name: "[p - truth, p * (1 - p)]",
+    Exponential.name: "[0.5 - truth, 0 * p + 0.25] * np.sqrt(1 / own - 1)",
+    RobustLogLoss.name: f"[p - truth, p * (1 - p)] * (len(classes) * own) ** {RobustLogLoss.q}",
 }
 
 
-def gbviz_code(
-    settings: Settings, columns: Sequence[Column], without_suspects: bool = False
-) -> str:
-    """Defines `model` and `predict(X)`."""
-    arguments: dict[str, object] = {"loss": settings.loss}
-    loss = settings.make_loss()
-    arguments |= {
-        name: getattr(settings, name) for name in (*loss.takes, *["delta"] * loss.uses_delta)
-    }
-    arguments |= {"n_estimators": settings.n_estimators} | tree_arguments(settings)
-    # A model that is fitted to named columns would warn of every array that it is given.
-    is_array = all(column.name == str(at) for at, column in enumerate(columns))
-    taken = "features(X)" + ".rename(columns=int)" * is_array
-    estimator = engine_named(settings.engine).estimator
-    if settings.task.classes:
-        estimator = estimator.replace("Regressor", "Classifier")
-    return _joined(
-        ["import pandas as pd", "", "import gbviz"],
-        *_feature_blocks(columns),
-        _leaving_out(settings) * without_suspects,
-        [
-            f"model = gbviz.{estimator}(",
-            *(f"    {name}={value!r}," for name, value in arguments.items()),
-            f").fit({taken}[kept], suspects.observed[kept])"
-            if without_suspects
-            else f").fit({taken}, y)",
-        ],
-        ["def predict(X):", f"    return model.predict({taken})"],
-    )
+@dataclass(frozen=True)
+class Recipe:
+    settings: Settings
+    columns: Sequence[Column]
+    ends_at: float = 1.0  # δ, or λ for classes
+    unit: float = 1.0  # what gbviz divides the labels by
+    search: Settings | None = None  # those that find the suspects, to leave them out
+    is_weighted: bool = False  # by `sample_weight`
+
+    def gbviz_code(self) -> str:
+        """Defines `model` and `predict(X)`."""
+        settings, loss = self.settings, self.settings.make_loss()
+        if settings.native:  # which gbviz's estimators do not take
+            return "# Only `xgboost_code` can keep all of your model's settings.\n"
+        names = ["loss", *loss.takes, *["delta"] * loss.uses_delta, "n_estimators"]
+        names += ["random_state"] * bool(settings.subsample < 1 or settings.n_iter_no_change)
+        arguments = {name: getattr(settings, name) for name in names}
+        arguments |= tree_arguments(settings) | other_arguments(settings)
+        if by_class := getattr(settings.task, "class_weight", None):
+            pairs = zip(settings.task.classes, by_class, strict=False)
+            arguments["class_weight"] = by_class if by_class == "balanced" else dict(pairs)
+        # A model that is fitted to named columns would warn of every array that it is given.
+        is_array = all(column.name == str(at) for at, column in enumerate(self.columns))
+        taken = "features(X)" + ".rename(columns=int)" * is_array
+        estimator = engine_named(settings.engine).estimator
+        if settings.task.classes:
+            estimator = estimator.replace("Regressor", "Classifier")
+        given = [taken, "suspects.observed" if self.search else "y"]
+        given += ["pd.Series(sample_weight)"] * self.is_weighted
+        return _joined(
+            ["import pandas as pd", "", "import gbviz"],
+            *_feature_blocks(self.columns),
+            _leaving_out(self.search),
+            [
+                f"model = gbviz.{estimator}(",
+                *(f"    {name}={value!r}," for name, value in arguments.items()),
+                f").fit({', '.join(each + self._kept for each in given)})",
+            ],
+            ["def predict(X):", f"    return model.predict({taken})"],
+        )
+
+    def xgboost_code(self, slope: float | None = None) -> str:
+        """Defines `booster`, which needs no other code, and `predict(X)`.
+
+        With a `slope`, XGBoost's own pseudo-Huber stands in for the loss.
+        """
+        settings, loss, count = (
+            self.settings,
+            self.settings.make_loss(),
+            len(self.settings.task.classes),
+        )
+        has_text = any(column.kind == "category" for column in self.columns)
+        trees, heft = self._trees(has_text)
+        weighing, own = self._weighing(heft), own_objective(loss)
+        target = f"target = np.ravel(y).astype(float){self._kept}"
+        start, objective = "np.median(target)", []
+        predicting = ["def predict(X):", "    return booster.inplace_predict(table(X))"]
+        if count:
+            target = "target, classes = pd.factorize(np.ravel(y), sort=True)"
+            own, start, objective, predicting = _for_classes(settings.loss, count, bool(weighing))
+        elif slope:
+            own = {"objective": PseudoHuber.xgboost_name, "huber_slope": slope}
+        elif isinstance(loss, ResidualLoss) and not own:
+            objective = objective_code(loss, self.ends_at, bool(weighing))
+        elif not loss.robust:
+            start = f"np.average(target{', weights=weight' * bool(weighing)})"
+        rows = f"table(X){self._kept}, target" + ", weight=weight" * bool(weighing)
+        rest = f"{settings.n_estimators}" + ", obj=objective" * bool(objective)
+        return _joined(
+            ["import warnings"] * has_text,
+            ["import numpy as np", "import pandas as pd", "import xgboost"],
+            ["import gbviz"] * bool(self.search),
+            *_feature_blocks(self.columns),
+            _leaving_out(self.search),
+            *_table_blocks(self.columns),
+            [target, *weighing, f"centre = {start}"],
+            objective,
+            [
+                f"parameters = {own | trees!r}",
+                'parameters["base_score"] = centre.tolist()',
+                f"matrix = xgboost.DMatrix({rows}{', enable_categorical=True' * has_text})",
+                f"booster = xgboost.train(parameters, matrix, {rest})",
+            ],
+            predicting,
+        )
+
+    @property
+    def _kept(self) -> str:
+        return "[kept]" * bool(self.search)
+
+    def _trees(self, has_text: bool) -> tuple[dict[str, Any], float]:
+        """The parameters, for rows that all weigh so many times as much."""
+        settings, trees = self.settings, dict(self.settings.native)
+        gradient, hessian = term_units(loss := settings.make_loss(), self.unit)
+        if not trees:
+            penalty = round(self.ends_at, 1) if settings.task.classes else settings.penalty(loss)
+            trees = {**tree_parameters(settings), "max_cat_to_onehot": 1}
+            trees["reg_lambda"] = (
+                1 if settings.l2_regularization == "auto" and not settings.task.classes else penalty
+            )
+            trees |= {"gamma": settings.min_split_gain} if settings.min_split_gain else {}
+            trees |= {"subsample": settings.subsample} if settings.subsample < 1 else {}
+            trees = rescaled(trees, gradient, hessian)
+        if not has_text:
+            del trees["max_cat_to_onehot"]
+        gain = max(gradient * gradient / hessian, 1e-30)
+        heft = float(f"{1 / gain:.0e}") if gain < LEAST_GAIN else 1.0
+        return rescaled(trees, heft, heft), heft
+
+    def _weighing(self, heft: float) -> list[str]:
+        lines = [f"weight = np.ravel(sample_weight){self._kept} * 1.0"] * self.is_weighted
+        if lines and not self.settings.native:
+            lines.append("weight /= min(1, weight[weight > 0].mean())")
+        first = lines or ["weight = np.ones(len(target))"]
+        if by_class := getattr(self.settings.task, "class_weight", None):
+            even = "(weight.sum() / len(classes) / np.bincount(target, weight))"
+            lines = [
+                *first,
+                f"weight *= {even if by_class == 'balanced' else f'np.array({by_class})'}[target]",
+            ]
+        if heft != 1:
+            lines = [*first, f"weight *= {heft:g}  # or XGBoost would find every gain too small"]
+        return lines
 
 
-def xgboost_code(
-    settings: Settings, ends_at: float, columns: Sequence[Column], without_suspects: bool = False
-) -> str:
-    """Defines `booster` and `predict(X)` without gbviz. δ, or λ for classes, `ends_at` that."""
-    parameters: dict[str, object] = {**tree_parameters(settings)}
-    if has_text := any(column.kind == "category" for column in columns):
-        parameters["max_cat_to_onehot"] = 1  # splits on subsets, whatever the version's default
-    return _joined(
-        ["import warnings"] * has_text,
-        ["import numpy as np", "import pandas as pd", "import xgboost"],
-        ["import gbviz"] * without_suspects,
-        *_feature_blocks(columns),
-        _leaving_out(settings) * without_suspects,
-        *_matrix_blocks(columns),
-        *(
-            _class_blocks(settings, parameters | {"reg_lambda": round(ends_at, 1)})
-            if settings.task.classes
-            else _amount_blocks(settings, parameters, ends_at, without_suspects)
-        ),
-    )
-
-
-def _class_blocks(settings: Settings, trees: dict[str, object]) -> list[list[str]]:
-    count = len(settings.task.classes)
-    labels = "places, classes = pd.factorize(np.ravel(y), sort=True)"
-    train = f"booster = xgboost.train(parameters, matrix(X, places), {settings.n_estimators}"
-    predict = ["def predict(X):", "    return classes[predict_proba(X).argmax(axis=1)]"]
-    if count == 2 and settings.loss == LogLoss.name:
-        parameters = {"objective": "binary:logistic", **trees}
-        both = "    p = booster.predict(matrix(X))", "    return np.column_stack([1 - p, p])"
-        training = [labels, f"parameters = {parameters!r}", f"{train})"]
-        return [training, ["def predict_proba(X):", *both], predict]
-    several = {"objective": "multi:softprob", "num_class": count} if count > 2 else {}
-    scored = "[:, 1]" * (count == 2)
-    return [
-        [labels, "target = np.eye(len(classes))[places]"],
-        [
-            "def probabilities(scores):",
-            *["    scores = np.column_stack([0 * scores, scores])"] * (count == 2),
-            "    odds = target.mean(axis=0) * np.exp(scores - scores.max(axis=1, keepdims=True))",
-            "    return odds / odds.sum(axis=1, keepdims=True)",
-        ],
-        [
-            "def objective(scores, _):",
-            "    p = probabilities(scores)",
-            "    own = (target * p).sum(axis=1, keepdims=True)",
-            f"    gradient, curvature = {_NEWTON_TERMS[settings.loss]}",
-            f"    return gradient{scored}, curvature{scored}",
-        ],
-        [f"parameters = { {**several, 'base_score': 0.0, **trees}!r}", f"{train}, obj=objective)"],
-        [
-            "def predict_proba(X):",
-            "    return probabilities(booster.predict(matrix(X), output_margin=True))",
-        ],
-        predict,
+def _for_classes(
+    loss: str, count: int, is_weighted: bool
+) -> tuple[dict[str, Any], str, list[str], list[str]]:
+    """The booster's link, its start, our objective if it needs one, and how to predict."""
+    shares = f"np.bincount(target{', weight' * is_weighted}) / {'weight.sum()' if is_weighted else 'len(target)'}"
+    link: dict[str, Any] = {"objective": "multi:softprob", "num_class": count}
+    start, scored, p = f"np.log({shares})", "", "p"
+    if count == 2:
+        link, start = {"objective": "binary:logistic"}, f"({shares})[1]"
+        scored, p = "[:, 1]", "np.column_stack([1 - p, p])"
+    times = " * weight[:, None]" * is_weighted
+    objective = [
+        "def objective(scores, _):",
+        *["    scores = np.column_stack([0 * scores, scores])"] * (count == 2),
+        "    odds = np.exp(scores - scores.max(axis=1, keepdims=True), dtype=float)",
+        "    p, truth = odds / odds.sum(axis=1, keepdims=True), np.eye(len(classes))[target]",
+        "    own = (truth * p).sum(axis=1, keepdims=True)",
+        f"    gradient, curvature = np.array({_NEWTON_TERMS[loss]}){times}",
+        f"    return gradient{scored}, curvature{scored}",
     ]
+    predicting = [
+        "def predict_proba(X):", "    p = booster.inplace_predict(table(X))", f"    return {p}", "",
+        "def predict(X):", "    return classes[predict_proba(X).argmax(axis=1)]",
+    ]  # fmt: skip
+    return link, start, objective * (count > 2 or loss != LogLoss.name), predicting
 
 
-def _amount_blocks(
-    settings: Settings, trees: dict[str, object], delta: float, without_suspects: bool
-) -> list[list[str]]:
-    loss = settings.make_loss()
-    objective = objective_code(loss, delta)
-    parameters: dict[str, object] = (
-        {"base_score": 0.0} if objective else {"objective": loss.xgboost_name}
-    )
-    scaling = ["centre = np.median(own)", "spread = np.median(np.abs(own[own != centre] - centre))"]
-    if loss.link is Log:
-        scaling, parameters["base_score"] = ["centre, spread = 0, own.mean()"], 1.0
-    if "power" in loss.takes:
-        parameters["tweedie_variance_power"] = settings.power
-    parameters |= trees
-    rows = "features(X)[kept]" if without_suspects else "X"
-    rest = f"{settings.n_estimators}" + ", obj=objective" * bool(objective)
-    return [
-        [
-            "# XGBoost's defaults assume a target of size 1.",
-            "own = np.ravel(y).astype(float)" + "[kept]" * without_suspects,
-            *scaling,
-            "target = (own - centre) / spread",
-        ],
-        objective,
-        [
-            f"parameters = {parameters!r}",
-            f"booster = xgboost.train(parameters, matrix({rows}, target), {rest})",
-        ],
-        [
-            "def predict(X):",
-            "    return centre + spread * booster.predict(matrix(X)).astype(float)",
-        ],
-    ]
-
-
-def _leaving_out(settings: Settings) -> list[str]:
+def _leaving_out(settings: Settings | None) -> list[str]:
+    if not settings:
+        return []
     given = tree_arguments(settings) | {name: getattr(settings, name) for name in _OF_THE_SEARCH}
     return [
         "suspects = gbviz.find_suspects(",
@@ -187,32 +228,28 @@ def _feature_blocks(columns: Sequence[Column]) -> list[list[str]]:
     return [["names = " + names.replace("\n", "\n        ")], [_BY_NAME]]
 
 
-def _matrix_blocks(columns: Sequence[Column]) -> list[list[str]]:
-    named = {kind: [each.name for each in columns if each.kind == kind] for kind in _AS_NUMBERS}
+def _table_blocks(columns: Sequence[Column]) -> list[list[str]]:
+    named = {kind: [each.name for each in columns if each.kind == kind] for kind in _FOR_XGBOOST}
+    # The booster knows categories by their labels, which must keep their type.
+    named["whole"] = [c.name for c in columns if infer_dtype(c.categories) == "integer"]
     labels = [
         _SPELLED,
         "",
         f"text = features(X)[{named['category']!r}]",
         "labels = {name: pd.Index(spelled(text[name]).dropna().unique()) for name in text}",
-        'types = ["c" if name in labels else "q" for name in names]',
     ]
-    numbers = ["def numbers(X):", "    X = features(X)"]
-    for kind, lines in _AS_NUMBERS.items():
-        if named[kind]:
-            numbers += [f"    for name in {named[kind]!r}:", lines]
-    numbers += [
-        "    columns = [X[name].to_numpy(float, na_value=np.nan) for name in names]",
-        "    return np.column_stack(columns).clip(-1e38, 1e38)",
+    table = ["def table(X):", "    X = features(X)"]
+    for kind, lines in _FOR_XGBOOST.items():
+        table += [f"    for name in {named[kind]!r}:", lines] * bool(named[kind])
+    table += [
+        '    for name in X.select_dtypes(exclude="category"):'
+        if named["category"]
+        else "    for name in X:",
+        "        X[name] = X[name].to_numpy(float, na_value=np.nan).clip(-1e38, 1e38)",
     ]
-    typed = ", feature_types=types, enable_categorical=True" if named["category"] else ""
-    matrix = [
-        "# XGBoost works in float32, which cannot tell 20240311 from 20240312.",
-        "origin = np.fmax(0, np.fmin.reduce(numbers(X)))",
-        "",
-        "def matrix(X, y=None):",
-        f"    return xgboost.DMatrix(numbers(X) - origin, y{typed})",
-    ]
-    return [labels if named["category"] else [], numbers, matrix]
+    if any(set(column.name) & set("[]<") for column in columns):
+        table.append('    X.columns = X.columns.str.translate(str.maketrans("[]<", "()_"))')
+    return [labels if named["category"] else [], [*table, "    return X"]]
 
 
 def _joined(*blocks: list[str]) -> str:

@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats
+from gbviz.core import weights
+from gbviz.core.links import Odds
+from gbviz.core.losses import LogLoss
 from gbviz.studies.folds import Fold
 from gbviz.studies.stopping import best_round
 from gbviz.studies.verdict.aims import Candidate, Yardstick
 from gbviz.studies.verdict.confusion import confusion_of, recalls, sure_error
-from gbviz.studies.verdict.trials import Trial, Trials, mean_curves, predictions_of
+from gbviz.studies.verdict.trials import Trial, Trials, delta_at, mean_curves, predictions_of
 
 CONFIDENCE = 0.95
 SMALLEST_GAIN = 0.01  # of the usual loss's error; less is no reason to change the loss
@@ -36,32 +39,31 @@ class Resampling:
     is taken as s²·(1/folds + test rows/training rows), which no number of repeats brings to zero.
     """
 
-    sizes: Floats  # each fold's test rows
+    sizes: Floats  # the weight of each fold's test rows
     overlap: float
-    degrees: int
+    units: int
 
     @classmethod
-    def of(cls, folds: Sequence[Fold], units: int) -> "Resampling":
-        sizes = np.array([len(fold.test) for fold in folds], dtype=float)
-        overlap = sizes.sum() / sum(len(fold.train) for fold in folds)
-        # Dealing a few groups many times over does not make more of them.
-        return cls(sizes, float(overlap), min(len(folds), units) - 1)
+    def of(cls, folds: Sequence[Fold], units: int, sizes: Floats) -> "Resampling":
+        overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
+        return cls(sizes, overlap, units)
 
     def estimate(self, per_fold: Floats, comparisons: int = 1) -> Estimate:
         """With several `comparisons`, their intervals hold all at once (Bonferroni)."""
         from scipy.special import stdtrit  # slow to load
 
-        folds = len(per_fold)
-        mean = float(np.average(per_fold, weights=self.sizes))
-        variance = np.average((per_fold - mean) ** 2, weights=self.sizes) * folds / (folds - 1)
-        t = stdtrit(self.degrees, 1 - (1 - CONFIDENCE) / (2 * comparisons))
+        folds, sizes = len(per_fold), self.sizes[: len(per_fold)]
+        mean = float(np.average(per_fold, weights=sizes))
+        variance = np.average((per_fold - mean) ** 2, weights=sizes) * folds / (folds - 1)
+        # Dealing a few groups many times over does not make more of them.
+        t = stdtrit(min(folds, self.units) - 1, 1 - (1 - CONFIDENCE) / (2 * comparisons))
         margin = float(t * np.sqrt(variance * (1 / folds + self.overlap)))
         return Estimate(mean, mean - margin, mean + margin)
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """The row of the scores to follow, beside the usual loss's on all rows."""
+    """The row of the scores to follow, beside the baseline's."""
 
     row: "pd.Series[Any]"
     baseline: "pd.Series[Any]"
@@ -79,38 +81,39 @@ def candidate_of(row: "pd.Series[Any]") -> Candidate:
 
 
 def score_table(
-    trials: Trials, scored: Ints, yardstick: Yardstick, resampling: Resampling
+    trials: Trials, yardstick: Yardstick, resampling: Resampling, rounds: int | None = None
 ) -> pd.DataFrame:
-    """A row for each candidate, the least MAE or error rate first. `scored` holds the test rows."""
-    baseline, rivals, rows = trials[yardstick.baseline], max(len(trials) - 1, 1), []
-    errors = {each: _pooled(own, scored, yardstick) for each, own in trials.items()}
+    """A row for each candidate, the least MAE or error rate first. It picks unknown `rounds`."""
+    rivals, rows = max(len(trials) - 1, 1), []
     for candidate, own in trials.items():
-        pair = [errors[candidate], errors[yardstick.baseline]]
+        baseline, scored = trials[yardstick.baseline][: len(own)], predictions_of(own)[0]
+        pair = [float(yardstick.error(*predictions_of(each))) for each in (own, baseline)]
         ratio = _log_ratios(*np.maximum(pair, yardstick.least(len(scored))))
-        by_fold = resampling.estimate(_log_ratios(_errors(own), _errors(baseline)), rivals)
+        by_fold = gap(own, baseline, yardstick, resampling, rivals)
         gain = 1 - np.exp(ratio + (by_fold.high - by_fold.value) * np.array([0, 1, -1]))
-        rounds = best_round(mean_curves(own, yardstick)[yardstick.stops_by].to_numpy(), ROUND_SLACK)
-        row = candidate._asdict() | {"error": errors[candidate]} | _columns("gain", Estimate(*gain))
+        curve = mean_curves(own, yardstick)[yardstick.stops_by].to_numpy()
+        ends = {"rounds": rounds or best_round(curve, ROUND_SLACK), "folds": len(own)}
+        row = candidate._asdict() | {"error": pair[0]} | _columns("gain", Estimate(*gain))
         if yardstick.task.classes:
-            rows.append(row | _class_scores(own, scored, yardstick) | {"rounds": rounds})
+            rows.append(row | _class_scores(own, yardstick) | ends)
             continue
-        mae = _in_units(_maes(own), resampling)
-        rmse, r2 = _squared_scores(own, yardstick.y[scored], resampling)
-        difference = _in_units(_maes(own) - _maes(baseline), resampling, rivals)
-        deltas = [trial.deltas.take(rounds - 1, mode="clip") for trial in own]
+        maes, usual = (_means(each, yardstick) for each in (own, baseline))
+        mae, (rmse, r2) = _in_units(maes, resampling), _squared_scores(own, yardstick, resampling)
         row |= _columns("mae", mae._replace(low=max(mae.low, 0.0))) | _columns("rmse", rmse)
-        row |= _columns("r2", r2) | _columns("difference", difference)
-        rows.append(row | {"rounds": rounds, "delta": float(np.median(deltas))})
+        row |= _columns("r2", r2) | _columns(
+            "difference", _in_units(maes - usual, resampling, rivals)
+        )
+        rows.append(row | ends | {"delta": delta_at(own, ends["rounds"])})
     if yardstick.task.classes:
         return pd.DataFrame(rows).sort_values("error", kind="stable", ignore_index=True)
-    scores = pd.DataFrame(rows).assign(**_totals(trials, scored, yardstick))
+    scores = pd.DataFrame(rows).assign(**_totals(trials, yardstick))
     return scores.sort_values("mae", kind="stable", ignore_index=True)
 
 
 def choose(scores: pd.DataFrame, yardstick: Yardstick) -> Choice:
     """A rival replaces the usual loss if it is clearly or far ahead, or alone keeps the total."""
     ranked = scores.sort_values("error", kind="stable")
-    is_baseline = (ranked["loss"] == yardstick.task.baseline) & ~ranked["without_suspects"]
+    is_baseline = (ranked["loss"] == yardstick.baseline.loss) & ~ranked["without_suspects"]
     baseline, rivals = ranked[is_baseline].iloc[0], ranked[~is_baseline]
     if yardstick.aim == "mean" and yardstick.counted.all():
         # Leaving real rows out loses their part of the total, even where chance would hide that.
@@ -141,28 +144,51 @@ def choose(scores: pd.DataFrame, yardstick: Yardstick) -> Choice:
     return Choice(baseline, baseline, bool(worse.all()), looks_flipped=looks_flipped)
 
 
-def peers_of(best: Candidate, trials: Trials, resampling: Resampling) -> list[Candidate]:
-    """The rivals of the usual loss, which comes first, that cannot be told from the best."""
-    gaps = {each: _log_ratios(_errors(own), _errors(trials[best])) for each, own in trials.items()}
-    rivals = [each for each in list(trials)[1:] if each != best]
-    return [each for each in rivals if resampling.estimate(gaps[each], len(rivals)).low <= 0]
+def gap(
+    own: Sequence[Trial], other: Sequence[Trial], yardstick: Yardstick, resampling: Resampling,
+    comparisons: int = 1,
+) -> Estimate:  # fmt: skip
+    """The logarithm of one's error over the other's, on the folds that both have."""
+
+    def error(trial: Trial) -> float:
+        rows = trial.fold.test
+        return max(float(yardstick.error(rows, trial.predicted)), yardstick.least(len(rows)))
+
+    errors = np.array([list(map(error, pair)) for pair in zip(own, other, strict=False)])
+    return resampling.estimate(_log_ratios(*errors.T), comparisons)
 
 
-def _maes(trials: Sequence[Trial]) -> Floats:
-    return np.array([np.abs(trial.residuals).mean() for trial in trials])
+def peers_of(
+    best: Candidate, trials: Trials, yardstick: Yardstick, resampling: Resampling
+) -> list[Candidate]:
+    """The other rivals of the baseline that have not clearly lost to the best."""
+    rivals = [each for each in trials if each not in (best, yardstick.baseline)]
+    gaps = (gap(trials[each], trials[best], yardstick, resampling, len(rivals)) for each in rivals)
+    return [each for each, own in zip(rivals, gaps, strict=True) if own.low <= 0]
 
 
-def _errors(trials: Sequence[Trial]) -> Floats:
-    return np.array([trial.error for trial in trials])
+def is_open(scores: pd.DataFrame, choice: Choice) -> bool:
+    """Whether an interval of half the width would make a winner where there is none."""
+    margin = (scores["gain"] - scores["gain_low"]) / 2
+    return not choice.is_clear and bool((scores["gain"] > margin.clip(SMALLEST_GAIN)).any())
 
 
-def _pooled(trials: Sequence[Trial], scored: Ints, yardstick: Yardstick) -> float:
-    return float(yardstick.error(scored, predictions_of(trials)))
+def _means(
+    trials: Sequence[Trial], yardstick: Yardstick, unit: float = 1, power: int = 1
+) -> Floats:
+    """Each fold's mean of a power of the misses' size."""
+    tests = [trial.fold.test for trial in trials]
+    sizes = (np.abs(yardstick.y[trial.fold.test] - trial.predicted) / unit for trial in trials)
+    pairs = zip(sizes, map(yardstick.weights, tests), strict=True)
+    return np.array([np.average(size**power, weights=weight) for size, weight in pairs])
 
 
-def _class_scores(trials: Sequence[Trial], scored: Ints, yardstick: Yardstick) -> dict[str, float]:
-    predicted = predictions_of(trials)
-    return yardstick.task.measures(yardstick.y[scored], predicted) | {
+def _class_scores(trials: Sequence[Trial], yardstick: Yardstick) -> dict[str, float]:
+    (scored, predicted), link = predictions_of(trials), Odds(len(yardstick.task.classes))
+    losses = LogLoss().value(*link.for_loss(yardstick.y[scored], predicted))
+    return {
+        "accuracy": 1 - float(yardstick.error(scored, predicted)),
+        "log_loss": np.average(losses, weights=yardstick.weights(scored)),
         "balanced_accuracy": recalls(confusion_of(yardstick, scored, predicted)).mean(),
         "sure_error": sure_error(yardstick, scored, predicted),
     }
@@ -180,28 +206,34 @@ def _in_units(per_fold: Floats, resampling: Resampling, comparisons: int = 1) ->
 
 
 def _squared_scores(
-    trials: Sequence[Trial], observed: Floats, resampling: Resampling
+    trials: Sequence[Trial], yardstick: Yardstick, resampling: Resampling
 ) -> tuple[Estimate, Estimate]:
     """RMSE and R², both from the mean squared error. A small fold's own R² is too unsteady."""
-    unit = float(np.ptp(observed)) or 1.0
-    per_fold = np.array([np.mean((trial.residuals / unit) ** 2) for trial in trials])
-    mse = np.maximum(resampling.estimate(per_fold), 0)
-    r2, high, low = 1 - mse / (np.var((observed - observed[0]) / unit) or np.nan)
+    scored = predictions_of(trials)[0]
+    unit = float(np.ptp(observed := yardstick.y[scored])) or 1.0
+    mse = np.maximum(resampling.estimate(_means(trials, yardstick, unit, 2)), 0)
+    deviation = weights.deviation((observed - observed[0]) / unit, yardstick.weights(scored))
+    r2, high, low = 1 - mse / (deviation**2 or np.nan)
     return Estimate(*(unit * np.sqrt(mse))), Estimate(r2, low, high)
 
 
-def _totals(trials: Trials, scored: Ints, yardstick: Yardstick) -> dict[str, Any]:
+def _totals(trials: Trials, yardstick: Yardstick) -> dict[str, Any]:
     """Predicted total over observed total, less 1, and whether chance explains that."""
-    counted = yardstick.summed[scored] | ~yardstick.summed[scored].any()
-    observed, unit = yardstick.y[scored][counted], float(np.ptp(yardstick.y))
-    misses = np.array([np.concatenate([t.residuals for t in own]) for own in trials.values()])
-    misses = misses[:, counted] / unit
-    # The least scatter is the rows' own, and a poor model must not be excused by its larger one.
-    chance = TOTAL_SLACK * misses.std(axis=1).min() / np.sqrt(len(np.unique(scored[counted])))
+    unit, shorts, chances = float(np.ptp(yardstick.y)), [], []
+    for scored, predicted in map(predictions_of, trials.values()):
+        counted = yardstick.summed[scored] | ~yardstick.summed[scored].any()
+        observed, weight = yardstick.y[scored[counted]], yardstick.weights(scored[counted])
+        misses, once = (
+            (observed - predicted[counted]) / unit,
+            yardstick.weights(np.unique(scored[counted])),
+        )
+        shorts.append(weights.mean(misses, weight))
+        chances.append(weights.deviation(misses, weight) * np.linalg.norm(once) / once.sum())
     # Where the signs largely cancel, a share of the total means nothing.
-    mean = observed.mean() if abs(observed.mean()) > np.abs(observed).mean() / 2 else np.nan
-    short = misses.mean(axis=1)
-    return {"total_bias": -short * unit / mean, "keeps_total": np.abs(short) <= chance + 1e-9}
+    mean, size = (weights.mean(each, weight) for each in (observed, np.abs(observed)))
+    bias = -np.array(shorts) * unit / (mean if abs(mean) > size / 2 else np.nan)
+    # The least scatter is the rows' own, and a poor model must not be excused by its larger one.
+    return {"total_bias": bias, "keeps_total": np.abs(shorts) <= TOTAL_SLACK * min(chances) + 1e-9}
 
 
 def _columns(name: str, estimate: Estimate) -> dict[str, float]:

@@ -12,11 +12,11 @@ from gbviz.models.settings import Settings
 from gbviz.models.tasks import Task
 from gbviz.studies.folds import Fold, Split
 from gbviz.studies.stopping import still_falling
-from gbviz.studies.verdict.aims import Candidate, Yardstick
+from gbviz.studies.verdict.aims import YOURS, Candidate, Yardstick
 from gbviz.studies.verdict.confusion import recalls
 from gbviz.studies.verdict.scores import CONFIDENCE, Choice, candidate_of
 from gbviz.studies.verdict.trials import Trials
-from gbviz.studies.wording import capitalised, listed, loss_name, number
+from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
 NOTABLE_BIAS = 0.02  # of the total
 NOTABLE_SKILL = 0.02  # of the starting model's error
@@ -34,6 +34,10 @@ def candidate_name(candidate: Candidate) -> str:
     return loss_name(candidate.loss) + " without suspects" * candidate.without_suspects
 
 
+def baseline_of(scores: pd.DataFrame, task: Task) -> Candidate:
+    return YOURS if (scores["loss"] == YOURS.loss).any() else Candidate(task.baseline)
+
+
 def error_text(error: float, task: Task) -> str:
     return f"{error:.1%}" if task.classes else number(error)
 
@@ -48,7 +52,7 @@ def evidence_text(
     is_rival = choice.row.name in rivals.index
     row = choice.row if is_rival else rivals.iloc[0]
     gain, low, high = (-row[name] for name in ("gain", "gain_high", "gain_low"))
-    usual = loss_name(settings.task.baseline)
+    usual = loss_name(choice.baseline["loss"])
     text = (
         f"The error of {'' if is_rival else 'the best rival, '}{candidate_name(candidate_of(row))}"
         f"{'' if is_rival else ','} is {abs(gain):.1%} {'lower' if gain < 0 else 'higher'} than "
@@ -66,27 +70,31 @@ def method_text(
     folds: Sequence[Fold], split: Split, data: Dataset, engine: str, yardstick: Yardstick
 ) -> str:
     rows, is_feature = len(data), split.column in [str(name) for name in data.features]
+    is_fixed = yardstick.baseline == YOURS
     if split.kind == "time":
         order = "in row order" if split.column is None else f"in order of {split.column!r}"
         if split.column is not None:
             order += f", which is {'also' if is_feature else 'not'} a feature"
         design = (
             f"the later part of {rows:,} rows, {order}, in {len(folds)} blocks. Each block was "
-            "predicted from earlier rows, and the rows just before it chose the stopping round"
+            "predicted from earlier rows"
         )
+        stopping = ", and the rows just before it chose the stopping round"
     else:
         repeats = sum(len(fold.test) for fold in folds) // rows
         groups = f", with each {split.column!r} kept whole"
         groups += "" if is_feature else " and out of the features"
         stratified = "stratified " * (bool(data.classes) and split.kind == "random")
         design = (
-            f"{repeats} repeats of {stratified}{len(folds) // repeats}-fold cross-validation of "
+            f"{counted(repeats, 'repeat')} of {stratified}{len(folds) // repeats}-fold cross-validation of "
             f"{rows:,} rows"
-            f"{groups if split.kind == 'group' else ''}. Each half of a held-out fold was scored "
-            "at the stopping round that the other half chose"
+            f"{groups if split.kind == 'group' else ''}"
         )
-    design += ", by each loss's own held-out value" * bool(data.classes)
-    usual = loss_name(yardstick.task.baseline)
+        stopping = ". Each half of a held-out fold was scored at the stopping round that the other half chose"
+    stopping += ", by each loss's own held-out value" * bool(data.classes)
+    design += ". All had the settings and rounds of your model" if is_fixed else stopping
+    design += ". Fits and scores were weighted" * bool(len(yardstick.weight))
+    usual = loss_name(yardstick.baseline.loss)
     uncounted = f"The ranking{' and the totals' * (not yardstick.summed.all())} ignored suspects. "
     return (
         f"All losses were fitted with the {engine} engine and ranked by {yardstick.measure} "
@@ -101,7 +109,7 @@ def total_notes(choice: Choice, target: str) -> list[str]:
     # A miss that squared error shares comes from drift or chance, not from the loss.
     own_share = (bias - baseline_bias) * (1 if bias > 0 else -1)
     is_notable = abs(bias) >= NOTABLE_BIAS and own_share >= NOTABLE_BIAS / 2
-    if not (is_notable and LOSSES[choice.row["loss"]].robust):
+    if not (is_notable and choice.candidate != YOURS and LOSSES[choice.row["loss"]].robust):
         return []
     return [
         f"{candidate_label(choice.candidate)} {'over' if bias > 0 else 'under'}-predicts the total "
@@ -171,7 +179,7 @@ def scores_key(task: Task) -> str:
     star = "A star marks a total that is missed by more than chance."
     recall = "Mean recall weighs all classes alike, and one class for all rows gets"
     own = f"{recall} {1 / len(task.classes):.0%}." if task.classes else star
-    return f"Ranges are 95% intervals. {own}"
+    return f"Ranges are 95% intervals. A loss is dropped once it has clearly lost. {own}"
 
 
 def readable_confusion(confusion: pd.DataFrame) -> pd.DataFrame:
@@ -191,7 +199,7 @@ def readable_scores(scores: pd.DataFrame, task: Task) -> pd.DataFrame:
         candidate = candidate_of(row)
         gain = with_interval(row, "gain", "{:z.1%}".format) * (candidate != usual)
         shared = {
-            "Loss": candidate_label(candidate),
+            "Loss": candidate_label(candidate) + " (dropped)" * int(row["folds"] < folds),
             "Error": error_text(row["error"], task),
             f"Gain over {candidate_name(usual)}": gain,
         }
@@ -210,5 +218,6 @@ def readable_scores(scores: pd.DataFrame, task: Task) -> pd.DataFrame:
             "R², all rows": with_interval(row, "r2", "{:.3f}".format),
         }
 
-    ranked, usual = scores.sort_values("error", kind="stable"), Candidate(task.baseline)
+    ranked, usual = scores.sort_values("error", kind="stable"), baseline_of(scores, task)
+    folds = scores["folds"].max()
     return pd.DataFrame([readable(row) for _, row in ranked.iterrows()], ranked.index)

@@ -10,8 +10,7 @@ from gbviz.models.settings import Settings
 from gbviz.models.tasks import task_for
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.verdict.leaks import find_leaks
-from gbviz.studies.verdict.recipes import gbviz_code, xgboost_code
-from tests.studies.verdict.test_recipes import run
+from tests.studies.verdict.test_recipes import gbviz_code, run, saved, xgboost_code
 
 QUICK = {"max_rounds": 15, "learning_rate": 0.3}
 
@@ -86,6 +85,8 @@ def test_both_recipes_train_the_classifier(loss, classes):
     ours = run(gbviz_code(settings, columns), X, y)(X)
     assert not task.error(task.check_target(ours, len(y)), model.predict(X)).any()
     exec(xgboost_code(settings, settings.penalty(model.loss_after()), columns), names)
+    alone = saved(names).inplace_predict(X.astype({"town": "category"})).reshape(len(y), -1)
+    np.testing.assert_allclose(alone[:, -1], names["predict_proba"](X)[:, -1])
     assert (names["predict"](X) == ours).mean() > 0.93
     assert (
         np.abs(names["predict_proba"](X)[:, -1] - np.atleast_2d(model.predict(X))[-1]).mean() < 0.03

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+import xgboost
 
 from benchmarks.verdict import categorical, draw, smooth
 from gbviz import compare_losses
@@ -12,7 +13,8 @@ from gbviz.models.objective import objective
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies.inputs import as_dataset
-from gbviz.studies.verdict.recipes import gbviz_code, xgboost_code
+from gbviz.studies.verdict import contest
+from gbviz.studies.verdict.recipes import Recipe
 from tests.models.test_encoding import COLUMNS
 
 ODD_NAME = "town [a<b] '\"\n); raise SystemExit #"
@@ -20,6 +22,19 @@ ODD_NAME = "town [a<b] '\"\n); raise SystemExit #"
 
 def columns_of(X):
     return Encoder.fit(as_dataset(X, np.zeros(len(X))).features).columns
+
+
+def gbviz_code(settings, columns):
+    return Recipe(settings, columns).gbviz_code()
+
+
+def xgboost_code(settings, ends_at, columns):
+    return Recipe(settings, columns, ends_at).xgboost_code()
+
+
+def saved(names):
+    """A fresh booster, from nothing but what the code's own saves."""
+    return xgboost.Booster(model_file=names["booster"].save_raw("json"))
 
 
 def run(code, X, y):
@@ -66,7 +81,7 @@ def test_the_plain_objective_is_the_engines(loss):
     # Far from the fit, where δ would grow with the residuals if nothing held it.
     residual = 3 * model.link.target(y)
     ours = objective(settings.make_loss().adapted(residual, 0, UNWEIGHTED), residual, 0, UNWEIGHTED)
-    units = model.link.spread / names["spread"]
+    units = model.link.spread
     gradient, curvature = names["objective"](names["target"] - residual * units, None)
     np.testing.assert_allclose((gradient / units, curvature), ours, rtol=0.1, atol=0.01)
 
@@ -154,3 +169,29 @@ def test_the_model_of_an_array_takes_arrays_without_a_warning(recwarn):
     exec(compare_losses(**names, split="time", max_rounds=2).gbviz_code, names)
     names["model"].predict(ROWS[:, None])
     assert not recwarn
+
+
+@pytest.mark.parametrize("unit", [1e4, 1e-6])
+@pytest.mark.parametrize("loss", [*REGRESSION.compared, "poisson", "gamma", "tweedie"])
+def test_the_saved_booster_alone_predicts_in_the_targets_units_by_name(loss, unit):
+    X, y, _ = draw(categorical, 0)
+    X = X.assign(shop=np.arange(500) % 3).astype(dict.fromkeys(["town", "kind", "shop"], "category"))
+    y, settings = unit * (20 + y), Settings(loss=loss, n_estimators=25, learning_rate=0.3)
+    model, names = fit(settings, X, y), {"X": X, "y": y}
+    exec(Recipe(settings, columns_of(X), model.delta(), model.link.unit).xgboost_code(), names)
+    few = X[X.town != "town 0"].apply(lambda c: c.cat.remove_unused_categories() if c.dtype == "category" else c)
+    predicted = saved(names).predict(xgboost.DMatrix(few, enable_categorical=True))
+    assert np.abs(predicted - y[few.index]).mean() < 1.3 * np.abs(model.predict(X) - y).mean()
+    with pytest.raises(ValueError, match="feature_names"):
+        saved(names).inplace_predict(X.iloc[:, ::-1])
+
+
+@pytest.mark.parametrize(("slope", "is_advised"), [(contest.SLOPE, True), (1e-3, False)])
+def test_xgboosts_own_objective_is_advised_only_if_it_scores_as_well(monkeypatch, slope, is_advised):
+    monkeypatch.setattr(contest, "SLOPE", slope)
+    X, y, bad = draw(smooth, 0, 0.05)
+    verdict = compare_losses(X, 1e4 * y, learning_rate=0.3, max_rounds=20)
+    assert ("reg:pseudohubererror" in verdict.xgboost_code) == is_advised
+    assert ("def objective" in verdict.xgboost_code) != is_advised
+    missed = np.abs(run(verdict.xgboost_code, X, 1e4 * y)(X) - 1e4 * y)
+    assert missed[~bad].mean() < verdict.scores["error"].min()

@@ -11,7 +11,7 @@ from gbviz.studies.progress import finish
 from gbviz.studies.stopping import rounds_needed
 from gbviz.studies.verdict.aims import Candidate, Yardstick
 from gbviz.studies.verdict.scores import Resampling
-from gbviz.studies.verdict.trials import run_trials
+from gbviz.studies.verdict.trials import Field
 
 
 @pytest.mark.parametrize("split", [Split(), Split("time")])
@@ -24,9 +24,10 @@ def test_scored_labels_have_no_say_in_their_own_round(split):
 
     def last_trial(target):
         everyone = np.ones(len(y), bool)
-        yardstick = Yardstick("typical", REGRESSION, target, ~everyone, everyone)
-        trials = finish(run_trials(Examples.of(X, target), folds, Settings(), yardstick, 400))
-        return trials[Candidate("squared_error")][-1]
+        usual = Candidate("squared_error")
+        yardstick = Yardstick("typical", REGRESSION, target, ~everyone, everyone, np.empty(0), usual)
+        field = Field(None, Examples.of(X, target), Settings(), 400)
+        return finish(field.trial(usual, folds[-1], yardstick))
 
     before, after = last_trial(y), last_trial(changed)
     assert before.stopped_at[0] == after.stopped_at[0] > 20
@@ -45,7 +46,7 @@ def test_rounds_double_while_the_error_falls():
 def test_the_interval_is_the_plain_t_interval_widened_for_overlap():
     scores = np.random.default_rng(0).normal(size=10)
     folds = make_folds(np.arange(1000), np.zeros(1000), Split(), fold_generator(0))
-    estimate = Resampling.of(folds, 1000).estimate(scores)
+    estimate = Resampling.of(folds, 1000, np.ones(10)).estimate(scores)
     plain = stats.ttest_1samp(scores, 0).confidence_interval()
     widening = np.sqrt(1 + 10 * 200 / 800)
     assert estimate.value == pytest.approx(scores.mean())

@@ -14,6 +14,7 @@ from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies import inputs
 from gbviz.studies.progress import finish
+from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.comparison import verdict_study
 from gbviz.studies.verdict.scores import choose
 
@@ -63,7 +64,7 @@ def test_a_rival_must_be_ahead_clearly_or_far(gain, margin, loss, is_clear):
     scores = pd.DataFrame({"loss": ["huber", "squared_error"], "gain": [gain, 0]})
     scores = scores.assign(error=1 - scores["gain"], without_suspects=False)
     scores["gain_low"], scores["gain_high"] = (scores["gain"] + [m, 0] for m in (-margin, margin))
-    choice = choose(scores, mock.Mock(aim="typical", task=REGRESSION))
+    choice = choose(scores, mock.Mock(aim="typical", task=REGRESSION, baseline=Candidate("squared_error")))
     assert (choice.candidate.loss, choice.is_clear) == (loss, is_clear)
 
 

@@ -1,0 +1,128 @@
+"""An estimator that somebody already runs, and the settings under which other losses rival it."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import xgboost
+from sklearn.base import clone, is_classifier
+
+from gbviz.arrays import Floats, Ints
+from gbviz.data.dataset import Dataset
+from gbviz.errors import InputError
+from gbviz.models.estimators import _Estimator
+from gbviz.models.readers.from_xgboost import DEFAULT_RATE, OBJECTIVES
+from gbviz.models.settings import Settings
+from gbviz.models.tasks import Classification, task_for
+
+_DEFAULTS = {"learning_rate": DEFAULT_RATE, "max_depth": 6, "min_child_weight": 1, "reg_lambda": 1}
+_ALIASES = {
+    "eta": "learning_rate", "lambda": "reg_lambda", "alpha": "reg_alpha",
+    "min_split_loss": "gamma", "random_state": "seed",
+}  # fmt: skip
+_ONLY = {"booster": "gbtree", "num_parallel_tree": 1, "multi_strategy": "one_output_per_tree"}
+_NOT_OF_TREES = (
+    "objective", "base_score", "huber_slope", "tweedie_variance_power", "num_class",
+    "scale_pos_weight", "eval_metric", "n_jobs", "nthread", "device", "verbosity",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Owner:
+    estimator: Any  # a copy that is not fitted
+    settings: Settings
+    notes: tuple[str, ...] = ()
+    is_custom: bool = False  # whether its objective is none of our losses
+
+    def predict(self, data: Dataset, weight: Floats, train: Ints, test: Ints) -> Floats:
+        """What a copy that is fitted to some rows says of others, laid out as by a `Model`."""
+        y = data.target if self.settings.native else data.labels  # XGBoost numbers its classes
+        given = {"sample_weight": weight[train]} if len(weight) else {}
+        try:
+            model = clone(self.estimator).fit(data.features.iloc[train], y[train], **given)
+        except ValueError as error:
+            raise InputError(f"model cannot be fitted to a fold of this table: {error}") from None
+        if not data.classes:
+            return np.asarray(model.predict(data.features.iloc[test]), dtype=float)
+        p = np.zeros((len(data.classes), len(test)))
+        p[np.unique(data.target[train]).astype(int)] = model.predict_proba(
+            data.features.iloc[test]
+        ).T
+        return p[1] if len(p) == 2 else p
+
+
+def task_of(model: Any) -> str:
+    if not isinstance(model, _Estimator | xgboost.XGBRegressor | xgboost.XGBClassifier):
+        raise InputError(
+            f"model must be a regressor or classifier of XGBoost or gbviz, not {type(model)}."
+        )
+    return "classification" if is_classifier(model) else "regression"
+
+
+def owner_of(model: Any, data: Dataset, names: list[str], seed: int | None) -> Owner:
+    """`names` are those of the features. `seed` serves a model that leaves its own to chance."""
+    if isinstance(model, _Estimator):
+        copy, task = clone(model).set_params(n_jobs=1), task_for(data.classes)
+        copy.random_state = seed if copy.random_state is None else copy.random_state
+        if isinstance(task, Classification):
+            task = task.with_weights(copy.class_weight)
+        owner = Owner(copy, clone(copy)._settings(task))
+    else:
+        owner = _of_xgboost(model, data, names)
+    if owner.settings.loss == "quantile" and owner.settings.quantile != 0.5:
+        raise InputError("model predicts a quantile, and the verdict scores the typical value.")
+    return owner
+
+
+def _of_xgboost(model: Any, data: Dataset, names: list[str]) -> Owner:
+    given = {_ALIASES.get(k, k): v for k, v in model.get_xgb_params().items() if v is not None}
+    given = {k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()}
+    refused = [name for name, only in _ONLY.items() if given.get(name, only) != only]
+    refused += ["missing"] * (model.missing is not None and not np.isnan(model.missing))
+    refused += ["feature_weights"] * (model.feature_weights is not None)
+    refused += ["feature_types"] * ("c" in (model.feature_types or ()) and model.base_score is None)
+    if refused:
+        raise InputError(f"Other losses cannot be fitted with the model's {refused[0]}. Unset it.")
+
+    rounds, notes = model.get_num_boosting_rounds(), []
+    if model.__sklearn_is_fitted__():
+        rounds = getattr(model, "best_iteration", model.get_booster().num_boosted_rounds() - 1) + 1
+    if model.early_stopping_rounds or model.callbacks:
+        notes.append(f"Early stopping and callbacks were off: every fit ran for {rounds} rounds.")
+    if "base_score" in given:  # which loading sets
+        notes.append(
+            "Other losses start from their own base_score. If the model comes from a file, it has "
+            "lost its depth, rate and other settings, and XGBoost's defaults stood in for them."
+        )
+    copy = clone(model).set_params(n_jobs=1, early_stopping_rounds=None, callbacks=None)
+    task = task_for(data.classes)
+    if len(data.classes) == 2 and given.get("scale_pos_weight", 1) != 1:
+        task = Classification(data.classes, (1.0, given["scale_pos_weight"]))
+
+    native = _DEFAULTS | {k: v for k, v in given.items() if k not in (*_NOT_OF_TREES, *_ONLY)}
+    native.setdefault("max_cat_to_onehot", 4)
+    if isinstance(signs := native.get("monotone_constraints"), dict):
+        native["monotone_constraints"] = tuple(signs.get(name, 0) for name in names)
+    if not isinstance(groups := native.get("interaction_constraints", ""), str):
+        places = [[at for at, name in enumerate(names) if name in group] for group in groups]
+        native["interaction_constraints"] = json.dumps(places)
+    loss = OBJECTIVES.get(given.get("objective", ""))
+    settings = Settings(
+        engine="xgboost",
+        task=task,
+        loss=loss if loss in task.losses else task.baseline,
+        quantile=float(np.max(native.pop("quantile_alpha", 0.5))),
+        power=given.get("tweedie_variance_power", Settings.power),
+        n_estimators=rounds,
+        learning_rate=native["learning_rate"],
+        max_depth=native["max_depth"] or None,
+        max_bins=None if given.get("tree_method") == "exact" else given.get("max_bin", 255),
+        subsample=native.get("subsample", 1.0),
+    )
+    if not isinstance(native.get("seed", 0), int):
+        del native["seed"]  # a generator, which code cannot spell
+    settings = replace(settings, native=tuple(native.items()))
+    return Owner(
+        copy.set_params(n_estimators=rounds), settings, tuple(notes), loss != settings.loss
+    )

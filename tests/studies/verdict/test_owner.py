@@ -1,0 +1,133 @@
+import numpy as np
+import pandas as pd
+import pytest
+import xgboost
+from sklearn.base import clone
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import cross_val_predict
+
+import gbviz
+from benchmarks.verdict import categorical, draw, linear
+from gbviz import InputError, compare_losses
+from gbviz.models.fitting import fit
+from gbviz.models.owner import owner_of
+from gbviz.studies.folds import Split, fold_generator, make_folds
+from gbviz.studies.inputs import as_dataset
+from tests.studies.verdict.test_classes import table
+from tests.studies.verdict.test_recipes import saved
+
+TREES = {"n_estimators": 8, "learning_rate": 0.4, "subsample": 0.8}
+X, Y, _ = draw(categorical, 0, 0.05)
+X, Y = X.astype({"town": "category", "kind": "category"}), 2e5 + 1e4 * Y
+WEIGHT = np.random.default_rng(0).uniform(0.1, 1, len(Y))
+OWN = {"enable_categorical": True, "colsample_bytree": 0.7, "min_child_weight": 3, **TREES}
+
+
+def folds_of(strata):
+    rng = fold_generator(0)
+    rng.choice(len(strata), len(strata), replace=False)
+    return [(f.train, f.test) for f in make_folds(np.arange(len(strata)), strata, Split(), rng)]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        xgboost.XGBRegressor(reg_alpha=1e4, **OWN),
+        gbviz.BoostingRegressor(init="linear", l2_regularization=3, random_state=5, **TREES),
+    ],
+)
+def test_the_baseline_scores_as_the_estimator_does_and_the_code_keeps_its_settings(model):
+    verdict = compare_losses(X, Y, model=model, sample_weight=WEIGHT)
+    scores, folds = verdict.scores.set_index("loss"), folds_of(0 * Y)
+    deals = [
+        cross_val_predict(model, X, Y, cv=cv, params={"sample_weight": WEIGHT})
+        for cv in (folds[:5], folds[5:])
+    ]
+    theirs = np.average(np.abs(Y - deals).mean(axis=0), weights=WEIGHT)
+    assert scores["mae"]["your model"] == pytest.approx(theirs)
+    best = scores.loc[verdict.best]
+    assert best["gain"] == pytest.approx(1 - best["error"] / scores["error"]["your model"])
+    assert "less than with your model" in verdict.verdict
+    assert set(scores["rounds"]) == {8}
+    assert "Gain over your model" in gbviz.figures.scores(verdict).to_json()
+    assert gbviz.figures.stopping(verdict).data
+
+    names = {"X": X, "y": Y, "sample_weight": WEIGHT}
+    if isinstance(model, xgboost.XGBRegressor):
+        exec(verdict.xgboost_code, names)
+        kept = {"max_depth": 6, "reg_alpha": 1e4, "colsample_bytree": 0.7, "min_child_weight": 3}
+        assert kept.items() <= names["parameters"].items()
+        assert np.median(np.abs(saved(names).inplace_predict(X) - Y)) < best["error"]
+    else:
+        exec(verdict.gbviz_code, names)
+        assert names["model"].get_params() == model.get_params() | {"loss": verdict.best}
+
+
+@pytest.mark.parametrize("classes", ["ny", "abc"])
+def test_a_classifier_is_its_own_baseline(classes):
+    X, y = table(tuple(classes), 0.1)
+    X, y = X[["a", "b"]], pd.factorize(y, sort=True)[0]
+    model = xgboost.XGBClassifier(n_estimators=3, scale_pos_weight=3 if len(classes) == 2 else None)
+    scores, folds = compare_losses(X, y, model=clone(model).fit(X, y)).scores, folds_of(y)
+    hits = [cross_val_predict(model, X, y, cv=cv) == y for cv in (folds[:5], folds[5:])]
+    assert scores.set_index("loss")["accuracy"]["your model"] == pytest.approx(np.mean(hits))
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        {"reg_alpha": 3e5, "reg_lambda": 20, "gamma": 3e9, "min_child_weight": 12},
+        {"max_delta_step": 5e3, "monotone_constraints": {"b": -1}, "max_leaves": 5},
+        {"interaction_constraints": [["a"], ["b"]], "objective": "reg:absoluteerror"},
+        {"objective": "count:poisson", "min_child_weight": 5e6, "reg_lambda": 1e7},
+    ],
+)
+def test_a_rival_with_the_models_own_loss_is_that_model(own):
+    """So settings that have the target's units keep their meaning on our scaled target."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(8, size=(400, 2)), columns=["a", "b"])
+    y = 2e5 + 2e3 * X.a * X.b + rng.normal(0, 1e4, 400)
+    model = xgboost.XGBRegressor(n_estimators=20, **own).fit(X, y)
+    settings = owner_of(model, as_dataset(X, y), ["a", "b"], 0).settings
+    unset = xgboost.XGBRegressor(n_estimators=20, objective=model.objective).fit(X, y)
+    ours, far = (np.abs(each.predict(X) - model.predict(X)).mean() for each in (fit(settings, X, y), unset))
+    assert ours < far / 4
+
+
+def test_an_early_stop_gives_the_rounds_and_a_model_that_wins_is_kept():
+    X, y, _ = draw(linear, 0)
+    model = xgboost.XGBRegressor(learning_rate=0.9, max_depth=2, early_stopping_rounds=1)
+    model.fit(X[:400], y[:400], eval_set=[(X[400:], y[400:])], verbose=False)
+    verdict = compare_losses(X, y, model=model, split="time")
+    assert f"ran for {model.best_iteration + 1} rounds" in " ".join(verdict.notes)
+    assert "your model as it is" in verdict.verdict
+    assert "Keep your model" in verdict.xgboost_code
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"model": Ridge()}, "of XGBoost or gbviz"),
+        ({"model": xgboost.XGBRegressor(booster="dart")}, "booster"),
+        ({"model": xgboost.XGBRFRegressor()}, "num_parallel_tree"),
+        ({"model": xgboost.XGBRegressor(missing=0)}, "missing"),
+        ({"model": xgboost.XGBRegressor(n_estimators=1)}, "cannot be fitted to a fold"),
+        ({"model": gbviz.BoostingRegressor("quantile", quantile=0.9)}, "quantile"),
+        ({"model": gbviz.BoostingRegressor(), "max_depth": 5}, "decides max_depth"),
+        ({"sample_weight": WEIGHT[1:]}, "one value for each"),
+        ({"sample_weight": np.arange(500) < 9}, "weigh 0"),
+    ],
+)
+def test_what_cannot_be_kept_is_refused(options, cause):
+    with pytest.raises(InputError, match=cause):
+        compare_losses(X[:60], Y[:60], **options) if "model" in options else compare_losses(X, Y, **options)
+
+
+def test_weights_count_in_the_fits_and_in_the_scores():
+    heavy = np.arange(500) % 2
+    y, weight = 10.0 * heavy + WEIGHT / 100, 1 + 98.0 * heavy
+    weight[:10] = 0
+    verdict = compare_losses(np.ones((500, 1)), y, sample_weight=weight, aim="mean", max_rounds=1)
+    row = verdict.scores.query("loss == 'squared_error' and without_suspects == 0").iloc[0]
+    assert row["rmse"] == pytest.approx(10 * np.sqrt(0.01 * 0.99), rel=0.02)
+    assert verdict.predictions.index.min() == 10
