@@ -22,6 +22,7 @@ class HostLimits:
     live_cells: int = 4_000_000
     upload: Limits = Limits()  # noqa: RUF009 (it is frozen)
     model_bytes: int = MOST_MODEL_BYTES  # 0: no model files
+    verdict_jobs: int = -1  # threads, of which the queue counts only one
     queue: int = 100  # long jobs, working or waiting
 
     @property
@@ -53,6 +54,7 @@ PUBLIC = HostLimits(
     live_cells=200_000,
     upload=Limits(max_bytes=5 * MEGABYTE, max_rows=20_000, max_columns=100),
     model_bytes=0,
+    verdict_jobs=1,
     queue=30,
 )
 

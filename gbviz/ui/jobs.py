@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -32,7 +32,7 @@ class Job:
     start: "Callable[[Job], Study[Any]]"  # called on each of its threads
     threads: int = 1
     outcome: Future[Any] = field(default_factory=Future)
-    draft: Any = None  # what the study has to show so far
+    drafts: list[Any] = field(default_factory=list)  # provisional results
     share: float = 0.0
     place: int = 0  # in the queue; 0 while it has a core
     seconds: float = 0.0
@@ -70,8 +70,8 @@ class Queue:
     @contextmanager
     def drawing(self, pages: int = 1) -> Iterator[None]:
         """Jobs give way meanwhile. -1 is for a page that pauses."""
+        self._count(pages)
         try:
-            self._count(pages)
             yield
         finally:
             self._count(-pages)
@@ -101,16 +101,14 @@ class Queue:
                 turn.set()
 
     def _run(self, job: Job, turn: threading.Event) -> None:
-        began = 0.0
-
-        def wait_for_core() -> None:
-            nonlocal began
+        def wait_for_core() -> float:
             turn.wait()
             if job.outcome.done():
                 raise CancelledError
-            began = time.monotonic()
+            return time.monotonic()
 
         def stepped(share: float) -> None:
+            nonlocal began
             took = time.monotonic() - began
             with self._lock:
                 job.share, job.seconds = share, job.seconds + took
@@ -119,13 +117,14 @@ class Queue:
                 if not job.outcome.done():
                     turn.clear()
                 self._deal()
-            wait_for_core()
+            began = wait_for_core()
 
         job.outcome.add_done_callback(lambda _: turn.set())
         result = failure = None
         try:
-            wait_for_core()
-            result = finish(job.start(job), stepped)
+            began = wait_for_core()
+            with closing(job.start(job)) as study:  # which stops any threads of its own
+                result = finish(study, stepped)
         except Exception as error:
             failure = error
         with self._lock:

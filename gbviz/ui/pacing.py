@@ -4,12 +4,12 @@ A page that fills in lets the browser ask for each run. `st.rerun()` would not w
 and once 500 messages are queued for a visitor, Streamlit drops the session without a word.
 """
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from functools import partial
+from math import inf
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -21,6 +21,7 @@ from gbviz.ui.jobs import QUEUE, BusyError, Job
 
 QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar
 TIDY_SECONDS = 1.5  # what a change leaves over stays on the page until its run ends
+Until = Callable[[Job], object]
 
 
 @contextmanager
@@ -34,23 +35,17 @@ def run() -> Iterator[None]:
             QUEUE.leave(_visitor())
             return
         with suppress(BusyError):  # the next run says so
-            session.pop("unfinished")(most=math.inf if is_paced else TIDY_SECONDS)
+            session.pop("unfinished")(most=inf if is_paced else TIDY_SECONDS)
     # Last, since the browser's answer cuts short whatever is still going on.
     seen = partial(session.update, paced=True)
     assets.component("pacer")(key="pacer", data=time.monotonic(), on_seen_change=seen)
 
 
-def follow(
-    wanted: Job,
-    label: str,
-    place: DeltaGenerator,
-    until: Callable[[Job], object],
-    most: float = math.inf,
-) -> Job:
+def follow(job: Job, label: str, place: DeltaGenerator, until: Until, most: float = inf) -> Job:
     """Shows the job's progress or turn until it ends, `until` says so, or `most` seconds pass."""
     began, due, longest = time.monotonic(), 0.0, host_limits().queue
     with QUEUE.drawing(-1):
-        while not (job := QUEUE.ask(_visitor(), wanted, longest)).outcome.done():
+        while not (job := QUEUE.ask(_visitor(), job, longest)).outcome.done():
             waited = time.monotonic() - began
             is_over = until(job) or waited > most
             if is_over or (waited >= due and (job.place or waited > QUIET_SECONDS)):
@@ -64,7 +59,7 @@ def follow(
     return job
 
 
-def run_again(follow: Callable[..., Job], until: Callable[[Job], object]) -> None:
+def run_again(follow: Callable[..., Job], until: Until) -> None:
     """Asks for another run after this one, as soon as `follow(until)` has more to draw."""
     st.session_state.unfinished = partial(follow, until)
 

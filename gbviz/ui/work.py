@@ -109,17 +109,21 @@ def verdict_key(scene: Scene) -> Hashable:
     return whole_data(scene).digest, tree_settings(scene.settings()), split(scene), scene.aim
 
 
-def verdict(scene: Scene) -> Verdict:
-    dataset, settings, kept = whole_data(scene), scene.settings(), cache.store("studies")
-    arguments = dataset, settings, split(scene), host_limits().verdict_rounds, scene.aim
+def verdict(scene: Scene, show_draft: Callable[[Verdict], None] = lambda _: None) -> Verdict:
+    dataset, limits, kept = whole_data(scene), host_limits(), cache.store("studies")
+    settings = replace(scene.settings(), n_jobs=limits.verdict_jobs)
+    arguments = dataset, settings, split(scene), limits.verdict_rounds, scene.aim
     suspects = "suspect rows", dataset.digest, tree_settings(settings)  # whatever the split or aim
 
     def start(job: Job) -> Study[Verdict]:
-        found = yield from verdict_study(*arguments, kept.get(suspects))
+        found = yield from verdict_study(*arguments, kept.get(suspects), job.drafts.append)
         kept.put(suspects, found.suspects)
         return found
 
-    return study(("verdict", verdict_key(scene)), "Checking the rows and the losses", start)
+    key, show = ("verdict", verdict_key(scene)), once(show_draft)
+    return study(
+        key, "Comparing the losses", start, lambda job: job.drafts and show(job.drafts[-1])
+    )
 
 
 def leaks(dataset: Dataset) -> tuple[str, ...]:
@@ -132,11 +136,16 @@ def check_affordable(dataset: Dataset, settings: Settings) -> None:
         raise InputError(f"Exact splits are offered up to {most:,} rows. Choose a number of bins.")
 
 
-def study(key: Hashable, label: str, start: Callable[[Job], Study[_Result]]) -> _Result:
+def study(
+    key: Hashable,
+    label: str,
+    start: Callable[[Job], Study[_Result]],
+    watch: pacing.Until = lambda _: None,
+) -> _Result:
     """Waits for its turn and its end. Visitors with the same store and key share the job."""
     place, kept = st.empty(), cache.store("studies")
     if (result := kept.get(key)) is None:
-        job = pacing.follow(Job((kept, key), start), label, place, lambda job: False)
+        job = pacing.follow(Job((kept, key), start), label, place, watch)
         kept.put(key, result := job.outcome.result())
     return cast(_Result, result)
 

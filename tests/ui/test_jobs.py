@@ -26,7 +26,7 @@ def ask():
 
 
 def endless(job):
-    job.draft = threading.current_thread()
+    job.drafts.append(threading.current_thread())
     while True:
         time.sleep(0.002)
         yield 0.5
@@ -52,14 +52,14 @@ def test_a_job_is_shared_and_stops_when_the_last_visitor_wants_another(ask):
     assert not job.outcome.done()
     assert ask("bo", "other", brief).outcome.result(PATIENCE) == "other"
     assert job.outcome.cancelled()
-    eventually(lambda: not job.draft.is_alive())
+    eventually(lambda: not job.drafts[0].is_alive())
 
 
 def test_a_job_stops_when_its_visitor_no_longer_asks(ask, monkeypatch):
     job = ask("ann", "sweep", endless)
     eventually(lambda: job.share)
     monkeypatch.setattr(jobs, "LEASE_SECONDS", 0.01)
-    eventually(lambda: not job.draft.is_alive())
+    eventually(lambda: not job.drafts[0].is_alive())
 
 
 def test_places_move_up_and_a_full_queue_refuses_only_new_jobs(ask):
@@ -68,7 +68,7 @@ def test_places_move_up_and_a_full_queue_refuses_only_new_jobs(ask):
     with pytest.raises(BusyError):
         ask("e", "e", brief)
     assert ask("e", "d", endless) is four[3]
-    assert four[2].draft is None
+    assert not four[2].drafts
     latest = ask("a", "in place of a", endless)
     assert [job.place for job in (*four[1:], latest)] == [0, 0, 1, 2]
 

@@ -12,7 +12,7 @@ from gbviz.scenes import limits
 from gbviz.scenes.scene import Scene
 from gbviz.studies.progress import finish
 from gbviz.studies.sweep.plan import Sweep
-from gbviz.ui import cache, jobs, pacing
+from gbviz.ui import cache, jobs, pacing, work
 from tests.ui import driver
 from tests.ui.driver import charts, fill_in, go_to, open_app, texts
 
@@ -88,3 +88,25 @@ def test_a_visitor_who_waits_sees_their_place(monkeypatch):
     queue.ask("another", jobs.Job("theirs", others), 2)
     assert charts(open_app("bagging", seed=84, rounds=2))
     assert shown[0].endswith("waiting, number 1 in the queue")
+
+
+def test_provisional_lines_show_once_each_and_give_way_to_the_verdict(monkeypatch):
+    real, markdown, marked = work.verdict_study, DeltaGenerator.markdown, []
+
+    def one_draft(*arguments):
+        verdict = yield from real(*arguments[:-1])
+        arguments[-1](replace(verdict, is_provisional=True))
+        deadline = time.monotonic() + 30
+        while not marked and time.monotonic() < deadline:
+            time.sleep(0.1)
+        return verdict
+
+    def noted(place, body, **options):
+        marked.extend([body] * ("Provisional" in body))
+        return markdown(place, body, **options)
+
+    monkeypatch.setattr(work, "verdict_study", one_draft)
+    monkeypatch.setattr(DeltaGenerator, "markdown", noted)
+    page = texts(open_app("data", data="sine", rows=40, seed=85).markdown)
+    assert len(marked) == 3
+    assert "Provisional" not in page

@@ -1,6 +1,7 @@
 """Your data: which loss suits my table, and which rows look wrong?"""
 
 from collections.abc import Hashable
+from functools import cache as once
 from typing import Any
 
 import streamlit as st
@@ -66,8 +67,9 @@ def show(scene: Scene) -> None:
     with lines:
         if scene.data != UPLOAD:
             st.caption(text(f"{data.name}, from the sidebar, predicting {data.target_name}."))
-        verdict = work.verdict(scene)
-        _lines(verdict)
+        box = once(st.empty)  # not before it is needed, so that the old lines stay meanwhile
+        verdict = work.verdict(scene, lambda draft: _lines(draft, box()))
+        _lines(verdict, box())
         missing_form.codes(scene)
     for note in verdict.notes:
         if note not in leaks:
@@ -84,12 +86,12 @@ def _samples() -> None:
             st.button(label, on_click=state.choose, kwargs=fresh)
 
 
-def _lines(verdict: Verdict) -> None:
-    with st.container(border=True, key="verdict"):
+def _lines(verdict: Verdict, box: Any) -> None:
+    with box.container(border=True, key=None if verdict.is_provisional else "verdict"):
         for heading, line in zip(HEADINGS, verdict.verdict.splitlines(), strict=True):
             left, right = st.columns((1, 7), gap="xsmall")
             left.markdown(f"**{heading}**")
-            right.markdown(text(line))
+            right.markdown(":orange-badge[Provisional] " * verdict.is_provisional + text(line))
         if verdict.confusion is not None:
             left, right = st.columns((1, 7), gap="xsmall")
             left.markdown("**Class by class**", help=CONFUSION_KEY)
