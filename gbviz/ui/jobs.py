@@ -101,6 +101,8 @@ class Queue:
                 turn.set()
 
     def _run(self, job: Job, turn: threading.Event) -> None:
+        began, result, failure = 0.0, None, None
+
         def wait_for_core() -> float:
             turn.wait()
             if job.outcome.done():
@@ -120,7 +122,6 @@ class Queue:
             began = wait_for_core()
 
         job.outcome.add_done_callback(lambda _: turn.set())
-        result = failure = None
         try:
             began = wait_for_core()
             with closing(job.start(job)) as study:  # which stops any threads of its own

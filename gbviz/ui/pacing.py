@@ -67,4 +67,4 @@ def run_again(follow: Callable[..., Job], until: Until) -> None:
 def _visitor() -> str | None:
     st.session_state.get("paced")  # each look at the state ends this run if a control has moved
     context = get_script_run_ctx()
-    return context and context.session_id
+    return context.session_id if context else None
