@@ -55,7 +55,7 @@ def test_a_fit_follows_a_drag_unless_it_is_slow_and_no_click_is_lost(page, serve
 
 def test_each_step_of_a_drag_is_drawn_and_the_release_finishes_the_chart(page, server):
     page.add_init_script(  # so that a busy machine does not make the fit too slow to follow
-        "{ const set = setTimeout; setTimeout = (f, ms) => set(f, ms === 600 ? 6e4 : ms); }"
+        "{ const set = setTimeout; setTimeout = (f, ms) => set(f, ms === 900 ? 6e4 : ms); }"
     )
     visit(page, server, "?rounds=5")
     hold(page, "depth", 0.01)

@@ -1,7 +1,7 @@
 /* A slider that reports while it is held. One report is in flight, and the newest value waits for
  * its answer. A release does not wait, so that no later click can overtake it. */
 
-const PATIENCE_MILLISECONDS = 600; // after which a fit is too slow to follow
+const PATIENCE_MILLISECONDS = 900; // after which a fit is too slow to follow
 const SLIDER_HTML = `<label></label><button type="button">?</button><p role="tooltip"></p>
   <span aria-hidden="true"></span><input type="range">`;
 
