@@ -15,7 +15,7 @@ def rows() -> Iterator[list[str]]:
     with serve() as app, serve_plain() as plain, chromium() as browser:
         for data, points in product(("sine", "moons"), (50, 2000)):
             ours, peer = (browser.new_page(viewport=LAPTOP) for _ in range(2))
-            ours.goto(f"{app.url}/?data={data}&rows={round(0.7 * points)}")
+            ours.goto(f"{app.url}/?data={data}&round=50&rows={round(0.7 * points)}")
             settle(ours)
             peer.goto(f"{plain.url}/?points={points}")
             peer.wait_for_selector(".gtitle")

@@ -27,6 +27,7 @@ from gbviz.ui import controls, state, upload, work
 from gbviz.ui.pages import Page
 
 IN_VIEW = ("loss", "formula", "q", "power", "delta", "rounds", "rate", "depth")  # others fold away
+FINE_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # of a slider's steps, in each power of ten
 
 
 def show(page: Page) -> None:
@@ -126,7 +127,7 @@ def setting(scene: Scene, name: str, disabled: bool = False) -> None:
     elif options := {"engine": ENGINES, "init": STARTS}.get(name):
         controls.switch(name, about.label, options, about.help, disabled=disabled)
     else:
-        steps = ["auto", *delta_steps(scene)] if name == "delta" else []
+        steps = ["auto", *delta_steps(scene, FINE_LEADS)] if name == "delta" else []
         controls.ladder(name, about.label, about.help, steps, disabled=disabled)
 
 
@@ -135,13 +136,12 @@ def loss_labels(scene: Scene) -> dict[str, str]:
     return {loss: own.get(loss) or wording.loss_label(loss) for loss in scene.loss_choices}
 
 
-def delta_steps(scene: Scene) -> list[float]:
+def delta_steps(scene: Scene, leads: tuple[float, ...] = (1, 2, 5)) -> list[float]:
     """Round numbers from about a hundredth of the target's spread to thirty times it."""
     size = 1.0
     with suppress(InputError):  # the page itself says what is wrong with the data
         target = work.clean_data(scene).target
         size = spread(target - median(target, UNWEIGHTED), UNWEIGHTED) or float(target.std()) or 1.0
     power = round(math.log10(size))
-    leads = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
     steps = [float(f"{lead}e{p}") for p in range(power - 3, power + 3) for lead in leads]
     return [step for step in steps if size / 120 <= step <= size * 40]
