@@ -1,8 +1,8 @@
 """Long work as a generator, so that its caller owns progress and cancelling."""
 
-from collections.abc import Callable, Generator
-from contextlib import nullcontext
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from typing import TypeAlias, TypeVar
 
 Result = TypeVar("Result")
 
@@ -22,14 +22,39 @@ def finish(study: Study[Result], on_progress: Callable[[float], object] | None =
             on_progress(share)
 
 
-def part(
-    study: Study[Result], start: float, stop: float, guard: Callable[[], Any] = nullcontext
-) -> Study[Result]:
-    """A study whose progress runs from `start` to `stop`, with each step inside `guard()`."""
+def together(studies: Sequence[Study[Result]], threads: int) -> Study[list[Result]]:
+    """Their results, in order. With one thread, nothing runs between two steps."""
+    count, results = len(studies), []
+    if threads == 1:
+        for at, study in enumerate(studies):
+            results.append((yield from part(study, at / count, (at + 1) / count)))
+        return results
+    shares, is_wanted = [0.0] * count, True
+
+    def run(at: int) -> Result:
+        def note(share: float) -> None:
+            shares[at] = share
+            if not is_wanted:
+                raise CancelledError
+
+        result, shares[at] = finish(studies[at], note), 1
+        return result
+
+    with ThreadPoolExecutor(threads) as pool:
+        futures = [pool.submit(run, at) for at in range(count)]
+        try:
+            while wait(futures, timeout=0.2).not_done:
+                yield sum(shares) / count
+        finally:
+            is_wanted = False
+    return [future.result() for future in futures]
+
+
+def part(study: Study[Result], start: float, stop: float) -> Study[Result]:
+    """A study whose progress runs from `start` to `stop`."""
     while True:
         try:
-            with guard():
-                share = next(study)
+            share = next(study)
         except StopIteration as end:
             result: Result = end.value
             return result

@@ -1,6 +1,8 @@
 """The scripts and styles that the browser needs for the charts."""
 
+from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import streamlit as st
 
@@ -15,13 +17,13 @@ def send() -> None:
         loader(key="plotly", on_loaded_change=_loaded)
 
 
+def component(name: str) -> Callable[..., Any]:
+    script = player.script() + static("adapter.js") if name == "chart" else static(f"{name}.js")
+    return st.components.v2.component(f"gbviz_{name}", js=script, isolate_styles=False)
+
+
 def _loaded() -> None:
     st.session_state["has plotly"] = True
-
-
-@cache
-def chart_script() -> str:
-    return f"{player.script()}\n{static('adapter.js')}"
 
 
 @cache

@@ -48,3 +48,4 @@ PAGES = {
         ignores_for_uploads=("bad", "kind", "size"),
     ),
 }
+FOLLOWING = ("rounds", "losses")  # refit during a drag; the long studies await the release
