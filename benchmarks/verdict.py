@@ -1,14 +1,21 @@
 """How often the verdict is right, how well suspects are ranked, and how long a verdict takes.
 
-python -m benchmarks.verdict [speed] [verdicts] [suspects] [advice] [flips]
+python -m benchmarks.verdict [speed] [release] [verdicts] [suspects] [advice] [flips]
     [--seeds 20] [--engine xgboost]
 """
 
 import argparse
+import json
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import chain, product
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,6 +26,7 @@ import gbviz
 from benchmarks.accuracy_tables import listed_tables
 from benchmarks.timing import interleaved, print_table
 from gbviz.models.fitting import fit
+from gbviz.models.inputs import take_rows
 
 
 def smooth(rng, rows=500):
@@ -101,6 +109,53 @@ def speed(seeds, engine):
     print_table(("Work", "Seconds", "In fits of the first"), rows)
 
 
+RELEASE = "509af40"
+TIMED = """
+import inspect, json, pickle, sys, time
+from gbviz.models.settings import Settings
+from gbviz.studies.inputs import as_dataset
+from gbviz.studies.progress import finish
+from gbviz.studies.suspects.search import suspects_study
+from gbviz.studies.verdict.comparison import verdict_study
+
+def run(X, y, **options):
+    data, start, cpu, told = as_dataset(X, y), time.perf_counter(), time.process_time(), []
+    if "on_partial" in inspect.signature(verdict_study).parameters:
+        options["on_partial"] = lambda _: told.append(time.perf_counter() - start)
+    settings = Settings(engine=sys.argv[1], n_jobs=int(sys.argv[2]))
+    if not hasattr(finish(verdict_study(data, settings, **options)), "suspects"):
+        finish(suspects_study(data, settings))
+    seconds = time.perf_counter() - start
+    return seconds, time.process_time() - cpu, min(told, default=seconds)
+
+X, y = pickle.load(sys.stdin.buffer)
+run(X[:100], y[:100], max_rounds=2)  # loads the kernels
+print(json.dumps(run(X, y)))
+"""
+
+
+def release(seeds, engine):
+    """The verdict and the suspects on 3,000 × 80, against an export of the release."""
+    table, root = pickle.dumps(draw(mixed_columns, 0)[:2]), Path(__file__).parents[1]
+
+    def timed(folder, jobs):
+        command = [sys.executable, "-c", TIMED, engine, str(jobs)]
+        own = os.environ | {"PYTHONPATH": str(folder)}
+        return json.loads(subprocess.check_output(command, input=table, cwd=folder, env=own))
+
+    def row(name, seconds, cpu, first):
+        ratios = then[0] / seconds, then[1] / cpu, then[0] / first
+        return name, *(f"{value:.1f}" for value in (seconds, cpu, first, *ratios))
+
+    with tempfile.TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE, "gbviz"], cwd=root)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        then = timed(folder, 1)
+    header = ["Code", "Seconds", "CPU seconds", "First answer", "Times as fast", "in CPU time"]
+    now = (row(f"Now, n_jobs={jobs}", *timed(root, jobs)) for jobs in (-1, 1))
+    print_table([*header, "to the first answer"], chain([row(RELEASE, *then)], now))
+
+
 def verdicts(seeds, engine):
     def row(kind):
         dirty, clean = (
@@ -157,11 +212,13 @@ def advice(seeds, engine):
             verdict = gbviz.compare_losses(train[0], labels, aim=aim, engine=engine)
             stop = verdict.scores.query("loss == 'squared_error' and without_suspects == 0").rounds
             usual = gbviz.BoostingRegressor(n_estimators=int(stop.item())).fit(train[0], labels)
-            ours, theirs = (model.predict(X[is_test]) for model in (verdict.model, usual))
+            kept = verdict.chosen.rows(np.arange(len(labels)), verdict.suspects["suspect"].values)
+            advised = fit(verdict.settings, take_rows(train[0], kept), np.asarray(labels)[kept])
+            ours, theirs = (model.predict(X[is_test]) for model in (advised, usual))
             if aim == "typical":
                 cells.append(np.abs(ours - y[is_test]).sum() / np.abs(theirs - y[is_test]).sum())
             else:  # over all rows, since a small part's own total is mostly chance
-                cells += [model.predict(X).sum() / y.sum() for model in (verdict.model, usual)]
+                cells += [model.predict(X).sum() / y.sum() for model in (advised, usual)]
         return name, *cells
 
     header = ["Table", "MAE ÷ squared error's", "with 3% ×10", "Total ÷ true"]
@@ -186,9 +243,10 @@ def flips(seeds, engine):
                 stop = verdict.scores.set_index("loss").rounds["log_loss"]
                 usual = replace(verdict.settings, loss="log_loss", n_estimators=max(stop, 100))
                 predict = partial(fit(usual, X[~test], labels).predict, X[test])
+                advised = fit(verdict.settings, X[~test], labels)
                 ours, stopped, default = (
                     verdict.settings.task.error(y[test], predicted).mean()
-                    for predicted in (verdict.model.predict(X[test]), predict(stop), predict(100))
+                    for predicted in (advised.predict(X[test]), predict(stop), predict(100))
                 )
                 yield {
                     f"{case}: robust advised": verdict.settings.loss == "robust_log_loss",
@@ -203,7 +261,7 @@ def flips(seeds, engine):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, verdicts, suspects, advice, flips)}
+    parts = {part.__name__: part for part in (speed, release, verdicts, suspects, advice, flips)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     parser.add_argument("--seeds", type=int, default=20)

@@ -17,10 +17,6 @@ if TYPE_CHECKING:
 
 Given = dict[str, Any]  # the values of a command's options, by name
 FROM_0, ENGINE = click.IntRange(min=0), click.Choice(ENGINES)
-TREES = (
-    "delta", "power", "learning_rate", "max_depth", "min_samples_leaf", "l2_regularization",
-    "min_split_gain",
-)  # fmt: skip
 
 
 def _option(flag: str, metavar: str | None, help: str, **more: Any) -> click.Option:
@@ -78,7 +74,8 @@ def _number_or_auto(text: str) -> str | float:
 
 
 def tree_settings(command: Any) -> Any:
-    for name in reversed(TREES):
+    names = "delta power learning_rate max_depth min_samples_leaf l2_regularization min_split_gain"
+    for name in reversed(names.split()):
         is_auto = getattr(Parameters, name) == "auto"
         more: Given = {"type": _number_or_auto, "metavar": "NUMBER"} if is_auto else {}
         command = setting(name, **more)(command)

@@ -7,7 +7,7 @@ import numpy as np
 from gbviz.arrays import Floats
 from gbviz.core import weights
 from gbviz.core.links import Log
-from gbviz.core.losses import AbsoluteError, Loss, ResidualLoss
+from gbviz.core.losses import AbsoluteError, Loss
 from gbviz.models.settings import Settings
 
 # Of an average row's. Without it a far group weighs too little ever to get a leaf.
@@ -50,6 +50,11 @@ def rescaled(parameters: dict[str, Any], gradient: float, hessian: float) -> dic
     }
 
 
+def in_our_units(native: dict[str, Any], loss: Loss, unit: float) -> dict[str, Any]:
+    """Makes the engine, whose labels were divided by `unit`, do what plain XGBoost would."""
+    return native and rescaled(native | own_objective(loss), *term_units(loss, 1 / unit))
+
+
 def objective(loss: Loss, target: Floats, score: Floats, weight: Floats) -> tuple[Floats, Floats]:
     """The gradient and the Hessian.
 
@@ -61,24 +66,3 @@ def objective(loss: Loss, target: Floats, score: Floats, weight: Floats) -> tupl
         average = weights.mean(stiffness, weight) or 1.0
         factor, stiffness = factor / average, np.maximum(stiffness, LEAST_STIFFNESS * average)
     return -factor * pull, factor * stiffness
-
-
-def objective_code(loss: ResidualLoss, delta: float, weighted: bool) -> list[str]:
-    """The same, for a `target` in its own units. `delta` is where δ ends."""
-    rule, mean = f"{delta:.4g}", "np.average(trust, weights=weight)" if weighted else "trust.mean()"
-    if loss.auto and loss.floor < loss.ceiling:
-        # δ starts wide and shrinks. For its ceiling, the target's spread stands in for gbviz's.
-        factor = loss.tuning * weights.MAD_TO_SD
-        rule = f"max({rule}, min({factor:.3g} * np.median(np.abs(r)), {factor * loss.ceiling:.2g} * spread))"
-    spread = "spread = np.median(np.abs(target[target != centre] - centre))"
-    times = " * weight" * weighted
-    return [
-        *[spread, ""] * ("spread" in rule),
-        "def objective(scores, _):",
-        "    r = target - scores",
-        f"    delta = {rule}",
-        f"    trust = {loss.stiffness_code}",
-        f"    trust /= {mean} or 1",
-        "    # The true curvature vanishes far from the fit, so the trust stands in for it.",
-        f"    return -trust * r{times}, np.maximum(trust, {LEAST_STIFFNESS}){times}",
-    ]

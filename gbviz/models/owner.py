@@ -1,7 +1,7 @@
 """An estimator that somebody already runs, and the settings under which other losses rival it."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ class Owner:
     estimator: Any  # a copy that is not fitted
     settings: Settings
     notes: tuple[str, ...] = ()
-    is_custom: bool = False  # whether its objective is none of our losses
+    same: str = ""  # the loss of ours that would only repeat it
 
     def predict(self, data: Dataset, weight: Floats, train: Ints, test: Ints) -> Floats:
         """What a copy that is fitted to some rows says of others, laid out as by a `Model`."""
@@ -45,18 +45,14 @@ class Owner:
             raise InputError(f"model cannot be fitted to a fold of this table: {error}") from None
         if not data.classes:
             return np.asarray(model.predict(data.features.iloc[test]), dtype=float)
-        p = np.zeros((len(data.classes), len(test)))
-        p[np.unique(data.target[train]).astype(int)] = model.predict_proba(
-            data.features.iloc[test]
-        ).T
+        p, known = np.zeros((len(data.classes), len(test))), np.unique(data.target[train])
+        p[known.astype(int)] = model.predict_proba(data.features.iloc[test]).T
         return p[1] if len(p) == 2 else p
 
 
 def task_of(model: Any) -> str:
     if not isinstance(model, _Estimator | xgboost.XGBRegressor | xgboost.XGBClassifier):
-        raise InputError(
-            f"model must be a regressor or classifier of XGBoost or gbviz, not {type(model)}."
-        )
+        raise InputError(f"model must be an estimator of XGBoost or gbviz, not {type(model)}.")
     return "classification" if is_classifier(model) else "regression"
 
 
@@ -67,7 +63,7 @@ def owner_of(model: Any, data: Dataset, names: list[str], seed: int | None) -> O
         copy.random_state = seed if copy.random_state is None else copy.random_state
         if isinstance(task, Classification):
             task = task.with_weights(copy.class_weight)
-        owner = Owner(copy, clone(copy)._settings(task))
+        owner = Owner(copy, clone(copy)._settings(task), same=copy.loss)
     else:
         owner = _of_xgboost(model, data, names)
     if owner.settings.loss == "quantile" and owner.settings.quantile != 0.5:
@@ -100,8 +96,8 @@ def _of_xgboost(model: Any, data: Dataset, names: list[str]) -> Owner:
     if len(data.classes) == 2 and given.get("scale_pos_weight", 1) != 1:
         task = Classification(data.classes, (1.0, given["scale_pos_weight"]))
 
-    native = _DEFAULTS | {k: v for k, v in given.items() if k not in (*_NOT_OF_TREES, *_ONLY)}
-    native.setdefault("max_cat_to_onehot", 4)
+    native = _DEFAULTS | {"max_cat_to_onehot": 4, "max_cat_threshold": 64}
+    native |= {k: v for k, v in given.items() if k not in (*_NOT_OF_TREES, *_ONLY)}
     if isinstance(signs := native.get("monotone_constraints"), dict):
         native["monotone_constraints"] = tuple(signs.get(name, 0) for name in names)
     if not isinstance(groups := native.get("interaction_constraints", ""), str):
@@ -118,11 +114,7 @@ def _of_xgboost(model: Any, data: Dataset, names: list[str]) -> Owner:
         learning_rate=native["learning_rate"],
         max_depth=native["max_depth"] or None,
         max_bins=None if given.get("tree_method") == "exact" else given.get("max_bin", 255),
-        subsample=native.get("subsample", 1.0),
+        native=tuple((k, v) for k, v in native.items() if k != "seed" or isinstance(v, int)),
     )
-    if not isinstance(native.get("seed", 0), int):
-        del native["seed"]  # a generator, which code cannot spell
-    settings = replace(settings, native=tuple(native.items()))
-    return Owner(
-        copy.set_params(n_estimators=rounds), settings, tuple(notes), loss != settings.loss
-    )
+    same = "" if loss == "pseudo_huber" else loss or ""  # ours finds δ for itself
+    return Owner(copy.set_params(n_estimators=rounds), settings, tuple(notes), same)

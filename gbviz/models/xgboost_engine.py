@@ -16,14 +16,7 @@ from gbviz.core.links import Log
 from gbviz.core.losses import Loss
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.engine import Engine, Rows
-from gbviz.models.objective import (
-    DECIMALS,
-    objective,
-    own_objective,
-    rescaled,
-    term_units,
-    tree_parameters,
-)
+from gbviz.models.objective import DECIMALS, in_our_units, objective, tree_parameters
 from gbviz.models.readers.from_xgboost import engine_trees
 
 
@@ -35,10 +28,7 @@ class XGBoostEngine(Engine):
         settings, rows = self.settings, self.rows
         self._width = len(np.atleast_2d(rows.start))  # trees in a round
         self._matrices = [self.matrix(each) for each in (rows, self.watched) if each]
-        native = dict(settings.native)
-        if native:  # then as plain XGBoost would run it, on labels in their own units
-            native |= own_objective(self.loss)
-            native = rescaled(native, *term_units(self.loss, 1 / rows.unit))
+        native = in_our_units(dict(settings.native), self.loss, rows.unit)
         self._native, self._is_built_in = native, self.loss.xgboost_matches or "objective" in native
         parameters = {
             "tree_method": "hist",

@@ -1,7 +1,5 @@
 """Choosing a stopping round from the error on held-out rows."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from gbviz.arrays import Floats
@@ -9,15 +7,6 @@ from gbviz.arrays import Floats
 FIRST_LOOK = 100  # rounds
 MAX_ROUNDS = 400
 WORTHWHILE_GAIN = 0.01  # of the error, over the last third of the rounds
-
-
-def looks(max_rounds: int) -> Iterator[int]:
-    """The rounds after which a curve is looked at: 100, 200, 400… and `max_rounds`."""
-    look = FIRST_LOOK
-    while look < max_rounds:
-        yield look
-        look *= 2
-    yield max_rounds
 
 
 def still_falling(errors: Floats) -> bool:
@@ -28,11 +17,11 @@ def still_falling(errors: Floats) -> bool:
 def rounds_needed(errors: Floats, max_rounds: int) -> int:
     """The first look at which the curve has levelled off, or the first that it does not reach.
 
-    Later rounds have no say, so a choice does not depend on how long the fit happened to be.
+    Looks come after 100, 200, 400… rounds. Later rounds have no say, however long the fit is.
     """
-    for look in looks(max_rounds):
-        if look >= len(errors) or not still_falling(errors[: look + 1]):
-            break
+    look = min(FIRST_LOOK, max_rounds)
+    while look < min(len(errors), max_rounds) and still_falling(errors[: look + 1]):
+        look = min(2 * look, max_rounds)
     return look
 
 

@@ -12,8 +12,7 @@ import pandas as pd
 from gbviz.core.losses import LOSSES
 from gbviz.data.codes import Code, code_sentences, shown
 from gbviz.studies.verdict.aims import YOURS, Yardstick
-from gbviz.studies.verdict.confusion import recalls
-from gbviz.studies.verdict.scores import Choice
+from gbviz.studies.verdict.scores import Choice, recalls
 from gbviz.studies.verdict.sentences import NOTABLE_SKILL
 from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
@@ -41,7 +40,7 @@ class Headline:
         return sum(int(code.rows.sum()) for code in self.codes if code.in_target)
 
     def _wrong(self) -> str:
-        if "causes" not in self.suspects.attrs:
+        if "residual" not in self.suspects:
             return "Still looking for wrong labels."
         sentences, other = code_sentences(self.codes), "other " * bool(self.coded_labels)
         if count := int(self.suspects["suspect"].sum()) - self.coded_labels:

@@ -1,26 +1,27 @@
 """From each fold's residuals to scores with intervals, and to a winner if there is one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Floats
+from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
-from gbviz.core.links import Odds
+from gbviz.core.links import Odds, of_each_class
 from gbviz.core.losses import LogLoss
-from gbviz.studies.folds import Fold
+from gbviz.models.settings import Settings
 from gbviz.studies.stopping import best_round
-from gbviz.studies.verdict.aims import Candidate, Yardstick
-from gbviz.studies.verdict.confusion import confusion_of, recalls, sure_error
-from gbviz.studies.verdict.trials import Trial, Trials, delta_at, mean_curves, predictions_of
+from gbviz.studies.verdict.aims import YOURS, Candidate, Yardstick
+from gbviz.studies.verdict.trials import Field, Trial, Trials, delta_at, mean_curves, predictions_of
 
 CONFIDENCE = 0.95
 SMALLEST_GAIN = 0.01  # of the usual loss's error; less is no reason to change the loss
 WORTH_A_BET = 0.03  # likewise, where chance could explain it
 LOOKS_FLIPPED = 1 / 8  # the error rate where the model is surest
+SUREST = 1 / 3  # of the rows
 TOTAL_SLACK = 1.96  # standard errors
 ROUND_SLACK = 0.002  # of the least error; where the curve is flat, fewer rounds do as well
 
@@ -29,36 +30,6 @@ class Estimate(NamedTuple):
     value: float
     low: float
     high: float
-
-
-@dataclass(frozen=True, eq=False)
-class Resampling:
-    """The corrected resampled t interval (Nadeau and Bengio, 2003).
-
-    Folds share training rows, so their scores are not independent. The variance of their mean
-    is taken as s²·(1/folds + test rows/training rows), which no number of repeats brings to zero.
-    """
-
-    sizes: Floats  # the weight of each fold's test rows
-    overlap: float
-    units: int
-
-    @classmethod
-    def of(cls, folds: Sequence[Fold], units: int, sizes: Floats) -> "Resampling":
-        overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
-        return cls(sizes, overlap, units)
-
-    def estimate(self, per_fold: Floats, comparisons: int = 1) -> Estimate:
-        """With several `comparisons`, their intervals hold all at once (Bonferroni)."""
-        from scipy.special import stdtrit  # slow to load
-
-        folds, sizes = len(per_fold), self.sizes[: len(per_fold)]
-        mean = float(np.average(per_fold, weights=sizes))
-        variance = np.average((per_fold - mean) ** 2, weights=sizes) * folds / (folds - 1)
-        # Dealing a few groups many times over does not make more of them.
-        t = stdtrit(min(folds, self.units) - 1, 1 - (1 - CONFIDENCE) / (2 * comparisons))
-        margin = float(t * np.sqrt(variance * (1 / folds + self.overlap)))
-        return Estimate(mean, mean - margin, mean + margin)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,34 +51,101 @@ def candidate_of(row: "pd.Series[Any]") -> Candidate:
     return Candidate(row["loss"], bool(row["without_suspects"]))
 
 
-def score_table(
-    trials: Trials, yardstick: Yardstick, resampling: Resampling, rounds: int | None = None
-) -> pd.DataFrame:
-    """A row for each candidate, the least MAE or error rate first. It picks unknown `rounds`."""
-    rivals, rows = max(len(trials) - 1, 1), []
-    for candidate, own in trials.items():
-        baseline, scored = trials[yardstick.baseline][: len(own)], predictions_of(own)[0]
-        pair = [float(yardstick.error(*predictions_of(each))) for each in (own, baseline)]
-        ratio = _log_ratios(*np.maximum(pair, yardstick.least(len(scored))))
-        by_fold = gap(own, baseline, yardstick, resampling, rivals)
-        gain = 1 - np.exp(ratio + (by_fold.high - by_fold.value) * np.array([0, 1, -1]))
-        curve = mean_curves(own, yardstick)[yardstick.stops_by].to_numpy()
-        ends = {"rounds": rounds or best_round(curve, ROUND_SLACK), "folds": len(own)}
-        row = candidate._asdict() | {"error": pair[0]} | _columns("gain", Estimate(*gain))
-        if yardstick.task.classes:
-            rows.append(row | _class_scores(own, yardstick) | ends)
-            continue
-        maes, usual = (_means(each, yardstick) for each in (own, baseline))
-        mae, (rmse, r2) = _in_units(maes, resampling), _squared_scores(own, yardstick, resampling)
-        row |= _columns("mae", mae._replace(low=max(mae.low, 0.0))) | _columns("rmse", rmse)
-        row |= _columns("r2", r2) | _columns(
-            "difference", _in_units(maes - usual, resampling, rivals)
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """How the candidates stand after these trials."""
+
+    trials: Trials
+    yardstick: Yardstick
+    field: Field
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row for each candidate, the least MAE or error rate first."""
+        scores, by = pd.DataFrame(map(self._row, self.trials)), "error"
+        if not self.yardstick.task.classes:
+            scores, by = scores.assign(**_totals(self.trials, self.yardstick)), "mae"
+        return scores.sort_values(by, kind="stable", ignore_index=True)
+
+    @cached_property
+    def choice(self) -> Choice:
+        return choose(self.scores, self.yardstick)
+
+    @property
+    def advised(self) -> Settings:
+        settings, row = self.field.settings, self.choice.row
+        loss = settings.loss if self.choice.candidate == YOURS else row["loss"]
+        return replace(settings, loss=loss, n_estimators=int(row["rounds"]))
+
+    def estimate(self, per_fold: Floats, comparisons: int = 1) -> Estimate:
+        """The corrected resampled t interval (Nadeau and Bengio, 2003), with Bonferroni's rule.
+
+        Folds share training rows, so their scores are not independent. The variance of their mean
+        is taken as s²·(1/folds + test rows/training rows), which no repeats bring to zero.
+        """
+        from scipy.special import stdtrit  # slow to load
+
+        count, folds = len(per_fold), self.field.folds[: len(per_fold)]
+        unit = float(np.abs(per_fold).max()) or 1.0  # or squares could overflow
+        overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
+        mean = weights.mean(per_fold, sizes := self.yardstick.sizes(folds))
+        deviation = unit * weights.deviation(per_fold / unit, sizes)
+        # Dealing a few groups many times over does not make more of them.
+        t = stdtrit(min(count, self.field.units) - 1, 1 - (1 - CONFIDENCE) / (2 * comparisons))
+        margin = float(t * deviation * np.sqrt((1 + count * overlap) / (count - 1)))
+        return Estimate(mean, mean - margin, mean + margin)
+
+    def gap(self, own: Sequence[Trial], other: Sequence[Trial], comparisons: int = 1) -> Estimate:
+        """The logarithm of one's error over the other's, on the folds that both have."""
+        pairs = [[self._error([t]) for t in pair] for pair in zip(own, other, strict=False)]
+        return self.estimate(_log_ratios(*np.transpose(pairs)), comparisons)
+
+    def peers(self, best: Candidate) -> list[Candidate]:
+        """The other rivals of the baseline that have not clearly lost to the best."""
+        rivals = {c: t for c, t in self.trials.items() if c not in (best, self.yardstick.baseline)}
+        return [c for c in rivals if self.gap(rivals[c], self.trials[best], len(rivals)).low <= 0]
+
+    def _error(self, trials: Sequence[Trial]) -> float:
+        rows, predicted = predictions_of(trials)
+        return max(float(self.yardstick.error(rows, predicted)), self.yardstick.least(len(rows)))
+
+    def _row(self, candidate: Candidate) -> dict[str, Any]:
+        yardstick, own, rivals = (
+            self.yardstick,
+            self.trials[candidate],
+            max(len(self.trials) - 1, 1),
         )
-        rows.append(row | ends | {"delta": delta_at(own, ends["rounds"])})
-    if yardstick.task.classes:
-        return pd.DataFrame(rows).sort_values("error", kind="stable", ignore_index=True)
-    scores = pd.DataFrame(rows).assign(**_totals(trials, yardstick))
-    return scores.sort_values("mae", kind="stable", ignore_index=True)
+        usual, (rows, predicted) = self.trials[yardstick.baseline][: len(own)], predictions_of(own)
+        ratio, gap = _log_ratios(self._error(own), self._error(usual)), self.gap(own, usual, rivals)
+        gain = Estimate(*(1 - np.exp(ratio + (gap.high - gap.value) * np.array([0, 1, -1]))))
+        rounds = best_round(mean_curves(own, yardstick)[yardstick.stops_by].to_numpy(), ROUND_SLACK)
+        rounds = rounds if self.field.max_rounds else self.field.settings.n_estimators
+        y, weight, error = (
+            yardstick.y[rows],
+            yardstick.weights(rows),
+            yardstick.error(rows, predicted),
+        )
+        row = candidate._asdict() | {"error": float(error)} | _columns("gain", gain)
+        ends = {"rounds": rounds, "folds": len(own)}
+        if classes := len(yardstick.task.classes):
+            losses = LogLoss().value(*Odds(classes).for_loss(y, predicted))
+            row |= {"accuracy": 1 - float(error), "log_loss": weights.mean(losses, weight)}
+            row["balanced_accuracy"] = recalls(confusion_of(yardstick, rows, predicted)).mean()
+            return row | {"sure_error": _sure_error(yardstick, rows, predicted)} | ends
+        # R² comes from the mean squared error, since a small fold's own is too unsteady.
+        maes, unit = self._means(own), float(np.ptp(y)) or 1.0
+        mse = np.maximum(self.estimate(self._means(own, unit, 2)), 0)
+        r2, high, low = 1 - mse / (weights.deviation((y - y[0]) / unit, weight) ** 2 or np.nan)
+        row |= _columns("mae", np.maximum(self.estimate(maes), 0))
+        row |= _columns("rmse", unit * np.sqrt(mse)) | _columns("r2", (r2, low, high))
+        row |= _columns("difference", self.estimate(maes - self._means(usual), rivals))
+        return row | ends | {"delta": delta_at(own, rounds)}
+
+    def _means(self, trials: Sequence[Trial], unit: float = 1, power: int = 1) -> Floats:
+        """Each fold's mean of a power of the misses' size."""
+        y, weigh = self.yardstick.y, self.yardstick.weights
+        sizes = ((np.abs(y[t.fold.test] - t.predicted) / unit, t.fold.test) for t in trials)
+        return np.array([weights.mean(size**power, weigh(rows)) for size, rows in sizes])
 
 
 def choose(scores: pd.DataFrame, yardstick: Yardstick) -> Choice:
@@ -144,54 +182,26 @@ def choose(scores: pd.DataFrame, yardstick: Yardstick) -> Choice:
     return Choice(baseline, baseline, bool(worse.all()), looks_flipped=looks_flipped)
 
 
-def gap(
-    own: Sequence[Trial], other: Sequence[Trial], yardstick: Yardstick, resampling: Resampling,
-    comparisons: int = 1,
-) -> Estimate:  # fmt: skip
-    """The logarithm of one's error over the other's, on the folds that both have."""
-
-    def error(trial: Trial) -> float:
-        rows = trial.fold.test
-        return max(float(yardstick.error(rows, trial.predicted)), yardstick.least(len(rows)))
-
-    errors = np.array([list(map(error, pair)) for pair in zip(own, other, strict=False)])
-    return resampling.estimate(_log_ratios(*errors.T), comparisons)
+def confusion_of(yardstick: Yardstick, scored: Ints, predicted: Floats) -> pd.DataFrame:
+    """Rows by their label and their predicted class, as a mean over the repeats."""
+    classes = pd.Index(yardstick.task.classes)
+    counts = np.zeros((len(classes), len(classes)))
+    cells = yardstick.y[scored].astype(int), of_each_class(predicted).argmax(axis=0)
+    np.add.at(counts, cells, yardstick.weights(scored))
+    counts *= len(np.unique(scored)) / len(scored)
+    return pd.DataFrame(counts, classes.rename("observed"), classes.rename("predicted"))
 
 
-def peers_of(
-    best: Candidate, trials: Trials, yardstick: Yardstick, resampling: Resampling
-) -> list[Candidate]:
-    """The other rivals of the baseline that have not clearly lost to the best."""
-    rivals = [each for each in trials if each not in (best, yardstick.baseline)]
-    gaps = (gap(trials[each], trials[best], yardstick, resampling, len(rivals)) for each in rivals)
-    return [each for each, own in zip(rivals, gaps, strict=True) if own.low <= 0]
+def recalls(confusion: pd.DataFrame) -> "pd.Series[float]":
+    """The share of each class's rows that is found. NaN if none was held out."""
+    return pd.Series(np.diag(confusion), confusion.index) / confusion.sum(axis=1)
 
 
-def is_open(scores: pd.DataFrame, choice: Choice) -> bool:
-    """Whether an interval of half the width would make a winner where there is none."""
-    margin = (scores["gain"] - scores["gain_low"]) / 2
-    return not choice.is_clear and bool((scores["gain"] > margin.clip(SMALLEST_GAIN)).any())
-
-
-def _means(
-    trials: Sequence[Trial], yardstick: Yardstick, unit: float = 1, power: int = 1
-) -> Floats:
-    """Each fold's mean of a power of the misses' size."""
-    tests = [trial.fold.test for trial in trials]
-    sizes = (np.abs(yardstick.y[trial.fold.test] - trial.predicted) / unit for trial in trials)
-    pairs = zip(sizes, map(yardstick.weights, tests), strict=True)
-    return np.array([np.average(size**power, weights=weight) for size, weight in pairs])
-
-
-def _class_scores(trials: Sequence[Trial], yardstick: Yardstick) -> dict[str, float]:
-    (scored, predicted), link = predictions_of(trials), Odds(len(yardstick.task.classes))
-    losses = LogLoss().value(*link.for_loss(yardstick.y[scored], predicted))
-    return {
-        "accuracy": 1 - float(yardstick.error(scored, predicted)),
-        "log_loss": np.average(losses, weights=yardstick.weights(scored)),
-        "balanced_accuracy": recalls(confusion_of(yardstick, scored, predicted)).mean(),
-        "sure_error": sure_error(yardstick, scored, predicted),
-    }
+def _sure_error(yardstick: Yardstick, scored: Ints, predicted: Floats) -> float:
+    """The error rate where the model is surest. Hard cases are few there, and flips as common."""
+    surest = np.argsort(-of_each_class(predicted).max(axis=0), kind="stable")
+    surest = surest[: int(SUREST * len(surest))]
+    return float(yardstick.error(scored[surest], predicted[..., surest]))
 
 
 def _log_ratios(errors: Any, others: Any) -> Floats:
@@ -200,33 +210,14 @@ def _log_ratios(errors: Any, others: Any) -> Floats:
     return np.asarray(np.log(np.maximum(errors, least)) - np.log(np.maximum(others, least)))
 
 
-def _in_units(per_fold: Floats, resampling: Resampling, comparisons: int = 1) -> Estimate:
-    unit = float(np.abs(per_fold).max()) or 1.0  # or squares could overflow
-    return Estimate(*(unit * end for end in resampling.estimate(per_fold / unit, comparisons)))
-
-
-def _squared_scores(
-    trials: Sequence[Trial], yardstick: Yardstick, resampling: Resampling
-) -> tuple[Estimate, Estimate]:
-    """RMSE and R², both from the mean squared error. A small fold's own R² is too unsteady."""
-    scored = predictions_of(trials)[0]
-    unit = float(np.ptp(observed := yardstick.y[scored])) or 1.0
-    mse = np.maximum(resampling.estimate(_means(trials, yardstick, unit, 2)), 0)
-    deviation = weights.deviation((observed - observed[0]) / unit, yardstick.weights(scored))
-    r2, high, low = 1 - mse / (deviation**2 or np.nan)
-    return Estimate(*(unit * np.sqrt(mse))), Estimate(r2, low, high)
-
-
 def _totals(trials: Trials, yardstick: Yardstick) -> dict[str, Any]:
     """Predicted total over observed total, less 1, and whether chance explains that."""
     unit, shorts, chances = float(np.ptp(yardstick.y)), [], []
     for scored, predicted in map(predictions_of, trials.values()):
         counted = yardstick.summed[scored] | ~yardstick.summed[scored].any()
         observed, weight = yardstick.y[scored[counted]], yardstick.weights(scored[counted])
-        misses, once = (
-            (observed - predicted[counted]) / unit,
-            yardstick.weights(np.unique(scored[counted])),
-        )
+        misses = (observed - predicted[counted]) / unit
+        once = yardstick.weights(np.unique(scored[counted]))
         shorts.append(weights.mean(misses, weight))
         chances.append(weights.deviation(misses, weight) * np.linalg.norm(once) / once.sum())
     # Where the signs largely cancel, a share of the total means nothing.
@@ -236,5 +227,5 @@ def _totals(trials: Trials, yardstick: Yardstick) -> dict[str, Any]:
     return {"total_bias": bias, "keeps_total": np.abs(shorts) <= TOTAL_SLACK * min(chances) + 1e-9}
 
 
-def _columns(name: str, estimate: Estimate) -> dict[str, float]:
-    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+def _columns(name: str, estimate: Any) -> dict[str, float]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))

@@ -13,8 +13,7 @@ from gbviz.models.tasks import Task
 from gbviz.studies.folds import Fold, Split
 from gbviz.studies.stopping import still_falling
 from gbviz.studies.verdict.aims import YOURS, Candidate, Yardstick
-from gbviz.studies.verdict.confusion import recalls
-from gbviz.studies.verdict.scores import CONFIDENCE, Choice, candidate_of
+from gbviz.studies.verdict.scores import CONFIDENCE, Choice, candidate_of, recalls
 from gbviz.studies.verdict.trials import Trials
 from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
@@ -70,7 +69,6 @@ def method_text(
     folds: Sequence[Fold], split: Split, data: Dataset, engine: str, yardstick: Yardstick
 ) -> str:
     rows, is_feature = len(data), split.column in [str(name) for name in data.features]
-    is_fixed = yardstick.baseline == YOURS
     if split.kind == "time":
         order = "in row order" if split.column is None else f"in order of {split.column!r}"
         if split.column is not None:
@@ -86,13 +84,12 @@ def method_text(
         groups += "" if is_feature else " and out of the features"
         stratified = "stratified " * (bool(data.classes) and split.kind == "random")
         design = (
-            f"{counted(repeats, 'repeat')} of {stratified}{len(folds) // repeats}-fold cross-validation of "
-            f"{rows:,} rows"
-            f"{groups if split.kind == 'group' else ''}"
+            f"{counted(repeats, 'repeat')} of {stratified}{len(folds) // repeats}-fold "
+            f"cross-validation of {rows:,} rows{groups if split.kind == 'group' else ''}"
         )
-        stopping = ". Each half of a held-out fold was scored at the stopping round that the other half chose"
+        stopping = ". Each half of a held-out fold was scored at the round that the other chose"
     stopping += ", by each loss's own held-out value" * bool(data.classes)
-    design += ". All had the settings and rounds of your model" if is_fixed else stopping
+    design += ". All had your model's settings" if yardstick.baseline == YOURS else stopping
     design += ". Fits and scores were weighted" * bool(len(yardstick.weight))
     usual = loss_name(yardstick.baseline.loss)
     uncounted = f"The ranking{' and the totals' * (not yardstick.summed.all())} ignored suspects. "
@@ -103,8 +100,10 @@ def method_text(
     )
 
 
-def total_notes(choice: Choice, target: str) -> list[str]:
-    """Whether a robust loss misses the total."""
+def miss_notes(choice: Choice, target: str, confusion: pd.DataFrame | None) -> list[str]:
+    """Whether a robust loss misses the total, or the model a class."""
+    if confusion is not None:
+        return _recall_notes(confusion)
     bias, baseline_bias = choice.row["total_bias"], choice.baseline["total_bias"]
     # A miss that squared error shares comes from drift or chance, not from the loss.
     own_share = (bias - baseline_bias) * (1 if bias > 0 else -1)
@@ -118,7 +117,7 @@ def total_notes(choice: Choice, target: str) -> list[str]:
     ]
 
 
-def recall_notes(confusion: pd.DataFrame) -> list[str]:
+def _recall_notes(confusion: pd.DataFrame) -> list[str]:
     """Whether the model passes over a class that is rarer than the others."""
     rows = confusion.sum(axis=1)
     missed = rows[(recalls(confusion) < FEW_FOUND) & (rows < rows.mean())] / rows.sum()

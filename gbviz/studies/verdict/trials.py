@@ -9,11 +9,9 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.weights import UNWEIGHTED
 from gbviz.data.dataset import Dataset
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
-from gbviz.models.model import Model
 from gbviz.models.settings import Settings
 from gbviz.studies.folds import Fold
 from gbviz.studies.progress import Study, together
@@ -29,10 +27,9 @@ class Trial:
     """One candidate on one fold."""
 
     fold: Fold
-    stopped_at: tuple[int, ...]  # for each turn
     predicted: Floats  # for the fold's test rows, each at its turn's round
     curves: Floats  # the yardstick's, on the test rows, at round 0, 1, 2…
-    deltas: Floats  # the δ, or for classes the λ, that made round 1, 2…; NaN if there is none
+    deltas: Sequence[float | None]  # the δ, or for classes the λ, that made round 1, 2…
     warnings: tuple[str, ...] = ()
     unit: float = 1.0  # what the labels were divided by
 
@@ -46,42 +43,52 @@ class Field:
 
     data: Dataset
     examples: Examples
+    folds: Sequence[Fold]
+    units: int  # how many the folds deal
     settings: Settings
     max_rounds: int | None  # None for exactly the settings' rounds
     threads: int = 1
     owner: "Owner | None" = None
-    weight: Floats = field(default_factory=lambda: UNWEIGHTED)  # as the owner gives it
-    _trains: dict[tuple[Fold, bool], Examples] = field(default_factory=dict, init=False)
-    _fits: dict[tuple[Fold, Candidate], Fit] = field(default_factory=dict, init=False)
+    _trains: dict[tuple[Fold, bool], Examples] = field(default_factory=dict)
+    _fits: dict[tuple[Fold, Candidate], Fit] = field(default_factory=dict)
+
+    @property
+    def deals(self) -> list[Sequence[Fold]]:
+        """Each holds every row out once. A time split is a single one."""
+        size = 1 + np.cumsum([len(fold.test) for fold in self.folds]).searchsorted(len(self.data))
+        return [self.folds[at : at + size] for at in range(0, len(self.folds), size)]
+
+    def candidates(self, yardstick: Yardstick) -> list[Candidate]:
+        rivals = yardstick.candidates(self.settings, self.folds)
+        return (
+            [YOURS, *(c for c in rivals if c != (self.owner.same, False))] if self.owner else rivals
+        )
 
     def run(
-        self, candidates: Sequence[Candidate], folds: Sequence[Fold], yardstick: Yardstick,
-        is_sketch: bool = False,
-    ) -> Study[Trials]:  # fmt: skip
-        """A sketch stops at the first look, and keeps its fits."""
-        most = self.max_rounds and min(self.max_rounds, FIRST_LOOK) if is_sketch else None
-        jobs = [
-            self.trial(c, fold, yardstick, is_sketch, most) for fold in folds for c in candidates
-        ]
+        self, who: list[Candidate], folds: Sequence[Fold], yardstick: Yardstick, keep: bool = False
+    ) -> Study[Trials]:
+        jobs = [self.trial(each, fold, yardstick, keep) for fold in folds for each in who]
         trials = yield from together(jobs, self.threads)
-        return {each: trials[at :: len(candidates)] for at, each in enumerate(candidates)}
+        return {each: trials[at :: len(who)] for at, each in enumerate(who)}
 
     def trial(
-        self, candidate: Candidate, fold: Fold, yardstick: Yardstick, keep: bool = False,
-        most: int | None = None,
-    ) -> Study[Trial]:  # fmt: skip
+        self, candidate: Candidate, fold: Fold, yardstick: Yardstick, keep: bool = False
+    ) -> Study[Trial]:
         yield 0
         if self.owner and candidate == YOURS:
-            predicted = self.owner.predict(self.data, self.weight, fold.train, fold.test)
-            rounds, ends = self.settings.n_estimators, yardstick.curves(fold.test, predicted[None])
-            flat = ends.repeat(rounds + 1, axis=1)
-            return Trial(fold, (rounds,), predicted, flat, np.full(rounds, np.nan))
-        fit = self._fits.pop((fold, candidate), None) or self._start(candidate, fold, yardstick)
+            predicted = self.owner.predict(self.data, yardstick.weight, fold.train, fold.test)
+            flat = yardstick.curves(fold.test, predicted[None])
+            return Trial(fold, predicted, flat.repeat(self.settings.n_estimators + 1, 1), [np.nan])
+        if not (fit := self._fits.pop((fold, candidate), None)):
+            train = self.examples.take(candidate.rows(fold.train, yardstick.suspect))
+            train = self._trains.setdefault((fold, candidate.without_suspects), train)
+            for old in list(self._trains)[: -2 * self.threads]:  # folds come in order
+                self._trains.pop(old, None)
+            fit = Fit(replace(self.settings, loss=candidate.loss), train)
         if keep:
             self._fits[fold, candidate] = fit
-        most = most or self.max_rounds
         rows = np.unique(np.concatenate([fold.test, *(turn.stop for turn in fold.turns)]))
-        held_out, rounds = self.examples.take(rows), 0
+        held_out, rounds, most = self.examples.take(rows), 0, self.max_rounds
         needed = min(FIRST_LOOK, most) if most else self.settings.n_estimators
         while needed > rounds:
             yield rounds / (most or needed)
@@ -89,31 +96,15 @@ class Field:
             stages = np.array(list(model.stages(held_out)))
             stops = [model.rounds] * len(fold.turns)
             for at, turn in enumerate(fold.turns if most else ()):
-                curve = yardstick.stopping(
-                    turn.stop, stages[..., rows.searchsorted(turn.stop)], model
-                )
-                own = rounds_needed(curve, most or rounds)
+                seen = stages[..., rows.searchsorted(turn.stop)]
+                own = rounds_needed(curve := yardstick.stopping(turn.stop, seen, model), most or 0)
                 needed, stops[at] = max(needed, own), best_round(curve[: own + 1])
-        return _scored(model, stages, rows, fold, stops, yardstick)
-
-    def _start(self, candidate: Candidate, fold: Fold, yardstick: Yardstick) -> Fit:
-        train = self.examples.take(candidate.rows(fold.train, yardstick.suspect))
-        train = self._trains.setdefault((fold, candidate.without_suspects), train)
-        for old in list(self._trains)[: -2 * self.threads]:  # folds come in order
-            self._trains.pop(old, None)
-        return Fit(replace(self.settings, loss=candidate.loss), train)
-
-
-def _scored(
-    model: Model, stages: Floats, rows: Ints, fold: Fold, stops: list[int], yardstick: Yardstick
-) -> Trial:
-    turns = zip(stops, fold.turns, strict=True)
-    predicted = np.hstack([stages[at][..., rows.searchsorted(turn.test)] for at, turn in turns])
-    curves = yardstick.curves(fold.test, stages[..., rows.searchsorted(fold.test)], model)
-    penalties = map(model.settings.penalty, model.losses)
-    deltas = penalties if yardstick.task.classes else map(model.delta, range(model.rounds))
-    ends = np.array(list(deltas), dtype=float)
-    return Trial(fold, tuple(stops), predicted, curves, ends, model.warnings, model.link.unit)
+        turns = zip(stops, fold.turns, strict=True)
+        predicted = np.hstack([stages[at][..., rows.searchsorted(turn.test)] for at, turn in turns])
+        curves = yardstick.curves(fold.test, stages[..., rows.searchsorted(fold.test)], model)
+        penalties = map(model.settings.penalty, model.losses)
+        deltas = penalties if yardstick.task.classes else map(model.delta, range(model.rounds))
+        return Trial(fold, predicted, curves, list(deltas), model.warnings, model.link.unit)
 
 
 def predictions_of(trials: Sequence[Trial]) -> tuple[Ints, Floats]:
@@ -122,7 +113,7 @@ def predictions_of(trials: Sequence[Trial]) -> tuple[Ints, Floats]:
 
 
 def delta_at(trials: Sequence[Trial], rounds: int) -> float:
-    return float(np.median([trial.deltas.take(rounds - 1, mode="clip") for trial in trials]))
+    return float(np.median([np.array(trial.deltas, float)[:rounds][-1] for trial in trials]))
 
 
 def mean_curves(trials: Sequence[Trial], yardstick: Yardstick) -> pd.DataFrame:

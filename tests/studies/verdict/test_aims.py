@@ -75,9 +75,9 @@ def test_the_three_lines_give_the_errors_of_the_rows_that_count():
     good = ~verdict.suspects["suspect"].to_numpy()
     assert wrong.startswith(f"{(~good).sum()} of 300 rows")
     assert f"for {verdict.settings.n_estimators} rounds" in action
-    predicted = verdict.predictions[verdict.chosen]
-    misses = (predicted - y[predicted.index]).abs()[good[predicted.index]]
-    assert f"off by {misses.mean():.3g} on average" in gain
+    row = verdict.scores.set_index("loss").loc[verdict.best]
+    assert f"off by {row['error']:.3g} on average" in gain
+    assert row["error"] < row["mae"] / 2
     constant = np.abs(y[good] - np.median(y[good])).mean()
     assert verdict.constant_error == pytest.approx(constant, rel=0.02)
 

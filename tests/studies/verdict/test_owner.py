@@ -90,7 +90,9 @@ def test_a_rival_with_the_models_own_loss_is_that_model(own):
     model = xgboost.XGBRegressor(n_estimators=20, **own).fit(X, y)
     settings = owner_of(model, as_dataset(X, y), ["a", "b"], 0).settings
     unset = xgboost.XGBRegressor(n_estimators=20, objective=model.objective).fit(X, y)
-    ours, far = (np.abs(each.predict(X) - model.predict(X)).mean() for each in (fit(settings, X, y), unset))
+    ours, far = (
+        np.abs(each.predict(X) - model.predict(X)).mean() for each in (fit(settings, X, y), unset)
+    )
     assert ours < far / 4
 
 
@@ -98,7 +100,7 @@ def test_an_early_stop_gives_the_rounds_and_a_model_that_wins_is_kept():
     X, y, _ = draw(linear, 0)
     model = xgboost.XGBRegressor(learning_rate=0.9, max_depth=2, early_stopping_rounds=1)
     model.fit(X[:400], y[:400], eval_set=[(X[400:], y[400:])], verbose=False)
-    verdict = compare_losses(X, y, model=model, split="time")
+    verdict = compare_losses(X, y, model=model, split="time", aim="mean")
     assert f"ran for {model.best_iteration + 1} rounds" in " ".join(verdict.notes)
     assert "your model as it is" in verdict.verdict
     assert "Keep your model" in verdict.xgboost_code
@@ -120,7 +122,9 @@ def test_an_early_stop_gives_the_rounds_and_a_model_that_wins_is_kept():
 )
 def test_what_cannot_be_kept_is_refused(options, cause):
     with pytest.raises(InputError, match=cause):
-        compare_losses(X[:60], Y[:60], **options) if "model" in options else compare_losses(X, Y, **options)
+        compare_losses(X[:60], Y[:60], **options) if "model" in options else compare_losses(
+            X, Y, **options
+        )
 
 
 def test_weights_count_in_the_fits_and_in_the_scores():
@@ -130,4 +134,4 @@ def test_weights_count_in_the_fits_and_in_the_scores():
     verdict = compare_losses(np.ones((500, 1)), y, sample_weight=weight, aim="mean", max_rounds=1)
     row = verdict.scores.query("loss == 'squared_error' and without_suspects == 0").iloc[0]
     assert row["rmse"] == pytest.approx(10 * np.sqrt(0.01 * 0.99), rel=0.02)
-    assert verdict.predictions.index.min() == 10
+    assert "of 490 rows" in verdict.method

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 import xgboost
 
-from benchmarks.verdict import categorical, draw, smooth
+from benchmarks.verdict import categorical, draw, linear, smooth
 from gbviz import compare_losses
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.encoding import Encoder
@@ -13,7 +13,7 @@ from gbviz.models.objective import objective
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies.inputs import as_dataset
-from gbviz.studies.verdict import contest
+from gbviz.studies.verdict import race
 from gbviz.studies.verdict.recipes import Recipe
 from tests.models.test_encoding import COLUMNS
 
@@ -28,8 +28,8 @@ def gbviz_code(settings, columns):
     return Recipe(settings, columns).gbviz_code()
 
 
-def xgboost_code(settings, ends_at, columns):
-    return Recipe(settings, columns, ends_at).xgboost_code()
+def xgboost_code(settings, ends_at, columns, unit=1.0):
+    return Recipe(settings, columns, ends_at, unit).xgboost_code()
 
 
 def saved(names):
@@ -61,7 +61,7 @@ def test_both_recipes_train_the_model_on_awkward_columns(loss, delta):
 
     ours = run(gbviz_code(settings, columns_of(X)), X[:1000], y[:1000])
     np.testing.assert_array_equal(ours(test), model.predict(test))
-    code = xgboost_code(settings, model.delta() or np.nan, columns_of(X))
+    code = xgboost_code(settings, model.delta() or np.nan, columns_of(X), model.link.unit)
     theirs = run(code, X[:1000], y[:1000])
     errors = [np.abs(y[test.index] - predict(test)).mean() for predict in (ours, theirs)]
     assert errors[1] < 1.15 * errors[0]
@@ -76,7 +76,7 @@ def test_the_plain_objective_is_the_engines(loss):
     settings = Settings(engine="xgboost", loss=loss)
     model = fit(settings, X, y)
     names = {"X": X, "y": y}
-    exec(xgboost_code(settings, model.delta(), columns_of(X)), names)
+    exec(xgboost_code(settings, model.delta(), columns_of(X), model.link.unit), names)
 
     # Far from the fit, where δ would grow with the residuals if nothing held it.
     residual = 3 * model.link.target(y)
@@ -149,7 +149,9 @@ def test_a_recipe_takes_every_kind_of_table(trained, wrap):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", COLUMNS)
+@pytest.mark.parametrize(
+    "name", [name for name in COLUMNS if name != "large neighbours"]
+)  # float32
 def test_a_recipe_takes_every_kind_of_column(trained, name):
     X = COLUMNS[name][0].iloc[ROWS].to_frame("x")
     predict = trained(X, STEPS)
@@ -175,21 +177,26 @@ def test_the_model_of_an_array_takes_arrays_without_a_warning(recwarn):
 @pytest.mark.parametrize("loss", [*REGRESSION.compared, "poisson", "gamma", "tweedie"])
 def test_the_saved_booster_alone_predicts_in_the_targets_units_by_name(loss, unit):
     X, y, _ = draw(categorical, 0)
-    X = X.assign(shop=np.arange(500) % 3).astype(dict.fromkeys(["town", "kind", "shop"], "category"))
+    X = X.assign(shop=np.arange(500) % 3).astype(
+        dict.fromkeys(["town", "kind", "shop"], "category")
+    )
     y, settings = unit * (20 + y), Settings(loss=loss, n_estimators=25, learning_rate=0.3)
     model, names = fit(settings, X, y), {"X": X, "y": y}
     exec(Recipe(settings, columns_of(X), model.delta(), model.link.unit).xgboost_code(), names)
-    few = X[X.town != "town 0"].apply(lambda c: c.cat.remove_unused_categories() if c.dtype == "category" else c)
+    few = X[X.town != "town 0"].apply(
+        lambda c: c.cat.remove_unused_categories() if c.dtype == "category" else c
+    )
     predicted = saved(names).predict(xgboost.DMatrix(few, enable_categorical=True))
     assert np.abs(predicted - y[few.index]).mean() < 1.3 * np.abs(model.predict(X) - y).mean()
     with pytest.raises(ValueError, match="feature_names"):
         saved(names).inplace_predict(X.iloc[:, ::-1])
 
 
-@pytest.mark.parametrize(("slope", "is_advised"), [(contest.SLOPE, True), (1e-3, False)])
-def test_xgboosts_own_objective_is_advised_only_if_it_scores_as_well(monkeypatch, slope, is_advised):
-    monkeypatch.setattr(contest, "SLOPE", slope)
-    X, y, bad = draw(smooth, 0, 0.05)
+@pytest.mark.parametrize("is_advised", [True, False])
+def test_xgboosts_own_objective_is_advised_only_if_it_scores_as_well(monkeypatch, is_advised):
+    if not is_advised:
+        monkeypatch.setattr(race, "delta_at", lambda *_: 1.0)  # XGBoost's default slope
+    X, y, bad = draw(linear, 0, 0.05)
     verdict = compare_losses(X, 1e4 * y, learning_rate=0.3, max_rounds=20)
     assert ("reg:pseudohubererror" in verdict.xgboost_code) == is_advised
     assert ("def objective" in verdict.xgboost_code) != is_advised

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -10,7 +12,7 @@ from gbviz.studies.folds import Split, fold_generator, make_folds
 from gbviz.studies.progress import finish
 from gbviz.studies.stopping import rounds_needed
 from gbviz.studies.verdict.aims import Candidate, Yardstick
-from gbviz.studies.verdict.scores import Resampling
+from gbviz.studies.verdict.scores import Standing
 from gbviz.studies.verdict.trials import Field
 
 
@@ -25,12 +27,14 @@ def test_scored_labels_have_no_say_in_their_own_round(split):
     def last_trial(target):
         everyone = np.ones(len(y), bool)
         usual = Candidate("squared_error")
-        yardstick = Yardstick("typical", REGRESSION, target, ~everyone, everyone, np.empty(0), usual)
-        field = Field(None, Examples.of(X, target), Settings(), 400)
+        yardstick = Yardstick(
+            "typical", REGRESSION, target, ~everyone, everyone, np.empty(0), usual
+        )
+        field = Field(None, Examples.of(X, target), folds, 500, Settings(), 400)
         return finish(field.trial(usual, folds[-1], yardstick))
 
     before, after = last_trial(y), last_trial(changed)
-    assert before.stopped_at[0] == after.stopped_at[0] > 20
+    assert before.predicted[: len(scored)].std() > 0.7 * y.std()
     assert list(before.predicted[: len(scored)]) == list(after.predicted[: len(scored)])
 
 
@@ -46,7 +50,9 @@ def test_rounds_double_while_the_error_falls():
 def test_the_interval_is_the_plain_t_interval_widened_for_overlap():
     scores = np.random.default_rng(0).normal(size=10)
     folds = make_folds(np.arange(1000), np.zeros(1000), Split(), fold_generator(0))
-    estimate = Resampling.of(folds, 1000, np.ones(10)).estimate(scores)
+    estimate = Standing(
+        {}, Mock(sizes=lambda _: np.ones(10)), Mock(folds=folds, units=1000)
+    ).estimate(scores)
     plain = stats.ttest_1samp(scores, 0).confidence_interval()
     widening = np.sqrt(1 + 10 * 200 / 800)
     assert estimate.value == pytest.approx(scores.mean())

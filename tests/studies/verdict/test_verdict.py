@@ -1,3 +1,4 @@
+from dataclasses import replace
 from unittest import mock
 
 import numpy as np
@@ -8,8 +9,8 @@ from benchmarks.verdict import KINDS, categorical, draw, linear, smooth
 from gbviz import InputError, compare_losses, find_suspects
 from gbviz.core.binning import Binning
 from gbviz.data.dataset import Dataset
+from gbviz.export.text import verdict_text
 from gbviz.models.encoding import Encoder
-from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies import inputs
@@ -64,7 +65,9 @@ def test_a_rival_must_be_ahead_clearly_or_far(gain, margin, loss, is_clear):
     scores = pd.DataFrame({"loss": ["huber", "squared_error"], "gain": [gain, 0]})
     scores = scores.assign(error=1 - scores["gain"], without_suspects=False)
     scores["gain_low"], scores["gain_high"] = (scores["gain"] + [m, 0] for m in (-margin, margin))
-    choice = choose(scores, mock.Mock(aim="typical", task=REGRESSION, baseline=Candidate("squared_error")))
+    choice = choose(
+        scores, mock.Mock(aim="typical", task=REGRESSION, baseline=Candidate("squared_error"))
+    )
     assert (choice.candidate.loss, choice.is_clear) == (loss, is_clear)
 
 
@@ -124,7 +127,7 @@ def test_a_column_given_by_its_values_splits_the_rows_and_is_no_feature(kind):
     X, y = pd.DataFrame({"x": rng.random(80)}), day.to_numpy() + 0.0
     given = compare_losses(X, y, split=kind, split_column=day, max_rounds=2)
     named = compare_losses(X.assign(day=y), y, split=kind, split_column="day", max_rounds=2)
-    assert given.predictions.index.equals(named.predictions.index)
+    assert given.constant_error == named.constant_error  # so the same rows were held out
     assert "'day'" not in given.gbviz_code + given.xgboost_code + " ".join(given.notes)
     if kind == "time":
         assert "in order of 'day', which is not a feature" in given.method
@@ -173,7 +176,7 @@ def test_bad_input_names_the_cause(y, options, cause):
         compare_losses(pd.DataFrame({"x": np.arange(len(y))}), y, **options)
 
 
-def test_a_verdict_keeps_its_predictions_and_its_model_and_bins_each_fold_once():
+def test_a_verdict_bins_each_fold_once():
     X, y, _ = draw(smooth, 0, 0.05, rows=600)
     data, suspects = inputs.as_dataset(X, y), find_suspects(X, y, learning_rate=0.5)
     with (
@@ -182,11 +185,30 @@ def test_a_verdict_keeps_its_predictions_and_its_model_and_bins_each_fold_once()
     ):
         verdict = finish(verdict_study(data, Settings(), max_rounds=20, suspects=suspects))
     assert encodings.call_count == 2  # once for the fits, and once to look for leaks
-    assert binnings.call_count == 10 + 1
+    assert binnings.call_count == 10 + 5  # and again for XGBoost's own objective
+    assert not verdict.is_provisional
 
-    assert (np.bincount(verdict.predictions.index) == 2).all()
-    errors = verdict.predictions.sub(y[verdict.predictions.index], axis="index").abs().mean()
-    assert errors.droplevel(1).to_dict() == pytest.approx(
-        verdict.scores.set_index("loss")["mae"].to_dict()
+
+@pytest.mark.parametrize("engine", ["gbviz", "xgboost"])
+def test_neither_threads_nor_provisional_verdicts_change_the_result(engine):
+    data, told = inputs.as_dataset(*draw(linear, 0, 0.05)[:2]), []
+    settings = Settings(engine=engine, learning_rate=0.5)
+    alone = finish(verdict_study(data, settings, max_rounds=6))
+    threaded = replace(settings, n_jobs=3)
+    shared = finish(verdict_study(data, threaded, max_rounds=6, on_partial=told.append))
+    pd.testing.assert_frame_equal(alone.scores, shared.scores, check_exact=True)
+    assert (alone.verdict, alone.xgboost_code) == (shared.verdict, shared.xgboost_code)
+    assert [each.scores["folds"].max() for each in told] == [2, 2, 5]
+    assert all(each.is_provisional for each in told)
+    assert ["Still looking" in each.verdict for each in told] == [True, False, False]
+
+
+def test_a_loss_that_has_clearly_lost_is_dropped_and_a_large_table_is_dealt_once():
+    small, large = (
+        compare_losses(*draw(linear, 0, rows=rows)[:2], delta=0.5, learning_rate=0.5, max_rounds=4)
+        for rows in (600, 2000)
     )
-    assert list(verdict.model.predict(X)) == list(fit(verdict.settings, X, y).predict(X))
+    folds = small.scores.set_index("loss")["folds"]
+    assert (folds["tukey"], folds["squared_error"]) == (5, 10)
+    assert "biweight (dropped)" in verdict_text(small, "table")
+    assert set(large.scores["folds"]) == {5}
