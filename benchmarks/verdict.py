@@ -111,20 +111,20 @@ def speed(seeds, engine):
 
 RELEASE = "509af40"
 TIMED = """
-import inspect, json, pickle, sys, time
-from gbviz.models.settings import Settings
-from gbviz.studies.inputs import as_dataset
-from gbviz.studies.progress import finish
-from gbviz.studies.suspects.search import suspects_study
-from gbviz.studies.verdict.comparison import verdict_study
+import json, pickle, sys, time
+import gbviz
 
 def run(X, y, **options):
-    data, start, cpu, told = as_dataset(X, y), time.perf_counter(), time.process_time(), []
-    if "on_partial" in inspect.signature(verdict_study).parameters:
+    start, cpu, told, engine = time.perf_counter(), time.process_time(), [], sys.argv[1]
+    if sys.argv[2] == "release":  # whose verdict does not include the suspects
+        gbviz.compare_losses(X, y, engine=engine, **options)
+        gbviz.find_suspects(X, y, engine=engine)
+    else:
+        from gbviz.studies.verdict.comparison import Settings, as_dataset, finish, verdict_study
+
         options["on_partial"] = lambda _: told.append(time.perf_counter() - start)
-    settings = Settings(engine=sys.argv[1], n_jobs=int(sys.argv[2]))
-    if not hasattr(finish(verdict_study(data, settings, **options)), "suspects"):
-        finish(suspects_study(data, settings))
+        settings = Settings(engine=engine, n_jobs=int(sys.argv[2]))
+        finish(verdict_study(as_dataset(X, y), settings, **options))
     seconds = time.perf_counter() - start
     return seconds, time.process_time() - cpu, min(told, default=seconds)
 
@@ -150,7 +150,7 @@ def release(seeds, engine):
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.check_output(["git", "archive", RELEASE, "gbviz"], cwd=root)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        then = timed(folder, 1)
+        then = timed(folder, "release")
     header = ["Code", "Seconds", "CPU seconds", "First answer", "Times as fast", "in CPU time"]
     now = (row(f"Now, n_jobs={jobs}", *timed(root, jobs)) for jobs in (-1, 1))
     print_table([*header, "to the first answer"], chain([row(RELEASE, *then)], now))

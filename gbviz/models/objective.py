@@ -7,7 +7,7 @@ import numpy as np
 from gbviz.arrays import Floats
 from gbviz.core import weights
 from gbviz.core.links import Log
-from gbviz.core.losses import AbsoluteError, Loss
+from gbviz.core.losses import AbsoluteError, Loss, ResidualLoss
 from gbviz.models.settings import Settings
 
 # Of an average row's. Without it a far group weighs too little ever to get a leaf.
@@ -25,7 +25,7 @@ def tree_parameters(settings: Settings) -> dict[str, float]:
 
 def own_objective(loss: Loss) -> dict[str, Any]:
     """XGBoost's parameters for a loss that it has, unless that one needs our care."""
-    if not loss.xgboost_name or getattr(loss, "stiffness_code", ""):
+    if not loss.xgboost_name or (isinstance(loss, ResidualLoss) and loss.stiffness_code):
         return {}
     power = {"tweedie_variance_power": vars(loss)["power"]} if "power" in loss.takes else {}
     return {"objective": loss.xgboost_name, **power}

@@ -56,8 +56,8 @@ def task_of(model: Any) -> str:
     return "classification" if is_classifier(model) else "regression"
 
 
-def owner_of(model: Any, data: Dataset, names: list[str], seed: int | None) -> Owner:
-    """`names` are those of the features. `seed` serves a model that leaves its own to chance."""
+def owner_of(model: Any, data: Dataset, seed: int | None) -> Owner:
+    """`seed` serves a model that leaves its own to chance."""
     if isinstance(model, _Estimator):
         copy, task = clone(model).set_params(n_jobs=1), task_for(data.classes)
         copy.random_state = seed if copy.random_state is None else copy.random_state
@@ -65,7 +65,7 @@ def owner_of(model: Any, data: Dataset, names: list[str], seed: int | None) -> O
             task = task.with_weights(copy.class_weight)
         owner = Owner(copy, clone(copy)._settings(task), same=copy.loss)
     else:
-        owner = _of_xgboost(model, data, names)
+        owner = _of_xgboost(model, data, list(data.features.columns))
     if owner.settings.loss == "quantile" and owner.settings.quantile != 0.5:
         raise InputError("model predicts a quantile, and the verdict scores the typical value.")
     return owner
@@ -96,7 +96,7 @@ def _of_xgboost(model: Any, data: Dataset, names: list[str]) -> Owner:
     if len(data.classes) == 2 and given.get("scale_pos_weight", 1) != 1:
         task = Classification(data.classes, (1.0, given["scale_pos_weight"]))
 
-    native = _DEFAULTS | {"max_cat_to_onehot": 4, "max_cat_threshold": 64}
+    native: dict[str, Any] = _DEFAULTS | {"max_cat_to_onehot": 4, "max_cat_threshold": 64}
     native |= {k: v for k, v in given.items() if k not in (*_NOT_OF_TREES, *_ONLY)}
     if isinstance(signs := native.get("monotone_constraints"), dict):
         native["monotone_constraints"] = tuple(signs.get(name, 0) for name in names)

@@ -20,8 +20,7 @@ def script_of(results: Results) -> str:
     comparing: dict[str, Any] = {} if data.classes else {"aim": results.verdict.aim}
     comparing |= {"engine": settings.engine, "delta": settings.delta}
     comparing |= {"max_rounds": subject.max_rounds, "split": split.kind}
-    # As the verdict had them: the app leaves these out of it.
-    comparing |= (others := other_arguments(results.verdict.settings))
+    comparing |= (others := other_arguments(results.verdict.settings))  # the app resets these
     if split.column is not None and split.values is None:
         comparing["split_column"] = split.column
     sweeping = {

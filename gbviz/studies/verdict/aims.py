@@ -51,6 +51,7 @@ class Yardstick:
     weight: Floats
     baseline: Candidate
 
+    measures: ClassVar = {"typical": "MAE", "mean": "RMSE"}
     curve_names: ClassVar = "mae", "error"
     stops_by: ClassVar = "error"  # the curve of `stopping`
 
@@ -66,10 +67,6 @@ class Yardstick:
         is_plain = (suspects["score"] > PLAINLY_WRONG) | (hint != "")
         are_real = not (is_plain.sum() > suspect.sum() / 2 or (hint == CODE).any())
         return cls(aim, task, suspects["observed"].to_numpy(), suspect, ~suspect | are_real, *rest)
-
-    @property
-    def measure(self) -> str:
-        return "MAE" if self.aim == "typical" else "RMSE"
 
     @cached_property
     def counted(self) -> Mask:
@@ -138,10 +135,7 @@ class ClassYardstick(Yardstick):
     """
 
     curve_names, stops_by = ("own_loss", "error"), "own_loss"
-
-    @property
-    def measure(self) -> str:
-        return "error rate"
+    measures: ClassVar = {"typical": "error rate"}
 
     @cached_property
     def counted(self) -> Mask:

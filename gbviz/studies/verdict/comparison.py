@@ -123,8 +123,7 @@ def compare_losses(
         rows of a group on one side of each split
     split_column : the times or groups: a column of `X` by name, or one value for each row. Times
         that are named stay a feature, and values never become one. Without it, time is row order.
-    delta, learning_rate, max_depth, min_samples_leaf, l2_regularization, min_split_gain, power :
-        as in `BoostingRegressor`
+    delta, learning_rate, …, power : as in `BoostingRegressor`
     max_rounds : the most rounds to try while the held-out error keeps falling
     random_state : seeds the folds
     n_jobs : threads, or -1 for all cores. It changes no result.
@@ -144,7 +143,7 @@ def compare_losses(
             raise InputError(f"model decides {clash[0]}, so leave that out, or set it there.")
     kind = task_for((dataset := as_dataset(X, y, task)).classes)
     if model is not None:
-        owner = owner_of(model, dataset, list(held_out.without_groups(dataset).features), seed)
+        owner = owner_of(model, held_out.without_groups(dataset), seed)
     settings = Settings(task=kind, loss=kind.baseline, random_state=seed, n_jobs=n_jobs, **trees)
     given = dataset, settings, held_out, max_rounds, aim
     return finish(verdict_study(*given, fits=settings, owner=owner, sample_weight=sample_weight))
@@ -211,16 +210,16 @@ def verdict_study(
         if on_partial:
             on_partial(_verdict(standing, found, codes, bool(leaks), notes, search))
 
-    found, begun = suspects, SEARCH_END * (suspects is None)
-    if found is None:
-        found = pd.DataFrame({"observed": dataset.labels, "suspect": False, "score": 0, "hint": ""})
+    unknown = {"observed": dataset.labels, "suspect": False, "score": 0, "hint": ""}
+    found, begun = (pd.DataFrame(unknown), SEARCH_END) if suspects is None else (suspects, 0)
+    if suspects is None:
         rough = Yardstick.of(aim, task, found.iloc[rows], given, baseline)
         if on_partial:
             short = replace(field, max_rounds=most and min(most, FIRST_LOOK))
             first = short.run(field.candidates(rough), folds[: race.FIRST_FOLDS], rough, keep=True)
             tell(Standing((yield from part(first, 0, FIRST_SHARE)), rough, short))
-        searching = race.beside(suspects_study(dataset, search), field, rough)
-        found = yield from part(searching, FIRST_SHARE, begun)
+        study = race.beside(suspects_study(dataset, search), field, rough)
+        found = yield from part(study, FIRST_SHARE, begun)
     yardstick = Yardstick.of(aim, task, found.iloc[rows], given, baseline)
     standing = yield from part(race.race(field, yardstick, on_partial and tell), begun, RACE_END)
     stand_in = yield from part(race.stand_in(standing), RACE_END, 1)
@@ -267,7 +266,7 @@ def _verdict(
         is_provisional=not split,
         aim=yardstick.aim,
         evidence=sentences.evidence_text(scores, choice, standing.peers(chosen), settings),
-        measure=yardstick.measure,
+        measure=yardstick.measures[yardstick.aim],
         constant_error=constant,
         suspects=suspects,
         chosen=chosen,

@@ -17,7 +17,7 @@ FIRST_FOLDS = 2  # behind the first answer
 LARGE_TABLE = 2_000  # rows; from here on, a score hardly depends on the deal
 
 
-def beside(search: Study[pd.DataFrame], field: Field, rough: Yardstick) -> Study[pd.DataFrame]:
+def beside(search: Study[Any], field: Field, rough: Yardstick) -> Study[Any]:
     """While the search runs, spare threads start on the fits, which need no suspects."""
 
     def head_start(trial: Study[Any]) -> Study[Any]:

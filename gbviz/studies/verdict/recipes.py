@@ -43,9 +43,7 @@ class Recipe:
         if own := getattr(task, "class_weight", None):
             labelled = dict(zip(task.classes, own, strict=False))
             given["class_weight"] = own if own == "balanced" else labelled
-        name = engine_named(settings.engine).estimator
-        name = name.replace("Regressor", "Classifier") if task.classes else name
-        return self._render(estimator=name, arguments=given)
+        return self._render(estimator=engine_named(settings.engine).estimator, arguments=given)
 
     def xgboost_code(self, stand_in: dict[str, Any] | None = None) -> str:
         """Defines `predict(X)` and a `booster` that needs no other code."""

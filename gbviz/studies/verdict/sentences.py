@@ -91,10 +91,10 @@ def method_text(
     stopping += ", by each loss's own held-out value" * bool(data.classes)
     design += ". All had your model's settings" if yardstick.baseline == YOURS else stopping
     design += ". Fits and scores were weighted" * bool(len(yardstick.weight))
-    usual = loss_name(yardstick.baseline.loss)
+    usual, measure = loss_name(yardstick.baseline.loss), yardstick.measures[yardstick.aim]
     uncounted = f"The ranking{' and the totals' * (not yardstick.summed.all())} ignored suspects. "
     return (
-        f"All losses were fitted with the {engine} engine and ranked by {yardstick.measure} "
+        f"All losses were fitted with the {engine} engine and ranked by {measure} "
         f"on {design}. {uncounted * (not yardstick.counted.all())}The {CONFIDENCE:.0%} intervals "
         f"allow for overlapping folds, and those against {usual} for several comparisons."
     )

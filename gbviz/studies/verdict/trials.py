@@ -55,7 +55,7 @@ class Field:
     @property
     def deals(self) -> list[Sequence[Fold]]:
         """Each holds every row out once. A time split is a single one."""
-        size = 1 + np.cumsum([len(fold.test) for fold in self.folds]).searchsorted(len(self.data))
+        size = 1 + int(sum(np.cumsum([len(fold.test) for fold in self.folds]) < len(self.data)))
         return [self.folds[at : at + size] for at in range(0, len(self.folds), size)]
 
     def candidates(self, yardstick: Yardstick) -> list[Candidate]:

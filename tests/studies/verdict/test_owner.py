@@ -88,7 +88,7 @@ def test_a_rival_with_the_models_own_loss_is_that_model(own):
     X = pd.DataFrame(rng.integers(8, size=(400, 2)), columns=["a", "b"])
     y = 2e5 + 2e3 * X.a * X.b + rng.normal(0, 1e4, 400)
     model = xgboost.XGBRegressor(n_estimators=20, **own).fit(X, y)
-    settings = owner_of(model, as_dataset(X, y), ["a", "b"], 0).settings
+    settings = owner_of(model, as_dataset(X, y), 0).settings
     unset = xgboost.XGBRegressor(n_estimators=20, objective=model.objective).fit(X, y)
     ours, far = (
         np.abs(each.predict(X) - model.predict(X)).mean() for each in (fit(settings, X, y), unset)

@@ -196,9 +196,10 @@ def test_the_saved_booster_alone_predicts_in_the_targets_units_by_name(loss, uni
 def test_xgboosts_own_objective_is_advised_only_if_it_scores_as_well(monkeypatch, is_advised):
     if not is_advised:
         monkeypatch.setattr(race, "delta_at", lambda *_: 1.0)  # XGBoost's default slope
-    X, y, bad = draw(linear, 0, 0.05)
+    X, y, _ = draw(linear, 0)
+    y += 3 * np.random.default_rng(0).standard_t(2, 500)
     verdict = compare_losses(X, 1e4 * y, learning_rate=0.3, max_rounds=20)
     assert ("reg:pseudohubererror" in verdict.xgboost_code) == is_advised
     assert ("def objective" in verdict.xgboost_code) != is_advised
     missed = np.abs(run(verdict.xgboost_code, X, 1e4 * y)(X) - 1e4 * y)
-    assert missed[~bad].mean() < verdict.scores["error"].min()
+    assert missed[~verdict.suspects["suspect"]].mean() < verdict.scores["error"].min()
