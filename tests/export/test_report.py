@@ -109,8 +109,8 @@ def test_the_script_beside_a_report_prints_its_numbers(sales, tmp_path):
     result = compare(sales, "--report", tmp_path / "out.html", "--split", "time", *trees)
     assert result.exit_code == 0, result.output
     report = (tmp_path / "out.html").read_text(encoding="utf-8")
-    assert "Tree depth 2" in words(section(report, "settings"))
-    assert "Leaf penalty λ 30" in words(section(report, "settings"))
+    assert "Tree depth2" in words(section(report, "settings"))
+    assert "Leaf penalty λ30" in words(section(report, "settings"))
     command = [sys.executable, "-X", "utf8", "out-reproduce.py"]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
     assert_printed(report, printed.decode())

@@ -219,7 +219,7 @@ def verdict_study(
             first = short.run(field.candidates(rough), folds[: race.FIRST_FOLDS], rough, keep=True)
             tell(Standing((yield from part(first, 0, FIRST_SHARE)), rough, short))
         study = race.beside(suspects_study(dataset, search), field, rough)
-        found = yield from part(study, FIRST_SHARE, begun)
+        found = yield from part(study, FIRST_SHARE * bool(on_partial), begun)
     yardstick = Yardstick.of(aim, task, found.iloc[rows], given, baseline)
     standing = yield from part(race.race(field, yardstick, on_partial and tell), begun, RACE_END)
     stand_in = yield from part(race.stand_in(standing), RACE_END, 1)

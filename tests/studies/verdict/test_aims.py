@@ -44,8 +44,8 @@ def test_totals_keep_a_real_tail_which_the_typical_value_loses():
     X, y = claims(np.random.default_rng(0), 1500)
     for_totals, typical = (compare_losses(X, y, aim=aim, **QUICK) for aim in ("mean", "typical"))
     assert not for_totals.without_suspects
-    assert for_totals.model.predict(X).sum() == pytest.approx(y.sum(), rel=0.06)
-    assert typical.model.predict(X).sum() < 0.7 * y.sum()
+    assert trained(for_totals.gbviz_code, X, y)(X).sum() == pytest.approx(y.sum(), rel=0.06)
+    assert trained(typical.gbviz_code, X, y)(X).sum() < 0.7 * y.sum()
     assert set(for_totals.scores["loss"]) == {"squared_error", "poisson", "tweedie"}
 
 

@@ -127,7 +127,8 @@ def test_a_column_given_by_its_values_splits_the_rows_and_is_no_feature(kind):
     X, y = pd.DataFrame({"x": rng.random(80)}), day.to_numpy() + 0.0
     given = compare_losses(X, y, split=kind, split_column=day, max_rounds=2)
     named = compare_losses(X.assign(day=y), y, split=kind, split_column="day", max_rounds=2)
-    assert given.constant_error == named.constant_error  # so the same rows were held out
+    ours, theirs = (each.curves.query("round == 0")["mae"] for each in (given, named))
+    assert ours.iloc[0] == theirs.iloc[0]  # so the same rows were held out
     assert "'day'" not in given.gbviz_code + given.xgboost_code + " ".join(given.notes)
     if kind == "time":
         assert "in order of 'day', which is not a feature" in given.method
