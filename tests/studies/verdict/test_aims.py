@@ -44,8 +44,8 @@ def test_totals_keep_a_real_tail_which_the_typical_value_loses():
     X, y = claims(np.random.default_rng(0), 1500)
     for_totals, typical = (compare_losses(X, y, aim=aim, **QUICK) for aim in ("mean", "typical"))
     assert not for_totals.without_suspects
-    assert for_totals.model.predict(X).sum() == pytest.approx(y.sum(), rel=0.06)
-    assert typical.model.predict(X).sum() < 0.7 * y.sum()
+    assert trained(for_totals.gbviz_code, X, y)(X).sum() == pytest.approx(y.sum(), rel=0.06)
+    assert trained(typical.gbviz_code, X, y)(X).sum() < 0.7 * y.sum()
     assert set(for_totals.scores["loss"]) == {"squared_error", "poisson", "tweedie"}
 
 
@@ -75,9 +75,9 @@ def test_the_three_lines_give_the_errors_of_the_rows_that_count():
     good = ~verdict.suspects["suspect"].to_numpy()
     assert wrong.startswith(f"{(~good).sum()} of 300 rows")
     assert f"for {verdict.settings.n_estimators} rounds" in action
-    predicted = verdict.predictions[verdict.chosen]
-    misses = (predicted - y[predicted.index]).abs()[good[predicted.index]]
-    assert f"off by {misses.mean():.3g} on average" in gain
+    row = verdict.scores.set_index("loss").loc[verdict.best]
+    assert f"off by {row['error']:.3g} on average" in gain
+    assert row["error"] < row["mae"] / 2
     constant = np.abs(y[good] - np.median(y[good])).mean()
     assert verdict.constant_error == pytest.approx(constant, rel=0.02)
 
