@@ -131,6 +131,14 @@ def of_each_class(predicted: Floats) -> Floats:
     return predicted if predicted.ndim == 2 else np.stack([1 - predicted, predicted])
 
 
+def end_to_end(y: Floats, frames: Floats) -> tuple[Floats, Floats]:
+    """Labels, and predictions as an array [round, …, row], laid out as if they were one round's.
+
+    On a small table, one call for all rounds costs little more than a call for one.
+    """
+    return np.tile(y, len(frames)), np.concatenate(frames, axis=-1)
+
+
 def margins(y: Floats, predicted: Floats) -> Floats:
     """The log-odds of each row's own class against its strongest rival. Below 0, it is wrong."""
     each = np.maximum(of_each_class(predicted), np.finfo(float).eps)
@@ -139,4 +147,4 @@ def margins(y: Floats, predicted: Floats) -> Floats:
 
 
 def bounded_exp(score: Floats) -> Floats:
-    return np.exp(np.clip(score, -MAX_LOG_REACH, MAX_LOG_REACH))
+    return np.exp(np.minimum(np.maximum(score, -MAX_LOG_REACH), MAX_LOG_REACH))  # np.clip is slower

@@ -148,7 +148,7 @@ class Chart:
             return {"reel": reel, "base": moving.base, "factor": moving.factor, "pick": moving.pick}
 
         content = _mapped(vars(self), refer) | {"reels": list(reels.values())}
-        return json.dumps(content, default=_encoded, separators=(",", ":"), ensure_ascii=False)
+        return json.dumps(content, default=_encoded, separators=(",", ":"))
 
 
 def frozen(part: Any, frame: int) -> Any:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from gbviz.core.links import margins, of_each_class
+from gbviz.core.links import end_to_end, margins, of_each_class
 from gbviz.data.edits import coordinates, is_one_line, is_plane
 from gbviz.figures import class_map, theme
 from gbviz.figures.chart import Moving, Table
@@ -36,7 +36,9 @@ class ClassPanels(FitPanels):
         y, self._names = self.stages[0].data.target, class_names(data)
         # Two classes part to the left and the right. More all head to the right, if all is well.
         side = 2 * y - 1 if len(data.classes) == 2 else 1
-        self._scores = [side * np.array([margins(y, p) for p in s.outputs]) for s in self.stages]
+        self._scores = [
+            side * margins(*end_to_end(y, s.outputs)).reshape(-1, len(y)) for s in self.stages
+        ]
         pulls = (abs(s.pulls()).reshape(len(s.frames), -1, len(y)) for s in self.stages)
         is_test = self.stages[0].data.is_test  # such a row pulls on nothing
         self._pulls = [np.where(is_test, np.nan, each.max(axis=1)) for each in pulls]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
+from gbviz.core.links import end_to_end
 from gbviz.data.dataset import Dataset
 from gbviz.figures.chart import Moving, Table
 from gbviz.figures.groups import Group, groups_of
@@ -39,8 +40,8 @@ class Stage:
         self.replay, self.rows = replay, rows
         self.data = replay.dataset.take(rows)
         self.outputs = replay.frames(self.data.features)
-        drawn = [replay.task.drawn(self.data.target, each, of) for each in self.outputs]
-        self.target, self.frames = drawn[0][0], np.array([each for _, each in drawn])
+        drawn = replay.task.drawn(*end_to_end(self.data.target, self.outputs), of)
+        self.target, self.frames = drawn[0][: len(rows)], drawn[1].reshape(len(self.outputs), -1)
         self.groups = list(groups_of(self.data))
         self._labels = np.array(row_labels(replay.dataset, rows))
 
@@ -57,8 +58,7 @@ class Stage:
 
     def pulls(self) -> Floats:
         """What the next tree is given, as an array [round, row], or [round, class, row]."""
-        model, y = self.replay.model, self.data.target
-        return np.array([model.pulls(y, each, at) for at, each in enumerate(self.outputs)])
+        return self.replay.model.pulls_by_round(self.data.target, self.outputs)
 
     def table(self, *features: int) -> Table:
         known = rows_table(self.replay.dataset, self.rows, *features)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from gbviz import legacy
 from gbviz.arrays import Floats, Ints
 from gbviz.core.binning import Binning
 from gbviz.core.ensemble import Ensemble
-from gbviz.core.links import Link
+from gbviz.core.links import Link, end_to_end
 from gbviz.core.losses import Loss, ResidualLoss
 from gbviz.core.start import Start
 from gbviz.core.workers import ALONE, Workers
@@ -69,6 +70,15 @@ class Model:
         loss, link = self.loss_after(round_), self.link
         unit = self._unit(loss.degree - 1) * (link.unit / link.spread)
         return loss.pull(*link.for_loss(observed, predicted)) * unit
+
+    def pulls_by_round(self, observed: Floats, frames: Floats) -> Floats:
+        """The same for the predictions of round 0, 1, 2…, as an array [round, …, row]."""
+        pulls = []
+        for _, group in groupby(range(len(frames)), self.loss_after):
+            rounds = list(group)
+            together = self.pulls(*end_to_end(observed, frames[rounds]), rounds[0])
+            pulls.append(together.reshape(*frames.shape[1:-1], len(rounds), -1).swapaxes(0, -2))
+        return np.concatenate(pulls)
 
     def loss_values(self, observed: Floats, predicted: Floats) -> Floats:
         """Each row's loss. One δ, the last, serves for all rounds, so that they compare."""

@@ -96,7 +96,7 @@ class SharedParameters:
         "auto", _LAMBDA, "Leaf penalty λ",
         "Holds small leaves back: a leaf's value is multiplied by H / (H + λ), where H is its sum "
         "of curvatures. For squared error that is its rows. "
-        "Auto is 0, or 1 on XGBoost.",
+        "Auto is 0, or 1 on XGBoost. For classes it is at least 1.",
         "λ", lambda v: "" if v == "auto" else f"λ = {v:g}",
     )
     min_split_gain: float = _setting(

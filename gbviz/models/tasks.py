@@ -13,7 +13,7 @@ from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
 from gbviz.core.binning import Binned
 from gbviz.core.formula import read_formula
-from gbviz.core.links import Link, Log, Odds, Scale, of_each_class
+from gbviz.core.links import Link, Log, Odds, Scale, end_to_end, of_each_class
 from gbviz.core.losses import (
     LOSSES,
     AbsoluteError,
@@ -68,7 +68,12 @@ class Task(ABC):
         """Each row's part in the measure that ranks losses and picks the stopping round."""
 
     @abstractmethod
-    def measures(self, observed: Floats, predicted: Floats) -> dict[str, float]: ...
+    def measures_by_round(self, observed: Floats, frames: Floats) -> dict[str, Floats]:
+        """Of predictions as an array [round, …, row]."""
+
+    def measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
+        by_round = self.measures_by_round(observed, predicted[None])
+        return {name: float(values[0]) for name, values in by_round.items()}
 
     @abstractmethod
     def strata(self, y: Floats) -> Ints:
@@ -129,12 +134,14 @@ class Regression(Task):
     def error(self, observed: Floats, predicted: Floats) -> Floats:
         return np.abs(observed - predicted)
 
-    def measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
+    def measures_by_round(self, observed: Floats, frames: Floats) -> dict[str, Floats]:
         """R² is NaN for a constant target."""
         unit = np.ptp(observed) or np.nan  # keeps the squares in range
-        error = self.error(observed, predicted)
-        r2 = 1 - np.mean(np.square(error / unit)) / np.var((observed - observed[0]) / unit)
-        return {"r2": float(r2), "mae": float(error.mean())}
+        error, variance = self.error(observed, frames), np.var((observed - observed[0]) / unit)
+        return {
+            "r2": 1 - np.square(error / unit).mean(axis=1) / variance,
+            "mae": error.mean(axis=1),
+        }
 
     def strata(self, y: Floats) -> Ints:
         return np.zeros(len(y), np.int64)
@@ -207,10 +214,11 @@ class Classification(Task):
         likeliest = predicted.argmax(axis=0) if predicted.ndim == 2 else predicted > 0.5
         return np.not_equal(likeliest, observed).astype(float)
 
-    def measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
-        losses = LogLoss().value(*Odds(len(self.classes)).for_loss(observed, predicted))
-        accuracy = 1 - self.error(observed, predicted).mean()
-        return {"accuracy": float(accuracy), "log_loss": float(losses.mean())}
+    def measures_by_round(self, observed: Floats, frames: Floats) -> dict[str, Floats]:
+        rows = end_to_end(observed, frames)
+        each_row = self.error(*rows), LogLoss().value(*Odds(len(self.classes)).for_loss(*rows))
+        error, loss = np.reshape(each_row, (2, len(frames), -1)).mean(axis=2)
+        return {"accuracy": 1 - error, "log_loss": loss}
 
     def all_measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
         """AUC sets each class that is there against the rest, and takes the mean."""

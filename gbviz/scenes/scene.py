@@ -6,6 +6,7 @@ The fields are named as in a link. Released names and values must keep their mea
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -246,20 +247,17 @@ class Scene:
 
         placed = edited(self.built_in(), self.move, self.add)
         placed = placed.take(np.flatnonzero(placed.is_outlier & placed.is_train))
-        points = tuple(zip(*coordinates(placed).T, placed.target, strict=True))
+        return partial(self._fresh, source, placed)
 
-        def fresh(seed: int) -> tuple[Any, Any, Any]:
-            stream = 2**20 + 64 * self.seed + seed
-            features, target, truth = source.draw(self.rows, self.noise, stream)
-            if seed == 0:  # the one that is scored
-                return features, placed.named(target), truth.T
-            none = np.zeros(len(target), dtype=bool)
-            data = Dataset.of("", features, target, is_test=none, classes=self.classes)
-            data = self.corruption.apply(data, count_of(data, self.bad, self.kind), repeat=seed)
-            data = edited(data, (), points)
-            return data.features, data.labels, data.clean_target
-
-        return fresh
+    def _fresh(self, source: builtin.Generated, placed: Dataset, seed: int) -> tuple[Any, Any, Any]:
+        features, target, truth = source.draw(self.rows, self.noise, 2**20 + 64 * self.seed + seed)
+        if seed == 0:  # the one that is scored
+            return features, placed.named(target), truth.T
+        none = np.zeros(len(target), dtype=bool)
+        data = Dataset.of("", features, target, is_test=none, classes=self.classes)
+        data = self.corruption.apply(data, count_of(data, self.bad, self.kind), repeat=seed)
+        data = edited(data, (), tuple(zip(*coordinates(placed).T, placed.target, strict=True)))
+        return data.features, data.labels, data.clean_target
 
     def settings(self) -> Settings:
         values = {CHOICES[name].sets: getattr(self, name) for name in MODEL_FIELDS}

@@ -174,6 +174,11 @@ def typed(name: str, label: str, help: str, **style: Any) -> None:
         refuse(error)
 
 
+def fold(label: str, kind: Callable[..., Any] = st.expander, **style: Any) -> Any:
+    """An expander or a popover that says whether it is `open`. Unseen controls slow every refit."""
+    return kind(label, key=f"fold {label}", on_change="rerun", **style)
+
+
 def refuse(reason: object) -> None:
     st.error(text(without_flags(str(reason))), icon=":material/error:")
 

@@ -81,8 +81,9 @@ def _is_unsuited(y: float, scene: Scene, gesture: object) -> bool:
 
 
 def toolbar(scene: Scene, dataset: Dataset) -> None:
-    with st.popover("Edit points", icon=":material/edit:"):
-        _by_keyboard(dataset)
+    with (fold := controls.fold("Edit points", st.popover, icon=":material/edit:")):
+        if fold.open:
+            _by_keyboard(dataset)
     can_undo, is_edited = st.session_state.undo, scene.move or scene.add
     if can_undo or is_edited:
         icon = ":material/undo:"

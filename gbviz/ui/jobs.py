@@ -1,25 +1,23 @@
 """The queue for long work. It knows nothing of Streamlit, whose state a job must not touch.
 
-A job is a study on a thread of its own, which waits for a core before each step. A pool would pass
-it from thread to thread, and XGBoost keeps its random stream with the thread.
+A job is a study on a thread of its own, which waits for a core before each step. The thread itself
+only waits for one of the `workers`.
 """
 
-import os
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError, Future
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
 from gbviz.errors import InputError
 from gbviz.studies.progress import Study, finish
+from gbviz.ui.workers import CORES
 
-CORES = min(max(os.cpu_count() or 1, 2), 8)  # two let a short job pass; the GIL fills no more
 SHORT_SECONDS = 1.0  # until a job has worked so long, it goes before those that have
 LEASE_SECONDS = 5.0  # a visitor who has not asked again by then has left
-GIVE_WAY = 3  # while pages are being drawn, a job rests for up to so many times its last step
 
 
 class BusyError(InputError):
@@ -41,8 +39,7 @@ class Job:
 
 class Queue:
     def __init__(self, cores: int = CORES) -> None:
-        self._cores, self._pages = cores, 0
-        self._lock = threading.Condition()
+        self._cores, self._lock = cores, threading.Lock()
         self._jobs: dict[Hashable, Job] = {}  # in order of arrival
         self._wants: dict[Hashable, tuple[Hashable, float]] = {}  # a visitor's key, and since when
         self._working: set[threading.Event] = set()
@@ -66,21 +63,6 @@ class Queue:
         with self._lock:
             if self._wants.pop(visitor, None):
                 self._deal()
-
-    @contextmanager
-    def drawing(self, pages: int = 1) -> Iterator[None]:
-        """Jobs give way meanwhile. -1 is for a page that pauses."""
-        self._count(pages)
-        try:
-            yield
-        finally:
-            self._count(-pages)
-
-    def _count(self, pages: int) -> None:
-        with self._lock:
-            self._pages += pages
-            if self._pages <= 0:
-                self._lock.notify_all()
 
     def _deal(self) -> None:
         """Drops the jobs that nobody wants, and gives the free cores to the first of the rest."""
@@ -114,7 +96,6 @@ class Queue:
             took = time.monotonic() - began
             with self._lock:
                 job.share, job.seconds = share, job.seconds + took
-                self._lock.wait_for(lambda: self._pages <= 0, GIVE_WAY * took)
                 self._working.discard(turn)
                 if not job.outcome.done():
                     turn.clear()

@@ -29,13 +29,12 @@ def run() -> Iterator[None]:
     """Around a whole run. One that is cut short keeps its job, which the next may want too."""
     session = st.session_state
     session.unfinished, is_paced = None, session.pop("paced", False)
-    with QUEUE.drawing():
-        yield
-        if not session.unfinished:
-            QUEUE.leave(_visitor())
-            return
-        with suppress(BusyError):  # the next run says so
-            session.pop("unfinished")(most=inf if is_paced else TIDY_SECONDS)
+    yield
+    if not session.unfinished:
+        QUEUE.leave(_visitor())
+        return
+    with suppress(BusyError):  # the next run says so
+        session.pop("unfinished")(most=inf if is_paced else TIDY_SECONDS)
     # Last, since the browser's answer cuts short whatever is still going on.
     seen = partial(session.update, paced=True)
     assets.component("pacer")(key="pacer", data=time.monotonic(), on_seen_change=seen)
@@ -44,17 +43,16 @@ def run() -> Iterator[None]:
 def follow(job: Job, label: str, place: DeltaGenerator, until: Until, most: float = inf) -> Job:
     """Shows the job's progress or turn until it ends, `until` says so, or `most` seconds pass."""
     began, due, longest = time.monotonic(), 0.0, host_limits().queue
-    with QUEUE.drawing(-1):
-        while not (job := QUEUE.ask(_visitor(), job, longest)).outcome.done():
-            waited = time.monotonic() - began
-            is_over = until(job) or waited > most
-            if is_over or (waited >= due and (job.place or waited > QUIET_SECONDS)):
-                turn = f": waiting, number {job.place} in the queue" * bool(job.place)
-                place.progress(min(job.share, 1.0), label + turn)
-                due = 1.03 * waited + 0.4  # ever rarer, so that an hour takes under 200 messages
-            if is_over:
-                return job
-            wait([job.outcome], min(0.01 + waited / 20, 0.25))
+    while not (job := QUEUE.ask(_visitor(), job, longest)).outcome.done():
+        waited = time.monotonic() - began
+        is_over = until(job) or waited > most
+        if is_over or (waited >= due and (job.place or waited > QUIET_SECONDS)):
+            turn = f": waiting, number {job.place} in the queue" * bool(job.place)
+            place.progress(min(job.share, 1.0), label + turn)
+            due = 1.03 * waited + 0.4  # ever rarer, so that an hour takes under 200 messages
+        if is_over:
+            return job
+        wait([job.outcome], min(0.01 + waited / 20, 0.25))
     place.empty()
     return job
 

@@ -15,6 +15,7 @@ from gbviz.studies.progress import Study
 from gbviz.studies.verdict.comparison import Verdict
 from gbviz.ui import cache, controls, upload, work
 from gbviz.ui.pages import Page
+from gbviz.ui.workers import elsewhere
 
 HELP = (
     "One HTML file that works offline and prints well: the loss to use, when to stop, the suspect "
@@ -71,7 +72,7 @@ def _report(scene: Scene, verdict: Verdict) -> Callable[[object], Study[bytes]]:
         subject = Subject.of_built_in(scene, split, max_rounds)
 
     def start(_: object) -> Study[bytes]:
-        report = yield from report_study(subject, verdict)
+        report = yield from elsewhere(partial(report_study, subject, verdict))
         return zlib.compress(report.html.encode())
 
     return start

@@ -67,17 +67,22 @@ def _data(scene: Scene, page: Page, ignored: set[str]) -> None:
         titles[UPLOAD] = f"Your file: {file.name}" if file else "Your file"
     about = source.about if source else "The table from the Your data page."
     controls.pick("data", "Data", titles, about)
-    with st.expander("Size, noise and bad labels"):
-        if isinstance(source, Generated):
-            help = "Fresh rows from the same source are held out for testing."
-            controls.ladder("rows", "Training rows", help)
-            controls.ladder("noise", "Noise", "As a multiple of this data set's usual noise.")
-        help = "Seeds the data, the split, the bad labels and the subsamples."
-        controls.whole("seed", "Seed", 0, MOST_SEED, help, disabled="seed" in ignored)
-        help = "The share of training labels to spoil. Held-out rows are scored on clean labels."
-        controls.ladder("bad", "Bad labels", help, disabled="bad" in ignored)
-        if "kind" not in page.shows:
-            corruption(scene, disabled="kind" in ignored)
+    with (fold := controls.fold("Size, noise and bad labels")):
+        if fold.open:
+            _making(scene, page, ignored)
+
+
+def _making(scene: Scene, page: Page, ignored: set[str]) -> None:
+    if isinstance(BUILT_IN.get(scene.data), Generated):
+        help = "Fresh rows from the same source are held out for testing."
+        controls.ladder("rows", "Training rows", help)
+        controls.ladder("noise", "Noise", "As a multiple of this data set's usual noise.")
+    help = "Seeds the data, the split, the bad labels and the subsamples."
+    controls.whole("seed", "Seed", 0, MOST_SEED, help, disabled="seed" in ignored)
+    help = "The share of training labels to spoil. Held-out rows are scored on clean labels."
+    controls.ladder("bad", "Bad labels", help, disabled="bad" in ignored)
+    if "kind" not in page.shows:
+        corruption(scene, disabled="kind" in ignored)
 
 
 def corruption(scene: Scene, disabled: bool = False) -> None:
@@ -109,8 +114,8 @@ def _model(scene: Scene, page: Page, ignored: set[str]) -> None:
     for name in IN_VIEW:
         if name not in hidden:
             setting(scene, name, disabled=name in ignored)
-    with st.expander("More model settings"):
-        for name in MODEL_FIELDS:
+    with (fold := controls.fold("More model settings")):
+        for name in MODEL_FIELDS if fold.open else ():
             if name not in (*IN_VIEW, *hidden):
                 setting(scene, name, disabled=name in ignored)
         icon = ":material/restart_alt:"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cache as once
+from functools import partial
 from typing import TypeVar, cast
 
 import numpy as np
@@ -22,7 +23,7 @@ from gbviz.studies.progress import Study
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.verdict.comparison import Verdict, verdict_study
 from gbviz.studies.verdict.leaks import find_leaks
-from gbviz.ui import cache, pacing, upload
+from gbviz.ui import cache, pacing, upload, workers
 from gbviz.ui.controls import text
 from gbviz.ui.jobs import Job
 
@@ -116,7 +117,8 @@ def verdict(scene: Scene, show_draft: Callable[[Verdict], None] = lambda _: None
     suspects = "suspect rows", dataset.digest, tree_settings(settings)  # whatever the split or aim
 
     def start(job: Job) -> Study[Verdict]:
-        found = yield from verdict_study(*arguments, kept.get(suspects), job.drafts.append)
+        comparing = partial(verdict_study, *arguments, kept.get(suspects))
+        found = yield from workers.elsewhere(comparing, job.drafts)
         kept.put(suspects, found.suspects)
         return found
 

@@ -1,7 +1,10 @@
+from contextlib import nullcontext
+
 import pytest
 from streamlit.components.v2 import manifest_scanner
 
 from gbviz.scenes import limits
+from gbviz.ui import workers
 
 
 @pytest.fixture(autouse=True)
@@ -14,3 +17,9 @@ def short_verdicts(monkeypatch):
 def no_search_for_components(monkeypatch):
     """Each AppTest would read every installed package's metadata. gbviz's components are inline."""
     monkeypatch.setattr(manifest_scanner, "scan_component_manifests", list)
+
+
+@pytest.fixture
+def in_process(monkeypatch):
+    """Jobs stay in this process, where a test's patches reach them."""
+    monkeypatch.setattr(workers, "hosted", nullcontext)

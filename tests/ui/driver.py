@@ -7,6 +7,8 @@ from streamlit.testing.v1 import AppTest
 from benchmarks.browser import ROOT
 from benchmarks.visitor import slider_moved
 
+FOLDS = "Size, noise and bad labels", "More model settings", "Compare", "Edit points"
+
 
 def open_app(page="rounds", **parameters):
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
@@ -15,6 +17,8 @@ def open_app(page="rounds", **parameters):
 
 
 def go_to(app, page):
+    for label in FOLDS:
+        app.session_state[f"fold {label}"] = True
     return fill_in(app.switch_page(f"gbviz/ui/screens/{page}.py").run())
 
 

@@ -119,14 +119,3 @@ def test_a_failure_ends_the_whole_job_and_frees_its_cores(ask):
     with pytest.raises(InputError, match="Too few rows"):
         ask("ann", "sweep", lambda job: next(studies)(job), threads=2).outcome.result(PATIENCE)
     assert ask("bo", "next", brief, threads=2).outcome.result(PATIENCE) == "next"
-
-
-def test_jobs_give_way_while_a_page_is_drawn(ask, monkeypatch):
-    monkeypatch.setattr(jobs, "GIVE_WAY", 1e5)
-    with ask.queue.drawing():
-        job = ask("ann", "slow", endless)
-        eventually(lambda: job.seconds)
-        before = job.seconds
-        time.sleep(0.03)
-        assert job.seconds == before
-    eventually(lambda: job.seconds > before)

@@ -147,7 +147,7 @@ def test_a_refused_formula_stays_in_its_box_and_the_last_good_one_in_use():
     assert "sign" in app.latex[0].value
 
 
-def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch):
+def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch, in_process):
     app = open_app("outliers", seed=77, upto=10, repeats=1)
     fitted, real = [], Sweep.score
     monkeypatch.setattr(

@@ -20,7 +20,7 @@ SMALL = {"rounds": 2, "upto": 15, "repeats": 2}
 
 
 @pytest.fixture
-def held(monkeypatch):
+def held(monkeypatch, in_process):
     """A sweep's second repeat waits for this event, and `open_app` makes one run."""
     event, real = threading.Event(), Sweep.score
 
@@ -54,7 +54,7 @@ def test_a_late_failure_reaches_the_page(held, monkeypatch):
     assert texts(fill_in(app).error) == "Too large."
 
 
-def test_a_sweep_on_threads_equals_one_on_one():
+def test_a_sweep_in_the_workers_equals_one_in_this_process():
     link = {"seed": 82, "subsample": 0.5, "rounds": 8, "upto": 10, "repeats": 2}
     open_app("outliers", **link)
     scene = Scene.of(link)
@@ -90,12 +90,13 @@ def test_a_visitor_who_waits_sees_their_place(monkeypatch):
     assert shown[0].endswith("waiting, number 1 in the queue")
 
 
-def test_provisional_lines_show_once_each_and_give_way_to_the_verdict(monkeypatch):
+def test_provisional_lines_show_once_each_and_give_way_to_the_verdict(monkeypatch, in_process):
     real, markdown, marked = work.verdict_study, DeltaGenerator.markdown, []
 
     def one_draft(*arguments):
         verdict = yield from real(*arguments[:-1])
         arguments[-1](replace(verdict, is_provisional=True))
+        yield 0.9
         deadline = time.monotonic() + 30
         while not marked and time.monotonic() < deadline:
             time.sleep(0.1)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import fdtrc
 
-from gbviz.arrays import Floats
+from gbviz.arrays import Floats, Ints
 from gbviz.data.dataset import SAMPLE_STREAM
 from gbviz.studies.rounds.replay import Replay
 
@@ -25,18 +25,19 @@ def pattern_p_values(replay: Replay) -> Floats:
     data, model = replay.dataset, replay.model
     rows = np.random.default_rng(SAMPLE_STREAM).permutation(np.flatnonzero(data.is_train))
     features, target = data.features.iloc[rows[:MOST_ROWS]], data.target[rows[:MOST_ROWS]]
-    stages = enumerate(model.stages(features))
-    pulls = np.array([model.pulls(target, predicted, at) for at, predicted in stages])
+    pulls = model.pulls_by_round(target, replay.frames(features))
     pulls -= pulls.mean(axis=1, keepdims=True)
     pulls /= np.abs(pulls).max() or 1.0
     total = np.square(pulls).sum(axis=1)
 
-    p_values = []
+    p_values, by_row = [], pulls.T.copy()
     for column in model.encoder.encode(features).T[:MOST_FEATURES]:
-        members = _groups(column)
-        groups, count = members.shape[1], len(target)
+        order, starts, sizes = _groups(column)
+        groups, count = len(sizes), len(target)
         if 1 < groups < count:
-            between = (np.square(pulls @ members) / members.sum(axis=0)).sum(axis=1)
+            # No product of matrices, after which BLAS's threads would spin on the other cores.
+            sums = np.add.reduceat(by_row[order], starts)
+            between = (np.square(sums) / sizes[:, None]).sum(axis=0)
             within = np.maximum(total - between, 0) + 1e-20  # rounding is not a pattern
             ratio = between / (groups - 1) / (within / (count - groups))
             p_values.append(fdtrc(groups - 1, count - groups, ratio))
@@ -45,9 +46,10 @@ def pattern_p_values(replay: Replay) -> Floats:
     return np.asarray(np.minimum(1.0, len(p_values) * np.min(p_values, axis=0)))
 
 
-def _groups(column: Floats) -> Floats:
-    """An array [row, group] of ones and zeros. Equal values stay together, missing ones too."""
-    groups = min(MOST_GROUPS, max(2, len(column) // LEAST_GROUP))
-    rank = np.searchsorted(np.sort(column), column)
-    labels = np.where(np.isnan(column), -1, rank * groups // len(column))
-    return np.asarray(labels[:, None] == np.unique(labels), dtype=float)
+def _groups(column: Floats) -> tuple[Ints, Ints, Ints]:
+    """The rows in order, and each group's start and size. Equal values, or none, stay together."""
+    groups, order = min(MOST_GROUPS, max(2, len(column) // LEAST_GROUP)), np.argsort(column)
+    ordered = column[order]
+    rank = ordered.searchsorted(ordered)
+    labels = np.where(np.isnan(ordered), groups, rank * groups // len(column))
+    return order, *np.unique(labels, return_index=True, return_counts=True)[1:]

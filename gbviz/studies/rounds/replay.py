@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.links import of_each_class
+from gbviz.core.links import end_to_end, of_each_class
 from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
@@ -20,6 +21,7 @@ from gbviz.models.tasks import Task
 from gbviz.studies.wording import number
 
 WORST_SHARE = 0.02  # of a sample, kept for the rows that the model fits worst
+BLOCK_ROWS = 12_000  # of several rounds together, which stay in the processor's cache
 
 
 class Error(NamedTuple):
@@ -92,22 +94,27 @@ class Replay:
 
     @cached_property
     def _measured(self) -> tuple[pd.DataFrame, list[dict[str, float]]]:
-        data, task, scores = self.dataset, self.task, []
+        data, task = self.dataset, self.task
         order = np.argsort(data.is_test, kind="stable")
         labels = np.where(data.is_test, data.clean_target, data.target)[order]
         counts = np.array([data.is_train.sum(), data.is_test.sum()])
-        starts = np.array([0, counts[0]])[counts > 0]
-        sums = np.full((self.rounds + 1, 3, 2), np.nan)
-        for at, predicted in enumerate(self.model.stages(data.features.iloc[order])):
-            measures = [each(labels, predicted) for each in (self.model.loss_values, task.error)]
-            measures.append(np.subtract(*task.drawn(labels, predicted)))
-            sums[at, :, : len(starts)] = np.add.reduceat(measures, starts, axis=1)
+        starts, held_out = np.array([0, counts[0]])[counts > 0], slice(counts[0], None)
+        stages, blocks, scores = self.model.stages(data.features.iloc[order]), [], []
+        while len(frames := np.array(list(islice(stages, 1 + BLOCK_ROWS // len(data))))):
+            rows = end_to_end(labels, frames)
+            miss = np.subtract(*task.drawn(*rows))
+            measures = self.model.loss_values(*rows), task.error(*rows), miss
+            blocks.append(np.add.reduceat(np.reshape(measures, (3, len(frames), -1)), starts, 2))
             if counts[1]:
-                scores.append(task.measures(labels[counts[0] :], predicted[..., counts[0] :]))
-        means = (sums[:, :2] / np.maximum(counts, 1)).reshape(-1, 4)
+                own = task.measures_by_round(labels[held_out], frames[..., held_out])
+                by_round = np.transpose(list(own.values())).tolist()
+                scores += [dict(zip(own, each, strict=True)) for each in by_round]
+        sums = np.full((3, self.rounds + 1, 2), np.nan)  # [measure, round, training or held out]
+        sums[..., : len(starts)] = np.concatenate(blocks, axis=1)
+        means = np.hstack(sums[:2] / np.maximum(counts, 1))
         names = [f"{rows}_{key}" for key in ("loss", self.error.key) for rows in ("train", "test")]
         history = pd.DataFrame(means, columns=names)
-        return history if task.classes else history.assign(residual_sum=sums[:, 2, 0]), scores
+        return history if task.classes else history.assign(residual_sum=sums[2, :, 0]), scores
 
     @property
     def error(self) -> Error:

@@ -1,6 +1,7 @@
 """Bagging vs boosting: which error does each one remove?"""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from gbviz.figures.ensembles_chart import ensembles_chart
 from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
 from gbviz.ui import charts, controls, state, work
+from gbviz.ui.workers import elsewhere
 
 # Each of the thirteen fits keeps every tree's prediction for every row.
 MOST_TREES = 300
@@ -25,7 +27,7 @@ def show(scene: Scene) -> None:
     result = work.study(
         ("ensembles", key),
         "Refitting on fresh data, to tell bias from variance",
-        lambda _: ensembles_study(data, settings, small.bag_depth, draw),
+        lambda _: elsewhere(partial(ensembles_study, data, settings, small.bag_depth, draw)),
     )
     charts.play(key, lambda: ensembles_chart(result), parameter="trees")
 

@@ -22,9 +22,9 @@ from gbviz.studies.sweep.cells import OBSERVED, Cell
 from gbviz.studies.sweep.curves import STOCK, STOCK_NAME
 from gbviz.studies.sweep.plan import Sweep, sweep_warnings
 from gbviz.studies.wording import ORACLE, capitalised
-from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work
+from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work, workers
 from gbviz.ui.controls import NO_LABEL
-from gbviz.ui.jobs import CORES, Job
+from gbviz.ui.jobs import Job
 
 REDRAW_SECONDS = 2.0  # between two unfinished charts, each of which slows the fits
 MOST_RUNS_SHOWN = 4
@@ -155,15 +155,16 @@ def _so_far(sweep: Sweep, label: str) -> tuple[pd.DataFrame, bool]:
     due = iter(cells)  # the job's threads share it
 
     def start(_: Job) -> Study[None]:
-        for cell in due:
-            if not store.get((digest, cell)):
-                store.put((digest, cell), sweep.score(cell))
-                yield 1 - length_hint(due) / len(cells)
+        with workers.hosted(sweep.score) as score:
+            for cell in due:
+                if not store.get((digest, cell)):
+                    store.put((digest, cell), score(cell))
+                    yield 1 - length_hint(due) / len(cells)
 
     def has(stage: list[Cell]) -> bool:
         return all(store.get((digest, cell)) for cell in reversed(stage))
 
-    wanted = Job((store, digest, frozenset(cells)), start, CORES)
+    wanted = Job((store, digest, frozenset(cells)), start, workers.CORES)
     follow = partial(pacing.follow, wanted, label, st.container(key=f"floating {label}").empty())
     if not has(cells) and (job := follow(lambda _: has(stages[0]))).outcome.done():
         job.outcome.result()  # raises what went wrong

@@ -109,24 +109,27 @@ def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str, comp
 
 
 def _compare(scene: Scene) -> None:
+    def clear() -> None:
+        state.choose(**dict.fromkeys(RIVAL_PREFIX + name for name in MODEL_FIELDS))
+
+    with (fold := controls.fold("Compare", st.popover, icon=":material/compare:")):
+        if fold.open:
+            _rival(scene)
+    if scene.rival:
+        st.button("Stop comparing", on_click=clear, type="tertiary", icon=":material/close:")
+
+
+def _rival(scene: Scene) -> None:
     def pin() -> None:
         now = state.scene()
         state.choose(**{RIVAL_PREFIX + name: getattr(now, name) for name in MODEL_FIELDS})
 
-    def clear() -> None:
-        state.choose(**dict.fromkeys(RIVAL_PREFIX + name for name in MODEL_FIELDS))
-
-    with st.popover("Compare", icon=":material/compare:"):
-        st.caption(
-            "Model A follows the sidebar. Model B is the same, apart from what you set here."
-        )
-        same, help = {None: "As model A"}, "Try a robust loss, then spoil a point."
-        controls.pick("vs_loss", "Loss of B", same | sidebar.loss_labels(scene), help)
-        controls.pick("vs_engine", "Engine of B", same | ENGINES, "Ours, or real XGBoost.")
-        help = "B keeps all of these settings while you change A."
-        st.button("Pin the current run as B", on_click=pin, icon=":material/keep:", help=help)
-    if scene.rival:
-        st.button("Stop comparing", on_click=clear, type="tertiary", icon=":material/close:")
+    st.caption("Model A follows the sidebar. Model B is the same, apart from what you set here.")
+    same, help = {None: "As model A"}, "Try a robust loss, then spoil a point."
+    controls.pick("vs_loss", "Loss of B", same | sidebar.loss_labels(scene), help)
+    controls.pick("vs_engine", "Engine of B", same | ENGINES, "Ours, or real XGBoost.")
+    help = "B keeps all of these settings while you change A."
+    st.button("Pin the current run as B", on_click=pin, icon=":material/keep:", help=help)
 
 
 def _anatomy(scene: Scene, replay: Replay) -> None:
