@@ -17,7 +17,7 @@ from gbviz.models.settings import Settings
 from gbviz.models.tasks import Task
 from gbviz.studies.folds import Fold
 from gbviz.studies.suspects.hints import CODE
-from gbviz.studies.suspects.search import THRESHOLD
+from gbviz.studies.suspects.scoring import THRESHOLD
 
 Aim: TypeAlias = Literal["typical", "mean"]
 AIMS: tuple[Aim, ...] = get_args(Aim)
@@ -59,14 +59,14 @@ class Yardstick:
     def of(
         cls, aim: Aim, task: Task, suspects: pd.DataFrame, weight: Floats, baseline: Candidate
     ) -> "Yardstick":
-        suspect, rest = suspects["suspect"].to_numpy(), (weight, baseline)
+        suspect, hint = suspects["suspect"].to_numpy(), suspects["hint"]
         if task.classes:
             y = task.check_target(suspects["observed"], len(suspects))
-            return ClassYardstick(aim, task, y, suspect, np.ones_like(suspect), *rest)
-        hint = suspects["hint"]
+            return ClassYardstick(aim, task, y, suspect, np.ones_like(suspect), weight, baseline)
         is_plain = (suspects["score"] > PLAINLY_WRONG) | (hint != "")
         are_real = not (is_plain.sum() > suspect.sum() / 2 or (hint == CODE).any())
-        return cls(aim, task, suspects["observed"].to_numpy(), suspect, ~suspect | are_real, *rest)
+        summed = ~suspect | are_real
+        return cls(aim, task, suspects["observed"].to_numpy(), suspect, summed, weight, baseline)
 
     @cached_property
     def counted(self) -> Mask:
@@ -134,8 +134,9 @@ class ClassYardstick(Yardstick):
     whereas log-loss would reward learning the flips.
     """
 
-    curve_names, stops_by = ("own_loss", "error"), "own_loss"
     measures: ClassVar = {"typical": "error rate"}
+    curve_names = "own_loss", "error"
+    stops_by = "own_loss"
 
     @cached_property
     def counted(self) -> Mask:

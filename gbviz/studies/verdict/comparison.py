@@ -1,88 +1,35 @@
 """Which loss suits a table: the usual one against the others, on the same folds."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
-from gbviz.core import weights
 from gbviz.data.arguments import check_whole
-from gbviz.data.codes import Code, cap_notes, code_sentences, find_codes
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
-from gbviz.models.examples import Examples
-from gbviz.models.inputs import check_weight
 from gbviz.models.parameters import Delta
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import task_for
-from gbviz.studies import folds as folding
 from gbviz.studies.folds import Split, SplitKind
-from gbviz.studies.inputs import affordable_rows, as_dataset, check_learnable, tree_settings
+from gbviz.studies.inputs import as_dataset, check_learnable, tree_settings
 from gbviz.studies.progress import Study, finish, part
-from gbviz.studies.stopping import FIRST_LOOK, MAX_ROUNDS
+from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.suspects.search import suspects_study
-from gbviz.studies.verdict import race, sentences
+from gbviz.studies.verdict import race
 from gbviz.studies.verdict.aims import YOURS, Aim, Candidate, Yardstick, check_aim
-from gbviz.studies.verdict.headline import Headline
-from gbviz.studies.verdict.leaks import find_leaks
-from gbviz.studies.verdict.recipes import Recipe
-from gbviz.studies.verdict.scores import Standing, confusion_of
-from gbviz.studies.verdict.trials import Field, delta_at, mean_curves, predictions_of
+from gbviz.studies.verdict.outcome import Verdict as Verdict
+from gbviz.studies.verdict.outcome import Writer
+from gbviz.studies.verdict.sample import Sample
+from gbviz.studies.verdict.scores import Standing
+from gbviz.studies.verdict.trials import Field
 
 if TYPE_CHECKING:
     from gbviz.models.owner import Owner
 
 AT_RANDOM = Split()
 FIRST_SHARE, SEARCH_END, RACE_END = 0.04, 0.3, 0.95  # of the work
-NO_CHANGE = "# Keep your model as it is.\n"
-
-
-@dataclass(frozen=True, eq=False)
-class Verdict:
-    """The outcome of `compare_losses`.
-
-    Attributes
-    ----------
-    verdict : three plain lines: what is wrong with the data, what to do, and what that gains
-    notes : what else to know before following it
-    best : the name of a loss, or "your model", or None for no clear difference
-    settings : those of the recommended model: the best, or else the better bet
-    without_suspects : whether to train it without the rows that `find_suspects` flags
-    gbviz_code, xgboost_code : Python that trains it on `X` and `y`
-    scores : a row for each `loss`, the least MAE first. The `error` (for classes, the error rate)
-        ranks them, and `gain` is the share by which it is below that of the usual loss or the
-        given model, with a 95% interval from `gain_low` to `gain_high`. `rounds` and `delta` are
-        those to use. docs/verdict.md has the other columns.
-    curves : the held-out `error`, and `mae` or `own_loss`, of each `loss` at each `round`
-    confusion : for classes, the recommended model's held-out rows by label and predicted class
-    method : how the scores came about
-    is_provisional : whether more work is to come, which may change all of this
-    """
-
-    scores: pd.DataFrame
-    best: str | None
-    verdict: str
-    notes: tuple[str, ...]
-    curves: pd.DataFrame
-    settings: Settings
-    method: str
-    gbviz_code: str
-    xgboost_code: str
-    without_suspects: bool
-    confusion: pd.DataFrame | None
-    is_provisional: bool
-    # The rest is for later steps, and not public.
-    aim: Aim
-    evidence: str  # the statistics behind the advice, in a sentence or two
-    measure: str  # the name of the `error`
-    constant_error: float
-    suspects: pd.DataFrame
-    chosen: Candidate
-
-    def __repr__(self) -> str:
-        return "\n".join((self.verdict, *(f"Note: {note}" for note in self.notes)))
 
 
 def compare_losses(
@@ -133,20 +80,33 @@ def compare_losses(
         "min_samples_leaf": min_samples_leaf, "l2_regularization": l2_regularization,
         "min_split_gain": min_split_gain, "power": power,
     }  # fmt: skip
-    held_out, owner, seed = Split.by(split, split_column), None, random_state
+    held_out = Split.by(split, split_column)
     if model is not None:
-        from gbviz.models.owner import owner_of, task_of  # slow to load
+        from gbviz.models.owner import owner_of  # slow to load
 
-        clash = [name for name, value in trees.items() if value != getattr(Settings, name)]
-        clash += ["max_rounds"] * (max_rounds != MAX_ROUNDS)
-        if clash := clash + ["task"] * (task not in ("auto", task := task_of(model))):
-            raise InputError(f"model decides {clash[0]}, so leave that out, or set it there.")
-    kind = task_for((dataset := as_dataset(X, y, task)).classes)
+        task = _task_left_to(model, trees, max_rounds, task)
+    dataset = as_dataset(X, y, task)
+    owner = None
     if model is not None:
-        owner = owner_of(model, held_out.without_groups(dataset), seed)
-    settings = Settings(task=kind, loss=kind.baseline, random_state=seed, n_jobs=n_jobs, **trees)
+        owner = owner_of(model, held_out.without_groups(dataset), random_state)
+    kind = task_for(dataset.classes)
+    settings = Settings(kind.baseline, task=kind, random_state=random_state, n_jobs=n_jobs, **trees)
     given = dataset, settings, held_out, max_rounds, aim
     return finish(verdict_study(*given, fits=settings, owner=owner, sample_weight=sample_weight))
+
+
+def _task_left_to(model: Any, trees: dict[str, Any], max_rounds: int, task: str) -> str:
+    """The model's task, once it is clear that no argument claims what the model decides."""
+    from gbviz.models.owner import task_of  # slow to load
+
+    clashes = [name for name, value in trees.items() if value != getattr(Settings, name)]
+    if max_rounds != MAX_ROUNDS:
+        clashes.append("max_rounds")
+    if task not in ("auto", task_of(model)):
+        clashes.append("task")
+    if clashes:
+        raise InputError(f"model decides {clashes[0]}, so leave that out, or set it there.")
+    return task_of(model)
 
 
 def verdict_study(
@@ -168,106 +128,45 @@ def verdict_study(
     The `suspects` are searched for, unless the caller has them already. `on_partial` is given
     provisional verdicts on the caller's thread, the first of them before that search.
     """
-    check_aim(aim, task := settings.task)
+    task = settings.task
+    check_aim(aim, task)
     check_whole("max_rounds", max_rounds, 1)
     check_learnable(dataset, task, "Comparing losses")
-    search = replace(tree_settings(settings), n_jobs=1)
-    rng = folding.fold_generator(settings.random_state)
-    weight = check_weight(sample_weight, len(dataset))
-    usable = np.flatnonzero(weights.counts(weight, len(dataset)))
-    rows = np.sort(rng.choice(usable, min(len(usable), affordable_rows(dataset)), replace=False))
-    units = folding.split_units(dataset.features, split)[rows]
-    sample = split.without_groups(dataset.take(rows))
-    if len(usable) < len(dataset):
-        check_learnable(sample, task, "Apart from rows that weigh 0, comparing losses")
-    if split.kind == "random":
-        # Held out apart, equal rows of different classes would each teach the other's opposite.
-        units = folding.copy_units(sample.features, sample.target * (not task.classes))
-    folds = folding.make_folds(units, task.strata(sample.target), split, rng)
+    searching = replace(tree_settings(settings), n_jobs=1)
+    fits = owner.settings if owner else replace(fits or searching, n_jobs=1)
+    limit = None if owner else max_rounds
+    sample = Sample.of(dataset, settings, split, sample_weight)
+    examples = sample.examples(fits)
+    field = Field(
+        sample.data, examples, sample.folds, sample.units, fits, limit, settings.threads, owner
+    )
+    writer = Writer.of(dataset, sample, split, searching, owner)
 
-    fits, distinct = owner.settings if owner else replace(fits or search, n_jobs=1), len(set(units))
-    # As given, for an owner's model may count on their size.
-    given = np.resize(np.asarray(sample_weight, float), len(weight))
-    given, weight = weights.take(given, rows), weights.take(weight, rows)
-    weight = fits.task.weighted(sample.target, given if fits.native else weight)
-    examples, most = (
-        Examples.of(sample.features, sample.target, weight),
-        None if owner else max_rounds,
-    )
-    field = Field(sample, examples, folds, distinct, fits, most, settings.threads, owner)
-    baseline, leaks = YOURS if owner else Candidate(task.baseline), find_leaks(sample)
-    codes = find_codes(dataset)
-    notes = (
-        *leaks,
-        *code_sentences([code for code in codes if code.is_doubtful]),
-        *cap_notes(dataset),
-        *sentences.size_notes(len(rows), len(usable)),
-        *sentences.copy_notes((len(rows) - distinct) * (split.kind == "random"), len(rows), task),
-        *(owner.notes if owner else ()),
-    )
+    def yardstick_for(found: pd.DataFrame) -> Yardstick:
+        baseline = YOURS if owner else Candidate(task.baseline)
+        return Yardstick.of(aim, task, found.iloc[sample.rows], sample.given_weight, baseline)
+
+    begun = 0.0
+    if suspects is None:
+        unknown = pd.DataFrame(
+            {"observed": dataset.labels, "suspect": False, "score": 0, "hint": ""}
+        )
+        rough = yardstick_for(unknown)
+        if on_partial:
+            first = yield from part(race.first_look(field, rough), 0, FIRST_SHARE)
+            # What codes cost is told from the search's residuals, so they wait for it.
+            on_partial(replace(writer, codes=()).verdict(first, unknown, is_provisional=True))
+            begun = FIRST_SHARE
+        search = race.beside(suspects_study(dataset, searching), field, rough)
+        suspects = yield from part(search, begun, SEARCH_END)
+        begun = SEARCH_END
 
     def tell(standing: Standing) -> None:
         if on_partial:
-            on_partial(_verdict(standing, found, codes, bool(leaks), notes, search))
+            on_partial(writer.verdict(standing, suspects, is_provisional=True))
 
-    unknown = {"observed": dataset.labels, "suspect": False, "score": 0, "hint": ""}
-    found, begun = (pd.DataFrame(unknown), SEARCH_END) if suspects is None else (suspects, 0)
-    if suspects is None:
-        rough = Yardstick.of(aim, task, found.iloc[rows], given, baseline)
-        if on_partial:
-            short = replace(field, max_rounds=most and min(most, FIRST_LOOK))
-            first = short.run(field.candidates(rough), folds[: race.FIRST_FOLDS], rough, keep=True)
-            tell(Standing((yield from part(first, 0, FIRST_SHARE)), rough, short))
-        study = race.beside(suspects_study(dataset, search), field, rough)
-        found = yield from part(study, FIRST_SHARE * bool(on_partial), begun)
-    yardstick = Yardstick.of(aim, task, found.iloc[rows], given, baseline)
-    standing = yield from part(race.race(field, yardstick, on_partial and tell), begun, RACE_END)
+    study = race.race(field, yardstick_for(suspects), tell if on_partial else None)
+    standing = yield from part(study, begun, RACE_END)
     stand_in = yield from part(race.stand_in(standing), RACE_END, 1)
     yield 1.0
-    return _verdict(standing, found, codes, bool(leaks), notes, search, split, stand_in)
-
-
-def _verdict(
-    standing: Standing, suspects: pd.DataFrame, codes: Sequence[Code], has_leaks: bool,
-    notes: tuple[str, ...], search: Settings, split: Split | None = None, stand_in: Any = None,
-) -> Verdict:  # fmt: skip
-    """Without the `split`, which only the finished method names, it is provisional."""
-    trials, yardstick, field = standing.trials, standing.yardstick, standing.field
-    scores, choice, settings = standing.scores, standing.choice, standing.advised
-    chosen, folds = choice.candidate, field.folds[: scores["folds"].max()]
-    own, constant = trials[chosen], yardstick.of_a_constant(folds)
-    curves = {candidate: mean_curves(each, yardstick) for candidate, each in trials.items()}
-    confusion = confusion_of(yardstick, *predictions_of(own)) if field.data.classes else None
-    sure = [code for code in codes if not code.is_doubtful and "residual" in suspects]
-    headline = Headline(choice, yardstick, constant, suspects, sure, has_leaks, confusion)
-    more = sentences.miss_notes(choice, field.data.target_name, confusion)
-    method = f"So far, {len(folds)} of up to {len(field.folds)} folds are done."
-    if split:
-        method = sentences.method_text(folds, split, field.data, settings.engine, yardstick)
-        if not (headline.coded_labels or chosen == YOURS):
-            curve = curves[chosen][yardstick.stops_by].to_numpy()
-            more += sentences.curve_notes(curve, field.max_rounds or settings.n_estimators)
-    ends = delta_at(own, settings.n_estimators), own[0].unit
-    rest = search if chosen.without_suspects else None, bool(len(yardstick.weight))
-    recipe, kept = Recipe(settings, field.examples.encoder.columns, *ends, *rest), chosen == YOURS
-    return Verdict(
-        # As 0 and 1, since released scripts print every column but the loss as a number.
-        scores=scores.astype(dict.fromkeys(scores.select_dtypes(bool), int)),
-        best=chosen.loss if choice.is_clear else None,
-        verdict=str(headline),
-        notes=(*notes, *more, *sentences.warning_notes(trials)),
-        curves=pd.concat(curves, names=[*Candidate._fields, "round"]).reset_index(),
-        settings=settings,
-        method=method + " XGBoost's own pseudo-Huber scored within noise too." * bool(stand_in),
-        gbviz_code=NO_CHANGE if kept else recipe.gbviz_code(),
-        xgboost_code=NO_CHANGE if kept else recipe.xgboost_code(stand_in),
-        without_suspects=chosen.without_suspects,
-        confusion=confusion,
-        is_provisional=not split,
-        aim=yardstick.aim,
-        evidence=sentences.evidence_text(scores, choice, standing.peers(chosen), settings),
-        measure=yardstick.measures[yardstick.aim],
-        constant_error=constant,
-        suspects=suspects,
-        chosen=chosen,
-    )
+    return writer.verdict(standing, suspects, stand_in)

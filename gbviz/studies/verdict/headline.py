@@ -12,7 +12,8 @@ import pandas as pd
 from gbviz.core.losses import LOSSES
 from gbviz.data.codes import Code, code_sentences, shown
 from gbviz.studies.verdict.aims import YOURS, Yardstick
-from gbviz.studies.verdict.scores import Choice, recalls
+from gbviz.studies.verdict.choice import Choice
+from gbviz.studies.verdict.scores import recalls
 from gbviz.studies.verdict.sentences import NOTABLE_SKILL
 from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
@@ -40,27 +41,26 @@ class Headline:
         return sum(int(code.rows.sum()) for code in self.codes if code.in_target)
 
     def _wrong(self) -> str:
-        if "residual" not in self.suspects:
+        if "residual" not in self.suspects:  # which only the search gives
             return "Still looking for wrong labels."
-        sentences, other = code_sentences(self.codes), "other " * bool(self.coded_labels)
+        sentences = code_sentences(self.codes)
         if count := int(self.suspects["suspect"].sum()) - self.coded_labels:
-            rows = (
-                counted(count, "other row")
-                if other
-                else f"{count:,} of {len(self.suspects):,} rows"
-            )
+            of_all = f"{count:,} of {len(self.suspects):,} rows"
+            rows = counted(count, "other row") if self.coded_labels else of_all
             verb = "has a label" if count == 1 else "have labels"
             how = "unlike" if self.yardstick.task.classes else "far from"
             sentences.append(f"{rows} {verb} {how} what similar rows have.")
             sentences += self.suspects.attrs["causes"][:1]
         elif not self.choice.looks_flipped:
-            sentences.append(f"No {other}label looks wrong.")
+            sentences.append(f"No {'other label' if self.coded_labels else 'label'} looks wrong.")
         if self.choice.looks_flipped:
             sentences.append(
                 f"Even where the model is surest, {self.choice.baseline['sure_error']:.0%} of the "
                 "labels disagree with it: many are flipped, or the classes overlap throughout."
             )
-        return " ".join(sentences + ["A feature may give the target away."] * self.has_leaks)
+        if self.has_leaks:
+            sentences.append("A feature may give the target away.")
+        return " ".join(sentences)
 
     def _action(self) -> str:
         advice = self._advice()
@@ -70,8 +70,9 @@ class Headline:
                 advice = "no loss does better than a constant."
             return f"First treat {values} as missing, and compare again. Until then, {advice}"
         is_doubted = self.confusion is not None and bool(self.yardstick.suspect.any())
-        is_unsettled = is_doubted or not self.yardstick.counted.all()
-        return capitalised(advice) + f" Check {self._suspects} at the source." * is_unsettled
+        if is_doubted or not self.yardstick.counted.all():
+            advice += f" Check {self._suspects} at the source."
+        return capitalised(advice)
 
     def _advice(self) -> str:
         row, yardstick = self.choice.row, self.yardstick
@@ -81,8 +82,8 @@ class Headline:
         elif row["without_suspects"]:
             model += f", without {self._suspects}"
         elif yardstick.task.classes:
-            caveat = ". Its probabilities are not calibrated: use them only to pick or rank"
-            model += caveat * LOSSES[row["loss"]].robust
+            if LOSSES[row["loss"]].robust:
+                model += ". Its probabilities are not calibrated: use them only to pick or rank"
         elif yardstick.suspect.any() and yardstick.counted.all():
             share = np.abs(yardstick.y[yardstick.suspect]).sum() / np.abs(yardstick.y).sum()
             model += (
@@ -96,10 +97,11 @@ class Headline:
         return f"no loss is sure to be best. The better bet is {model}."
 
     def _gain(self) -> str:
-        row, baseline, aim = self.choice.row, self.choice.baseline, self.yardstick.aim
-        usual = (
-            loss_name(baseline["loss"]) + " on all rows" * self.choice.candidate.without_suspects
-        )
+        row, baseline = self.choice.row, self.choice.baseline
+        aim = self.yardstick.aim
+        usual = loss_name(baseline["loss"])
+        if self.choice.candidate.without_suspects:
+            usual += " on all rows"
         guess = f"always guessing the {'median' if aim == 'typical' else 'mean'}"
         is_usual = self.choice.candidate == self.yardstick.baseline
         rivals = [] if is_usual else [_beside(row["error"], baseline["error"], usual)]
@@ -109,46 +111,55 @@ class Headline:
         sentences = [f"{subject} off by {number(row['error'])} {how}: {', and '.join(rivals)}."]
         if aim == "mean" and pd.notna(row["total_bias"]):
             total = f"Added up, the predictions are {_off(row['total_bias'])} the total"
-            total += ", which is within chance" * self.choice.keeps_total
+            if self.choice.keeps_total:
+                total += ", which is within chance"
             if not (baseline["keeps_total"] or is_usual):
                 total += f"; those of {usual} are {_off(baseline['total_bias'])} it"
             sentences.insert(0, f"{total}.")
         if self.coded_labels:
             others = self.suspects["residual"][~self.suspects["suspect"]].abs().mean()
             sentences.append(f"A fit without the coded rows is off by {number(others)} on average.")
-        uncounted = [f"These figures leave {self._suspects} out."]
-        return " ".join(sentences + uncounted * (not self.yardstick.counted.all()))
+        if not self.yardstick.counted.all():
+            sentences.append(f"These figures leave {self._suspects} out.")
+        return " ".join(sentences)
 
     def _class_gain(self, confusion: pd.DataFrame) -> str:
-        row, baseline, found = self.choice.row, self.choice.baseline, recalls(confusion).dropna()
+        row, baseline = self.choice.row, self.choice.baseline
         guess = f"always guessing {str(confusion.sum(axis=1).idxmax())!r}"
         others = f"{1 - self.constant_error:.1%} with {guess}"
         if row["loss"] != baseline["loss"]:
             others += f", and {1 - baseline['error']:.1%} with {loss_name(baseline['loss'])}"
-            others += " (a gap within chance)" * (not self.choice.is_clear)
-        is_idle = row["error"] >= (1 - NOTABLE_SKILL) * self.constant_error
-        opening = f"Next to nothing over {guess}. " * bool(is_idle)
-        hidden = " Flipped labels count as misses too." * self.choice.looks_flipped
-        least = " least often" * (len(found) > MOST_RECALLS)
-        named = found.nsmallest(MOST_RECALLS) if least else found
-        shares = listed([f"{str(name)!r} in {share:.0%}" for name, share in named.items()])
-        return (
-            f"{opening}The predicted class matches {1 - row['error']:.1%} of the labels, against "
-            f"{others}.{hidden} Of each class's rows, it finds{least} {shares}."
-        )
+            if not self.choice.is_clear:
+                others += " (a gap within chance)"
+        right = 1 - row["error"]
+        text = f"The predicted class matches {right:.1%} of the labels, against {others}."
+        if row["error"] >= (1 - NOTABLE_SKILL) * self.constant_error:
+            text = f"Next to nothing over {guess}. {text}"
+        if self.choice.looks_flipped:
+            text += " Flipped labels count as misses too."
+        return f"{text} {_classes_found(confusion)}"
 
     def _explained(self, name: str) -> str:
-        task, is_robust = self.yardstick.task, name in LOSSES and LOSSES[name].robust
-        gloss = "resists extreme labels" if is_robust else "suits counts and amounts"
-        if task.classes:
-            gloss = "resists flipped labels" if is_robust else "AdaBoost uses"
-        return (
-            f"{loss_name(name)}, {'the usual loss' if name == task.baseline else f'which {gloss}'},"
-        )
+        task = self.yardstick.task
+        if name == task.baseline:
+            gloss = "the usual loss"
+        elif name in LOSSES and LOSSES[name].robust:
+            gloss = f"which resists {'flipped' if task.classes else 'extreme'} labels"
+        else:
+            gloss = "which AdaBoost uses" if task.classes else "which suits counts and amounts"
+        return f"{loss_name(name)}, {gloss},"
 
     @property
     def _suspects(self) -> str:
-        return "the suspect row" + "s" * int(self.suspects["suspect"].sum() != 1)
+        return "the suspect row" if self.suspects["suspect"].sum() == 1 else "the suspect rows"
+
+
+def _classes_found(confusion: pd.DataFrame) -> str:
+    found, finds = recalls(confusion).dropna(), "finds"
+    if len(found) > MOST_RECALLS:
+        found, finds = found.nsmallest(MOST_RECALLS), "finds least often"
+    shares = listed([f"{str(name)!r} in {share:.0%}" for name, share in found.items()])
+    return f"Of each class's rows, it {finds} {shares}."
 
 
 def _beside(error: float, other: float, name: str) -> str:

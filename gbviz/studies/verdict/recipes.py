@@ -33,11 +33,13 @@ class Recipe:
 
     def gbviz_code(self) -> str:
         """Defines `model` and `predict(X)`."""
-        settings, loss, task = self.settings, self.settings.make_loss(), self.settings.task
+        settings, task = self.settings, self.settings.task
         if settings.native:  # which gbviz's estimators do not take
             return "# Only `xgboost_code` can keep all of your model's settings.\n"
-        names = ["loss", *loss.takes, *["delta"] * loss.uses_delta, "n_estimators"]
-        names += ["random_state"] * bool(settings.subsample < 1 or settings.n_iter_no_change)
+        loss = settings.make_loss()
+        names = ["loss", *loss.takes, *(["delta"] if loss.uses_delta else []), "n_estimators"]
+        if settings.subsample < 1 or settings.n_iter_no_change:
+            names.append("random_state")
         given = {name: getattr(settings, name) for name in names}
         given |= tree_arguments(settings) | other_arguments(settings)
         if own := getattr(task, "class_weight", None):
@@ -47,15 +49,11 @@ class Recipe:
 
     def xgboost_code(self, stand_in: dict[str, Any] | None = None) -> str:
         """Defines `predict(X)` and a `booster` that needs no other code."""
-        settings, loss, trees = self.settings, self.settings.make_loss(), dict(self.settings.native)
+        settings, count = self.settings, len(self.settings.task.classes)
+        loss = settings.make_loss()
         gradient, hessian = objective.term_units(loss, self.unit)
-        if not trees:
-            trees = objective.tree_parameters(settings) | {"max_cat_to_onehot": 1}
-            trees |= {"gamma": settings.min_split_gain, "subsample": settings.subsample}
-            penalty = round(self.ends_at, 1) if settings.task.classes else 1
-            trees["reg_lambda"] = other_arguments(settings).get("l2_regularization", penalty)
-            trees = objective.rescaled(trees, gradient, hessian)
-        gain, count = max(gradient * gradient / hessian, 1e-30), len(settings.task.classes)
+        trees = dict(settings.native) or objective.rescaled(self._trees(), gradient, hessian)
+        gain = max(gradient * gradient / hessian, 1e-30)
         heft = float(f"{1 / gain:.0e}") if gain < LEAST_GAIN else 1.0
         own = stand_in or objective.own_objective(loss)
         is_custom = not (own or (count == 2 and loss.name == settings.task.baseline))
@@ -64,6 +62,17 @@ class Recipe:
             own = several if count > 2 else {"objective": "binary:logistic"}
         trees = own | objective.rescaled(trees, heft, heft)
         return self._render(plain=True, parameters=trees, heft=heft, is_custom=is_custom, loss=loss)
+
+    def _trees(self) -> dict[str, Any]:
+        """Our settings under XGBoost's names."""
+        settings = self.settings
+        penalty = round(self.ends_at, 1) if settings.task.classes else 1
+        return objective.tree_parameters(settings) | {
+            "max_cat_to_onehot": 1,
+            "gamma": settings.min_split_gain,
+            "subsample": settings.subsample,
+            "reg_lambda": other_arguments(settings).get("l2_regularization", penalty),
+        }
 
     def _render(self, **values: Any) -> str:
         columns, task, searching = self.columns, self.settings.task, self.searching

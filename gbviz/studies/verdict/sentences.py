@@ -13,8 +13,9 @@ from gbviz.models.tasks import Task
 from gbviz.studies.folds import Fold, Split
 from gbviz.studies.stopping import still_falling
 from gbviz.studies.verdict.aims import YOURS, Candidate, Yardstick
-from gbviz.studies.verdict.scores import CONFIDENCE, Choice, candidate_of, recalls
-from gbviz.studies.verdict.trials import Trials
+from gbviz.studies.verdict.choice import Choice
+from gbviz.studies.verdict.scores import CONFIDENCE, candidate_of, recalls
+from gbviz.studies.verdict.trials import Field, Trials
 from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
 NOTABLE_BIAS = 0.02  # of the total
@@ -30,7 +31,8 @@ def candidate_label(candidate: Candidate) -> str:
 
 
 def candidate_name(candidate: Candidate) -> str:
-    return loss_name(candidate.loss) + " without suspects" * candidate.without_suspects
+    name = loss_name(candidate.loss)
+    return f"{name} without suspects" if candidate.without_suspects else name
 
 
 def baseline_of(scores: pd.DataFrame, task: Task) -> Candidate:
@@ -51,10 +53,10 @@ def evidence_text(
     is_rival = choice.row.name in rivals.index
     row = choice.row if is_rival else rivals.iloc[0]
     gain, low, high = (-row[name] for name in ("gain", "gain_high", "gain_low"))
-    usual = loss_name(choice.baseline["loss"])
+    name, usual = candidate_name(candidate_of(row)), loss_name(choice.baseline["loss"])
+    subject = name if is_rival else f"the best rival, {name},"
     text = (
-        f"The error of {'' if is_rival else 'the best rival, '}{candidate_name(candidate_of(row))}"
-        f"{'' if is_rival else ','} is {abs(gain):.1%} {'lower' if gain < 0 else 'higher'} than "
+        f"The error of {subject} is {abs(gain):.1%} {'lower' if gain < 0 else 'higher'} than "
         f"{usual}'s ({CONFIDENCE:.0%} interval {low:+z.1%} to {high:+z.1%})."
     )
     if is_rival and pd.notna(row.get("delta")):
@@ -65,39 +67,47 @@ def evidence_text(
     return text
 
 
-def method_text(
-    folds: Sequence[Fold], split: Split, data: Dataset, engine: str, yardstick: Yardstick
-) -> str:
-    rows, is_feature = len(data), split.column in [str(name) for name in data.features]
-    if split.kind == "time":
-        order = "in row order" if split.column is None else f"in order of {split.column!r}"
-        if split.column is not None:
-            order += f", which is {'also' if is_feature else 'not'} a feature"
-        design = (
-            f"the later part of {rows:,} rows, {order}, in {len(folds)} blocks. Each block was "
-            "predicted from earlier rows"
-        )
-        stopping = ", and the rows just before it chose the stopping round"
-    else:
-        repeats = sum(len(fold.test) for fold in folds) // rows
-        groups = f", with each {split.column!r} kept whole"
-        groups += "" if is_feature else " and out of the features"
-        stratified = "stratified " * (bool(data.classes) and split.kind == "random")
-        design = (
-            f"{counted(repeats, 'repeat')} of {stratified}{len(folds) // repeats}-fold "
-            f"cross-validation of {rows:,} rows{groups if split.kind == 'group' else ''}"
-        )
-        stopping = ". Each half of a held-out fold was scored at the round that the other chose"
-    stopping += ", by each loss's own held-out value" * bool(data.classes)
+def method_text(folds: Sequence[Fold], split: Split, field: Field, yardstick: Yardstick) -> str:
+    design, stopping = _design(folds, split, field.data)
+    if field.data.classes:
+        stopping += ", by each loss's own held-out value"
     design += ". All had your model's settings" if yardstick.baseline == YOURS else stopping
-    design += ". Fits and scores were weighted" * bool(len(yardstick.weight))
-    usual, measure = loss_name(yardstick.baseline.loss), yardstick.measures[yardstick.aim]
-    uncounted = f"The ranking{' and the totals' * (not yardstick.summed.all())} ignored suspects. "
+    if len(yardstick.weight):
+        design += ". Fits and scores were weighted"
+    if not yardstick.counted.all():
+        totals = "" if yardstick.summed.all() else " and the totals"
+        design += f". The ranking{totals} ignored suspects"
     return (
-        f"All losses were fitted with the {engine} engine and ranked by {measure} "
-        f"on {design}. {uncounted * (not yardstick.counted.all())}The {CONFIDENCE:.0%} intervals "
-        f"allow for overlapping folds, and those against {usual} for several comparisons."
+        f"All losses were fitted with the {field.settings.engine} engine and ranked by "
+        f"{yardstick.measures[yardstick.aim]} on {design}. The {CONFIDENCE:.0%} intervals allow "
+        f"for overlapping folds, and those against {loss_name(yardstick.baseline.loss)} for "
+        "several comparisons."
     )
+
+
+def _design(folds: Sequence[Fold], split: Split, data: Dataset) -> tuple[str, str]:
+    """How rows were held out, and, to follow that, how the stopping round was chosen."""
+    is_feature = split.column in [str(name) for name in data.features]
+    if split.kind == "time":
+        order = "in row order"
+        if split.column is not None:
+            also = "also" if is_feature else "not"
+            order = f"in order of {split.column!r}, which is {also} a feature"
+        design = (
+            f"the later part of {len(data):,} rows, {order}, in {len(folds)} blocks. Each block "
+            "was predicted from earlier rows"
+        )
+        return design, ", and the rows just before it chose the stopping round"
+    repeats = sum(len(fold.test) for fold in folds) // len(data)
+    stratified = "stratified " if data.classes and split.kind == "random" else ""
+    design = (
+        f"{counted(repeats, 'repeat')} of {stratified}{len(folds) // repeats}-fold "
+        f"cross-validation of {len(data):,} rows"
+    )
+    if split.kind == "group":
+        design += f", with each {split.column!r} kept whole"
+        design += "" if is_feature else " and out of the features"
+    return design, ". Each half of a held-out fold was scored at the round that the other chose"
 
 
 def miss_notes(choice: Choice, target: str, confusion: pd.DataFrame | None) -> list[str]:
@@ -175,9 +185,10 @@ def warning_notes(trials: Trials) -> list[str]:
 
 
 def scores_key(task: Task) -> str:
-    star = "A star marks a total that is missed by more than chance."
-    recall = "Mean recall weighs all classes alike, and one class for all rows gets"
-    own = f"{recall} {1 / len(task.classes):.0%}." if task.classes else star
+    own = "A star marks a total that is missed by more than chance."
+    if task.classes:
+        chance = 1 / len(task.classes)
+        own = f"Mean recall weighs all classes alike, and one class for all rows gets {chance:.0%}."
     return f"Ranges are 95% intervals. A loss is dropped once it has clearly lost. {own}"
 
 
@@ -196,9 +207,9 @@ def readable_scores(scores: pd.DataFrame, task: Task) -> pd.DataFrame:
 
     def readable(row: "pd.Series[Any]") -> dict[str, str]:
         candidate = candidate_of(row)
-        gain = with_interval(row, "gain", "{:z.1%}".format) * (candidate != usual)
+        gain = "" if candidate == usual else with_interval(row, "gain", "{:z.1%}".format)
         shared = {
-            "Loss": candidate_label(candidate) + " (dropped)" * int(row["folds"] < folds),
+            "Loss": candidate_label(candidate) + (" (dropped)" if row["folds"] < folds else ""),
             "Error": error_text(row["error"], task),
             f"Gain over {candidate_name(usual)}": gain,
         }
@@ -208,7 +219,7 @@ def readable_scores(scores: pd.DataFrame, task: Task) -> pd.DataFrame:
                 "Log-loss": number(row["log_loss"]),
                 "Rounds": str(row["rounds"]),
             }
-        total = f"{row['total_bias']:+z.1%}" + " *" * (not row["keeps_total"])
+        total = f"{row['total_bias']:+z.1%}" + ("" if row["keeps_total"] else " *")
         return shared | {
             "Total off by": "" if pd.isna(row["total_bias"]) else total,
             "Rounds": str(row["rounds"]),
@@ -217,6 +228,7 @@ def readable_scores(scores: pd.DataFrame, task: Task) -> pd.DataFrame:
             "R², all rows": with_interval(row, "r2", "{:.3f}".format),
         }
 
-    ranked, usual = scores.sort_values("error", kind="stable"), baseline_of(scores, task)
+    ranked = scores.sort_values("error", kind="stable")
+    usual = baseline_of(scores, task)
     folds = scores["folds"].max()
     return pd.DataFrame([readable(row) for _, row in ranked.iterrows()], ranked.index)

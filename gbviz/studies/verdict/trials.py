@@ -3,17 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median_high
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.dataset import Dataset
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
+from gbviz.models.model import Model
 from gbviz.models.settings import Settings
-from gbviz.studies.folds import Fold
+from gbviz.studies.folds import Fold, Turn
 from gbviz.studies.progress import Study, together
 from gbviz.studies.stopping import FIRST_LOOK, best_round, rounds_needed
 from gbviz.studies.verdict.aims import YOURS, Candidate, Yardstick
@@ -35,6 +36,17 @@ class Trial:
 
 
 Trials = dict[Candidate, list[Trial]]  # on the first so many folds
+
+
+class _Staged(NamedTuple):
+    """What a model predicts for a fold's held-out rows, at round 0, 1, 2…"""
+
+    model: Model
+    rows: Ints  # in rising order
+    stages: Floats
+
+    def of(self, rows: Ints, at: int | slice = slice(None)) -> Floats:
+        return self.stages[at][..., self.rows.searchsorted(rows)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +72,9 @@ class Field:
 
     def candidates(self, yardstick: Yardstick) -> list[Candidate]:
         rivals = yardstick.candidates(self.settings, self.folds)
-        return (
-            [YOURS, *(c for c in rivals if c != (self.owner.same, False))] if self.owner else rivals
-        )
+        if not self.owner:
+            return rivals
+        return [YOURS, *(each for each in rivals if each != Candidate(self.owner.same))]
 
     def run(
         self, who: list[Candidate], folds: Sequence[Fold], yardstick: Yardstick, keep: bool = False
@@ -74,37 +86,54 @@ class Field:
     def trial(
         self, candidate: Candidate, fold: Fold, yardstick: Yardstick, keep: bool = False
     ) -> Study[Trial]:
+        """With `keep`, a later trial of the same goes on from this one's fit."""
         yield 0
         if self.owner and candidate == YOURS:
             predicted = self.owner.predict(self.data, yardstick.weight, fold.train, fold.test)
             flat = yardstick.curves(fold.test, predicted[None])
             return Trial(fold, predicted, flat.repeat(self.settings.n_estimators + 1, 1), [np.nan])
-        if not (fit := self._fits.pop((fold, candidate), None)):
-            train = self.examples.take(candidate.rows(fold.train, yardstick.suspect))
-            train = self._trains.setdefault((fold, candidate.without_suspects), train)
-            for old in list(self._trains)[: -2 * self.threads]:  # folds come in order
-                self._trains.pop(old, None)
-            fit = Fit(replace(self.settings, loss=candidate.loss), train)
+        fit = self._fits.pop((fold, candidate), None)
+        fit = fit or self._new_fit(candidate, fold, yardstick.suspect)
         if keep:
             self._fits[fold, candidate] = fit
-        rows = np.unique(np.concatenate([fold.test, *(turn.stop for turn in fold.turns)]))
-        held_out, rounds, most = self.examples.take(rows), 0, self.max_rounds
-        needed = min(FIRST_LOOK, most) if most else self.settings.n_estimators
-        while needed > rounds:
-            yield rounds / (most or needed)
-            model, rounds = fit.model(needed), needed
-            stages = np.array(list(model.stages(held_out)))
-            stops = [model.rounds] * len(fold.turns)
-            for at, turn in enumerate(fold.turns if most else ()):
-                seen = stages[..., rows.searchsorted(turn.stop)]
-                own = rounds_needed(curve := yardstick.stopping(turn.stop, seen, model), most or 0)
-                needed, stops[at] = max(needed, own), best_round(curve[: own + 1])
-        turns = zip(stops, fold.turns, strict=True)
-        predicted = np.hstack([stages[at][..., rows.searchsorted(turn.test)] for at, turn in turns])
-        curves = yardstick.curves(fold.test, stages[..., rows.searchsorted(fold.test)], model)
+        staged, stops = yield from self._grown(fit, fold, yardstick)
+        model = staged.model
+        predicted = np.hstack([staged.of(turn.test, at) for turn, at in stops.items()])
+        curves = yardstick.curves(fold.test, staged.of(fold.test), model)
         penalties = map(model.settings.penalty, model.losses)
         deltas = penalties if yardstick.task.classes else map(model.delta, range(model.rounds))
         return Trial(fold, predicted, curves, list(deltas), model.warnings, model.link.unit)
+
+    def _new_fit(self, candidate: Candidate, fold: Fold, suspect: Mask) -> Fit:
+        """Candidates that train on the same rows share their bins."""
+        train = self.examples.take(candidate.rows(fold.train, suspect))
+        train = self._trains.setdefault((fold, candidate.without_suspects), train)
+        for old in list(self._trains)[: -2 * self.threads]:  # folds come in order
+            self._trains.pop(old, None)
+        return Fit(replace(self.settings, loss=candidate.loss), train)
+
+    def _grown(
+        self, fit: Fit, fold: Fold, yardstick: Yardstick
+    ) -> Study[tuple[_Staged, dict[Turn, int]]]:
+        """Adds rounds until every turn's curve has levelled off, and gives each turn's best."""
+        rows = np.unique(np.concatenate([fold.test, *(turn.stop for turn in fold.turns)]))
+        held_out = self.examples.take(rows)
+        limit = self.max_rounds
+        rounds, needed = 0, min(FIRST_LOOK, limit) if limit else self.settings.n_estimators
+        while needed > rounds:
+            yield rounds / (limit or needed)
+            rounds = needed
+            model = fit.model(rounds)
+            staged = _Staged(model, rows, np.array(list(model.stages(held_out))))
+            stops = dict.fromkeys(fold.turns, model.rounds)
+            if not limit:
+                break
+            for turn in fold.turns:
+                curve = yardstick.stopping(turn.stop, staged.of(turn.stop), model)
+                enough = rounds_needed(curve, limit)
+                stops[turn] = best_round(curve[: enough + 1])
+                needed = max(needed, enough)
+        return staged, stops
 
 
 def predictions_of(trials: Sequence[Trial]) -> tuple[Ints, Floats]:

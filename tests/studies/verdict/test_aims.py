@@ -6,6 +6,7 @@ import pytest
 
 from benchmarks.verdict import skewed
 from gbviz import compare_losses
+from tests.studies.verdict.test_recipes import run
 
 QUICK = {"learning_rate": 0.3, "max_rounds": 30}
 
@@ -22,12 +23,6 @@ def slipped(kind, rows, bad, factor=10, seed=0):
     return X, y
 
 
-def trained(code, X, y):
-    names = {"X": X, "y": y}
-    exec(code, names)
-    return names["predict"]
-
-
 @pytest.mark.parametrize("code", ["gbviz_code", "xgboost_code"])
 def test_totals_leave_mistakes_out_and_then_match_the_clean_total(code):
     X, y = slipped(skewed, 600, 18)
@@ -36,7 +31,7 @@ def test_totals_leave_mistakes_out_and_then_match_the_clean_total(code):
     assert "without the suspect rows" in verdict.verdict
     assert len(verdict.scores) == 8
     fresh, truth = skewed(np.random.default_rng(1), 5000)
-    total = trained(getattr(verdict, code), X, y)(fresh).sum()
+    total = run(getattr(verdict, code), X, y)(fresh).sum()
     assert total == pytest.approx(truth.sum(), rel=0.03)  # the table's own is 27% too high
 
 
@@ -44,8 +39,8 @@ def test_totals_keep_a_real_tail_which_the_typical_value_loses():
     X, y = claims(np.random.default_rng(0), 1500)
     for_totals, typical = (compare_losses(X, y, aim=aim, **QUICK) for aim in ("mean", "typical"))
     assert not for_totals.without_suspects
-    assert trained(for_totals.gbviz_code, X, y)(X).sum() == pytest.approx(y.sum(), rel=0.06)
-    assert trained(typical.gbviz_code, X, y)(X).sum() < 0.7 * y.sum()
+    assert run(for_totals.gbviz_code, X, y)(X).sum() == pytest.approx(y.sum(), rel=0.06)
+    assert run(typical.gbviz_code, X, y)(X).sum() < 0.7 * y.sum()
     assert set(for_totals.scores["loss"]) == {"squared_error", "poisson", "tweedie"}
 
 

@@ -16,8 +16,8 @@ from gbviz.models.tasks import REGRESSION
 from gbviz.studies import inputs
 from gbviz.studies.progress import finish
 from gbviz.studies.verdict.aims import Candidate
+from gbviz.studies.verdict.choice import choose
 from gbviz.studies.verdict.comparison import verdict_study
-from gbviz.studies.verdict.scores import choose
 
 ROBUST = {"absolute_error", "huber", "pseudo_huber", "tukey"}
 # A quarter of the default's rounds reach as far. benchmarks/verdict.py counts hits at the defaults.
