@@ -45,8 +45,9 @@ class Owner:
             raise InputError(f"model cannot be fitted to a fold of this table: {error}") from None
         if not data.classes:
             return np.asarray(model.predict(data.features.iloc[test]), dtype=float)
-        p, known = np.zeros((len(data.classes), len(test))), np.unique(data.target[train])
-        p[known.astype(int)] = model.predict_proba(data.features.iloc[test]).T
+        known = np.unique(data.target[train]).astype(int)
+        p = np.zeros((len(data.classes), len(test)))
+        p[known] = model.predict_proba(data.features.iloc[test]).T
         return p[1] if len(p) == 2 else p
 
 
@@ -58,29 +59,27 @@ def task_of(model: Any) -> str:
 
 def owner_of(model: Any, data: Dataset, seed: int | None) -> Owner:
     """`seed` serves a model that leaves its own to chance."""
-    if isinstance(model, _Estimator):
-        copy, task = clone(model).set_params(n_jobs=1), task_for(data.classes)
-        copy.random_state = seed if copy.random_state is None else copy.random_state
-        if isinstance(task, Classification):
-            task = task.with_weights(copy.class_weight)
-        owner = Owner(copy, clone(copy)._settings(task), same=copy.loss)
-    else:
-        owner = _of_xgboost(model, data, list(data.features.columns))
+    is_ours = isinstance(model, _Estimator)
+    owner = _of_ours(model, data, seed) if is_ours else _of_xgboost(model, data)
     if owner.settings.loss == "quantile" and owner.settings.quantile != 0.5:
         raise InputError("model predicts a quantile, and the verdict scores the typical value.")
     return owner
 
 
-def _of_xgboost(model: Any, data: Dataset, names: list[str]) -> Owner:
+def _of_ours(model: Any, data: Dataset, seed: int | None) -> Owner:
+    copy = clone(model).set_params(n_jobs=1)
+    if copy.random_state is None:
+        copy.random_state = seed
+    task = task_for(data.classes)
+    if isinstance(task, Classification):
+        task = task.with_weights(copy.class_weight)
+    return Owner(copy, clone(copy)._settings(task), same=copy.loss)
+
+
+def _of_xgboost(model: Any, data: Dataset) -> Owner:
     given = {_ALIASES.get(k, k): v for k, v in model.get_xgb_params().items() if v is not None}
     given = {k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()}
-    refused = [name for name, only in _ONLY.items() if given.get(name, only) != only]
-    refused += ["missing"] * (model.missing is not None and not np.isnan(model.missing))
-    refused += ["feature_weights"] * (model.feature_weights is not None)
-    refused += ["feature_types"] * ("c" in (model.feature_types or ()) and model.base_score is None)
-    if refused:
-        raise InputError(f"Other losses cannot be fitted with the model's {refused[0]}. Unset it.")
-
+    _check_plain(model, given)
     rounds, notes = model.get_num_boosting_rounds(), []
     if model.__sklearn_is_fitted__():
         rounds = getattr(model, "best_iteration", model.get_booster().num_boosted_rounds() - 1) + 1
@@ -96,13 +95,7 @@ def _of_xgboost(model: Any, data: Dataset, names: list[str]) -> Owner:
     if len(data.classes) == 2 and given.get("scale_pos_weight", 1) != 1:
         task = Classification(data.classes, (1.0, given["scale_pos_weight"]))
 
-    native: dict[str, Any] = _DEFAULTS | {"max_cat_to_onehot": 4, "max_cat_threshold": 64}
-    native |= {k: v for k, v in given.items() if k not in (*_NOT_OF_TREES, *_ONLY)}
-    if isinstance(signs := native.get("monotone_constraints"), dict):
-        native["monotone_constraints"] = tuple(signs.get(name, 0) for name in names)
-    if not isinstance(groups := native.get("interaction_constraints", ""), str):
-        places = [[at for at, name in enumerate(names) if name in group] for group in groups]
-        native["interaction_constraints"] = json.dumps(places)
+    native = _tree_parameters(given, list(data.features.columns))
     loss = OBJECTIVES.get(given.get("objective", ""))
     settings = Settings(
         engine="xgboost",
@@ -118,3 +111,25 @@ def _of_xgboost(model: Any, data: Dataset, names: list[str]) -> Owner:
     )
     same = "" if loss == "pseudo_huber" else loss or ""  # ours finds δ for itself
     return Owner(copy.set_params(n_estimators=rounds), settings, tuple(notes), same)
+
+
+def _check_plain(model: Any, given: dict[str, Any]) -> None:
+    is_set = {name: given.get(name, only) != only for name, only in _ONLY.items()} | {
+        "missing": model.missing is not None and not np.isnan(model.missing),
+        "feature_weights": model.feature_weights is not None,
+        "feature_types": "c" in (model.feature_types or ()) and model.base_score is None,
+    }
+    if refused := [name for name in is_set if is_set[name]]:
+        raise InputError(f"Other losses cannot be fitted with the model's {refused[0]}. Unset it.")
+
+
+def _tree_parameters(given: dict[str, Any], names: list[str]) -> dict[str, Any]:
+    """With features by their places, since the engine gives XGBoost no names."""
+    native: dict[str, Any] = _DEFAULTS | {"max_cat_to_onehot": 4, "max_cat_threshold": 64}
+    native |= {k: v for k, v in given.items() if k not in (*_NOT_OF_TREES, *_ONLY)}
+    if isinstance(signs := native.get("monotone_constraints"), dict):
+        native["monotone_constraints"] = tuple(signs.get(name, 0) for name in names)
+    if not isinstance(groups := native.get("interaction_constraints", ""), str):
+        places = [[at for at, name in enumerate(names) if name in group] for group in groups]
+        native["interaction_constraints"] = json.dumps(places)
+    return native

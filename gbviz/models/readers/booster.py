@@ -1,5 +1,6 @@
 """What every reader gives, and how that becomes a `Model`."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -84,33 +85,30 @@ class Booster:
             )
         told = {name: v for name, v in self.settings.items() if ABOUT[name].rule.holds(v)}
         self.origin = replace(self.origin, knows_rate="learning_rate" in told)
-        link, own, width = link_of(loss), link_of(self.loss), self.order.shape[2]
+        link, own = link_of(loss), link_of(self.loss)
+        width = self.order.shape[2]
         if link is not own and own is not Scale:
             raise InputError(f"The loss {loss!r} does not suit the objective {self.objective!r}.")
         if width > 1 and link is not Odds:
             raise unshowable("several outputs")
         check_size(width, MOST_CLASSES, "classes")
-        classes, notes, count = self.classes, self.notes, max(2, width)
-        if link is Odds and not classes:  # it knows them by number alone
-            are_numbers = pd.Series(target_column(y, rows), dtype=object).isin(range(count)).all()
-            numbers = np.arange(count).astype(bool if np.asarray(y).dtype == bool else int)
-            classes = tuple((numbers if are_numbers else classes_in(y, rows)).tolist())
-            if len(classes) != count:
-                raise InputError(f"The model has {count} classes, and the target {len(classes)}.")
-            meant = ", ".join(f"{code} is {label!r}" for code, label in enumerate(classes))
-            notes += (f"The model's classes are numbers, so gbviz takes it that {meant}.",)
-            notes = self.notes if are_numbers else notes
+        classes, notes = self.classes, self.notes
+        if link is Odds and not classes:
+            classes, guesses = _numbered_classes(y, rows, max(2, width))
+            notes += guesses
         told = {"learning_rate": 1.0} | told | {"n_estimators": len(self.order)}
         return Settings(loss, task=task_for(classes), **told), notes
 
     def _features(self, X: pd.DataFrame) -> tuple[Encoder, Binning, Ints, dict[int, Mask]]:
         """The bins lie between all the thresholds that any tree has."""
-        trees, columns, edges, sets = self.trees, [], [], dict[int, Mask]()
+        trees = self.trees
         splits = np.flatnonzero(trees.splits)
         splits = splits[np.argsort(trees.feature[splits], kind="stable")]
         ends = trees.feature[splits].searchsorted(np.arange(X.shape[1] + 1))
         require(ends[-1] - ends[0] == len(splits), "a split is on a feature that it lacks")
-        cut, cells = np.zeros(len(trees.left), np.int64), 0
+        columns, edges, sets = [], [], dict[int, Mask]()
+        cut = np.zeros(len(trees.left), np.int64)
+        cells = 0
         blanks = np.full((X.shape[1], 2), np.nan)
         for feature, (name, values) in enumerate(X.items()):
             own, labels = splits[ends[feature] : ends[feature + 1]], self.labels.get(feature)
@@ -132,7 +130,8 @@ class Booster:
             else:
                 codes = np.arange(len(labels), dtype=float)
                 columns.append(Column(str(name), "category", tuple(labels)))
-            check_size(cells := cells + len(own) * len(codes), MOST_SET_CELLS, "category choices")
+            cells += len(own) * len(codes)
+            check_size(cells, MOST_SET_CELLS, "category choices")
             edges.append(np.arange(0.5, len(codes) - 1, dtype=float))
             is_blank = (low <= codes) & (codes <= high)
             for at in own.tolist():
@@ -145,7 +144,8 @@ class Booster:
         """An automatic δ is not stored, so it is found again from each round's residuals."""
         if model.delta() is None or model.settings.delta != "auto":
             return model
-        some, loss, losses = slice(None, None, -(-len(y) // DELTA_ROWS)), model.losses[0], []
+        some = slice(None, None, math.ceil(len(y) / DELTA_ROWS))
+        loss, losses = model.losses[0], []
         for predicted in islice(model.stages(X.iloc[some]), model.rounds):
             misses, zero = model.link.for_loss(y[some], predicted)
             if self.delta_quantile:
@@ -162,7 +162,19 @@ def link_of(loss: str | None) -> type[Link]:
 
 def stopped_early(kept: int, grown: int) -> tuple[str, ...]:
     note = f"The model stopped early. It predicts with {kept} rounds, so later ones are left out."
-    return (note,) * (kept < grown)
+    return (note,) if kept < grown else ()
+
+
+def _numbered_classes(y: Any, rows: int, count: int) -> tuple[tuple[Any, ...], tuple[str, ...]]:
+    """For a model that knows its classes by number alone: what they are, and a note if guessed."""
+    if pd.Series(target_column(y, rows), dtype=object).isin(range(count)).all():
+        numbers = np.arange(count).astype(bool if np.asarray(y).dtype == bool else int)
+        return tuple(numbers.tolist()), ()
+    classes = tuple(classes_in(y, rows).tolist())
+    if len(classes) != count:
+        raise InputError(f"The model has {count} classes, and the target {len(classes)}.")
+    meant = ", ".join(f"{code} is {label!r}" for code, label in enumerate(classes))
+    return classes, (f"The model's classes are numbers, so gbviz takes it that {meant}.",)
 
 
 def _link(settings: Settings, y: Floats) -> Link:

@@ -15,7 +15,8 @@ from gbviz.models.model import Origin
 
 def matched(origin: Origin, X: Any, who: str = "model") -> pd.DataFrame:
     """The model's columns in its order: by name where both have names, or else by position."""
-    table = pd.DataFrame(X := check_features(X), copy=False).rename(columns=str)
+    X = check_features(X)
+    table = pd.DataFrame(X, copy=False).rename(columns=str)
     if table.columns.has_duplicates:
         name = table.columns[table.columns.duplicated()][0]
         raise InputError(f"X has more than one column named {name!r}. Rename or drop the others.")

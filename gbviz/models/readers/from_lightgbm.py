@@ -51,8 +51,8 @@ def read_text(text: str, X: Any) -> Booster:
     if "average_output" in head or told.get("boosting") == "dart":
         raise unshowable(f"the boosting type {told.get('boosting', 'rf')!r}, not 'gbdt'")
     if objective not in OBJECTIVES or "sqrt" in options:
-        named = head["objective"]
-        raise unshowable(f"the {'ranking ' * ('rank' in objective)}objective {named!r}")
+        what = "ranking objective" if "rank" in objective else "objective"
+        raise unshowable(f"the {what} {head['objective']!r}")
     if any(block.get("is_linear", "0") != "0" for block in blocks):
         raise unshowable("linear leaves")
     trees, blanks = _trees(blocks)

@@ -70,7 +70,8 @@ def _read(learner: dict[str, Any], X: Any, library: str) -> Booster:
     if kind != "gbtree" or "weight_drop" in model:
         raise unshowable(f"the booster {kind if kind != 'gbtree' else 'dart'!r}, not 'gbtree'")
     if objective not in OBJECTIVES:
-        raise unshowable(f"the {'ranking ' * objective.startswith('rank')}objective {objective!r}")
+        what = "ranking objective" if objective.startswith("rank") else "objective"
+        raise unshowable(f"the {what} {objective!r}")
     check_size(len(model["trees"]), MOST_TREES, "trees")
     vectors = any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in model["trees"])
     if vectors or int(shape.get("num_target", 1)) > 1:
@@ -91,11 +92,13 @@ def _read(learner: dict[str, Any], X: Any, library: str) -> Booster:
     told = {_SETTINGS[k]: _numbers(v)[0] for g in groups for k, v in g.items() if k in _SETTINGS}
     names, count = tuple(map(str, learner.get("feature_names", ()))), int(shape["num_feature"])
     origin = Origin(library, count, names, is_strict=True)
-    table, stored, labels = matched(origin, X), model.get("cats", {}).get("enc"), {}
+    table = matched(origin, X)
+    stored, labels = model.get("cats", {}).get("enc"), {}
     for at, kind in enumerate(learner.get("feature_types", ())):
         if kind == "c" and isinstance(X, pd.DataFrame):
             labels[at] = _labels(stored[at] if stored else {"values": []}, table.iloc[:, at])
-    named, notes = {at: own for at, own in labels.items() if own}, stopped_early(kept, len(order))
+    named = {at: own for at, own in labels.items() if own}
+    notes = stopped_early(kept, len(order))
     return Booster(trees, order[:kept], start, origin, objective, loss, told, named, notes=notes)
 
 
@@ -107,8 +110,10 @@ def _labels(stored: dict[str, Any], column: "pd.Series[Any]") -> Sequence[Any]:
     """A feature's categories in the order of their codes, or none if the column holds codes."""
     theirs = column.astype("category").cat.categories.tolist()
     if not len(stored["values"]):  # before 3.1, XGBoost goes by the codes of the table at hand
-        if column.dtype == "category" or column.dtype.kind in "iuf":
-            return theirs if column.dtype == "category" else ()
+        if column.dtype == "category":
+            return theirs
+        if column.dtype.kind in "iuf":
+            return ()
     elif "offsets" not in stored:
         return [int(label) for label in stored["values"]]
     else:

@@ -31,6 +31,7 @@ _READERS = {
     "sklearn.BaseGradientBoosting": from_sklearn,
     "sklearn.BaseHistGradientBoosting": from_sklearn,
 }
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _OURS = "gbviz._Estimator"
 _TAKEN = "gbviz's estimators, scikit-learn's two gradient boosters, XGBoost's and LightGBM's"
 _SAVE = "Save it with XGBoost's save_model, as .json or .ubj, or with LightGBM's, as text."
@@ -56,11 +57,10 @@ def read_model(given: Any, X: Any, y: Any, *, loss: str | None = None) -> Model:
     X = transformed(steps, X, absent)
     if reader:
         booster: Booster = reader.read_object(given, X)
-        model = booster.model(table := matched(booster.origin, X), y, loss)
+        table = matched(booster.origin, X)
+        model = booster.model(table, y, loss)
         if hasattr(given, "fit") and link_of(booster.loss) is type(model.link):
-            _check_against(
-                given, model, table.sample(min(len(table), CHECKED_ROWS), random_state=0)
-            )
+            _check_against(given, model, table)
     elif loss not in (None, given._model.settings.loss):
         raise InputError("gbviz's own estimators know their loss. Leave out loss=.")
     else:
@@ -125,7 +125,7 @@ def _unwrapped(given: Any, steps: tuple[Any, ...] = ()) -> tuple[Any, tuple[Any,
             raise InputError("The search has no best model. Fit it first, with refit=True.")
         return _unwrapped(given.best_estimator_, steps)
     if "sklearn.Pipeline" in _kinds(given):
-        return _unwrapped(given[-1], steps + (given[:-1],) * (len(given) > 1))
+        return _unwrapped(given[-1], (*steps, given[:-1]) if len(given) > 1 else steps)
     return given, steps
 
 
@@ -148,14 +148,7 @@ def _read_file(source: Any, X: Any) -> Booster:
             return from_lightgbm.read_text(data.decode(), X)
     except InputError:
         raise
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-    ) as error:
+    except _DAMAGE as error:
         fault = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise InputError(f"The model file is damaged: {fault[:100]}. {_SAVE}") from None
     raise InputError(f"The file holds no model that gbviz can read. {_SAVE}")
@@ -163,6 +156,7 @@ def _read_file(source: Any, X: Any) -> Booster:
 
 def _check_against(estimator: Any, model: Model, X: pd.DataFrame) -> None:
     """A subclass or a later release may predict in a way that the readers do not know."""
+    X = X.sample(min(len(X), CHECKED_ROWS), random_state=0)
     ours = model.predict(X).T
     try:
         with warnings.catch_warnings(action="ignore"):  # of columns' names
