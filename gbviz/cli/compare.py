@@ -1,5 +1,6 @@
 """gbviz compare: which loss suits a table, and which of its rows look wrong."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,32 +12,21 @@ from gbviz.cli.progress import echo_notes, with_progress
 from gbviz.cli.streams import echo_result
 
 
+def _output(name: str, metavar: str, what: str) -> Callable[[Any], Any]:
+    help = f"Also write {what}."
+    return click.option(f"--{name}", f"{name}_path", type=OutPath(), metavar=metavar, help=help)
+
+
 @options.table_command
 @click.argument("file")
 @options.formats(
     "table", "json", help="json adds the stopping curves, and code that trains the model."
 )
-@click.option(
-    "--report",
-    "report_path",
-    type=OutPath(),
-    metavar="OUT.html",
-    help="Also write a report that works offline, and its script as OUT-reproduce.py.",
+@_output("report", "OUT.html", "a report that works offline, and its script as OUT-reproduce.py")
+@_output(
+    "suspects", "OUT", "FILE with each row's expected value and flags, in its own format or as .csv"
 )
-@click.option(
-    "--suspects",
-    "suspects_path",
-    type=OutPath(),
-    metavar="OUT",
-    help="Also write FILE with each row's expected value and flags, in its own format or as .csv.",
-)
-@click.option(
-    "--cleaned",
-    "cleaned_path",
-    type=OutPath(),
-    metavar="OUT",
-    help="Also write FILE without its suspect rows, in its own format or as .csv.",
-)
+@_output("cleaned", "OUT", "FILE without its suspect rows, in its own format or as .csv")
 @click.option(
     "--aim",
     type=click.Choice(["typical", "mean"]),
@@ -80,7 +70,7 @@ def compare(
 ) -> None:
     """Cross-validate the usual loss against others on FILE, and say which to use."""
     from gbviz.data.codes import find_codes
-    from gbviz.data.selection import find_column
+    from gbviz.data.reading.names import find_column
     from gbviz.export.files import write_bytes
     from gbviz.export.giveback import give_back, is_csv_wanted
     from gbviz.export.report import Subject, report_study
@@ -92,7 +82,7 @@ def compare(
     from gbviz.studies.verdict.comparison import verdict_study
 
     check_outputs(file, report=report_path, suspects=suspects_path, cleaned=cleaned_path)
-    reading, columns = options.take(given)
+    reading, columns = options.take(given, options.READING), options.take(given, options.COLUMNS)
     table, data = options.read_file(file, reading)
     as_csv = {path: is_csv_wanted(table, path) for path in (suspects_path, cleaned_path) if path}
     column = None if split_column is None else find_column(table.frame, split_column)

@@ -29,7 +29,7 @@ def inspect(file: str, form: str, **given: Any) -> None:
     from gbviz.data.codes import code_sentences, column_codes, find_codes
     from gbviz.export.spreadsheet import to_csv
 
-    reading, columns = options.take(given)
+    reading, columns = options.take(given, options.READING), options.take(given, options.COLUMNS)
     table, _ = options.read_file(file, reading)
     selection = options.select_columns(table, columns) if columns else None
     if codes := find_codes(selection.dataset) if selection else column_codes(table.frame):

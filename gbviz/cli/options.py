@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from gbviz.data.selection import Selection
 
 Given = dict[str, Any]  # the values of a command's options, by name
-FROM_0, ENGINE = click.IntRange(min=0), click.Choice(ENGINES)
+FROM_0 = click.IntRange(min=0)
+ENGINE = click.Choice(ENGINES)
 
 
 def _option(flag: str, metavar: str | None, help: str, **more: Any) -> click.Option:
@@ -86,10 +87,10 @@ def formats(*names: str, help: str) -> Callable[[Any], Any]:
     return click.option("--format", "form", type=click.Choice(names), default=names[0], help=help)
 
 
-def take(given: Given) -> list[Given]:
-    """Removes the options for reading and for columns, and returns those of each that were set."""
-    groups = ({str(o.name): given.pop(str(o.name)) for o in own} for own in (READING, COLUMNS))
-    return [{name: v for name, v in group.items() if v not in (None, ())} for group in groups]
+def take(given: Given, group: Sequence[click.Option]) -> Given:
+    """Removes a group of options, and returns those of them that were set."""
+    own = {str(option.name): given.pop(str(option.name)) for option in group}
+    return {name: value for name, value in own.items() if value not in (None, ())}
 
 
 def read_file(file: str, reading: Given, whose: str = "") -> tuple["Table", bytes]:

@@ -25,9 +25,9 @@ def check_outputs(file: str | None, **options: Path | None) -> None:
 
     outputs = {f"--{name}": path for name, path in options.items() if path}
     if report := options.get("report"):
-        from gbviz.export.report.document import check_report_path, script_path
+        from gbviz.export.report.document import script_path
 
-        check_report_path(report)
+        check_destination(report, ".html", ".htm")
         outputs[f"The script of --report, {script_path(report)},"] = script_path(report)
     owners = {_identity(None if file == "-" else expanded(file)): "FILE"} if file else {}
     for name, path in outputs.items():

@@ -27,7 +27,7 @@ def suspects(
     from gbviz.studies.suspects.batch import lined_up
     from gbviz.studies.suspects.search import suspects_study
 
-    reading, columns = options.take(given)
+    reading, columns = options.take(given, options.READING), options.take(given, options.COLUMNS)
     old = options.read_file(reference, reading, "In the reference: ")[0] if reference else None
     table = options.read_file(file, (reading_of(old) if old else {}) | reading)[0]
     task, exclude = columns.get("task", "auto"), columns.get("exclude", ())

@@ -116,7 +116,7 @@ def _plan(file: str | None, data: str | None, preset: str | None, **given: Any) 
     for name in ("losses", "kind"):  # the target's task has its own defaults
         if context.get_parameter_source(name) == ParameterSource.DEFAULT:
             del given[name]
-    reading, columns = options.take(given)
+    reading, columns = options.take(given, options.READING), options.take(given, options.COLUMNS)
     if not file and (reading or columns):
         raise click.UsageError("--target and the options for reading need a FILE.")
     seed = given["random_state"]

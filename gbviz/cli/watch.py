@@ -24,12 +24,11 @@ def watch(model: str, file: str, out: Path, **given: Any) -> None:
     from gbviz.figures.fit_chart import fit_chart
     from gbviz.studies.rounds.watching import watch_table
 
-    chosen = {name: given.pop(name) for name in ("target", "exclude", "loss")}
-    reading = {name: value for name, value in given.items() if value not in (None, ())}
+    reading = options.take(given, options.READING)
     check_destination(out, ".html")
     for source in (file, model):
         check_outputs(source, out=out)
-    replay, notes = watch_table(model, options.read_file(file, reading)[0], **chosen)
+    replay, notes = watch_table(model, options.read_file(file, reading)[0], **given)
     echo_notes(*notes)
     write_figure(fit_chart(replay), out)
     click.echo(f"Wrote {out}.", err=True)

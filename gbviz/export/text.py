@@ -11,7 +11,7 @@ from gbviz.export.spreadsheet import to_csv
 from gbviz.studies.suspects.flags import without_repeats
 from gbviz.studies.sweep.curves import sweep_curves, sweep_finding
 from gbviz.studies.sweep.plan import Sweep
-from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import (
     CONFUSION_KEY,
     readable_confusion,
@@ -38,7 +38,8 @@ def sweep_text(sweep: Sweep, table: pd.DataFrame, form: str) -> str:
     columns = pd.DataFrame({bad: sorted(sweep.counts), **means})
     shown = columns.to_string(index=False, float_format="%.4f")
     heading = f"{score} on clean test labels"
-    heading += f", mean of {sweep.repeats} repeats" * (sweep.repeats > 1)
+    if sweep.repeats > 1:
+        heading += f", mean of {sweep.repeats} repeats"
     return f"{sweep.describe()}\n\n{heading}:\n{shown}\n\n{sweep_finding(table)}\n"
 
 
@@ -62,16 +63,20 @@ def verdict_text(verdict: Verdict, form: str) -> str:
 
 def suspects_text(suspects: pd.DataFrame, as_json: bool) -> str:
     flagged = suspects[suspects["suspect"]].sort_values("score", ascending=False, kind="stable")
-    flagged, causes = flagged.drop(columns="suspect"), suspects.attrs["causes"]
+    flagged = flagged.drop(columns="suspect")
+    causes = suspects.attrs["causes"]
     finding = f"Found {counted(len(flagged), 'suspect')} in {counted(len(suspects), 'row')}."
     if as_json:
         result = {"rows": len(suspects), "causes": causes, "notes": suspects.attrs["notes"]}
         return json.dumps(result | {"suspects": flagged}, indent=2, default=_rows)
     worst = without_repeats(flagged).head(LISTED_ROWS).round({"score": 1})
     table = worst.drop(columns="residual").to_string(index=False, float_format="{:.7g}".format)
-    more = f"And {len(flagged) - len(worst):,} more, which --json lists."
     parts = [textwrap.fill(text, WIDTH) for text in (finding, *causes)]
-    return "\n\n".join(parts + [table] * (len(worst) > 0) + [more] * (len(flagged) > len(worst)))
+    if len(worst):
+        parts.append(table)
+    if unlisted := len(flagged) - len(worst):
+        parts.append(f"And {unlisted:,} more, which --json lists.")
+    return "\n\n".join(parts)
 
 
 def _rows(frame: pd.DataFrame) -> Any:

@@ -61,7 +61,7 @@ def edited(data: bytes, rows: Ints, origin: SheetOrigin, edit: Edit, notes: list
 
 
 def cells_of(data: bytes, table: Table, origin: SheetOrigin) -> pd.DataFrame:
-    grid, _ = read_workbook(data, origin.sheet, origin.limits, [])
+    grid, *_ = read_workbook(data, origin.sheet, origin.limits, [])
     rows = np.searchsorted(grid.lines, table.lines)
     columns = zip(table.frame, origin.placement.columns, strict=True)
     return pd.DataFrame({name: grid.columns[i].take(rows).to_pandas() for name, i in columns})
@@ -142,7 +142,10 @@ def _saved(book: Any, results: dict[Any, Any]) -> bytes:
         if (cell := results.get((titles[part], found[1]))) is None:
             return found[0]
         kind, value = cell.data_type, "" if cell.value is None else cell.value
-        value = to_excel(value, book.epoch) if kind == "d" else int(value) if kind == "b" else value
+        if kind == "d":
+            value = to_excel(value, book.epoch)
+        elif kind == "b":
+            value = int(value)
         kind = {"d": "n", "s": "str"}.get(kind, kind)
         return f'<c r="{found[1]}"{found[2]} t="{kind}">{found[3]}<v>{escape(str(value))}</v>'
 

@@ -3,7 +3,7 @@
 subject → study → tables, script → document
 """
 
-from gbviz.export.report.document import Report, check_report_path, report_study
+from gbviz.export.report.document import Report, report_study
 from gbviz.export.report.subject import Subject
 
-__all__ = ["Report", "Subject", "check_report_path", "report_study"]
+__all__ = ["Report", "Subject", "report_study"]

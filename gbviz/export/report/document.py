@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from gbviz.export.files import check_destination, write_text
+from gbviz.export.files import write_text
 from gbviz.export.rendering import render
 from gbviz.export.report import tables
 from gbviz.export.report.script import script_of
@@ -19,10 +19,10 @@ from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.suspects.hints import CODE
 from gbviz.studies.suspects.likeness import explain
-from gbviz.studies.suspects.search import THRESHOLD
+from gbviz.studies.suspects.scoring import THRESHOLD
 from gbviz.studies.sweep.plan import sweep_warnings
-from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.headline import HEADINGS
+from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.scores import candidate_of
 from gbviz.studies.verdict.sentences import (
     CONFUSION_KEY,
@@ -50,10 +50,6 @@ class Report:
 
 def script_path(report: Path) -> Path:
     return report.with_name(report.stem + SCRIPT_ENDING)
-
-
-def check_report_path(path: Path) -> None:
-    check_destination(path, ".html", ".htm")
 
 
 def report_study(subject: Subject, verdict: Verdict) -> Study[Report]:

@@ -20,7 +20,8 @@ def script_of(results: Results) -> str:
     comparing: dict[str, Any] = {} if data.classes else {"aim": results.verdict.aim}
     comparing |= {"engine": settings.engine, "delta": settings.delta}
     comparing |= {"max_rounds": subject.max_rounds, "split": split.kind}
-    comparing |= (others := other_arguments(results.verdict.settings))  # the app resets these
+    others = other_arguments(results.verdict.settings)  # the app resets these
+    comparing |= others
     if split.column is not None and split.values is None:
         comparing["split_column"] = split.column
     sweeping = {

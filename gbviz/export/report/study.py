@@ -12,7 +12,7 @@ from gbviz.models.settings import Settings
 from gbviz.studies.progress import Study, part
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.sweep.plan import Sweep, default_counts
-from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.outcome import Verdict
 
 # The sweep makes some seventy fits, and the player's rows go into the file.
 MOST_ROWS = 3_000
@@ -56,7 +56,8 @@ def _sweep(subject: Subject, verdict: Verdict) -> Sweep:
     enough = int(rounds.reindex(losses, fill_value=usual).max())
     settings = replace(verdict.settings, n_estimators=enough)
     data = _sample(subject.unspoiled, subject).split(subject.seed)
-    counts, engines = default_counts(data, kind=subject.corruption.kind), (settings.engine,)
+    counts = default_counts(data, kind=subject.corruption.kind)
+    engines = (settings.engine,)
     return Sweep(data, settings, counts, subject.corruption, losses, engines, oracle=True)
 
 

@@ -15,7 +15,7 @@ from gbviz.studies import wording
 from gbviz.studies.inputs import other_arguments, tree_arguments
 from gbviz.studies.suspects.flags import without_repeats
 from gbviz.studies.sweep.curves import sweep_curves
-from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import readable_scores
 
 LISTED_COLUMNS = 30
@@ -46,7 +46,7 @@ def _summary(column: "pd.Series[Any]") -> tuple[str, str, str]:
         return kind, f"{low} to {high}, median {middle}", missing
     counts = present.value_counts()
     common = ", ".join(map(_cell, counts.index[:COMMON_VALUES]))
-    more = ", …" * (len(counts) > COMMON_VALUES)
+    more = ", …" if len(counts) > COMMON_VALUES else ""
     return wording.counted(len(counts), "label"), common + more, missing
 
 
@@ -67,16 +67,13 @@ def sweep_means(table: pd.DataFrame, data: Dataset) -> pd.DataFrame:
 
 def suspects(results: Results) -> pd.DataFrame:
     """The worst of the flagged rows, each with its first features."""
-    worst = (
-        without_repeats(results.verdict.suspects)
-        .query("suspect")
-        .nlargest(LISTED_SUSPECTS, "score")
-    )
-    place = ("Line", worst["line"]) if "line" in worst else ("Row", worst.index.to_series())
+    listed = without_repeats(results.verdict.suspects).query("suspect")
+    worst = listed.nlargest(LISTED_SUSPECTS, "score")
+    place = worst["line"].rename("Line") if "line" in worst else worst.index.to_series(name="Row")
     data = results.subject.dataset
     features = data.features.iloc[worst.index, :FEATURES_OF_A_SUSPECT]
     parts = [
-        place[1].astype(str).rename(place[0]),
+        place.astype(str),
         *(column.map(_cell).rename(_cell(name)) for name, column in features.items()),
         worst["observed"].map(_cell).rename("Observed"),
         worst["expected"].map(_cell if data.classes else _estimate).rename("Expected"),
@@ -88,9 +85,11 @@ def suspects(results: Results) -> pd.DataFrame:
 
 
 def settings(subject: Subject, verdict: Verdict) -> dict[str, object]:
-    chosen, split, trees = subject.settings, subject.split, tree_arguments(subject.settings)
-    trees |= other_arguments(verdict.settings)
+    chosen, split = subject.settings, subject.split
+    trees = tree_arguments(chosen) | other_arguments(verdict.settings)
     by = "" if split.column is None else f", by {split.column}"
+    if split.values is not None:
+        by += " (not a feature)"
     of_amounts = {
         "Aim": verdict.aim,
         "δ": "automatic" if chosen.delta == "auto" else f"{chosen.delta:g}",
@@ -100,7 +99,7 @@ def settings(subject: Subject, verdict: Verdict) -> dict[str, object]:
         "Engine": wording.engine_name(chosen.engine),
         **{ABOUT[name].label: "unlimited" if v is None else f"{v:g}" for name, v in trees.items()},
         "Most rounds tried": f"{subject.max_rounds:,}",
-        "Split": split.kind + by + " (not a feature)" * (split.values is not None),
+        "Split": split.kind + by,
         "Seed": subject.seed,
         **{name.replace("_", " ").capitalize(): repr(v) for name, v in subject.reading.items()},
     }
