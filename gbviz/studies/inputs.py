@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gbviz.data.classes import TASKS as TASKS
 from gbviz.data.classes import check_class_sizes, check_task, respelled, written
 from gbviz.data.dataset import Dataset
 from gbviz.errors import FitWarning, InputError

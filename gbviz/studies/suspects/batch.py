@@ -25,8 +25,10 @@ def lined_up(
         raise InputError("reference must be a pair of features and target: (X_old, y_old).")
     X_old, y_old = reference or (X, y)
     if given is not None:
-        kind = (model := read_model(given, X_old, y_old)).settings.task
-        if task not in ("auto", own := "classification" if kind.classes else "regression"):
+        model = read_model(given, X_old, y_old)
+        kind = model.settings.task
+        own = "classification" if kind.classes else "regression"
+        if task not in ("auto", own):
             raise InputError(f"The model is for {own}, not {task}. Leave out the task.")
         with about("the reference"):
             old = as_dataset(features_for(model, X_old), y_old, kind) if reference else None
@@ -35,8 +37,9 @@ def lined_up(
         return as_dataset(X, y, task), None, None
     with about("the reference"):
         old = as_dataset(X_old, y_old, task)
-    names, is_named = tuple(old.features.columns), hasattr(X_old, "columns")
-    X = matched(Origin(width=len(names), names=names * is_named), X, "reference")
+    names = tuple(old.features.columns)
+    origin = Origin(width=len(names), names=names if hasattr(X_old, "columns") else ())
+    X = matched(origin, X, "reference")
     if old.classes:  # one that the old rows lack is a finding, and no fault of the call
         y = respelled_labels(y, len(X), old.classes)
         labels = pd.Series(target_column(y, len(X))).dropna().drop_duplicates()

@@ -56,13 +56,14 @@ def find_causes(
     dataset: Dataset, expected: Floats, suspect: Mask, evidence: Ints, usual: Floats | None = None
 ) -> list[Cause]:
     """The largest first. Only the rows in `evidence` count towards one: copies prove nothing."""
-    fewest, left, causes = max(FEWEST, LEAST_SHARE * suspect[evidence].sum()), suspect, []
+    fewest = max(FEWEST, LEAST_SHARE * suspect[evidence].sum())
     if suspect[evidence].sum() < fewest:
         return []
     with np.errstate(all="ignore"):
         y, ratio = dataset.target, dataset.target / expected
     spread = _spread(ratio[evidence][~suspect[evidence]] if usual is None else usual)
 
+    left, causes = suspect, []
     while (place := _place(dataset, left, evidence)) and place.rows[evidence].sum() >= fewest:
         way = _way(y, ratio, place.rows, spread)
         if way.rows.sum() >= MOST * place.rows.sum():
@@ -81,7 +82,8 @@ def find_class_causes(dataset: Dataset, expected: Ints, odd: Mask, evidence: Int
 
     Only where some label would can suspects turn up, so only those rows show what chance allows.
     """
-    y, odd, causes = dataset.target.astype(int), odd.copy(), []
+    y = dataset.target.astype(int)
+    odd, causes = odd.copy(), []
     fewest = max(FEWEST, LEAST_SHARE * own(odd, y)[evidence].sum())
     while (left := own(odd, y))[evidence].sum() >= fewest:
         place = _place(dataset, left, evidence[odd[:, evidence].any(axis=0)])
@@ -143,11 +145,12 @@ def _way(y: Floats, ratio: Floats, among: Mask, spread: float) -> Cause:
 
 def _factor(rows: Mask, sign: int, log: float, spread: float) -> Cause:
     """In the roundest number that the rows allow, whose expected values are a little off too."""
-    slack, size = spread * (1 / 2 + 2 / math.sqrt(rows.sum())), math.exp(abs(log))
+    slack = max(spread * (1 / 2 + 2 / math.sqrt(rows.sum())), abs(log) / 100)
+    size = math.exp(abs(log))
     digits = (float(f"{size:.{count}g}") for count in (2, 3, 4))
     guesses = (10.0 ** round(math.log10(size)), *digits)
-    size = next((g for g in guesses if abs(math.log(g / size)) <= max(slack, abs(log) / 100)), size)
-    number = f"{'−' * (sign < 0)}{size:,.10g}"
+    size = next((g for g in guesses if abs(math.log(g / size)) <= slack), size)
+    number = f"{'−' if sign < 0 else ''}{size:,.10g}"
     if log < 0 and size != 1:
         return Cause(rows, f"÷{number}", f"are about their expected value ÷ {number}", sign / size)
     return Cause(rows, f"×{number}", f"are about {number} times their expected value", sign * size)
@@ -174,7 +177,8 @@ def _place(dataset: Dataset, suspect: Mask, evidence: Ints) -> Cause | None:
 
 def _columns(dataset: Dataset) -> Iterator[tuple[Column | None, Floats]]:
     for name, cells in dataset.features.items():
-        yield (column := Column.fit(str(name), cells)), column.encode(cells)
+        column = Column.fit(str(name), cells)
+        yield column, column.encode(cells)
     yield None, np.array(range(len(dataset)) if dataset.lines is None else dataset.lines, float)
 
 

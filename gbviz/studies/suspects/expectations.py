@@ -25,7 +25,8 @@ SIZE_MODEL = Settings(loss=Huber.name, n_estimators=40, max_depth=2, min_samples
 MEAN_TO_SD = 1.3  # from the typical size of a Gaussian error, as Huber finds it
 LEAST_LOCAL_SHARE = 0.75  # of the whole table's error
 MANY_ROWS = 2_000  # with fewer, short cuts cost precision and save little
-MOST_RATE, TELLING = 0.25, 20  # in those: the longest step, and the features kept
+MOST_RATE = 0.25  # the longest step of such a short cut
+TELLING = 20  # the features that one keeps
 SMALL_SAMPLE = 8  # so few old rows leave the size of a miss in doubt by a factor of 2
 JUMP = 2  # of the smaller value; a later one that differs by more has not just drifted
 UNDATED_DRIFT = 2  # at most: the order of the rows may be that of the target, and not of time
@@ -68,17 +69,22 @@ def expect(
     Huber's loss fits a target that is never negative, and mostly not 0, as its logarithm.
     It may be `given` a model's predictions, and then `learns` only to check the size of its misses.
     """
-    y, step, sound = examples.y, step_of(examples.y[trusted]), trusted & judged
-    amounts, old = y[trusted & (y != 0)], len(folds.order)
+    y, old = examples.y, len(folds.order)
+    sound = trusted & judged
+    step = step_of(y[trusted])
+    amounts = y[trusted & (y != 0)]
     least = max(float(amounts.min()), 0.0) if len(amounts) else 0.0
     is_screen = settings.loss == Tukey.name
-    if logs := not is_screen and least > 0 and bool(np.median(y[trusted])):
+    logs = not is_screen and least > 0 and np.median(y[trusted]) != 0
+    if logs:
         examples = examples.labelled(np.log(np.maximum(y, least / 2)))
         given = None if given is None else np.log(np.maximum(given, least / 2))
-    fits, gains = [] if given is None else [given], None
+    fits = [] if given is None else [given]
+    gains = None
     if learns:
         own, first = yield from part(cross_fitted(examples, settings, folds, trusted), 0, 0.8)
-        fits, gains = [*fits, own], first.importances()
+        fits.append(own)
+        gains = first.importances()
     # A model misses the rows that it was trained on by too little, so the larger misses count.
     widest = max(fits, key=lambda fit: np.median(np.abs(examples.y - fit)[sound]))
     fitted = np.r_[widest[:old], fits[0][old:]]
@@ -130,20 +136,24 @@ def cross_fitted(
     examples: Examples, settings: Settings, folds: Folds, trusted: Mask
 ) -> Study[tuple[Floats, Model]]:
     """With enough rounds for the first fold's error to level off. That fold's model comes too."""
-    fit, rows = Fit(settings, examples.take(folds.train(0, trusted))), folds.test(0)
+    fit = Fit(settings, examples.take(folds.train(0, trusted)))
+    rows = folds.test(0)
     rows = rows[trusted[rows]] if trusted[rows].any() else rows
-    test, error = examples.take(rows[: folds.most_rows // FOLDS]), settings.task.error
-    needed, rounds, hurries = FIRST_LOOK, 0, len(folds.order) > MANY_ROWS
+    test = examples.take(rows[: folds.most_rows // FOLDS])
+    hurries = len(folds.order) > MANY_ROWS
     most = FIRST_LOOK if hurries and settings.loss == Tukey.name else MAX_ROUNDS
+    rounds, needed = 0, FIRST_LOOK
     while needed > rounds:
         yield rounds / most / FOLDS
-        errors = np.array([error(test.y, p).mean() for p in fit.model(needed).stages(test)])
+        stages = fit.model(needed).stages(test)
+        errors = np.array([settings.task.error(test.y, p).mean() for p in stages])
         rounds, needed = needed, rounds_needed(errors, most)
     # The error rate of classes levels off long before their probabilities do.
     rounds = max(best_round(errors), FIRST_LOOK if settings.task.classes else FEWEST_ROUNDS)
-    first, rate = fit.model(rounds), settings.learning_rate
-    haste = min(rounds / FIRST_LOOK, MOST_RATE / rate)  # the other folds go as far in longer steps
-    haste = max(haste, 1) if hurries and not settings.task.classes else 1
+    first = fit.model(rounds)
+    rate, haste = settings.learning_rate, 1.0
+    if hurries and not settings.task.classes:  # the other folds go as far in longer steps
+        haste = max(min(rounds / FIRST_LOOK, MOST_RATE / rate), 1)
     settings = replace(settings, n_estimators=round(rounds / haste), learning_rate=rate * haste)
     study = _out_of_fold(examples, settings, folds, trusted, first)
     return (yield from part(study, 1 / FOLDS, 1)), first

@@ -1,0 +1,80 @@
+"""What a search for suspects goes by: the rows to judge, and those to learn from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.data.codes import find_codes
+from gbviz.data.dataset import Dataset
+from gbviz.errors import InputError
+from gbviz.models.examples import Examples
+from gbviz.models.model import Model
+from gbviz.models.settings import Settings
+from gbviz.studies.folds import FOLDS, copy_units, fold_generator
+from gbviz.studies.inputs import affordable_rows, check_learnable
+from gbviz.studies.suspects.expectations import Folds
+
+FEWEST_ALONE = 10  # rows, to show the size of their own misses
+SAMPLING = "Every row was scored, by models fitted to random samples of {:,} rows."
+ADD_REFERENCE = "Give earlier rows too (--reference, reference=)."
+ALONE = "Without a reference, these rows' own scatter has to show how far the model usually misses"
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    dataset: Dataset  # the rows to judge
+    units: Ints  # the place of each among the examples
+    firsts: Ints  # those that are no copies
+    coded: Mask
+    examples: Examples  # the old rows, and then any new ones
+    folds: Folds
+    known: Mask  # the examples to learn from
+    given: Floats | None  # a model's predictions for the examples
+    learns: bool  # false if the old rows are only the new ones again
+    notes: list[str]
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, old: Dataset | None, model: Model | None, settings: Settings
+    ) -> "Case":
+        task, taught = settings.task, old or dataset
+        learns = bool(old or not model)
+        notes = []
+        if learns:
+            check_learnable(taught, task, "A reference" if old else "Finding suspect rows")
+        elif len(dataset) < FEWEST_ALONE or not (task.classes or np.ptp(dataset.target)):
+            raise InputError(f"{ALONE}, which takes {FEWEST_ALONE} varied rows. {ADD_REFERENCE}")
+        else:
+            notes.append(f"{ALONE}, so they must be new to it. {ADD_REFERENCE}")
+
+        # A copy in another fold would give its row away, so only the first is fitted and scored.
+        units = copy_units(taught.features, taught.target)
+        firsts = np.unique(units, return_index=True)[1]
+        codes = [code.value for code in find_codes(taught) if code.in_target]
+        known = ~np.isin(taught.target[firsts], codes)
+        if known.sum() < FOLDS:
+            raise InputError(
+                f"Finding suspect rows needs at least {FOLDS} different rows whose target is no "
+                f'code for "missing", not {known.sum()}.'
+            )
+        features = taught.features.take(firsts)
+        examples = Examples.of(features, taught.target[firsts])
+        # Zeros and codes are spread evenly over the folds, as classes are.
+        strata = task.strata(examples.y) if task.classes else np.where(known, examples.y == 0, 2)
+        folds = Folds.deal(strata, affordable_rows(dataset), fold_generator(settings.random_state))
+        if len(firsts) - len(firsts) // FOLDS > folds.most_rows:
+            notes.append(SAMPLING.format(folds.most_rows))
+
+        if old or model:
+            values = np.vstack([examples.values, examples.encoder.encode(dataset.features)])
+            examples = Examples(examples.encoder, values, np.r_[examples.y, dataset.target])
+            units, firsts = np.arange(len(firsts), len(values)), np.arange(len(dataset))
+            known = np.pad(known, (0, len(dataset)))
+            notes += (model or examples).encoder.doubts(dataset.features)
+        given = None
+        if model:
+            notes += model.warnings
+            given = np.hstack([model.predict(features), model.predict(dataset.features)])
+        coded = np.isin(dataset.target, codes)
+        return cls(dataset, units, firsts, coded, examples, folds, known, given, learns, notes)
