@@ -65,6 +65,7 @@ class Reading:
     # What the cells prove about the file's conventions, for columns that leave them open.
     decimal: str | None = None
     day_first: bool | None = None
+    used_day_first: bool | None = None  # proven, given or assumed, where the order mattered
 
 
 @dataclass(frozen=True)

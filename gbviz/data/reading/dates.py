@@ -62,8 +62,9 @@ def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Readi
 
     notes = [column.stray_note(strays, "dates")] if strays.any() else []
     name = quoted(column.name)
-    if order is not None and not np.isnan(fields["left"]).all():
-        notes.append(f"Read the dates in {name} with the {'day' if order else 'month'} first.")
+    used = None if np.isnan(fields["left"]).all() else order
+    if used is not None:
+        notes.append(f"Read the dates in {name} with the {'day' if used else 'month'} first.")
     if (short := (fields["year"] < 100)[rows] & ~strays).any():
         notes.append(
             f"Took the two-digit years in {name} to lie between 1969 and 2068: "
@@ -73,7 +74,7 @@ def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Readi
         notes.append(f"Converted the times in {name} to UTC.")
     if (named := (fields["place"] > 0)[rows]).any():  # CST is in America, and in China too
         notes.append(f"Ignored the names of time zones in {name}, as in {column.mention(named)}.")
-    return Reading(values, notes, day_first=proven)
+    return Reading(values, notes, day_first=proven, used_day_first=used)
 
 
 def _proven_order(column: Column, by_day: np.ndarray, by_month: np.ndarray) -> bool | None:

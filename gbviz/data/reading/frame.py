@@ -54,12 +54,12 @@ def frame_of(
         return missing.from_cells(Column(name, cells, lines, stored if has_stored else None))
 
     given = Conventions(options.decimal, options.day_first)
-    values = read_columns(names, take_column, given, grid.separator, notes)
+    values, day_first = read_columns(names, take_column, given, grid.separator, notes)
     marks = {m for n in names for m in _decimal_marks(values[n][::step], sample, indices[n])}
     # Semicolons part the cells where commas are in the numbers.
     decimal = options.decimal or min(marks, default="," if grid.separator == ";" else ".")
     spare = max(0, int(grid.widths[body].max()) - len(layout.names))
-    placement = Placement(headers, kept, len(layout.names), spare, decimal)
+    placement = Placement(headers, kept, len(layout.names), spare, decimal, day_first)
     if ends_in_sums(pd.DataFrame(values, copy=False)):
         notes.append(f"Left out line {lines[-1]}, which holds the sums of the rows above it.")
         values, lines = {name: cells[:-1] for name, cells in values.items()}, lines[:-1]

@@ -1,4 +1,4 @@
-"""What reading found out about a file, and giving it back needs."""
+"""What reading found out about a file, for giving it back and for reading more of its kind."""
 
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -15,6 +15,7 @@ class Placement:
     width: int  # the places that the header names, or leaves blank
     spare: int  # the empty fields beyond those, in the longest row
     decimal: str
+    day_first: bool | None  # unless no dates had an order, or their columns differ
 
 
 @dataclass(frozen=True)

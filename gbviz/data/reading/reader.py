@@ -12,7 +12,6 @@ from gbviz.data.reading.limits import Limits
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES, Options, character
 from gbviz.data.reading.origin import Origin, Placement, SheetOrigin, TextOrigin
 from gbviz.data.reading.source import Source, format_of, load, name_of
-from gbviz.data.reading.wording import quoted
 
 _DEFAULT_LIMITS = Limits()
 
@@ -81,8 +80,8 @@ def read_table(
         case "workbook":
             from gbviz.data.reading.workbook import read_workbook
 
-            grid, sheets = read_workbook(data, sheet, limits, notes)
-            origin = partial(SheetOrigin, _sheet_read(sheets, sheet, notes), limits)
+            grid, sheet, sheets = read_workbook(data, sheet, limits, notes)
+            origin = partial(SheetOrigin, sheet, limits)
         case "text":
             from gbviz.data.reading.delimited import read_delimited
 
@@ -98,17 +97,11 @@ def read_table(
 
 def reading_of(table: Table) -> dict[str, object]:
     """What reading found out about a table, and a few more rows of its kind may leave open."""
-    orders = {"the day first." in n for n in table.notes if n.startswith("Read the dates in ")}
-    reading: dict[str, object] = {"day_first": orders.pop()} if len(orders) == 1 else {}
-    if isinstance(origin := table._origin, TextOrigin):
+    if (origin := table._origin) is None:
+        return {}
+    reading: dict[str, object] = {"day_first": origin.placement.day_first}
+    if isinstance(origin, TextOrigin):
         reading |= {"separator": origin.dialect.separator, "decimal": origin.placement.decimal}
-    return reading | ({"header_row": 0} if origin and not len(origin.placement.headers) else {})
-
-
-def _sheet_read(sheets: tuple[str, ...], wanted: str | int | None, notes: list[str]) -> str:
-    from gbviz.data.reading.workbook import _find_sheet
-
-    if wanted is not None:
-        return _find_sheet(sheets, wanted)
-    named = (name for name in sheets if f"Read sheet {quoted(name)}," in " ".join(notes))
-    return next(named, sheets[0])
+    if not len(origin.placement.headers):
+        reading["header_row"] = 0
+    return reading

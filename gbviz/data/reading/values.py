@@ -31,8 +31,11 @@ def read_columns(
     given: Conventions,
     separator: str | None,
     notes: list[str],
-) -> dict[str, Any]:
-    """The values of each column, by name. One that can be read two ways follows the others."""
+) -> tuple[dict[str, Any], bool | None]:
+    """The values of each column, by name, and whether the dates, if they agree, had the day first.
+
+    A column that can be read two ways follows the others.
+    """
     readings: dict[str, Reading] = {}
     doubtful: dict[str, tuple[Column, AmbiguityError]] = {}
     markers: dict[str, list[str]] = defaultdict(list)
@@ -69,7 +72,9 @@ def read_columns(
     for marker, holders in markers.items():
         notes.append(f"Took {quoted(marker)} as missing in {some_texts(holders)}.")
     notes.extend(note for reading in readings.values() for note in reading.notes)
-    return {name: reading.values for name, reading in readings.items()}
+    values = {name: reading.values for name, reading in readings.items()}
+    used = {reading.used_day_first for reading in readings.values()} - {None}
+    return values, used.pop() if len(used) == 1 else None
 
 
 def _settle(ambiguity: AmbiguityError, marks: set[Any], orders: set[Any]) -> Conventions:

@@ -33,8 +33,8 @@ _COVER_ROWS = 5
 
 def read_workbook(
     data: bytes, wanted: str | int | None, limits: Limits, notes: list[str]
-) -> tuple[Grid, tuple[str, ...]]:
-    """The grid of one sheet, and the names of all."""
+) -> tuple[Grid, str, tuple[str, ...]]:
+    """The grid of one sheet, its name, and the names of all."""
     try:
         archive = ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
         if archive:
@@ -59,7 +59,7 @@ def read_workbook(
             sheet = load(_find_sheet(names, wanted))
         if not sheet.height:
             raise InputError(f"Sheet {quoted(sheet.name)} is empty. {SET_SHEET} to another.")
-        return _grid_of(sheet, notes), names
+        return _grid_of(sheet, notes), sheet.name, names
     except InputError:
         raise
     except (PasswordError, RuntimeError) as error:
@@ -72,11 +72,10 @@ def _find_sheet(names: tuple[str, ...], wanted: str | int) -> str:
     """By name, or else by number from 1."""
     if wanted in names:
         return str(wanted)
-    numbered = {str(number): name for number, name in enumerate(names, 1)}
-    known = numbered | {name.strip().casefold(): name for name in names}
-    if found := (numbered if isinstance(wanted, int) else known).get(
-        str(wanted).strip().casefold()
-    ):
+    known = {str(number): name for number, name in enumerate(names, 1)}
+    if not isinstance(wanted, int):
+        known |= {name.strip().casefold(): name for name in names}
+    if found := known.get(str(wanted).strip().casefold()):
         return found
     raise InputError(
         f"There is no sheet {quoted(str(wanted))}. {SET_SHEET} to a number from 1, or to one of "
