@@ -65,7 +65,8 @@ class Clouds(Generated):
     blur: float
 
     def draw(self, rows: int, noise: float, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
-        rng, centres, blur = np.random.default_rng(seed), self.centres(), self.blur * noise + 1e-6
+        rng = np.random.default_rng(seed)
+        centres, blur = self.centres(), self.blur * noise + 1e-6
         target = rng.permutation(rows) % len(centres)
         points = rng.normal(centres[target, rng.integers(centres.shape[1], size=rows)], blur)
         # The rest of the squared distance is the same for every centre, and cancels.

@@ -159,7 +159,7 @@ def count_of(dataset: Dataset, percent: float, kind: str = "") -> int:
 def check_count(dataset: Dataset, count: int, kind: str) -> None:
     most, rows = most_outliers(dataset, kind), _exposed(dataset, kind)[dataset.is_train]
     if not (is_whole(count, 0) and count <= most):
-        whose = " of the class that is flipped" * (not rows.all())
+        whose = "" if rows.all() else " of the class that is flipped"
         raise InputError(
             f"An outlier count must be a whole number from 0 to {most}, which is "
             f"{MOST_SHARE:.0%} of the {rows.sum()} training rows{whose}, not {count!r}."

@@ -44,9 +44,9 @@ class Dataset:
     ) -> "Dataset":
         """A data set with no known outliers, split at random unless `is_test` is given."""
         is_test = random_split(len(target), seed) if is_test is None else is_test
-        features, no_outliers = features.reset_index(drop=True), np.zeros(len(target), dtype=bool)
-        marks = is_test, no_outliers, target
-        return cls(name, features, target, target_name, *marks, lines, classes)
+        features = features.reset_index(drop=True)
+        is_outlier = np.zeros(len(target), dtype=bool)
+        return cls(name, features, target, target_name, is_test, is_outlier, target, lines, classes)
 
     def __len__(self) -> int:
         return len(self.target)
@@ -69,11 +69,15 @@ class Dataset:
         return replace(self, is_test=random_split(len(self), seed))
 
     def take(self, rows: Ints) -> "Dataset":
-        features = self.features.iloc[rows].reset_index(drop=True)
-        marks = self.is_test[rows], self.is_outlier[rows], self.clean_target[rows]
-        lines = None if self.lines is None else self.lines[rows]
-        target, name = self.target[rows], self.target_name
-        return Dataset(self.name, features, target, name, *marks, lines, self.classes)
+        return replace(
+            self,
+            features=self.features.iloc[rows].reset_index(drop=True),
+            target=self.target[rows],
+            is_test=self.is_test[rows],
+            is_outlier=self.is_outlier[rows],
+            clean_target=self.clean_target[rows],
+            lines=None if self.lines is None else self.lines[rows],
+        )
 
     @cached_property
     def digest(self) -> str:

@@ -13,7 +13,7 @@ from gbviz.data.classes import MOST_CLASSES, check_class_sizes, check_task, resp
 from gbviz.data.dataset import Dataset
 from gbviz.data.phrases import counted
 from gbviz.data.reading import Table
-from gbviz.data.reading.names import find_column as find_column
+from gbviz.data.reading.names import find_column
 from gbviz.data.reading.spelling import NUMBER
 from gbviz.data.reading.times import hours_note
 from gbviz.data.reading.wording import quoted, some_cells, some_lines, some_texts

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from gbviz.data.reading import Table
-from gbviz.data.selection import find_column, select, target_candidates
+from gbviz.data.reading.names import find_column
+from gbviz.data.selection import select, target_candidates
 from gbviz.errors import InputError
 
 ROWS = 50
