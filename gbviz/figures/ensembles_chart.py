@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.data.dataset import Dataset
 from gbviz.data.edits import coordinates, is_one_line, is_plane, line_values
 from gbviz.figures import theme
 from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, Table
@@ -12,8 +14,9 @@ from gbviz.figures.groups import groups_of
 from gbviz.figures.panels import Panels, Row, axis, evenly, whole_axis
 from gbviz.figures.progress_panels import curves_panel
 from gbviz.figures.tables import feature_column, frame_table, rows_name, rows_table
+from gbviz.figures.theme import Style
 from gbviz.studies import wording
-from gbviz.studies.ensembles import METHODS, REDRAWS, Ensembles, ensembles_findings
+from gbviz.studies.ensembles import METHODS, REDRAWS, Ensembles, Frames, ensembles_findings
 
 EARLIER_MEMBERS = 4
 MOST_POINTS = 500
@@ -33,13 +36,17 @@ def ensembles_chart(result: Ensembles) -> Chart:
     is_split = "bias2" in result.errors
     panels = Panels(Row(215, (1, 1)), Row(135, (1, 1, 1) if is_split else (1,)))
     panels.tables["errors"] = frame_table(result.errors)
-    is_map = bool(result.dataset.classes) and is_plane(result.dataset)
-    (_maps if is_map else _members)(panels, result)
+    data = result.dataset
+    is_map = bool(data.classes) and is_plane(data)
+    if is_map:
+        _maps(panels, result)
+    elif is_one_line(data) and len(data.classes) <= 2:
+        _lines(panels, result)
+    else:
+        _scatters(panels, result)
     loss = result.pair.boosted.settings.loss
-    colour, score = (
-        theme.loss_colour(loss),
-        "Brier score" if result.dataset.classes else "squared error",
-    )
+    colour = theme.loss_colour(loss)
+    score = "Brier score" if data.classes else "squared error"
     label = wording.capitalised(score)
     curves = {
         method.capitalize(): (rows["test_mse"].to_numpy(), theme.stroke(colour, 2.5, dash))
@@ -51,27 +58,28 @@ def ensembles_chart(result: Ensembles) -> Chart:
 
     sentences = ensembles_findings(result.errors)
     caption = (
-        f"{wording.describe_data(result.dataset)} Boosting: {wording.loss_name(loss)}, "
+        f"{wording.describe_data(data)} Boosting: {wording.loss_name(loss)}, "
         f"{wording.describe_trees(result.pair.boosted.settings)}. "
         f"Bagging: depth {result.bagged_depth}."
     )
-    caption += f" Bias² and variance come from {REDRAWS} fresh training sets." * is_split
-    caption += f" {KEY}" * is_map
+    if is_split:
+        caption += f" Bias² and variance come from {REDRAWS} fresh training sets."
+    if is_map:
+        caption += f" {KEY}"
     film = Film(sentences, "Tree", first=1, jump_axis=error_panel.x)
     scores = [
         f"Held-out {score}: {wording.number(bagged)} for bagging, "
         f"{wording.number(boosted)} for boosting"
         for bagged, boosted in zip(*(errors[each]["test_mse"] for each in METHODS), strict=True)
     ]
-    title = f"{result.dataset.name}: bagging against boosting"
+    title = f"{data.name}: bagging against boosting"
     return panels.chart(title, "", caption, film, scores=scores)
 
 
 def _maps(panels: Panels, result: Ensembles) -> None:
     data, pair = result.dataset, result.pair
     plane = Plane(data, MOST_NUMBERS // pair.boosted.rounds // max(3, len(data.classes)))
-    pool = np.random.default_rng(0).permutation(np.flatnonzero(data.is_train))
-    shown = data.take(np.sort(pool[:MOST_POINTS]))
+    shown = data.take(_some(data.is_train, MOST_POINTS))
     for method, (_, ensemble) in pair.frames(plane.cells).items():
         panel = panels.panel(HEADINGS[method], plane.axes[0], plane.axes[1], method)
         panels.tables[f"boundary of {method}"] = plane.draw(panel, ensemble)
@@ -80,46 +88,18 @@ def _maps(panels: Panels, result: Ensembles) -> None:
             panel.points(group.name, x, y, group.marker())
 
 
-def _members(panels: Panels, result: Ensembles) -> None:
+def _lines(panels: Panels, result: Ensembles) -> None:
+    """With one feature, each tree is a line through the training rows."""
     data, trees = result.dataset, result.pair.boosted.rounds
-    most = min(MOST_POINTS, MOST_NUMBERS // trees // (2 * (EARLIER_MEMBERS + 3)))
-    is_line = is_one_line(data) and len(data.classes) <= 2
-    pool = np.random.default_rng(0).permutation(np.flatnonzero(data.is_train == is_line))
-    rows = np.sort(pool[: MOST_POINTS if is_line else most])
-    shown = data.take(rows)
-    if is_line:
-        x = line_values(shown)
-        along, across = evenly(most, x), axis(str(data.features.columns[0]), x)
-        frames = result.pair.frames(pd.DataFrame(along, columns=data.features.columns))
-    else:
-        along, frames = shown.clean_target, result.pair.frames(shown.features)
-        if len(data.classes) > 2:
-            own = np.s_[:, along.astype(int), np.arange(len(rows))]
-            frames = {method: (one[own], whole[own]) for method, (one, whole) in frames.items()}
-        if data.classes:
-            along = along + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
-        across = target_axis(data, f"Actual {data.target_name}, held out", along, pad=0.05)
-    name = data.target_name if is_line else f"Predicted {data.target_name}"
-    if data.classes:
-        name = f"Probability of {data.classes[1] if len(data.classes) == 2 else 'its class'}"
-    drawn = [Moving(each) for both in frames.values() for each in both]
-    up = axis(
-        name, [0, 1] if data.classes else shown.target if is_line else along, *drawn, zeroline=True
-    )
-
-    table: Table = {feature_column(data, 0): along} if is_line else rows_table(data, rows)
-    panels.tables["curves" if is_line else f"held-out {rows_name(len(rows), len(pool))}"] = table
+    shown = data.take(_some(data.is_train, MOST_POINTS))
+    x = line_values(shown)
+    along = evenly(_most_moving(trees), x)
+    frames = result.pair.frames(pd.DataFrame(along, columns=data.features.columns))
+    across = axis(str(data.features.columns[0]), x)
+    up = _prediction_axis(data, data.target_name, shown.target, frames)
+    panels.tables["curves"] = {feature_column(data, 0): along} | _columns(frames)
     for method, (members, ensemble) in frames.items():
-        table |= {f"{method}_newest_tree": Moving(members), f"{method}_ensemble": Moving(ensemble)}
         panel = panels.panel(HEADINGS[method], across, up, method)
-        if not is_line:
-            if not data.classes:
-                panel.diagonal(colour=theme.DATA)
-            newest = theme.dots(theme.NEUTRAL, 999, "circle-open")
-            panel.points("Newest tree", along, Moving(members), newest)
-            marker = theme.dots(theme.PREDICTION, len(along))
-            panel.points("Ensemble", along, Moving(ensemble), marker)
-            continue
         for group in groups_of(shown):
             marker = group.marker(theme.DATA) | {"size": 5}
             panel.points(group.name, x[group.rows], shown.target[group.rows], marker)
@@ -128,6 +108,56 @@ def _members(panels: Panels, result: Ensembles) -> None:
             faint = theme.stroke(theme.faded(theme.NEUTRAL, 0.35 if back else 0.95), 1)
             panel.line("Latest trees", along, Moving(earlier), faint, hoverinfo="skip")
         panel.line("Ensemble", along, Moving(ensemble), theme.stroke(theme.PREDICTION, 2.5))
+
+
+def _scatters(panels: Panels, result: Ensembles) -> None:
+    """Predicted against actual, for held-out rows."""
+    data = result.dataset
+    rows = _some(data.is_test, _most_moving(result.pair.boosted.rounds))
+    shown = data.take(rows)
+    actual = shown.clean_target
+    frames = result.pair.frames(shown.features)
+    if len(data.classes) > 2:
+        own = np.s_[:, actual.astype(int), np.arange(len(rows))]
+        frames = {method: (one[own], whole[own]) for method, (one, whole) in frames.items()}
+    if data.classes:
+        actual = actual + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
+    across = target_axis(data, f"Actual {data.target_name}, held out", actual, pad=0.05)
+    up = _prediction_axis(data, f"Predicted {data.target_name}", actual, frames)
+    name = f"held-out {rows_name(len(rows), int(data.is_test.sum()))}"
+    panels.tables[name] = rows_table(data, rows) | _columns(frames)
+    for method, (members, ensemble) in frames.items():
+        panel = panels.panel(HEADINGS[method], across, up, method)
+        if not data.classes:
+            panel.diagonal(colour=theme.DATA)
+        newest = theme.dots(theme.NEUTRAL, 999, "circle-open")
+        panel.points("Newest tree", actual, Moving(members), newest)
+        panel.points("Ensemble", actual, Moving(ensemble), theme.dots(theme.PREDICTION, len(rows)))
+
+
+def _some(rows: Mask, most: int) -> Ints:
+    return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(rows))[:most])
+
+
+def _most_moving(trees: int) -> int:
+    """How many points can have a value of their own for each tree."""
+    return min(MOST_POINTS, MOST_NUMBERS // trees // (2 * (EARLIER_MEMBERS + 3)))
+
+
+def _prediction_axis(data: Dataset, name: str, amounts: Floats, frames: Frames) -> Style:
+    drawn = [Moving(each) for both in frames.values() for each in both]
+    if not data.classes:
+        return axis(name, amounts, *drawn, zeroline=True)
+    whose = data.classes[1] if len(data.classes) == 2 else "its class"
+    return axis(f"Probability of {whose}", [0, 1], *drawn, zeroline=True)
+
+
+def _columns(frames: Frames) -> Table:
+    return {
+        f"{method}_{name}": Moving(values)
+        for method, both in frames.items()
+        for name, values in zip(("newest_tree", "ensemble"), both, strict=True)
+    }
 
 
 def _split_panels(panels: Panels, errors: dict[str, pd.DataFrame], label: str) -> None:
@@ -142,6 +172,5 @@ def _split_panels(panels: Panels, errors: dict[str, pd.DataFrame], label: str) -
         panel = panels.panel(f"The error of {method}", across, up, f"{method} error")
         for column, (name, colour, dash, alpha) in PARTS.items():
             fill = {"stackgroup": method, "fillcolor": theme.faded(colour, alpha)}
-            panel.line(
-                name, trees, rows[column].to_numpy(), theme.stroke(colour, 1.5, dash), **fill
-            )
+            stroke = theme.stroke(colour, 1.5, dash)
+            panel.line(name, trees, rows[column].to_numpy(), stroke, **fill)

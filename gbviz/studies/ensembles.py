@@ -33,6 +33,7 @@ BAGGED_LEAF = 1  # bagging wants trees that overfit, since averaging is what cur
 # Given a seed: fresh features, their targets, and the targets without noise, which for
 # classes are their true probabilities, as an array [row, class].
 Draw: TypeAlias = Callable[[int], tuple[Any, Any, Any]]
+Frames: TypeAlias = dict[str, tuple[Floats, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ class Pair:
         trees = bag(grower, boosted.link.target(train.y), rng)
         return cls(boosted, Ensemble.of(list(islice(trees, len(boosted.trees))), 1.0))
 
-    def frames(self, features: Features) -> dict[str, tuple[Floats, Floats]]:
+    def frames(self, features: Features) -> Frames:
         """For each method, its members and the ensemble so far, as arrays [trees − 1, row].
 
         A boosted member is a correction, so it is centred on zero. More than two classes give
@@ -90,35 +91,44 @@ def ensembles_study(
     if not dataset.is_test.any():
         raise InputError(f"This comparison holds rows out, and {len(dataset)} is too few.")
     settings = replace(settings, engine="gbviz", loss=settings.task.baseline, delta="auto")
-    train, test, task = dataset.is_train, dataset.is_test, settings.task
+    train, test = dataset.is_train, dataset.is_test
     pair = Pair.fit(settings, bagged_depth, dataset.features[train], dataset.labels[train])
     errors: dict[str, dict[str, Any]] = {
         method: {
             "method": method,
             "trees": np.arange(1, len(ensemble) + 1),
-            "test_mse": _per_row(task.residual(dataset.clean_target[test], ensemble) ** 2),
+            "test_mse": _per_row(settings.task.residual(dataset.clean_target[test], ensemble) ** 2),
         }
         for method, (_, ensemble) in pair.frames(dataset.features[test]).items()
     }
     if draw is not None:
-        features, labels, given = _drawn(draw, 0)
-        truth = _truth(given, len(features), task)
-        noise = _per_row(task.residual(task.check_target(labels, len(features)), truth)[None] ** 2)
-        sums: dict[str, Any] = dict.fromkeys(METHODS, 0.0)  # of the misses, and of their squares
-        for redraw in range(1, REDRAWS + 1):
-            reseeded = replace(settings, random_state=redraw)
-            fresh = Pair.fit(reseeded, bagged_depth, *_drawn(draw, redraw)[:2])
-            for method, (_, ensemble) in fresh.frames(features).items():
-                sums[method] += np.array([miss := ensemble - truth, miss**2])
-            yield redraw / REDRAWS
-        for method, (misses, squares) in sums.items():
-            bias2 = _per_row(np.square(misses / REDRAWS))
-            variance = np.maximum(_per_row(squares) - REDRAWS * bias2, 0) / (REDRAWS - 1)
-            # The mean of a few fits still varies, which would pass for bias.
-            bias2 = np.maximum(bias2 - variance / REDRAWS, 0)
-            errors[method] |= {"bias2": bias2, "variance": variance, "noise": noise[0]}
+        for method, parts in (yield from _error_parts(settings, bagged_depth, draw)).items():
+            errors[method] |= parts
     table = pd.concat(map(pd.DataFrame, errors.values()), ignore_index=True)
     return Ensembles(dataset, pair, bagged_depth, table)
+
+
+def _error_parts(settings: Settings, depth: int, draw: Draw) -> Study[dict[str, dict[str, Any]]]:
+    """Each method's bias², variance and noise, from fits to fresh training sets."""
+    task = settings.task
+    features, labels, given = _drawn(draw, 0)
+    truth = _truth(given, len(features), task)
+    noise = _per_row(task.residual(task.check_target(labels, len(features)), truth)[None] ** 2)
+    sums: dict[str, Any] = dict.fromkeys(METHODS, 0.0)  # of the misses, and of their squares
+    for redraw in range(1, REDRAWS + 1):
+        fresh = Pair.fit(replace(settings, random_state=redraw), depth, *_drawn(draw, redraw)[:2])
+        for method, (_, ensemble) in fresh.frames(features).items():
+            miss = ensemble - truth
+            sums[method] += np.array([miss, miss**2])
+        yield redraw / REDRAWS
+    parts = {}
+    for method, (misses, squares) in sums.items():
+        bias2 = _per_row(np.square(misses / REDRAWS))
+        variance = np.maximum(_per_row(squares) - REDRAWS * bias2, 0) / (REDRAWS - 1)
+        # The mean of a few fits still varies, which would pass for bias.
+        bias2 = np.maximum(bias2 - variance / REDRAWS, 0)
+        parts[method] = {"bias2": bias2, "variance": variance, "noise": noise[0]}
+    return parts
 
 
 def _per_row(squares: Floats) -> Floats:
