@@ -14,13 +14,14 @@ from benchmarks.paint import click_to_paint, our_track, serve_plain, streamlit_t
 from benchmarks.timing import print_table
 
 REPEATS = 3
-SHARES = (0.1, 0.8, 0.3, 0.9, 0.2, 0.7, 0.4, 0.6, 0.15)  # each a new value, so none is cached
+SHARES = [(7 * step % 19 + 0.5) / 20 for step in range(19)]  # new values, so none is cached
 DRAG_SECONDS = 3
 # A squared error has no δ. Each drag gets a seed of its own, so that it finds nothing cached.
 DRAGS = {"rate": "", "depth": "", "delta": "loss=huber", "noise": "", "bad": ""}
 
 # The hand is in the page, so that its pace owes nothing to this process. It is always one step
-# ahead of the fit, and never turns back to a step that is cached.
+# ahead of the fit, and never turns back to a step that is cached. It skips every other share of
+# bad labels, since 1% of the 50 rows is no row.
 _DRAG = """async ([input, seconds]) => {
   const { player } = document.querySelector(".gbviz"), fitted = [];
   const move = (at) => { input.value = at; input.dispatchEvent(new Event("input")); };
@@ -29,8 +30,9 @@ _DRAG = """async ([input, seconds]) => {
   const load = player.load;
   player.load = (...chart) => { load.apply(player, chart); fitted.push(performance.now()); };
   input.dispatchEvent(new Event("pointerdown"));
-  move(1);
-  for (let at = 2; at <= input.max; at++) {
+  const stride = input.id === "bad" ? 2 : 1;
+  move(stride);
+  for (let at = 2 * stride; at <= input.max; at += stride) {
     move(at);
     if (!(await Promise.race([answer(), patience]))) break;
   }

@@ -96,7 +96,7 @@ def settle(page: Page, seconds: float = 90) -> None:
     page.wait_for_function(
         """() => {
           const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
-          const busy = `[data-testid=stProgress], [data-testid=stSkeleton],
+          const busy = `[data-testid=stProgress], [data-testid=stSkeleton], .gbviz-behind,
             [class*=st-key-chart-]:not(:has(.main-svg)),
             [data-testid=stBidiComponentRegular]:not(:has(.gbviz, input), .st-key-answer *)`;
           const isUp = state === "notRunning" &&

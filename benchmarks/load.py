@@ -1,6 +1,6 @@
 """A class on one public host: a hundred visitors at once, on loopback, for five minutes.
 
-An argument gives other seconds. The exit status is 1 if a target is missed.
+Arguments give other numbers of seconds and visitors. The exit status is 1 if a target is missed.
 """
 
 import random
@@ -90,15 +90,21 @@ def lone_refit(url: str) -> float:
     return median(wait.seconds for wait in waits if wait.action == REFIT)
 
 
-def classroom(seconds: float) -> bool:
-    with serve(environment={"GBVIZ_PUBLIC": "1"}) as server, ThreadPoolExecutor(VISITORS) as pool:
+def megabytes(server: psutil.Process) -> float:
+    """With its workers. The libraries that they share with it count once."""
+    own = sum(worker.memory_full_info().uss for worker in server.children())
+    return (server.memory_info().rss + own) / 2**20
+
+
+def classroom(seconds: int = SECONDS, visitors: int = VISITORS) -> bool:
+    with serve(environment={"GBVIZ_PUBLIC": "1"}) as server, ThreadPoolExecutor(visitors) as pool:
         alone, process, memory = lone_refit(server.url), psutil.Process(server.pid), []
         until = time.monotonic() + seconds
-        visits = [pool.submit(attend, server.url, number, until) for number in range(VISITORS)]
+        visits = [pool.submit(attend, server.url, number, until) for number in range(visitors)]
         process.cpu_percent()
         while time.monotonic() < until:
-            memory.append(process.memory_info().rss / 2**20)
-            time.sleep(0.5)
+            memory.append(megabytes(process))
+            time.sleep(1)
         cores = process.cpu_percent() / 100
         results = [visit.result() for visit in visits]
     waits = [wait for own, _ in results for wait in own]
@@ -109,11 +115,11 @@ def classroom(seconds: float) -> bool:
     rows = [
         ["Errors, or another's data shown", errors.total()],
         ["Peak memory in each fifth of the run", f"{peaks} MB"],
-        ["Cores that the server used", f"{cores:.2f}"],
+        ["Cores that the pages used", f"{cores:.2f}"],
         ["Median refit, alone and in the class", f"{1000 * alone:.0f}, {1000 * refit:.0f} ms"],
         ["Their ratio", f"{refit / alone:.1f}×"],
     ]
-    print_table([f"{VISITORS} visitors for {seconds:.0f} s", "Result"], rows)
+    print_table([f"{visitors} visitors for {seconds:.0f} s", "Result"], rows)
     print_table(
         ["Action", "Done", "Busy", "Left", "Median wait", "Longest", "Longest without a word"],
         (_summary(action, waits) for action in LEARNER | ANALYST),
@@ -133,4 +139,4 @@ def _summary(action: str, waits: list[Wait]) -> list[object]:
 
 
 if __name__ == "__main__":
-    sys.exit(not classroom(float(sys.argv[1]) if sys.argv[1:] else SECONDS))
+    sys.exit(not classroom(*map(int, sys.argv[1:])))

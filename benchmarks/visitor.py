@@ -115,6 +115,8 @@ class Visitor:
             if not message.delta.HasField("new_element"):
                 continue
             self._see(element := message.delta.new_element)
+            if element.HasField("toast"):  # with their place in the queue
+                self.silence = min(self.silence, time.perf_counter() - self.began)
             if element.HasField("progress"):
                 waited = time.perf_counter() - self.began
                 self.silence = min(self.silence, waited)

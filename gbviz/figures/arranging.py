@@ -17,6 +17,8 @@ DIGIT = 7.3
 BELOW, ABOVE = 44, 26  # a panel, for one line of its axis's name and of its heading
 EDGE, COLOUR_BAR = 18, 92
 LEGEND_KEY = 46
+# For ticks that cannot cross the chart's edge. Measuring them takes plotly a sixth of a redraw.
+_UNMEASURED: Style = {"ticklabeloverflow": "allow"}
 
 
 @dataclass(frozen=True)
@@ -151,7 +153,7 @@ def _upright(panel: Labels, height: int, is_first: bool) -> tuple[Style, int]:
     has_ticks = is_first or panel.y.get("showticklabels", True)
     lines = wrapped(panel.y_name, height + 24, TYPE, 3) if has_ticks else []
     room = round(14 + LINE * len(lines) + has_ticks * max(5 * DIGIT, _longest_tick(panel.y)))
-    return axis_title("<br>".join(lines)) | {"showticklabels": has_ticks}, room
+    return axis_title("<br>".join(lines)) | {"showticklabels": has_ticks} | _UNMEASURED, room
 
 
 def _level(panel: Labels, width: float) -> tuple[Style, int]:
@@ -161,6 +163,7 @@ def _level(panel: Labels, width: float) -> tuple[Style, int]:
     lines, longest = wrapped(panel.x_name, width + EDGE, TYPE, 2), _longest_tick(panel.x)
     style, room = axis_title("<br>".join(lines)) | {"tickangle": 0}, BELOW + LINE * (len(lines) - 1)
     if "ticktext" not in panel.x:
+        style |= _UNMEASURED if longest / 2 <= EDGE else {}
         return style | {"nticks": max(2, min(10, int(width / (longest + 10))))}, room
     if len(panel.x["ticktext"]) * (longest + 4) <= width:
         return style, room

@@ -31,7 +31,7 @@ from gbviz.studies.rounds.findings import caption_of
 from gbviz.studies.rounds.influence import influence
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.sweep.cells import Run
-from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.outcome import Verdict
 
 _Result = TypeVar("_Result")
 _COLUMNS = {

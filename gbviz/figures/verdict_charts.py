@@ -10,7 +10,7 @@ from gbviz.figures.tables import frame_table
 from gbviz.figures.theme import Style
 from gbviz.studies import wording
 from gbviz.studies.verdict.aims import Candidate
-from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.scores import candidate_of
 from gbviz.studies.verdict.sentences import baseline_of, candidate_label, candidate_name, error_text
 

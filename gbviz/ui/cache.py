@@ -17,7 +17,8 @@ from gbviz.ui import state
 
 # How many entries each store keeps: for all visitors together, and for one visitor's upload.
 # Studies take seconds, so they are kept apart, where a stream of quick refits cannot push them out.
-SIZES = {"results": (48, 10), "studies": (24, 5), "scores": (20_000, 10_000)}
+# Data sets are each visitor's own, or a crowd would have them made anew for every refit.
+SIZES = {"data": (0, 3), "results": (48, 10), "studies": (24, 5), "scores": (20_000, 10_000)}
 
 _Value = TypeVar("_Value")
 
@@ -43,17 +44,17 @@ class Recent:
                 self._entries.popitem(last=False)
 
 
-_shared = {kind: Recent(shared) for kind, (shared, _) in SIZES.items()}
+_shared = {kind: Recent(shared) for kind, (shared, _) in SIZES.items() if shared}
 
 
 def store(kind: str) -> Recent:
-    if state.scene().data != UPLOAD:
+    if kind in _shared and state.scene().data != UPLOAD:
         return _shared[kind]
     return cast(Recent, st.session_state.setdefault(f"private {kind}", Recent(SIZES[kind][1])))
 
 
-def remember(key: Hashable, compute: Callable[[], _Value]) -> _Value:
-    kept = store("results")
+def remember(key: Hashable, compute: Callable[[], _Value], kind: str = "results") -> _Value:
+    kept = store(kind)
     if (value := kept.get(key)) is None:
         value = compute()
         kept.put(key, value)
@@ -61,5 +62,5 @@ def remember(key: Hashable, compute: Callable[[], _Value]) -> _Value:
 
 
 def forget_upload() -> None:
-    for kind in _shared:
+    for kind in SIZES:
         st.session_state.pop(f"private {kind}", None)

@@ -18,6 +18,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from gbviz.scenes.limits import host_limits
 from gbviz.ui import assets
 from gbviz.ui.jobs import QUEUE, BusyError, Job
+from gbviz.ui.turnstile import TURNSTILE
 
 QUIET_SECONDS = 0.3  # work that is done by then shows no progress bar
 TIDY_SECONDS = 1.5  # what a change leaves over stays on the page until its run ends
@@ -29,7 +30,8 @@ def run() -> Iterator[None]:
     """Around a whole run. One that is cut short keeps its job, which the next may want too."""
     session = st.session_state
     session.unfinished, is_paced = None, session.pop("paced", False)
-    yield
+    with TURNSTILE.turn(_tell_place) as session.give_way:
+        yield
     if not session.unfinished:
         QUEUE.leave(_visitor())
         return
@@ -42,6 +44,7 @@ def run() -> Iterator[None]:
 
 def follow(job: Job, label: str, place: DeltaGenerator, until: Until, most: float = inf) -> Job:
     """Shows the job's progress or turn until it ends, `until` says so, or `most` seconds pass."""
+    st.session_state.get("give_way", lambda: None)()
     began, due, longest = time.monotonic(), 0.0, host_limits().queue
     while not (job := QUEUE.ask(_visitor(), job, longest)).outcome.done():
         waited = time.monotonic() - began
@@ -60,6 +63,10 @@ def follow(job: Job, label: str, place: DeltaGenerator, until: Until, most: floa
 def run_again(follow: Callable[..., Job], until: Until) -> None:
     """Asks for another run after this one, as soon as `follow(until)` has more to draw."""
     st.session_state.unfinished = partial(follow, until)
+
+
+def _tell_place(place: int) -> None:
+    st.toast(f"The server is crowded. Your change is number {place} in the queue.", duration=2)
 
 
 def _visitor() -> str | None:

@@ -12,7 +12,7 @@ from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
-from gbviz.studies.verdict.comparison import Verdict
+from gbviz.studies.verdict.outcome import Verdict
 from gbviz.ui import cache, controls, upload, work
 from gbviz.ui.pages import Page
 from gbviz.ui.workers import elsewhere

@@ -1,5 +1,6 @@
 """The data and the fits that the pages share, and long work with its progress."""
 
+import gc
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import cache as once
@@ -21,8 +22,9 @@ from gbviz.studies.folds import Split
 from gbviz.studies.inputs import tree_settings
 from gbviz.studies.progress import Study
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.verdict.comparison import Verdict, verdict_study
+from gbviz.studies.verdict.comparison import verdict_study
 from gbviz.studies.verdict.leaks import find_leaks
+from gbviz.studies.verdict.outcome import Verdict
 from gbviz.ui import cache, pacing, upload, workers
 from gbviz.ui.controls import text
 from gbviz.ui.jobs import Job
@@ -35,13 +37,14 @@ def warm_up() -> None:
     """Loads the compiled booster, or compiles it, while the page still says that it is starting."""
     X = np.arange(20.0)[:, None]
     fit(Settings(n_estimators=1), X, X).predict(X)
+    gc.freeze()  # or every full collection would walk all that has been imported
 
 
 def clean_data(scene: Scene) -> Dataset:
     """As generated or read, before any label is spoiled on purpose."""
     if scene.data != UPLOAD:
-        key = ("data", scene.data, scene.rows, scene.noise, scene.seed)
-        return cache.remember(key, scene.built_in)
+        key = (scene.data, scene.rows, scene.noise, scene.seed)
+        return cache.remember(key, scene.built_in, "data")
     return live_sample(upload.selection(scene).dataset)
 
 
@@ -68,7 +71,7 @@ def data(scene: Scene) -> Dataset:
     if not (scene.bad or scene.move or scene.add):
         return clean
     key = ("spoiled", clean.digest, scene.bad, scene.corruption, scene.move, scene.add)
-    return cache.remember(key, lambda: scene.spoiled(clean))
+    return cache.remember(key, lambda: scene.spoiled(clean), "data")
 
 
 def replay(dataset: Dataset, settings: Settings) -> Replay:
@@ -97,10 +100,12 @@ def split_columns(scene: Scene) -> dict[int, str]:
 
 
 def split(scene: Scene) -> Split:
+    if scene.split == "random":
+        return Split()
     features, columns = list(map(str, whole_data(scene).features)), split_columns(scene)
     among_features = dict(enumerate(features)).get(-1 if scene.by is None else scene.by)
     name = among_features if scene.on is None else columns.get(scene.on)
-    if scene.split == "random" or (name is None and scene.split == "time"):
+    if name is None and scene.split == "time":
         return Split(scene.split)
     frame, rows = whole_table(scene)
     return Split.among(scene.split, name or features[0], whole_data(scene), frame.iloc[rows])

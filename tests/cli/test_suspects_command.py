@@ -64,3 +64,12 @@ def test_a_lacking_column_is_bad_input():
     result = run("02/05/2024;7;4,5\n", header="day;shop;price\n")
     assert (result.exit_code, result.stdout) == (2, "")
     assert 's: "weight"' in result.stderr
+
+
+def test_a_reference_of_whole_numbers_says_nothing_of_the_decimal_mark(history):
+    whole = history.assign(
+        weight=(10 * history["weight"]).round(), price=(100 * history["price"]).round()
+    )
+    whole.astype({"weight": int, "price": int}).to_csv("old.csv", sep=";", index=False)
+    result = run("02/05/2024;15;a;150.250\n03/05/2024;15;a;149.5\n")
+    assert result.stdout == "Found 0 suspects in 2 rows.\n"

@@ -56,8 +56,7 @@ def frame_of(
     given = Conventions(options.decimal, options.day_first)
     values, day_first = read_columns(names, take_column, given, grid.separator, notes)
     marks = {m for n in names for m in _decimal_marks(values[n][::step], sample, indices[n])}
-    # Semicolons part the cells where commas are in the numbers.
-    decimal = options.decimal or min(marks, default="," if grid.separator == ";" else ".")
+    decimal = options.decimal or min(marks, default=None)
     spare = max(0, int(grid.widths[body].max()) - len(layout.names))
     placement = Placement(headers, kept, len(layout.names), spare, decimal, day_first)
     if ends_in_sums(pd.DataFrame(values, copy=False)):

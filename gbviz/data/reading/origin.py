@@ -14,7 +14,7 @@ class Placement:
     columns: list[int]  # the place in a row of each of the frame's columns
     width: int  # the places that the header names, or leaves blank
     spare: int  # the empty fields beyond those, in the longest row
-    decimal: str
+    decimal: str | None  # unless no number had one
     day_first: bool | None  # unless no dates had an order, or their columns differ
 
 

@@ -110,7 +110,9 @@ def _field(value: object, origin: TextOrigin) -> str:
     if value is pd.NA or value != value or value in (None, ""):
         return "NA" if separator == SPACES else ""  # spaces cannot show an empty field
     if isinstance(value, float):
-        text = str(value).replace(".", origin.placement.decimal)
+        # Semicolons part the cells where commas are in the numbers.
+        usual = "," if origin.dialect.separator == ";" else "."
+        text = str(value).replace(".", origin.placement.decimal or usual)
     else:
         text = defused(value, separator) if isinstance(value, str) else str(value)
     if separator in text or quote in text or "\n" in text:

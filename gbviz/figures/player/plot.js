@@ -3,6 +3,7 @@
 
 const NARROW_PIXELS = 620;
 const REST_MILLISECONDS = 700;
+const UNSEEN_MILLISECONDS = 1200; // that a chart out of sight lets the others go first
 const PLOT_CONFIG = {
   displayModeBar: false,
   showSendToCloud: false,
@@ -20,6 +21,7 @@ class Plot {
   /** Whether a slider is in mid-drag, so that another chart will follow. */ isPassing = false;
   /** The legend's entries that the viewer has hidden. @type {Set<string>} */ hidden = new Set();
   /** Called when the viewer changes that, or the zoom. */ onChoice = () => {};
+  isUnseen = false;
   frame = 0;
   width = 0;
   resting = 0;
@@ -36,6 +38,11 @@ class Plot {
       () => frameElement.clientWidth !== this.width && this.draw(),
     );
     this.observer.observe(frameElement);
+    this.lookout = new IntersectionObserver((changes) => {
+      this.isUnseen = !changes.at(-1)?.isIntersecting;
+      if (!this.isUnseen && frameElement.matches(".gbviz-behind")) this.draw();
+    });
+    this.lookout.observe(frameElement);
     // Hovering and zooming need plotly's own traces.
     frameElement.addEventListener("pointermove", (event) => {
       if (this.resting && !event.buttons && !frameElement.closest(".gbviz-playing")) this.draw();
@@ -52,8 +59,16 @@ class Plot {
     const maps = chart.traces.filter((trace) => trace.z?.reel >= 0).map((trace) => trace.xaxis);
     this.moving = chart.traces.map((trace) => isMoving(trace) || maps.includes(trace.xaxis));
     const isPassing = isRefit && chart.film && (this.isPassing || Object.keys(this.held).length);
-    if (isPassing && this.graph._fullLayout && chart.traces.every(canSketch)) this.sketch(true);
+    if (!this.graph._fullLayout) this.draw();
+    else if (isPassing && chart.traces.every(canSketch)) this.sketch(true);
+    else if (isRefit && this.isUnseen && !chart.film) this.putOff();
     else this.draw();
+  }
+
+  putOff() {
+    clearTimeout(this.resting);
+    this.resting = window.setTimeout(() => this.draw(), UNSEEN_MILLISECONDS);
+    this.element.classList.add("gbviz-behind");
   }
 
   /** @param {number} frame */
@@ -107,7 +122,7 @@ class Plot {
       this.graph.on("plotly_relayout", (/** @type {Style} */ change) => this.zoomed(change));
       this.graph.on("plotly_legendclick", (/** @type {Style} */ click) => this.toggle(click));
     }
-    this.element.classList.remove("gbviz-sketching", "gbviz-outdated");
+    this.element.classList.remove("gbviz-sketching", "gbviz-outdated", "gbviz-behind");
     this.isOutdated = false;
     this.element.scrollLeft ||= (layout.width - this.width) / 2; // a tree's root is in the middle
     this.onZoom();
@@ -172,6 +187,7 @@ class Plot {
   dispose() {
     this.chart = null;
     this.observer.disconnect();
+    this.lookout.disconnect();
   }
 }
 

@@ -19,8 +19,7 @@ from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.suspects.search import suspects_study
 from gbviz.studies.verdict import race
 from gbviz.studies.verdict.aims import YOURS, Aim, Candidate, Yardstick, check_aim
-from gbviz.studies.verdict.outcome import Verdict as Verdict
-from gbviz.studies.verdict.outcome import Writer
+from gbviz.studies.verdict.outcome import Verdict, Writer
 from gbviz.studies.verdict.sample import Sample
 from gbviz.studies.verdict.scores import Standing
 from gbviz.studies.verdict.trials import Field

@@ -10,8 +10,8 @@ from gbviz.data.reading.options import without_flags
 from gbviz.export.report import tables
 from gbviz.figures.verdict_charts import scores_chart, stopping_chart
 from gbviz.scenes.scene import UPLOAD, Scene
-from gbviz.studies.verdict.comparison import Verdict
 from gbviz.studies.verdict.headline import HEADINGS
+from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import CONFUSION_KEY, readable_confusion, scores_key
 from gbviz.ui import (
     charts,
