@@ -51,7 +51,8 @@ def arranged(
     cells = cells[: len(panels) - bool(aside)]
     sides = [(rows[r].height, c) for r, c in cells]
     sides += [(sum(row.height for row in rows), -1)] * bool(aside)
-    ups = [_upright(p, height, c == 0) for p, (height, c) in zip(panels, sides, strict=True)]
+    leftmost = (0, -1) if leads else (0,)
+    ups = [_upright(p, tall, c in leftmost) for p, (tall, c) in zip(panels, sides, strict=True)]
     before = _most((c, room) for (_, c), (_, room) in zip(sides, ups, strict=True))
     left, between = (before[-1], before[0]) if leads else (before[0], before.get(-1, 0))
 

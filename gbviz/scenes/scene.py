@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -247,9 +247,10 @@ class Scene:
 
         placed = edited(self.built_in(), self.move, self.add)
         placed = placed.take(np.flatnonzero(placed.is_outlier & placed.is_train))
-        return partial(self._fresh, source, placed)
+        return partial(self._fresh, placed)  # which, unlike a closure, can go to another process
 
-    def _fresh(self, source: builtin.Generated, placed: Dataset, seed: int) -> tuple[Any, Any, Any]:
+    def _fresh(self, placed: Dataset, seed: int) -> tuple[Any, Any, Any]:
+        source = cast(builtin.Generated, builtin.BUILT_IN[self.data])
         features, target, truth = source.draw(self.rows, self.noise, 2**20 + 64 * self.seed + seed)
         if seed == 0:  # the one that is scored
             return features, placed.named(target), truth.T

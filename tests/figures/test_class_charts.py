@@ -169,3 +169,9 @@ def test_only_a_class_that_exists_can_be_placed():
     assert np.flatnonzero(placed.is_outlier).tolist() == [2, len(data)]
     assert placed.labels[-1] == "squares"
     assert edited(replace(data, classes=()), ((0, 1.0),), ()).target is data.target
+
+
+def test_a_map_names_and_numbers_both_of_its_axes():
+    replay = fitted("moons")
+    for layout in (fit_chart(replay).layout, figures.rounds(replay).to_dict()["layout"]):
+        assert (layout["yaxis"]["title"]["text"], layout["yaxis"]["showticklabels"]) == ("x2", True)
