@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     )
     from gbviz.studies.ensembles import compare_ensembles
     from gbviz.studies.suspects.search import find_suspects
-    from gbviz.studies.sweep.plan import outlier_run, outlier_sweep
+    from gbviz.studies.sweep.calls import outlier_run, outlier_sweep
     from gbviz.studies.verdict.comparison import compare_losses
 
 __all__ = [
@@ -36,8 +36,8 @@ _HOMES = {
     "compare_ensembles": "studies.ensembles",
     "compare_losses": "studies.verdict.comparison",
     "find_suspects": "studies.suspects.search",
-    "outlier_run": "studies.sweep.plan",
-    "outlier_sweep": "studies.sweep.plan",
+    "outlier_run": "studies.sweep.calls",
+    "outlier_sweep": "studies.sweep.calls",
     "read_table": "data.reading",
     "replay": "export.notebook",
     "watch": "export.notebook",

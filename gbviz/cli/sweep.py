@@ -99,8 +99,8 @@ def sweep(form: str, figure: Path | None, jobs: int, scheduler: str | None, **gi
 
 def _plan(file: str | None, data: str | None, preset: str | None, **given: Any) -> "Sweep":
     from gbviz.data import builtin
+    from gbviz.studies.sweep.calls import plan_sweep
     from gbviz.studies.sweep.classic import classic_sweep
-    from gbviz.studies.sweep.plan import plan_sweep
 
     context = click.get_current_context()
     if preset:

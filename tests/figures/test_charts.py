@@ -18,7 +18,7 @@ from gbviz.models.settings import Settings
 from gbviz.scenes.parsers import parse_rounds
 from gbviz.studies.progress import finish
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.sweep.plan import plan_sweep
+from gbviz.studies.sweep.calls import plan_sweep
 
 SURFACE = builtin.load("surface", rows=140)
 X, Y = SURFACE.features, SURFACE.target

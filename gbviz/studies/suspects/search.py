@@ -36,7 +36,8 @@ def find_suspects(
 ) -> pd.DataFrame:
     """Scores each row by how far its target lies from a robust fit that never saw it or a copy.
 
-    The arguments are those of `compare_losses`. The result has X's rows and index, and columns
+    `task` and the settings are as in `compare_losses`. The result has X's rows and index, and
+    these columns:
 
     observed, expected, residual : the target, its out-of-fold prediction, and their difference
     score : the residual's size, in standard deviations of the errors of rows like this one,
