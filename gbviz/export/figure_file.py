@@ -26,12 +26,16 @@ def write_figure(chart: Chart, path: str | os.PathLike[str]) -> None:
     check_destination(path, ".html", *PICTURES)
     form = path.suffix.lower().removeprefix(".")
     if form == "html":
-        write_text(path, render("figure.html", chart=chart))
+        write_page(path, chart)
         return
     figure = chart.still(chart.pictures[0])
     size = {side: figure["layout"][side] for side in ("width", "height")}
     scale = PNG_PIXELS / size["width"] if form == "png" else 1
     write_bytes(path, _drawn(figure, format=form, scale=scale, **size))
+
+
+def write_page(path: Path, *charts: Chart) -> None:
+    write_text(path, render("figure.html", charts=charts))
 
 
 def _drawn(figure: dict[str, Any], **options: Any) -> bytes:

@@ -15,6 +15,7 @@ from gbviz.errors import FitWarning, InputError, about
 from gbviz.figures import player
 from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.player import page
+from gbviz.models.diagnosis import misfits
 from gbviz.models.model import Model
 from gbviz.models.readers.columns import refusals_of
 from gbviz.models.readers.opening import features_for, fitted_copy, read_model
@@ -79,7 +80,8 @@ def watch(
         X_test = None if X_test is None else features_for(read, X_test)
     data = _with_held_out(as_dataset(features, y, read.settings.task), X_test, y_test)
     read.encoder.encode(features)  # refuses now, rather than in the first figure
-    for note in (*read.warnings, *read.encoder.doubts(features)):
+    level = misfits(read, features, data.target[data.is_train])
+    for note in (*read.warnings, *read.encoder.doubts(features), *level):
         warnings.warn(note, FitWarning, stacklevel=2)
     return _checked(data, read, y_test)
 

@@ -21,7 +21,7 @@ from gbviz.studies.wording import class_names
 
 # Of the numbers that a round may send. A row sends its score, probability, pull and size.
 ROWS_SHARE, PICTURE_SHARE = 0.13, 0.45
-SMALLEST, GROWTH, HARDEST = 5.0, 11.0, 1.3  # pixels at no pull, and for each unit up to the hardest
+SMALLEST, GROWTH, HARDEST = 3.5, 11.0, 1.7  # pixels at no pull, and for the pull's square root
 BORROWED = {"showticklabels": False}  # maps side by side have the same axes
 CROWDED = 450  # rows, beyond which all points shrink
 
@@ -43,7 +43,9 @@ class ClassPanels(FitPanels):
         is_test = self.stages[0].data.is_test  # such a row pulls on nothing
         self._pulls = [np.where(is_test, np.nan, each.max(axis=1)) for each in pulls]
         scale = min(1.0, (CROWDED / len(y)) ** 0.3)
-        self._sizes = [scale * (SMALLEST + GROWTH * own.clip(max=HARDEST)) for own in self._pulls]
+        self._sizes = [
+            scale * (SMALLEST + GROWTH * own.clip(max=HARDEST) ** 0.5) for own in self._pulls
+        ]
 
         name = "Log-odds of its class, against the strongest rival"
         name = f"Log-odds of {self._names[1]}" if len(data.classes) == 2 else name

@@ -162,8 +162,8 @@ def _finding(found: list[_Effect], shares: Floats, names: Sequence[str], at: int
     if not np.ptp(curve):
         return "So far, none of these features changes the mean prediction."
     return (
-        f"The prediction changes most with {effect.column.name}: between "
-        f"{number(curve.min())} and {number(curve.max())}. That feature has "
+        f"The prediction changes most with {effect.column.name}, which moves it from "
+        f"{number(curve.min())} to {number(curve.max())}. That feature has "
         f"{shares[at, effect.feature]:.0%} of the gain so far."
     )
 

@@ -164,4 +164,5 @@ def _placed(name: str, values: Floats, logs: bool) -> tuple[Floats, Style]:
     values = np.maximum(values, values[values > 0].min() / 3)
     low, high = span(np.log10(values))
     ticks: Style = {"dtick": "D2"} if 0.7 < high - low < 3 else {}
+    ticks |= {"tickformat": "~s" if low > 0 and high > 4 else "~g"}  # or 500000 precedes 1e+6
     return values, axis(name, type="log", range=[low, high], minorloglabels="complete", **ticks)

@@ -1,4 +1,4 @@
-"""Noticing when a robust loss has been too robust."""
+"""Noticing when a robust loss has been too robust, or a given model is of another target."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from gbviz.arrays import Floats
 from gbviz.core import weights
 from gbviz.core.losses import ResidualLoss, Tukey
 from gbviz.core.tree import TreeGrower
+from gbviz.models.encoding import Features
 from gbviz.models.engine import Rows
 from gbviz.models.model import Model
 
@@ -17,6 +18,8 @@ GROUP_DEPTH = 4
 LONG_FIT = 3  # rounds × learning rate, by which squared error has come 95% of the way
 FAR = 0.5  # spreads from the fit, at the least
 TIE = 0.01  # of the targets' mean distance from their median
+ENOUGH_ROWS = 2_000  # to tell a model's level
+ONE_WAY = 0.9  # of the misses' total size
 
 
 def diagnose(model: Model, rows: Rows) -> tuple[str, ...]:
@@ -36,6 +39,21 @@ def diagnose(model: Model, rows: Rows) -> tuple[str, ...]:
             + _advice(model, rows),
         )
     return ()
+
+
+def misfits(model: Model, X: Features, y: Floats) -> tuple[str, ...]:
+    """A sentence if the model misses these rows all one way, and by more than a constant would."""
+    if model.settings.task.classes or "quantile" in model.loss_after().takes:
+        return ()
+    some = slice(None, None, 1 + len(y) // ENOUGH_ROWS)
+    y, predicted = y[some], model.predict(X[some])
+    miss, middle = np.abs(y - predicted).mean(), np.median(y)
+    if miss <= np.abs(y - middle).mean() or abs(np.mean(y - predicted)) < ONE_WAY * miss:
+        return ()
+    return (
+        f"The model predicts about {np.median(predicted):,.6g} where the target is about "
+        f"{middle:,.6g}. If it was trained on a logarithm or in other units, give the target so.",
+    )
 
 
 def _stands_still(model: Model, rows: Rows, scores: Floats) -> bool:

@@ -81,7 +81,7 @@ class Column:
             return values.to_numpy(dtype=float, na_value=np.nan)
         except (TypeError, ValueError) as error:
             message = f"Column {self.name!r} held {self.kind}s when the model was fitted: {error}."
-            raise InputError(message) from None
+            raise InputError(f"{message} Convert it as for the fit.") from None
 
     def strangers(self, values: "pd.Series[Any]") -> str:
         """A sentence if most values are categories that it lacks, and otherwise ""."""

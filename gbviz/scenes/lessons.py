@@ -57,9 +57,9 @@ LESSONS = {
     ),
     "bagging": Lesson(
         "Bagging against boosting",
-        "Bagging averages deep trees: its variance falls by more than a third, and its bias is "
-        "small from the start. Boosting adds shallow trees: its bias² falls by more than nine "
-        "tenths, while its variance grows.",
+        "Press Play. Bagging averages deep trees: its variance falls by more than a third, and its "
+        "bias is small from the start. Boosting adds shallow trees: its bias² falls by more than "
+        "nine tenths, while its variance grows.",
         {"data": "sine", "trees": 1},
         page="bagging",
     ),
@@ -73,11 +73,12 @@ LESSONS = {
     "flip": Lesson(
         "One flipped label",
         "One of the dots has been flipped to a square. Log-loss keeps pulling until it has grown "
-        "an island round it. The robust loss gives the label under 10%, and lets it go.",
+        "an island round it, which the boundary outlines. The robust loss gives the label under "
+        "10%, and lets it go.",
         {
             "data": "xor", "rows": 100, "noise": 0.5, "move": ((34, 1.0),),
             "vs_loss": "robust_log_loss", "round": 100,
         },
-        prompt="Click another point to flip it.",
+        prompt="Flip another. At the edge of the data, even the robust loss may believe it.",
     ),
 }  # fmt: skip

@@ -1,5 +1,7 @@
 """What stands above a page: notices about the link, and the lesson."""
 
+from itertools import pairwise
+
 import streamlit as st
 
 from gbviz.scenes.lessons import LESSONS
@@ -26,5 +28,10 @@ def show(page: str) -> None:
                 horizontal=True, wrap=False, vertical_alignment="center", key="lesson"
             )
             row.markdown(f"**{lesson.title}.** {lesson.text} {lesson.prompt}", width="stretch")
+            if after := dict(pairwise(LESSONS)).get(name):
+                help = f"Next lesson: {LESSONS[after].title}"
+                row.button(
+                    "Next", type="tertiary", help=help, on_click=state.start_over, args=(after,)
+                )
             icon, help = ":material/close:", "End the lesson"
             row.button("", icon=icon, type="tertiary", help=help, on_click=state.end_lesson)

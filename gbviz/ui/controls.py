@@ -21,6 +21,7 @@ from gbviz.ui import assets, state
 NO_LABEL: dict[str, Any] = {"label_visibility": "collapsed"}
 DOWNLOAD: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
 _NOTHING = "\0none"  # Streamlit takes None among the options for "no selection"
+Then = Callable[[], None] | None  # what follows from a visitor's choice
 
 
 def edition(name: str, shown: object) -> int:
@@ -47,12 +48,14 @@ def bound(name: str, shown: object, accept: Callable[[Any], object]) -> dict[str
     return {"key": key, "on_change": changed}
 
 
-def _one_of(name: str, labels: Mapping[Any, str], value: Any) -> dict[str, Any]:
+def _one_of(name: str, labels: Mapping[Any, str], value: Any, then: Then = None) -> dict[str, Any]:
     """The browser knows an option by its label, so that is part of what is shown."""
 
     def accept(picked: Any) -> object:
         if picked in labels:  # or it comes from a list that has changed since
             state.choose(**{name: None if picked == _NOTHING else picked})
+            if then:
+                then()
         return picked, labels.get(picked)
 
     return bound(name, (value, labels[value]), accept) | {"format_func": labels.__getitem__}
@@ -108,12 +111,19 @@ def ladder(
 
 
 def pick(
-    name: str, label: str, options: Mapping[Any, str], help: str, *, value: Any = None, **style: Any
+    name: str,
+    label: str,
+    options: Mapping[Any, str],
+    help: str,
+    *,
+    value: Any = None,
+    then: Then = None,
+    **style: Any,
 ) -> None:
     labels = {_NOTHING if option is None else option: text for option, text in options.items()}
     value, keys = value_of(name) if value is None else value, list(labels)
     index = keys.index(value) if value in labels else 0
-    st.selectbox(label, keys, index, help=help, **_one_of(name, labels, keys[index]), **style)
+    st.selectbox(label, keys, index, help=help, **_one_of(name, labels, keys[index], then), **style)
 
 
 def switch(

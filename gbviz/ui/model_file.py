@@ -16,6 +16,10 @@ HELP = (
     "As XGBoost or LightGBM saved it with save_model. The Rounds page then shows that model as it "
     "is, on this table. Nothing is refitted."
 )
+NOT_JUDGED = (
+    "The verdict and the report use the sidebar's settings, since a file holds none. To judge the "
+    "model itself, call `gbviz.compare_losses(X, y, model=…)` in Python."
+)
 
 
 def current(scene: Scene) -> upload.Upload | None:
@@ -45,6 +49,7 @@ def box(scene: Scene) -> None:
                 st.page_link(
                     st.session_state.pages["rounds"], label=label, icon=":material/play_arrow:"
                 )
+                st.caption(NOT_JUDGED)
             except InputError as error:
                 controls.refuse(error)
         if table.model and not in_box:

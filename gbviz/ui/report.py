@@ -1,7 +1,8 @@
 """The button that makes a report of the current data, and then offers it for download."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,7 @@ from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.verdict.outcome import Verdict
-from gbviz.ui import cache, controls, upload, work
+from gbviz.ui import cache, controls, state, upload, work
 from gbviz.ui.pages import Page
 from gbviz.ui.workers import elsewhere
 
@@ -30,20 +31,13 @@ def button(scene: Scene, page: Page) -> None:
         make(disabled=True, help="A report is about the sidebar's data. Turn the preset off first.")
         return
     try:
-        key = (
-            "report",
-            work.verdict_key(scene),
-            scene.corruption,
-            repr(scene.reading),
-            scene.missing,
-        )
+        key = _key(scene)
     except InputError:  # the page itself says what is wrong with the data
         make(disabled=True)
         return
     packed = cache.store("studies").get(key)
     if packed is None:
-        # Remembered, or a run that cuts this one short would lose the click.
-        make(help=HELP, on_click=partial(st.session_state.update, report=key))
+        make(help=HELP, on_click=_ask)
         if st.session_state.get("report") != key:
             return
         try:
@@ -58,6 +52,16 @@ def button(scene: Scene, page: Page) -> None:
     look: dict[str, Any] = {"type": "primary", "width": "stretch", **controls.DOWNLOAD}
     unpacked = partial(zlib.decompress, packed)
     place.download_button("Download the report", unpacked, name, "text/html", help=HELP, **look)
+
+
+def _key(scene: Scene) -> Hashable:
+    return "report", work.verdict_key(scene), scene.corruption, repr(scene.reading), scene.missing
+
+
+def _ask() -> None:
+    """For the settings of now, which may be newer than the button. It outlasts a run cut short."""
+    with suppress(InputError):
+        st.session_state.report = _key(state.scene())
 
 
 def _report(scene: Scene, verdict: Verdict) -> Callable[[object], Study[bytes]]:

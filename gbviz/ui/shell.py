@@ -40,8 +40,11 @@ def main() -> None:
     with pacing.run():
         _show(page.url_path or "rounds", page.run, message.empty, passing)
         with unseen:  # last, since a slider's next report cuts short whatever is still going on
-            heard = st.session_state.get("heard", 0)
-            assets.component("answer")(key="answer", data={"heard": heard})
+            heard, place = (
+                st.session_state.get("heard", 0),
+                f"{page.title} {st.session_state.jumps}",
+            )
+            assets.component("answer")(key="answer", data={"heard": heard, "place": place})
     if passing:
         time.sleep(REST_SECONDS)
         st.rerun()

@@ -62,6 +62,8 @@ def test_the_player_shows_staged_predicts_numbers(page, server):
 
 def test_play_keys_and_the_loss_curve_move_the_round(page, server):
     visit(page, server)
+    page.get_by_role("radio", name="Fit").click()  # which must not keep the keys
+    settle(page)
     page.keyboard.press("ArrowRight")
     page.get_by_role("button", name="Step forward").click()
     page.keyboard.press("ArrowLeft")

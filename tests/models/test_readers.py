@@ -235,7 +235,7 @@ class Doubled(GBRegressor):
 @pytest.mark.parametrize(
     ("model", "y", "cause"),
     [
-        (xgb(booster="dart"), AMOUNT, "dart"),
+        (xgb(booster="dart", rate_drop=0.5), AMOUNT, "dart"),
         (XGBRegressor(booster="gblinear", n_estimators=2), AMOUNT, "gblinear"),
         (xgb(objective="rank:pairwise"), TWO, "ranking"),
         (xgb(), np.c_[AMOUNT, AMOUNT], "several outputs"),

@@ -127,3 +127,16 @@ def test_what_is_lacking_is_named(model):
     ):  # fmt: skip
         with pytest.raises(InputError, match=message):
             find_suspects(rows, SOLD[: len(rows)], **given)
+
+
+def test_a_model_of_logarithms_is_refused_rather_than_finding_nothing():
+    logs = XGBRegressor(n_estimators=5, n_jobs=1).fit(NUMBERS[:OLD], np.log(y[:OLD]))
+    with pytest.raises(InputError, match="on a logarithm"):
+        find_suspects(NUMBERS[OLD:], SOLD / 10, reference=(NUMBERS[:OLD], y[:OLD]), model=logs)
+
+
+def test_noughts_and_ones_get_a_pointer_to_classes_and_no_factor_of_one():
+    ones = 1 * (np.random.default_rng(1).random(len(X)) < X["size"])
+    found = find_suspects(NEW, 1 - ones[OLD:], reference=(X[:OLD], ones[:OLD]))
+    assert 'task="classification"' in found.attrs["notes"][-1]
+    assert "×1" not in set(found["cause"])

@@ -157,6 +157,12 @@ def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch, in_process)
     assert [cell.count for cell in fitted] == [8, 8, 8]
 
 
+def test_a_lesson_leads_to_the_next():
+    app = open_app(lesson="steps")
+    next(each for each in app.button if each.label == "Next").click().run()
+    assert app.session_state.chosen == {"lesson": "rate"}
+
+
 def test_a_study_of_many_steps_sends_few_messages(monkeypatch):
     from streamlit.delta_generator import DeltaGenerator
 

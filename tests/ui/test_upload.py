@@ -148,7 +148,7 @@ def test_the_groups_stay_when_a_feature_goes():
     frame.insert(2, "shop", list("abcdefghij") * 10)
     app = upload(open_app("data", **QUICK), "mine.csv", frame.to_csv(index=False).encode())
     widget(app.selectbox, "split").set_value("group").run()
-    widget(app.selectbox, "on").set_value(2).run()
+    assert shown(app, "on") == "shop"  # the first column of text
     for features in ([1, 2, 3, 4], [1, 3]):
         widget(app.multiselect, "use").set_value(features).run()
         assert shown(app, "on") == "shop"

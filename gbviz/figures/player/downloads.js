@@ -41,6 +41,8 @@ class Downloads {
     this.offer = offer;
     this.title.value = "";
     this.shape.replaceChildren(...shapes.map((shape) => new Option(shape)));
+    const { width, height } = pictures[0].layout; // many panels would make a strip
+    this.shape.selectedIndex = height > 2 * width ? 1 : 0;
     /** @type {HTMLElement} */ (this.fits.parentElement).hidden = !Object.keys(chart.fitted).length;
     const buttons = tables.map((name) =>
       Object.assign(document.createElement("button"), {

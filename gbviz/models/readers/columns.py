@@ -12,6 +12,9 @@ from gbviz.errors import InputError
 from gbviz.models.inputs import check_features
 from gbviz.models.model import Origin
 
+# LightGBM writes a space as an underscore, and the advised code spares XGBoost three marks.
+RESPELLINGS = str.maketrans(" ", "_"), str.maketrans("[]<", "()_")
+
 
 def matched(origin: Origin, X: Any, who: str = "model") -> pd.DataFrame:
     """The model's columns in its order: by name where both have names, or else by position."""
@@ -21,8 +24,7 @@ def matched(origin: Origin, X: Any, who: str = "model") -> pd.DataFrame:
         name = table.columns[table.columns.duplicated()][0]
         raise InputError(f"X has more than one column named {name!r}. Rename or drop the others.")
     if origin.names and isinstance(X, pd.DataFrame):
-        # LightGBM writes a space as an underscore.
-        own = {str(name).replace(" ", "_"): name for name in table} | {str(n): n for n in table}
+        own = {str(name).translate(way): name for way in (*RESPELLINGS, {}) for name in table}
         if lacking := [name for name in origin.names if name not in own]:
             raise InputError(f"The table lacks columns of the {who}'s: {some_texts(lacking, 10)}.")
         table = table[[own[name] for name in origin.names]]

@@ -10,6 +10,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.data.phrases import counted
 from gbviz.data.reading import Table
 from gbviz.data.selection import labelled_rows
+from gbviz.models.diagnosis import misfits
 from gbviz.models.readers.opening import features_for, read_model
 from gbviz.studies.rounds.replay import Replay
 
@@ -28,6 +29,7 @@ def watch_table(
         is_test=np.zeros(len(y), bool), lines=y.index.to_numpy(), classes=task.classes,
     )  # fmt: skip
     notes += [*model.warnings, *model.encoder.doubts(features)]
+    notes += misfits(model, features, data.target)
     if unlabelled := len(table.frame) - len(y):
         notes.append(f"Set aside {counted(unlabelled, 'row')} without {y.name!r}.")
     return Replay(data, model), notes

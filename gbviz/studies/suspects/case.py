@@ -8,6 +8,7 @@ from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.codes import find_codes
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
+from gbviz.models.diagnosis import misfits
 from gbviz.models.examples import Examples
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
@@ -60,6 +61,8 @@ class Case:
             )
         features = taught.features.take(firsts)
         examples = Examples.of(features, taught.target[firsts])
+        if old and model and (level := misfits(model, features[known], examples.y[known])):
+            raise InputError(f"In the reference: {level[0]}")  # or no new miss would look large
         # Zeros and codes are spread evenly over the folds, as classes are.
         strata = task.strata(examples.y) if task.classes else np.where(known, examples.y == 0, 2)
         folds = Folds.deal(strata, affordable_rows(dataset), fold_generator(settings.random_state))

@@ -140,6 +140,7 @@ def _way(y: Floats, ratio: Floats, among: Mask, spread: float) -> Cause:
             # Values that are off by a factor still follow their expected ones. Shifted ones don't.
             if logs[near].std() <= TIGHTER * np.log(np.abs(y[rows[near]])).std():
                 ways.append(_factor(np.isin(np.arange(len(y)), rows[near]), sign, middle, spread))
+    ways = [way for way in ways if way.factor != 1]  # which is no way of being wrong
     return max(ways, key=lambda way: way.rows.sum())
 
 

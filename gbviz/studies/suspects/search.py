@@ -19,6 +19,7 @@ from gbviz.studies.suspects.judging import judged_amounts, judged_classes
 from gbviz.studies.suspects.scoring import THRESHOLD
 
 MAIN_FEATURES = 5
+TWO_VALUES = 'The target has two values. If they name classes, pass task="classification".'
 
 
 def find_suspects(
@@ -61,6 +62,9 @@ def find_suspects(
         random_state=random_state,
     )
     suspects = finish(suspects_study(dataset, settings, old, fitted))
+    has_two_values = len(np.unique((old or dataset).target)) == 2
+    if task == "auto" and has_two_values and not (dataset.classes or fitted):
+        suspects.attrs["notes"] += (TWO_VALUES,)
     return suspects.set_axis(X.index) if isinstance(X, pd.DataFrame) else suspects
 
 

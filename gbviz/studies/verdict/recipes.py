@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader
 from pandas.api.types import infer_dtype
 
+from gbviz.core.links import Log
 from gbviz.core.weights import MAD_TO_SD
 from gbviz.models import objective
 from gbviz.models.encoding import Column
@@ -53,7 +54,9 @@ class Recipe:
         loss = settings.make_loss()
         gradient, hessian = objective.term_units(loss, self.unit)
         trees = dict(settings.native) or objective.rescaled(self._trees(), gradient, hessian)
-        gain = max(gradient * gradient / hessian, 1e-30)
+        # From XGBoost 3.4, absolute error's gains shrink with the unit too.
+        least = gradient if loss.link is Log else min(gradient, self.unit)
+        gain = max(least * least / hessian, 1e-30)
         heft = float(f"{1 / gain:.0e}") if gain < LEAST_GAIN else 1.0
         own = stand_in or objective.own_objective(loss)
         is_custom = not (own or (count == 2 and loss.name == settings.task.baseline))
@@ -61,7 +64,8 @@ class Recipe:
             several = {"objective": "multi:softprob", "num_class": count}
             own = several if count > 2 else {"objective": "binary:logistic"}
         trees = own | objective.rescaled(trees, heft, heft)
-        return self._render(plain=True, parameters=trees, heft=heft, is_custom=is_custom, loss=loss)
+        kind = {"plain": True, "is_custom": is_custom, "stands_in": bool(stand_in)}
+        return self._render(parameters=trees, heft=heft, loss=loss, **kind)
 
     def _trees(self) -> dict[str, Any]:
         """Our settings under XGBoost's names."""

@@ -10,6 +10,7 @@ from gbviz.data.reading.options import without_flags
 from gbviz.export.report import tables
 from gbviz.figures.verdict_charts import scores_chart, stopping_chart
 from gbviz.scenes.scene import UPLOAD, Scene
+from gbviz.studies.folds import FOLDS
 from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import CONFUSION_KEY, readable_confusion, scores_key
@@ -99,7 +100,8 @@ def _lines(verdict: Verdict, box: Any) -> None:
 
 
 def _split_controls(scene: Scene) -> None:
-    controls.pick("split", "Hold out", SPLITS, "Hold rows out the way that new rows will arrive.")
+    help = "Hold rows out the way that new rows will arrive."
+    controls.pick("split", "Hold out", SPLITS, help, then=_suggest_column)
     if scene.split == "random":
         return
     columns, name = work.split_columns(scene), work.split(scene).column
@@ -107,6 +109,17 @@ def _split_controls(scene: Scene) -> None:
     state.settle(on={column: at for at, column in columns.items()}.get(name or ""), by=None)
     options = ({None: "Row order"} if scene.split == "time" else {}) | columns
     controls.pick("on", f"Column of {scene.split}s", options, "It need not be a feature.")
+
+
+def _suggest_column() -> None:
+    """The first of dates, or the first of text that has a group for each fold."""
+    scene = state.scene()
+    for at in work.split_columns(scene):
+        cells = work.whole_table(scene)[0].iloc[:, at]
+        has_groups = cells.dtype.kind == "O" and FOLDS <= cells.nunique() < len(cells)
+        if {"time": cells.dtype.kind == "M", "group": has_groups}.get(scene.split):
+            state.choose(on=at)
+            return
 
 
 def _details(verdict: Verdict, key: Hashable, name: str) -> None:

@@ -16,7 +16,7 @@ from gbviz.figures.corruption_charts import run_chart, targets_chart
 from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.models.parameters import ENGINES
 from gbviz.scenes.limits import host_limits
-from gbviz.scenes.scene import Scene
+from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.progress import Study
 from gbviz.studies.sweep.cells import OBSERVED, Cell
 from gbviz.studies.sweep.curves import STOCK, STOCK_NAME
@@ -33,6 +33,10 @@ DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map o
 MISLEADS = (
     "This score misleads. No model can predict a corrupted test label, so every curve gets worse, "
     "and the errors on those rows hide the difference between the losses."
+)
+OWN_MISTAKES = (
+    '"Clean" means as your file has them. If it holds wrong labels, they lower every curve: '
+    "download it without them on Your data, and upload that."
 )
 CAVEATS = {
     "cluster": "Outliers that lie together in feature space look like a real group, so trees fit "
@@ -66,6 +70,8 @@ def show(scene: Scene) -> None:
             st.info(AS_IT_COMES, icon=":material/info:")
         if scene.observed:
             st.info(MISLEADS, icon=":material/info:")
+        if scene.data == UPLOAD and not scene.classic:
+            st.caption(OWN_MISTAKES)
         if scene.kind in CAVEATS and not scene.classic:
             st.info(CAVEATS[scene.kind], icon=":material/info:")
         if not scene.classic and (top := max(sweep.counts)) < count_of(sweep.dataset, scene.upto):

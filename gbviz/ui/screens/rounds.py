@@ -88,7 +88,7 @@ def _sheet_rounds(text: str, last: int) -> list[int]:
 
 
 def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str, compares: bool) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
         controls.switch("view", "View", views, **NO_LABEL)
         if view == "sheet":
             help, icon = "Up to twelve, such as 1-4, 18-20, 50.", ":material/grid_view:"

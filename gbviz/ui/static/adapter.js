@@ -28,9 +28,16 @@ class Mounted {
     this.player.plot.onChoice = () => this.report(false);
     Object.assign(this.player.root, { player: this.player });
     document.addEventListener("keydown", this.pressed);
+    document.addEventListener("click", this.clicked, true);
   }
 
   pressed = (/** @type {KeyboardEvent} */ event) => this.player.pressed(event);
+
+  /** A view that the pointer chose would keep the arrow keys for itself. */
+  clicked = (/** @type {MouseEvent} */ { target, detail }) => {
+    const choice = target instanceof Element && target.closest("[role=radio]");
+    if (detail && choice instanceof HTMLElement) setTimeout(() => choice.blur());
+  };
 
   /** @param {Component} component @param {Options} options @param {string} chart */
   update(component, options, chart) {
@@ -98,6 +105,7 @@ class Mounted {
     clearTimeout(this.reporting);
     clearTimeout(this.awaiting);
     document.removeEventListener("keydown", this.pressed);
+    document.removeEventListener("click", this.clicked, true);
     this.player.dispose();
   }
 }

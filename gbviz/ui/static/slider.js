@@ -76,6 +76,7 @@ class Slider {
     const [at, { follows, steps }] = [input.valueAsNumber, this.ladder];
     shown.textContent = input.ariaValueText = steps[at][1];
     root.style.setProperty("--share", `${at / (steps.length - 1)}`);
+    root.classList.toggle("gbviz-held", gesture.isHeld);
     root.classList.toggle("gbviz-dimming", gesture.isSlow || (at !== told.at && !follows));
     dim();
   }

@@ -113,7 +113,7 @@ def test_an_early_stop_gives_the_rounds_and_a_model_that_wins_is_kept():
         ({"model": xgboost.XGBRegressor(booster="dart")}, "booster"),
         ({"model": xgboost.XGBRFRegressor()}, "num_parallel_tree"),
         ({"model": xgboost.XGBRegressor(missing=0)}, "missing"),
-        ({"model": xgboost.XGBRegressor(n_estimators=1)}, "cannot be fitted to a fold"),
+        ({"model": xgboost.XGBRegressor(enable_categorical=False)}, "cannot be fitted to a fold"),
         ({"model": gbviz.BoostingRegressor("quantile", quantile=0.9)}, "quantile"),
         ({"model": gbviz.BoostingRegressor(), "max_depth": 5}, "decides max_depth"),
         ({"sample_weight": WEIGHT[1:]}, "one value for each"),
