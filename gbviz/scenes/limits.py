@@ -24,6 +24,7 @@ class HostLimits:
     model_bytes: int = MOST_MODEL_BYTES  # 0: no model files
     verdict_jobs: int = -1  # threads, of which the queue counts only one
     queue: int = 100  # long jobs, working or waiting
+    niceness: int = 0  # of their processes. More lets refits go first, and other programs too.
 
     @property
     def verdict_rounds(self) -> int:
@@ -56,6 +57,7 @@ PUBLIC = HostLimits(
     model_bytes=0,
     verdict_jobs=1,
     queue=30,
+    niceness=10,
 )
 
 

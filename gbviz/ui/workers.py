@@ -1,7 +1,7 @@
 """Processes for long work, which on threads would take turns with the pages at Python's one lock.
 
-They run at a low priority, so that they get only the time that the pages leave. They are not
-`multiprocessing`'s, which would run the app's script again in each, and outlive a killed server.
+They are not `multiprocessing`'s, which would run the app's script again in each, and outlive a
+killed server.
 """
 
 import os
@@ -18,6 +18,7 @@ from itertools import count
 from subprocess import PIPE, Popen
 from typing import Any
 
+from gbviz.scenes.limits import host_limits
 from gbviz.studies.progress import Result, Study
 
 CORES = min(max(os.cpu_count() or 1, 2), 4)  # two let a short job pass; each costs about 250 MB
@@ -128,7 +129,7 @@ def serve() -> None:
     """Answers requests until the server closes the pipe, as it does however it ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(host_limits().niceness)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # or what a library prints would land among the answers
     with suppress(EOFError, BrokenPipeError), answers:

@@ -84,7 +84,7 @@ def test_a_points_size_follows_its_pull():
     replay = fitted("moons")
     is_b = replay.dataset.target[replay.dataset.is_train] == 1
     sizes = trace(figures.rounds(replay), "squares").marker.size
-    assert np.corrcoef(sizes, replay.residuals(8)[is_b, 1])[0, 1] == pytest.approx(1)
+    assert np.corrcoef(sizes, np.sqrt(replay.residuals(8)[is_b, 1]))[0, 1] == pytest.approx(1)
 
 
 @pytest.mark.parametrize("columns", [1, 2, 3])

@@ -36,6 +36,6 @@ def test_a_link_without_its_upload_has_nothing_to_report():
 
 
 def test_a_button_from_before_a_change_makes_the_report_of_now():
-    app = opened(data="steps", seed="41")
-    app.session_state["chosen"]["seed"] = 43
+    app = opened(data="steps", seed="43")
+    app.session_state["chosen"]["seed"] = 44
     assert app.button[0].click().run().get("download_button")

@@ -21,11 +21,9 @@ def drafting(on_draft):
     return os.getpid()
 
 
-def test_two_jobs_get_a_process_each_at_a_low_priority():
+def test_two_jobs_get_a_process_each():
     with hosted(os.getpid) as one, hosted(os.getpid) as other:
         assert len({one(), other(), os.getpid()}) == 3
-        if hasattr(os, "nice"):
-            assert psutil.Process(one()).nice() == min(os.nice(0) + 10, 19)
 
 
 def test_a_study_passes_on_each_draft_once_and_then_its_result():
@@ -52,10 +50,14 @@ def test_a_worker_that_dies_fails_its_job_and_is_replaced():
         assert (one(-1), other(-2)) == (1, 2)
 
 
-def test_workers_end_with_a_server_that_is_killed():
+def test_a_public_hosts_workers_give_way_and_end_with_a_server_that_is_killed(monkeypatch):
+    monkeypatch.setenv("GBVIZ_PUBLIC", "1")
     code = "import os; from gbviz.ui.workers import Worker; w = Worker(); "
-    code += "print(w.run(os.getpid), flush=True); os._exit(1)"
-    pid = int(subprocess.run([sys.executable, "-c", code], cwd=ROOT, stdout=subprocess.PIPE).stdout)
+    code += "print(w.run(os.getpid), w.run(os.nice, 0), flush=True); os._exit(0)"
+    pid, niceness = map(
+        int, subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).split()
+    )
+    assert niceness == min(os.nice(0) + 10, 19)
     deadline = time.monotonic() + 30
     with pytest.raises(psutil.NoSuchProcess):  # noqa: PT012
         while time.monotonic() < deadline:

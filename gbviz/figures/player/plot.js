@@ -109,6 +109,7 @@ class Plot {
     clearTimeout(this.resting);
     cancelAnimationFrame(this.queued);
     this.resting = this.queued = 0;
+    this.element.classList.remove("gbviz-behind");
     this.width = this.element.clientWidth;
     if (!this.chart || !this.width) return;
     const narrow = this.width < NARROW_PIXELS;
@@ -122,7 +123,7 @@ class Plot {
       this.graph.on("plotly_relayout", (/** @type {Style} */ change) => this.zoomed(change));
       this.graph.on("plotly_legendclick", (/** @type {Style} */ click) => this.toggle(click));
     }
-    this.element.classList.remove("gbviz-sketching", "gbviz-outdated", "gbviz-behind");
+    this.element.classList.remove("gbviz-sketching", "gbviz-outdated");
     this.isOutdated = false;
     this.element.scrollLeft ||= (layout.width - this.width) / 2; // a tree's root is in the middle
     this.onZoom();
