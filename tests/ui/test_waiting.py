@@ -54,6 +54,17 @@ def test_a_late_failure_reaches_the_page(held, monkeypatch):
     assert texts(fill_in(app).error) == "Too large."
 
 
+def test_a_sweep_that_ends_just_after_its_first_curves_leaves_no_progress_bar(monkeypatch):
+    def late(job, label, place, until):
+        follow(job, label, place, until=lambda _: False)
+        place.progress(0.5, label)
+        return job
+
+    follow = pacing.follow
+    monkeypatch.setattr(pacing, "follow", late)
+    assert not open_app("outliers", seed=86, **SMALL).get("progress")
+
+
 def test_a_sweep_in_the_workers_equals_one_in_this_process():
     link = {"seed": 82, "subsample": 0.5, "rounds": 8, "upto": 10, "repeats": 2}
     open_app("outliers", **link)

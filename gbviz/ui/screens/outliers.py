@@ -171,11 +171,14 @@ def _so_far(sweep: Sweep, label: str) -> tuple[pd.DataFrame, bool]:
         return all(store.get((digest, cell)) for cell in reversed(stage))
 
     wanted = Job((store, digest, frozenset(cells)), start, workers.CORES)
-    follow = partial(pacing.follow, wanted, label, st.container(key=f"floating {label}").empty())
+    progress = st.container(key=f"floating {label}").empty()
+    follow = partial(pacing.follow, wanted, label, progress)
     if not has(cells) and (job := follow(lambda _: has(stages[0]))).outcome.done():
         job.outcome.result()  # raises what went wrong
     whole, later = list(takewhile(has, stages)), time.monotonic() + REDRAW_SECONDS
-    if not (is_done := len(whole) == len(stages)):
+    if is_done := len(whole) == len(stages):
+        progress.empty()  # the last stage may have come since the first
+    else:
         pacing.run_again(follow, lambda _: time.monotonic() > later and has(stages[len(whole)]))
     return sweep.table({cell: store.get((digest, cell)) for cell in chain(*whole)}), is_done
 
