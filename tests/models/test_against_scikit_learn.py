@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import load_diabetes, make_friedman1
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import LinearRegression
-from sklearn.metrics import mean_pinball_loss
-from sklearn.model_selection import cross_val_score, train_test_split
+from sklearn.metrics import make_scorer, mean_pinball_loss
+from sklearn.model_selection import cross_val_score
 
 from gbviz import BoostingRegressor
 
@@ -60,9 +60,10 @@ def test_robust_losses_score_as_well_on_held_out_rows(table, loss):
 @pytest.mark.parametrize("table", TABLES)
 @pytest.mark.parametrize("level", [0.1, 0.5, 0.9])
 def test_quantiles_lose_as_little_on_held_out_rows(table, level):
-    X, X_test, y, y_test = train_test_split(*TABLES[table](), test_size=0.4, random_state=0)
+    # Several folds again: on one split either may lead by 8%.
+    pinball = make_scorer(mean_pinball_loss, alpha=level)
     ours, theirs = (
-        mean_pinball_loss(y_test, model.fit(X, y).predict(X_test), alpha=level)
+        cross_val_score(model, *TABLES[table](), cv=5, scoring=pinball).mean()
         for model in (
             BoostingRegressor("quantile", quantile=level),
             GradientBoostingRegressor(
