@@ -18,11 +18,11 @@ SHARES = [(7 * step % 19 + 0.5) / 20 for step in range(19)]  # new values, so no
 DRAG_SECONDS = 3
 # A squared error has no δ. Each drag gets a seed of its own, so that it finds nothing cached.
 DRAGS = {"rate": "", "depth": "", "delta": "loss=huber", "noise": "", "bad": ""}
+STRIDES = {"bad": 2}  # 1% of the 50 rows is no row, so every other step leaves the fit as it is
 
 # The hand is in the page, so that its pace owes nothing to this process. It is always one step
-# ahead of the fit, and never turns back to a step that is cached. It skips every other share of
-# bad labels, since 1% of the 50 rows is no row.
-_DRAG = """async ([input, seconds]) => {
+# ahead of the fit, and never turns back to a step that is cached.
+_DRAG = """async ([input, stride, seconds]) => {
   const { player } = document.querySelector(".gbviz"), fitted = [];
   const move = (at) => { input.value = at; input.dispatchEvent(new Event("input")); };
   const answer = () => new Promise((on) => addEventListener("gbviz-answer", on, { once: true }));
@@ -30,7 +30,6 @@ _DRAG = """async ([input, seconds]) => {
   const load = player.load;
   player.load = (...chart) => { load.apply(player, chart); fitted.push(performance.now()); };
   input.dispatchEvent(new Event("pointerdown"));
-  const stride = input.id === "bad" ? 2 : 1;
   move(stride);
   for (let at = 2 * stride; at <= input.max; at += stride) {
     move(at);
@@ -105,7 +104,7 @@ def refits(browser: Browser) -> Iterator[list[str]]:
                 ours.keyboard.press("Enter")
                 settle(ours)
                 slider = our_track(ours, name).element_handle()
-                period = ours.evaluate(_DRAG, [slider, DRAG_SECONDS])
+                period = ours.evaluate(_DRAG, [slider, STRIDES.get(name, 1), DRAG_SECONDS])
                 settle(ours)
                 yield period
 
