@@ -47,7 +47,8 @@ def test_the_trees_are_scikit_learns(loss):
 def test_new_rows_lose_no_more_than_under_xgboosts_own_objective(estimator, loss, more):
     y, objective = LABELS[loss], "count:poisson" if loss == "poisson" else f"reg:{loss}"
     stumps = {"max_depth": 1, "learning_rate": 0.2, "n_estimators": 60}
-    theirs = xgboost.XGBRegressor(objective=objective, n_jobs=1, **stumps)
+    sample = more.get("subsample")
+    theirs = xgboost.XGBRegressor(objective=objective, n_jobs=1, subsample=sample, **stumps)
     ours, theirs = (
         each.fit(X[TRAIN], y[TRAIN]) for each in (estimator(loss, **stumps, **more), theirs)
     )
