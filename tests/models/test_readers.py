@@ -175,6 +175,18 @@ def test_accented_categories_although_xgboost_garbles_their_names():
     same(last_round(model.get_booster().save_raw(), X, AMOUNT), model.predict(X[NEW]))
 
 
+def test_categories_as_xgboost_3_5_spells_them_whichever_is_installed():
+    model, towns = xgb().fit(MIXED, AMOUNT), ["Zürich", "Köln", "Bern", "Malmö", "Graz"]
+    document = json.loads(model.get_booster().save_raw("json"))
+    document["learner"]["gradient_booster"]["model"]["cats"]["enc"][3] = {
+        "offsets": [0, 7, 12, 16, 22, 26],
+        "utf8_bytes": list("".join(towns).encode()),
+    }
+    town = MIXED["town"].cat.rename_categories(towns)
+    X = MIXED.assign(town=town.cat.set_categories(["Århus", *sorted(towns)]))
+    same(last_round(json.dumps(document).encode(), X, AMOUNT), model.predict(MIXED[NEW]))
+
+
 def test_categories_given_as_codes_and_codes_never_seen():
     X = np.c_[PLAIN["a b"], MIXED["town"].cat.codes.replace(-1, np.nan) * 100]
     new = np.r_[X, [[0, 7], [1, 900], [0, np.nan]]]

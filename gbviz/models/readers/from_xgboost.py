@@ -109,20 +109,22 @@ def _numbers(text: str) -> Floats:
 def _labels(stored: dict[str, Any], column: "pd.Series[Any]") -> Sequence[Any]:
     """A feature's categories in the order of their codes, or none if the column holds codes."""
     theirs = column.astype("category").cat.categories.tolist()
-    if not len(stored["values"]):  # before 3.1, XGBoost goes by the codes of the table at hand
+    is_exact = "utf8_bytes" in stored  # from 3.5
+    values = stored["utf8_bytes" if is_exact else "values"]
+    if not len(values):  # before 3.1, XGBoost goes by the codes of the table at hand
         if column.dtype == "category":
             return theirs
         if column.dtype.kind in "iuf":
             return ()
     elif "offsets" not in stored:
-        return [int(label) for label in stored["values"]]
+        return [int(label) for label in values]
     else:
-        text = np.asarray(stored["values"], np.int64).astype(np.uint8).tobytes()
+        text = np.asarray(values, np.int64).astype(np.uint8).tobytes()
         sizes = np.diff(stored["offsets"])
         require((sizes >= 0).all() and stored["offsets"][0] == 0, "its categories overlap")
         pieces = [text[start:end] for start, end in pairwise(stored["offsets"])]
         names = [piece.decode(errors="replace") for piece in pieces]
-        if text.isascii() or {*map(str, theirs)} <= {*names}:
+        if is_exact or text.isascii() or {*map(str, theirs)} <= {*names}:
             return names
         # 3.2 counts characters where it should count bytes, which garbles all but ASCII.
         if len(set(pieces)) < len(pieces):
