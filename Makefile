@@ -19,9 +19,9 @@ NEWEST := .venv/newest/bin/python
 test-newest:
 	$(NEW_PYTHON) -m venv .venv/newest
 	$(NEWEST) -m pip install --quiet --upgrade uv
-	$(NEWEST) -m uv --native-tls pip install --quiet --editable ".[dev]"
+	$(NEWEST) -m uv --system-certs pip install --quiet --editable ".[dev]"
 	$(NEWEST) -m uv pip uninstall --quiet xgboost-cpu xgboost
-	$(NEWEST) -m uv --native-tls pip install --quiet --upgrade --no-deps xgboost
+	$(NEWEST) -m uv --system-certs pip install --quiet --upgrade --no-deps xgboost
 	$(NEWEST) -c "import xgboost; print('XGBoost', xgboost.__version__)"
 	$(NEWEST) -m pytest --ignore tests/data --ignore tests/browser -k "xgb or recipe" $(ARGS)
 
