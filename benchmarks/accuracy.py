@@ -34,7 +34,7 @@ CONDITIONS = {
     "40% +": (0.4, True),
 }
 UP_TO_20 = [name for name, (share, _) in CONDITIONS.items() if share <= 0.2]
-SIZE = 10.0  # of the mean shift, in standard deviations of the clean target
+SHIFT = 5.0, 15.0  # the least and the most, in standard deviations of the clean target
 CLOSE = 0.05  # a gap in R²
 TUKEY = "gbviz tukey"
 TABLES = {
@@ -49,6 +49,7 @@ _xgboost = partial(XGBRegressor, **SHARED, min_child_weight=5, n_jobs=1)
 _lightgbm = partial(LGBMRegressor, **SHARED, min_child_samples=5, n_jobs=1, verbose=-1)
 _sklearn = partial(GradientBoostingRegressor, **SHARED, min_samples_leaf=5, random_state=0)
 
+Range = tuple[float, float]
 Makers = dict[str, Callable[[], RegressorMixin]]
 OURS: Makers = {
     **{
@@ -61,11 +62,14 @@ OURS: Makers = {
         for loss in ("tukey", "huber", "pseudo_huber")
     },
 }
-# The losses that never let go of a bad label, on each engine.
+# The robust losses on each engine, and with a line search.
 ENGINES: Makers = {
     f"{loss} on {engine}": partial(estimator, loss)
-    for loss in ("huber", "pseudo_huber", "absolute_error")
+    for loss in ("huber", "pseudo_huber", "absolute_error", "tukey")
     for engine, estimator in (("gbviz", BoostingRegressor), ("XGBoost", XGBoostRegressor))
+} | {
+    f"{loss}, line search": partial(BoostingRegressor, loss, line_search=True)
+    for loss in ("huber", "absolute_error")
 }
 PEERS: Makers = {
     "XGBoost pseudohubererror": partial(
@@ -80,19 +84,19 @@ PEERS: Makers = {
 
 
 def corrupt(
-    y: np.ndarray, share: float, one_way: bool, rng: np.random.Generator, size: float = SIZE
+    y: np.ndarray, share: float, one_way: bool, rng: np.random.Generator, sizes: Range = SHIFT
 ) -> tuple[np.ndarray, np.ndarray]:
     bad = rng.permutation(len(y)) < round(share * len(y))
-    shift = rng.uniform(size / 2, 1.5 * size, len(y)) * y.std()
+    shift = rng.uniform(*sizes, len(y)) * y.std()
     shift *= 1 if one_way else rng.choice([-1, 1], len(y))
     return y + bad * shift, bad
 
 
-def gaps(X: np.ndarray, y: np.ndarray, seed: int, models: Makers, size: float) -> Iterator[tuple]:
+def gaps(X: np.ndarray, y: np.ndarray, seed: int, models: Makers, sizes: Range) -> Iterator[tuple]:
     """One split of one table: the condition, model, R² and gap of each fit."""
     X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=seed)
     for index, (condition, (share, one_way)) in enumerate(CONDITIONS.items()):
-        dirty, bad = corrupt(y_train, share, one_way, np.random.default_rng([seed, index]), size)
+        dirty, bad = corrupt(y_train, share, one_way, np.random.default_rng([seed, index]), sizes)
         oracle = BoostingRegressor().fit(X_train[~bad], dirty[~bad]).score(X_test, y_test)
         # The peers' δ is in the target's units, so they would fail on most raw targets.
         centre = np.median(dirty)
@@ -103,12 +107,14 @@ def gaps(X: np.ndarray, y: np.ndarray, seed: int, models: Makers, size: float) -
             yield condition, name, r2, oracle - r2
 
 
-def measure(data: Iterable[Table], repeats: int, models: Makers, size: float) -> pd.DataFrame:
+def measure(data: Iterable[Table], repeats: int, models: Makers, sizes: Range) -> pd.DataFrame:
     """The mean R² and gap, with a row for each model and table and a column for each condition."""
     rows = []
     for table, X, y in data:
         print(table, file=sys.stderr)
-        rows += [(table, *row) for seed in range(repeats) for row in gaps(X, y, seed, models, size)]
+        rows += [
+            (table, *row) for seed in range(repeats) for row in gaps(X, y, seed, models, sizes)
+        ]
     results = pd.DataFrame(rows, columns=["table", "condition", "model", "r2", "gap"])
     return results.pivot_table(["r2", "gap"], ["model", "table"], "condition", sort=False)
 
@@ -127,10 +133,9 @@ def report(results: pd.DataFrame) -> None:
         show("Best peer's lead on", results.loc[TUKEY] - results[is_peer].groupby("table").min())
 
 
-def report_engines(r2: pd.DataFrame) -> None:
-    for average in ("mean", "median"):
-        show(f"Clean R², {average}", r2.groupby("model", sort=False).agg(average))
-    show("Huber on gbviz, less on XGBoost", r2.loc["huber on gbviz"] - r2.loc["huber on XGBoost"])
+def report_engines(results: pd.DataFrame) -> None:
+    show("Mean clean R²", results["r2"].groupby("model", sort=False).mean())
+    show("Mean gap", results["gap"].groupby("model", sort=False).mean())
 
 
 def show(title: str, frame: pd.DataFrame) -> None:
@@ -144,7 +149,7 @@ def main() -> None:
     parser.add_argument("--tukey-only", action="store_true", help="leave out the other models")
     parser.add_argument("--engines", action="store_true", help="set our two engines side by side")
     parser.add_argument("--tables", choices=TABLES, default="main")
-    parser.add_argument("--size", type=float, default=SIZE, help="the mean shift, in SD")
+    parser.add_argument("--shift", type=float, nargs=2, default=SHIFT, help="from, to, in SD")
     options = parser.parse_args()
     models = {TUKEY: OURS[TUKEY]} if options.tukey_only else OURS | PEERS
     warnings.simplefilter("ignore", FitWarning)
@@ -152,9 +157,9 @@ def main() -> None:
     with threadpool_limits(1):
         data = TABLES[options.tables]()
         if options.engines:
-            report_engines(measure(data, options.repeats, ENGINES, options.size)["r2"])
+            report_engines(measure(data, options.repeats, ENGINES, options.shift))
         else:
-            report(measure(data, options.repeats, models, options.size)["gap"])
+            report(measure(data, options.repeats, models, options.shift)["gap"])
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ UCI_FILES = {
     "Concrete_Data.xls": (-1, []),
     "bike_day.csv": (-1, ["casual", "registered"]),
     "abalone.csv": (-1, []),
+    "airfoil.csv": (-1, []),
 }
 MOST_CATEGORIES = 12
 MOST_ROWS = 4000

@@ -25,16 +25,20 @@ def keep_old_paths() -> None:
 
 def upgraded_model(state: dict[str, Any]) -> dict[str, Any]:
     """A pickled model's fields as they are today. Settings that it lacks read as their defaults."""
+    import numpy as np
+
+    from gbviz.core.kernels import NODE
+
     if "scale" in state:
-        import numpy as np
-
-        from gbviz.core.kernels import NODE
-
         state["link"] = state.pop("scale")
         for loss in state["losses"]:
             if "level" in vars(loss):
                 vars(loss)["quantile"] = vars(loss).pop("level")
-        old, nodes = state["trees"].nodes, np.zeros(len(state["trees"].nodes), NODE)
-        nodes[list(old.dtype.names)], nodes["curvature"] = old, old["weight"]
-        state["trees"].nodes = nodes
+    trees = state["trees"]
+    if "left_set" in (old := trees.nodes).dtype.names:
+        trees.nodes = np.zeros(len(old), NODE)
+        for name in NODE.names or ():
+            trees.nodes[name] = old[name if name in old.dtype.names else "weight"]
+        trees.sets = np.ascontiguousarray(old["left_set"][old["categorical"]])
+        trees.nodes["cut"][old["categorical"]] = range(len(trees.sets))
     return state

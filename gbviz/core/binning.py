@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core.categories import FEW_CATEGORIES
 from gbviz.core.kernels.bins import find_bins
 from gbviz.core.workers import ALONE, Workers, chunks
 
@@ -48,6 +49,11 @@ class Binning:
     @property
     def n_bins(self) -> Ints:
         return np.array([len(edges) + 2 for edges in self.edges], dtype=np.int64)
+
+    @property
+    def has_many_categories(self) -> Mask:
+        """The features whose best split may be one by chance: see `core.categories`."""
+        return self.categorical & (self.n_bins - 1 > FEW_CATEGORIES)
 
     def threshold(self, feature: int, cut: int) -> float:
         """The largest value that a cut after bin `cut` sends left."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import NODE, Nodes
+from gbviz.core.kernels import NO_SETS, NODE, Nodes, Sets
 from gbviz.core.kernels.routing import add_trees
 from gbviz.core.tree import CHUNK_ROWS, Tree
 from gbviz.core.workers import ALONE, Workers, chunks
@@ -19,20 +19,27 @@ class Ensemble:
 
     parallel = 1  # how many times a round does that; XGBoost can grow a forest in each
 
-    def __init__(self, nodes: Nodes, roots: Ints, learning_rate: float) -> None:
-        self.nodes, self.roots, self.learning_rate = nodes, roots, learning_rate
+    def __init__(
+        self, nodes: Nodes, roots: Ints, learning_rate: float, sets: Sets = NO_SETS
+    ) -> None:
+        self.nodes, self.roots, self.learning_rate, self.sets = nodes, roots, learning_rate, sets
 
     @classmethod
     def of(cls, trees: Sequence[Tree], learning_rate: float) -> "Ensemble":
         # As bytes, because NumPy copies records one field at a time.
         nodes = np.frombuffer(bytearray().join(tree.nodes.tobytes() for tree in trees), NODE)
-        return cls(nodes, np.cumsum([0, *(len(tree.nodes) for tree in trees)]), learning_rate)
+        sizes, sets = [len(tree.nodes) for tree in trees], NO_SETS
+        if nodes["categorical"].any():
+            sets = np.concatenate([tree.sets for tree in trees])
+            first_sets = np.cumsum([0, *(len(tree.sets) for tree in trees[:-1])])
+            nodes["cut"] += nodes["categorical"] * first_sets.repeat(sizes)
+        return cls(nodes, np.cumsum([0, *sizes]), learning_rate, sets)
 
     def __len__(self) -> int:
         return len(self.roots) - 1
 
     def __getitem__(self, index: int) -> Tree:
-        return Tree(self.nodes[self.roots[index] : self.roots[index + 1]])
+        return Tree(self.nodes[self.roots[index] : self.roots[index + 1]], self.sets)
 
     def scores(
         self, columns: Ints, start: Floats, rounds: int | None = None, workers: Workers = ALONE
@@ -58,7 +65,9 @@ class Ensemble:
             yield scores
 
     def _add(self, roots: Ints, columns: Ints, rows: slice, scores: Floats) -> None:
-        add_trees(self.nodes, roots, columns, rows.start, rows.stop, self.learning_rate, scores)
+        add_trees(
+            self.nodes, self.sets, roots, columns, rows.start, rows.stop, self.learning_rate, scores
+        )
 
     def gains(self, n_features: int) -> Floats:
         """The total gain of each feature's splits."""

@@ -12,10 +12,13 @@ import numpy as np
 
 from gbviz.arrays import Floats
 from gbviz.core import weights
-from gbviz.core.robust_scale import in_spreads
 from gbviz.errors import InputError
 
+MAX_REACH = 1e30  # spreads; to a robust loss all labels so far out are alike, and none overflows
 MAX_SQUARED_REACH = 1e9  # spreads from the centre; XGBoost squares that in float32
+# A log link divides by the mean, but by at most so many times the median label above 0. A giant
+# label would otherwise leave the other rows' Hessians too small for XGBoost to split them.
+MAX_MEAN_RATIO = 5
 MAX_LOG_REACH = 100.0  # e ** 100 times the mean, or that much less, is neither infinite nor 0
 
 
@@ -61,7 +64,8 @@ class Scale(Link):
         return Scale(self.centre, max(self.spread, farthest / MAX_SQUARED_REACH))
 
     def target(self, y: Floats) -> Floats:
-        return in_spreads(y - self.centre, self.spread)
+        with np.errstate(over="ignore"):
+            return np.clip((y - self.centre) / self.spread, -MAX_REACH, MAX_REACH)
 
     def prediction(self, score: Floats) -> Floats:
         return self.centre + self.spread * score
@@ -87,7 +91,9 @@ class Log(Link):
             raise InputError(
                 "Every training label is 0, which has no logarithm. Choose squared error."
             )
-        return cls(float(y.max()) * weights.mean(y / y.max(), weight))  # the sum could overflow
+        mean = float(y.max()) * weights.mean(y / y.max(), weight)  # the sum could overflow
+        typical = weights.median(y[y > 0], weights.take(weight, y > 0))
+        return cls(min(mean, MAX_MEAN_RATIO * typical))
 
     def target(self, y: Floats) -> Floats:
         return y / self.mean

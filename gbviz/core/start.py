@@ -38,13 +38,13 @@ def linear_start(X: Floats, numeric: Mask, target: Floats, weight: Floats, loss:
 
     line = np.zeros((*target.shape[:-1], design.shape[1]))
     line[..., :1] = loss.best_constant(target, weight)
-    for _ in range(REWEIGHTINGS if loss.robust or loss.newton else 1):
+    for _ in range(1 if loss.hessian_is_one else REWEIGHTINGS):
         scores = (design @ line.T).T
         loss = loss.adapted(target, scores, weight)
-        pull, stiffness = (counts * each for each in loss.newton_terms(target, scores))
+        descent, hessian = (counts * each for each in loss.newton_terms(target, scores))
         for k in np.ndindex(target.shape[:-1]):
-            bend = design.T @ (design * stiffness[k][:, None])
-            step = np.linalg.lstsq(bend, design.T @ pull[k], rcond=1e-12)[0]
+            gram = design.T @ (design * hessian[k][:, None])
+            step = np.linalg.lstsq(gram, design.T @ descent[k], rcond=1e-12)[0]
             step /= target.ndim  # many classes all move at once, so each goes half way
             line[k] += step / max(1.0, np.abs(design @ step).max() / loss.longest_step)
     intercept = line[:, :1] if line.ndim == 2 else float(line[0])

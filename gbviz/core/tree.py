@@ -9,20 +9,23 @@ A histogram holds those sums for each bin of each feature, so one pass over it t
 """
 
 import inspect
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core.binning import Binned
+from gbviz.core.categories import noise_variance
 from gbviz.core.kernels import (
     CURVATURE,
     MISSING,
+    NO_SETS,
     NODE,
     PULL,
     WEIGHT,
     Nodes,
+    Sets,
     inlined_kernel,
     kernel,
     splits,
@@ -42,7 +45,7 @@ from gbviz.core.weights import UNWEIGHTED
 from gbviz.core.workers import ALONE, Workers, chunks
 
 Sums: TypeAlias = tuple[float, float, float]  # of some rows' pulls, curvatures and weights
-Rules: TypeAlias = tuple[Ints, Mask | None, int, float, float, float, float]
+Rules: TypeAlias = tuple[Ints, Mask | None, int, float, float, Floats, float]
 NO_ROWS: Sums = (0.0, 0.0, 0.0)
 CHUNK_ROWS = 65_536
 
@@ -52,6 +55,7 @@ class Tree:
     """A flat array of nodes, root first. `kernels.NODE` lists the fields."""
 
     nodes: Nodes
+    sets: Sets = field(default_factory=lambda: NO_SETS)
 
     @property
     def values(self) -> Floats:
@@ -61,19 +65,25 @@ class Tree:
         """The node in which each binned row ends."""
         leaves = np.empty(columns.shape[1], np.uint32)
         if len(leaves) <= CHUNK_ROWS:  # sharing out would cost a small fit more than the work
-            find_leaves(self.nodes, columns, 0, leaves)
+            find_leaves(self.nodes, self.sets, columns, 0, leaves)
         else:
             workers.each(
-                lambda rows: find_leaves(self.nodes, columns, rows.start, leaves[rows]),
+                lambda rows: find_leaves(self.nodes, self.sets, columns, rows.start, leaves[rows]),
                 chunks(len(leaves), CHUNK_ROWS),
             )
         return leaves
 
-    def damp(self, penalty: float) -> None:
-        """Turns G / H into G / (H + λ), and shrinks a value found otherwise by as much."""
+    def bins_sent_left(self, index: int) -> Mask:
+        """For each bin, whether the categorical split at this node sends it left."""
+        return np.unpackbits(self.sets[self.nodes[index]["cut"]], bitorder="little").astype(bool)
+
+    def shrink(self, penalty: float, longest_step: float = np.inf) -> None:
+        """Multiplies each value by H / (H + λ), and then cuts it to ±`longest_step`."""
         if penalty:
             values, curvature = self.values, self.nodes["curvature"]
             values *= curvature / (curvature + penalty)
+        if longest_step < np.inf:
+            self.values.clip(-longest_step, longest_step, out=self.values)
 
     def add_to(self, scores: Floats, leaves: Ints, rate: float) -> None:
         add_leaf_values(self.nodes, leaves, rate, scores)
@@ -99,6 +109,12 @@ class TreeGrower:
         # Trees are copied out as bytes, because NumPy copies records one field at a time.
         self._node_bytes = bytearray((2 * min(rows, 2 ** min(depth, 32)) - 1) * NODE.itemsize)
         self._nodes = np.frombuffer(self._node_bytes, NODE)
+        self._sets = NO_SETS
+        if categorical is not None:
+            bytes_each = (binning.n_bins[categorical].max() + 7) // 8
+            self._sets = np.zeros((len(self._nodes) // 2, bytes_each), np.uint8)
+        self._many_categories = np.flatnonzero(binning.has_many_categories).tolist()
+        self._no_noise = np.zeros(len(binning.edges))
         self._stores: dict[int, Store] = {}
         self._sharing = workers if workers.count > 1 and count_shards(rows) > 1 else None
 
@@ -108,23 +124,31 @@ class TreeGrower:
         weight: Floats = UNWEIGHTED,
         curvature: Floats | None = None,
         penalty: float = 0.0,
-        trifle: float = 0.0,
     ) -> Tree:
-        """Without `curvature`, every row's is 1.
-
-        `penalty` is λ. A split must gain more than `trifle` times the first one.
-        """
+        """Without `curvature`, every row's is 1. `penalty` is λ."""
         slots = 2 if curvature is None else 4
         if slots not in self._stores:
-            self._stores[slots] = make_store(self._nodes, self._binned, slots)
+            self._stores[slots] = make_store(self._nodes, self._sets, self._binned, slots)
         terms = pull, weight, UNWEIGHTED if curvature is None else curvature
-        rules = *self._rules, trifle, penalty
+        rules = *self._rules, self.noise_variances(terms), penalty
 
         grow = inspect.unwrap(_grow) if self._sharing else _grow  # threads need it uncompiled
-        used = NODE.itemsize * grow(self._nodes, terms, rules, self._stores[slots], self._sharing)
-        tree = Tree(np.frombuffer(self._node_bytes[:used], NODE))
+        count = grow(self._nodes, terms, rules, self._stores[slots], self._sharing)
+        used = NODE.itemsize * count
+        sets = self._sets[: count // 2].copy() if len(self._sets) else NO_SETS
+        tree = Tree(np.frombuffer(self._node_bytes[:used], NODE), sets)
         self._node_bytes[:used] = bytes(used)
         return tree
+
+    def noise_variances(self, terms: Terms) -> Floats:
+        """For each feature, what a split must gain for each category in the node but one."""
+        if not self._many_categories:
+            return self._no_noise
+        (negative_gradient, weight, hessian), variances = terms, self._no_noise.copy()
+        for feature in self._many_categories:
+            codes = self.columns[feature]
+            variances[feature] = noise_variance(codes, negative_gradient, hessian, weight)
+        return variances
 
 
 @kernel
@@ -148,7 +172,7 @@ def _split_level(
 
     Returns those three numbers for the next level, or for as much of it as fits in memory.
     """
-    n_bins, categorical, max_depth, min_leaf, least_gain, trifle, penalty = rules
+    n_bins, categorical, max_depth, min_leaf, least_gain, noise, penalty = rules
     for index in range(first, stop):
         node, histogram = nodes[index], histogram_of(nodes, index, store)
         if index == 0:
@@ -160,8 +184,10 @@ def _split_level(
         least = max(min_leaf - empty, empty)
         if node.weight < 2 * least or count == len(nodes):
             continue
-        to_beat = max(no_gain, least_gain, trifle * nodes[0].gain)
-        left = _choose_split(node, histogram, n_bins, categorical, least, empty, to_beat, penalty)
+        left = _choose_split(
+            node, histogram, n_bins, categorical, noise,
+            least, empty, max(no_gain, least_gain), penalty, store[-1], count // 2,
+        )  # fmt: skip
         if left[WEIGHT] > 0:
             node.left, count = count, count + 2
             right = node.total - left[0], node.curvature - left[1], node.weight - left[2]
@@ -175,8 +201,8 @@ def _split_level(
 
 @subroutine
 def _choose_split(
-    node: Any, histogram: Floats, n_bins: Ints, categorical: Mask | None,
-    least: float, empty: float, to_beat: float, penalty: float,
+    node: Any, histogram: Floats, n_bins: Ints, categorical: Mask | None, noise: Floats,
+    least: float, empty: float, to_beat: float, penalty: float, sets: Sets, own_set: int,
 ) -> Sums:  # fmt: skip
     """Writes the best split of any feature to `node`, and returns its left side's sums."""
     best = NO_ROWS
@@ -186,11 +212,12 @@ def _choose_split(
         if categorical is not None and categorical[feature]:
             # Categories are lined up by their values, and then cut like numbers.
             order, ordered = splits.order_by_value(bins, empty, penalty)
-            gain, cut, left = _best_cut(node, ordered, NO_ROWS, least, to_beat, penalty)
+            by_chance = max(len(order) - 1, 1) * noise[feature]
+            gain, cut, left = _best_cut(node, ordered, NO_ROWS, least, to_beat + by_chance, penalty)
             if cut:
-                best, node.gain, to_beat = left, gain, gain
-                node.feature, node.categorical = feature, True
-                splits.mark_categories(node, order, cut, has_missing, left[WEIGHT] >= half)
+                best, node.gain, to_beat = left, gain, gain - by_chance
+                node.feature, node.categorical, node.cut = feature, True, own_set
+                splits.mark_categories(node, sets, order, cut, has_missing, left[WEIGHT] >= half)
             continue
         # Missing values are tried on both sides. With none to learn from, they follow the majority.
         for missing_left in range(1 + has_missing):

@@ -118,9 +118,9 @@ class AmountPanels(FitPanels):
 def _stems(model: Model, observed: Floats, predicted: Floats, at: int) -> Floats:
     """The pulls in the residuals' units, whatever constant factor the loss has."""
     loss, rows = model.loss_after(at), model.link.for_loss(observed, predicted)
-    if loss.newton:  # the larger the prediction, the more gamma and Tweedie discount a miss
+    if model.link.multiplies:  # gamma and Tweedie discount a miss at a large prediction
         discount: Floats = (predicted / predicted.min()) ** (loss.degree - 1)
         return (observed - predicted) * discount
-    near_fit = loss.stiffness(np.array([1e-9, -1e-9]), np.zeros(1))
-    stiffest = float(max(loss.stiffness(*rows).max(), near_fit.max()))
-    return model.link.spread * loss.pull(*rows) / (stiffest or 1.0)
+    near_fit = loss.step_hessian(np.array([1e-9, -1e-9]), np.zeros(1))
+    stiffest = float(max(loss.step_hessian(*rows).max(), near_fit.max()))
+    return model.link.spread * loss.negative_gradient(*rows) / (stiffest or 1.0)

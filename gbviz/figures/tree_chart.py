@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 
+from gbviz.core.losses import LeafRule
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart, Table
 from gbviz.figures.features import feature_axis
@@ -81,7 +82,7 @@ def tree_chart(replay: Replay, at: int, of: int | None = None) -> Chart:
     title, score = f"The tree of round {at}{_whose(replay, of)}", scores(replay)[at]
     width, caption = (
         round(least * ends) + 60,
-        f"{ledger.KEY} " * bool(sums.of(tree)) + caption_of(replay),
+        f"{ledger.key(replay)} {caption_of(replay)}" if sums.of(tree) else caption_of(replay),
     )
     return panels.chart(title, finding, caption, scores=[score], least_width=width)
 
@@ -140,6 +141,13 @@ def _in_full(branch: Branch) -> str:
 
 def gains_chart(replay: Replay, at: int, of: int | None = None) -> Chart:
     found, tree = root_candidates(replay, at, of), tree_of(replay, at, of)
+    has_many, to_beat = replay.model.binning.has_many_categories, np.nan_to_num(tree.gain)
+    by_chance = [
+        each.feature
+        for each in found
+        if has_many[each.feature] and each.chosen is None and each.gains.max() > to_beat
+    ]
+    found = [each for each in found if each.feature not in by_chance]
     shown = found[:MOST_FEATURES]
     panels = Panels(Row(170, (1,) * max(1, len(shown))))
     top = 1.15 * max((float(each.gains.max()) for each in shown), default=0)
@@ -172,10 +180,14 @@ def gains_chart(replay: Replay, at: int, of: int | None = None) -> Chart:
     if tree.children:
         tried = counted(sum(len(each.gains) for each in found), "candidate")
         merit = "lowers the squared error of the pseudo-residuals most"
-        if replay.model.loss_after().newton:
+        is_search = replay.model.settings.leaf_rule is LeafRule.LINE_SEARCH
+        if not (is_search or replay.model.loss_after().hessian_is_one):
             merit = "promises the largest fall in the loss"
         finding = f"Of {tried}, “{tree.feature} {tree.condition}” {merit}. "
         finding += ledger.gain_finding(tree)
+    for feature in by_chance[:MOST_FEATURES]:
+        name = replay.model.encoder.columns[feature].name
+        finding += f" “{name}” is passed over: its many categories gain much by chance alone."
     if replay.model.settings.subsample < 1:
         finding += " The tree saw only a random share of the rows, and the curves are for all."
     more = f" The best {len(shown)} of {len(found)} features are drawn." * (len(found) > len(shown))

@@ -13,7 +13,7 @@ def classic_predictions(settings: Settings, X: Floats, y: Floats, X_new: Floats)
     loss = settings.make_loss()
 
     def exact(scores: Floats, _: xgboost.DMatrix) -> tuple[Floats, Floats]:
-        return -loss.pull(y, scores), loss.curvature(y, scores)
+        return -loss.negative_gradient(y, scores), loss.hessian(y, scores)
 
     matrix, custom = xgboost.DMatrix(X, label=y, nthread=1), None if loss.xgboost_matches else exact
     booster = xgboost.train(parameters, matrix, settings.n_estimators, obj=custom)

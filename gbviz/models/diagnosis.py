@@ -69,7 +69,7 @@ def _stands_still(model: Model, rows: Rows, scores: Floats) -> bool:
 def _ignored_share(model: Model, loss: ResidualLoss, rows: Rows, residual: Floats) -> float:
     """The share of rows that lie together and that the loss keeps the fit from reaching."""
     settings = model.settings
-    below, above = np.abs(loss.pull_at(np.array([-1.0, 1.0]) * loss.delta / 2))
+    below, above = np.abs(loss.derivative_at(np.array([-1.0, 1.0]) * loss.delta / 2))
     if not np.isclose(below, above, rtol=0.01, atol=0):
         # A lopsided loss, such as a high quantile's, is meant to lie far from most rows.
         residual = residual.clip(min=0) if above > below else residual.clip(max=0)
@@ -77,13 +77,15 @@ def _ignored_share(model: Model, loss: ResidualLoss, rows: Rows, residual: Float
     side = np.sign(residual) * (distance > FAR)
     if model.rounds * settings.learning_rate < LONG_FIT:
         # A short fit may yet get there, unless the rows would have no pull even from halfway.
-        return _coherent_share(model, rows, side * (loss.pull_at(residual / 2) == 0), GROUP_DEPTH)
+        return _coherent_share(
+            model, rows, side * (loss.derivative_at(residual / 2) == 0), GROUP_DEPTH
+        )
     far = distance > Tukey.tuning * weights.spread(residual, rows.weight)
     unlearned = distance > np.abs(rows.target - rows.start) / 2
     # Rows that still pull may only be waiting for deeper trees, which is no fault of the loss.
     own_depth = min(GROUP_DEPTH, settings.max_depth or GROUP_DEPTH)
     return max(
-        _coherent_share(model, rows, side * (loss.pull_at(residual) == 0), GROUP_DEPTH),
+        _coherent_share(model, rows, side * (loss.derivative_at(residual) == 0), GROUP_DEPTH),
         _coherent_share(model, rows, side * (far & unlearned), own_depth),
     )
 

@@ -9,7 +9,6 @@ import pandas as pd
 from pandas.api import types
 
 from gbviz.arrays import Floats, Mask
-from gbviz.core.kernels import MAX_CATEGORIES
 from gbviz.errors import InputError
 from gbviz.models.labels import codes_of, meaning
 
@@ -22,6 +21,8 @@ _KIND_OF_OBJECTS: dict[str, Kind] = {
     **dict.fromkeys(("date", "datetime", "datetime64", "period"), "date"),
     **dict.fromkeys(("timedelta", "timedelta64"), "duration"),
 }
+MAX_CATEGORIES = 50_000  # every node of a tree holds sums for each
+CHEAP_CATEGORIES = 255  # so many cost no more time than a number does
 _EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
 
 
@@ -43,14 +44,18 @@ class Column:
         return cls(name, kind, tuple(sorted(counts.index[counts > 0], key=str)))
 
     def narrowed(self, codes: Floats) -> "Column":
-        """Only its commonest categories among these rows. The others count as missing."""
+        """Only the categories that these rows can teach. The others count as missing."""
         if self.kind != "category":
             return self
         counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
+        is_lone = counts == 1
+        # Most rows of an identifier or of free text are alone in their category.
+        is_identifier = is_lone.sum() > max(CHEAP_CATEGORIES, counts.sum() / 2)
+        kept = counts * ~is_lone if is_identifier else counts
         # Ties go by name, so the order of the rows changes nothing.
-        commonest = np.argsort(-counts, kind="stable")[:MAX_CATEGORIES]
-        labels = (self.categories[code] for code in commonest if counts[code])
-        coverage = float(counts[commonest].sum() / counts.sum()) if counts.any() else 1.0
+        commonest = np.argsort(-kept, kind="stable")[:MAX_CATEGORIES]
+        labels = (self.categories[code] for code in commonest if kept[code])
+        coverage = float(kept[commonest].sum() / counts.sum()) if counts.any() else 1.0
         return replace(self, categories=tuple(sorted(labels, key=str)), coverage=coverage)
 
     def recode(self, codes: Floats, source: "Column") -> Floats:

@@ -33,7 +33,6 @@ class Engine(ABC):
     watched: Rows | None = None  # the validation rows of early stopping
 
     estimator = ""  # the class that offers it
-    counts_rows = True  # towards a leaf's least size, rather than their curvatures
 
     @abstractmethod
     def add_round(self) -> Loss:
@@ -44,11 +43,6 @@ class Engine(ABC):
 
     @abstractmethod
     def trees(self, rounds: int) -> Ensemble: ...
-
-    @staticmethod
-    @abstractmethod
-    def terms(loss: Loss, target: Floats, score: Floats) -> tuple[Floats, Floats]:
-        """The pull and the curvature of each of these unweighted rows, as a split counts them."""
 
 
 def engine_named(name: str) -> type[Engine]:

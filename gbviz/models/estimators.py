@@ -186,8 +186,9 @@ BoostingRegressor.__doc__ = (BoostingRegressor.__doc__ or "").format(
 class XGBoostRegressor(_Regressor):
     """Real XGBoost, with the parameters, losses and attributes of `BoostingRegressor`.
 
-    `min_samples_leaf` becomes `min_child_weight`, to which a row far from the fit, or a count
-    predicted below the mean, adds less than 1. XGBoost's other parameters keep their defaults.
+    XGBoost measures a leaf in Hessians, so `min_samples_leaf` counts the rows with the least
+    Hessian at round 0, and a leaf of others can be smaller. XGBoost's other parameters keep their
+    defaults.
     """
 
     _engine = "xgboost"
@@ -197,15 +198,15 @@ class BoostingClassifier(_Classifier):
     """Gradient-boosted trees for two to twenty classes, written from scratch.
 
     It takes the features that `BoostingRegressor` takes, and its parameters apart from `delta`,
-    `quantile` and `power`. Labels may be of any type. Early stopping holds out a share of each
-    class.
+    `quantile`, `power` and `line_search`. Labels may be of any type. Early stopping holds out a
+    share of each class.
 
     Parameters
     ----------
     loss : "log_loss", "exponential" for two classes, or "robust_log_loss"
-        The last resists wrong labels, but its probabilities are not calibrated.
+        The last resists wrong labels.
     l2_regularization : "auto" or a number
-        Auto is 1. Under the robust loss it grows with the share of misclassified rows.
+        Auto is 1, and more under the robust loss.
     class_weight : None, "balanced", or a dict from label to weight
         It multiplies `sample_weight`. Balanced classes all weigh the same.
 
@@ -222,8 +223,8 @@ class BoostingClassifier(_Classifier):
 class XGBoostClassifier(_Classifier):
     """Real XGBoost, with the parameters, losses and attributes of `BoostingClassifier`.
 
-    `min_child_weight` is the curvature of `min_samples_leaf` rows at even odds, which for two
-    classes is a quarter each. A leaf needs more rows where the model is surer.
+    `min_child_weight` is the Hessian of `min_samples_leaf` rows at round 0, which at even odds
+    is a quarter each. A leaf needs more rows where the model is surer.
     """
 
     _engine = "xgboost"

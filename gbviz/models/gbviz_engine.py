@@ -24,7 +24,9 @@ class OwnEngine(Engine):
         size = settings.max_depth, settings.min_samples_leaf
         grower = TreeGrower(rows.binned, *size, workers, settings.min_split_gain)
         given = grower, rows.target, rows.weight, rows.start, self.loss
-        self._boosting = boost(*given, self._rate, settings.subsample, self.rng, settings.penalty)
+        self._boosting = boost(
+            *given, self._rate, settings.subsample, self.rng, settings.leaf_rule, settings.penalty
+        )
         self._rounds: list[list[Tree]] = []
         self._watched_scores = self.watched.start.copy() if self.watched else np.empty(0)
 
@@ -41,12 +43,6 @@ class OwnEngine(Engine):
 
     def trees(self, rounds: int) -> Ensemble:
         return Ensemble.of(list(chain(*self._rounds[:rounds])), self._rate)
-
-    @staticmethod
-    def terms(loss: Loss, target: Floats, score: Floats) -> tuple[Floats, Floats]:
-        if loss.newton:
-            return loss.newton_terms(target, score)
-        return loss.pull(target, score), loss.heeded(target, score, np.ones(len(target)))
 
 
 ENGINE = OwnEngine

@@ -69,7 +69,7 @@ class Model:
         """What the tree after `round_` is given for these predictions."""
         loss, link = self.loss_after(round_), self.link
         unit = self._unit(loss.degree - 1) * (link.unit / link.spread)
-        return loss.pull(*link.for_loss(observed, predicted)) * unit
+        return loss.negative_gradient(*link.for_loss(observed, predicted)) * unit
 
     def pulls_by_round(self, observed: Floats, frames: Floats) -> Floats:
         """The same for the predictions of round 0, 1, 2…, as an array [round, …, row]."""

@@ -2,16 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-
 from gbviz.arrays import Floats
-from gbviz.core import weights
+from gbviz.core.boosting import tree_terms
 from gbviz.core.links import Log
-from gbviz.core.losses import AbsoluteError, Loss, ResidualLoss
+from gbviz.core.losses import AbsoluteError, LeafRule, Loss, ResidualLoss
 from gbviz.models.settings import Settings
 
-# Of an average row's. Without it a far group weighs too little ever to get a leaf.
-LEAST_STIFFNESS = 0.25
 DECIMALS = 30  # XGBoost refuses a parameter that is too small for float32
 
 
@@ -19,13 +15,13 @@ def tree_parameters(settings: Settings) -> dict[str, float]:
     return {
         "learning_rate": settings.learning_rate,
         "max_depth": min(settings.max_depth or 0, 2**31 - 1),
-        "min_child_weight": settings.min_samples_leaf * settings.task.usual_curvature,
+        "min_child_weight": settings.min_samples_leaf,
     }
 
 
 def own_objective(loss: Loss) -> dict[str, Any]:
     """XGBoost's parameters for a loss that it has, unless that one needs our care."""
-    if not loss.xgboost_name or (isinstance(loss, ResidualLoss) and loss.stiffness_code):
+    if not loss.xgboost_name or (isinstance(loss, ResidualLoss) and loss.step_hessian_code):
         return {}
     power = {"tweedie_variance_power": vars(loss)["power"]} if "power" in loss.takes else {}
     return {"objective": loss.xgboost_name, **power}
@@ -55,14 +51,10 @@ def in_our_units(native: dict[str, Any], loss: Loss, unit: float) -> dict[str, A
     return native and rescaled(native | own_objective(loss), *term_units(loss, 1 / unit))
 
 
-def objective(loss: Loss, target: Floats, score: Floats, weight: Floats) -> tuple[Floats, Floats]:
-    """The gradient and the Hessian.
+def lightest_hessian(loss: Loss, leaf_rule: LeafRule, target: Floats, start: Floats) -> float:
+    """The least Hessian above 0 at round 0, and at most 1. It turns rows into `min_child_weight`.
 
-    Unless the loss takes Newton's steps, both are scaled so that the average row weighs 1:
-    `min_child_weight` then counts rows, and λ means the same for every loss.
+    With any more, a rare class or a group far from the start could never be split off.
     """
-    factor, (pull, stiffness) = weight if len(weight) else 1.0, loss.newton_terms(target, score)
-    if not loss.newton:
-        average = weights.mean(stiffness, weight) or 1.0
-        factor, stiffness = factor / average, np.maximum(stiffness, LEAST_STIFFNESS * average)
-    return -factor * pull, factor * stiffness
+    hessian = tree_terms(loss, leaf_rule, target, start)[1]
+    return 1.0 if hessian is None else float(hessian.min(where=hessian > 0, initial=1))

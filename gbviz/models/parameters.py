@@ -10,6 +10,8 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
+
 from gbviz.data.arguments import is_whole
 from gbviz.data.phrases import counted
 
@@ -17,6 +19,7 @@ ENGINES = {"gbviz": "gbviz", "xgboost": "XGBoost"}
 STARTS = {"constant": "Constant", "linear": "Straight line"}
 
 Delta: TypeAlias = float | Literal["auto"]
+LineSearch: TypeAlias = bool | Literal["auto"]
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,9 @@ def _one_of(options: Collection[str]) -> Rule:
 _FRACTION = Rule("between 0 and 1", lambda v: _is_above_0(v) and v < 1)
 _DELTA = Rule('"auto" or a number above 0', lambda v: _is_above_0(v) or str(v) == "auto")
 _LAMBDA = Rule('"auto" or a number from 0 to 1e30', lambda v: _is_penalty(v) or str(v) == "auto")
+_LINE_SEARCH = Rule(
+    '"auto", True or False', lambda v: isinstance(v, bool | np.bool_) or str(v) == "auto", bool
+)
 _RATE = Rule("above 0 and at most 2 (beyond that, boosting diverges)", lambda v: _is_above_0(v, 2))
 _JOBS = Rule(
     "a number of threads, or -1 for all", lambda v: v is None or (is_whole(v, -math.inf) and v), int
@@ -95,8 +101,8 @@ class SharedParameters:
     l2_regularization: Delta = _setting(
         "auto", _LAMBDA, "Leaf penalty λ",
         "Holds small leaves back: a leaf's value is multiplied by H / (H + λ), where H is its sum "
-        "of curvatures. For squared error that is its rows. "
-        "Auto is 0, or 1 on XGBoost. For classes it is at least 1.",
+        "of Hessians. For squared error that is its rows. Auto is 0, and grows with the share of "
+        "outliers under a robust loss. On XGBoost, and for classes, it is at least 1.",
         "λ", lambda v: "" if v == "auto" else f"λ = {v:g}",
     )
     min_split_gain: float = _setting(
@@ -146,6 +152,13 @@ class Parameters(SharedParameters):
         1.5, Rule("between 1 and 2", lambda v: _is_above_0(v) and 1 < v < 2), "Power",
         "Near 1, Tweedie's loss is Poisson's, for counts. Near 2 it is gamma's, for amounts.",
         "power",
+    )
+    line_search: LineSearch = _setting(
+        "auto", _LINE_SEARCH, "Leaf values",
+        "A line search gives each leaf the value with the least loss, as Friedman does. Newton's "
+        "step is G / (H + λ), as in XGBoost, and resists bad labels better. Auto searches for a "
+        "quantile, and otherwise takes the step.",
+        "leaves", lambda v: {"auto": "", True: "line search", False: "Newton's step"}[v],
     )
     # fmt: on
 

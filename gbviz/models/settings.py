@@ -2,11 +2,12 @@
 
 import os
 from dataclasses import FrozenInstanceError, dataclass, replace
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
 from gbviz.arrays import Floats
-from gbviz.core.losses import Loss
+from gbviz.core.losses import LeafRule, Loss
 from gbviz.data.phrases import counted, listed
 from gbviz.errors import InputError
 from gbviz.models.inputs import name_rows
@@ -42,10 +43,19 @@ class Settings(Parameters):
         jobs = self.n_jobs or 1
         return jobs if jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + jobs)
 
+    @cached_property
+    def leaf_rule(self) -> LeafRule:
+        loss = self.make_loss()
+        if self.line_search == "auto" or loss.hessian_is_one or not self.task.takes_line_search:
+            return loss.leaf_rule
+        return LeafRule.LINE_SEARCH if self.line_search else LeafRule.NEWTON
+
     def penalty(self, loss: Loss) -> float:
         """λ in the round that has this loss. Left to itself, XGBoost has 1."""
         if self.l2_regularization != "auto":
             return self.l2_regularization
+        if self.leaf_rule is LeafRule.LINE_SEARCH:
+            return 0.0
         return max(loss.penalty, float(self.engine == "xgboost"))
 
     def make_loss(self, spread: float = 1.0) -> Loss:

@@ -22,10 +22,12 @@ from gbviz.core.losses import (
     LogLoss,
     Loss,
     PseudoHuber,
+    ResidualLoss,
     RobustLogLoss,
     SquaredError,
     Tukey,
 )
+from gbviz.core.robust_scale import fit_scale
 from gbviz.data.corruption import FLIPS, KINDS, Kind
 from gbviz.data.phrases import listed
 from gbviz.errors import InputError
@@ -50,6 +52,7 @@ class Task(ABC):
     bad_label: ClassVar[str]  # what one of those is called
     metrics: ClassVar[Mapping[str, Metric]]  # those of `all_measures`, with the usual one first
     takes_formulas: ClassVar[bool] = False
+    takes_line_search: ClassVar[bool] = False
 
     @abstractmethod
     def check_target(self, y: Any, rows: int) -> Floats: ...
@@ -88,12 +91,9 @@ class Task(ABC):
         return weight
 
     def fit_link(self, loss: Loss, y: Floats, weight: Floats, binned: Binned) -> Link:
-        return loss.fit_link(y, weight, binned)
-
-    @property
-    def usual_curvature(self) -> float:
-        """Of one row, for an engine that measures a leaf's size in curvature."""
-        return 1
+        if isinstance(loss, ResidualLoss):
+            return fit_scale(loss, y, weight, binned)
+        return loss.link.fit(y, weight)
 
     @property
     def losses(self) -> dict[str, type[Loss]]:
@@ -123,7 +123,8 @@ class Task(ABC):
 
 
 class Regression(Task):
-    links, corruptions, takes_formulas = (Scale, Log), KINDS, True
+    links, corruptions = (Scale, Log), KINDS
+    takes_formulas = takes_line_search = True
     bad_label, metrics = "outlier", {"r2": Metric("R²", True), "mae": Metric("MAE", False)}
     baseline, resistant = SquaredError.name, PseudoHuber.name
     compared = tuple(each.name for each in (SquaredError, AbsoluteError, Huber, PseudoHuber, Tukey))
@@ -161,11 +162,6 @@ class Classification(Task):
     }
     baseline, resistant = LogLoss.name, RobustLogLoss.name
     compared = baseline, Exponential.name, resistant
-
-    @property
-    def usual_curvature(self) -> float:
-        even = 1 / len(self.classes)
-        return even * (1 - even)
 
     def with_weights(self, given: Any) -> "Classification":
         if isinstance(given, Mapping):

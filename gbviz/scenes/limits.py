@@ -1,6 +1,7 @@
-"""How much one visitor may ask for. GBVIZ_PUBLIC=1 turns on the limits for a public host."""
+"""How much one visitor may ask for: much on their own machine, and less from anywhere else."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from gbviz.data.reading.limits import MEGABYTE, MOST_MODEL_BYTES, Limits
@@ -61,6 +62,17 @@ PUBLIC = HostLimits(
 )
 
 
+_is_local: Callable[[], bool] = lambda: True  # noqa: E731 (the app replaces it)
+
+
+def tell_visitors_by(is_local: Callable[[], bool]) -> None:
+    """Has `host_limits` ask this function whether the current visitor is on this machine."""
+    global _is_local
+    _is_local = is_local
+
+
 def host_limits() -> HostLimits:
-    is_public = os.environ.get("GBVIZ_PUBLIC", "").strip().lower() not in ("", "0", "false", "no")
-    return PUBLIC if is_public else HostLimits()
+    """The current visitor's limits. GBVIZ_PUBLIC=1 or =0 gives everyone the same."""
+    forced = os.environ.get("GBVIZ_PUBLIC", "").strip().lower()
+    is_private = forced in ("0", "false", "no") if forced else _is_local()
+    return HostLimits() if is_private else PUBLIC

@@ -18,7 +18,7 @@ from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, count_of
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import Additions, Moves, coordinates, edited
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
-from gbviz.models.parameters import ENGINES, STARTS, Delta
+from gbviz.models.parameters import ENGINES, STARTS, Delta, LineSearch
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import METRICS, REGRESSION, Task, task_for
 from gbviz.scenes import parsers
@@ -117,6 +117,7 @@ class Scene:
     subsample: float = _choice(1.0, between(0.1, 1), _SHARES, "{:.0%}", sets="subsample")
     bins: int = _choice(255, or_word("0", 0, whole(2, 255)), sets="max_bins")  # 0: exact splits
     init: str = _choice("constant", one_of(STARTS), sets="init")
+    line_search: LineSearch = _choice("auto", or_word("auto", "auto", flag), sets="line_search")
     rival: Mapping[str, Any] = field(default_factory=dict)  # where a second model differs
     # Any chart. An entry starts with the chart's name and a point.
     zoom: tuple[tuple[str, float, float], ...] = _choice((), list_of(parsers.axis_range, 60))

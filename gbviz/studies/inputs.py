@@ -24,7 +24,7 @@ MOST_CELLS = 1_000_000
 ALWAYS_AFFORDABLE = 3_000  # rows
 DECIDED_BY_STUDIES = (
     "loss", "quantile", "n_estimators", "n_iter_no_change", "validation_fraction", "max_bins",
-    "subsample", "init", "power", "l2_regularization", "min_split_gain",
+    "subsample", "init", "power", "l2_regularization", "min_split_gain", "line_search",
 )  # fmt: skip
 
 

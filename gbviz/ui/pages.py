@@ -44,7 +44,7 @@ PAGES = {
     "data": Page(
         "Your data",
         "Which loss suits my table, and which rows look wrong?",
-        ignores=("loss", "rounds", "subsample", "bins", "init", "l2", "gain"),
+        ignores=("loss", "rounds", "subsample", "bins", "init", "l2", "gain", "line_search"),
         ignores_for_uploads=("bad", "kind", "size"),
     ),
 }

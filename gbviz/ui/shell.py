@@ -35,8 +35,10 @@ def main() -> None:
         if "chosen" not in st.session_state:
             message.caption(STARTING)
         assets.send()  # the browser gets ready while the booster loads
-    from gbviz.ui import pacing
+    from gbviz.scenes import limits
+    from gbviz.ui import pacing, visitor
 
+    limits.tell_visitors_by(visitor.is_local)
     with pacing.run():
         _show(page.url_path or "rounds", page.run, message.empty, passing)
         with unseen:  # last, since a slider's next report cuts short whatever is still going on

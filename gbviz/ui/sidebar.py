@@ -107,6 +107,7 @@ def _model(scene: Scene, page: Page, ignored: set[str]) -> None:
     hidden = {*page.shows, *(name for name in MODEL_FIELDS if CHOICES[name].sets in unused)}
     hidden |= {FORMULA} - in_use
     hidden |= set() if any(loss.uses_delta for loss in scene.task.losses.values()) else {"delta"}
+    hidden |= set() if scene.task.takes_line_search else {"line_search"}
     fits = filter(None, (scene.settings(), scene.rival_settings()))
     if "loss" not in ignored and not any(each.make_loss().uses_delta for each in fits):
         ignored = ignored | {"delta"}
@@ -127,6 +128,7 @@ def setting(scene: Scene, name: str, disabled: bool = False) -> None:
     about = ABOUT[CHOICES[name].sets]
     bins = {count: f"{count} bins" for count in sorted({4, 16, 64, 255, scene.bins} - {0})}
     lists: dict[str, dict[Any, str]] = {"loss": loss_labels(scene), "bins": bins | {0: "Exact"}}
+    lists["line_search"] = {"auto": "Auto", True: "Line search", False: "Newton's step"}
     if name == FORMULA:
         help = "In `r`, the residual, and `delta`. Try `abs(r)**1.5` or `log(1 + (r/delta)**2)`."
         controls.typed(name, "Formula", help, max_chars=300)

@@ -127,7 +127,7 @@ def verdict(scene: Scene, show_draft: Callable[[Verdict], None] = lambda _: None
         kept.put(suspects, found.suspects)
         return found
 
-    key, show = ("verdict", verdict_key(scene)), once(show_draft)
+    key, show = ("verdict", verdict_key(scene), limits.verdict_rounds), once(show_draft)
     return study(
         key, "Comparing the losses", start, lambda job: job.drafts and show(job.drafts[-1])
     )

@@ -56,13 +56,13 @@ def boost(X, target, weight, categorical, depth, min_leaf, rate, rounds):
         yield scores
 
 
-def leaf_of(nodes, bins):
+def leaf_of(tree, bins):
     """Follows one binned row down a tree."""
     index = 0
-    while (node := nodes[index])["left"]:
+    while (node := tree.nodes[index])["left"]:
         code = bins[node["feature"]]
         if node["categorical"]:
-            goes_left = np.unpackbits(node["left_set"], bitorder="little")[code]
+            goes_left = tree.bins_sent_left(index)[code]
         else:
             goes_left = code <= node["cut"] if code else node["missing_left"]
         index = node["left"] + (not goes_left)

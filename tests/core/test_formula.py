@@ -54,7 +54,7 @@ def table():
 def test_a_typed_copy_of_a_built_in_loss_has_its_values_and_its_nature(built_in, text):
     typed, built_in = (replace(loss, delta=0.7) for loss in (read_formula(text), built_in))
     r = np.linspace(-3, 3, 40)
-    for method in ("value_at", "pull_at", "curvature_at", "stiffness_at"):
+    for method in ("value_at", "derivative_at", "hessian_at", "step_hessian_at"):
         assert getattr(typed, method)(r) == pytest.approx(getattr(built_in, method)(r), abs=1e-6)
     for trait in ("uses_delta", "robust", "convex", "kinked", "degree", "floor", "ceiling"):
         assert getattr(typed, trait) == getattr(built_in, trait), trait
@@ -105,7 +105,7 @@ def test_units_and_constants_change_nothing(estimator, table):
 
 def test_an_overflowing_formula_goes_on_as_a_straight_line():
     loss, r = read_formula("log(cosh(r/delta))"), np.array([-1e30, -1e6, 800.0, 1e6])
-    assert loss.pull_at(r) == pytest.approx(np.sign(r))
+    assert loss.derivative_at(r) == pytest.approx(np.sign(r))
     assert loss.value_at(r) == pytest.approx(np.abs(r) - np.log(2))
 
 
@@ -189,8 +189,10 @@ def assert_usable(loss):
     r = np.array([-1e30, -1e6, -3.0, -1e-3, 0.0, 1e-12, 0.5, 40.0, 1e30])
     for delta in (0.05, 1.0, 20.0):
         loss = replace(loss, delta=delta)
-        assert np.isfinite([loss.pull_at(r), loss.curvature_at(r), loss.stiffness_at(r)]).all()
-        assert (loss.stiffness_at(r) >= 0).all()
+        assert np.isfinite(
+            [loss.derivative_at(r), loss.hessian_at(r), loss.step_hessian_at(r)]
+        ).all()
+        assert (loss.step_hessian_at(r) >= 0).all()
     assert loss.latex
     assert loss.derivative_latex
 
@@ -202,7 +204,7 @@ PIECES = ["r", "delta", "δ", "2", "0", ".", "e", "1e308", " ", ",", *"+-*/^()",
 @given(st.text() | st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
 def test_any_text_is_a_loss_or_an_input_error(text):
     with suppress(InputError):
-        assert np.isfinite(Settings(loss=text).make_loss().pull_at(np.ones(1))).all()
+        assert np.isfinite(Settings(loss=text).make_loss().derivative_at(np.ones(1))).all()
 
 
 def compounds(parts):
@@ -232,7 +234,9 @@ def test_each_function_has_the_right_derivative(name):
     text = calls.get(name, f"{name}(0.2 + log(1 + r^2))")
     r, step = np.array([-2.2, -0.4, 0.3, 1.7]), 1e-6
     below, above = (evaluate(parse(text), r + shift, 1.0) for shift in (-step, step))
-    assert read_formula(text).pull_at(r) == pytest.approx((above - below) / (2 * step), rel=1e-6)
+    assert read_formula(text).derivative_at(r) == pytest.approx(
+        (above - below) / (2 * step), rel=1e-6
+    )
 
 
 @pytest.mark.parametrize(

@@ -155,7 +155,7 @@ def test_new_rows_follow_the_splits(depth, max_bins):
     trees = boosted(grower, rng.normal(size=400), UNWEIGHTED, 0.5, 2)
     columns, scores = binning.columns(X), np.zeros(len(X))
     for tree in (trees[0], trees[1]):
-        expected = [naive.leaf_of(tree.nodes, bins) for bins in columns.T[::10]]
+        expected = [naive.leaf_of(tree, bins) for bins in columns.T[::10]]
         assert_array_equal(tree.leaves(columns)[::10], expected)
         scores += 0.5 * tree.predict(columns)
     assert_allclose(trees.scores(columns, np.zeros(len(X))), scores, atol=1e-12)

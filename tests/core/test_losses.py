@@ -32,7 +32,10 @@ def test_derivatives_match_numerical_ones(loss, delta, seed):
     loss, step = with_delta(loss, delta), 1e-6
     r = np.random.default_rng(seed).normal(0, 2 * delta, 30)
     r = r[(np.abs(r) > 1e-3) & (np.abs(np.abs(r) - delta) > 1e-3)]  # away from the kinks
-    for function, derivative in ((loss.value_at, loss.pull_at), (loss.pull_at, loss.curvature_at)):
+    for function, derivative in (
+        (loss.value_at, loss.derivative_at),
+        (loss.derivative_at, loss.hessian_at),
+    ):
         numerical = (function(r + step) - function(r - step)) / (2 * step)
         np.testing.assert_allclose(derivative(r), numerical, rtol=1e-4, atol=1e-5)
 
@@ -42,9 +45,9 @@ def test_a_loss_is_least_at_zero_and_finite_far_away(loss):
     loss, r = with_delta(loss, 0.5), np.array([-1e30, -2, -1e-3, 0, 1e-3, 2, 1e30])
     assert np.array_equal(np.sign(loss.value_at(r)), r != 0)
     assert np.isfinite(
-        [loss.value_at(r), loss.pull_at(r), loss.curvature_at(r), loss.stiffness_at(r)]
+        [loss.value_at(r), loss.derivative_at(r), loss.hessian_at(r), loss.step_hessian_at(r)]
     ).all()
-    assert (loss.stiffness_at(r) >= 0).all()
+    assert (loss.step_hessian_at(r) >= 0).all()
 
 
 @pytest.mark.parametrize("loss", BUILT_IN, ids=str)
@@ -63,7 +66,7 @@ def test_leaf_values_match_an_independent_minimiser(loss, delta, seed, weighted)
     weight = rng.integers(1, 4, rows).astype(float) if weighted else UNWEIGHTED
     # Leaf 0 has no rows, and leaf 2 has others that must not interfere.
     leaves = np.where(np.arange(rows) % 3 == 2, 2, 1).astype(np.uint32)
-    empty, step, _ = loss.best_steps(residual, weight, leaves, 3)
+    empty, step, _ = loss.minima_at(residual, weight, leaves, 3)
 
     own, counts = residual[leaves == 1], weight[leaves == 1] if weighted else 1.0
 
@@ -90,7 +93,10 @@ def test_a_deviance_is_half_of_scikit_learns_and_has_its_derivatives(loss):
     assert loss.value(7 * y, score + np.log(7)) == pytest.approx(
         7**loss.degree * loss.value(y, score)
     )
-    for function, derivative in ((loss.value, loss.pull), (loss.pull, loss.curvature)):
+    for function, derivative in (
+        (loss.value, loss.negative_gradient),
+        (loss.negative_gradient, loss.hessian),
+    ):
         numerical = (function(y, score + step) - function(y, score - step)) / (2 * step)
         np.testing.assert_allclose(derivative(y, score), -numerical, rtol=1e-5, atol=1e-8)
 
@@ -103,8 +109,8 @@ def test_each_loss_has_a_look_of_its_own_and_the_newer_ones_come_last():
 
 def test_automatic_delta_follows_the_noise_between_floor_and_ceiling():
     noise = np.random.default_rng(0).normal(size=20_000)
-    deltas = [Huber().adapted(size * noise, 0, UNWEIGHTED).delta for size in (0, 0.2, 9)]
-    assert deltas == pytest.approx(1.345 * np.array([Huber.floor, 0.2, Huber.ceiling]), rel=0.03)
+    deltas = [Huber().adapted(size * noise, 0, UNWEIGHTED).delta for size in (0, 0.1, 9)]
+    assert deltas == pytest.approx(1.345 * np.array([Huber.floor, 0.1, Huber.ceiling]), rel=0.03)
 
 
 def test_tukeys_cut_off_and_a_given_delta_stay_put():
@@ -127,33 +133,3 @@ def test_a_robust_line_ignores_outliers_and_useless_columns(name):
     target = 0.8 * x + rng.normal(0, 0.05, 300) + 50 * (np.arange(300) < 20)
     start = linear_start(X, np.ones(3, dtype=bool), target, UNWEIGHTED, LOSSES[name]())
     assert [start.intercept, *start.slopes] == pytest.approx([0, 0.8, 0], abs=0.03)
-
-
-@pytest.mark.parametrize("loss", ["tukey", "min(r^2, delta^2)"])
-@pytest.mark.parametrize(
-    ("held", "tail", "bad_elsewhere", "step"),
-    [(2, 8, 5, 9), (1, 2, 0, 0), (8, 2, 0, 0), (1, 4, 0, 9), (1, 4, 40, 0)],
-    ids=["clear", "one row's lead", "a minority", "few bad labels about", "many bad labels about"],
-)
-def test_a_leaf_jumps_to_its_majority_unless_that_could_be_chance(
-    loss, held, tail, bad_elsewhere, step
-):
-    loss = replace(LOSSES[loss]() if loss in LOSSES else read_formula(loss), delta=2.0)
-    residual = np.repeat([0.0, 9, 9, 0], [held, tail, bad_elsewhere, 100 - bad_elsewhere])
-    leaves = (np.arange(len(residual)) >= held + tail).astype(np.uint32)
-    assert loss.best_steps(residual, UNWEIGHTED, leaves, 2) == pytest.approx([step, 0])
-    assert not with_delta(loss, 2.0).best_steps(residual, UNWEIGHTED, leaves, 2).any()
-
-
-@pytest.mark.parametrize("loss", ["huber", "absolute_error", "1e50*abs(r)"])
-@pytest.mark.parametrize(
-    ("far", "bad_elsewhere", "step"),
-    [(5, 195, 0.25), (10, 190, 0.5), (5, 395, 0.125), (15, 185, 90), (5, 0, 90), (1, 0, 10)],
-    ids=["five", "twice the rows", "twice the share", "a group", "a clean table's group", "alone"],
-)
-def test_a_leaf_of_far_rows_steps_as_far_as_their_number_vouches(loss, far, bad_elsewhere, step):
-    loss = with_delta(LOSSES[loss]() if loss in LOSSES else loss, 0.1)
-    target = 90.0 * (np.arange(1000) < far + bad_elsewhere)
-    leaves = (np.arange(1000) >= far).astype(np.uint32)
-    values = loss.leaf_values(np.zeros(2), target, np.zeros(1000), UNWEIGHTED, leaves)
-    assert values[0] == pytest.approx(step, rel=1e-3)

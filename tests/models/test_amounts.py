@@ -36,7 +36,7 @@ def estimator(request):
 
 @pytest.mark.parametrize("loss", ["poisson", "gamma"])
 def test_the_trees_are_scikit_learns(loss):
-    ours = gbviz.BoostingRegressor(loss, n_estimators=20)
+    ours = gbviz.BoostingRegressor(loss, n_estimators=20, line_search=False)
     theirs = HistGradientBoostingRegressor(loss, max_iter=20, max_depth=3, min_samples_leaf=5)
     y = np.sqrt(LABELS[loss])  # so that no step is long enough to be cut short
     assert_allclose(*(each.fit(X, y).predict(X) for each in (ours, theirs)), rtol=1e-5)
@@ -75,6 +75,29 @@ def test_the_start_is_the_weighted_mean_or_the_generalised_linear_model(loss):
     for init, start in (("constant", np.average(y, weights=weight)), ("linear", line)):
         model = gbviz.BoostingRegressor(loss, init=init, n_estimators=1).fit(X, y, weight)
         assert_allclose(model._model.predict(X, rounds=0), start, rtol=1e-5)
+
+
+@pytest.mark.parametrize("loss", ["poisson", "tweedie"])
+def test_a_noisy_long_tailed_target_keeps_its_total_on_new_rows(estimator, loss):
+    rng = np.random.default_rng(1)
+    x = rng.normal(size=(21_000, 8))
+    y = (rng.random(len(x)) < 0.7) * rng.lognormal(0.2 * x[:, 0], 1.8)
+    totals, deviances = [], []
+    for rule in ("auto", False):
+        predicted = estimator(loss, line_search=rule).fit(x[:1000], y[:1000]).predict(x[1000:])
+        totals.append(predicted.mean() / y[:1000].mean())
+        deviances.append(mean_tweedie_deviance(y[1000:], predicted, power=POWERS[loss]))
+    assert totals[1] < 0.92
+    assert totals[0] == pytest.approx(1, abs=0.05)
+    assert deviances[0] < 1.01 * deviances[1]
+
+
+@every_loss
+def test_one_giant_label_does_not_stop_the_fit(estimator, loss):
+    y = LABELS["gamma"][:200].copy()
+    y[0] *= 1e5
+    ratios = estimator(loss).fit(X[:200], y).predict(X[:200]) / (400 * MEANS[:200])
+    assert np.median(np.abs(np.log(ratios))) < 0.3
 
 
 @pytest.mark.parametrize(("loss", "power"), [*POWERS.items(), ("tweedie", 1.99)])

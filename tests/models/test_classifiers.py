@@ -51,10 +51,13 @@ def test_pull_and_curvature_are_the_losss_derivatives(loss, classes):
         step = np.zeros_like(score)
         step[k] = 1e-5
         slope = (loss.value(target, score + step) - loss.value(target, score - step)) / 2e-5
-        bend = (loss.pull(target, score - step) - loss.pull(target, score + step)) / 2e-5
-        assert_allclose(loss.pull(target, score)[k], -slope, atol=1e-7)
-        assert_allclose(loss.curvature(target, score)[k], bend[k], atol=1e-7)
-    terms = loss.pull(target, score), loss.stiffness(target, score)
+        bend = (
+            loss.negative_gradient(target, score - step)
+            - loss.negative_gradient(target, score + step)
+        ) / 2e-5
+        assert_allclose(loss.negative_gradient(target, score)[k], -slope, atol=1e-7)
+        assert_allclose(loss.hessian(target, score)[k], bend[k], atol=1e-7)
+    terms = loss.negative_gradient(target, score), loss.step_hessian(target, score)
     assert_array_equal(loss.newton_terms(target, score), terms)
 
 
@@ -67,7 +70,7 @@ def test_two_classes_match_xgboosts_own_objective_round_by_round(Classifier, pen
     theirs = xgboost.XGBClassifier(
         n_estimators=25, learning_rate=0.1, max_depth=3, tree_method="exact", n_jobs=1,
         base_score=y.mean(), reg_lambda=None if penalty == "auto" else penalty, gamma=gain,
-        min_child_weight=0 if Classifier is BoostingClassifier else 0.25,
+        min_child_weight=0 if Classifier is BoostingClassifier else y.mean() * (1 - y.mean()),
     )  # fmt: skip
     if gain:  # its exact method grows on below a poor split, and prunes afterwards
         theirs.set_params(tree_method="hist", max_bin=512)
@@ -267,17 +270,33 @@ def test_the_robust_loss_finds_a_class_of_one_row_in_twenty(Classifier, spoil):
 
 
 @both
-def test_the_robust_losss_penalty_follows_its_errors_unless_one_is_chosen(Classifier):
+def test_the_robust_losss_penalty_follows_the_classes_shares_unless_one_is_chosen(Classifier):
     y = flipped(TWO)
     for chosen in ("auto", 2.0):
         model = Classifier(ROBUST, n_estimators=10, l2_regularization=chosen).fit(X, y)
         *_, before, _ = model.staged_decision_function(X)
-        penalty = 75 * np.mean((before > 0) != y) if chosen == "auto" else chosen
+        penalty = RobustLogLoss.penalty_rows * y.var() if chosen == "auto" else chosen
+        loss = RobustLogLoss(start=(logit(y.mean()),))
         tree = model._model.trees[9]
         leaves = tree.leaves(model._model.inputs(X)[0])
-        pull, bend = (np.bincount(leaves, each) for each in RobustLogLoss().newton_terms(y, before))
+        pull, bend = (np.bincount(leaves, each) for each in loss.newton_terms(y, before))
         assert_allclose(tree.values[leaves], (pull / (bend + penalty))[leaves], atol=1e-5)
         assert_allclose(tree.nodes["total"][leaves], pull[leaves], atol=1e-4)
+
+
+@pytest.mark.parametrize("Classifier", [BoostingClassifier, XGBoostClassifier])
+@pytest.mark.parametrize("counts", [[[30, 70], [161, 39], [943, 57]], [[70, 20, 10], [5, 15, 80]]])
+def test_the_robust_loss_gives_each_group_its_shares_of_the_classes(Classifier, counts):
+    counts = np.array(counts)
+    groups, y = (each.ravel().repeat(counts.ravel()) for each in np.indices(counts.shape))
+    model = Classifier(ROBUST, learning_rate=0.6).fit(groups[:, None], y)
+    found = model.predict_proba(np.arange(len(counts))[:, None])
+    assert_allclose(found, counts / counts.sum(axis=1, keepdims=True), atol=0.005)
+
+
+def test_xgboost_splits_off_a_very_rare_class():
+    x = np.arange(300)[:, None]
+    assert XGBoostClassifier().fit(x, x[:, 0] < 2).predict_proba(x)[0, 1] > 0.2
 
 
 @pytest.mark.parametrize("loss", ["log_loss", "exponential"])

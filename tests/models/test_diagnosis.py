@@ -80,7 +80,7 @@ def test_a_fit_that_never_moves_is_reported(warned, rounds):
 def test_a_median_stuck_on_ties_is_reported():
     y = (np.random.default_rng(1).random(ROWS) < 0.4 * X[:, 0]) * 10.0
     with pytest.warns(FitWarning, match="never left.*ties"):
-        BoostingRegressor("absolute_error", min_samples_leaf=50).fit(X, y)
+        BoostingRegressor("absolute_error", min_samples_leaf=50, line_search=True).fit(X, y)
 
 
 @pytest.mark.parametrize("loss", ROBUST)

@@ -10,8 +10,7 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 
 import gbviz
 from gbviz import BoostingRegressor, FitWarning, InputError, XGBoostRegressor
-from gbviz.core.kernels import MAX_CATEGORIES
-from gbviz.models.encoding import Column, Encoder
+from gbviz.models.encoding import CHEAP_CATEGORIES, Column, Encoder
 
 DAYS = pd.to_datetime(["2024-03-11", "2024-03-12", None])
 COLUMNS = {
@@ -133,7 +132,7 @@ def test_a_column_of_mostly_new_categories_is_named(Regressor):
 
 @pytest.mark.filterwarnings("error")
 def test_categories_that_were_too_rare_to_keep_are_not_called_new():
-    X = shops([f"shop {number}" for number in range(3 * MAX_CATEGORIES)])
+    X = shops([f"shop {number}" for number in (*range(3 * CHEAP_CATEGORIES), *[0] * 99)])
     model = BoostingRegressor(n_estimators=1).fit(X, range(len(X)))
     model.predict(X)
     with pytest.warns(FitWarning, match="'shop'"):
@@ -154,12 +153,11 @@ def test_numbered_columns_in_another_order_are_pointed_out():
         BoostingRegressor(n_estimators=1).fit(X, [0, 1]).predict(X[[1, 0]])
 
 
-def test_the_rarest_of_too_many_categories_are_missing():
-    common = [f"c{number}" for number in range(MAX_CATEGORIES)]
-    values = pd.Series(["a rare one", *common, *common])
+@pytest.mark.parametrize(("repeated", "kept"), [(10, 10), (1000, 1300)])
+def test_lone_categories_are_missing_only_in_a_column_that_is_mostly_lone(repeated, kept):
+    values = pd.Series([f"c{number}" for number in (*range(300 + repeated), *range(repeated))])
     codes = Encoder.commonest(values.to_frame()).columns[0].encode(values)
-    assert np.isnan(codes[0])
-    assert set(codes[1:]) == set(range(MAX_CATEGORIES))
+    assert set(codes[~np.isnan(codes)]) == set(range(kept))
 
 
 def test_a_date_is_the_same_in_any_unit_or_zone():

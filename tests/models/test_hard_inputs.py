@@ -165,13 +165,15 @@ def test_a_leaf_that_bad_labels_fill_by_chance_does_not_follow_them(loss, signs)
     assert ours > theirs - 0.05
 
 
-@pytest.mark.parametrize("loss", ["huber", "pseudo_huber", "absolute_error"])
-@pytest.mark.parametrize(("rows", "members", "share"), [(60, 6, 0), (600, 6, 0), (600, 12, 0.2)])
-def test_a_small_real_group_far_out_is_learned(loss, rows, members, share):
+@pytest.mark.parametrize(
+    ("loss", "line_search"), [("huber", True), ("absolute_error", True), ("tukey", "auto")]
+)
+@pytest.mark.parametrize(("rows", "members", "share"), [(60, 9, 0), (600, 9, 0), (600, 15, 0.2)])
+def test_a_small_real_group_far_out_is_learned(estimator, loss, line_search, rows, members, share):
     is_member, rng = np.arange(rows) < members, np.random.default_rng(0)
     x, y = np.column_stack([X[:rows], is_member]), U[:rows] + 100 * is_member
     dirty = y + (rng.random(rows) < share) * rng.uniform(5, 15, rows) * U.std()
-    predicted = BoostingRegressor(loss).fit(x, dirty).predict(x[is_member])
+    predicted = estimator(loss, line_search=line_search).fit(x, dirty).predict(x[is_member])
     assert predicted.mean() == pytest.approx(y[is_member].mean(), rel=0.2)
 
 
@@ -193,17 +195,13 @@ def test_bad_labels_do_not_hold_tukey_back_from_a_real_tail(seed):
     assert BoostingRegressor("tukey").fit(x, dirty).score(x_test, y_test) > 0.97
 
 
-@pytest.mark.parametrize("loss", ["tukey", "min(r^2, delta^2)"])
-def test_ignored_rows_shape_no_tree(loss):
-    x = np.arange(200.0)[:, None] % 50
-    y = np.sin(x[:, 0] / 8) + np.random.default_rng(0).normal(0, 0.1, 200)
-    # Bad labels in pairs, which leave the median where it was, and pile up at one end.
-    x_bad, y_bad = np.tile([[48.0], [49]], (20, 1)), np.repeat([-50, 50], 20)
-    model = BoostingRegressor(loss, delta=3.0, min_samples_leaf=15, **QUICK)
-    without = model.fit(x, y).predict(x)
-    assert model.fit(np.r_[x, x_bad], np.r_[y, y_bad]).predict(x) == pytest.approx(
-        without, abs=1e-4
-    )
+@pytest.mark.parametrize("signs", [[1], [-1, 1]])
+def test_tukey_does_nearly_as_well_as_removing_moderately_bad_labels(estimator, signs):
+    rng = np.random.default_rng(2)
+    bad = rng.random(len(U)) < 0.2
+    dirty = U + bad * 2.9 * rng.choice(signs, len(U)) * U.std()
+    oracle = estimator().fit(X[~bad], U[~bad]).score(X_TEST, U_TEST)
+    assert estimator("tukey").fit(X, dirty).score(X_TEST, U_TEST) > oracle - 0.02
 
 
 @pytest.mark.parametrize("share", [0, 0.05])

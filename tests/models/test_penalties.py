@@ -47,7 +47,7 @@ def test_they_are_xgboosts_on_the_scaled_target(Regressor, penalty, gain):
 def test_the_penalty_shrinks_a_leaf_by_its_share_of_the_curvature(loss):
     halves = np.arange(300)[:, None] < 100
     free, held = (
-        BoostingRegressor(loss, n_estimators=1, l2_regularization=each)
+        BoostingRegressor(loss, n_estimators=1, l2_regularization=each, line_search=False)
         .fit(halves, y + 9 * halves[:, 0])
         ._model.trees[0]
         .nodes[1:]
@@ -62,11 +62,12 @@ def test_the_penalty_shrinks_a_leaf_by_its_share_of_the_curvature(loss):
 @pytest.mark.parametrize("loss", [*REGRESSION.losses, "log(cosh(r/delta))"])
 def test_the_least_gain_prunes_whatever_the_targets_units(Regressor, loss):
     model = Regressor(loss, n_estimators=5, l2_regularization=3)
-    unpruned = len(model.fit(X, y)._model.trees.nodes)
-    predicted = model.set_params(min_split_gain=6).fit(X, y).predict(X)
+    gains = model.fit(X, y)._model.trees.nodes["gain"]
+    unpruned, least = len(gains), 0.99 * np.median(gains[gains > 0])
+    predicted = model.set_params(min_split_gain=least).fit(X, y).predict(X)
     nodes = model._model.trees.nodes
     assert len(nodes) < unpruned
-    assert nodes["gain"][nodes["left"] > 0].min() > 6
+    assert nodes["gain"][nodes["left"] > 0].min() > least
     assert_allclose(model.fit(X, y / 1024).predict(X) * 1024, predicted)
 
 
@@ -91,7 +92,7 @@ def test_the_inside_of_a_round_shows_the_penalised_gains_and_leaves(engine, loss
     settings = Settings(loss, engine=engine, n_estimators=8, max_depth=1, l2_regularization=40)
     replay = Replay.of(builtin.load("tips"), settings)
     model, made = replay.model, replay.model.loss_after()
-    unit = model.link.unit ** (made.degree if made.newton else 2)
+    unit = model.link.unit**made.degree
     for at in (1, 8):
         shown = max(each.gains.max() for each in root_candidates(replay, at))
         assert shown == pytest.approx(unit * model.trees[at - 1].nodes[0]["gain"], rel=1e-4)

@@ -24,6 +24,10 @@ ESTIMATORS = {
     "formula": gbviz.BoostingRegressor("log(cosh(r/delta))", delta=2.0),
     "xgboost-tukey": gbviz.XGBoostRegressor("tukey"),
     "xgboost-absolute": gbviz.XGBoostRegressor("absolute_error"),
+    "tweedie": gbviz.BoostingRegressor("tweedie", power=1.3, l2_regularization=2.0),
+    "two-classes": gbviz.BoostingClassifier("robust_log_loss", class_weight="balanced"),
+    "xgboost-three-classes": gbviz.XGBoostClassifier("robust_log_loss", min_split_gain=0.01),
+    "three-classes": gbviz.BoostingClassifier(init="linear"),
 }
 # Between them, they use every parameter.
 LINKS = [
@@ -53,14 +57,24 @@ def table(rows=90):
     return X, at * 37 % 101 / 10 + 4 * (at % 4 == 1) + at * 13 % 90 / 30 + 80 * (at % 17 == 0)
 
 
+def table_for(name):
+    X, y = table()
+    if name.endswith("classes"):
+        return X, np.array(["low", "mid", "top"])[
+            np.digitize(y, [6, 10] if "three" in name else [8])
+        ]
+    return X, y
+
+
 def answers(estimator):
     X = table(120)[0][90:]
+    method = "predict_proba" if hasattr(estimator, "classes_") else "predict"
     return {
-        "predictions": estimator.predict(X).tolist(),
-        "first round": next(estimator.staged_predict(X)).tolist(),
+        "predictions": getattr(estimator, method)(X).ravel().tolist(),
+        "first round": next(getattr(estimator, f"staged_{method}")(X)).ravel().tolist(),
         "importances": estimator.feature_importances_.tolist(),
         "rounds": estimator.n_estimators_,
-        "delta": estimator.delta_,
+        "delta": getattr(estimator, "delta_", None),
         "repr": repr(estimator),
     }
 
@@ -105,7 +119,9 @@ def _described(parameter):
 if __name__ == "__main__":
     folder, results = Path(sys.argv[1]), {}
     for name, estimator in ESTIMATORS.items():
-        estimator.set_params(n_estimators=4, learning_rate=0.5, random_state=0).fit(*table())
+        estimator.set_params(n_estimators=4, learning_rate=0.5, random_state=0).fit(
+            *table_for(name)
+        )
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(estimator))
         results[name] = answers(estimator)
     links = {link: opened(link) for link in LINKS}

@@ -9,18 +9,25 @@ from pathlib import Path
 import pytest
 from sklearn.base import clone
 
-from tests.released.record import answers, opened, signatures, table
+from tests.released.record import answers, opened, signatures, table, table_for
 from tests.ui.conftest import no_search_for_components  # noqa: F401
 
-RELEASE = Path(__file__).parent / "509af40"
-ESTIMATORS, LINKS, CALLS = (
-    json.loads((RELEASE / f"{name}.json").read_text("utf-8"))
-    for name in ("estimators", "links", "calls")
-)
+HERE, RELEASES = Path(__file__).parent, ("509af40", "d7cabd2")
+RELEASE = HERE / RELEASES[0]
+
+
+def stored(kind):
+    """What each release recorded, under names such as "509af40/huber"."""
+    records = {each: json.loads((HERE / each / f"{kind}.json").read_bytes()) for each in RELEASES}
+    return {f"{each}/{name}": item for each in RELEASES for name, item in records[each].items()}
+
+
+ESTIMATORS, CALLS = stored("estimators"), stored("calls")
+LINKS = json.loads((RELEASE / "links.json").read_bytes())
 
 
 def unpickled(name):
-    return pickle.loads((RELEASE / f"{name}.pickle").read_bytes())
+    return pickle.loads((HERE / f"{name}.pickle").read_bytes())
 
 
 @pytest.mark.parametrize("name", ESTIMATORS)
@@ -36,16 +43,17 @@ def test_a_pickled_estimator_answers_as_it_did(name):
 @pytest.mark.parametrize("name", ESTIMATORS)
 def test_a_pickled_estimator_is_whole_and_can_be_fitted_again(name):
     old = unpickled(name)
-    new = clone(old).fit(*table())
+    new = clone(old).fit(*table_for(name))
     assert old._model.settings == new._model.settings
     assert old._model.trees.nodes.dtype == new._model.trees.nodes.dtype
-    assert old._model.delta() == old.delta_
-    if old.delta != "auto" or old.loss == "quantile":
-        assert old._model.loss_after() == new._model.loss_after()
+    assert old._model.delta() == getattr(old, "delta_", None)
+    for field in ("name", "quantile", "power"):
+        then, now = (getattr(each._model.loss_after(), field, None) for each in (old, new))
+        assert then == now
 
 
 def test_a_pickled_estimator_takes_the_settings_that_came_after_it():
-    old, (X, y) = unpickled("squared"), table()
+    old, (X, y) = unpickled("509af40/squared"), table()
     assert old.get_params()["power"] == 1.5
     assert old.set_params(loss="tweedie", power=1.2).fit(X, abs(y)).predict(X).min() > 0
 
@@ -57,7 +65,7 @@ def test_a_link_opens_the_same_view(link):
 
 @pytest.mark.parametrize("name", CALLS)
 def test_a_released_call_is_still_valid(name):
-    then, now = CALLS[name], signatures()[name]
+    then, now = CALLS[name], signatures()[name.partition("/")[2]]
     by_position = [each for each in then if each.startswith("POSITIONAL")]
     assert now[: len(by_position)] == by_position
     assert set(then) <= set(now)

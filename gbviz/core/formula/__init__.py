@@ -1,5 +1,6 @@
 """A loss typed as a formula in r and delta, such as `log(cosh(r/delta))`."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -8,7 +9,7 @@ import numpy as np
 from gbviz.arrays import Floats
 from gbviz.core.formula import shape
 from gbviz.core.formula.syntax import Term, evaluate, mentions, parse
-from gbviz.core.losses import Huber, Quantile, ResidualLoss, Tukey
+from gbviz.core.losses import Huber, LeafRule, ResidualLoss, Tukey
 
 CACHED_FORMULAS = 128
 DIFFERENCE_STEP = 1e-5
@@ -44,9 +45,9 @@ class Formula(ResidualLoss):
         inner = np.clip(r, *self._range)
         at_zero = evaluate(self.term, np.zeros(1), self.delta)[0]
         values: Floats = evaluate(self.term, inner, self.delta) - at_zero
-        return values + self.pull_at(inner) * (r - inner)
+        return values + self.derivative_at(inner) * (r - inner)
 
-    def pull_at(self, r: Floats) -> Floats:
+    def derivative_at(self, r: Floats) -> Floats:
         side = np.sign(r)
         if self.cusped:  # or the rows that fit best would pull hardest, without bound
             r = side * np.maximum(np.abs(r), self.delta / 2)
@@ -55,16 +56,24 @@ class Formula(ResidualLoss):
         pulls: Floats = side * np.minimum(np.fmax(side * slope, 0), shape.STEEPEST)
         return pulls
 
-    def curvature_at(self, r: Floats) -> Floats:
+    def hessian_at(self, r: Floats) -> Floats:
         """By differences, because the symbolic one is undefined at kinks and overflows sooner."""
         step = DIFFERENCE_STEP * np.maximum(np.abs(r), min(self.delta, 1.0))
-        return (self.pull_at(r + step) - self.pull_at(r - step)) / (2 * step)
+        return (self.derivative_at(r + step) - self.derivative_at(r - step)) / (2 * step)
 
-    def stiffness_at(self, r: Floats) -> Floats:
+    def step_hessian_at(self, r: Floats) -> Floats:
         if self.robust or self.kinked:
-            return super().stiffness_at(r)
+            return super().step_hessian_at(r)
         # For a loss steeper than a parabola, L′(r) / r is too small and steps would overshoot.
-        return np.maximum(super().stiffness_at(r), self.curvature_at(r))
+        return np.maximum(super().step_hessian_at(r), self.hessian_at(r))
+
+    @property
+    def leaf_rule(self) -> LeafRule:  # type: ignore[override]
+        """Newton's step resists bad labels, but is slow to fit a lopsided, steep or cusped loss."""
+        below, above = self.derivative_at(np.array([-self.delta, self.delta]))
+        is_symmetric = math.isclose(-below, above)
+        takes_step = self.robust and is_symmetric and not self.cusped
+        return LeafRule.NEWTON if takes_step else LeafRule.LINE_SEARCH
 
     @cached_property
     def _range(self) -> tuple[float, float]:
@@ -86,7 +95,7 @@ def read_formula(text: str) -> Formula:
     power = shape.power_at_zero(derivative)
     kinked = power < KINK_POWER
     # Its automatic δ keeps to the range of the built-in loss that it is most like.
-    like = Tukey if not convex else Quantile if kinked else Huber
+    like = Huber if convex else Tukey
     return Formula(
         name=text.strip(),
         uses_delta=uses_delta,

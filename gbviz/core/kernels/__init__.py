@@ -11,7 +11,6 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 MISSING = 0  # the bin of missing values, in every feature
-MAX_CATEGORIES = 255
 # What a histogram sums for each bin. Where every row's curvature is 1, the last two are one slot.
 PULL, CURVATURE, WEIGHT = 0, 1, -1
 
@@ -27,15 +26,17 @@ _FIELDS = np.dtype(
         ("parent", np.int32),
         ("depth", np.int32),
         ("feature", np.int32),
-        ("cut", np.int32),  # bins 1…cut go left
+        ("cut", np.int32),  # bins 1…cut go left; or, if categorical, the row of its set
         ("missing_left", np.bool_),
         ("categorical", np.bool_),
-        ("left_set", np.uint8, (MAX_CATEGORIES + 1) // 8),  # a bit for each bin that goes left
     ],
     align=True,
 )
 NODE = np.dtype((np.record, _FIELDS))  # so that `node.left` also works with the JIT off
 Nodes: TypeAlias = NDArray[np.void]
+# The categories that splits send left, as an array [set, byte] with a bit for each bin.
+Sets: TypeAlias = NDArray[np.uint8]
+NO_SETS: Sets = np.zeros((0, 0), np.uint8)
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}

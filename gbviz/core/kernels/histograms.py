@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import MISSING, Nodes, inlined_kernel, inner_loop
+from gbviz.core.kernels import MISSING, Nodes, Sets, inlined_kernel, inner_loop
 from gbviz.core.kernels.instructions import add_slots, prefetch
 from gbviz.core.kernels.store import Store, place_of
 from gbviz.core.workers import Workers
@@ -34,7 +34,7 @@ def fill_histograms(
     nodes: Nodes, first: int, stop: int, terms: Terms, store: Store, turn: int, threads: int
 ) -> None:
     """Deals this thread's rows to nodes `first…stop`, and sums those that are to be counted."""
-    counted, partial, kept, rows, spans, by_row, columns = store
+    counted, partial, kept, rows, spans, by_row, columns, sets = store
     shards, batch = len(spans), partial.shape[1]
     for shard in range(turn, shards, threads):
         low, high = len(by_row) * shard // shards, len(by_row) * (shard + 1) // shards
@@ -48,7 +48,8 @@ def fill_histograms(
                 parent = nodes[index].parent
                 start, end = span[parent, 0], span[parent, 1]
                 column, scratch = columns[nodes[parent].feature], rows[1, low:high]
-                middle = start + _partition(nodes[parent], column, rows[0, start:end], scratch)
+                its_rows = rows[0, start:end]
+                middle = start + _partition(nodes[parent], sets, column, its_rows, scratch)
                 span[index, 0], span[index, 1] = start, middle
                 span[index + 1, 0], span[index + 1, 1] = middle, end
             if counted[index]:
@@ -58,7 +59,7 @@ def fill_histograms(
 
 
 @inner_loop
-def _partition(node: Any, column: Ints, rows: Ints, scratch: Ints) -> int:
+def _partition(node: Any, sets: Sets, column: Ints, rows: Ints, scratch: Ints) -> int:
     """Moves the rows that go left to the front, in order, and counts them."""
     categorical, lowest = node.categorical, MISSING if node.missing_left else MISSING + 1
     codes_left, lefts = np.uint64(node.cut + 1 - lowest), np.uint64(0)
@@ -66,7 +67,7 @@ def _partition(node: Any, column: Ints, rows: Ints, scratch: Ints) -> int:
         row = rows[i]
         code = column[row]
         if categorical:
-            goes_left = (node.left_set[code >> 3] >> (code & 7)) & 1 == 1
+            goes_left = (sets[node.cut, code >> 3] >> (code & 7)) & 1 == 1
         else:  # one comparison for both bounds, since a negative difference wraps around
             goes_left = np.uint64(np.int64(code) - lowest) < codes_left
         # Writing to both sides costs less than a branch that is guessed wrong half the time.

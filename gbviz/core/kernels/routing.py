@@ -5,20 +5,20 @@ from typing import Any
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import MISSING, Nodes, kernel, subroutine
+from gbviz.core.kernels import MISSING, Nodes, Sets, kernel, subroutine
 
 BLOCK = 2048  # rows at a time, so that their bins stay in the processor's cache
 
 
 @kernel
-def find_leaves(nodes: Nodes, columns: Ints, start: int, leaves: Ints) -> None:
+def find_leaves(nodes: Nodes, sets: Sets, columns: Ints, start: int, leaves: Ints) -> None:
     """Writes the leaf of row `start + i` to `leaves[i]`."""
     if len(nodes) > 255:
         for i in range(len(leaves)):
             index = 0
             while nodes[index].left:
                 node = nodes[index]
-                index = node.left + _goes_right(node, columns[node.feature, start + i])
+                index = node.left + _goes_right(node, sets, columns[node.feature, start + i])
             leaves[i] = index
         return
     # A small tree's node numbers fit in bytes. Trying every split on every row then takes 32
@@ -31,25 +31,25 @@ def find_leaves(nodes: Nodes, columns: Ints, start: int, leaves: Ints) -> None:
         for index in range(len(nodes)):
             node = nodes[index]
             if node.left:
-                _try_split(node, np.uint8(index), columns[node.feature, start + offset :], at)
+                _try_split(node, sets, np.uint8(index), columns[node.feature, start + offset :], at)
         for i in range(len(block)):
             block[i] = at[i]
 
 
 @subroutine
-def _goes_right(node: Any, code: Any) -> bool:
+def _goes_right(node: Any, sets: Sets, code: Any) -> bool:
     if node.categorical:
-        return bool((node.left_set[code >> 3] >> (code & 7)) & 1 == 0)
+        return bool((sets[node.cut, code >> 3] >> (code & 7)) & 1 == 0)
     return bool(code > node.cut or (code == MISSING and not node.missing_left))
 
 
 @subroutine
-def _try_split(node: Any, index: np.uint8, codes: Ints, at: Ints) -> None:
+def _try_split(node: Any, sets: Sets, index: np.uint8, codes: Ints, at: Ints) -> None:
     """Moves the rows that are at this node on to its children."""
     left, right = np.uint8(node.left), np.uint8(node.left + 1)
     if node.categorical:
         for i in range(len(at)):
-            child = right if _goes_right(node, codes[i]) else left
+            child = right if _goes_right(node, sets, codes[i]) else left
             at[i] = child if at[i] == index else at[i]
         return
     cut = codes.dtype.type(node.cut)
@@ -69,7 +69,14 @@ def add_leaf_values(nodes: Nodes, leaves: Ints, rate: float, scores: Floats) -> 
 
 @kernel
 def add_trees(
-    nodes: Nodes, roots: Ints, columns: Ints, start: int, stop: int, rate: float, scores: Floats
+    nodes: Nodes,
+    sets: Sets,
+    roots: Ints,
+    columns: Ints,
+    start: int,
+    stop: int,
+    rate: float,
+    scores: Floats,
 ) -> None:
     """Adds each tree `nodes[roots[t]:roots[t + 1]]` to `scores[t % len(scores), start:stop]`."""
     leaves = np.empty(BLOCK, np.uint32)
@@ -77,5 +84,5 @@ def add_trees(
         for t in range(len(roots) - 1):
             tree = nodes[roots[t] : roots[t + 1]]
             block = scores[t % len(scores)][first : min(first + BLOCK, stop)]
-            find_leaves(tree, columns, first, leaves[: len(block)])
+            find_leaves(tree, sets, columns, first, leaves[: len(block)])
             add_leaf_values(tree, leaves, rate, block)

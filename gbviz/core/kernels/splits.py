@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import CURVATURE, MAX_CATEGORIES, MISSING, PULL, WEIGHT, subroutine
+from gbviz.core.kernels import CURVATURE, MISSING, PULL, WEIGHT, Sets, subroutine
 
 # A later split must win by this factor, or rounding would choose between equal ones, and a
 # change of the target's units would change the tree.
@@ -35,13 +35,19 @@ def order_by_value(bins: Floats, empty: float, penalty: float) -> tuple[Ints, Fl
     present = 0
     for code in range(len(bins)):
         if bins[code, WEIGHT] > empty:
-            mean = bins[code, PULL] / (bins[code, CURVATURE] + penalty)
-            place = present
-            while place and means[place - 1] - mean > (CLEARLY_MORE - 1) * abs(mean):
-                order[place], means[place] = order[place - 1], means[place - 1]
-                place -= 1
-            order[place], means[place] = code, mean
+            order[present] = code
+            means[code] = bins[code, PULL] / (bins[code, CURVATURE] + penalty)
             present += 1
+    # Shell's sort, which unlike NumPy's can keep near ties in the order of their codes.
+    gap = present
+    while gap > 1:
+        gap = gap // 3 + 1
+        for first in range(gap, present):
+            code, place = order[first], first
+            while place >= gap and _comes_after(order[place - gap], code, means):
+                order[place] = order[place - gap]
+                place -= gap
+            order[place] = code
     ordered = np.empty((present, bins.shape[1]))
     for place in range(present):
         for slot in range(bins.shape[1]):
@@ -50,13 +56,22 @@ def order_by_value(bins: Floats, empty: float, penalty: float) -> tuple[Ints, Fl
 
 
 @subroutine
-def mark_categories(node: Any, order: Ints, cut: int, has_missing: bool, bigger: bool) -> None:
+def _comes_after(code: int, other: int, means: Floats) -> bool:
+    difference = means[code] - means[other]
+    is_tie = abs(difference) <= (CLEARLY_MORE - 1) * abs(means[other])
+    return bool(code > other if is_tie else difference > 0)
+
+
+@subroutine
+def mark_categories(
+    node: Any, sets: Sets, order: Ints, cut: int, has_missing: bool, bigger: bool
+) -> None:
     """Sends `order[:cut]` left. Categories that this node never saw go where missing ones do."""
     node.missing_left = bigger and not has_missing
     for place in range(cut):
         node.missing_left |= order[place] == MISSING
-    for byte in range((MAX_CATEGORIES + 1) // 8):
-        node.left_set[byte] = 255 * node.missing_left
+    for byte in range(sets.shape[1]):
+        sets[node.cut, byte] = 255 * node.missing_left
     for place in range(len(order)):
         if (place < cut) != node.missing_left:
-            node.left_set[order[place] >> 3] ^= 1 << (order[place] & 7)
+            sets[node.cut, order[place] >> 3] ^= 1 << (order[place] & 7)

@@ -7,7 +7,7 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core.binning import Binned
-from gbviz.core.kernels import Nodes, inner_loop, subroutine
+from gbviz.core.kernels import Nodes, Sets, inner_loop, subroutine
 
 # Shards depend on the number of rows alone, and are summed in order. So the number of threads
 # changes no result, not even in the last bit.
@@ -19,8 +19,8 @@ HISTOGRAM_BYTES = 32 << 20  # for those that are kept; the shards' own get a qua
 # it, and the others' into `partial[shard - 1]`, which has room for one batch of nodes. Deep nodes
 # borrow the last batch of places in `kept`, so their children cannot be had by subtraction.
 # In `rows[0]`, a shard's rows of a node lie within `spans[shard, node]`. `rows[1]` is scratch.
-# The order: counted, partial, kept, rows, spans, and the table by row and by column.
-Store: TypeAlias = tuple[Mask, Floats, Floats, Ints, Ints, Ints, Ints]
+# The order: counted, partial, kept, rows, spans, the table by row and by column, and sets.
+Store: TypeAlias = tuple[Mask, Floats, Floats, Ints, Ints, Ints, Ints, Sets]
 
 
 def count_shards(rows: int) -> int:
@@ -28,7 +28,7 @@ def count_shards(rows: int) -> int:
     return min(MAX_SHARDS, 1 << max(0, (rows // SHARD_ROWS).bit_length() - 1))
 
 
-def make_store(nodes: Nodes, binned: Binned, slots: int) -> Store:
+def make_store(nodes: Nodes, sets: Sets, binned: Binned, slots: int) -> Store:
     (features, rows), most_leaves = binned.columns.shape, (len(nodes) + 1) // 2
     shards, shape = count_shards(rows), (features, int(binned.binning.n_bins.max()), slots)
     affordable = HISTOGRAM_BYTES // (8 * math.prod(shape))
@@ -36,7 +36,8 @@ def make_store(nodes: Nodes, binned: Binned, slots: int) -> Store:
     partial = _aligned((shards - 1, batch, *shape))
     kept = _aligned((batch + min(most_leaves // 2, affordable), *shape))
     dealt, spans = np.empty((2, rows), np.uint32), np.empty((shards, len(nodes), 2), np.int64)
-    return np.ones(len(nodes), bool), partial, kept, dealt, spans, binned.by_row, binned.columns
+    counted = np.ones(len(nodes), bool)
+    return counted, partial, kept, dealt, spans, binned.by_row, binned.columns, sets
 
 
 def _aligned(shape: tuple[int, ...]) -> Floats:

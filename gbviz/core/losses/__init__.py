@@ -1,6 +1,7 @@
 """The losses. `regression` has those that people know, and `base` says what any must provide."""
 
 from gbviz.core.losses.base import LOSSES as LOSSES
+from gbviz.core.losses.base import LeafRule as LeafRule
 from gbviz.core.losses.base import Loss as Loss
 from gbviz.core.losses.regression import AbsoluteError as AbsoluteError
 from gbviz.core.losses.regression import Huber as Huber

@@ -12,26 +12,31 @@ import numpy as np
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
 from gbviz.core.links import Link, Log, bounded_exp
-from gbviz.core.losses.base import LEAST_CURVATURE, Loss, register
+from gbviz.core.losses.base import MIN_HESSIAN, LeafRule, Loss, register
 
 NEARLY_ZERO = 1e-9  # of the mean. A label of 0 pulls μ down to this, or its score would never stop.
-_PULL = r"-\tfrac{\partial L}{\partial\log\mu}="
+_NEGATIVE_GRADIENT = r"-\tfrac{\partial L}{\partial\log\mu}="
 
 
 @dataclass(frozen=True)
 class Deviance(Loss):
-    def pull(self, target: Floats, score: Floats) -> Floats:
+    def negative_gradient(self, target: Floats, score: Floats) -> Floats:
         mean = bounded_exp(score)
         return (np.where(target > 0, target, NEARLY_ZERO) - mean) * mean ** (1 - self.power)
 
-    def curvature(self, target: Floats, score: Floats) -> Floats:
+    def hessian(self, target: Floats, score: Floats) -> Floats:
         mean = bounded_exp(score)
         return ((self.power - 1) * target + (2 - self.power) * mean) * mean ** (1 - self.power)
 
-    def leaf_values(
-        self, grown: Floats, target: Floats, score: Floats, weight: Floats, leaves: Ints
+    def leaf_minima(
+        self, target: Floats, score: Floats, weight: Floats, leaves: Ints, size: int
     ) -> Floats:
-        return grown.clip(-self.longest_step, self.longest_step)
+        """log(Σ y·μ^(1−p) / Σ μ^(2−p)), with the power p."""
+        mean = bounded_exp(score)
+        factor = mean ** (1 - self.power)
+        observed = np.where(target > 0, target, NEARLY_ZERO)
+        above, below = (weights.means(factor * of, weight, leaves, size) for of in (observed, mean))
+        return np.log(np.divide(above, below, out=np.ones(size), where=below > 0))
 
     def best_constant(self, target: Floats, weight: Floats) -> float:
         return math.log(weights.mean(target, weight))
@@ -46,7 +51,8 @@ class Deviance(Loss):
     power: float = 1.0
     link: ClassVar[type[Link]] = Log
     # For labels 100 times the prediction, Newton's step would multiply it by up to e ** 99.
-    solves_leaves, longest_step = True, 2.0
+    longest_step = 2.0
+    leaf_rule = LeafRule.BALANCED_NEWTON
     needs = "0 or more"
 
 
@@ -61,7 +67,7 @@ class Poisson(Deviance):
 
     name, label, xgboost_name = "poisson", "Poisson", "count:poisson"
     meaning = "For counts. A miss costs less where the prediction μ is large."
-    latex, derivative_latex = r"y\log\tfrac{y}{\mu}-y+\mu", _PULL + r"y-\mu"
+    latex, derivative_latex = r"y\log\tfrac{y}{\mu}-y+\mu", _NEGATIVE_GRADIENT + r"y-\mu"
     colour, marker, dash = "#c22bb2", "hexagram", "14px,3px,2px,3px,2px,3px"
 
 
@@ -80,7 +86,10 @@ class Gamma(Deviance):
     power: float = 2.0
     name, label, xgboost_name, needs = "gamma", "gamma", "reg:gamma", "above 0"
     meaning = "For amounts above 0. Only the ratio to the prediction μ counts."
-    latex, derivative_latex = r"\tfrac{y}{\mu}-\log\tfrac{y}{\mu}-1", _PULL + r"(y-\mu)/\mu"
+    latex, derivative_latex = (
+        r"\tfrac{y}{\mu}-\log\tfrac{y}{\mu}-1",
+        _NEGATIVE_GRADIENT + r"(y-\mu)/\mu",
+    )
     colour, marker, dash = "#b85410", "hourglass", "16px,6px"
 
 
@@ -93,14 +102,14 @@ class Tweedie(Deviance):
         a, b, mean = 1 - self.power, 2 - self.power, bounded_exp(score)
         return np.maximum(target**b / (a * b) - target * mean**a / a + mean**b / b, 0)
 
-    def stiffness(self, target: Floats, score: Floats) -> Floats:
-        """The curvature at y = μ (Fisher's scoring). At y = 0 it is so low that zeros overfit."""
-        return np.maximum(bounded_exp(score) ** (2 - self.power), LEAST_CURVATURE)
+    def step_hessian(self, target: Floats, score: Floats) -> Floats:
+        """The Hessian at y = μ (Fisher's scoring). At y = 0 it is so low that zeros overfit."""
+        return np.maximum(bounded_exp(score) ** (2 - self.power), MIN_HESSIAN)
 
     power: float = 1.5
     takes = ("power",)
     name, label, xgboost_name = "tweedie", "Tweedie", "reg:tweedie"
     meaning = "For amounts with many zeros. Its power p lies between Poisson's 1 and gamma's 2."
     latex = r"\tfrac{y^{2-p}}{(1-p)(2-p)}-\tfrac{y\,\mu^{1-p}}{1-p}+\tfrac{\mu^{2-p}}{2-p}"
-    derivative_latex = _PULL + r"(y-\mu)/\mu^{p-1}"
+    derivative_latex = _NEGATIVE_GRADIENT + r"(y-\mu)/\mu^{p-1}"
     colour, marker, dash = "#6b7d2a", "bowtie", "2px,2px"

@@ -9,10 +9,10 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from gbviz.arrays import Floats, Ints, Mask
+from gbviz.arrays import Floats
 from gbviz.core import weights
 from gbviz.core.links import Link, Odds, bounded_exp, probabilities
-from gbviz.core.losses.base import LEAST_CURVATURE, Loss, register
+from gbviz.core.losses.base import MIN_HESSIAN, Loss, register
 
 ABSENT = 1e-9  # the share of a class that no training row has
 
@@ -26,7 +26,7 @@ class ClassLoss(Loss):
         return logs if target.ndim == 2 else float(logs[0] - np.log(max(1 - shares[0], ABSENT)))
 
     link: ClassVar[type[Link]] = Odds
-    penalty = 1.0  # rows that the model is sure of have no curvature to limit a leaf's step
+    penalty = 1.0  # rows that the model is sure of have no Hessian to limit a leaf's step
 
 
 @register
@@ -36,16 +36,16 @@ class LogLoss(ClassLoss):
     def value(self, target: Floats, score: Floats) -> Floats:
         return -np.log(own_probability(target, probabilities(score)))
 
-    def pull(self, target: Floats, score: Floats) -> Floats:
+    def negative_gradient(self, target: Floats, score: Floats) -> Floats:
         return target - probabilities(score)
 
-    def curvature(self, target: Floats, score: Floats) -> Floats:
+    def hessian(self, target: Floats, score: Floats) -> Floats:
         p = probabilities(score)
         return p * (1 - p)
 
     def newton_terms(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
         p = probabilities(score)  # once, for it costs as much as a small tree
-        return target - p, np.maximum(p * (1 - p), LEAST_CURVATURE)
+        return target - p, np.maximum(p * (1 - p), MIN_HESSIAN)
 
     name, label = "log_loss", "log-loss"
     meaning = "The surer the model is of another class, the harder a row pulls, up to 1."
@@ -60,10 +60,10 @@ class Exponential(ClassLoss):
     def value(self, target: Floats, score: Floats) -> Floats:
         return bounded_exp((0.5 - target) * score)
 
-    def pull(self, target: Floats, score: Floats) -> Floats:
+    def negative_gradient(self, target: Floats, score: Floats) -> Floats:
         return (target - 0.5) * self.value(target, score)
 
-    def curvature(self, target: Floats, score: Floats) -> Floats:
+    def hessian(self, target: Floats, score: Floats) -> Floats:
         return self.value(target, score) / 4
 
     most_classes = 2
@@ -76,57 +76,72 @@ class Exponential(ClassLoss):
 @register
 @dataclass(frozen=True)
 class RobustLogLoss(ClassLoss):
-    """(1 − p^q) / q, the generalised cross-entropy (Zhang and Sabuncu, 2018), times K^q.
+    """The generalised cross-entropy (1 − p^q) / q of Zhang and Sabuncu (2018), made calibrated.
 
-    Its pull is log-loss's times the trust (K·p)^q, which is 1 when all K classes are as likely.
+    That loss is least where the log-odds are 1 / (1 − q) times the true ones. So it is applied to
+    sharpened probabilities s, whose log-odds have moved that many times as far from those of the
+    classes' shares π. The scores themselves are then true log-odds.
+
+    Its gradient is log-loss's at s, times a row's weight (s / π)^q for its own class.
     """
 
     def value(self, target: Floats, score: Floats) -> Floats:
-        most: float = _classes(score) ** self.q
-        return (most - self._trust(target, probabilities(score))) / self.q
+        row_weight = self._row_weight(target, self._sharpened(score))
+        best: Floats = self._own_share(target) ** -self.q
+        return (best - row_weight) * (1 - self.q) ** 2 / self.q
 
-    def pull(self, target: Floats, score: Floats) -> Floats:
+    def negative_gradient(self, target: Floats, score: Floats) -> Floats:
         return self.newton_terms(target, score)[0]
 
-    def curvature(self, target: Floats, score: Floats) -> Floats:
-        p = probabilities(score)
-        return self._trust(target, p) * (p * (1 - p) - self.q * np.square(target - p))
+    def hessian(self, target: Floats, score: Floats) -> Floats:
+        s = self._sharpened(score)
+        return self._row_weight(target, s) * (s * (1 - s) - self.q * np.square(target - s))
 
-    def stiffness(self, target: Floats, score: Floats) -> Floats:
-        """Log-loss's curvature times the trust, since the true one turns negative."""
+    def step_hessian(self, target: Floats, score: Floats) -> Floats:
+        """Log-loss's Hessian times the row's weight, since the true one turns negative."""
         return self.newton_terms(target, score)[1]
 
     def newton_terms(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
-        trust = self._trust(target, p := probabilities(score))
-        return trust * (target - p), np.maximum(trust * p * (1 - p), LEAST_CURVATURE)
+        s = self._sharpened(score)
+        row_weight = self._row_weight(target, s)
+        hessian = np.maximum(row_weight * s * (1 - s), MIN_HESSIAN)
+        return (1 - self.q) * row_weight * (target - s), hessian
 
     def adapted(self, target: Floats, score: Floats, weight: Floats) -> Self:
-        """The commoner wrong labels are, the larger the leaves that they fill by chance."""
-        wrong = weights.share(_misclassified(target, score), weight)
-        return replace(self, penalty=max(ClassLoss.penalty, self.caution * wrong))
+        """Learns the classes' shares, once."""
+        if self.start:
+            return self
+        start = np.ravel(self.best_constant(target, weight))
+        shares = probabilities(start[:, None] if target.ndim == 2 else start)
+        penalty = self.penalty_rows * float(np.mean(shares * (1 - shares)))
+        return replace(self, start=tuple(start.tolist()), penalty=max(ClassLoss.penalty, penalty))
 
-    def _trust(self, target: Floats, p: Floats) -> Floats:
-        return (_classes(p) * own_probability(target, p)) ** self.q
+    def _start(self, like: Floats) -> Floats:
+        """The scores of the classes' shares, which are equal until it has been `adapted`."""
+        if like.ndim == 1:
+            return np.array(self.start or [0.0])
+        return np.array(self.start or np.zeros(len(like)))[:, None]
 
+    def _sharpened(self, score: Floats) -> Floats:
+        return probabilities((score - self.q * self._start(score)) / (1 - self.q))
+
+    def _own_share(self, target: Floats) -> Floats:
+        return own_probability(target, probabilities(self._start(target)))
+
+    def _row_weight(self, target: Floats, s: Floats) -> Floats:
+        return (own_probability(target, s) / self._own_share(target)) ** self.q
+
+    start: tuple[float, ...] = ()
     penalty: float = ClassLoss.penalty
-    robust, q, caution = True, 0.6, 75.0
+    robust, q = True, 0.4
+    # The automatic λ is the Hessian of so many rows at round 0. Without it, the trees would turn
+    # to a lone wrong label once all others are fitted, however small its gradient.
+    penalty_rows = 70
     name, label, aliases = "robust_log_loss", "robust log-loss", ("gce",)
     meaning = "A row far on the wrong side hardly pulls at all."
-    latex = r"\tfrac{K^q}{q}(1-p^q)"
-    derivative_latex = r"-(Kp)^q(1-p)"
+    latex = r"\propto 1-s^q,\ \ s\propto p^{1/(1-q)}"
+    derivative_latex = r"\propto -s^q(1-s)"
     colour, marker, dash = "#148f77", "star-diamond", "9px,3px"
-
-
-def _classes(score: Floats) -> int:
-    return len(score) if score.ndim == 2 else 2
-
-
-def _misclassified(target: Floats, score: Floats) -> Mask:
-    """A tie counts, or the start would fit classes of equal size without fault."""
-    if score.ndim == 1:
-        return (target - 0.5) * score <= 0
-    as_likely: Ints = (score >= (target * score).sum(axis=0)).sum(axis=0)
-    return as_likely > 1
 
 
 def own_probability(target: Floats, p: Floats) -> Floats:

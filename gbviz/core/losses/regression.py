@@ -7,7 +7,7 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
-from gbviz.core.losses.base import register
+from gbviz.core.losses.base import LeafRule, register
 from gbviz.core.losses.residual import ResidualLoss
 
 
@@ -19,18 +19,17 @@ class SquaredError(ResidualLoss):
     def value_at(self, r: Floats) -> Floats:
         return r * r / 2
 
-    def pull_at(self, r: Floats) -> Floats:
+    def derivative_at(self, r: Floats) -> Floats:
         return r
 
-    def curvature_at(self, r: Floats) -> Floats:
+    def hessian_at(self, r: Floats) -> Floats:
         return np.ones_like(r)
 
-    def best_steps(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+    def minima_at(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
         return weights.means(r, weight, leaves, size)
 
     auto: bool = False
-    robust = False
-    solves_leaves = False  # a leaf's mean pull is that mean already
+    robust, hessian_is_one = False, True
     name, label, aliases = "squared_error", "squared error", ("mse", "l2")
     xgboost_name, xgboost_matches = "reg:squarederror", True
     meaning = "The further off, the harder it pulls."
@@ -45,17 +44,16 @@ class AbsoluteError(ResidualLoss):
     def value_at(self, r: Floats) -> Floats:
         return np.abs(r)
 
-    def pull_at(self, r: Floats) -> Floats:
+    def derivative_at(self, r: Floats) -> Floats:
         return np.sign(r)
 
-    def curvature_at(self, r: Floats) -> Floats:
+    def hessian_at(self, r: Floats) -> Floats:
         return np.zeros_like(r)
 
-    def best_steps(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+    def minima_at(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
         return weights.quantiles(r, weight, leaves, size, 0.5)
 
     kinked, degree = True, 1
-    floor = 0.15  # δ only rounds off the kink in the stiffness, and a small one makes steps short
     name, label = "absolute_error", "absolute error"
     aliases: ClassVar[tuple[str, ...]] = ("mae", "l1")
     xgboost_name = "reg:absoluteerror"
@@ -69,16 +67,20 @@ class Huber(ResidualLoss):
     """r² / 2 within ±δ, and δ·(|r| − δ/2) beyond (Huber, 1964)."""
 
     def value_at(self, r: Floats) -> Floats:
-        inner = self.pull_at(r)
+        inner = self.derivative_at(r)
         return inner * (r - inner / 2)
 
-    def pull_at(self, r: Floats) -> Floats:
+    def derivative_at(self, r: Floats) -> Floats:
         return r.clip(-self.delta, self.delta)
 
-    def curvature_at(self, r: Floats) -> Floats:
+    def hessian_at(self, r: Floats) -> Floats:
         return (np.abs(r) <= self.delta).astype(float)
 
-    uses_delta, stiffness_code = True, "delta / np.maximum(np.abs(r), delta)"
+    def step_hessian_at(self, r: Floats) -> Floats:
+        return self.delta / np.maximum(np.abs(r), self.delta)
+
+    hessian_near_fit = 1.0
+    uses_delta, step_hessian_code = True, "delta / np.maximum(np.abs(r), delta)"
     name, label, meaning = "huber", "Huber", "The pull stops growing at δ."
     latex = (
         r"\begin{cases}\tfrac12 r^2 & |r|\le\delta\\"
@@ -95,18 +97,22 @@ class PseudoHuber(ResidualLoss):
     def value_at(self, r: Floats) -> Floats:
         return r * (r / (self._root(r) + 1))  # the same, without cancellation near zero
 
-    def pull_at(self, r: Floats) -> Floats:
+    def derivative_at(self, r: Floats) -> Floats:
         return r / self._root(r)
 
-    def curvature_at(self, r: Floats) -> Floats:
+    def hessian_at(self, r: Floats) -> Floats:
         inverse = 1 / self._root(r)
         return inverse * inverse * inverse
+
+    def step_hessian_at(self, r: Floats) -> Floats:
+        return 1 / self._root(r)
 
     def _root(self, r: Floats) -> Floats:
         root: Floats = np.sqrt(1 + np.square(r / self.delta))
         return root
 
-    uses_delta, stiffness_code = True, "1 / np.sqrt(1 + (r / delta) ** 2)"
+    hessian_near_fit = 1.0
+    uses_delta, step_hessian_code = True, "1 / np.sqrt(1 + (r / delta) ** 2)"
     name, label, meaning = "pseudo_huber", "pseudo-Huber", "Huber without the corner."
     xgboost_name = "reg:pseudohubererror"
     latex = r"\delta^2\bigl(\sqrt{1+(r/\delta)^2}-1\bigr)"
@@ -123,22 +129,26 @@ class Tukey(ResidualLoss):
         room = self._room(r)
         return inner * inner * (1 + room + room * room) / 6
 
-    def pull_at(self, r: Floats) -> Floats:
+    def derivative_at(self, r: Floats) -> Floats:
         room = self._room(r)
         return r * room * room
 
-    def curvature_at(self, r: Floats) -> Floats:
+    def hessian_at(self, r: Floats) -> Floats:
         room = self._room(r)
         return room * (5 * room - 4)
+
+    def step_hessian_at(self, r: Floats) -> Floats:
+        return np.square(self._room(r))
 
     def _room(self, r: Floats) -> Floats:
         room: Floats = np.maximum(1 - np.square(r / self.delta), 0)
         return room
 
-    # A row beyond δ is ignored for good. So δ stays wide enough for any good label, whether the
-    # trees have learned it yet or not.
+    # A row beyond δ is ignored for good, so δ must not shrink with the residuals. It stays where
+    # `robust_scale.cross_validated_delta` put it.
+    hessian_near_fit = 1.0
     convex, tuning, floor, ceiling = False, 4.685, 1.0, 1.0
-    uses_delta, stiffness_code = True, "np.maximum(1 - (r / delta) ** 2, 0) ** 2"
+    uses_delta, step_hessian_code = True, "np.maximum(1 - (r / delta) ** 2, 0) ** 2"
     name, label, aliases = "tukey", "Tukey's biweight", ("biweight",)
     meaning = "Beyond δ, a row does not pull at all."
     latex = r"\tfrac{\delta^2}{6}\bigl(1-[1-(r/\delta)^2]_+^3\bigr)"
@@ -152,16 +162,17 @@ class Quantile(AbsoluteError):
     """max(q·r, (q − 1)·r), the pinball loss. It predicts the quantile q."""
 
     def value_at(self, r: Floats) -> Floats:
-        return r * self.pull_at(r)
+        return r * self.derivative_at(r)
 
-    def pull_at(self, r: Floats) -> Floats:
+    def derivative_at(self, r: Floats) -> Floats:
         return self.quantile * (r > 0) + (self.quantile - 1) * (r < 0)
 
-    def best_steps(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+    def minima_at(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
         return weights.quantiles(r, weight, leaves, size, self.quantile)
 
     quantile: float = 0.5
     takes = ("quantile",)
+    leaf_rule = LeafRule.LINE_SEARCH
     name, label, aliases = "quantile", "quantile loss", ("pinball",)
     xgboost_name = "reg:quantileerror"
     meaning = "Rows above and below pull unequally."

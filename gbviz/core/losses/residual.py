@@ -1,109 +1,126 @@
 """Losses that depend only on the residual r = target − score.
 
-The link standardises the target, so r and δ are in units of its spread here.
+The link divides the target by a robust standard deviation, so r and δ are in units of that scale.
 """
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
-from gbviz.core.binning import Binned
-from gbviz.core.links import Link, Scale
-from gbviz.core.losses import leaf_search
 from gbviz.core.losses.base import Loss
-from gbviz.core.robust_scale import robust_spread
+from gbviz.core.losses.line_search import find_minima
+
+# The automatic λ, which is gbviz's own, is this much for each outlying row in a hundred. The
+# commoner they are, the larger the leaves that they fill by chance. Such a leaf has H near 0.
+PENALTY_PER_OUTLIER = 0.1
+OUTLYING = 2.5  # scales from the fit, and beyond δ
 
 
 @dataclass(frozen=True)
 class ResidualLoss(Loss):
-    """Its curvature may vanish, so a tree is grown on the pulls and each leaf is then solved."""
+    """A subclass gives L, L′ and L″ as functions of r."""
 
     delta: float = 1.0
     auto: bool = True  # whether δ follows the residuals from round to round
+    penalty: float = 0.0
 
-    newton, solves_leaves = False, True
     robust = True
     convex = True
-    kinked = False  # whether the pull jumps at r = 0
-    # Automatic δ = tuning × the residuals' spread. The tuning constants keep 95% of least
-    # squares' efficiency on Gaussian noise. The spread is held above the floor, because it
+    kinked = False  # whether the derivative jumps at r = 0
+    # Automatic δ = tuning × the residuals' scale. The tuning constants keep 95% of least
+    # squares' efficiency on Gaussian noise. The scale is held above the floor, because it
     # shrinks to nothing as the trees fit the noise, and below the ceiling, because bad labels
     # inflate it.
-    tuning, floor, ceiling = 1.345, 0.05, 0.4
-    stiffness_code = ""  # in NumPy, for people who train with XGBoost alone
+    tuning, floor, ceiling = 1.345, 0.05, 0.2
+    step_hessian_code = ""  # in NumPy, for people who train with XGBoost alone
 
     @abstractmethod
-    def value_at(self, r: Floats) -> Floats: ...
+    def value_at(self, r: Floats) -> Floats:
+        """L(r)."""
 
     @abstractmethod
-    def pull_at(self, r: Floats) -> Floats: ...
+    def derivative_at(self, r: Floats) -> Floats:
+        """L′(r), which is the negative gradient with respect to the score."""
 
     @abstractmethod
-    def curvature_at(self, r: Floats) -> Floats: ...
+    def hessian_at(self, r: Floats) -> Floats:
+        """L″(r)."""
 
-    def stiffness_at(self, r: Floats) -> Floats:
-        """L′(r) / r, the weight of reweighted least squares, which is never negative."""
+    def step_hessian_at(self, r: Floats) -> Floats:
+        """L′(r) / r, the weight of iteratively reweighted least squares.
+
+        It stands in for L″, which for a robust loss is 0 or negative far from the fit.
+        """
         if self.kinked:
-            # Rounded off within δ/2. Both sides' slopes count, or the rows on the gentle side of
+            # Rounded off within δ. Both sides' slopes count, or the rows on the gentle side of
             # a quantile would let a step shoot past it.
-            size = np.maximum(np.abs(r), self.delta / 2)
-            jump: Floats = self.pull_at(size) - self.pull_at(-size)
+            size = np.maximum(np.abs(r), self.delta)
+            jump: Floats = self.derivative_at(size) - self.derivative_at(-size)
             return jump / size / 2
         away = np.copysign(np.maximum(np.abs(r), 1e-6 * min(self.delta, 1.0)), r)
-        return self.pull_at(away) / away
+        return self.derivative_at(away) / away
 
-    def best_steps(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
-        """For each of `size` leaves, the v that minimises Σ L(r − v)."""
-        return leaf_search.best_steps(self, r, weight, leaves, size)
+    @cached_property
+    def hessian_near_fit(self) -> float:
+        """The step Hessian of a row that is fitted well, which is the unit of λ."""
+        near = self.step_hessian_at(np.array([-1.0, 0.0, 1.0]) * self.delta)
+        return float(near.max()) or 1.0
+
+    def minima_at(self, r: Floats, weight: Floats, leaves: Ints, size: int) -> Floats:
+        """For each of `size` leaves, the v that minimises Σ L(r − v) over its rows."""
+        return find_minima(
+            self.derivative_at, self.hessian_at, r, weight, leaves, size,
+            delta=self.delta, convex=self.convex,
+        )  # fmt: skip
 
     def value(self, target: Floats, score: Floats) -> Floats:
         return self.value_at(target - score)
 
-    def pull(self, target: Floats, score: Floats) -> Floats:
-        return self.pull_at(target - score)
+    def negative_gradient(self, target: Floats, score: Floats) -> Floats:
+        return self.derivative_at(target - score)
 
-    def curvature(self, target: Floats, score: Floats) -> Floats:
-        return self.curvature_at(target - score)
+    def hessian(self, target: Floats, score: Floats) -> Floats:
+        return self.hessian_at(target - score)
 
-    def stiffness(self, target: Floats, score: Floats) -> Floats:
-        return self.stiffness_at(target - score)
+    def step_hessian(self, target: Floats, score: Floats) -> Floats:
+        return self.step_hessian_at(target - score)
 
-    def leaf_values(
-        self, grown: Floats, target: Floats, score: Floats, weight: Floats, leaves: Ints
+    def newton_terms(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
+        """Both are divided by `hessian_near_fit`, so that λ counts rows under every loss."""
+        r, unit = target - score, self.hessian_near_fit
+        derivative, hessian = self.derivative_at(r), self.step_hessian_at(r)
+        return (derivative, hessian) if unit == 1 else (derivative / unit, hessian / unit)
+
+    def leaf_minima(
+        self, target: Floats, score: Floats, weight: Floats, leaves: Ints, size: int
     ) -> Floats:
-        r = target - score
-        steps = self.best_steps(r, weight, leaves, len(grown))
-        return leaf_search.restrained(self, steps, r, weight, leaves) if self.robust else steps
+        return self.minima_at(target - score, weight, leaves, size)
 
     def best_constant(self, target: Floats, weight: Floats) -> float:
         if not self.convex:
             # It may have several minima, some among the outliers. The median, which is 0, is safe.
             return 0.0
         loss, one_leaf = self.adapted(target, np.zeros(1), weight), np.zeros(len(target), np.uint32)
-        return float(loss.best_steps(target, weight, one_leaf, 1)[0])
-
-    def fit_link(self, y: Floats, weight: Floats, binned: Binned) -> Link:
-        rough = Scale.fit(y, weight)
-        if not self.robust:
-            return rough.within_reach(y)
-        # A convex loss never lets go of a tail, so it is spared the search for one.
-        spread = robust_spread(y - rough.centre, rough.spread, weight, binned, not self.convex)
-        return Scale(rough.centre, spread)
+        return float(loss.minima_at(target, weight, one_leaf, 1)[0])
 
     def adapted(self, target: Floats, score: Floats, weight: Floats) -> Self:
-        if not self.auto:
+        if not (self.auto or self.robust):
             return self
-        spread = weights.spread(target - score, weight) if self.floor < self.ceiling else self.floor
-        delta = self.tuning * min(max(spread, self.floor), self.ceiling)
-        return self if delta == self.delta else replace(self, delta=delta)
+        distance, delta = np.abs(target - score), self.delta
+        if self.auto:
+            scale = weights.spread(distance, weight) if self.floor < self.ceiling else self.floor
+            delta = self.tuning * min(max(scale, self.floor), self.ceiling)
+        penalty = _penalty(distance > max(OUTLYING, delta), weight) if self.robust else 0.0
+        if (delta, penalty) == (self.delta, self.penalty):
+            return self
+        return replace(self, delta=delta, penalty=penalty)
 
-    def heeded(self, target: Floats, score: Floats, weight: Floats) -> Floats:
-        """Rows too far away to pull get 0, or one bad label among them could have its own leaf."""
-        if self.convex or not (far := np.abs(r := target - score) >= self.delta).any():
-            return weight
-        far[far] = self.pull_at(r[far]) == 0
-        return weights.only(weight, ~far)
+
+def _penalty(is_outlying: Mask, weight: Floats) -> float:
+    rows = min(100, weights.total(weight, len(is_outlying)))
+    return PENALTY_PER_OUTLIER * weights.share(is_outlying, weight) * rows

@@ -10,9 +10,6 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.binning import Binning
-from gbviz.core.ensemble import Ensemble
-from gbviz.core.kernels import MAX_CATEGORIES
 from gbviz.core.links import Log, Odds
 from gbviz.core.losses import LOSSES
 from gbviz.errors import InputError
@@ -160,15 +157,3 @@ def _trees(trees: list[dict[str, Any]]) -> Trees:
         np.where(left < 0, condition, joined("base_weights")), joined("loss_changes"),
         joined("sum_hessian"), sets, listed_left=False,
     )  # fmt: skip
-
-
-def engine_trees(booster: Any, binning: Binning, rate: float, penalties: Floats) -> Ensemble:
-    """The first trees of a booster that was trained on bin numbers, one for each λ given."""
-    model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
-    trees, bins = _trees(model["trees"][: len(penalties)]), np.arange(MAX_CATEGORIES) + 1
-    cut = np.clip(np.nan_to_num(trees.threshold), 0, binning.n_bins[trees.feature] - 1)
-    sets = {index: trees.goes_left(index, bins) for index in trees.sets}
-    ensemble = trees.laid_out(np.arange(len(penalties)), cut.astype(np.int64), sets, rate)
-    nodes, penalties = ensemble.nodes, penalties.repeat(np.diff(ensemble.roots))
-    nodes["total"] = nodes["value"] * (nodes["curvature"] + penalties)
-    return ensemble

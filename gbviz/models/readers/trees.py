@@ -62,9 +62,8 @@ class Trees:
         old, place = old[by_tree], np.full(len(self.left), -1)
         place[old] = np.arange(len(old))
 
-        kind = _node_type(max(map(len, sets.values()), default=0))
-        check_size(len(old), MOST_MEMORY // kind.itemsize, "nodes, for its number of categories")
-        nodes, splits = np.zeros(len(old), kind), self.splits[old]
+        check_size(len(old), MOST_MEMORY // NODE.itemsize, "nodes")
+        nodes, splits = np.zeros(len(old), NODE), self.splits[old]
         first = place[self.children[old[splits], 0]]
         nodes["left"][splits] = first - place[self.roots[self.tree[old[splits]]]]
         nodes["depth"] = np.arange(len(levels)).repeat(list(map(len, levels)))[by_tree]
@@ -72,28 +71,22 @@ class Trees:
         nodes["cut"], nodes["missing_left"] = cut[old], self.missing_left[old]
         nodes["value"] = self.value[old] / np.where(splits, 1, rate)
         nodes["weight"] = nodes["curvature"] = self.weight[old]
-        for index, goes_left in sets.items():
+        bytes_each = 1 + max(map(len, sets.values()), default=0) // 8
+        check_size(len(sets), MOST_MEMORY // bytes_each, "splits, for its number of categories")
+        bits = np.zeros((len(sets), bytes_each), np.uint8)
+        for row, (index, goes_left) in enumerate(sets.items()):
             if place[index] >= 0:
                 bins = np.insert(goes_left, MISSING, self.missing_left[index])
-                bits = np.packbits(bins, bitorder="little")
-                nodes["left_set"][place[index], : len(bits)] = bits
-                nodes["categorical"][place[index]] = True
-        return Ensemble(nodes, np.append(place[levels[0]], len(old)), rate)
+                packed = np.packbits(bins, bitorder="little")
+                bits[row, : len(packed)] = packed
+                nodes["categorical"][place[index]], nodes["cut"][place[index]] = True, row
+        return Ensemble(nodes, np.append(place[levels[0]], len(old)), rate, bits)
 
     def goes_left(self, index: int, codes: Ints | Floats) -> Mask:
         """Which of these categories a split sends left. Ordered ones are split as numbers."""
         if index in self.sets:
             return np.isin(codes, self.sets[index], invert=not self.listed_left)
         return codes <= float(self.threshold[index])
-
-
-def _node_type(categories: int) -> np.dtype[np.void]:
-    """Ours, with more room if it needs that. Numba compiles anew for each size."""
-    room = 1 << (categories // 8).bit_length()
-    if room <= NODE["left_set"].itemsize:
-        return NODE
-    fields = [(name, NODE[name]) for name in NODE.names or () if name != "left_set"]
-    return np.dtype((np.record, np.dtype([*fields, ("left_set", np.uint8, room)], align=True)))
 
 
 def as_single(limit: Floats | float) -> Floats:

@@ -7,12 +7,13 @@ from itertools import compress
 import numpy as np
 
 from gbviz.arrays import Floats
+from gbviz.core.boosting import tree_terms
 from gbviz.core.kernels import MISSING
-from gbviz.core.losses import Loss
+from gbviz.core.losses import LeafRule, Loss, ResidualLoss
 from gbviz.core.tree import Tree
 from gbviz.errors import InputError
-from gbviz.models.engine import engine_named
 from gbviz.models.model import Model
+from gbviz.models.objective import lightest_hessian
 from gbviz.studies.rounds.replay import Replay
 
 CATEGORIES_NAMED = 3
@@ -83,7 +84,7 @@ def tree_of(replay: Replay, at: int, of: int | None = None) -> Branch:
             continue
         children = branches[node["left"]], branches[node["left"] + 1]
         has_missing = bool((columns[node["feature"]] == MISSING).any())
-        condition = _condition(model, node, values[:, node["feature"]], has_missing)
+        condition = _condition(model, tree, index, values[:, node["feature"]], has_missing)
         name = model.encoder.columns[node["feature"]].name
         rows = children[0].rows + children[1].rows
         branches[index] = Branch(rows, 0, *sums, name, condition, children)
@@ -92,21 +93,22 @@ def tree_of(replay: Replay, at: int, of: int | None = None) -> Branch:
 
 def root_candidates(replay: Replay, at: int, of: int | None = None) -> list[Candidates]:
     """The gains that the engine compared, for each feature that can split, best first."""
-    model, data, root = replay.model, replay.dataset, _tree(replay, at, of).nodes[0]
+    model, data, tree = replay.model, replay.dataset, _tree(replay, at, of)
+    root, rule, y = tree.nodes[0], model.settings.leaf_rule, data.target[data.is_train]
     if model.origin.library:
         raise InputError("The splits that lost are known for only gbviz's own estimators.")
     features, own = data.features[data.is_train], replay.score_of(replay.class_shown(of))
     columns = model.inputs(features)[0]
-    given = model.link.for_loss(data.target[data.is_train], model.predict(features, at - 1))
-    engine, loss = engine_named(model.engine), model.loss_after(at - 1)
-    pull, weight = (np.atleast_2d(each)[own] for each in engine.terms(loss, *given))
-    # XGBoost counts rows by their curvature, and knows of the longest step when it splits.
-    count = weight if not (engine.counts_rows and loss.newton) else np.ones(len(pull))
-    least = model.settings.min_samples_leaf * (
-        1 if engine.counts_rows else replay.task.usual_curvature
-    )
-    penalty = model.settings.penalty(loss)
-    longest = np.inf if engine.counts_rows else loss.longest_step
+    loss, before = model.loss_after(at - 1), model.link.for_loss(y, model.predict(features, at - 1))
+    gradients, hessians = tree_terms(loss, rule, *before)
+    pull, count = np.atleast_2d(gradients)[own], np.ones(len(y))
+    weight = count if hessians is None else np.atleast_2d(hessians)[own]
+    penalty, longest = model.settings.penalty(loss), np.inf
+    least = float(model.settings.min_samples_leaf)
+    if model.engine == "xgboost":  # which measures leaves in Hessians, and cuts steps as it splits
+        start = model.link.for_loss(y, model.predict(features, 0))
+        count, least = weight, least * lightest_hessian(model.loss_after(0), rule, *start)
+        longest = np.inf if rule is LeafRule.LINE_SEARCH else loss.longest_step
     rules = penalty, least, longest
     pull_unit, curvature_unit = _units(model, loss)
     unit = pull_unit / curvature_unit * pull_unit
@@ -117,11 +119,11 @@ def root_candidates(replay: Replay, at: int, of: int | None = None) -> list[Cand
         bins = np.array([np.bincount(codes, values, size) for values in (pull, weight, count)])
         is_chosen = bool(root["left"]) and root["feature"] == feature
         if model.binning.categorical[feature]:
-            present = np.flatnonzero(bins[1])
-            present = present[np.argsort(bins[0, present] / (bins[1, present] + penalty))]
+            present = np.flatnonzero(np.bincount(codes))
+            present = present[np.argsort(bins[0, present] / (bins[1, present] + penalty + 1e-300))]
             lefts = [np.cumsum(bins[:, present], axis=1)]
             thresholds = np.arange(1.0, len(present) + 1)
-            goes_left = np.unpackbits(root["left_set"], bitorder="little")[present]
+            goes_left = tree.bins_sent_left(0)[present] if is_chosen else present
             chosen = float((goes_left == goes_left[0]).sum())
         else:
             without_missing = np.cumsum(bins[:, 1:-1], axis=1)
@@ -146,11 +148,12 @@ def _gains(left: Floats, whole: Floats, penalty: float, least: float, longest: f
     return np.where(allowed, scores[0] + scores[1] - scores[2], -np.inf)
 
 
-def _condition(model: Model, node: np.void, values: Floats, has_missing: bool) -> str:
+def _condition(model: Model, tree: Tree, index: int, values: Floats, has_missing: bool) -> str:
+    node = tree.nodes[index]
     column = model.encoder.columns[node["feature"]]
     or_missing = " or missing" * bool(has_missing and node["missing_left"])
     if column.kind == "category":
-        goes_left = np.unpackbits(node["left_set"], bitorder="little")[1:]
+        goes_left = tree.bins_sent_left(index)[1:]
         names = list(map(str, compress(column.categories, goes_left)))
         more = f" or {len(names) - CATEGORIES_NAMED} more" * (len(names) > CATEGORIES_NAMED)
         first = ", ".join(names[:CATEGORIES_NAMED])
@@ -181,10 +184,12 @@ def _short(threshold: float, edges: Floats) -> float:
 def _units(model: Model, loss: Loss) -> tuple[float, float]:
     """Of the trees' pulls and curvatures, such that G / H is in the units of a leaf's value."""
     unit = np.float64(model.link.unit)
-    if loss.newton:
+    if not isinstance(loss, ResidualLoss):
         return unit**loss.degree, unit**loss.degree
-    # XGBoost is given pulls that are weighted residuals, whatever the loss's degree.
-    return unit ** (loss.degree - 1 if engine_named(model.engine).counts_rows else 1), 1.0
+    if model.settings.leaf_rule is LeafRule.LINE_SEARCH:  # H counts rows
+        return unit ** (loss.degree - 1), 1.0
+    hessian_unit = loss.hessian_near_fit * unit ** (loss.degree - 2)
+    return hessian_unit * unit, hessian_unit
 
 
 def _tree(replay: Replay, at: int, of: int | None) -> Tree:

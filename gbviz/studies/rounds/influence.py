@@ -72,8 +72,8 @@ class OfResiduals(Influence):
         factor = (self.delta / self.spread) ** (2 - loss.degree)
         return (
             factor * self.spread**2 * loss.value(u, zero),
-            factor * self.spread * loss.pull(u, zero),
-            factor * loss.curvature(u, zero),
+            factor * self.spread * loss.negative_gradient(u, zero),
+            factor * loss.hessian(u, zero),
         )
 
     @property
@@ -100,7 +100,11 @@ class OfMargins(Influence):
     def curves(self, name: str, misses: Floats) -> tuple[Floats, Floats, Floats]:
         """For two classes."""
         loss, own = self.losses[name], np.ones(1)
-        return loss.value(own, misses), loss.pull(own, misses), loss.curvature(own, misses)
+        return (
+            loss.value(own, misses),
+            loss.negative_gradient(own, misses),
+            loss.hessian(own, misses),
+        )
 
     @property
     def best_first(self) -> Ints:

@@ -4,13 +4,10 @@ import math
 
 import numpy as np
 
+from gbviz.core.losses import LeafRule, ResidualLoss
 from gbviz.studies.rounds.anatomy import Branch
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.wording import class_names, factor, number
-
-KEY = (
-    "G sums the rows' pseudo-residuals, which are their negative gradients, and H their curvatures."
-)
+from gbviz.studies.wording import class_names, counted, factor, number
 
 
 class Sums:
@@ -37,14 +34,7 @@ def tree_finding(replay: Replay, tree: Branch, of: int | None) -> str:
     if replay.model.origin.library:
         return _bare_finding(replay)
     leaf = max((each for each in tree.walk() if not each.children), key=lambda each: each.merit)
-    pull, curvature = (text[2:] for text in Sums(tree).of(leaf))
-    formula, worked = "G / (H + λ)", f"{pull} / ({curvature} + {number(leaf.penalty)})"
-    finding = f"A leaf's value is {formula}, as in {worked} = {number(leaf.value)}."
-    if not math.isclose(leaf.value, leaf.newton_step, rel_tol=1e-4):
-        finding = (
-            f"The splits follow G and H, but the loss sets each leaf by a rule of its own: where "
-            f"{formula} is {worked} = {number(leaf.newton_step)}, it takes {number(leaf.value)}."
-        )
+    finding = _leaf_rule(replay, tree, leaf)
     rate = replay.model.settings.learning_rate
     use = f"A row gets its leaf's value times the learning rate, {rate:g}."
     if replay.task.classes:
@@ -60,6 +50,39 @@ def tree_finding(replay: Replay, tree: Branch, of: int | None) -> str:
         use += " Here λ has been put into the units of H." * bool(leaf.penalty)
     lone = "No split is allowed, or none helps, so the tree is one leaf. " * (not tree.children)
     return f"{lone}{finding} {use}"
+
+
+def key(replay: Replay) -> str:
+    """What G and H are under this fit's leaf rule."""
+    loss, hessians = replay.model.loss_after(), "their Hessians"
+    if replay.model.settings.leaf_rule is LeafRule.LINE_SEARCH:
+        return "G sums the rows' pseudo-residuals, or negative gradients. H counts the rows."
+    if isinstance(loss, ResidualLoss) and not loss.hessian_is_one:
+        hessians += ", for which each row's pseudo-residual ÷ residual stands in"
+    return f"G sums the rows' pseudo-residuals, or negative gradients, and H {hessians}."
+
+
+def _leaf_rule(replay: Replay, tree: Branch, leaf: Branch) -> str:
+    """The rule by which leaves get their values, worked out for this one."""
+    rule, loss = replay.model.settings.leaf_rule, replay.model.loss_after()
+    if rule is LeafRule.LINE_SEARCH:
+        shrunk = ", times H / (H + λ)" if leaf.penalty else ""
+        return (
+            f"A line search gives each leaf the value with the least loss on its rows{shrunk}, "
+            f"as in {number(leaf.value)} for {counted(leaf.rows, 'row')}."
+        )
+    G, H = (text[2:] for text in Sums(tree).of(leaf))
+    worked = f"{G} / ({H} + {number(leaf.penalty)}) = {number(leaf.newton_step)}"
+    finding = f"A leaf's value is G / (H + λ), as in {worked}"
+    step = float(np.clip(leaf.newton_step, -loss.longest_step, loss.longest_step))
+    if step != leaf.newton_step:
+        finding += f", which is cut to {number(step)}"
+    if rule is LeafRule.BALANCED_NEWTON and not math.isclose(leaf.value, step, abs_tol=1e-6):
+        finding += (
+            f". To keep the total right on new rows, gbviz adds {number(leaf.value - step)} to "
+            f"every leaf, which makes {number(leaf.value)}"
+        )
+    return f"{finding}."
 
 
 def _bare_finding(replay: Replay) -> str:

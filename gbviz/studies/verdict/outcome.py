@@ -15,7 +15,7 @@ from gbviz.studies.verdict.aims import YOURS, Aim, Candidate
 from gbviz.studies.verdict.choice import choose
 from gbviz.studies.verdict.headline import Headline
 from gbviz.studies.verdict.leaks import find_leaks
-from gbviz.studies.verdict.recipes import Recipe
+from gbviz.studies.verdict.recipes import Recipe, noise_columns
 from gbviz.studies.verdict.sample import Sample
 from gbviz.studies.verdict.scores import Standing, confusion_of
 from gbviz.studies.verdict.trials import delta_at, mean_curves, predictions_of
@@ -134,6 +134,7 @@ class Writer:
             unit=trials[chosen][0].unit,
             searching=self.searching if chosen.without_suspects else None,
             is_weighted=len(yardstick.weight) > 0,
+            noise_columns=() if is_provisional else noise_columns(settings, field.examples),
         )
         return Verdict(
             # As 0 and 1, since released scripts print every column but the loss as a number.

@@ -1,26 +1,53 @@
 """Code that trains the recommended model on a given X and y. Names enter it only through repr."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pprint import pformat
 from typing import Any
 
+import numpy as np
 from jinja2 import Environment, PackageLoader
 from pandas.api.types import infer_dtype
 
+from gbviz.core.balance import LARGEST_SHARE
+from gbviz.core.boosting import WARM_UP_DELTA, loss_of_round
+from gbviz.core.categories import FEW_CATEGORIES
 from gbviz.core.links import Log
+from gbviz.core.losses import LeafRule
 from gbviz.core.weights import MAD_TO_SD
 from gbviz.models import objective
 from gbviz.models.encoding import Column
 from gbviz.models.engine import engine_named
+from gbviz.models.examples import Examples
+from gbviz.models.fitting import Fit
 from gbviz.models.settings import Settings
 from gbviz.studies.inputs import other_arguments, tree_arguments
 
 LEAST_GAIN = 1e-4  # of a usual row; XGBoost makes no split that gains under 1e-6
+LEAST_USE = 0.1  # of the trees; a column of noise gets into fewer by chance
 _TEMPLATES = Environment(loader=PackageLoader(__package__, ""), trim_blocks=True)
 _TEMPLATES.filters.update(literal=repr, wrapped=partial(pformat, compact=True))
-_TEMPLATES.globals.update(MAD_TO_SD=MAD_TO_SD, LEAST_STIFFNESS=objective.LEAST_STIFFNESS)
+_TEMPLATES.globals.update(
+    MAD_TO_SD=MAD_TO_SD, LARGEST_SHARE=LARGEST_SHARE, WARM_UP_DELTA=WARM_UP_DELTA
+)
+
+
+def noise_columns(settings: Settings, examples: Examples) -> tuple[str, ...]:
+    """The columns with many categories that a fit hardly uses. Plain XGBoost would overfit them."""
+    columns = examples.encoder.columns
+    if settings.native or all(len(column.categories) <= FEW_CATEGORIES for column in columns):
+        return ()
+    trees = Fit(replace(settings, engine="gbviz"), examples).model().trees
+    uses = np.zeros(len(columns))
+    for nodes in (trees[index].nodes for index in range(len(trees))):
+        uses[nodes["feature"][nodes["left"] > 0]] += 1
+    names = tuple(
+        column.name
+        for column, count in zip(columns, uses, strict=True)
+        if len(column.categories) > FEW_CATEGORIES and count < LEAST_USE * len(trees)
+    )
+    return names if len(names) < len(columns) else ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +58,7 @@ class Recipe:
     unit: float = 1.0  # what gbviz divides the labels by
     searching: Settings | None = None  # for suspects, if it leaves them out
     is_weighted: bool = False  # by `sample_weight`
+    noise_columns: tuple[str, ...] = ()  # which plain XGBoost must not see
 
     def gbviz_code(self) -> str:
         """Defines `model` and `predict(X)`."""
@@ -65,7 +93,21 @@ class Recipe:
             own = several if count > 2 else {"objective": "binary:logistic"}
         trees = own | objective.rescaled(trees, heft, heft)
         kind = {"plain": True, "is_custom": is_custom, "stands_in": bool(stand_in)}
-        return self._render(parameters=trees, heft=heft, loss=loss, **kind)
+        columns = [column for column in self.columns if column.name not in self.noise_columns]
+        has_many = any(len(column.categories) > FEW_CATEGORIES for column in columns)
+        return replace(self, columns=columns)._render(
+            parameters=trees,
+            heft=heft,
+            loss=loss,
+            # XGBoost cannot rank a category that is lighter than a leaf must be.
+            leaf_rows=1 if has_many else settings.min_samples_leaf,
+            warm_up=sum(
+                loss_of_round(loss, done, settings.learning_rate) is not loss
+                for done in range(settings.n_estimators)
+            ),
+            is_balanced=settings.leaf_rule is LeafRule.BALANCED_NEWTON and not settings.native,
+            **kind,
+        )
 
     def _trees(self) -> dict[str, Any]:
         """Our settings under XGBoost's names."""
@@ -73,6 +115,7 @@ class Recipe:
         penalty = round(self.ends_at, 1) if settings.task.classes else 1
         return objective.tree_parameters(settings) | {
             "max_cat_to_onehot": 1,
+            "max_cat_threshold": max(64, *(len(column.categories) for column in self.columns)),
             "gamma": settings.min_split_gain,
             "subsample": settings.subsample,
             "reg_lambda": other_arguments(settings).get("l2_regularization", penalty),

@@ -9,7 +9,6 @@ from gbviz import compare_losses
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.encoding import Encoder
 from gbviz.models.fitting import fit
-from gbviz.models.objective import objective
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies.inputs import as_dataset
@@ -80,10 +79,10 @@ def test_the_plain_objective_is_the_engines(loss):
 
     # Far from the fit, where δ would grow with the residuals if nothing held it.
     residual = 3 * model.link.target(y)
-    ours = objective(settings.make_loss().adapted(residual, 0, UNWEIGHTED), residual, 0, UNWEIGHTED)
+    ours = settings.make_loss().adapted(residual, 0, UNWEIGHTED).newton_terms(residual, 0)
     units = model.link.spread
     gradient, curvature = names["objective"](names["target"] - residual * units, None)
-    np.testing.assert_allclose((gradient / units, curvature), ours, rtol=0.1, atol=0.01)
+    np.testing.assert_allclose((-gradient / units, curvature), ours, rtol=0.1, atol=0.01)
 
 
 @pytest.mark.parametrize("group", [None, "0"])

@@ -1,0 +1,126 @@
+"""The scale by which a fit divides its target. The automatic δ is a multiple of it."""
+
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from gbviz.arrays import Floats, Ints
+from gbviz.core import weights
+from gbviz.core.binning import Binned
+from gbviz.core.boosting import boost
+from gbviz.core.ensemble import Ensemble
+from gbviz.core.links import Scale
+from gbviz.core.losses import ResidualLoss
+from gbviz.core.tree import TreeGrower
+
+# One tree finds a large group far from the median. Its leaves are so large that bad labels hardly
+# ever fill three quarters of one by chance.
+GROUP_DEPTH, GROUP_ROWS = 4, 20
+GROUP_CLIP = 3  # scales; beyond that, a label has no more say in that tree's splits
+
+# The short fits that compare one δ with another.
+FOLDS, ROUNDS, RATE, DEPTH, MIN_LEAF, PENALTY = 3, 14, 0.5, 3, 5, 1.0
+MAX_ROWS = 10_000
+STANDARD_ERRORS = 2  # within which a δ is as good as the best
+
+
+def fit_scale(loss: ResidualLoss, y: Floats, weight: Floats, binned: Binned) -> Scale:
+    """The median of the labels, and the scale that suits this loss."""
+    link = Scale.fit(y, weight)
+    if not loss.robust:
+        return link.within_reach(y)
+    link = replace(link, spread=link.spread * _group_scale(link.target(y), weight, binned))
+    if loss.convex or loss.kinked or not loss.auto:
+        return link
+    delta = cross_validated_delta(loss, link.target(y), weight, binned)
+    return replace(link, spread=link.spread * delta / loss.tuning)
+
+
+def _group_scale(target: Floats, weight: Floats, binned: Binned) -> float:
+    """The standard deviation of a cautious one-tree fit, or 1 if that is larger.
+
+    The median absolute deviation sees only the middle half of the labels. If most are near 0 and a
+    large group is not, it would make that group look like bad labels.
+    """
+    rows = weights.total(weight, len(target))
+    min_leaf = max(MIN_LEAF, min(GROUP_ROWS, rows / 4))
+    grower = TreeGrower(binned, GROUP_DEPTH, min_leaf)
+    tree = grower.grow(target.clip(-GROUP_CLIP, GROUP_CLIP), weight)
+    leaves, size = tree.leaves(binned.columns), len(tree.nodes)
+    low, high = (weights.quantiles(target, weight, leaves, size, level) for level in (0.25, 0.75))
+    return max(1.0, weights.deviation(np.clip(0, low, high)[leaves], weight))
+
+
+def cross_validated_delta(
+    loss: ResidualLoss, target: Floats, weight: Floats, binned: Binned
+) -> float:
+    """The δ for a loss that ignores rows beyond it, chosen by held-out absolute error.
+
+    A δ that takes in bad labels raises that error, and so does one that leaves out a real tail,
+    which the features predict. A wider δ wastes less of the good rows, so the choice lies midway
+    between the best δ and the widest that is not clearly worse.
+    """
+    target, weight, binned = _distinct_rows(target, weight, binned)
+    deltas = _candidate_deltas(target)
+    grower = TreeGrower(binned, DEPTH, MIN_LEAF)
+    folds = np.arange(len(target)) % FOLDS
+    errors = np.empty((len(deltas), len(target)))
+    for row_errors, delta in zip(errors, deltas, strict=True):
+        # A typed formula need not mention δ, so the target is scaled and δ stays as it is.
+        scale = delta / loss.tuning
+        predicted = scale * _out_of_fold(loss, target / scale, weight, grower, folds)
+        # |target − predicted| − |target|, in which a huge label leaves the other digits intact.
+        near = target.clip(-np.abs(predicted), np.abs(predicted))
+        row_errors[:] = weight * (np.abs(near - predicted) - np.abs(near))
+
+    best = widest = int(errors.sum(axis=1).argmin())
+    for excess in errors[best + 1 :] - errors[best]:
+        if excess.sum() > STANDARD_ERRORS * excess.std() * np.sqrt(len(excess)):
+            break
+        widest += 1
+    middle = (best + widest) / 2
+    return float(np.sqrt(deltas[int(np.floor(middle))] * deltas[int(np.ceil(middle))]))
+
+
+def _candidate_deltas(target: Floats) -> Floats:
+    """Powers of two: the two that follow each label's distance from the median."""
+    powers = np.unique(np.ceil(np.log2(np.maximum(np.abs(target), 1))))
+    deltas: Floats = 2 ** np.union1d(powers, powers + 1)
+    return deltas
+
+
+def _out_of_fold(
+    loss: ResidualLoss, target: Floats, weight: Floats, grower: TreeGrower, folds: Ints
+) -> Floats:
+    """Each row's prediction by a short fit to the other folds."""
+    predicted, rng = np.empty(len(target)), np.random.default_rng(0)
+    for fold in range(FOLDS):
+        start, training_weight = np.zeros(len(target)), weight * (folds != fold)
+        rounds = boost(
+            grower,
+            target,
+            training_weight,
+            start,
+            loss,
+            RATE,
+            1,
+            rng,
+            penalty_for=lambda _: PENALTY,
+        )
+        trees = Ensemble.of([tree for [tree], _ in islice(rounds, ROUNDS)], RATE)
+        predicted[folds == fold] = trees.scores(grower.columns, start)[folds == fold]
+    return predicted
+
+
+def _distinct_rows(target: Floats, weight: Floats, binned: Binned) -> tuple[Floats, Floats, Binned]:
+    """At most MAX_ROWS rows, shuffled. Copies become one row, or they would predict each other."""
+    rng = np.random.default_rng(0)
+    key = np.unique(np.abs(target).astype(np.float32), return_inverse=True)[1] * rng.random()
+    for column in binned.columns:
+        key += column * rng.random()
+    _, first, group = np.unique(key, return_index=True, return_inverse=True)
+    chosen = rng.permutation(len(first))[:MAX_ROWS]
+    rows, total_weight = first[chosen], np.bincount(group, weights.counts(weight, len(target)))
+    sample = Binned(binned.binning, binned.columns.take(rows, 1))
+    return target[rows], total_weight[chosen].astype(float), sample
