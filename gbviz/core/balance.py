@@ -48,7 +48,10 @@ class Balance:
     ) -> Floats:
         """For each of `size` leaves, Newton's step plus a shift that is the same for all."""
         weight = weights.counts(weight, len(leaves))
-        G, H = (np.bincount(leaves, weight * term, size) for term in (negative_gradient, hessian))
+        G, H = (
+            np.bincount(leaves, weight * term, size).astype(float)
+            for term in (negative_gradient, hessian)
+        )
         values = self._step(G, H, penalty, H > 0)
         if self._has_giant:
             return values

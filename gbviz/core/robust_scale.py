@@ -62,6 +62,8 @@ def cross_validated_delta(
     between the best δ and the widest that is not clearly worse.
     """
     target, weight, binned = _distinct_rows(target, weight, binned)
+    if len(target) < FOLDS:
+        return loss.tuning
     deltas = _candidate_deltas(target)
     grower = TreeGrower(binned, DEPTH, MIN_LEAF)
     folds = np.arange(len(target)) % FOLDS

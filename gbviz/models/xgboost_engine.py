@@ -82,7 +82,7 @@ class XGBoostEngine(Engine):
         return parameters | self._native | {"max_bin": n_bins}
 
     def _min_child_weight(self, rows: int) -> float:
-        return round(rows * self._lightest_row, DECIMALS)
+        return round(rows * self._lightest_row * (1 - 1e-4), DECIMALS)  # XGBoost sums in float32
 
     def matrix(self, rows: Rows) -> xgboost.DMatrix:
         """A missing category is one more category, as on our engine.

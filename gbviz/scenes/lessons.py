@@ -74,11 +74,11 @@ LESSONS = {
         "One flipped label",
         "One of the dots has been flipped to a square. Log-loss keeps pulling until it has grown "
         "an island round it, which the boundary outlines. The robust loss gives the label under "
-        "10%, and lets it go.",
+        "20%, and lets it go.",
         {
             "data": "xor", "rows": 100, "noise": 0.5, "move": ((34, 1.0),),
             "vs_loss": "robust_log_loss", "round": 100,
         },
-        prompt="Flip another. At the edge of the data, even the robust loss may believe it.",
+        prompt="Flip another. Near a boundary or an edge, even the robust loss may believe it.",
     ),
 }  # fmt: skip

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from gbviz import BoostingRegressor
 from gbviz.core.binning import Binned, Binning
 from gbviz.core.links import MAX_SQUARED_REACH
 from gbviz.core.losses import Huber, SquaredError, Tukey
@@ -32,10 +33,15 @@ def delta(*arguments):
 
 @pytest.mark.parametrize("kind", TARGETS)
 @pytest.mark.parametrize("signs", [[1], [-1, 1]])
-def test_tukeys_delta_parts_the_good_labels_from_the_bad(kind, signs):
+def test_tukey_learns_each_kind_of_target_from_a_fifth_of_bad_labels(kind, signs):
     y, rng = TARGETS[kind], np.random.default_rng(3)
-    shift = rng.uniform(5, 15, ROWS) * rng.choice(signs, ROWS) * y.std()
-    assert 1.5 < delta(y + shift * (rng.random(ROWS) < 0.2)) / y.std() < 7
+    dirty = y + rng.uniform(5, 15, ROWS) * rng.choice(signs, ROWS) * y.std() * (
+        rng.random(ROWS) < 0.2
+    )
+    clean = BoostingRegressor().fit(X[:600], y[:600]).score(X[600:], y[600:])
+    assert (
+        BoostingRegressor("tukey").fit(X[:600], dirty[:600]).score(X[600:], y[600:]) > clean - 0.05
+    )
 
 
 def test_a_heavy_tail_lies_within_delta_if_the_features_predict_it():

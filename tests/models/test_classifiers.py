@@ -70,7 +70,7 @@ def test_two_classes_match_xgboosts_own_objective_round_by_round(Classifier, pen
     theirs = xgboost.XGBClassifier(
         n_estimators=25, learning_rate=0.1, max_depth=3, tree_method="exact", n_jobs=1,
         base_score=y.mean(), reg_lambda=None if penalty == "auto" else penalty, gamma=gain,
-        min_child_weight=0 if Classifier is BoostingClassifier else y.mean() * (1 - y.mean()),
+        min_child_weight=0 if Classifier is BoostingClassifier else 0.9999 * y.var(),
     )  # fmt: skip
     if gain:  # its exact method grows on below a poor split, and prunes afterwards
         theirs.set_params(tree_method="hist", max_bin=512)

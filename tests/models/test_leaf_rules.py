@@ -74,12 +74,13 @@ def test_a_line_search_leaves_no_leaf_anything_to_gain(Regressor, loss):
 @pytest.mark.parametrize("Regressor", [BoostingRegressor, XGBoostRegressor])
 def test_absolute_error_with_a_line_search_is_scikit_learns(Regressor):
     # Weights that are all different leave no median between two rows, and no equal splits.
-    x, y, weight = X[:150], Y[:150], RNG.uniform(1, 2, 150)
+    x, y, weight = X[:150], Y[:150], np.random.default_rng(1).uniform(1, 2, 150)
     shared = {"n_estimators": 8, "max_depth": 2, "min_samples_leaf": 1}
     ours = Regressor("absolute_error", line_search=True, max_bins=None, **shared)
     theirs = GradientBoostingRegressor(loss="absolute_error", random_state=0, **shared)
-    # This one starts both between two rows, since they differ on the gradient of a residual of 0.
-    weight[np.argmax(y)] += weight[y < np.median(y)].sum() - weight[y > np.median(y)].sum()
+    # Halves of equal weight start both between two rows: they differ on the gradient at r = 0.
+    is_low = y < np.median(y)
+    weight[is_low] *= weight[~is_low].sum() / weight[is_low].sum()
     theirs.set_params(init="zero").fit(x, y - np.median(y), weight)
     assert_allclose(ours.fit(x, y, weight).predict(x), np.median(y) + theirs.predict(x), atol=1e-9)
 

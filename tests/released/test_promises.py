@@ -47,8 +47,8 @@ def test_a_pickled_estimator_is_whole_and_can_be_fitted_again(name):
     assert old._model.settings == new._model.settings
     assert old._model.trees.nodes.dtype == new._model.trees.nodes.dtype
     assert old._model.delta() == getattr(old, "delta_", None)
-    for field in ("name", "quantile", "power"):
-        then, now = (getattr(each._model.loss_after(), field, None) for each in (old, new))
+    for field in ("name", *new._model.loss_after().takes):
+        then, now = (getattr(each._model.loss_after(), field) for each in (old, new))
         assert then == now
 
 

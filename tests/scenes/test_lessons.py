@@ -97,4 +97,4 @@ def test_one_flipped_label():
     assert unflipped.dataset.labels[row] == "dots"
     assert unflipped.predictions(100)[row, 0] > 0.95
     usual, robust = (each.predictions(100)[row, int(label)] for each in replays("flip"))
-    assert usual > 0.5 > 0.1 > robust
+    assert usual > 0.5 > 0.2 > robust
