@@ -1,22 +1,34 @@
 """The gbviz command. Each subcommand has a module of its own name, and no logic."""
 
+import signal
+import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
-from gbviz.cli.streams import spell_out_signs
+from gbviz.cli.streams import abandon_output, spell_out_signs
 from gbviz.errors import InputError
 
 COMMANDS = ("app", "sweep", "compare", "suspects", "watch", "inspect", "demo")
 
 
 class _Commands(click.Group):
-    """Loads a command only when it is asked for, and turns bad input into exit code 2."""
+    """Loads a command only when it is asked for, and turns a failure into one line and code 2."""
 
     def main(self, *args: Any, **more: Any) -> Any:
         spell_out_signs()  # before the options are parsed, which prints any help
-        return super().main(*args, **more)
+        # As after Ctrl-C, workers are then stopped and drafts removed.
+        before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            return super().main(*args, **more)
+        except OSError as error:  # such as a full disk, or a worker that was killed
+            place = f"Cannot use {error.filename}: " if error.filename else ""
+            click.echo(f"Error: {place}{error.strerror or error}", err=True)
+            abandon_output()
+            sys.exit(2)
+        finally:
+            signal.signal(signal.SIGTERM, before)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

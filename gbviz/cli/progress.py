@@ -1,6 +1,7 @@
 """What a command says on standard error while it works: progress and notes."""
 
 import sys
+from contextlib import closing
 
 import click
 
@@ -10,7 +11,8 @@ _BAR_STEPS = 100
 
 
 def with_progress(study: Study[Result], label: str) -> Result:
-    with click.progressbar(length=_BAR_STEPS, label=label, file=sys.stderr) as bar:
+    bar = click.progressbar(length=_BAR_STEPS, label=label, file=sys.stderr)
+    with bar, closing(study):  # an interruption between two steps must stop its workers too
         return finish(study, lambda share: bar.update(round(share * _BAR_STEPS) - bar.pos))
 
 

@@ -1,10 +1,9 @@
-"""Printing where the output is not UTF-8, as in a Windows pipe."""
+"""Printing where the output is not UTF-8, as in a Windows pipe, or has no room."""
 
 import codecs
 import io
 import sys
-
-import click
+from contextlib import suppress
 
 _SPELLINGS = {
     "δ": "delta",
@@ -34,4 +33,19 @@ def _spelled(error: UnicodeError) -> tuple[str, int]:
 
 def echo_result(text: str, form: str) -> None:
     """CSV and JSON are for programs, and so are UTF-8 everywhere, with nothing spelled out."""
-    click.echo(text if form == "table" else text.encode(), nl=False)
+    encoding = sys.stdout.encoding if form == "table" else "utf-8"
+    rest = memoryview(text.encode(encoding, "gbviz.spell"))
+    try:
+        while rest:  # an unbuffered stream takes what fits, and fails only on the next write
+            rest = rest[sys.stdout.buffer.write(rest) :]
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        error.filename = "standard output"
+        raise
+
+
+def abandon_output() -> None:
+    """Keeps Python from trying the unfinished writes again at exit, and reporting each."""
+    sys.unraisablehook = lambda _: None
+    with suppress(OSError):
+        sys.stdout.close()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -70,7 +71,12 @@ def score_cells(
             stack.enter_context(_connect(scheduler))
             stack.enter_context(parallel_config(backend="dask"))
         parallel = Parallel(n_jobs=int(jobs) if scheduler is None else -1, return_as="generator")
-        yield from parallel(delayed(score)(cell) for cell in cells)
+        try:
+            yield from parallel(delayed(score)(cell) for cell in cells)
+        except BrokenExecutor as error:
+            raise ChildProcessError(
+                "A worker was killed, perhaps for lack of memory. Try fewer (--jobs, jobs=)."
+            ) from error
 
 
 def _connect(address: str) -> ExitStack:
