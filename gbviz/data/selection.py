@@ -1,7 +1,8 @@
 """From a table to a data set: the target, and the columns that are worth learning from."""
 
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,12 +12,12 @@ import pandas as pd
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.classes import MOST_CLASSES, check_class_sizes, check_task, respelled
 from gbviz.data.dataset import Dataset
-from gbviz.data.phrases import counted
+from gbviz.data.phrases import counted, listed
 from gbviz.data.reading import Table
 from gbviz.data.reading.names import find_column
 from gbviz.data.reading.spelling import NUMBER
 from gbviz.data.reading.times import hours_note
-from gbviz.data.reading.wording import quoted, some_cells, some_lines, some_texts
+from gbviz.data.reading.wording import quoted, some_lines, some_texts
 from gbviz.errors import InputError
 
 ROW_ID, CONSTANT, EMPTY, FREE_TEXT = "row id", "constant", "empty", "free text"
@@ -33,6 +34,8 @@ _MEASURE_NAME = re.compile(
     re.IGNORECASE,
 )
 _FEWEST_FOR_TEXT = 10  # in fewer rows, categories cannot be expected to repeat
+_SAMPLE_ROWS = 200
+_MOST_WORDS_LISTED = 20
 _STRAY_SHARE = 0.1  # more words among a few numbers, as in 1, 2 and "3+", make classes of all
 
 
@@ -42,6 +45,8 @@ class Selection:
     rows: Ints  # where the data set's rows are in the table's frame
     left_out: dict[str, str]  # column → reason
     notes: tuple[str, ...]
+    # Where the frame's rows are whose target the user declared missing. A cleaned file drops them.
+    declared_missing: Ints
 
 
 def target_candidates(table: Table) -> list[str]:
@@ -50,7 +55,10 @@ def target_candidates(table: Table) -> list[str]:
 
 
 def is_candidate(column: pd.Series) -> bool:
-    return _holds_numbers(column) or class_count(column) > 1
+    """Whether it could be the target, if need be after its words are declared missing."""
+    if _holds_numbers(column) or class_count(column) > 1:
+        return True
+    return column.dtype.kind == "O" and _is_mostly_numbers(column.dropna().head(_SAMPLE_ROWS))
 
 
 def class_count(column: pd.Series) -> int:
@@ -64,19 +72,37 @@ def class_count(column: pd.Series) -> int:
 
 
 def default_target(table: Table) -> str | None:
-    """The last column of numbers, where tables usually keep it; else of times, or of classes."""
-    numbers = [str(name) for name, column in table.frame.items() if _holds_numbers(column)]
-    amounts = [name for name in numbers if hours_note(name) not in table.notes]
-    return next(reversed(amounts or numbers or target_candidates(table)), None)
+    """The last usable column if it has two classes; else the last of amounts, if there is one."""
+    last = next(_usable_targets(table), None)
+    if last is None or class_count(table.frame[last]) == 2:
+        return last
+    return last_amount(table) or last
+
+
+def last_amount(table: Table) -> str | None:
+    """The last column of numbers that is neither an id, a constant nor a time of day."""
+    numbers = (name for name in _usable_targets(table) if _holds_numbers(table.frame[name]))
+    return next((name for name in numbers if hours_note(name) not in table.notes), None)
+
+
+def words_in_target(table: Table, target: str, task: str) -> pd.Series:
+    """By line, the cells of a target of numbers that are neither numbers nor plainly missing."""
+    column = table.frame[target]
+    if (words := table._gaps.words.get(target)) is not None:
+        return words[words.index.isin(table.lines)]
+    if task == "regression" or (task == "auto" and _has_strays(column)):
+        return column.set_axis(table.lines)[_offenders(column)]
+    return column.iloc[:0]
 
 
 def read_target(table: Table, target: str, task: str) -> tuple[Floats, tuple[Any, ...], list[str]]:
     """Each row's amount or its place among the classes, else NaN; those classes; and notes."""
     check_task(task)
+    _refuse_words(table, target, task)
     column = table.frame[target]
     if _holds_numbers(column) and task != "classification":
         return column.to_numpy(dtype=np.float64, na_value=np.nan), (), []
-    if task == "regression" or column.dtype.kind == "M" or (task == "auto" and _has_strays(column)):
+    if task == "regression" or column.dtype.kind == "M":
         raise InputError(_no_numbers_message(table, target))
     blanks = [each for each in column.unique() if isinstance(each, str) and not each.strip()]
     labels, notes = respelled(column.mask(column.isin([*blanks, np.inf, -np.inf])))
@@ -129,16 +155,48 @@ def select(
         table.name, features, labels[rows], target, seed=seed, lines=lines, classes=classes
     )
     check_class_sizes(dataset)
-    return Selection(dataset, rows, left_out, tuple(notes))
+    declared = np.flatnonzero(np.isin(table.lines, table._gaps.declared.get(target, [])))
+    return Selection(dataset, rows, left_out, tuple(notes), declared)
 
 
 def labelled_rows(table: Table, target: str, exclude: Iterable[str] = ()) -> tuple[Any, Any]:
     """`X` and `y` of the rows that have a target, by line. No column is left out unasked."""
     frame = table.frame.set_axis(table.lines)
     rows = frame.dropna(subset=(target := find_column(frame, target)))
+    _refuse_words(table, target, "classification")  # text is left to the model's own classes
     if rows.empty:
         raise InputError(f"The target {quoted(target)} is empty in every row of {table.name}.")
     return rows.drop(columns=[target, *_find_columns(frame, exclude)]), rows[target]
+
+
+def _usable_targets(table: Table) -> Iterator[str]:
+    """The candidates, last first, without ids and constants."""
+    for at, name in reversed(list(enumerate(map(str, table.frame)))):
+        column = table.frame[name]
+        if is_candidate(column) and column.nunique() > 1:
+            is_id = _ID_NAME.fullmatch(name) or (at == 0 and _counts_rows(column))
+            if not is_id:
+                yield name
+
+
+def _refuse_words(table: Table, target: str, task: str) -> None:
+    """To set their rows aside would bias the fit if "free" is 0 or ">1000" is large."""
+    if (words := words_in_target(table, target, task)).empty:
+        return
+    counts = words.value_counts()
+    each = [f"{quoted(str(word))} in {counted(count, 'row')}" for word, count in counts.items()]
+    if len(each) > _MOST_WORDS_LISTED:
+        each[5:] = [f"{len(each) - 5:,} other texts"]
+        mend = "name each as missing (--missing, missing=)."
+    else:
+        flags = [f"--missing {shlex.quote(f'{target}={word}')}" for word in counts.index]
+        mend = f"name them as missing (--missing, missing=): {' '.join(flags)}"
+    kind = "true and false" if table.frame[target].dtype.kind == "b" else "numbers"
+    raise InputError(
+        f"Beside {kind}, the target {quoted(target)} holds {listed(each)} "
+        f"({some_lines(words.index.to_numpy())}). Leaving out those rows could bias the fit. "
+        f"Correct them in the file, or {mend}"
+    )
 
 
 def _find_columns(frame: pd.DataFrame, names: Iterable[str]) -> set[str]:
@@ -197,14 +255,18 @@ def _offenders(column: pd.Series) -> Mask:
     if column.dtype.kind != "O":
         return none
     cells, present = column.astype("str").str.strip(), column.notna().to_numpy()
-    is_number = cells.str.fullmatch(NUMBER).to_numpy(dtype=bool)
-    numbers = cells[is_number]
-    if 2 * len(numbers) <= present.sum() and 2 * numbers.nunique() <= cells.nunique():
+    if not _is_mostly_numbers(cells[present]):
         return none
+    is_number = cells.str.fullmatch(NUMBER).to_numpy(dtype=bool)
     if (words := present & ~is_number).any():
         return np.asarray(words)
     units = cells.str.replace(r"[-+()0-9.,' ]", "", regex=True)
     return np.asarray(present & (units != units.mode()[0]))
+
+
+def _is_mostly_numbers(present: pd.Series) -> bool:
+    numbers = present[present.astype("str").str.fullmatch(NUMBER)]
+    return 2 * len(numbers) > len(present) or 2 * numbers.nunique() > present.nunique()
 
 
 def _distinct_share(present: pd.Series) -> float:
@@ -222,14 +284,9 @@ def _counts_rows(column: pd.Series) -> bool:
 
 
 def _no_numbers_message(table: Table, target: str) -> str:
-    message = f"The target must hold numbers, and {quoted(target)}"
-    column = table.frame[target]
-    if (odd := _offenders(column)).any():
-        cells = some_cells(column[odd].tolist(), table.lines[odd])
-        return f"{message} also holds {cells}. Empty these cells, or write them like the others."
     numbers = [str(name) for name, each in table.frame.items() if _holds_numbers(each)]
     advice = f"Choose from {some_texts(numbers, 10)}." if numbers else "No column does."
-    return f"{message} does not. {advice}"
+    return f"The target must hold numbers, and {quoted(target)} does not. {advice}"
 
 
 def _no_classes_message(table: Table, labels: pd.Series) -> str:

@@ -1,12 +1,13 @@
 import re
+import shlex
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from gbviz.data.reading import Table
+from gbviz.data.reading import Table, read_table
 from gbviz.data.reading.names import find_column
-from gbviz.data.selection import select, target_candidates
+from gbviz.data.selection import default_target, labelled_rows, select, target_candidates
 from gbviz.errors import InputError
 
 ROWS = 50
@@ -98,7 +99,7 @@ def test_refusals(options, message):
 def test_a_target_of_mostly_numbers_is_refused_by_its_other_cells(usual, odd):
     cells = [usual.format(n) if n % 20 else odd for n in COUNT]
     cells[1] = None
-    with pytest.raises(InputError, match=re.escape(f'holds "{odd}" on lines 2, 22 and 42.')):
+    with pytest.raises(InputError, match=re.escape(f'"{odd}" in 3 rows (lines 2, 22 and 42)')):
         select(table(price=cells), "price")
 
 
@@ -146,3 +147,43 @@ def test_which_targets_are_classes(values, task, classes):
 def test_a_column_that_cannot_be_classes_is_refused_with_the_reason(values, message):
     with pytest.raises(InputError, match=message):
         select(table(x=NOISE, y=values), "y", task="classification")
+
+
+def prices(*cells):
+    rows = [f"{n % 7},{n}.5" for n in range(100)] + [f"1,{cell}" for cell in cells]
+    return "\n".join(["x,price", *rows]).encode()
+
+
+@pytest.mark.parametrize("word", ["free", "-", ">1000", ">=1000", "on request"])
+@pytest.mark.parametrize("count", [1, 30])
+def test_words_in_a_target_cost_their_rows_only_when_asked(word, count):
+    data = prices("n/a", *[word] * count)
+    with pytest.raises(InputError, match=f'holds "{word}" in {count} row') as refusal:
+        select(read_table(data), "price")
+    flag, entry = shlex.split(str(refusal.value).rpartition("): ")[2])
+    chosen = select(read_table(data, missing=entry), "price")
+    assert (flag, len(chosen.rows)) == ("--missing", 100)
+    assert chosen.declared_missing.tolist() == list(range(101, 101 + count))
+
+
+def test_the_usual_spellings_of_missing_need_no_asking_and_nor_do_features():
+    assert len(select(read_table(prices("", "NA", "?", "None", "#N/A", ".")), "price").rows) == 100
+    assert len(select(read_table(prices("free")), "x").rows) == 101
+    with pytest.raises(InputError, match="free"):
+        labelled_rows(read_table(prices("free")), "price")
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "expected"),
+    [
+        ("order_id", COUNT * 7, "y"),
+        ("version", np.ones(ROWS), "y"),
+        ("city", list("abcde") * 10, "y"),
+        ("churn", ["yes", "no"] * 25, "churn"),
+        ("paid", COUNT % 3 == 0, "paid"),
+        ("price", NOISE**2, "price"),
+    ],
+)
+def test_the_default_target_by_the_last_column(name, values, expected):
+    frame = pd.DataFrame({"x": COUNT % 9, "y": NOISE, name: values})
+    assert default_target(Table(frame, (), COUNT + 2, "t")) == expected

@@ -1,6 +1,6 @@
 """Reads a table as people save it: delimited text, a workbook or Parquet.
 
-    source → delimited | workbook → Grid → layout (header, footer) → values → Table
+    source → delimited | workbook → Grid → layout (header, footer) → values → totals → Table
 
 Parquet has names and types of its own, and needs none of these steps.
 """

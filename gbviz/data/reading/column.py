@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -66,6 +67,7 @@ class Reading:
     decimal: str | None = None
     day_first: bool | None = None
     used_day_first: bool | None = None  # proven, given or assumed, where the order mattered
+    words: "pd.Series[str] | None" = None  # by line, the cells lost that need not mean "missing"
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,23 @@ from gbviz.data.reading.column import AmbiguityError, Column, Reading, are_few
 from gbviz.data.reading.grid import mask, matches, spread
 from gbviz.data.reading.options import SET_DAY_FIRST
 from gbviz.data.reading.spelling import DATES, MONTHS, without_groups
-from gbviz.data.reading.wording import quoted
+from gbviz.data.reading.wording import quoted, some_texts
 from gbviz.errors import InputError
 
 MOMENT = "datetime64[us]"
 _ANY_DATE = without_groups(*DATES)
 _CENTURY_PIVOT = 69  # as in POSIX: 68 is 2068, and 69 is 1969
+# Hours ahead of UTC. IST, AST and the like are absent, since each names several zones.
+_AMERICAN_ZONES = {
+    "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
+    "AKDT": -8, "AKST": -9, "HST": -10,
+}  # fmt: skip
+_ZONES = _AMERICAN_ZONES | {
+    "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "SAST": 2, "EEST": 3, "MSK": 3,
+    "HKT": 8, "SGT": 8, "AWST": 8, "JST": 9, "KST": 9, "ACST": 9.5, "AEST": 10, "ACDT": 10.5,
+    "AEDT": 11, "NZST": 12, "NZDT": 13,
+}  # fmt: skip
+_ZONE_NAME = r".*[^A-Z](?:[AP]M)?(?P<name>[A-Z]{2,4}T|MSK)\b"  # the last, since OCT is none
 
 
 def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Reading | None:
@@ -33,6 +44,14 @@ def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Readi
         return Reading(np.array(pc.cast(distinct, pa.timestamp("us")))[rows])
     except pa.ArrowInvalid:
         fields = fields_of(distinct, DATES)
+
+    unknown_zones = _add_named_zones(distinct, fields)
+    if len(unknown_zones) > 1 or (unknown_zones and not np.isnan(fields["zone"]).all()):
+        note = (
+            f"Kept column {quoted(column.name)} as text: it mixes time zones, and the offset of "
+            f"{some_texts(unknown_zones)} is not certain. Write it in the file, as in +05:30."
+        )
+        return Reading(None, [note])
 
     by_day, by_month = (_moments(fields, order)[rows] for order in (True, False))
     present, valid = mask(cells.is_valid()), ~np.isnat(by_day) | ~np.isnat(by_month)
@@ -72,9 +91,21 @@ def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Readi
         )
     if np.nan_to_num(fields["zone"]).any():
         notes.append(f"Converted the times in {name} to UTC.")
-    if (named := (fields["place"] > 0)[rows]).any():  # CST is in America, and in China too
-        notes.append(f"Ignored the names of time zones in {name}, as in {column.mention(named)}.")
+    if unknown_zones:
+        notes.append(f"Left the times in {name} in their zone, {quoted(unknown_zones[0])}.")
     return Reading(values, notes, day_first=proven, used_day_first=used)
+
+
+def _add_named_zones(cells: pa.Array, fields: dict[str, Floats]) -> list[str]:
+    """Fills in the offset of each zone that is given by name. Returns the names that have none."""
+    is_named = (fields["place"] > 0) & np.isnan(fields["zone"])
+    found = pc.extract_regex(cells.filter(is_named), _ZONE_NAME)
+    names = pd.Series(found.field("name").to_pylist(), dtype=object)
+    known = dict(_ZONES)
+    if not names.isin(_AMERICAN_ZONES.keys() - {"CST"}).any():
+        del known["CST"]  # China has one too
+    fields["zone"][is_named] = 60 * names.map(known).astype(float)
+    return sorted(set(names) - set(known))
 
 
 def _proven_order(column: Column, by_day: np.ndarray, by_month: np.ndarray) -> bool | None:

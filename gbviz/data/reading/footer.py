@@ -4,26 +4,23 @@ import re
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
 from gbviz.arrays import Ints
 from gbviz.data.reading.grid import Grid, Row, mask, matches, raw_bytes
 from gbviz.data.reading.header import Shape, follows_gap
-from gbviz.data.reading.spelling import Kind, kind_of
+from gbviz.data.reading.spelling import STATISTIC, TOTAL, Kind, kind_of
 from gbviz.data.reading.wording import quoted, some_lines
 
 _MOST_FOOTER_ROWS = 50
 _SUBTOTAL = r"(?i:sub-? ?total|zwischensumme)(?::| .*)?"
-_TOTAL = r"(?i:(?:grand |overall )?totals?|totale|totaal|sum|summe|gesamt|insgesamt|合计|合計)"
-_TOTAL_LABEL = re.compile(rf"{_TOTAL}(?: ?[:(].*)?")
+_TOTAL_LABEL = re.compile(rf"{TOTAL}(?: ?[:(].*)?")
 NOTE_LABEL = r"(?i:sources?|notes?|quelle|generated|exported|printed|page)\b"
 _NOTE = re.compile(rf"[#*©†‡¹²³]|{NOTE_LABEL}|\(?[0-9][.)]? [A-Za-z]{{4,}}\.?$")
 _SENTENCE = re.compile(r"[^\W\d]{2}.* .* ")
 # These may as well be the last row's name or category.
-_SUMMARY_LABEL = re.compile(
-    rf"{_TOTAL} .*|.* {_TOTAL}|(?i:average|avg|mean|median|min|max|count|std|all|overall):?"
-)
+_SUMMARY_LABEL = re.compile(rf"{TOTAL} .*|.* {TOTAL}|(?:{STATISTIC}|(?i:all|overall)):?")
+_ROW_COUNT = re.compile(r"(?i)\W*[0-9][0-9,.]* (rows?|records?)( \w+)?\W*")
 
 
 def without_footer(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:
@@ -33,7 +30,22 @@ def without_footer(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> In
     footer = trailing(tail, shape, lambda rows: _is_footer(rows, grid, body, shape))
     for row in footer:
         notes.append(f"Left out line {row.line}, below the data: {quoted(', '.join(row.filled))}.")
-    return _without_subtotals(grid, body[: len(body) - len(footer)], shape, notes)
+    body = body[: len(body) - len(footer)]
+    if len(subtotals := _subtotals(grid, body, shape)):
+        notes.append(f"Left out the subtotals on {some_lines(grid.lines[subtotals])}.")
+        body = np.setdiff1d(body, subtotals, assume_unique=True)
+    return body
+
+
+def is_summary(row: Row, shape: Shape, *, is_below: bool) -> bool:
+    """Whether a row outside the data holds a number that depends on which rows there are."""
+    if any(_ROW_COUNT.fullmatch(cell) for cell in row.filled):
+        return True
+    if is_below and shape.has_value(row):
+        return not (_NOTE.match(row.filled[0]) or _is_marked(row, shape))
+    label, *rest = re.split(r":|\t", "\t".join(row.filled))
+    has_label = _TOTAL_LABEL.fullmatch(label) or _SUMMARY_LABEL.fullmatch(label)
+    return bool(has_label) and any(kind_of(cell.strip()) is Kind.VALUE for cell in rest)
 
 
 def trailing(rows: list[Row], shape: Shape, is_apart: Callable[[list[Row]], bool]) -> list[Row]:
@@ -63,26 +75,6 @@ def is_remark(row: Row, previous: Row, shape: Shape) -> bool:
     if _is_marked(row, shape):
         return stands_apart or row.cells.index(row.filled[1]) in shape.typed
     return stands_apart and shape.count(row, Kind.WORD) > 0 and not shape.is_data(row)
-
-
-def ends_in_sums(frame: pd.DataFrame) -> bool:
-    """Whether the last row is a totals row that has no telling label."""
-    if len(frame) < 4:
-        return False
-    sums = others = 0
-    for _, column in frame.items():
-        if column.dtype.kind not in "if" or pd.isna(column.iloc[-1]):
-            continue
-        above, last = column.to_numpy(dtype=float)[:-1], float(column.iloc[-1])
-        with np.errstate(invalid="ignore", over="ignore"):
-            is_sum = np.isclose(np.nansum(above), last, rtol=1e-6, atol=0)
-        if is_sum and last and np.isfinite(last) and np.count_nonzero(np.nan_to_num(above)) > 2:
-            sums += 1
-        else:
-            others += 1
-    # One sum may be chance, unless the rest of the row is blank.
-    has_blanks = (frame.iloc[-1].isna() & frame.iloc[-4:-1].notna().all()).any()
-    return sums > max(1, others) or (sums == 1 and not others and bool(has_blanks))
 
 
 def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
@@ -126,22 +118,15 @@ def _is_marked(row: Row, shape: Shape) -> bool:
     return is_pair and len(row.filled[0]) <= 3 and _SENTENCE.search(row.filled[1]) is not None
 
 
-def _without_subtotals(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:
+def _subtotals(grid: Grid, body: Ints, shape: Shape) -> Ints:
+    """Those that their label gives away. `totals.py` finds the others by their numbers."""
+    found = np.zeros(len(body), dtype=bool)
     for column in shape.used[:2]:
         cells = grid.cells(column, body)
         if raw_bytes(cells).max(initial=0) < ord("A"):  # no letters
             continue
-        labelled = matches(cells, f"{_SUBTOTAL}|(?:.* )?{_TOTAL}:?")
-        if not labelled.any() or labelled.mean() > 0.5:
-            continue
-        # Among numbers or dates, such a label cannot be a category.
-        certain = labelled if column in shape.typed else matches(cells, _SUBTOTAL)
-        if len(doubtful := body[labelled & ~certain]):
-            notes.append(
-                f"Kept {some_lines(grid.lines[doubtful])}, labelled as a total. "
-                "Remove from the file any row that sums up others."
-            )
-        if certain.any():
-            notes.append(f"Left out the subtotals on {some_lines(grid.lines[body[certain]])}.")
-            body = body[~certain]
-    return body
+        # Among numbers or dates, "2024 Total" cannot be a category.
+        of_group = f"|(?:.* )?{TOTAL}:?" if column in shape.typed else ""
+        if (labelled := matches(cells, _SUBTOTAL + of_group)).mean() <= 0.5:
+            found |= labelled
+    return body[found]

@@ -1,6 +1,7 @@
 """Builds the frame from a grid."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from gbviz.arrays import Ints
 from gbviz.data.reading.column import Column, Conventions
-from gbviz.data.reading.footer import ends_in_sums
+from gbviz.data.reading.formulas import as_written
 from gbviz.data.reading.grid import Grid, Row
 from gbviz.data.reading.layout import Layout, find_layout
 from gbviz.data.reading.limits import Limits
@@ -16,17 +17,24 @@ from gbviz.data.reading.missing import Missing
 from gbviz.data.reading.names import unique_names
 from gbviz.data.reading.numerals import EXACT_INTEGERS
 from gbviz.data.reading.options import Options
-from gbviz.data.reading.origin import Placement
+from gbviz.data.reading.origin import Gaps, Placement
+from gbviz.data.reading.totals import find_totals
 from gbviz.data.reading.values import read_columns
 
 _SAMPLE_ROWS = 100
 _LAST_MARK = re.compile(r"([.,])[0-9]+[^.,]*$")
 
 
-def frame_of(
-    grid: Grid, options: Options, limits: Limits, notes: list[str]
-) -> tuple[pd.DataFrame, Ints, Placement]:
-    """The frame, the line of each of its rows, and its place. Uses up the grid, to save memory."""
+@dataclass(frozen=True, eq=False)
+class Contents:
+    frame: pd.DataFrame
+    lines: Ints  # of the frame's rows
+    placement: Placement
+    gaps: Gaps
+
+
+def contents_of(grid: Grid, options: Options, limits: Limits, notes: list[str]) -> Contents:
+    """The table in a grid. Uses up the grid, to save memory."""
     layout = find_layout(grid, options.header_row, notes)
     body, lines = layout.body, grid.lines[layout.body]
     limits.check_shape(rows=len(body))
@@ -38,7 +46,7 @@ def frame_of(
         if index not in layout.padding
         and (name or len(grid.matching(body, [""], start=index)) < len(body))
     ]
-    names = unique_names([layout.names[i] for i in kept], [i + 1 for i in kept], notes)
+    names = unique_names([as_written(layout.names[i]) for i in kept], [i + 1 for i in kept], notes)
 
     missing = Missing(options.missing, names)
     indices = dict(zip(names, kept, strict=True))
@@ -54,16 +62,29 @@ def frame_of(
         return missing.from_cells(Column(name, cells, lines, stored if has_stored else None))
 
     given = Conventions(options.decimal, options.day_first)
-    values, day_first = read_columns(names, take_column, given, grid.separator, notes)
+    readings = read_columns(names, take_column, given, grid.separator, notes)
+    values = {name: reading.values for name, reading in readings.items()}
+    words = {name: each.words for name, each in readings.items() if each.words is not None}
+    orders = {reading.used_day_first for reading in readings.values()} - {None}
+    del readings  # or they would keep each column's values after it is narrowed
     marks = {m for n in names for m in _decimal_marks(values[n][::step], sample, indices[n])}
-    decimal = options.decimal or min(marks, default=None)
-    spare = max(0, int(grid.widths[body].max()) - len(layout.names))
-    placement = Placement(headers, kept, len(layout.names), spare, decimal, day_first)
-    if ends_in_sums(pd.DataFrame(values, copy=False)):
-        notes.append(f"Left out line {lines[-1]}, which holds the sums of the rows above it.")
-        values, lines = {name: cells[:-1] for name, cells in values.items()}, lines[:-1]
+
+    are_totals = find_totals(pd.DataFrame(values, copy=False), lines, notes)
+    placement = Placement(
+        headers,
+        columns=kept,
+        width=len(layout.names),
+        spare=max(0, int(grid.widths[body].max()) - len(layout.names)),
+        decimal=options.decimal or min(marks, default=None),
+        day_first=orders.pop() if len(orders) == 1 else None,
+        totals=np.union1d(np.array(layout.totals, int), lines[are_totals]),
+    )
+    if are_totals.any():
+        values = {name: cells[~are_totals] for name, cells in values.items()}
+        lines = lines[~are_totals]
     frame = pd.DataFrame({name: _narrowed(values.pop(name)) for name in names}, copy=False)
-    return missing.from_frame(frame, notes), lines, placement
+    frame = missing.from_frame(frame, lines, notes)
+    return Contents(frame, lines, placement, Gaps(words, missing.lines))
 
 
 def _header_lines(grid: Grid, layout: Layout) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from gbviz.arrays import Ints
 from gbviz.data.phrases import counted
 from gbviz.data.reading.comments import as_header, find_comments, header_among
-from gbviz.data.reading.footer import without_footer
+from gbviz.data.reading.footer import is_summary, without_footer
 from gbviz.data.reading.grid import Grid, Row, matches
 from gbviz.data.reading.header import Shape, find_header, first_data_row, is_units
 from gbviz.data.reading.limits import SPARE_LINES
@@ -26,6 +26,7 @@ class Layout:
     body: Ints  # the positions of the data rows in the grid
     header: Row | None
     padding: list[int]  # columns that hold nothing but stray commas
+    totals: list[int]  # the lines around the data that hold its sums, averages or counts
 
 
 def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
@@ -75,7 +76,12 @@ def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
     body = first_table(grid, body, header, titles, shape, notes, is_chosen=header_row is not None)
     if header:
         body = _without_units(grid, body, shape, notes)
-    body = without_footer(grid, body, shape, notes)
+    with_footer, body = body, without_footer(grid, body, shape, notes)
+    footer = grid.rows(np.setdiff1d(with_footer, body, assume_unique=True))
+    totals = [row.line for row in footer if is_summary(row, shape, is_below=True)]
+    if not any(shape.is_complete(row) and shape.is_all_words(row) for row in titles):
+        # No other table stands above, whose totals they could be.
+        totals += [row.line for row in titles if is_summary(row, shape, is_below=False)]
     if not len(body):
         raise InputError(
             f"The file has no rows of data below line {start.line}. "
@@ -84,7 +90,7 @@ def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
 
     names = _names(grid, header, body, notes) if header else [""] * _usual_width(grid, body)
     _check_widths(grid, body, len(names), notes)
-    return Layout(names, body, header, padding)
+    return Layout(names, body, header, padding, totals)
 
 
 def _note_header(header: Row | None, first_position: int, notes: list[str]) -> None:

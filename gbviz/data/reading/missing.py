@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gbviz.arrays import Mask
+from gbviz.arrays import Ints, Mask
 from gbviz.data.arguments import several
 from gbviz.data.phrases import counted
 from gbviz.data.reading.column import Column
@@ -30,6 +30,8 @@ _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?inf")
 def column_and_value(entry: object, names: Sequence[str]) -> tuple[str | None, str]:
     """Reads VALUE or COLUMN=VALUE. In "<=LOD", what stands before the sign is no name."""
     column, _, value = (text := str(entry)).rpartition("=")
+    if column.endswith(("=<", "=>", "=")) and column not in names:  # as in price=>=1000
+        column, _, value = text.partition("=")
     if not isinstance(entry, str | Number) or isinstance(entry, bool) or not value.strip():
         raise InputError(f"{_SET}, not {quoted(text)}.")
     if column in names or re.search(r"\w", column):
@@ -48,15 +50,17 @@ class Missing:
         entries = [column_and_value(e, names) for e in (() if given is None else several(given))]
         self._texts = {(column, _meaning(text)): text for column, text in entries}
         self._found = {value: Counter[str]() for _, value in self._texts}
+        self.lines: dict[str, list[int]] = {name: [] for name in names}  # of the emptied cells
 
     def from_cells(self, column: Column) -> Column:
         if not self._texts:
             return column
         gone = self._spelled(column.name, column.cells)
+        self.lines[column.name] += column.lines[gone].tolist()
         stored = None if column.stored is None else np.where(gone, np.nan, column.stored)
         return replace(column, cells=pc.if_else(gone, "", column.cells), stored=stored)
 
-    def from_frame(self, frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    def from_frame(self, frame: pd.DataFrame, lines: Ints, notes: list[str]) -> pd.DataFrame:
         """The last step, so it also writes the notes."""
         for name in frame if self._texts else ():
             name, cells = str(name), frame[name]
@@ -71,6 +75,7 @@ class Missing:
                         same = [value, float(np.float32(value))] if value % 1 else [value]
                         self._found[value][name] += int((gone := frame[name].isin(same)).sum())
                         frame[name] = frame[name].mask(gone)
+            self.lines[name] += lines[frame[name].isna() & cells.notna()].tolist()
         notes.extend(self._notes(list(map(str, frame))))
         return frame
 

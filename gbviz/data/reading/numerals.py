@@ -123,6 +123,7 @@ class _Parts:
         is_sound = negative | mask(pc.is_in(signs, pa.array(["9", "+9"])))
         digits = pc.if_else(is_sound, part["digits"], None)
         units = pc.binary_join_element_wise(part["before"], part["after"], "")
+        units = pc.utf8_rtrim(units, ".")  # "Rs" is "Rs."
         return cls(
             pc.replace_with_mask(cells, pa.array(dressed), digits),
             negated,

@@ -1,7 +1,9 @@
 """What reading found out about a file, for giving it back and for reading more of its kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
+
+import pandas as pd
 
 from gbviz.arrays import Ints
 from gbviz.data.reading.dialect import Dialect
@@ -16,6 +18,15 @@ class Placement:
     spare: int  # the empty fields beyond those, in the longest row
     decimal: str | None  # unless no number had one
     day_first: bool | None  # unless no dates had an order, or their columns differ
+    totals: Ints  # the lines that sum up, average or count the table's rows
+
+
+@dataclass(frozen=True, eq=False)
+class Gaps:
+    """By column, the cells that are missing in the frame though the file has something there."""
+
+    words: dict[str, pd.Series] = field(default_factory=dict)  # such as "free", by their lines
+    declared: dict[str, list[int]] = field(default_factory=dict)  # the lines that `missing=` hit
 
 
 @dataclass(frozen=True)

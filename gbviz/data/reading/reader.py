@@ -10,7 +10,7 @@ import pandas as pd
 from gbviz.arrays import Ints
 from gbviz.data.reading.limits import Limits
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES, Options, character
-from gbviz.data.reading.origin import Origin, Placement, SheetOrigin, TextOrigin
+from gbviz.data.reading.origin import Gaps, Origin, Placement, SheetOrigin, TextOrigin
 from gbviz.data.reading.source import Source, format_of, load, name_of
 
 _DEFAULT_LIMITS = Limits()
@@ -24,6 +24,7 @@ class Table:
     name: str
     sheets: tuple[str, ...] = ()  # all the sheets of a workbook
     _origin: Origin = field(default=None, repr=False)  # for giving the file back
+    _gaps: Gaps = field(default_factory=Gaps, repr=False)
 
 
 def read_table(
@@ -75,8 +76,9 @@ def read_table(
             from gbviz.data.reading.parquet import read_parquet
 
             frame = read_parquet(data, limits, notes)
-            frame = Missing(missing, list(frame.columns)).from_frame(frame, notes)
-            return Table(frame, tuple(notes), np.arange(1, len(frame) + 1), name)
+            lines, declared = np.arange(1, len(frame) + 1), Missing(missing, list(frame.columns))
+            frame = declared.from_frame(frame, lines, notes)
+            return Table(frame, tuple(notes), lines, name, _gaps=Gaps(declared=declared.lines))
         case "workbook":
             from gbviz.data.reading.workbook import read_workbook
 
@@ -89,10 +91,12 @@ def read_table(
             origin = partial(TextOrigin, dialect, encoding)
     del data  # the grid holds a copy, and the frame will be a third
 
-    from gbviz.data.reading.frame import frame_of
+    from gbviz.data.reading.frame import contents_of
 
-    frame, lines, placement = frame_of(grid, options, limits, notes)
-    return Table(frame, tuple(notes), lines, name, sheets, origin(placement))
+    found = contents_of(grid, options, limits, notes)
+    return Table(
+        found.frame, tuple(notes), found.lines, name, sheets, origin(found.placement), found.gaps
+    )
 
 
 def reading_of(table: Table) -> dict[str, object]:

@@ -8,14 +8,19 @@ MISSING = frozenset(
     {"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n", "#n/a", "#na", "#div/0!"}
     | {"#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#nv", "#wert!"}
 )
+# In accounts these mean zero, so they cost no row its target unasked.
+MAYBE_ZERO = frozenset({"nil", "-", "--", "---", "–", "—"})
 # Missing among numbers, dates and booleans, but categories of their own among text.
-PLACEHOLDERS = frozenset(
-    {"none", "nat", "nil", "missing", "unknown", "n.d.", "-", "--", "---", "–", "—", ".", ".."}
-)
+PLACEHOLDERS = MAYBE_ZERO | {"none", "nat", "missing", "unknown", "n.d.", ".", ".."}
 COMMENT_MARKS = ("#", "%", "//", "!")
 
-CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|SEK|NOK|DKK|PLN)"
-_UNIT = rf"(?:{CURRENCY}|[%‰]|[A-Za-zµμ°℃℉Ωłč€$][A-Za-zµμ°łč/·²³]{{0,11}}\.?|[ck]?m[23])"
+# Any word may follow a number as its unit, but "A12" is no amount: only these may come before.
+CURRENCY = (
+    r"(?:[A-Z]{0,2}\$|[¢-¥₠-⃀฿৳￠￡￥￦円元원]|(?i:rs|rp|kr|руб|грн)\.?|Fr\.|RM|zł|Kč|USD|EUR|GBP|CHF"
+    "|JPY|CAD|AUD|NZD|INR|CNY|RMB|HKD|SGD|KRW|SEK|NOK|DKK|PLN|CZK|HUF|RUB|UAH|TRY|BRL|MXN|ZAR|AED)"
+)
+_LETTER = "A-Za-zµÀ-ÖØ-öø-žΑ-ωΩЀ-ӿぁ-ヿ一-鿿가-힣"
+_UNIT = rf"(?:{CURRENCY}|[%‰％]|[{_LETTER}°℃℉€$][{_LETTER}°/·²³]{{0,11}}\.?|[ck]?m[23])"
 DIGITS = r"(?:[0-9](?:[0-9.,']| [0-9]{3})*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?"
 NUMBER = (
     rf"(?P<lead>[-+(]?) ?(?P<before>{CURRENCY}?) ?(?P<inner>[-(]?)(?P<digits>{DIGITS})"
@@ -23,6 +28,12 @@ NUMBER = (
 )
 INFINITY = r"[-+]?(?i:inf|infinity)"
 TYPOGRAPHY = str.maketrans("０１２３４５６７８９．，－−–’\xa0\u202f\u2009", "0123456789.,---'   ")
+
+TOTAL = (
+    r"(?i:(?:grand |overall )?totals?|totale|totaal|sum|summe|gesamt|insgesamt"
+    "|(?:gesamt)?ergebnis|итого?|合计|合計|汇总|集計)"
+)
+STATISTIC = "(?i:average|avg|mean|median|min|max|count|std)"
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>(?i:{'|'.join(MONTHS)})(?i:uary|ruary|ch|il|e|y|ust|t|t?ember|o?ber)?)\.?"

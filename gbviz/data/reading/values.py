@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,11 @@ import pyarrow.compute as pc
 
 from gbviz.data.reading.column import AmbiguityError, Column, Conventions, Reading, are_few
 from gbviz.data.reading.dates import read_dates
-from gbviz.data.reading.grid import mask, matches, spread, threads
+from gbviz.data.reading.formulas import as_written
+from gbviz.data.reading.grid import mask, matches, raw_bytes, spread, threads
 from gbviz.data.reading.numerals import read_numbers, read_plain_numbers
 from gbviz.data.reading.options import MARK_NAMES
-from gbviz.data.reading.spelling import MISSING, PLACEHOLDERS
+from gbviz.data.reading.spelling import MAYBE_ZERO, MISSING, PLACEHOLDERS
 from gbviz.data.reading.times import read_times
 from gbviz.data.reading.wording import quoted, some_texts
 from gbviz.errors import InputError
@@ -31,11 +33,8 @@ def read_columns(
     given: Conventions,
     separator: str | None,
     notes: list[str],
-) -> tuple[dict[str, Any], bool | None]:
-    """The values of each column, by name, and whether the dates, if they agree, had the day first.
-
-    A column that can be read two ways follows the others.
-    """
+) -> dict[str, Reading]:
+    """The reading of each column, by name. One that can be read two ways follows the others."""
     readings: dict[str, Reading] = {}
     doubtful: dict[str, tuple[Column, AmbiguityError]] = {}
     markers: dict[str, list[str]] = defaultdict(list)
@@ -72,9 +71,7 @@ def read_columns(
     for marker, holders in markers.items():
         notes.append(f"Took {quoted(marker)} as missing in {some_texts(holders)}.")
     notes.extend(note for reading in readings.values() for note in reading.notes)
-    values = {name: reading.values for name, reading in readings.items()}
-    used = {reading.used_day_first for reading in readings.values()} - {None}
-    return values, used.pop() if len(used) == 1 else None
+    return readings
 
 
 def _settle(ambiguity: AmbiguityError, marks: set[Any], orders: set[Any]) -> Conventions:
@@ -116,6 +113,12 @@ def _read_column(
         if "NA" in found and len(others := cells.drop_null()) and matches(others, _REGION).all():
             found.remove("NA")
         reading = Reading(_text(_blanked(column.cells, found)), reading.notes if reading else [])
+    else:
+        usual = [marker for marker in found if marker.lower() not in MAYBE_ZERO]
+        lost = pd.isna(reading.values) & mask(_blanked(column.cells, usual).is_valid())
+        if lost.any():
+            words = pd.Series(column.cells.filter(lost).to_pylist(), column.lines[lost])
+            reading = replace(reading, words=words)
     return reading, [marker for marker in found if marker]
 
 
@@ -149,9 +152,10 @@ def _read_booleans(column: Column, cells: pa.Array) -> Reading | None:
 def _text(cells: pa.Array) -> Any:
     if cells.null_count == len(cells):
         return np.full(len(cells), np.nan)
-    if not pc.all(pc.string_is_ascii(cells)).as_py():
+    has_apostrophes = (raw_bytes(cells) == ord("'")).any()
+    if has_apostrophes or not pc.all(pc.string_is_ascii(cells)).as_py():
         # macOS stores ü as two characters, which would make it a category of its own.
         encoded = cells.dictionary_encode()
-        composed = [unicodedata.normalize("NFC", text) for text in encoded.dictionary.to_pylist()]
-        cells = pa.array(composed, cells.type).take(encoded.indices)
+        texts = [unicodedata.normalize("NFC", text) for text in encoded.dictionary.to_pylist()]
+        cells = pa.array(map(as_written, texts), cells.type).take(encoded.indices)
     return pd.array(cells, dtype="str")

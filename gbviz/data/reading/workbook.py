@@ -9,11 +9,13 @@ from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -29,6 +31,7 @@ from gbviz.errors import InputError
 
 _DAMAGE = (CalamineError, BadZipFile, ParseError, zlib.error, KeyError, ValueError, OSError)
 _COVER_ROWS = 5
+_EPOCHS = {1900: datetime.datetime(1899, 12, 31), 1904: datetime.datetime(1904, 1, 1)}
 
 
 def read_workbook(
@@ -46,7 +49,7 @@ def read_workbook(
         def load(name: str) -> CalamineSheet:
             if archive:
                 check_sheet(archive, name, limits)
-            sheet = book.get_sheet_by_name(name)
+            sheet = load_sheet(book, name)
             check_extent(sheet.height, sheet.width, limits)
             return sheet
 
@@ -66,6 +69,21 @@ def read_workbook(
         raise InputError("The workbook is locked. Save it without a password.") from error
     except _DAMAGE as error:
         raise InputError(f"The file is damaged, or is not a workbook. {FORMATS}") from error
+
+
+def load_sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # in ods
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    """The first and the last cell of each, as (row, column) from 0."""
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return []
 
 
 def _find_sheet(names: tuple[str, ...], wanted: str | int) -> str:
@@ -102,7 +120,10 @@ def _grid_of(sheet: CalamineSheet, notes: list[str]) -> Grid:
     top, left = sheet.start or (0, 0)
     _fill_merged(rows, sheet, top, left, notes)
     columns, stored = [], []
-    for cells in zip(*rows, strict=True):
+    for number, cells in enumerate(zip(*rows, strict=True), left + 1):
+        if epoch := _epoch_of_durations(cells):
+            cells = tuple(_as_hours(cell, epoch) for cell in cells)
+            notes.append(f"Read the durations in the sheet's column {number} as hours.")
         columns.append(pa.chunked_array([list(map(_as_text, cells))], pa.string()))
         stored.append(np.array([cell if _is_number(cell) else np.nan for cell in cells], float))
     lines = np.arange(len(rows)) + top + 1
@@ -114,12 +135,35 @@ def _fill_merged(
 ) -> None:
     """A cell merged downward is stored once, but stands for each of its rows."""
     filled = False
-    for (first, column), (last, end) in sheet.merged_cell_ranges or []:
+    for (first, column), (last, end) in merged_ranges(sheet):
         if column == end and 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left], filled = rows[first - top][column - left], True
     if filled:
         notes.append("Repeated the value of each merged cell in all of its rows.")
+
+
+def _epoch_of_durations(cells: tuple[Any, ...]) -> datetime.datetime | None:
+    """Day 0 of the workbook's calendar, if the column holds durations that look like dates.
+
+    Formatted as h:mm, less than a day comes as a time of day, and more as a date soon after day 0.
+    """
+    first = next((cell for cell in cells if isinstance(cell, datetime.date)), None)
+    if first is None or first.year not in _EPOCHS:
+        return None
+    dates = [cell for cell in cells if isinstance(cell, datetime.date)]
+    has_times = any(isinstance(cell, datetime.time) for cell in cells)
+    are_early = all(date.year == first.year and (has_times or date.month < 3) for date in dates)
+    return _EPOCHS[first.year] if are_early else None
+
+
+def _as_hours(cell: Any, epoch: datetime.datetime) -> Any:
+    if isinstance(cell, datetime.time):
+        cell = datetime.datetime.combine(epoch, cell)
+    if isinstance(cell, datetime.date):
+        has_leap_day = cell.year == 1900 and cell.month > 2  # Excel counts a 29 February 1900
+        cell = pd.Timestamp(cell) - epoch + datetime.timedelta(days=has_leap_day)
+    return cell / datetime.timedelta(hours=1) if isinstance(cell, datetime.timedelta) else cell
 
 
 def _is_number(cell: object) -> bool:

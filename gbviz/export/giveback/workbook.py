@@ -22,7 +22,7 @@ from gbviz.data.reading import Table
 from gbviz.data.reading.extent import check_extent, check_sheet
 from gbviz.data.reading.origin import SheetOrigin
 from gbviz.data.reading.source import ZIP
-from gbviz.data.reading.workbook import read_workbook
+from gbviz.data.reading.workbook import load_sheet, merged_ranges, read_workbook
 from gbviz.export.giveback import sheet as sheets
 from gbviz.export.giveback.edit import Edit, stand_in_names
 
@@ -105,7 +105,7 @@ def _values_of(data: bytes, origin: SheetOrigin) -> Any:
             continue
         if data.startswith(ZIP):
             check_sheet(ZipFile(io.BytesIO(data)), about.name, origin.limits)
-        source, sheet = theirs.get_sheet_by_name(about.name), book.create_sheet(about.name)
+        source, sheet = load_sheet(theirs, about.name), book.create_sheet(about.name)
         check_extent(source.height, source.width, origin.limits)
         if about.name == origin.sheet:
             book.active = sheet
@@ -116,7 +116,7 @@ def _values_of(data: bytes, origin: SheetOrigin) -> Any:
             for column, value in enumerate(values, left + 1):
                 if value != "":
                     _put(sheet.cell(row, column), value)
-        for (top, left), (bottom, right) in source.merged_cell_ranges or []:
+        for (top, left), (bottom, right) in merged_ranges(source):
             sheet.merged_cells.add(CellRange(None, left + 1, top + 1, right + 1, bottom + 1))
     return book
 

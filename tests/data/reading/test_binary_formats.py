@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import xlwt
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from gbviz.data.reading import Limits, read_table
 from gbviz.errors import InputError
@@ -260,3 +261,19 @@ def test_times_of_day_are_hours_in_every_format():
 
 def test_rounding_in_parquet_is_noted():
     assert "Rounded" in read_table(parquet(key=[2**53 + 1, None])).notes[0]
+
+
+@pytest.mark.parametrize("epoch", [CALENDAR_WINDOWS_1900, CALENDAR_MAC_1904])
+@pytest.mark.parametrize("hours", [[7.5, 26, 24, 0, 2000.25], [26, 30.5]])
+def test_durations_beyond_a_day_are_hours(epoch, hours):
+    book = workbook(Data=[["spent", "n"], *([each / 24, 1] for each in hours)])
+    book.epoch = epoch
+    for cell in book["Data"]["A"]:
+        cell.number_format = "h:mm"
+    assert read_table(saved(book.save)).frame["spent"].tolist() == pytest.approx(hours)
+
+
+def test_dates_of_1900_stay_dates():
+    days = [datetime.datetime(1900, 1, 5), datetime.datetime(1900, 7, 1)]
+    book = workbook(Data=[["day", "n"], *([day, 1] for day in days)])
+    assert read_table(saved(book.save)).frame["day"].tolist() == days

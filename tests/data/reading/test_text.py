@@ -135,7 +135,8 @@ def test_paths_and_files_carry_their_name(tmp_path):
         (b"PK\x03\x04 cut short", {}, "damaged"),
         (bytes(range(256)), {}, "Encoding"),
         (COMMAS.encode("utf-16-le"), {}, "Encoding"),
-        (COMMAS.encode("cp1252"), {"encoding": "utf-8"}, "Encoding"),
+        (COMMAS.encode("cp1252"), {"encoding": "ascii"}, "Encoding"),
+        ("a,y\nNiť,1\n".encode("cp1250"), {}, 'Encoding.*cp1250, "Niť"'),
         (b"a\n1\n", {"encoding": "klingon"}, "Encoding"),
         (b"a\n1\n", {"separator": "ab"}, "Separator"),
         (b"a\n1\n", {"decimal": ";"}, "Decimal mark"),
@@ -180,7 +181,25 @@ def test_limits_may_be_a_dictionary(limits, message):
         columns(COMMAS, limits=limits)
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "utf-8", "utf-8-sig", "UTF-16", "Windows-1252"])
-def test_only_an_encoding_other_than_utf8_gets_a_note(encoding):
-    notes = read_table(COMMAS.encode(encoding, "replace")).notes
-    assert notes == (f"Took the encoding to be {encoding}.",) * encoding[0].isupper()
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_no_guess(encoding):
+    assert "guess" not in "".join(read_table(COMMAS.encode(encoding, "replace")).notes)
+
+
+@pytest.mark.parametrize(
+    ("city", "encoding"), [("Łódź", "cp1250"), ("Москва", "cp1251"), ("北京", "gb18030")]
+)
+def test_a_guessed_encoding_is_called_one_beside_the_right_reading(city, encoding):
+    data = f"city,y\n{city},1\nb,2\n".encode(encoding)
+    [note] = read_table(data).notes
+    assert all(part in note for part in ("guess", "--encoding", f'{encoding}, "{city}"'))
+    assert read_table(data, encoding=encoding).notes == ()
+    assert columns(data, encoding=encoding)["city"] == [city, "b"]
+
+
+def test_utf8_with_a_stray_byte_is_offered_and_can_be_read():
+    data = COMMAS.encode() + b"Caf\xe9,7,8\n"
+    assert 'utf-8, "Köln"' in read_table(data).notes[0]
+    table = read_table(data, encoding="utf-8")
+    assert table.frame["city"].tolist() == [*CLEAN["city"], r"Caf\xe9"]
+    assert "line 5" in table.notes[0]

@@ -28,6 +28,11 @@ def read(cells, separator=";", **options):
         ("1'234.5|12,34,567", [1234.5, 1234567]),
         ("$1.50|-$2|($3.25)|$(4)|5", [1.5, -2, -3.25, -4, 5]),
         ("1,5 €|−2 €", [1.5, -2]),
+        ("Rs. 2,426.71|Rs.500|Rs 3|-Rs. 4", [2426.71, 500, 3, -4]),
+        ("1,200.5円|300 円|40", [1200.5, 300, 40]),
+        ("1 200,50 руб.|300 руб", [1200.5, 300]),
+        ("₫5|₫6.5", [5, 6.5]),
+        ("2,5 кг|3 кг", [2.5, 3]),
         ("12%|7.5 %|0", [12, 7.5, 0]),
         ("3 m²|4.5 m²", [3, 4.5]),
         ("1.5-|+2|１２|1E3|5.", [-1.5, 2, 12, 1000, 5]),
@@ -64,6 +69,8 @@ def test_a_late_cell_counts_as_much_as_an_early_one(usual, late, expected):
         "NA|DE|FR",
         "01234|10115|80331",
         "5 kg|300 g|2 kg|20 g",
+        "A12|A13|A14",
+        "5万円|300円|2万円|20円",
         "$5|€6|$7|€8",
         "2|4|more|2|4|more",
         "1.2.10|1.3.11|2.1.12",
@@ -140,7 +147,10 @@ def test_mixed_conventions_are_refused():
         ("2024-01-31 00:30:00+01:00", "2024-01-30 23:30"),
         ("2024/03/14 6:07:50 PM GMT+5:30", "2024-03-14 12:37:50"),
         ("2024/03/14 6:07:50\u202fp.m. UTC-3", "2024-03-14 21:07:50"),
-        ("2024/03/14 6:07:50 PM EST", "2024-03-14 18:07:50"),
+        ("2024/03/14 6:07:50 PM EST", "2024-03-14 23:07:50"),
+        ("14-OCT-2024 10:00 PDT", "2024-10-14 17:00"),
+        ("Thu Mar  7 18:07:50 CET 2024", "2024-03-07 17:07:50"),
+        ("2024-07-01 10:00 AEST", "2024-07-01 00:00"),
         ("2024-03-14 18:07:50,25 +1000", "2024-03-14 08:07:50.25"),
         ("14.03.2024 18.07.50", "2024-03-14 18:07:50"),
         ("March 14, 2024 at 6:07 PM", "2024-03-14 18:07"),
@@ -187,8 +197,21 @@ def test_dates_and_decimals_are_not_times():
     assert read("18.30|9.15").frame["v"].tolist() == [18.3, 9.15]
 
 
-def test_a_named_time_zone_is_noted():
-    assert "Ignored the names of time zones" in read("2024/03/14 6:07 PM CST").notes[-1]
+@pytest.mark.parametrize(
+    ("zones", "hours"),
+    [("EST PST UTC", [15, 18, 10]), ("EST CST", [15, 16]), ("CST CST", [10, 10])],
+)
+def test_zones_are_told_apart_by_name(zones, hours):
+    cells = "|".join(f"2024-01-31 10:00 {zone}" for zone in zones.split())
+    assert read(cells).frame["v"].dt.hour.tolist() == hours
+
+
+@pytest.mark.parametrize("other", ["CST", "GMT", "JST"])
+def test_times_stay_text_where_a_zone_would_be_a_guess(other):
+    cells = ["2024-01-31 10:00 IST", f"2024-01-31 10:00 {other}"]
+    table = read("|".join(cells))
+    assert table.frame["v"].tolist() == cells
+    assert '"IST" is not certain' in table.notes[-1]
 
 
 @pytest.mark.parametrize(
