@@ -27,7 +27,7 @@ def inspect(file: str, form: str, **given: Any) -> None:
     With --target, also show which columns would be the features.
     """
     from gbviz.data.codes import code_sentences, column_codes, find_codes
-    from gbviz.export.spreadsheet import to_csv
+    from gbviz.export.spreadsheet import count_formulas, formula_notes, to_csv
 
     reading, columns = options.take(given, options.READING), options.take(given, options.COLUMNS)
     table, _ = options.read_file(file, reading)
@@ -38,6 +38,7 @@ def inspect(file: str, form: str, **given: Any) -> None:
         frame = table.frame
         if selection:
             frame = frame.drop(columns=list(selection.left_out)).iloc[selection.rows]
+        echo_notes(*formula_notes(count_formulas(frame)))
         echo_result(to_csv(frame), form)
     elif form == "json":
         echo_result(json.dumps(_summary(table, selection), indent=2) + "\n", form)

@@ -1,23 +1,9 @@
 """CSV for downloads, which people open in a spreadsheet."""
 
-import re
-
 import pandas as pd
 
-FORMULA_SIGNS = "-=+@＝＋－＠"
-_FORMULA = re.compile(rf'[\s"]*[{FORMULA_SIGNS}]\W*\w')
-# An amount or a phone number has one sign, and no operator or function after it.
-_AMOUNT = re.compile(
-    r"""\s*[-+]\s?(?:inf(?:inity)?|nan|
-        (?:[A-Z]{3}\s|[A-Z]{0,2}[$¢-¥₠-⃀]\s?)?[(.,]?\d(?:[-\d\s.,'’()/:]*\d)?(?:e[-+]?\d+)?
-        (?:\s\(\w+\)|[^-+*/^&=<>|!(]*(?:/[^\W\d]+)?)
-    )[\s"']*""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_LONGEST_AMOUNT = 64
-# A spreadsheet set to another separator starts a cell within this one. There a dash is mostly
-# a list's, and does harm only if it leads to a call or to another program.
-_INNER_FORMULA = re.compile(r'[,;\t\r\n](?=[ "]*(?:[=＝]|[-+@＋－＠].{0,999}?(?:\w\(|\|)))')
+from gbviz.data.phrases import counted
+from gbviz.data.reading.formulas import MAYBE_FORMULA, as_text
 
 
 def to_csv(frame: pd.DataFrame) -> str:
@@ -30,14 +16,26 @@ def to_csv(frame: pd.DataFrame) -> str:
     return safe.to_csv(index=False, header=names, lineterminator="\n")
 
 
-def defused(text: str, separator: str = ",", mark: str = "'") -> str:
-    """The cell with `mark` before each formula. `separator` is one that quotes will shield."""
-    if len(text) <= _LONGEST_AMOUNT and _AMOUNT.fullmatch(text):
-        return text
-    text = _INNER_FORMULA.sub(lambda found: found[0] + mark * (found[0] != separator), text)
-    return mark + text if _FORMULA.match(text) else text
+def count_formulas(frame: pd.DataFrame, separator: str = ",") -> int:
+    """How many of its names and cells get an apostrophe."""
+    columns = (cells for _, cells in frame.items() if cells.dtype.kind == "O")
+    count = 0
+    for cells in (frame.columns.to_series(), *columns):
+        texts = cells.astype("str")
+        tally = texts[texts.str.contains(MAYBE_FORMULA)].value_counts()
+        count += sum(n for text, n in tally.items() if as_text(str(text), separator) != text)
+    return count
+
+
+def formula_notes(count: int) -> list[str]:
+    if not count:
+        return []
+    return [
+        f"An apostrophe makes text of {counted(count, 'cell')} that a spreadsheet would run as a "
+        "formula. gbviz reads such cells back without it."
+    ]
 
 
 def _cell(value: object) -> str:
     # The writer quotes a cell for \n, but would let a bare \r start a new row.
-    return defused(str(value).replace("\r\n", "\n").replace("\r", "\n"))
+    return as_text(str(value).replace("\r\n", "\n").replace("\r", "\n"))

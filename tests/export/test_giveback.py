@@ -1,5 +1,6 @@
 import datetime
 import io
+import tempfile
 import zipfile
 from decimal import Decimal
 from pathlib import Path
@@ -87,15 +88,45 @@ def test_added_columns_stand_under_their_names(theirs, flagged):
     [
         ("=1+1,-5,x", "'=1+1,-5,x"),
         ('"@SUM(A1,2)",-5,"-5"', '"\'@SUM(A1,2)",-5,"-5"'),
-        ('"a,=1",-5,-2+3', '"a,=1",-5,\'-2+3'),
-        ("a;=1,-5,+A1", "a;'=1,-5,'+A1"),
+        ('"a,=1",+ve,@name', '"a,=1",+ve,@name'),
+        ("a;=1,-ve,+f(1)", "a;'=1,-ve,'+f(1)"),
         ('"-1,1+f(2)",-5,x', '"\'-1,1+f(2)",-5,x'),
         ("'a, b',-5,=1", "'a, b',-5,''=1"),
     ],
 )
-def test_only_formulas_are_defused_in_text(row, safe):
-    file = "a,b,c\n{}\nx,2,y\nz,3,w\n"
-    assert copies(file.format(row).encode(), without=())[1].decode() == file.format(safe)
+def test_only_formulas_become_text_and_they_are_counted_and_read_back(row, safe):
+    file = "a,b,c\n{}\nx,2,y\n"
+    data = (file + "z,3,w\n").format(row).encode()
+    copy = give_back(data, table := read_table(data), without=[2])
+    foreseen = list(copy.notes)
+    assert copy.make().decode() == file.format(safe)
+    assert read_table(copy.make()).frame["a"][0] == table.frame["a"][0]
+    count = safe.replace("''", "'").count("'") - row.count("'")
+    assert [f"of {count} cell" in note for note in copy.notes] == [True] * min(count, 1)
+    assert copy.notes == foreseen
+
+
+def test_with_nothing_to_change_a_file_comes_back_byte_for_byte(book):
+    parquet = pd.DataFrame({"a": [1, 2]}).to_parquet()
+    for data in (b"a,b\n=1,2\nx,3\nTotal,5", saved(book), parquet):
+        copy = give_back(data, read_table(data))
+        assert (copy.make(), copy.notes) == (data, [])
+
+
+def test_a_stray_byte_comes_back():
+    data = b"a,b\nK\xc3\xb6ln,1\nx,2\nCaf\xe9,4\n"
+    assert copies(data, encoding="utf-8")[1] == data.replace(b"x,2\n", b"")
+
+
+def test_totals_that_would_be_false_go_from_a_text_file():
+    lines = ["Sales in 2024", "Total sales: 28", "", "area,n,y", "N,1,2", "N,4,9", "N Total,,11"]
+    lines += ["S,3,7", "S,8,10", "S Total,,17", "Average,4,7", "(4 rows)", "Source: us, 2024"]
+    data = "\n".join(lines).encode()
+    copy = give_back(data, table := read_table(data), without=[1])
+    assert "lines 2, 7, 10, 11 and 12" in copy.notes[0]
+    assert copy.make().decode().splitlines() == [lines[at] for at in (0, 2, 3, 4, 7, 8, 12)]
+    flagged = give_back(data, table, pd.DataFrame({"score": range(4)}))
+    assert len(flagged.make().splitlines()) == len(lines)
 
 
 def saved(book):
@@ -153,20 +184,28 @@ def test_a_workbook_keeps_its_sheets_cells_and_formats(book, reading):
     assert (shorter["A5"].data_type, shorter["A5"].hyperlink.ref) == ("s", "A5")
 
 
-def test_formulas_keep_their_results_and_never_point_at_another_row(book):
-    book["Data"]["C6"], book["Data"]["A4"] = "=C5+1", '="a"&"<"'
-    book["Data"]["A8"] = '=SUM($C$4:C6)&"C6"&Sheet!C6'  # never worked out
+def test_formulas_keep_their_results(book):
+    book["Data"]["C6"], book["Data"]["A4"] = "=C4+2", '="a"&"<"'
     data = rewritten(
         saved(book),
-        ("C5+1</f><v />", "C5+1</f><v>3.5</v>"),
+        ("C4+2</f><v />", "C4+2</f><v>3.5</v>"),
         ('<c r="A4">', '<c r="A4" t="str">'),
         ('&lt;"</f><v />', '&lt;"</f><v>a&lt;</v>'),
     )
     flagged, cleaned = copies(data, "t.xlsx")
-    assert values(flagged)[5][2] == "=C5+1"
+    assert values(flagged)[5][2] == values(cleaned)[4][2] == "=C4+2"
     assert read_table(flagged).frame.iloc[:, :3].equals(read_table(data).frame)
-    assert (values(cleaned)[3][0], values(cleaned)[4][2]) == ("a<", 3.5)
-    assert values(cleaned)[6][0] == '=SUM($C$4:C5)&"C6"&Sheet!C6'
+    assert read_table(cleaned).frame.iloc[:, ::2].to_numpy().tolist() == [
+        ["a<", 1.5],
+        ["=1+1", 3.5],
+    ]
+
+
+def test_a_full_disk_names_the_folder(book, monkeypatch):
+    data = saved(book)
+    monkeypatch.setattr(tempfile, "tempdir", "/absent")
+    with pytest.raises(OSError, match="/absent'"):
+        copies(data)
 
 
 def test_a_merged_cell_outlives_its_first_row_and_a_bare_sheet_gets_names():

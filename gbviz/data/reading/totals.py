@@ -11,7 +11,7 @@ from gbviz.data.reading.spelling import STATISTIC, TOTAL
 from gbviz.data.reading.wording import some_lines
 
 # Excel calls its subtotals "North Total", "North Average" and so on.
-_LABEL = rf"(?:.+ )?{TOTAL}:?|{TOTAL}:? .+|.+ {STATISTIC}"
+_LABEL = rf"(?:.+ )?{TOTAL}:?|{TOTAL}:? .+|(?:.+ )?{STATISTIC}"
 _AROUND_GROUP = re.compile(rf"^{TOTAL}:? (?:for )?|(?: -)? (?:{TOTAL}|{STATISTIC}):?$")
 _TOLERANCE = 1e-3  # a sum of rounded cells differs a little from the rounded sum
 _MANY_TERMS = 8
@@ -63,8 +63,9 @@ def _labelled_totals(frame: pd.DataFrame, labels: pd.Series, rows: Ints, is_data
     found = _compare(frame, rows, is_data, fewest_terms=2)
     has_blanks, names_group = _has_blanks(frame, rows, is_data), _names_group(labels, rows)
     adds_up = (found.sums > 0) & (found.sums + found.averages >= found.others)
-    has_no_own_number = (found.others == 0) & (names_group | has_blanks)
-    fits = (adds_up | has_no_own_number).any(axis=0) | (names_group & has_blanks)
+    is_single = ~labels.iloc[rows].duplicated(keep=False).to_numpy()
+    stands_out = has_blanks | (is_single & (names_group | (found.averages > 1)))
+    fits = (adds_up | (stands_out & (found.others == 0))).any(axis=0) | (names_group & has_blanks)
     # The rows of a category, such as a product called "Total", fit only now and then.
     share = pd.Series(fits).groupby(labels.iloc[rows].to_numpy()).transform("mean")
     return np.asarray(share > 0.5)

@@ -10,8 +10,9 @@ from gbviz.arrays import Ints
 from gbviz.data.reading import Table
 from gbviz.data.reading.origin import SheetOrigin, TextOrigin
 from gbviz.errors import InputError
+from gbviz.export.giveback import text
 from gbviz.export.giveback.edit import Edit
-from gbviz.export.spreadsheet import to_csv
+from gbviz.export.spreadsheet import count_formulas, formula_notes, to_csv
 
 _MEDIA_TYPES = {
     ".csv": "text/csv",
@@ -21,6 +22,10 @@ _MEDIA_TYPES = {
 }
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".parq", ".pq")
+_SHEET_EDITS = (
+    "Formulas follow the rows that stay. If a total or a formula cannot, your sheet stays whole, "
+    'and the cleaned rows are on a new first sheet, "Cleaned".'
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,7 @@ class Copy:
     name: str
     media_type: str
     make: Callable[[], bytes]  # takes seconds for a large file, so a page waits for the click
-    notes: list[str] = field(default_factory=list)  # how it differs; `make` may add to them
+    notes: list[str] = field(default_factory=list)  # how it differs; `make` makes them exact
 
 
 def give_back(
@@ -44,32 +49,29 @@ def give_back(
         added: Columns to put after the table's, with a row for each row of `table.frame`.
         without: The positions in `table.frame` of the rows to leave out.
         as_csv: Gives the table alone, as CSV with commas, whatever the file's format.
+
+    With nothing to change, the copy is `data` itself, unless its format must change.
     """
-    edit, origin = Edit.of(table.frame, added, without), table._origin
+    edit = Edit.of(table.frame, added, without)
     ending = ".csv" if as_csv else _own_ending(table)
-    notes = []
+    name, media_type = (
+        _name(table.name, edit, ending),
+        _MEDIA_TYPES.get(ending.lower(), "text/plain"),
+    )
+    conversion = []
     if ending == ".xlsx" and (own := PurePath(table.name).suffix.lower()) in _WORKBOOKS[1:]:
-        notes.append(f"gbviz cannot write {own} files, so the copy is .xlsx, with the same cells.")
+        conversion = [f"gbviz cannot write {own} files, so the copy is .xlsx, with the same cells."]
+    elif edit.is_empty and not as_csv and (ending != ".xlsx" or b"xl/workbook.xml" in data):
+        return Copy(name, media_type, lambda: data)
+    notes = conversion + ([] if as_csv else _foreseen_notes(table, edit))
 
     def make() -> bytes:
-        from gbviz.export.giveback import parquet, text
+        found = list(conversion)
+        content = (_as_csv if as_csv else _edited)(data, table, edit, found)
+        notes[:] = found
+        return content
 
-        if origin is None:
-            if as_csv:
-                return _csv(parquet.cells_of(data), edit)
-            return parquet.edited(data, edit)
-        if isinstance(origin, TextOrigin):
-            if as_csv:
-                return _csv(text.cells_of(data, table, origin), edit)
-            return text.edited(data, table.lines, origin, edit)
-        from gbviz.export.giveback import workbook
-
-        if as_csv:
-            return _csv(workbook.cells_of(data, table, origin), edit)
-        return workbook.edited(data, table.lines, origin, edit, notes)
-
-    media_type = _MEDIA_TYPES.get(ending.lower(), "text/plain")
-    return Copy(_name(table.name, edit, ending), media_type, make, notes)
+    return Copy(name, media_type, make, notes)
 
 
 def give_frame(
@@ -80,7 +82,7 @@ def give_frame(
 ) -> Copy:
     """As `give_back`, for data that never were a file. Gives CSV."""
     edit = Edit.of(frame, added, without)
-    return Copy(_name(name, edit, ".csv"), "text/csv", lambda: _csv(frame, edit, "utf-8-sig"))
+    return Copy(_name(name, edit, ".csv"), "text/csv", lambda: _csv(frame, edit, [], "utf-8-sig"))
 
 
 def is_csv_wanted(table: Table, path: Path) -> bool:
@@ -96,6 +98,38 @@ def is_csv_wanted(table: Table, path: Path) -> bool:
     return True
 
 
+def _foreseen_notes(table: Table, edit: Edit) -> list[str]:
+    """What can be said of the copy without the work of making it."""
+    if isinstance(origin := table._origin, TextOrigin):
+        formulas = count_formulas(table.frame[edit.kept], origin.dialect.separator)
+        return text.totals_notes(text.stale_totals(origin, edit)) + formula_notes(formulas)
+    return [_SHEET_EDITS] if origin and not edit.kept.all() else []
+
+
+def _edited(data: bytes, table: Table, edit: Edit, notes: list[str]) -> bytes:
+    from gbviz.export.giveback import parquet
+
+    if (origin := table._origin) is None:
+        return parquet.edited(data, edit)
+    if isinstance(origin, TextOrigin):
+        return text.edited(data, table.lines, origin, edit, notes)
+    from gbviz.export.giveback import workbook
+
+    return workbook.edited(data, table, origin, edit, notes)
+
+
+def _as_csv(data: bytes, table: Table, edit: Edit, notes: list[str]) -> bytes:
+    from gbviz.export.giveback import parquet
+
+    if (origin := table._origin) is None:
+        return _csv(parquet.cells_of(data), edit, notes)
+    if isinstance(origin, TextOrigin):
+        return _csv(text.cells_of(data, table, origin), edit, notes)
+    from gbviz.export.giveback import workbook
+
+    return _csv(workbook.cells_of(data, table, origin), edit, notes)
+
+
 def _own_ending(table: Table) -> str:
     if not isinstance(table._origin, TextOrigin):
         return ".xlsx" if isinstance(table._origin, SheetOrigin) else ".parquet"
@@ -109,6 +143,8 @@ def _name(name: str, edit: Edit, ending: str) -> str:
     return f"{PurePath(name).stem}-{'flagged' if edit.added.shape[1] else 'cleaned'}{ending}"
 
 
-def _csv(cells: pd.DataFrame, edit: Edit, encoding: str = "utf-8") -> bytes:
+def _csv(cells: pd.DataFrame, edit: Edit, notes: list[str], encoding: str = "utf-8") -> bytes:
     both = [cells.reset_index(drop=True), edit.added_beside(cells.columns)]
-    return to_csv(pd.concat(both, axis="columns")[edit.kept]).encode(encoding)
+    frame = pd.concat(both, axis="columns")[edit.kept]
+    notes += formula_notes(count_formulas(frame))
+    return to_csv(frame).encode(encoding)

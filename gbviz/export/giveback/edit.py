@@ -26,6 +26,10 @@ class Edit:
         added = pd.DataFrame(index=rows) if added is None else added.set_axis(rows)
         return cls(named_apart(added, frame.columns), ~rows.isin(positions))
 
+    @property
+    def is_empty(self) -> bool:
+        return bool(self.kept.all()) and not self.added.shape[1]
+
     def added_beside(self, names: Iterable[object]) -> pd.DataFrame:
         """For a file that has columns which the frame lacks."""
         return named_apart(self.added, names)

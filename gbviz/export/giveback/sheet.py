@@ -1,16 +1,39 @@
 """Changes to an openpyxl sheet. Its own `delete_rows` moves nothing but cells, and slowly."""
 
-import re
 from bisect import bisect_left
+from dataclasses import dataclass
 from typing import Any
 
+from openpyxl.formatting.formatting import ConditionalFormattingList
 from openpyxl.worksheet.cell_range import CellRange, MultiCellRange
 from openpyxl.worksheet.table import TableColumn
+from openpyxl.xml.constants import MAX_ROW
 
 from gbviz.arrays import Ints
 
-# A cell of the same sheet. The first choices pass over text, and over other sheets' cells.
-_REFERENCE = re.compile(r""""[^"]*"|'[^']*'|![$\w:]+|(:?\$?\b[A-Z]{1,3}\$?)([0-9]+)\b(?![(!])""")
+
+@dataclass(frozen=True)
+class RowMove:
+    """Rows are taken out of one sheet, and an empty one may be put in."""
+
+    sheet: str
+    removed: list[int]  # ascending
+    gap: int | None = None  # the row above which the empty one goes
+
+    def is_of(self, title: str) -> bool:
+        return title.lower() == self.sheet.lower()
+
+    def row(self, row: int) -> int:
+        """Its new place; for a row that is taken out, that of the next."""
+        is_pushed = self.gap is not None and self.gap <= row < MAX_ROW
+        return row - bisect_left(self.removed, row) + is_pushed
+
+    def span(self, top: int, bottom: int) -> tuple[int, int]:
+        """The first and the last of these rows that stay, in their new places."""
+        return self.row(top), self.row(bottom) - self.removes_all(bottom, bottom)
+
+    def removes_all(self, top: int, bottom: int) -> bool:
+        return bisect_left(self.removed, bottom + 1) - bisect_left(self.removed, top) > bottom - top
 
 
 def cells(sheet: Any) -> list[Any]:
@@ -38,27 +61,17 @@ def widen_lists(sheet: Any, headers: Ints, last: int, names: list[Any]) -> None:
                 columns.extend(TableColumn(id=i, name=name) for i, name in enumerate(names, first))
 
 
-def move_rows(sheet: Any, without: Ints, gap: int | None) -> None:
-    """Takes out the rows `without`, which ascend, and puts an empty one above the row `gap`."""
-    removed, is_removed = without.tolist(), set(without.tolist()).__contains__
-    if not removed and gap is None:
-        return
-
-    def moved(row: int) -> int:
-        """For a row that is taken out, the place of the next."""
-        return row - bisect_left(removed, row) + int(gap is not None and row >= gap)
+def move_rows(sheet: Any, move: RowMove) -> None:
+    """Moves the cells, and the areas that are merged, filtered, formatted or validated."""
+    is_removed = set(move.removed).__contains__
 
     def moved_areas(areas: Any) -> list[CellRange]:
-        ends = ((a, moved(a.min_row), moved(a.max_row) - is_removed(a.max_row)) for a in areas)
+        spans = ((area, *move.span(area.min_row, area.max_row)) for area in areas)
         return [
-            CellRange(None, a.min_col, top, a.max_col, end) for a, top, end in ends if top <= end
+            CellRange(None, area.min_col, top, area.max_col, bottom)
+            for area, top, bottom in spans
+            if top <= bottom
         ]
-
-    def moved_reference(found: re.Match[str]) -> str:
-        if not found[1]:
-            return found[0]
-        row, ends_range = int(found[2]), found[1].startswith(":")
-        return f"{found[1]}{moved(row) - (ends_range and is_removed(row))}"
 
     # A merged cell's value is in its first row, and must pass to the first that stays.
     for area in sheet.merged_cells:
@@ -70,20 +83,29 @@ def move_rows(sheet: Any, without: Ints, gap: int | None) -> None:
 
     staying = [cell for cell in cells(sheet) if not is_removed(cell.row)]
     for cell in staying:
-        cell.row = moved(cell.row)
-        if cell.data_type == "f" and isinstance(cell.value, str):
-            cell.value = _REFERENCE.sub(moved_reference, cell.value)
+        cell.row = move.row(cell.row)
         if cell.hyperlink:
             cell.hyperlink.ref = cell.coordinate
     sheet._cells = {(cell.row, cell.column): cell for cell in staying}
 
-    heights = {moved(r): height for r, height in sheet.row_dimensions.items() if not is_removed(r)}
+    heights = {move.row(r): each for r, each in sheet.row_dimensions.items() if not is_removed(r)}
     sheet.row_dimensions.clear()
     for row, height in heights.items():
         height.index, sheet.row_dimensions[row] = row, height
     for holder in _lists(sheet):
         for area in moved_areas([CellRange(holder.ref)]):
             holder.ref = area.coord
+
+    formats, sheet.conditional_formatting = (
+        sheet.conditional_formatting,
+        ConditionalFormattingList(),
+    )
+    for each in formats:
+        if areas := moved_areas(each.sqref):
+            for rule in each.rules:
+                sheet.conditional_formatting.add(str(MultiCellRange(areas)), rule)
+    for check in sheet.data_validations.dataValidation:
+        check.sqref = MultiCellRange(moved_areas(check.sqref))
 
 
 def _lists(sheet: Any) -> list[Any]:

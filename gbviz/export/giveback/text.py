@@ -2,40 +2,43 @@
 
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
 
 from gbviz.arrays import Ints
 from gbviz.data.reading import Table
 from gbviz.data.reading.dialect import Dialect
+from gbviz.data.reading.formulas import MAYBE_FORMULA, as_text
 from gbviz.data.reading.options import SPACES
 from gbviz.data.reading.origin import TextOrigin
+from gbviz.data.reading.wording import some_lines
 from gbviz.export.giveback.edit import Edit, stand_in_names
-from gbviz.export.spreadsheet import FORMULA_SIGNS, defused
+from gbviz.export.spreadsheet import formula_notes
 
 _BOM = "\ufeff"
 _UNICODE = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
 
-def edited(data: bytes, rows: Ints, origin: TextOrigin, edit: Edit) -> bytes:
+def edited(data: bytes, rows: Ints, origin: TextOrigin, edit: Edit, notes: list[str]) -> bytes:
     """`rows` are the lines on which the table's rows start."""
     dialect, place = origin.dialect, origin.placement
-    bom, encoding, lines = _decoded(data, origin.encoding)
+    bom, encoding, lines = _decoded(data, origin.encoding, "surrogateescape")
     newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
-    widths = {}
-    for start, cells, span in _records(lines, [*place.headers, *rows], dialect):
+    widths, totals = {}, stale_totals(origin, edit)
+    for start, cells, span in _records(lines, [*place.headers, *rows, *totals], dialect):
         lines[start : start + span] = ["".join(lines[start : start + span])] + [""] * (span - 1)
         widths[start] = len(cells)
-    lines = list(map(_defuser(dialect), lines))
+    for line in (*rows[~edit.kept], *totals):
+        lines[line - 1] = ""
+    lines, formulas = _without_formulas(lines, dialect)
+    notes += totals_notes(totals) + formula_notes(formulas)
 
     def extend(line: int, blanks: int, fields: list[str], glue: str = dialect.separator) -> None:
         text = lines[line - 1].rstrip("\r\n")
         ending = lines[line - 1][len(text) :]
         lines[line - 1] = glue.join([text, *[""] * blanks, *fields]) + ending
 
-    for line in rows[~edit.kept]:
-        lines[line - 1] = ""
     if edit.added.shape[1]:
         names = [_field(name, origin) for name in edit.added]
         for line in place.headers:
@@ -50,21 +53,34 @@ def edited(data: bytes, rows: Ints, origin: TextOrigin, edit: Edit) -> bytes:
         if not len(place.headers):
             theirs = [_field(name, origin) for name in stand_in_names(place.width + place.spare)]
             lines.insert(rows[0] - 1, dialect.separator.join(theirs + names) + newline)
-    return (bom + "".join(lines)).encode(encoding, errors="replace")
+    # UTF-8 gets its stray bytes back. Another encoding may lack a sign of the added columns.
+    errors = "surrogateescape" if encoding == "utf-8" else "replace"
+    return (bom + "".join(lines)).encode(encoding, errors)
+
+
+def stale_totals(origin: TextOrigin, edit: Edit) -> Ints:
+    """The lines whose totals the edit makes false."""
+    return origin.placement.totals[:0] if edit.kept.all() else origin.placement.totals
+
+
+def totals_notes(lines: Ints) -> list[str]:
+    if not len(lines):
+        return []
+    return [f"The totals on {some_lines(lines)} are left out too, as they would no longer be true."]
 
 
 def cells_of(data: bytes, table: Table, origin: TextOrigin) -> pd.DataFrame:
-    *_, lines = _decoded(data, origin.encoding)
+    *_, lines = _decoded(data, origin.encoding, "backslashreplace")
     rows = [cells for _, cells, _ in _records(lines, table.lines.tolist(), origin.dialect)]
     cells = pd.DataFrame(rows).reindex(columns=origin.placement.columns)
     return cells.set_axis(table.frame.columns, axis="columns")
 
 
-def _decoded(data: bytes, encoding: str) -> tuple[str, str, list[str]]:
+def _decoded(data: bytes, encoding: str, errors: str) -> tuple[str, str, list[str]]:
     """The byte order mark if there is one, the exact encoding, and the lines with their ends."""
     marked = [name for name in _UNICODE if data.startswith(_BOM.encode(name))]
     encoding = marked[0] if marked else encoding
-    text = data.decode(encoding).removeprefix(_BOM)
+    text = data.decode(encoding, errors).removeprefix(_BOM)
     return _BOM * bool(marked), encoding, io.StringIO(text, newline="").readlines()
 
 
@@ -85,24 +101,28 @@ def _records(
         yield start, next(dialect.split(following())), end - start
 
 
-def _defuser(dialect: Dialect) -> Callable[[str], str]:
-    """Makes the function that defuses the cells of a row where they stand."""
+def _without_formulas(rows: list[str], dialect: Dialect) -> tuple[list[str], int]:
+    """The rows with each cell that a spreadsheet would run made text, and how many those were."""
     quote, escaped = dialect.quote, r"\\.|" if dialect.escape else ""
     edge = r" \t" if dialect.separator == SPACES else re.escape(dialect.separator)
     quoted = rf"({quote})(?:{escaped}{quote}{quote}|[^{quote}])*{quote}?"
     field = re.compile(rf" *(?:{quoted})?(?:{escaped}[^{edge}\r\n])*", re.DOTALL)
-    # Most rows have no sign but that of a plain number, and need no closer look.
-    sign, number = f"[{FORMULA_SIGNS}]", rf"[0-9]+(?:[.,][0-9]+)?(?:[{edge}]|\s*$)"
-    has_sign = re.compile(rf"{quote}\s*{sign}|(?<!\w){sign}(?!{number})|=").search
+    may_have_formula = re.compile(MAYBE_FORMULA).search
     # A spreadsheet knows only double quotes without escapes, so no others shield a separator.
     shielded = dialect.separator if dialect == Dialect(dialect.separator) else ""
 
-    def defuse(found: re.Match[str]) -> str:
+    count = 0
+
+    def marked(found: re.Match[str]) -> str:
+        nonlocal count
         opening = found.end(1) - found.start() if found[1] else 0
         head, cell = found[0][:opening], found[0][opening:]
-        return head + defused(cell, shielded, "''" if quote == "'" else "'")
+        text = as_text(cell, shielded, "''" if quote == "'" else "'")
+        count += text != cell
+        return head + text
 
-    return lambda row: field.sub(defuse, row) if has_sign(row) else row
+    rows = [field.sub(marked, row) if may_have_formula(row) else row for row in rows]
+    return rows, count
 
 
 def _field(value: object, origin: TextOrigin) -> str:
@@ -114,7 +134,7 @@ def _field(value: object, origin: TextOrigin) -> str:
         usual = "," if origin.dialect.separator == ";" else "."
         text = str(value).replace(".", origin.placement.decimal or usual)
     else:
-        text = defused(value, separator) if isinstance(value, str) else str(value)
+        text = as_text(value, separator) if isinstance(value, str) else str(value)
     if separator in text or quote in text or "\n" in text:
         return quote + text.replace(quote, 2 * quote) + quote
     return text

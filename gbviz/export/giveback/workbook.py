@@ -3,8 +3,11 @@
 import io
 import math
 import re
+import tempfile
 import warnings
+from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
 from typing import Any
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -13,51 +16,147 @@ import numpy as np
 import openpyxl
 import pandas as pd
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.utils.cell import get_column_letter
 from openpyxl.utils.datetime import to_excel
+from openpyxl.workbook.properties import CalcProperties
 from openpyxl.worksheet.cell_range import CellRange
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from gbviz.arrays import Ints
+from gbviz.data.phrases import counted
 from gbviz.data.reading import Table
 from gbviz.data.reading.extent import check_extent, check_sheet
 from gbviz.data.reading.origin import SheetOrigin
 from gbviz.data.reading.source import ZIP
+from gbviz.data.reading.wording import quoted
 from gbviz.data.reading.workbook import load_sheet, merged_ranges, read_workbook
 from gbviz.export.giveback import sheet as sheets
 from gbviz.export.giveback.edit import Edit, stand_in_names
+from gbviz.export.giveback.references import ImmovableError, outdated_formulas, shift_references
 
 _RANGE = re.compile(rb"""<(?:\w+:)?(?:mergeCell|hyperlink)\s[^<>]*?ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _MOST_MERGED_CELLS = 2_000_000
+_COLUMN_WIDTH = 18  # in characters: enough for a date with its time
 _FORMULA = re.compile(r'<c r="(\w+)"([^<>]*)>(<f[^<>]*(?:/>|>[^<]*</f>))<v ?(?:/>|></v>)')
 
 
-def edited(data: bytes, rows: Ints, origin: SheetOrigin, edit: Edit, notes: list[str]) -> bytes:
-    """`rows` are the table's rows in the sheet."""
-    book, results = _opened(data, origin, notes)
-    sheet, headers = book[origin.sheet], origin.placement.headers
-    needs_header = edit.added.shape[1] > 0 and not len(headers)
-    if (needs_header or not edit.kept.all()) and results:
-        notes.append("Formulas became their values, since the rows that they refer to have moved.")
-        for (title, place), result in results.items():
-            _put(book[title][place], result.value, is_error=result.data_type == "e")
-        results = {}
+@dataclass(frozen=True)
+class _Opened:
+    book: Any
+    results: dict[Any, Any]  # for each cell with a formula, a cell with its stored result
+    is_values_only: bool = False
 
+
+def edited(data: bytes, table: Table, origin: SheetOrigin, edit: Edit, notes: list[str]) -> bytes:
+    """Edits the table where it stands or, if that would make a number false, on a new sheet."""
+    opened, rows, headers = _opened(data, origin, notes), table.lines, origin.placement.headers
+    book, sheet = opened.book, opened.book[origin.sheet]
+    needs_header = edit.added.shape[1] > 0 and not len(headers)
+    gap = int(rows[0]) if needs_header else None
+    move = sheets.RowMove(origin.sheet, rows[~edit.kept].tolist(), gap)
+    has_moves = bool(move.removed or needs_header)
+    try:
+        outdated = _outdated(opened, table, origin, move) if has_moves else set()
+    except ImmovableError as reason:
+        title = _add_sheet(opened, table, origin, edit)
+        notes.append(
+            f"Sheet {quoted(origin.sheet)} stays whole, since {reason}. "
+            f"The edited table is on a new first sheet, {quoted(title)}."
+        )
+        return _saved(book, opened.results)
+
+    first, last = sheets.filled_columns(sheet, {*headers, *rows})
     if edit.added.shape[1]:
-        first, last = sheets.filled_columns(sheet, {*headers, *rows})
-        added = edit.added.astype(object).where(edit.added.notna(), None)
-        for row, values in zip(rows.tolist(), added.itertuples(index=False), strict=True):
-            for column, value in enumerate(values, last + 1):
-                _put(sheet.cell(row, column), value)
+        _put_added(sheet, rows.tolist(), last + 1, edit.added)
         for row in headers.tolist():
-            for column, name in enumerate(added, last + 1):
+            for column, name in enumerate(edit.added, last + 1):
                 _put(cell := sheet.cell(row, column), name)
                 cell._style = copy(sheet.cell(row, last)._style)
-        sheets.widen_lists(sheet, headers, last, list(added))
-    sheets.move_rows(sheet, rows[~edit.kept], gap=rows[0] if needs_header else None)
+        sheets.widen_lists(sheet, headers, last, list(edit.added))
+    if has_moves:
+        shift_references(book, move)
+        sheets.move_rows(sheet, move)
     if needs_header:
         for column, name in enumerate([*stand_in_names(last + 1 - first), *edit.added], first):
-            _put(sheet.cell(rows[0], column), name)
-    return _saved(book, results)
+            _put(sheet.cell(gap, column), name)
+    if outdated:
+        book.calculation = CalcProperties(fullCalcOnLoad=True)
+        notes.append(
+            f"The rows that went were read by {counted(len(outdated), 'formula')}, which a "
+            "spreadsheet works out anew on opening the file. Other programs see no result there."
+        )
+    return _saved(book, {cell: r for cell, r in opened.results.items() if cell not in outdated})
+
+
+def _outdated(opened: _Opened, table: Table, origin: SheetOrigin, move: sheets.RowMove) -> set[Any]:
+    """The formulas whose results change. Raises `ImmovableError` if the rows must not move."""
+    book, sheet = opened.book, opened.book[origin.sheet]
+    if move.removed:
+        _check_totals(sheet, origin.placement.totals)
+        if any(each._pivots for each in book):
+            raise ImmovableError("a pivot table would keep its old numbers")
+        others = (cell for each in book if each is not sheet for cell in sheets.cells(each))
+        if opened.is_values_only and any(map(_holds_number, others)):
+            raise ImmovableError("numbers on other sheets may depend on its rows")
+    outdated, rows = outdated_formulas(book, move), set(table.lines.tolist())
+    # Only a spreadsheet could work these out anew, so other programs would find the cells empty.
+    for cell in opened.results:
+        if cell in outdated and cell.parent is sheet and cell.row in rows:
+            raise ImmovableError(f"the value in {cell.coordinate} depends on other rows")
+    return outdated
+
+
+def _check_totals(sheet: Any, totals: Ints) -> None:
+    by_row: dict[int, list[Any]] = {row: [] for row in totals.tolist()}
+    for cell in sheets.cells(sheet):
+        if cell.row in by_row:
+            by_row[cell.row].append(cell)
+    for row, cells in by_row.items():
+        if any(map(_holds_number, cells)) or not any(cell.data_type == "f" for cell in cells):
+            raise ImmovableError(f"the total in row {row} is a fixed number")
+
+
+def _holds_number(cell: Any) -> bool:
+    return type(cell.value) in (int, float)
+
+
+def _add_sheet(opened: _Opened, table: Table, origin: SheetOrigin, edit: Edit) -> str:
+    """Puts the edited table, as values in their formats, before all sheets. Returns its title."""
+    book, old, rows = opened.book, opened.book[origin.sheet], table.lines[edit.kept].tolist()
+    first, last = sheets.filled_columns(old, {*origin.placement.headers, *table.lines})
+    new = book.create_sheet("Flagged" if edit.added.shape[1] else "Cleaned", 0)
+    tops = {
+        (row, area.min_col): area.min_row
+        for area in old.merged_cells
+        for row in range(area.min_row, area.max_row + 1)
+    }
+    header = origin.placement.headers[:1].tolist()
+    for place, row in enumerate(header + rows, 1 if header else 2):
+        for column in range(first, last + 1):
+            if cell := old._cells.get((tops.get((row, column), row), column)):
+                target = new.cell(place, column + 1 - first)
+                source = opened.results.get(cell) if cell.data_type == "f" else cell
+                if source:
+                    _put(target, source.value, is_error=source.data_type == "e")
+                target._style = copy(cell._style)
+    width = last + 1 - first
+    names = [*([] if header else stand_in_names(width)), *edit.added]
+    for column, name in enumerate(names, width + 1 if header else 1):
+        _put(new.cell(1, column), name)
+    _put_added(new, range(2, len(rows) + 2), width + 1, edit.added[edit.kept])
+    for column in range(1, width + 1):
+        new.column_dimensions[get_column_letter(column)].width = _COLUMN_WIDTH
+    for sheet in book:
+        sheet.sheet_view.tabSelected = sheet is new  # typing goes into every selected sheet
+    book.active = new
+    return str(new.title)
+
+
+def _put_added(sheet: Any, rows: Sequence[int], start: int, added: pd.DataFrame) -> None:
+    cells = added.astype(object).where(added.notna(), None).to_numpy()
+    for row, values in zip(rows, cells, strict=True):
+        for column, value in enumerate(values, start):
+            _put(sheet.cell(row, column), value)
 
 
 def cells_of(data: bytes, table: Table, origin: SheetOrigin) -> pd.DataFrame:
@@ -67,8 +166,7 @@ def cells_of(data: bytes, table: Table, origin: SheetOrigin) -> pd.DataFrame:
     return pd.DataFrame({name: grid.columns[i].take(rows).to_pandas() for name, i in columns})
 
 
-def _opened(data: bytes, origin: SheetOrigin, notes: list[str]) -> tuple[Any, dict[Any, Any]]:
-    """The workbook, and the stored result of each formula, by its sheet and its place."""
+def _opened(data: bytes, origin: SheetOrigin, notes: list[str]) -> _Opened:
     try:
         archive = ZipFile(io.BytesIO(data))
         archive.getinfo("xl/workbook.xml")  # openpyxl looks for the styles nowhere else
@@ -87,14 +185,12 @@ def _opened(data: bytes, origin: SheetOrigin, notes: list[str]) -> tuple[Any, di
             stored = openpyxl.load_workbook(io.BytesIO(data), data_only=True) if formulas else book
     except Exception:  # it knows only xlsx, and fails in many ways on that of other programs
         notes.append("The copy has the workbook's values, without its formats and formulas.")
-        return _values_of(data, origin), {}
+        return _Opened(_values_of(data, origin), {}, is_values_only=True)
     notes.extend(dict.fromkeys(f"In copying the workbook: {loss.message}" for loss in losses))
-    results = (stored[cell.parent.title][cell.coordinate] for cell in formulas)
-    return book, {
-        (cell.parent.title, cell.coordinate): cell
-        for cell in results
-        if cell.value is not None or cell.data_type != "n"  # else it was never worked out
-    }
+    results = {cell: stored[cell.parent.title][cell.coordinate] for cell in formulas}
+    # An empty number is the result of a formula that was never worked out.
+    known = {cell: r for cell, r in results.items() if r.value is not None or r.data_type != "n"}
+    return _Opened(book, known)
 
 
 def _values_of(data: bytes, origin: SheetOrigin) -> Any:
@@ -131,15 +227,19 @@ def _put(cell: Any, value: object, is_error: bool = False) -> None:
 def _saved(book: Any, results: dict[Any, Any]) -> bytes:
     """openpyxl saves a formula without its result, which is all that pandas and gbviz read."""
     for cell in (cell for sheet in book for cell in sheets.cells(sheet)):
-        if type(cell.value) in (int, float) and math.isfinite(cell.value):
+        if _holds_number(cell) and math.isfinite(cell.value):
             cell._value = repr(cell.value)  # openpyxl would round it to 16 digits
-    book.save(saved := io.BytesIO())
+    try:
+        book.save(saved := io.BytesIO())
+    except OSError as error:
+        error.filename = tempfile.gettempdir()  # where openpyxl drafts each sheet
+        raise
     if not results:
         return saved.getvalue()
-    titles = {sheet.path.lstrip("/"): sheet.title for sheet in book}
+    parts = {sheet.path.lstrip("/"): sheet for sheet in book}
 
     def with_result(found: re.Match[str]) -> str:
-        if (cell := results.get((titles[part], found[1]))) is None:
+        if (cell := results.get(parts[part][found[1]])) is None:
             return found[0]
         kind, value = cell.data_type, "" if cell.value is None else cell.value
         if kind == "d":
@@ -153,6 +253,6 @@ def _saved(book: Any, results: dict[Any, Any]) -> bytes:
         for part in old.namelist():
             content = old.read(part)
             new.writestr(
-                part, _FORMULA.sub(with_result, content.decode()) if part in titles else content
+                part, _FORMULA.sub(with_result, content.decode()) if part in parts else content
             )
     return whole.getvalue()

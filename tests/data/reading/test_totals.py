@@ -64,3 +64,9 @@ def test_a_category_that_sounds_like_a_total_is_kept(name):
     counts = pd.DataFrame(random.poisson(2, (300, 2)), columns=["a", "b"])
     counts["name"] = random.choice(np.array([name, "Colgate", "Below"]), 300)
     assert len(read(counts).frame) == 300
+
+
+def test_a_product_is_no_average_of_its_neighbours():
+    random = np.random.default_rng(2)
+    names = random.choice(["Colgate", "Colgate Total"], 300, p=[0.8, 0.2])
+    assert len(read(pd.DataFrame({"name": names, "sold": random.random(300).round()})).frame) == 300
