@@ -174,8 +174,9 @@ def _usable_targets(table: Table) -> Iterator[str]:
     for at, name in reversed(list(enumerate(map(str, table.frame)))):
         column = table.frame[name]
         if is_candidate(column) and column.nunique() > 1:
+            has_fractions = column.dtype.kind == "f" and (column % 1 > 0).any()
             is_id = _ID_NAME.fullmatch(name) or (at == 0 and _counts_rows(column))
-            if not is_id:
+            if has_fractions or not is_id:
                 yield name
 
 
@@ -185,17 +186,14 @@ def _refuse_words(table: Table, target: str, task: str) -> None:
         return
     counts = words.value_counts()
     each = [f"{quoted(str(word))} in {counted(count, 'row')}" for word, count in counts.items()]
+    flags = " ".join(f"--missing {shlex.quote(f'{target}={word}')}" for word in counts.index)
     if len(each) > _MOST_WORDS_LISTED:
-        each[5:] = [f"{len(each) - 5:,} other texts"]
-        mend = "name each as missing (--missing, missing=)."
-    else:
-        flags = [f"--missing {shlex.quote(f'{target}={word}')}" for word in counts.index]
-        mend = f"name them as missing (--missing, missing=): {' '.join(flags)}"
+        each[5:], flags = [f"{len(each) - 5:,} other texts"], "--missing"
     kind = "true and false" if table.frame[target].dtype.kind == "b" else "numbers"
     raise InputError(
         f"Beside {kind}, the target {quoted(target)} holds {listed(each)} "
         f"({some_lines(words.index.to_numpy())}). Leaving out those rows could bias the fit. "
-        f"Correct them in the file, or {mend}"
+        f"Correct them in the file, or treat them as missing ({flags}, missing=)."
     )
 
 

@@ -1,4 +1,4 @@
-"""The controls that treat values of an upload as missing: one click for its codes, and a box."""
+"""Controls that treat values of an upload as missing: a click for codes or words, and a box."""
 
 from collections import defaultdict
 from functools import partial
@@ -9,6 +9,7 @@ from gbviz.data.codes import Code, find_codes, shown, typed
 from gbviz.data.phrases import counted, listed
 from gbviz.data.reading.missing import column_and_value
 from gbviz.data.reading.wording import some_texts
+from gbviz.data.selection import words_in_target
 from gbviz.scenes.scene import CHOICES, UPLOAD, Scene
 from gbviz.ui import cache, controls, state, upload
 from gbviz.ui.controls import text
@@ -30,6 +31,17 @@ def codes(scene: Scene) -> None:
         if upload.missing_values(scene):
             st.markdown(text(_status(scene)), width="content")
             st.button("Undo", icon=":material/undo:", on_click=partial(state.choose, missing=None))
+
+
+def words(scene: Scene) -> None:
+    """Offers to treat the words in a target of numbers as missing, which the page has refused."""
+    target = upload.target_name(scene)
+    found = words_in_target(upload.table(scene), target, scene.task_)
+    if distinct := list(map(str, found.value_counts().index)):
+        entries = [*upload.missing_values(scene).values(), *(f"{target}={w}" for w in distinct)]
+        rows = counted(len(found), "row")
+        label = f"Treat {some_texts(distinct, 3)} as missing, and set aside {rows}"
+        st.button(text(label), type="primary", help=CLICK, on_click=_choose, args=(scene, entries))
 
 
 def _offer(scene: Scene, found: list[Code]) -> None:

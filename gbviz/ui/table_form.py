@@ -5,8 +5,10 @@ from typing import Any
 import streamlit as st
 
 from gbviz.data.classes import MOST_CLASSES
+from gbviz.data.reading import Table
+from gbviz.data.reading.encoding import GUESSED, readings_of_word
 from gbviz.data.reading.limits import MEGABYTE
-from gbviz.data.reading.options import SEPARATOR_NAMES
+from gbviz.data.reading.options import SEPARATOR_NAMES, without_flags
 from gbviz.data.selection import class_count, is_candidate
 from gbviz.errors import InputError
 from gbviz.scenes.limits import host_limits
@@ -80,18 +82,20 @@ def _second_try(file: upload.Upload, reason: str) -> None:
 
 
 def _how_it_was_read(scene: Scene) -> None:
-    notes: tuple[str, ...] = ()
     table = selection = None
     try:
         table = upload.table(scene)
         selection = upload.selection(scene)
-        notes = (*table.notes, *selection.notes)
+        notes = [note for note in (*table.notes, *selection.notes) if not note.startswith(GUESSED)]
         features = counted(selection.dataset.features.shape[1], "feature")
         summary = f"{table.name}: {counted(len(selection.rows), 'row')} and {features}."
-        st.caption(text(" ".join((summary, *notes))))
+        st.caption(text(without_flags(" ".join((summary, *notes)))))
     except InputError:  # the page shows the reason, and these controls are the mend
         if table is not None:
             target(scene)
+            missing_form.words(scene)
+    if table is not None:
+        _ask_encoding(table)
 
     with st.expander("Features, and how the file was read", expanded=selection is None):
         with st.container(horizontal=True):
@@ -111,6 +115,19 @@ def _how_it_was_read(scene: Scene) -> None:
             _features(scene, names, selection.left_out if selection else None)
             preview = table.frame.head(PREVIEW_ROWS).set_axis(table.lines[:PREVIEW_ROWS])
             st.dataframe(preview.rename_axis("Line "), height=240)
+
+
+def _ask_encoding(table: Table) -> None:
+    """Where the encoding is a guess, shows a word of the file as each likely one reads it."""
+    file = upload.current()
+    if not file or not any(note.startswith(GUESSED) for note in table.notes):
+        return
+    question = "Which of these is spelled right? If none is, set **Encoding** below."
+    st.warning(f"{GUESSED}: cp1252. {question}", icon=":material/translate:")
+    with st.container(horizontal=True):
+        for encoding, word in readings_of_word(file.content).items():
+            label, chosen = text(f"{word} ({encoding})"), {"encoding": encoding}
+            st.button(label, on_click=state.choose, kwargs=chosen)
 
 
 def _features(scene: Scene, names: list[str], left_out: dict[str, str] | None) -> None:
@@ -136,6 +153,7 @@ def _target(scene: Scene) -> None:
     table = upload.table(scene)
     names = [str(name) for name in table.frame.columns]
     chosen = upload.target_name(scene)
+    upload.pin_target(scene)
     options = {
         at: name
         for at, name in enumerate(names)

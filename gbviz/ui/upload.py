@@ -12,11 +12,12 @@ import streamlit as st
 from gbviz.data.reading import Table, read_table
 from gbviz.data.selection import (
     Selection,
+    class_count,
     default_target,
     is_candidate,
+    last_amount,
     read_target,
     select,
-    target_candidates,
 )
 from gbviz.errors import InputError
 from gbviz.scenes.limits import host_limits
@@ -24,6 +25,7 @@ from gbviz.scenes.scene import READING, UPLOAD, Scene
 from gbviz.ui import cache, state
 
 ANOTHER = "The link was made with another file, so this one starts afresh."
+NO_TARGET = "No column holds numbers or classes to predict. Ids and constants do not count."
 UNNAMED = (
     "The link does not say which file it was made with. Its choices of columns went by position, "
     "so check the target and the features on the Your data page."
@@ -86,10 +88,11 @@ def receive(file: Upload, reading: dict[str, Any] | None = None) -> None:
     # The choices of columns and rows go by position, so they hold only for the file of their link.
     is_unnamed = is_awaited(scene) and scene.file is None
     is_theirs = is_unnamed or scene.file == file.digest
+    is_restored = is_awaited(scene) and scene.file == file.digest
     if reading is None:
         reading = {name: getattr(scene, name) if is_theirs else None for name in READING}
     try:
-        _check_usable(file.table(Scene(**reading)))
+        _check_usable(own := file.table(Scene(**reading)))
     except InputError as error:
         st.session_state.refused = file, str(error)
         return
@@ -101,6 +104,10 @@ def receive(file: Upload, reading: dict[str, Any] | None = None) -> None:
         state.choose(**dict.fromkeys((*state.OF_THE_FILE, "bad")))
         st.session_state.undo = []
     state.choose(data=UPLOAD, file=file.digest, **reading)
+    # A link to this very file that names no target was made on its last amount: see `pin_target`.
+    is_untargeted = is_restored and scene.target is None
+    if is_untargeted and (amount := last_amount(own)) != default_target(own):
+        state.settle(target=_position(own, amount))
     st.session_state.upload = file
     st.session_state.notices = [] if scene.file == file.digest else notices
 
@@ -116,8 +123,8 @@ def remove() -> None:
 def _check_usable(own: Table) -> None:
     if own.frame.shape[1] < 2:
         raise InputError("It has only one column, and needs a target and a feature.")
-    if not any(own.frame[name].count() > 1 for name in target_candidates(own)):
-        raise InputError("No column holds numbers or classes, so there is nothing to predict.")
+    if default_target(own) is None:
+        raise InputError(NO_TARGET)
 
 
 def table(scene: Scene) -> Table:
@@ -158,11 +165,24 @@ def missing_entry(scene: Scene, column: str | None, value: str) -> str:
 
 def target_name(scene: Scene) -> str:
     """What is taken as missing never moves it, even if that empties its column."""
-    plain = plain_table(scene)
-    if (default := default_target(plain)) is None:
-        raise InputError("As the file is now read, no column holds numbers or classes.")
+    plain, file = plain_table(scene), _file()
+    if file.last.get("default", (None,))[0] is not plain:
+        file.last["default"] = plain, default_target(plain)
+    if (default := file.last["default"][1]) is None:
+        raise InputError(NO_TARGET)
     frames, asked = (plain.frame, table(scene).frame), column_names(plain, [scene.target])
     return next((name for name in asked for own in frames if is_candidate(own[name])), default)
+
+
+def pin_target(scene: Scene) -> None:
+    """Puts a default target of two classes into the link, which would else open on an amount."""
+    plain, name = plain_table(scene), target_name(scene)
+    if scene.target is None and class_count(plain.frame[name]) == 2:
+        state.settle(target=_position(plain, name))
+
+
+def _position(own: Table, name: str | None) -> int | None:
+    return None if name is None else own.frame.columns.tolist().index(name)
 
 
 def column_names(own: Table, positions: Any) -> list[str]:

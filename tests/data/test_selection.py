@@ -160,7 +160,7 @@ def test_words_in_a_target_cost_their_rows_only_when_asked(word, count):
     data = prices("n/a", *[word] * count)
     with pytest.raises(InputError, match=f'holds "{word}" in {count} row') as refusal:
         select(read_table(data), "price")
-    flag, entry = shlex.split(str(refusal.value).rpartition("): ")[2])
+    flag, entry = shlex.split(re.search(r"\((--.*), missing=", str(refusal.value))[1])
     chosen = select(read_table(data, missing=entry), "price")
     assert (flag, len(chosen.rows)) == ("--missing", 100)
     assert chosen.declared_missing.tolist() == list(range(101, 101 + count))

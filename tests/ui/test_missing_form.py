@@ -1,5 +1,8 @@
+import io
+
 import numpy as np
 import pandas as pd
+import pytest
 from streamlit.testing.v1 import AppTest
 
 from gbviz import read_table
@@ -22,6 +25,7 @@ def page():
         st.session_state.target_name = upload.target_name(scene)
         try:
             missing_form.codes(scene)
+            table_form.target(scene)
         except InputError as error:
             st.error(str(error))
 
@@ -33,10 +37,10 @@ def file(rows=40):
     return pd.DataFrame(columns).to_csv(index=False).encode()
 
 
-def opened(**parameters):
+def opened(content=None, **parameters):
     app = AppTest.from_function(page, default_timeout=60)
     app.query_params.update(parameters)
-    return app.run().file_uploader[0].upload("t.csv", file()).run()
+    return app.run().file_uploader[0].upload("t.csv", content or file()).run()
 
 
 def press(app, label):
@@ -81,3 +85,28 @@ def test_emptying_the_default_target_does_not_choose_another():
     assert app.session_state.target_name == "gas"
     assert '"gas" is empty' in texts(app.error)
     assert gaps(widget(app.multiselect, "missing").set_value([]).run()) == [0] * 5
+
+
+@pytest.mark.parametrize("count", [1, 15])
+def test_words_in_the_target_wait_for_a_click(count):
+    rows = [f"{n % 7},{n}.5" for n in range(40)] + ["1,free"] + ["2,>=1000"] * count
+    app = opened("\n".join(["x,price", *rows]).encode(), data="upload", target="1")
+    assert '"free" in 1 row' in texts(app.error)
+    app = next(each for each in app.button if each.label.startswith("Treat")).click().run()
+    assert (gaps(app), len(app.error)) == ([0, count + 1], 0)
+
+
+def test_a_guessed_encoding_is_settled_by_a_click():
+    app = opened("city,y\nМосква,1\nb,2\nb,5\n".encode("cp1251"))
+    assert "guess" in texts(app.warning)
+    app = press(app, text("Москва (cp1251)"))
+    assert (app.session_state.seen[0].frame["city"][0], len(app.warning)) == ("Москва", 0)
+
+
+def test_a_link_opens_on_the_target_that_it_was_made_on():
+    content = pd.read_csv(io.BytesIO(file())).assign(left=["yes", "no"] * 20).to_csv().encode()
+    app = opened(content)
+    parameters = link.write(app.session_state.chosen)
+    assert opened(content, **parameters).session_state.target_name == "left"
+    del parameters["target"]  # as when the default was always the last amount
+    assert opened(content, **parameters).session_state.target_name == "gas"

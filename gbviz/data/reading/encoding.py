@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from chardet import detect
 
+from gbviz.data.phrases import listed
 from gbviz.data.reading.options import SET_ENCODING
 from gbviz.data.reading.source import FORMATS
 from gbviz.data.reading.wording import quoted
@@ -16,7 +17,7 @@ NOT_TEXT = f"The file's encoding is unknown. {SET_ENCODING}, such as utf-16-le o
 _UTF8 = ("utf-8", "utf-8-sig", "utf8")
 # Given more to choose from, the detector takes £5 for Ł5, and Größe for Chinese.
 _DETECTED = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-_OFFERED = ("utf-8", "cp1252", "cp1250", "cp1251", "gb18030", "shift_jis")
+_OFFERED = ("cp1252", "utf-8", "cp1250", "cp1251", "gb18030", "shift_jis")
 _SAMPLE_BYTES = 20_000
 
 
@@ -40,33 +41,28 @@ def as_utf8(data: bytes, given: str | None, notes: list[str]) -> tuple[bytes, st
             raise InputError(
                 f"Cannot read the file as {quoted(given)}: {error}. {SET_ENCODING} to another."
             ) from error
-        raise InputError(f"{NOT_TEXT}{_comparison(data, encoding)}") from error
+        raise InputError(f"{NOT_TEXT} {_comparison(data)}") from error
     if encoding.lower() in _UTF8:
         return data, "utf-8"
     if not given and encoding.lower().startswith("utf"):  # its byte order mark leaves no doubt
         notes.append(f"Took the encoding to be {encoding}.")
     elif not given:
-        word = quoted(_telling_word(data).decode(encoding, "replace"))
-        notes.append(
-            f"{GUESSED}: {encoding}, which gives {word}. {SET_ENCODING} if that is garbled."
-            + _comparison(data, encoding)
-        )
+        notes.append(f"{GUESSED}: cp1252. {SET_ENCODING} if that garbles it. {_comparison(data)}")
     return text.encode(errors="replace"), encoding
 
 
-def other_readings(data: bytes, encoding: str) -> dict[str, str]:
-    """A word of the file in each common encoding that reads it otherwise, for a person to judge."""
+def readings_of_word(data: bytes) -> dict[str, str]:
+    """A word of the file in each common encoding that can read it, for a person to judge."""
     word, readings = _telling_word(data), {}
-    for other in _OFFERED:
+    for encoding in _OFFERED:
         with suppress(UnicodeDecodeError):
-            readings[other] = word.decode(other)
-    own = word.decode(encoding, "replace")
-    return {other: text for other, text in readings.items() if text != own}
+            readings[encoding] = word.decode(encoding)
+    return readings
 
 
-def _comparison(data: bytes, encoding: str) -> str:
-    readings = [f"{name}, {quoted(word)}" for name, word in other_readings(data, encoding).items()]
-    return f" Others give: {'; '.join(readings)}." if readings else ""
+def _comparison(data: bytes) -> str:
+    readings = [f"{quoted(word)} in {name}" for name, word in readings_of_word(data).items()]
+    return f"One of its words is {listed(readings)}."
 
 
 def _telling_word(data: bytes) -> bytes:

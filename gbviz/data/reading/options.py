@@ -21,7 +21,7 @@ SET_DAY_FIRST = "Set Day first (--day-first or --month-first, day_first=)"
 
 def without_flags(message: str) -> str:
     """For the app, where a control is known by its label alone."""
-    return re.sub(r" \(--[a-z -]+, [a-z_]+=\)", "", message)
+    return re.sub(r" \(--[a-z].*?, [a-z_]+=\)", "", message)
 
 
 @dataclass(frozen=True)

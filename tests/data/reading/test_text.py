@@ -136,7 +136,7 @@ def test_paths_and_files_carry_their_name(tmp_path):
         (bytes(range(256)), {}, "Encoding"),
         (COMMAS.encode("utf-16-le"), {}, "Encoding"),
         (COMMAS.encode("cp1252"), {"encoding": "ascii"}, "Encoding"),
-        ("a,y\nNiť,1\n".encode("cp1250"), {}, 'Encoding.*cp1250, "Niť"'),
+        ("a,y\nNiť,1\n".encode("cp1250"), {}, 'Encoding.*"Niť" in cp1250'),
         (b"a\n1\n", {"encoding": "klingon"}, "Encoding"),
         (b"a\n1\n", {"separator": "ab"}, "Separator"),
         (b"a\n1\n", {"decimal": ";"}, "Decimal mark"),
@@ -192,14 +192,14 @@ def test_unicode_is_no_guess(encoding):
 def test_a_guessed_encoding_is_called_one_beside_the_right_reading(city, encoding):
     data = f"city,y\n{city},1\nb,2\n".encode(encoding)
     [note] = read_table(data).notes
-    assert all(part in note for part in ("guess", "--encoding", f'{encoding}, "{city}"'))
+    assert all(part in note for part in ("guess", "--encoding", f'"{city}" in {encoding}'))
     assert read_table(data, encoding=encoding).notes == ()
     assert columns(data, encoding=encoding)["city"] == [city, "b"]
 
 
 def test_utf8_with_a_stray_byte_is_offered_and_can_be_read():
     data = COMMAS.encode() + b"Caf\xe9,7,8\n"
-    assert 'utf-8, "Köln"' in read_table(data).notes[0]
+    assert '"Köln" in utf-8' in read_table(data).notes[0]
     table = read_table(data, encoding="utf-8")
     assert table.frame["city"].tolist() == [*CLEAN["city"], r"Caf\xe9"]
     assert "line 5" in table.notes[0]
