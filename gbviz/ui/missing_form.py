@@ -33,8 +33,8 @@ def codes(scene: Scene) -> None:
             st.button("Undo", icon=":material/undo:", on_click=partial(state.choose, missing=None))
 
 
-def words(scene: Scene) -> None:
-    """Offers to treat the words in a target of numbers as missing, which the page has refused."""
+def words(scene: Scene) -> bool:
+    """Offers to treat the words in a target of numbers as missing. Returns whether it has any."""
     target = upload.target_name(scene)
     found = words_in_target(upload.table(scene), target, scene.task_)
     if distinct := list(map(str, found.value_counts().index)):
@@ -42,6 +42,7 @@ def words(scene: Scene) -> None:
         rows = counted(len(found), "row")
         label = f"Treat {some_texts(distinct, 3)} as missing, and set aside {rows}"
         st.button(text(label), type="primary", help=CLICK, on_click=_choose, args=(scene, entries))
+    return bool(distinct)
 
 
 def _offer(scene: Scene, found: list[Code]) -> None:

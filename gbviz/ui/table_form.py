@@ -83,6 +83,7 @@ def _second_try(file: upload.Upload, reason: str) -> None:
 
 def _how_it_was_read(scene: Scene) -> None:
     table = selection = None
+    has_words = False
     try:
         table = upload.table(scene)
         selection = upload.selection(scene)
@@ -93,11 +94,12 @@ def _how_it_was_read(scene: Scene) -> None:
     except InputError:  # the page shows the reason, and these controls are the mend
         if table is not None:
             target(scene)
-            missing_form.words(scene)
+            has_words = missing_form.words(scene)
     if table is not None:
         _ask_encoding(table)
 
-    with st.expander("Features, and how the file was read", expanded=selection is None):
+    needs_mending = selection is None and not has_words
+    with st.expander("Features, and how the file was read", expanded=needs_mending):
         with st.container(horizontal=True):
             if table is None or len(table.sheets) > 1:
                 asked = {scene.tab: f"{scene.tab}"} if scene.tab else {}

@@ -139,4 +139,5 @@ def _names_group(labels: pd.Series, rows: Ints) -> Mask:
 
 
 def _matching(labels: pd.Series, pattern: str) -> Mask:
-    return labels.str.fullmatch(f"(?:{pattern})").to_numpy(dtype=bool)
+    codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+    return np.asarray(distinct.str.fullmatch(f"(?:{pattern})"), dtype=bool)[codes]
