@@ -2,6 +2,7 @@
 
 import html
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,13 +16,20 @@ from gbviz.errors import FitWarning, InputError, about
 from gbviz.figures import player
 from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.player import page
-from gbviz.models.diagnosis import misfits
 from gbviz.models.model import Model
-from gbviz.models.readers.columns import refusals_of
-from gbviz.models.readers.opening import features_for, fitted_copy, read_model
+from gbviz.models.readers.booster import Training
+from gbviz.models.readers.columns import name_of, refusals_of
+from gbviz.models.readers.opening import (
+    features_for,
+    fitted_copy,
+    read,
+    read_model,
+    with_base_margin,
+)
 from gbviz.models.tasks import task_for
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.rounds.watching import checked_notes
 
 _FIT_HEIGHT = "this.style.height = this.contentDocument.documentElement.scrollHeight + 'px'"
 
@@ -54,36 +62,56 @@ def replay(model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None) -
     data = _with_held_out(as_dataset(X, y, task), X_test, y_test)
     features = data.features if isinstance(X, pd.DataFrame) else data.features.add_prefix("x")
     rows = features[data.is_train], data.labels[data.is_train]
-    read = read_model(copy := fitted_copy(model, *rows), *rows)
-    if read.origin.library and data.is_test.any() and not read.encoder.categorical.any():
-        with about("the held-out rows"), refusals_of(read.engine):
+    fitted = read_model(copy := fitted_copy(model, *rows), *rows)
+    if fitted.origin.library and data.is_test.any() and not fitted.encoder.categorical.any():
+        with about("the held-out rows"), refusals_of(fitted.engine):
             copy.predict(features[data.is_test])
-    classes = read.settings.task.classes
-    return _checked(replace(data, features=features, classes=classes), read, y_test)
+    classes = fitted.settings.task.classes
+    return _checked(replace(data, features=features, classes=classes), fitted, y_test)
 
 
 def watch(
-    model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None, *, loss: str | None = None
+    model: Any,
+    X: Any,
+    y: Any,
+    X_test: Any = None,
+    y_test: Any = None,
+    *,
+    loss: str | None = None,
+    missing: float | None = None,
+    base_margin: Any = None,
+    base_margin_test: Any = None,
+    classes: Sequence[Any] | None = None,
+    force: bool = False,
 ) -> Replay:
     """Shows a fitted model round by round, as `replay` does, but never fits.
 
-    `model` is a fitted estimator of the kinds that `replay` takes, a pipeline or a search that
-    ends in one, a bare booster, or the path of a file that XGBoost or LightGBM saved. `loss` is
-    for a custom objective: the name of the loss by which to judge the model, or a formula.
+    Args:
+        model: A fitted estimator of the kinds that `replay` takes, a pipeline or a search that
+            ends in one, a bare booster, or the path of a file that XGBoost or LightGBM saved.
+        X: The features as the model takes them, which may be a sparse matrix.
+        loss: For a custom objective, the name of the loss by which to judge it, or a formula.
+        missing: The number that stood for a missing value in training, such as -999.
+        base_margin: Each row's `base_margin` or `init_score`, if it was trained with one.
+        base_margin_test: The same for the held-out rows.
+        classes: The labels of the model's classes 0, 1, 2…
+        force: Shows a model that seems misread, or fits far worse than a constant.
     """
-    read = read_model(model, X, y, loss=loss)
-    features = features_for(read, X)
-    if not read.origin.steps and np.shape(X)[1] > features.shape[1]:
-        spare = [str(name) for name in X.columns if str(name) not in features]
+    if (base_margin_test is not None) != (base_margin is not None and X_test is not None):
+        raise InputError("base_margin_test goes with base_margin and X_test. Give all three.")
+    reading = read(model, X, y, Training.of(loss, missing, classes), base_margin)
+    fitted, features = reading.model, reading.features
+    if not fitted.origin.steps and np.shape(X)[1] > fitted.origin.width:
+        spare = [name for name in map(name_of, X.columns) if name not in features]
         raise InputError(f"X has columns that the model lacks: {some_texts(spare, 10)}.")
-    with about("the held-out rows"):
-        X_test = None if X_test is None else features_for(read, X_test)
-    data = _with_held_out(as_dataset(features, y, read.settings.task), X_test, y_test)
-    read.encoder.encode(features)  # refuses now, rather than in the first figure
-    level = misfits(read, features, data.target[data.is_train])
-    for note in (*read.warnings, *read.encoder.doubts(features), *level):
+    if X_test is not None:
+        with about("the held-out rows"):
+            X_test = with_base_margin(features_for(fitted, X_test), base_margin_test)
+    data = _with_held_out(as_dataset(features, y, fitted.settings.task), X_test, y_test)
+    no_others = features.iloc[:, :0]
+    for note in checked_notes(reading, data.target[data.is_train], no_others, force):
         warnings.warn(note, FitWarning, stacklevel=2)
-    return _checked(data, read, y_test)
+    return _checked(data, fitted, y_test)
 
 
 def _checked(data: Dataset, model: Model, y_test: Any) -> Replay:

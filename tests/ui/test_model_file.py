@@ -5,9 +5,11 @@ import base64
 import numpy as np
 import pytest
 import xgboost
+from scipy import sparse
 
 import gbviz
 from gbviz.data import builtin
+from gbviz.data.cells import FileCells
 from gbviz.studies.rounds.watching import watch_table
 from tests.ui.driver import charts, go_to, open_app, texts
 
@@ -63,7 +65,22 @@ def test_a_public_host_takes_none(monkeypatch):
 def test_a_classifier_is_shown_on_a_target_with_several_spellings():
     model = xgboost.XGBClassifier(n_estimators=2).fit(X, Y > 14)
     labels = np.where(Y > 14, "sold", np.resize(["kept", "kept", "KEPT "], len(Y)))
-    table = gbviz.read_table(X.assign(y=labels).to_csv(index=False).encode())
-    replay, _ = watch_table(bytes(model.get_booster().save_raw("json")), table, "y")
+    data = X.assign(y=labels).to_csv(index=False).encode()
+    cells = FileCells(data, gbviz.read_table(data))
+    replay, _ = watch_table(bytes(model.get_booster().save_raw("json")), cells, "y")
     assert np.allclose(replay.predictions(2), model.predict_proba(X), atol=1e-6)
     assert replay.dataset.classes == ("kept", "sold")
+
+
+def test_a_refused_model_is_shown_once_its_question_is_answered():
+    dirty = X.mask(X < 0.4)
+    model = xgboost.XGBRegressor(n_estimators=9).fit(sparse.csr_matrix(dirty.fillna(0)), Y)
+    app = open_app("data", rate=0.7, depth=1)
+    content = dirty.fillna(0).assign(y=Y).to_csv(index=False).encode()
+    go_to(app.file_uploader[0].upload("mine.csv", content).run(), "data")
+    app.file_uploader[1].upload("model.json", bytes(model.get_booster().save_raw("json"))).run()
+    assert "Set Missing in training to 0" in texts(go_to(app, "data").error)
+    next(box for box in app.number_input if box.label == "Missing in training").set_value(0).run()
+    errors = charts(go_to(app, "rounds"))[0]["tables"]["errors"]
+    errors = np.frombuffer(base64.b64decode(errors["training_mae"]["f8"]))
+    assert errors[-1] == pytest.approx(np.abs(model.predict(dirty.to_numpy()) - Y).mean(), rel=1e-4)

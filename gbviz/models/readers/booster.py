@@ -1,10 +1,11 @@
 """What every reader gives, and how that becomes a `Model`."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any
+from numbers import Real
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -16,18 +17,64 @@ from gbviz.core.links import Link, Log, Odds, Scale
 from gbviz.core.losses import LOSSES
 from gbviz.core.start import Start
 from gbviz.core.workers import ALONE, Workers
+from gbviz.data.arguments import several
 from gbviz.errors import InputError
 from gbviz.models.classes import MOST_CLASSES, classes_in
 from gbviz.models.encoding import Column, Encoder, Kind
 from gbviz.models.inputs import target_column
+from gbviz.models.labels import codes_of
 from gbviz.models.model import Model, Origin
 from gbviz.models.parameters import ABOUT
-from gbviz.models.readers.trees import MOST_MEMORY, Trees, check_size, require, unshowable
+from gbviz.models.readers.categories import Labels, Spellings, is_numbers
+from gbviz.models.readers.proportions import Proportions, has_fractions
+from gbviz.models.readers.trees import (
+    MOST_MEMORY,
+    Trees,
+    as_single,
+    check_size,
+    require,
+    unshowable,
+)
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import task_for
+from gbviz.models.tasks import Task, task_for
 
 MOST_SET_CELLS = 10**8  # categorical splits times their categories
 DELTA_ROWS = 5_000  # enough to place each round's δ
+
+
+# One wording serves the app, the command line and Python.
+SET_LOSS = "Set Loss of the model (--loss, loss=)"
+SET_MISSING = "Set Missing in training (--missing, missing=)"
+SET_BASE_MARGIN = "Set Base margin (--base-margin, base_margin=)"
+SET_CLASSES = "Set Classes in order (--classes, classes=)"
+GIVE_CODES = (
+    "In Python, give the column the categorical type that it had in training. In a file, write "
+    "its codes, which count from 0 in that type's order."
+)
+
+
+@dataclass(frozen=True)
+class Training:
+    """What the user says of how a model was trained, because its file does not."""
+
+    loss: str | None = None
+    missing: float | None = None  # the number that stood for a missing value
+    classes: tuple[Any, ...] = ()  # in the order of the model's numbers for them
+
+    @classmethod
+    def of(cls, loss: Any = None, missing: Any = None, classes: Any = None) -> "Training":
+        """From a caller's arguments, which it checks."""
+        if not (loss is None or isinstance(loss, str)):
+            raise InputError(f"loss must be the name of a loss, or a formula, not {loss!r}.")
+        if not (missing is None or isinstance(missing, Real)):
+            raise InputError(f"{SET_MISSING} to one number, such as -999, not {missing!r}.")
+        names = pd.Series(() if classes is None else list(several(classes)), dtype=object)
+        if isinstance(classes, set | dict) or names.map(str).duplicated().any():
+            raise InputError(f"{SET_CLASSES} to a list that names each class once.")
+        labels = (name.item() if isinstance(name, np.generic) else name for name in names)
+        return cls(
+            loss, None if missing is None or math.isnan(missing) else float(missing), tuple(labels)
+        )
 
 
 @dataclass(eq=False)
@@ -41,47 +88,66 @@ class Booster:
     objective: str  # in the library's words
     loss: str | None  # in ours. With None, it predicts its bare scores.
     settings: dict[str, Any]  # those of ours that it tells
-    labels: dict[int, Sequence[Any]] = field(default_factory=dict)  # by feature, in code order
+    # Given its features' columns, the names of their categories. None if it has no categories.
+    find_labels: Callable[[list[Spellings]], Labels] | None = None
     blanks: dict[int, tuple[float, float]] = field(default_factory=dict)  # ranges that are missing
     classes: tuple[Any, ...] = ()
     kinds: dict[int, Kind] = field(default_factory=dict)  # of the features that are no numbers
     delta_quantile: float | None = None  # of each round's residuals, if δ is that
     notes: tuple[str, ...] = ()
+    # Features that may have had named categories, with the codes that they are known to have had.
+    bare_codes: dict[int, Ints] = field(default_factory=dict)
+    is_xgboost: bool = False
+    had_base_margin: bool = False  # as far as its first trees show
 
-    def model(self, X: pd.DataFrame, y: Any, loss: str | None) -> Model:
-        """`X` has the model's features. `y` gives the classes' names, and a size for δ."""
-        settings, notes = self._settings(y, len(X), loss)
+    def model(self, X: pd.DataFrame, y: Any, training: Training) -> Model:
+        """`X` has the model's features, and after them any base margin, a column for each score.
+
+        `y` gives the classes' names, and a size for δ.
+        """
+        settings, notes = self._settings(y, len(X), training)
         target = settings.task.check_target(y, len(X))
         settings.check_suited(target, y)
         link = _link(settings, target)
-        encoder, binning, cut, sets = self._features(X)
+        encoder, binning, cut, sets = self._features(X, training.missing)
 
         rounds, _, width = self.order.shape
         trees = self.trees.laid_out(self.order.ravel(), cut, sets, settings.learning_rate)
         trees.nodes["value"] /= link.spread
-        shift = np.log(link.unit) if link.multiplies else 0.0
-        if callable(given := self.start):
-            start: Start = _ModelledStart(0.0, predict=lambda X: (given(X) - shift) / link.spread)
-        else:
-            require(
-                len(given) in (1, width) and np.isfinite(given).all(), "it has no starting score"
-            )
-            first = (np.broadcast_to(given, width) - shift) / link.spread
-            if width == 2:  # a softmax of two scores is the logistic of their difference
-                trees.nodes["value"] *= np.resize([-1, 1], len(trees)).repeat(np.diff(trees.roots))
-                first, width = np.diff(first), 1
-            start = Start(first[:, None] if width > 1 else float(first[0]))
+        start = self.start_for(link, X.shape[1] - self.origin.width)
+        if width == 2:  # a softmax of two scores is the logistic of their difference
+            trees.nodes["value"] *= np.resize([-1, 1], len(trees)).repeat(np.diff(trees.roots))
+            width = 1
         trees.parallel = len(trees) // rounds // width
         settings = replace(settings, max_depth=int(trees.nodes["depth"].max()) or None)
         losses = (settings.make_loss(link.spread),) * rounds
         parts = settings, encoder, link, losses, binning, start, trees
         return self._with_deltas(Model(*parts, warnings=notes, origin=self.origin), X, target)
 
-    def _settings(self, y: Any, rows: int, loss: str | None) -> tuple[Settings, tuple[str, ...]]:
-        if not (loss := loss or self.loss):
+    def start_for(self, link: Link, margins: int) -> Start:
+        """Round 0, for rows that have so many columns of base margin after their features."""
+        width, shift = self.order.shape[2], np.log(link.unit) if link.multiplies else 0.0
+        if margins not in (0, width):
+            raise InputError(f"{SET_BASE_MARGIN} to {width} of them a row, not {margins}.")
+        if callable(given := self.start):
+            return _ModelledStart(0.0, predict=lambda X: (given(X) - shift) / link.spread)
+        require(len(given) in (1, width) and np.isfinite(given).all(), "it has no starting score")
+        # XGBoost's base margin takes the place of its starting score, and LightGBM's adds to it.
+        first = np.zeros(width) if margins and self.is_xgboost else np.broadcast_to(given, width)
+        first, slopes = (first - shift) / link.spread, np.eye(margins, width) / link.spread
+        if width == 2:
+            first, slopes = np.diff(first), np.diff(slopes)
+        columns = self.origin.width + np.arange(margins)
+        if width > 2:
+            return Start(first[:, None], columns, np.zeros(margins), slopes)
+        return Start(float(first[0]), columns, np.zeros(margins), slopes[:, 0])
+
+    def _settings(self, y: Any, rows: int, training: Training) -> tuple[Settings, tuple[str, ...]]:
+        if not (loss := training.loss or self.loss):
             raise InputError(
-                f"gbviz does not know the objective {self.objective!r}. Give `watch` the loss by "
-                "which to judge the model, as loss= or --loss: one of gbviz's, or a formula."
+                f"gbviz does not know the model's objective, {self.objective!r}. {SET_LOSS} to "
+                "the one by which to judge it: log_loss if its scores are log-odds, poisson or "
+                "gamma if they are logarithms, and otherwise any other, or a formula."
             )
         told = {name: v for name, v in self.settings.items() if ABOUT[name].rule.holds(v)}
         self.origin = replace(self.origin, knows_rate="learning_rate" in told)
@@ -92,28 +158,72 @@ class Booster:
         if width > 1 and link is not Odds:
             raise unshowable("several outputs")
         check_size(width, MOST_CLASSES, "classes")
-        classes, notes = self.classes, self.notes
-        if link is Odds and not classes:
-            classes, guesses = _numbered_classes(y, rows, max(2, width))
-            notes += guesses
+        if link is Odds:
+            task, notes = self._logistic_task(y, rows, training.classes)
+        elif training.classes:
+            raise InputError(f"The model predicts amounts. {SET_LOSS} to log_loss for classes.")
+        else:
+            task, notes = task_for(()), ()
         told = {"learning_rate": 1.0} | told | {"n_estimators": len(self.order)}
-        return Settings(loss, task=task_for(classes), **told), notes
+        return Settings(loss, task=task, **told), self.notes + notes
 
-    def _features(self, X: pd.DataFrame) -> tuple[Encoder, Binning, Ints, dict[int, Mask]]:
+    def _logistic_task(
+        self, y: Any, rows: int, stated: tuple[Any, ...]
+    ) -> tuple[Task, tuple[str, ...]]:
+        """Classes or proportions, with a note if the classes' order is a guess."""
+        width, labels = self.order.shape[2], target_column(y, rows)
+        count, distinct = max(2, width), pd.Series(labels).drop_duplicates().tolist()
+        if stated and len(stated) != count:
+            raise InputError(f"{SET_CLASSES} to all {count} of the model's, not {len(stated)}.")
+        if stated:  # as the target spells them, since a command's are all text
+            spelled = dict(zip(codes_of(distinct, stated), distinct, strict=True))
+            return task_for(tuple(spelled.get(at, own) for at, own in enumerate(stated))), ()
+        if self.classes not in ((), tuple(range(count))):
+            return task_for(self.classes), ()
+        if width == 1 and has_fractions(labels):
+            return Proportions(), ()
+        if pd.Series(labels, dtype=object).isin(range(count)).all():
+            numbers = np.arange(count).astype(bool if labels.dtype == bool else int)
+            return task_for(tuple(numbers.tolist())), ()
+        if len(distinct) != count:
+            raise InputError(
+                f"The model knows its {count} classes only by number, and the target has "
+                f"{len(distinct):,}. {SET_CLASSES} to the labels of its 0, its 1 and so on."
+            )
+        classes = tuple(classes_in(y, rows).tolist())
+        meant = ", ".join(f"{code} is {label!r}" for code, label in enumerate(classes))
+        note = f"The model's classes are numbers, so gbviz takes it that {meant}."
+        return task_for(classes), (note,)
+
+    def _features(
+        self, X: pd.DataFrame, missing: float | None
+    ) -> tuple[Encoder, Binning, Ints, dict[int, Mask]]:
         """The bins lie between all the thresholds that any tree has."""
+        cells_of: list[Spellings] = [
+            [values] for _, values in X.iloc[:, : self.origin.width].items()
+        ]
+        named = self.find_labels(cells_of) if self.find_labels else {}
         trees = self.trees
         splits = np.flatnonzero(trees.splits)
         splits = splits[np.argsort(trees.feature[splits], kind="stable")]
         ends = trees.feature[splits].searchsorted(np.arange(X.shape[1] + 1))
-        require(ends[-1] - ends[0] == len(splits), "a split is on a feature that it lacks")
+        require(
+            ends[self.origin.width] - ends[0] == len(splits),
+            "a split is on a feature that it lacks",
+        )
         columns, edges, sets = [], [], dict[int, Mask]()
         cut = np.zeros(len(trees.left), np.int64)
         cells = 0
         blanks = np.full((X.shape[1], 2), np.nan)
         for feature, (name, values) in enumerate(X.items()):
-            own, labels = splits[ends[feature] : ends[feature + 1]], self.labels.get(feature)
+            own, labels = splits[ends[feature] : ends[feature + 1]], named.get(feature)
+            if feature in self.bare_codes and values.dtype == "category":
+                labels = values.cat.categories.tolist()  # as the library's own `predict` takes it
             listed = [trees.sets[index] for index in own.tolist() if index in trees.sets]
             low, high = self.blanks.get(feature, (np.nan, np.nan))
+            # XGBoost takes even a category's code for the number that stands for missing.
+            if missing is not None and (labels is None or self.is_xgboost):
+                low, high = span_of(missing)
             if labels is None and not listed:
                 thresholds, places = np.unique(trees.threshold[own], return_inverse=True)
                 require(not np.isnan(thresholds).any(), "a threshold is no number")
@@ -122,11 +232,13 @@ class Booster:
                 cut[own], blanks[feature] = places + 1, (low, high)
                 continue
             if labels is None:  # the column holds the codes themselves
-                known = np.concatenate(
-                    [*listed, Column(str(name)).encode(values), [low / 2 + high / 2]]
-                )
-                codes = np.append(np.unique(known[np.abs(known) < 2**31].round()), np.nan)
-                columns.append(_Coded(str(name), "category", (*map(int, codes[:-1]), "other")))
+                if not is_numbers(values.astype(object)):
+                    raise unnamed_categories(str(name))
+                kind = _FlooredCodes if self.is_xgboost else Codes
+                given = kind.whole(Column(str(name)).encode(values))
+                known = np.concatenate([*listed, given, [np.round(low / 2 + high / 2)]])
+                codes = np.append(np.unique(known[np.abs(known) < 2**31]), np.nan)
+                columns.append(kind(str(name), "category", (*map(int, codes[:-1]), "other")))
             else:
                 codes = np.arange(len(labels), dtype=float)
                 columns.append(Column(str(name), "category", tuple(labels)))
@@ -165,22 +277,24 @@ def stopped_early(kept: int, grown: int) -> tuple[str, ...]:
     return (note,) if kept < grown else ()
 
 
-def _numbered_classes(y: Any, rows: int, count: int) -> tuple[tuple[Any, ...], tuple[str, ...]]:
-    """For a model that knows its classes by number alone: what they are, and a note if guessed."""
-    if pd.Series(target_column(y, rows), dtype=object).isin(range(count)).all():
-        numbers = np.arange(count).astype(bool if np.asarray(y).dtype == bool else int)
-        return tuple(numbers.tolist()), ()
-    classes = tuple(classes_in(y, rows).tolist())
-    if len(classes) != count:
-        raise InputError(f"The model has {count} classes, and the target {len(classes)}.")
-    meant = ", ".join(f"{code} is {label!r}" for code, label in enumerate(classes))
-    return classes, (f"The model's classes are numbers, so gbviz takes it that {meant}.",)
+def span_of(missing: float) -> tuple[float, float]:
+    """The least and the greatest number that are `missing` once rounded to float32."""
+    with np.errstate(over="ignore"):
+        single = float(np.float32(missing))
+    return -float(as_single(-single)), float(as_single(single))
+
+
+def unnamed_categories(name: str) -> InputError:
+    return InputError(
+        f"The model knows the categories of {name!r} only by their codes, and its file holds no "
+        f"legible names for them. {GIVE_CODES}"
+    )
 
 
 def _link(settings: Settings, y: Floats) -> Link:
     """The model has no use for a scale, but an automatic δ on its residuals is bounded by one."""
-    if classes := settings.task.classes:
-        return Odds(len(classes))
+    if link_of(settings.loss) is Odds:
+        return Odds(len(settings.task.classes) or 2)
     if link_of(settings.loss) is Log:
         return Log.fit(y, weights.UNWEIGHTED) if y.any() else Log(1.0)
     return Scale(0.0, weights.untied_spread(y - np.median(y), weights.UNWEIGHTED) or 1.0)
@@ -204,9 +318,18 @@ class _BlankingBinning(Binning):
         return super().columns(X, workers)
 
 
-class _Coded(Column):
+class Codes(Column):
     """Categories that are numbers. One that it lacks is the last, "other", rather than missing."""
 
+    whole: ClassVar[np.ufunc] = np.trunc
+
     def encode(self, values: "pd.Series[Any]") -> Floats:
-        codes = super().encode(values)
-        return np.where(np.isnan(codes) & values.notna(), len(self.categories) - 1, codes)
+        numbers = self.whole(Column(self.name).encode(values))
+        codes = super().encode(pd.Series(numbers))
+        return np.where(np.isnan(codes) & ~np.isnan(numbers), len(self.categories) - 1, codes)
+
+
+class _FlooredCodes(Codes):
+    """To XGBoost −0.5 is no category, and to LightGBM it is category 0."""
+
+    whole = np.floor

@@ -1,33 +1,62 @@
 """From a caller's table to the features that a model's trees split on."""
 
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from gbviz.arrays import Ints
 from gbviz.data.reading.wording import some_texts
 from gbviz.errors import InputError
 from gbviz.models.inputs import check_features
 from gbviz.models.model import Origin
 
-# LightGBM writes a space as an underscore, and the advised code spares XGBoost three marks.
-RESPELLINGS = str.maketrans(" ", "_"), str.maketrans("[]<", "()_")
+MOST_SPARSE_CELLS = 2 * 10**8  # once its gaps are filled, at 4 or 8 bytes each
+_BRACKETS = str.maketrans("[]<", "()_")  # which XGBoost refuses, and the advised code replaces
+
+
+def places_of(names: Sequence[str], columns: Sequence[str]) -> dict[str, int]:
+    """The place among the columns of each name that one of them has, exactly or but for spaces."""
+    exact = {column: at for at, column in enumerate(columns)}
+    places = {name: exact[name] for name in names if name in exact}
+    free: dict[str, list[int]] = {}
+    for column, at in exact.items():
+        if column not in places:
+            free.setdefault(_words(column), []).append(at)
+    for name in names:
+        if name not in places and len(free.get(_words(name), ())) == 1:
+            places[name] = free[_words(name)].pop()
+    return places
+
+
+def _words(name: str) -> str:
+    """gbviz trims a name's spaces, and LightGBM writes them as underscores."""
+    name = unicodedata.normalize("NFC", name).translate(_BRACKETS)
+    return " ".join(name.replace("_", " ").split())
+
+
+def name_of(column: Any) -> str:
+    """The levels of a header are joined, as by XGBoost."""
+    return " ".join(map(str, column)) if isinstance(column, tuple) else str(column)
 
 
 def matched(origin: Origin, X: Any, who: str = "model") -> pd.DataFrame:
     """The model's columns in its order: by name where both have names, or else by position."""
     X = check_features(X)
-    table = pd.DataFrame(X, copy=False).rename(columns=str)
+    table = pd.DataFrame(X, copy=False)
+    table = table.set_axis([name_of(column) for column in table.columns], axis=1)
     if table.columns.has_duplicates:
         name = table.columns[table.columns.duplicated()][0]
         raise InputError(f"X has more than one column named {name!r}. Rename or drop the others.")
     if origin.names and isinstance(X, pd.DataFrame):
-        own = {str(name).translate(way): name for way in (*RESPELLINGS, {}) for name in table}
-        if lacking := [name for name in origin.names if name not in own]:
+        places = places_of(origin.names, list(table.columns))
+        if lacking := [name for name in origin.names if name not in places]:
             raise InputError(f"The table lacks columns of the {who}'s: {some_texts(lacking, 10)}.")
-        table = table[[own[name] for name in origin.names]]
+        table = table.iloc[:, [places[name] for name in origin.names]]
     if table.shape[1] != origin.width:
         raise InputError(
             f"The {who} has {origin.width} features, and the table {table.shape[1]} columns for "
@@ -38,17 +67,47 @@ def matched(origin: Origin, X: Any, who: str = "model") -> pd.DataFrame:
     return table.set_axis(list(origin.names), axis=1) if origin.names else table.add_prefix("x")
 
 
-def transformed(steps: tuple[Any, ...], X: Any, absent: float) -> Any:
-    """What a pipeline hands its last step. `absent` fills the gaps of a sparse matrix."""
-    if not steps:
-        return X
+def transformed(steps: tuple[Any, ...], X: Any) -> Any:
+    """What a pipeline hands its last step."""
     with refusals_of("The pipeline"):
         for step in steps:
             X = step.transform(X)
-    if hasattr(X, "tocoo"):
-        cells, X = X.tocoo(), np.full(X.shape, absent)
-        X[cells.row, cells.col] = cells.data
     return X
+
+
+def is_sparse(X: Any) -> bool:
+    return hasattr(X, "tocsr")
+
+
+def dense(X: Any, absent: float) -> Any:
+    """A sparse matrix as an array, with `absent` in its gaps. Its stored zeros stay zeros."""
+    if not is_sparse(X):
+        return X
+    if np.prod(X.shape) > MOST_SPARSE_CELLS:
+        raise InputError(
+            f"X is too large to show: its rows times the features in use are over "
+            f"{MOST_SPARSE_CELLS:,}. Give a sample of its rows."
+        )
+    cells = X.tocsr().tocoo()
+    array = np.full(X.shape, absent, np.result_type(X.dtype, np.float32))
+    array[cells.coords] = cells.data
+    return array
+
+
+@dataclass(frozen=True, eq=False)
+class UsedColumns:
+    """A step that keeps only some columns of a sparse matrix, which may be too wide to fill."""
+
+    places: Ints
+    names: list[str]  # of all the columns
+
+    def transform(self, X: Any) -> Any:
+        if not is_sparse(X) or X.shape[1] != len(self.names):
+            raise InputError(f"The rows must be a sparse matrix of {len(self.names):,} features.")
+        return X.tocsr()[:, self.places]
+
+    def get_feature_names_out(self) -> list[str]:
+        return [self.names[at] for at in self.places]
 
 
 def output_names(steps: tuple[Any, ...]) -> list[str]:

@@ -2,18 +2,16 @@
 
 import json
 import re
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from gbviz.arrays import Ints
-from gbviz.errors import InputError
 from gbviz.models.model import Origin
 from gbviz.models.readers.booster import Booster, stopped_early
-from gbviz.models.readers.columns import matched
+from gbviz.models.readers.categories import Seen, place_lists
 from gbviz.models.readers.trees import MOST_TREES, Trees, check_size, codes_in, require, unshowable
 
 ZERO = float(np.float32(1e-35))  # anything as near to 0 is 0
@@ -30,7 +28,7 @@ OBJECTIVES: dict[str, str | None] = {
 
 def read_object(given: Any, X: Any) -> Booster:
     booster = getattr(given, "booster_", given)
-    read = read_text(booster.model_to_string(), X)  # which ends at the best round
+    read = read_text(booster.model_to_string())  # which ends at the best round
     grown = booster.params.get("num_iterations", 0) if booster.best_iteration > 0 else 0
     library = "LightGBM" if booster is given else type(given).__name__
     read.origin = replace(read.origin, library=library)
@@ -38,10 +36,14 @@ def read_object(given: Any, X: Any) -> Booster:
     return replace(read, notes=stopped_early(len(read.order), grown))
 
 
-def read_text(text: str, X: Any) -> Booster:
+def read_text(text: str) -> Booster:
     check_size(text.count("\n"), 25 * MOST_TREES, "lines")
-    body, end, tail = text.replace("\r\n", "\n").partition("\nend of trees")
-    require(end, "the file is cut short")
+    # Before release 2.2, the importances follow the trees at once.
+    parts = re.split(
+        r"\n(?:end of trees|feature importances:)", text.replace("\r\n", "\n"), maxsplit=1
+    )
+    require(len(parts) == 2, "the file is cut short")
+    body, tail = parts
     check_size(body.count("\nTree="), MOST_TREES, "trees")
     head, *blocks = (
         dict(re.findall(r"(?m)^(\w+)=?(.*)", block)) for block in body.split("\nTree=")
@@ -60,8 +62,9 @@ def read_text(text: str, X: Any) -> Booster:
     order = np.arange(len(blocks)).reshape(-1, 1, int(head["num_tree_per_iteration"]))
 
     # The starting score is folded into the first trees, whose leaves it is the mean of.
-    start = np.zeros(order.shape[2])
-    if objective != "custom" and told.get("boost_from_average") != "0":
+    start, is_folded = np.zeros(order.shape[2]), float(blocks[0].get("shrinkage", 1)) == 1
+    from_average = objective != "custom" and told.get("boost_from_average") != "0"
+    if from_average and is_folded:
         for tree in range(len(start)):
             leaves = trees.roots[tree] + np.arange(trees.sizes[tree] // 2, trees.sizes[tree])
             start[tree] = np.average(trees.value[leaves], weights=trees.weight[leaves] + ZERO)
@@ -72,26 +75,35 @@ def read_text(text: str, X: Any) -> Booster:
     ours = {"learning_rate": "learning_rate", "tweedie_variance_power": "power"}
     ours |= {"alpha": "delta" if loss == "huber" else "quantile"}
     settings = {name: float(told[key]) for key, name in ours.items() if key in told}
-    labels = {}
+    booster = Booster(trees, order, start, origin, objective, loss, settings, blanks=blanks)
+    if from_average and not is_folded and "boost_from_average" in told:
+        booster.had_base_margin = not _may_start_at_zero(objective, blocks[0])
+
+    seen = [Seen.parse(info) for info in head["feature_infos"].split()]
+    require(len(seen) == len(names), "its lists of features differ in length")
     lists = json.loads(tail.partition("\npandas_categorical:")[2].strip() or "null")
-    if lists and isinstance(X, pd.DataFrame):
-        declared = [int(at) for at in re.findall(r"\b\d+", told.get("categorical_feature", ""))]
-        labels = _labels(lists, declared, matched(origin, X))
-    return Booster(trees, order, start, origin, objective, loss, settings, labels, blanks)
+    if lists:
+        hash(tuple(map(tuple, lists)))  # raises for a label that is itself a list
+        booster.find_labels = partial(place_lists, lists, seen)
+    elif lists is None:  # it was trained on arrays or a saved data set, or the list is cut off
+        booster.bare_codes = {
+            at: np.array(own.codes or (0, own.high), np.int64)
+            for at, own in enumerate(seen)
+            if own.codes or (own.low == 0 < own.high and own.could_be_codes(2**31))
+        }
+        is_whole = "end of parameters" in tail or head.get("version") == "v2"
+        require(is_whole or not booster.bare_codes, "it is cut short, and has lost its categories")
+    return booster
 
 
-def _labels(lists: list[Any], declared: list[int], X: pd.DataFrame) -> dict[int, Sequence[Any]]:
-    """The file lists the categories of pandas' categorical columns, but not which those were."""
-    typed = [at for at, dtype in enumerate(X.dtypes) if dtype == "category"]
-    text = [at for at, dtype in enumerate(X.dtypes) if dtype.kind == "O"]
-    hash(tuple(map(tuple, lists)))  # raises for a label that is itself a list
-    for places in (typed, sorted({*text, *declared}), text):
-        if len(places) == len(lists):
-            return dict(zip(places, lists, strict=True))
-    raise InputError(
-        f"The model was fitted with {len(lists)} categorical columns, and gbviz cannot tell which. "
-        "Give them the categorical type that they had in training."
-    )
+def _may_start_at_zero(objective: str, first: dict[str, str]) -> bool:
+    """LightGBM folds no start into the first tree if it has an `init_score`, or the start is 0."""
+    if objective == "binary":  # with balanced classes, where each row's Hessian is then a quarter
+        weight, rows = (
+            np.array(first[f"leaf_{field}"].split(), float).sum() for field in ("weight", "count")
+        )
+        return bool(np.isclose(weight, rows / 4, rtol=0.05))
+    return objective not in ("regression", "poisson", "gamma", "tweedie", "multiclass")
 
 
 def _trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, float]]]:
@@ -116,7 +128,8 @@ def _trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, 
     feature, kind = joined("split_feature", int), joined("decision_type", int)
     threshold, is_set, missing = joined("threshold"), kind & CATEGORICAL > 0, kind >> 2 & 3
     for root, size, block in zip(np.cumsum(sizes) - sizes, sizes, blocks, strict=True):
-        block["leaf_weight"] = block.get("leaf_weight") or "0"  # a lone leaf has none
+        # Version 2 only counts a leaf's rows, and a lone leaf has no weight.
+        block["leaf_weight"] = block.get("leaf_weight", block.get("leaf_count")) or "0"
         if len(own := root + np.flatnonzero(is_set[root : root + size])):
             ends, words = (
                 np.array(block[f"cat_{k}"].split(), int) for k in ("boundaries", "threshold")

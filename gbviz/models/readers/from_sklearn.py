@@ -9,7 +9,8 @@ from gbviz.arrays import Floats
 from gbviz.models.encoding import Kind
 from gbviz.models.model import Origin
 from gbviz.models.readers.booster import Booster
-from gbviz.models.readers.columns import matched
+from gbviz.models.readers.categories import Labels
+from gbviz.models.readers.columns import is_sparse, matched
 from gbviz.models.readers.trees import Trees, as_single, codes_in
 
 OBJECTIVES: dict[str, str | None] = {
@@ -22,7 +23,7 @@ OBJECTIVES: dict[str, str | None] = {
 
 
 def read_object(given: Any, X: Any) -> Booster:
-    is_hist, labels = hasattr(given, "_predictors"), {}
+    is_hist, labels = hasattr(given, "_predictors"), Labels()
     scale = 2 if given.loss == "exponential" else 1  # its scores are half the log-odds
     if is_hist:
         trees, start = _hist_trees(given), given._baseline_prediction.ravel()
@@ -43,7 +44,8 @@ def read_object(given: Any, X: Any) -> Booster:
         if given.init in (None, "zero"):
             start = start(np.zeros((1, given.n_features_in_))).ravel()
     origin, kinds = origin_of(given, type(given).__name__), dict[int, Kind]()
-    for at, dtype in enumerate((table := matched(origin, X)).dtypes):
+    table = pd.DataFrame() if is_sparse(X) else matched(origin, X)
+    for at, dtype in enumerate(table.dtypes):
         if dtype.kind in "mM":  # it counts in the column's own unit, and gbviz in seconds
             tick = pd.Timedelta(1, table.iloc[:, at].dt.unit)
             trees.threshold[trees.feature == at] *= tick / pd.Timedelta(seconds=1)
@@ -53,7 +55,7 @@ def read_object(given: Any, X: Any) -> Booster:
     name = given.loss if isinstance(given.loss, str) else "custom"
     return Booster(
         trees, order, start, origin, name, OBJECTIVES.get(name),
-        {"learning_rate": given.learning_rate, "quantile": alpha}, labels, kinds=kinds,
+        {"learning_rate": given.learning_rate, "quantile": alpha}, lambda _: labels, kinds=kinds,
         classes=tuple(np.asarray(getattr(given, "classes_", ())).tolist()),
         delta_quantile=alpha if name == "huber" else None,
     )  # fmt: skip

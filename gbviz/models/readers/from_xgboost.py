@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -18,8 +20,14 @@ from gbviz.core.losses import LOSSES
 from gbviz.errors import InputError
 from gbviz.models.model import Origin
 from gbviz.models.readers import ubjson
-from gbviz.models.readers.booster import Booster, link_of, stopped_early
-from gbviz.models.readers.columns import matched
+from gbviz.models.readers.booster import (
+    Booster,
+    link_of,
+    span_of,
+    stopped_early,
+    unnamed_categories,
+)
+from gbviz.models.readers.categories import Labels, Spellings
 from gbviz.models.readers.trees import MOST_TREES, Trees, as_single, check_size, require, unshowable
 
 DEFAULT_RATE = 0.3
@@ -30,6 +38,14 @@ OBJECTIVES: dict[str, str | None] = {
     "reg:linear": "squared_error",
     "reg:squaredlogerror": None,
 }
+# The release from which each objective starts at the best constant, unless it is given a start.
+_ESTIMATES_START = {
+    "reg:squarederror": 2,
+    **dict.fromkeys(("count:poisson", "reg:gamma", "reg:tweedie"), 3),
+    **dict.fromkeys(("binary:logistic", "reg:logistic"), 3),
+}
+_UNSET_START = 0.5
+_TELLING_ROUNDS = 5
 _SETTINGS = {
     "huber_slope": "delta",
     "quantile_alpha": "quantile",
@@ -40,10 +56,10 @@ _SETTINGS = {
 def read_object(given: Any, X: Any) -> Booster:
     is_bare = not hasattr(given, "get_booster")
     booster = given if is_bare else given.get_booster()
-    learner = ubjson.loads(bytes(booster.save_raw("ubj")))["learner"]
+    document = ubjson.loads(bytes(booster.save_raw("ubj")))
     if is_bare:  # its `predict` takes no notice of an early stop
-        learner["attributes"].pop("best_iteration", None)
-    read = _read(learner, X, "XGBoost" if is_bare else type(given).__name__)
+        document["learner"]["attributes"].pop("best_iteration", None)
+    read = _read(document, "XGBoost" if is_bare else type(given).__name__)
     config = json.loads(booster.save_config())["learner"]["gradient_booster"]
     rate = float(f"{float(config['tree_train_param']['learning_rate']):.6g}")
     # A file lacks the rate, so a loaded model reports the default. Loading also sets `base_score`.
@@ -51,20 +67,23 @@ def read_object(given: Any, X: Any) -> Booster:
         read.settings["learning_rate"] = rate
     if is_bare:
         return read
-    if given.missing is not None and not np.isnan(blank := np.float32(given.missing)):
-        span = -float(as_single(-float(blank))), float(as_single(float(blank)))
-        read.blanks = dict.fromkeys(range(len(read.origin.names) or X.shape[1]), span)
-    return replace(read, objective="custom", loss=None) if callable(given.objective) else read
+    if given.missing is not None and not np.isnan(given.missing):
+        read.blanks = dict.fromkeys(range(read.origin.width), span_of(given.missing))
+    if callable(given.objective):
+        return replace(read, objective="custom", loss=None, had_base_margin=False)
+    if given.base_score is None and read.objective == "custom":  # it was fitted here, without one
+        return replace(read, objective=given.objective, loss=OBJECTIVES[given.objective])
+    return read
 
 
-def read_file(data: bytes, X: Any) -> Booster:
+def read_file(data: bytes) -> Booster:
     if is_text := data[1:].lstrip()[:1] == b'"':  # each of these takes far more memory once parsed
         check_size(sum(map(data.count, (b"[", b"{", b'"'))), 100 * MOST_TREES, "entries")
-    document = json.loads(data) if is_text else ubjson.loads(data)
-    return _read(document["learner"], X, "XGBoost")
+    return _read(json.loads(data) if is_text else ubjson.loads(data), "XGBoost")
 
 
-def _read(learner: dict[str, Any], X: Any, library: str) -> Booster:
+def _read(document: dict[str, Any], library: str) -> Booster:
+    learner = document["learner"]
     objective, shape = learner["objective"]["name"], learner["learner_model_param"]
     kind, model = learner["gradient_booster"]["name"], learner["gradient_booster"].get("model", {})
     if kind != "gbtree" or "weight_drop" in model:
@@ -77,7 +96,7 @@ def _read(learner: dict[str, Any], X: Any, library: str) -> Booster:
     if vectors or int(shape.get("num_target", 1)) > 1:
         raise unshowable("several outputs")
     trees, width = _trees(model["trees"]), max(1, int(shape["num_class"]))
-    parallel = int(model["gbtree_model_param"].get("num_parallel_tree", 1))
+    parallel = _parallel_trees(model, learner["attributes"], width)
     order = np.arange(len(trees.sizes)).reshape(-1, width, parallel).transpose(0, 2, 1)
     in_turn = np.array(model["tree_info"])[order] == np.arange(width)
     require(in_turn.all(), "its trees do not take the classes in turn")
@@ -92,50 +111,115 @@ def _read(learner: dict[str, Any], X: Any, library: str) -> Booster:
     told = {_SETTINGS[k]: _numbers(v)[0] for g in groups for k, v in g.items() if k in _SETTINGS}
     names, count = tuple(map(str, learner.get("feature_names", ()))), int(shape["num_feature"])
     origin = Origin(library, count, names, is_strict=True)
-    table = matched(origin, X)
-    stored, labels = model.get("cats", {}).get("enc"), {}
-    for at, kind in enumerate(learner.get("feature_types", ())):
-        if kind == "c" and isinstance(X, pd.DataFrame):
-            labels[at] = _labels(stored[at] if stored else {"values": []}, table.iloc[:, at])
-    named = {at: own for at, own in labels.items() if own}
     notes = stopped_early(kept, len(order))
-    return Booster(trees, order[:kept], start, origin, objective, loss, told, named, notes=notes)
+    booster = Booster(
+        trees, order[:kept], start, origin, objective, loss, told, notes=notes, is_xgboost=True
+    )
+    stored = model.get("cats", {}).get("enc") or [{"values": []}] * count
+    kinds = learner.get("feature_types", ())
+    if categories := {at: _Names.of(stored[at]) for at, kind in enumerate(kinds) if kind == "c"}:
+        booster.find_labels = partial(_labels, categories)
+    for at, codes in trees.sets.items():
+        if not categories.get(feature := int(trees.feature[at]), _Names()).labels:
+            booster.bare_codes[feature] = np.union1d(booster.bare_codes.get(feature, codes), codes)
+
+    # Before 2.0, an estimator saved its parameters with the model.
+    parameters = json.loads(learner["attributes"].get("scikit_learn", "{}"))
+    if pd.notna(missing := parameters.get("missing")):
+        booster.blanks = dict.fromkeys(range(count), span_of(missing))
+    booster.classes = tuple(parameters.get("classes_", ()))
+    return _with_start_checked(booster, document)
+
+
+def _parallel_trees(model: dict[str, Any], attributes: dict[str, str], width: int) -> int:
+    """How many trees a round grows for each score. Before 1.6, the file tells only indirectly."""
+    if stated := model["gbtree_model_param"].get("num_parallel_tree"):
+        return int(stated)
+    if width > 1:
+        return int(np.argmax(np.array(model["tree_info"]) > 0))
+    if "best_ntree_limit" in attributes and "best_iteration" in attributes:
+        return int(attributes["best_ntree_limit"]) // (int(attributes["best_iteration"]) + 1)
+    return 1
+
+
+def _with_start_checked(booster: Booster, document: dict[str, Any]) -> Booster:
+    """Sees from the first trees whether training began where the file says.
+
+    From the best constant, the first root has no step to take, but for the noise of a subsample.
+    From anywhere else, the first roots all step the same way.
+    """
+    learner = document["learner"]
+    shape, loss = learner["learner_model_param"], learner["objective"].get("reg_loss_param", {})
+    if (
+        document["version"][0] < _ESTIMATES_START.get(booster.objective, np.inf)
+        or shape.get("boost_from_average") != "1"
+        or float(loss.get("scale_pos_weight", 1)) != 1
+    ):
+        return booster
+    trees, start = booster.trees, _numbers(shape["base_score"])[0]
+    steps = trees.value[trees.roots[booster.order[:_TELLING_ROUNDS, 0, 0]]]
+    if abs(steps[0]) < 1e-5 * max(1, abs(start)):
+        return booster
+    if start == _UNSET_START:  # a custom objective is saved as squared error, with no start
+        is_custom = booster.objective == "reg:squarederror"
+        return replace(booster, objective="custom", loss=None) if is_custom else booster
+    with np.errstate(all="ignore"):
+        ratios = steps[1:] / steps[:-1]
+    is_steady = len(steps) == _TELLING_ROUNDS and ((ratios > 0.4) & (ratios < 1.2)).all()
+    return replace(booster, had_base_margin=bool(is_steady))
 
 
 def _numbers(text: str) -> Floats:
     return np.array(text.strip("[]()").split(","), dtype=float)
 
 
-def _labels(stored: dict[str, Any], column: "pd.Series[Any]") -> Sequence[Any]:
-    """A feature's categories in the order of their codes, or none if the column holds codes."""
-    theirs = column.astype("category").cat.categories.tolist()
-    is_exact = "utf8_bytes" in stored  # from 3.5
-    values = stored["utf8_bytes" if is_exact else "values"]
-    if not len(values):  # before 3.1, XGBoost goes by the codes of the table at hand
-        if column.dtype == "category":
-            return theirs
-        if column.dtype.kind in "iuf":
-            return ()
-    elif "offsets" not in stored:
-        return [int(label) for label in values]
-    else:
+@dataclass(frozen=True)
+class _Names:
+    """A feature's categories in the order of their codes. Before 3.1, a file has none."""
+
+    labels: Sequence[Any] = ()
+    garbled: Sequence[bytes] = ()  # 3.2 counts characters where it should count bytes
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> "_Names":
+        is_exact = "utf8_bytes" in stored  # from 3.5
+        values = stored["utf8_bytes" if is_exact else "values"]
+        if not len(values) or "offsets" not in stored:
+            return cls([int(label) for label in values])
         text = np.asarray(values, np.int64).astype(np.uint8).tobytes()
-        sizes = np.diff(stored["offsets"])
-        require((sizes >= 0).all() and stored["offsets"][0] == 0, "its categories overlap")
-        pieces = [text[start:end] for start, end in pairwise(stored["offsets"])]
-        names = [piece.decode(errors="replace") for piece in pieces]
-        if is_exact or text.isascii() or {*map(str, theirs)} <= {*names}:
-            return names
-        # 3.2 counts characters where it should count bytes, which garbles all but ASCII.
+        offsets = stored["offsets"]
+        require((np.diff(offsets) >= 0).all() and offsets[0] == 0, "its categories overlap")
+        pieces = [text[start:end] for start, end in pairwise(offsets)]
+        labels = [piece.decode(errors="replace") for piece in pieces]
+        return cls(labels, () if is_exact or text.isascii() else pieces)
+
+    def for_column(self, column: "pd.Series[Any]") -> Sequence[Any]:
+        """The categories, with the column's help if need be; none if the column holds codes."""
+        if self.labels and not self.garbled:
+            return self.labels
+        theirs = column.astype("category").cat.categories.tolist()
+        if not self.labels:  # XGBoost then goes by the codes of the table at hand
+            return theirs if column.dtype == "category" else ()
+        spelled, pieces = list(map(str, theirs)), self.garbled
+        if {*spelled} <= {*self.labels}:
+            return self.labels
         if len(set(pieces)) < len(pieces):
             raise unshowable(f"accented categories in {column.name!r} that XGBoost itself confuses")
-        spelled = list(map(str, theirs))
-        if list(map(len, spelled)) == list(sizes) and "".join(spelled).encode().startswith(text):
-            return list(theirs)
-    raise InputError(
-        f"The model does not hold legible names for the categories of {column.name!r}. "
-        "Give the column the categorical type that it had in training, or its codes."
-    )
+        has_sizes = list(map(len, spelled)) == list(map(len, pieces))
+        if has_sizes and "".join(spelled).encode().startswith(b"".join(pieces)):
+            return theirs
+        raise unnamed_categories(str(column.name))
+
+
+def _labels(categories: dict[int, _Names], columns: list[Spellings]) -> Labels:
+    def from_any_spelling(names: _Names, spellings: Spellings) -> Sequence[Any]:
+        for column in spellings[:-1]:
+            with suppress(InputError):
+                return names.for_column(column)
+        return names.for_column(spellings[-1])
+
+    found = {at: from_any_spelling(names, columns[at]) for at, names in categories.items()}
+    return {at: labels for at, labels in found.items() if labels}
 
 
 def _trees(trees: list[dict[str, Any]]) -> Trees:

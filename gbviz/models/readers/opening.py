@@ -3,7 +3,7 @@
 import os
 import warnings
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from types import ModuleType
 from typing import Any
 
@@ -15,13 +15,23 @@ from gbviz.data.reading.limits import MOST_MODEL_BYTES as MOST_BYTES
 from gbviz.data.reading.source import expanded
 from gbviz.errors import FitWarning, InputError
 from gbviz.models.encoding import Encoder
+from gbviz.models.inputs import name_rows, take_rows
 from gbviz.models.model import Model
 from gbviz.models.readers import from_lightgbm, from_sklearn, from_xgboost
-from gbviz.models.readers.booster import Booster, link_of
-from gbviz.models.readers.columns import matched, output_names, refusals_of, transformed
+from gbviz.models.readers.booster import SET_BASE_MARGIN, Booster, Training, link_of
+from gbviz.models.readers.columns import (
+    UsedColumns,
+    dense,
+    is_sparse,
+    matched,
+    output_names,
+    refusals_of,
+    transformed,
+)
 from gbviz.models.settings import Settings
 
 CHECKED_ROWS = 200
+WIDE_SPARSE = 1_000  # columns, beyond which those that no tree uses are left out
 # By package and class, so that no library is imported to learn that a model is not one of its own.
 _READERS = {
     "xgboost.XGBModel": from_xgboost,
@@ -37,44 +47,115 @@ _TAKEN = "gbviz's estimators, scikit-learn's two gradient boosters, XGBoost's an
 _SAVE = "Save it with XGBoost's save_model, as .json or .ubj, or with LightGBM's, as text."
 
 
-def read_model(given: Any, X: Any, y: Any, *, loss: str | None = None) -> Model:
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A model as it was read beside some rows, with what a check of that reading needs."""
+
+    model: Model
+    features: pd.DataFrame  # those rows, as the model takes them
+    booster: Booster | None  # none for gbviz's own estimators
+    training: Training
+
+
+def read_model(given: Any, X: Any, y: Any) -> Model:
     """A fitted model, or the path or bytes of a saved one. It predicts from `features_for`.
 
     `X` and `y` are any rows of its kind. They tell what a file does not, such as classes' names.
     """
-    if not (loss is None or isinstance(loss, str)):
-        raise InputError(f"loss must be the name of a loss, or a formula, not {loss!r}.")
+    return read(given, X, y, Training()).model
+
+
+def read(given: Any, X: Any, y: Any, training: Training, base_margin: Any = None) -> Reading:
+    """As `read_model`, with what the user says of the training. It takes a `Booster` too."""
     if isinstance(given, str | os.PathLike | bytes | bytearray):
-        saved = _read_file(given, X)
-        return saved.model(matched(saved.origin, X), y, loss)
+        given = read_file(given)
     given, steps = _unwrapped(given)
-    is_ours, reader = _OURS in _kinds(given), _reader(given)
-    if not (is_ours or reader):
+    reader = _reader(given)
+    if not (reader or isinstance(given, Booster) or _OURS in _kinds(given)):
         raise InputError(f"gbviz cannot read a {type(given).__name__}. It takes {_TAKEN}.")
     if hasattr(given, "fit") and not _is_fitted(given):
         raise InputError(f"This {type(given).__name__} is not fitted. Fit it, or use gbviz.replay.")
-    absent = np.nan if reader is from_xgboost else 0.0
-    X = transformed(steps, X, absent)
-    if reader:
-        booster: Booster = reader.read_object(given, X)
-        table = matched(booster.origin, X)
-        model = booster.model(table, y, loss)
-        if hasattr(given, "fit") and link_of(booster.loss) is type(model.link):
-            _check_against(given, model, table)
-    elif loss not in (None, given._model.settings.loss):
-        raise InputError("gbviz's own estimators know their loss. Leave out loss=.")
-    else:
-        model = replace(given._model, origin=from_sklearn.origin_of(given, ""), warnings=())
-        table = matched(model.origin, X)
-    names = zip(model.encoder.columns, output_names(steps) or table.columns, strict=True)
+    X = whole = transformed(steps, X)
+    if _OURS in _kinds(given):
+        known = Training(), Training(given._model.settings.loss)
+        if training not in known or base_margin is not None:
+            raise InputError(
+                "gbviz's own estimators know how they were trained. Leave out loss=, missing=, "
+                "base_margin= and classes=."
+            )
+        return _read_ours(given, steps, X)
+
+    booster: Booster = reader.read_object(given, X) if reader else given
+    if is_sparse(X) and X.shape[1] == booster.origin.width > WIDE_SPARSE:
+        booster, steps = _narrowed(booster, steps)
+        X = transformed(steps[-1:], X)
+    if reader is not from_sklearn and not hasattr(X, "columns"):
+        booster.find_labels = None  # an array holds the categories' codes
+    absent = np.nan if booster.is_xgboost else 0.0
+    booster.origin = replace(booster.origin, steps=steps, absent=absent)
+    table = matched(booster.origin, dense(X, absent))
+    features = table.set_axis(output_names(steps) or table.columns, axis=1)
+    features = with_base_margin(features, base_margin)
+    model = booster.model(features, y, training)
+    predicts_alike = link_of(booster.loss) is type(model.link) and training.missing is None
+    if hasattr(given, "fit") and predicts_alike and base_margin is None:
+        _check_against(given, model, features, whole.tocsr() if is_sparse(whole) else table)
+    return Reading(model, features, booster, training)
+
+
+def _read_ours(estimator: Any, steps: tuple[Any, ...], X: Any) -> Reading:
+    origin = replace(from_sklearn.origin_of(estimator, ""), steps=steps)
+    table = matched(origin, dense(X, origin.absent))
+    features = table.set_axis(output_names(steps) or table.columns, axis=1)
+    names = zip(estimator._model.encoder.columns, features.columns, strict=True)
     encoder = Encoder(tuple(replace(column, name=name) for column, name in names))
-    return replace(model, encoder=encoder, origin=replace(model.origin, steps=steps, absent=absent))
+    model = replace(estimator._model, encoder=encoder, origin=origin, warnings=())
+    return Reading(model, features, None, Training())
 
 
 def features_for(model: Model, X: Any) -> pd.DataFrame:
     """A caller's rows as a model from `read_model` takes them. Other columns are dropped."""
-    table = matched(model.origin, transformed(model.origin.steps, X, model.origin.absent))
-    return table.set_axis([column.name for column in model.encoder.columns], axis=1)
+    origin = model.origin
+    table = matched(origin, dense(transformed(origin.steps, X), origin.absent))
+    return table.set_axis([column.name for column in model.encoder.columns[: origin.width]], axis=1)
+
+
+def with_base_margin(features: pd.DataFrame, base_margin: Any) -> pd.DataFrame:
+    """A base margin travels as the last columns, which round 0 reads and no tree splits on."""
+    if base_margin is None:
+        return features
+    try:
+        margins = np.asarray(base_margin, dtype=float)
+    except (TypeError, ValueError):
+        margins = np.empty(0)
+    if margins.ndim not in (1, 2) or len(margins) != len(features) or not margins.size:
+        raise InputError(f"{SET_BASE_MARGIN} to a number for each of the {len(features):,} rows.")
+    margins = margins.reshape(len(features), -1)
+    if (bad := ~np.isfinite(margins).all(axis=1)).any():
+        raise InputError(f"The base margin is missing or infinite in {name_rows(bad, features)}.")
+    name = "base margin"
+    while any(str(column).startswith(name) for column in features):
+        name = f"({name})"
+    names = [f"{name} {at}" for at in range(margins.shape[1])] if margins.shape[1] > 1 else [name]
+    return features.assign(**dict(zip(names, margins.T, strict=True)))
+
+
+def _narrowed(booster: Booster, steps: tuple[Any, ...]) -> tuple[Booster, tuple[Any, ...]]:
+    """The booster on only the features that it splits on, and the steps that lead to those."""
+    trees, origin = booster.trees, booster.origin
+    used = np.union1d(trees.feature[trees.splits], [0])
+    if callable(booster.start) or used[-1] >= origin.width:  # it needs all, or is refused later
+        used = np.arange(origin.width)
+    names = output_names(steps) or list(origin.names) or [f"x{at}" for at in range(origin.width)]
+    narrow = replace(
+        booster,
+        trees=replace(trees, feature=used.searchsorted(trees.feature)),
+        origin=replace(origin, width=len(used), names=()),
+        blanks={at: booster.blanks[own] for at, own in enumerate(used) if own in booster.blanks},
+        find_labels=None,
+        bare_codes={},
+    )
+    return narrow, (*steps, UsedColumns(used, names))
 
 
 def fitted_copy(estimator: Any, X: pd.DataFrame, y: Any) -> Any:
@@ -129,7 +210,8 @@ def _unwrapped(given: Any, steps: tuple[Any, ...] = ()) -> tuple[Any, tuple[Any,
     return given, steps
 
 
-def _read_file(source: Any, X: Any) -> Booster:
+def read_file(source: Any) -> Booster:
+    """The path or the bytes of a model that XGBoost or LightGBM saved."""
     try:
         if isinstance(source, str | os.PathLike):
             with expanded(source).open("rb") as file:
@@ -143,9 +225,9 @@ def _read_file(source: Any, X: Any) -> Booster:
         raise InputError(f"The model file is a pickle, and opening one can run any code. {_SAVE}")
     try:
         if data.startswith(b"{"):
-            return from_xgboost.read_file(data, X)
+            return from_xgboost.read_file(data)
         if data.startswith(b"tree"):
-            return from_lightgbm.read_text(data.decode(), X)
+            return from_lightgbm.read_text(data.decode())
     except InputError:
         raise
     except _DAMAGE as error:
@@ -154,10 +236,13 @@ def _read_file(source: Any, X: Any) -> Booster:
     raise InputError(f"The file holds no model that gbviz can read. {_SAVE}")
 
 
-def _check_against(estimator: Any, model: Model, X: pd.DataFrame) -> None:
-    """A subclass or a later release may predict in a way that the readers do not know."""
-    X = X.sample(min(len(X), CHECKED_ROWS), random_state=0)
-    ours = model.predict(X).T
+def _check_against(estimator: Any, model: Model, features: pd.DataFrame, X: Any) -> None:
+    """A subclass or a later release may predict in a way that the readers do not know.
+
+    `features` are the rows as the model takes them, and `X` as the estimator does.
+    """
+    some = np.random.default_rng(0).permutation(len(features))[:CHECKED_ROWS]
+    ours, X = model.predict(features.iloc[some]).T, take_rows(X, some)
     try:
         with warnings.catch_warnings(action="ignore"):  # of columns' names
             theirs = getattr(estimator, "predict_proba", estimator.predict)(X)
