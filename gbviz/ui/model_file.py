@@ -59,17 +59,21 @@ def box(scene: Scene) -> None:
             **controls.bound("model", (id(table), id(table.model)), accept),
         )
         if table.model:
-            try:
-                label = f"See its {_replay(scene, table.model).rounds:,} rounds"
-                st.page_link(
-                    st.session_state.pages["rounds"], label=label, icon=":material/play_arrow:"
-                )
-                st.caption(NOT_JUDGED)
-            except InputError as error:
-                controls.refuse(error)
+            with st.container():  # so that the controls below keep their place
+                _outcome(scene, table.model)
             _questions(scene)
         if table.model and not in_box:
             remove_button(table.model)
+
+
+def _outcome(scene: Scene, file: upload.Upload) -> None:
+    try:
+        label = f"See its {_replay(scene, file).rounds:,} rounds"
+    except InputError as error:
+        controls.refuse(error)
+        return
+    st.page_link(st.session_state.pages["rounds"], label=label, icon=":material/play_arrow:")
+    st.caption(NOT_JUDGED)
 
 
 def _answers() -> Answers:
@@ -113,7 +117,7 @@ def _questions(scene: Scene) -> None:
         **bound("base_margin"),
     )
     left.multiselect(
-        "Classes in order",
+        "Class order",
         sorted({*answers.classes, *labels}),
         answers.classes,
         accept_new_options=True,

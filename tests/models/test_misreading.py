@@ -120,6 +120,8 @@ def test_a_start_of_zero_or_a_subsample_is_no_sign_of_a_base_margin():
     halves = np.median(Y) < Y
     balanced = lgb(X, halves, {"objective": "binary"})
     agrees(balanced.predict(X), file_of(balanced), X, halves)
+    signs = lgb(X, 2.0 * halves - 1)
+    agrees(signs.predict(X), file_of(signs), X, 2.0 * halves - 1)
     for seed in range(5):
         model = xgb(X, Y, parameters={"subsample": 0.3, "seed": seed})
         agrees(model.inplace_predict(X), file_of(model), X, Y)

@@ -46,7 +46,7 @@ DELTA_ROWS = 5_000  # enough to place each round's δ
 SET_LOSS = "Set Loss of the model (--loss, loss=)"
 SET_MISSING = "Set Missing in training (--missing, missing=)"
 SET_BASE_MARGIN = "Set Base margin (--base-margin, base_margin=)"
-SET_CLASSES = "Set Classes in order (--classes, classes=)"
+SET_CLASSES = "Set Class order (--classes, classes=)"
 GIVE_CODES = (
     "In Python, give the column the categorical type that it had in training. In a file, write "
     "its codes, which count from 0 in that type's order."
@@ -128,7 +128,7 @@ class Booster:
         """Round 0, for rows that have so many columns of base margin after their features."""
         width, shift = self.order.shape[2], np.log(link.unit) if link.multiplies else 0.0
         if margins not in (0, width):
-            raise InputError(f"{SET_BASE_MARGIN} to {width} of them a row, not {margins}.")
+            raise InputError(f"{SET_BASE_MARGIN} to {width} of them for each row, not {margins}.")
         if callable(given := self.start):
             return _ModelledStart(0.0, predict=lambda X: (given(X) - shift) / link.spread)
         require(len(given) in (1, width) and np.isfinite(given).all(), "it has no starting score")
@@ -174,7 +174,7 @@ class Booster:
         width, labels = self.order.shape[2], target_column(y, rows)
         count, distinct = max(2, width), pd.Series(labels).drop_duplicates().tolist()
         if stated and len(stated) != count:
-            raise InputError(f"{SET_CLASSES} to all {count} of the model's, not {len(stated)}.")
+            raise InputError(f"The model has {count} classes. {SET_CLASSES} to all {count} labels.")
         if stated:  # as the target spells them, since a command's are all text
             spelled = dict(zip(codes_of(distinct, stated), distinct, strict=True))
             return task_for(tuple(spelled.get(at, own) for at, own in enumerate(stated))), ()
@@ -188,7 +188,7 @@ class Booster:
         if len(distinct) != count:
             raise InputError(
                 f"The model knows its {count} classes only by number, and the target has "
-                f"{len(distinct):,}. {SET_CLASSES} to the labels of its 0, its 1 and so on."
+                f"{len(distinct):,}. {SET_CLASSES} to all {count} labels, class 0's first."
             )
         classes = tuple(classes_in(y, rows).tolist())
         meant = ", ".join(f"{code} is {label!r}" for code, label in enumerate(classes))
@@ -233,7 +233,10 @@ class Booster:
                 continue
             if labels is None:  # the column holds the codes themselves
                 if not is_numbers(values.astype(object)):
-                    raise unnamed_categories(str(name))
+                    raise InputError(
+                        f"The model knows the categories of {name!r} only by their codes, since "
+                        f"its file holds no names for them. {GIVE_CODES}"
+                    )
                 kind = _FlooredCodes if self.is_xgboost else Codes
                 given = kind.whole(Column(str(name)).encode(values))
                 known = np.concatenate([*listed, given, [np.round(low / 2 + high / 2)]])
@@ -282,13 +285,6 @@ def span_of(missing: float) -> tuple[float, float]:
     with np.errstate(over="ignore"):
         single = float(np.float32(missing))
     return -float(as_single(-single)), float(as_single(single))
-
-
-def unnamed_categories(name: str) -> InputError:
-    return InputError(
-        f"The model knows the categories of {name!r} only by their codes, and its file holds no "
-        f"legible names for them. {GIVE_CODES}"
-    )
 
 
 def _link(settings: Settings, y: Floats) -> Link:

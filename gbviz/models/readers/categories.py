@@ -32,11 +32,13 @@ def as_trained(spellings: Spellings, labels: Sequence[Any]) -> "pd.Series[Any]":
     """
     cells = max(spellings, key=lambda cells: known_share(cells, labels))
     blanks = [
-        cell
-        for cell in cells.unique()
-        if str(cell).strip().lower() in MISSING | PLACEHOLDERS and cell not in labels
+        cell for cell in cells.dropna().unique() if spells_missing(cell) and cell not in labels
     ]
     return cells.mask(cells.isin(blanks))
+
+
+def spells_missing(cell: object) -> bool:
+    return str(cell).strip().lower() in MISSING | PLACEHOLDERS
 
 
 def is_numbers(cells: "pd.Series[Any]") -> bool:

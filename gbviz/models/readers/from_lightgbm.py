@@ -98,12 +98,14 @@ def read_text(text: str) -> Booster:
 
 def _may_start_at_zero(objective: str, first: dict[str, str]) -> bool:
     """LightGBM folds no start into the first tree if it has an `init_score`, or the start is 0."""
+    value, weight, rows = (
+        np.array(first[f"leaf_{field}"].split(), float) for field in ("value", "weight", "count")
+    )
     if objective == "binary":  # with balanced classes, where each row's Hessian is then a quarter
-        weight, rows = (
-            np.array(first[f"leaf_{field}"].split(), float).sum() for field in ("weight", "count")
-        )
-        return bool(np.isclose(weight, rows / 4, rtol=0.05))
-    return objective not in ("regression", "poisson", "gamma", "tweedie", "multiclass")
+        return bool(np.isclose(weight.sum(), rows.sum() / 4, rtol=0.05))
+    if objective in ("regression", "poisson", "gamma", "tweedie"):  # the leaves then cancel out
+        return bool(abs(value @ weight) <= 1e-12 * (np.abs(value) @ weight))
+    return objective != "multiclass"
 
 
 def _trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, float]]]:

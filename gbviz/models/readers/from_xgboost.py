@@ -20,13 +20,7 @@ from gbviz.core.losses import LOSSES
 from gbviz.errors import InputError
 from gbviz.models.model import Origin
 from gbviz.models.readers import ubjson
-from gbviz.models.readers.booster import (
-    Booster,
-    link_of,
-    span_of,
-    stopped_early,
-    unnamed_categories,
-)
+from gbviz.models.readers.booster import Booster, link_of, span_of, stopped_early
 from gbviz.models.readers.categories import Labels, Spellings
 from gbviz.models.readers.trees import MOST_TREES, Trees, as_single, check_size, require, unshowable
 
@@ -67,8 +61,7 @@ def read_object(given: Any, X: Any) -> Booster:
         read.settings["learning_rate"] = rate
     if is_bare:
         return read
-    if given.missing is not None and not np.isnan(given.missing):
-        read.blanks = dict.fromkeys(range(read.origin.width), span_of(given.missing))
+    read.blanks = _blanks(read.trees, given.missing)
     if callable(given.objective):
         return replace(read, objective="custom", loss=None, had_base_margin=False)
     if given.base_score is None and read.objective == "custom":  # it was fitted here, without one
@@ -115,9 +108,9 @@ def _read(document: dict[str, Any], library: str) -> Booster:
     booster = Booster(
         trees, order[:kept], start, origin, objective, loss, told, notes=notes, is_xgboost=True
     )
-    stored = model.get("cats", {}).get("enc") or [{"values": []}] * count
-    kinds = learner.get("feature_types", ())
-    if categories := {at: _Names.of(stored[at]) for at, kind in enumerate(kinds) if kind == "c"}:
+    stored, kinds = model.get("cats", {}).get("enc"), learner.get("feature_types", ())
+    places = [at for at, kind in enumerate(kinds) if kind == "c"]
+    if categories := {at: _Names.of(stored[at]) if stored else _Names() for at in places}:
         booster.find_labels = partial(_labels, categories)
     for at, codes in trees.sets.items():
         if not categories.get(feature := int(trees.feature[at]), _Names()).labels:
@@ -125,10 +118,16 @@ def _read(document: dict[str, Any], library: str) -> Booster:
 
     # Before 2.0, an estimator saved its parameters with the model.
     parameters = json.loads(learner["attributes"].get("scikit_learn", "{}"))
-    if pd.notna(missing := parameters.get("missing")):
-        booster.blanks = dict.fromkeys(range(count), span_of(missing))
+    booster.blanks = _blanks(trees, parameters.get("missing"))
     booster.classes = tuple(parameters.get("classes_", ()))
+    require(len({*booster.classes}) in (0, max(2, width)), "its classes do not match its trees")
     return _with_start_checked(booster, document)
+
+
+def _blanks(trees: Trees, missing: float | None) -> dict[int, tuple[float, float]]:
+    if missing is None or np.isnan(missing):
+        return {}
+    return dict.fromkeys(np.unique(trees.feature).tolist(), span_of(missing))
 
 
 def _parallel_trees(model: dict[str, Any], attributes: dict[str, str], width: int) -> int:
@@ -208,7 +207,10 @@ class _Names:
         has_sizes = list(map(len, spelled)) == list(map(len, pieces))
         if has_sizes and "".join(spelled).encode().startswith(b"".join(pieces)):
             return theirs
-        raise unnamed_categories(str(column.name))
+        raise InputError(
+            f"XGBoost 3.2 garbled the accented categories of {column.name!r}, and these rows do not "
+            "restore them. In Python, give the column the categorical type that it had in training."
+        )
 
 
 def _labels(categories: dict[int, _Names], columns: list[Spellings]) -> Labels:

@@ -124,7 +124,8 @@ def _missing_values(sample: Sample) -> Iterator[Alternative]:
     model, values = sample.model, sample.values
     is_number = ~model.encoder.categorical & (model.importances() > 0)
     is_end = (values == np.fmin.reduce(values)) | (values == np.fmax.reduce(values))
-    extremes = pd.Series(values[is_number & is_end]).value_counts().index[:MISSING_TRIED]
+    counts = pd.Series(values[is_number & is_end]).value_counts()
+    extremes = counts[counts > 1].index[:MISSING_TRIED]
     for value in dict.fromkeys([0.0, *extremes]):
         if (blanks := is_number & (values == value)).any():
             why = ", as it is for a model trained on a sparse matrix" if value == 0 else ""
@@ -197,7 +198,7 @@ def _class_order(booster: Booster, sample: Sample, is_stated: bool) -> str:
     are_numbers = classes == tuple(range(len(classes)))
     is_guess = not (is_stated or (are_numbers and len(present) == len(classes)))
     opening = "The model knows its classes only by number, and"
-    mend = f"{SET_CLASSES} to the labels of all {len(classes)}, from its 0 on."
+    mend = f"{SET_CLASSES} to all {len(classes)} labels, class 0's first."
 
     open_to = np.arange(len(classes)) if is_guess else present
     means = [own[open_to].mean(axis=1) for own in chances]

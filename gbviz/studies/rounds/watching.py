@@ -14,12 +14,12 @@ from gbviz.data.classes import respelled
 from gbviz.data.dataset import Dataset
 from gbviz.data.phrases import counted
 from gbviz.data.reading.names import find_column
-from gbviz.data.reading.wording import quoted
+from gbviz.data.reading.wording import quoted, some_texts
 from gbviz.data.selection import labelled_rows
 from gbviz.errors import InputError
 from gbviz.models.encoding import Column
 from gbviz.models.readers.booster import Booster, Training
-from gbviz.models.readers.categories import Spellings, as_trained, is_numbers
+from gbviz.models.readers.categories import Spellings, as_trained, is_numbers, spells_missing
 from gbviz.models.readers.columns import matched, places_of
 from gbviz.models.readers.misreading import misreading
 from gbviz.models.readers.opening import Reading, read, read_file
@@ -73,6 +73,9 @@ def watch_table(
     )  # fmt: skip
     spare = X.drop(columns=reading.features.columns, errors="ignore")
     notes += checked_notes(reading, data.target, spare, options.force)
+    labels = {str(label) for column in reading.model.encoder.columns for label in column.categories}
+    if kept := sorted(filter(spells_missing, labels)):
+        notes.append(f"Kept {some_texts(kept)} as a category wherever the model knows it as one.")
     if unlabelled := len(table.frame) - len(y):
         notes.append(f"Set aside {counted(unlabelled, 'row')} without {y.name!r}.")
     return Replay(data, reading.model), notes
