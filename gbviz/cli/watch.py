@@ -42,7 +42,7 @@ def watch(model: str, file: str, out: Path, **given: Any) -> None:
     from gbviz.export.rendering import render
     from gbviz.figures.effects_chart import effects_chart
     from gbviz.figures.fit_chart import fit_chart
-    from gbviz.models.readers.booster import Training
+    from gbviz.models.readers.training import Training
     from gbviz.studies.rounds.watching import Options, watch_table
 
     check_destination(out, ".html")

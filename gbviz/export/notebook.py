@@ -17,7 +17,6 @@ from gbviz.figures import player
 from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.player import page
 from gbviz.models.model import Model
-from gbviz.models.readers.booster import Training
 from gbviz.models.readers.columns import name_of, refusals_of
 from gbviz.models.readers.opening import (
     features_for,
@@ -26,6 +25,7 @@ from gbviz.models.readers.opening import (
     read_model,
     with_base_margin,
 )
+from gbviz.models.readers.training import Training
 from gbviz.models.tasks import task_for
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.rounds.replay import Replay

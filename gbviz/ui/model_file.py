@@ -158,7 +158,7 @@ def shown_replay(scene: Scene) -> Replay:
 
 def _replay(scene: Scene, file: upload.Upload) -> Replay:
     # These load scikit-learn.
-    from gbviz.models.readers.booster import Training
+    from gbviz.models.readers.training import Training
     from gbviz.studies.rounds.watching import Options, watch_table
 
     table, target, answers = upload.table(scene), upload.target_name(scene), _answers()

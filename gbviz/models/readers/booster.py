@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,7 +16,6 @@ from gbviz.core.links import Link, Log, Odds, Scale
 from gbviz.core.losses import LOSSES
 from gbviz.core.start import Start
 from gbviz.core.workers import ALONE, Workers
-from gbviz.data.arguments import several
 from gbviz.errors import InputError
 from gbviz.models.classes import MOST_CLASSES, classes_in
 from gbviz.models.encoding import Column, Encoder, Kind
@@ -27,6 +25,13 @@ from gbviz.models.model import Model, Origin
 from gbviz.models.parameters import ABOUT
 from gbviz.models.readers.categories import Labels, Spellings, is_numbers
 from gbviz.models.readers.proportions import Proportions, has_fractions
+from gbviz.models.readers.training import (
+    GIVE_CODES,
+    SET_BASE_MARGIN,
+    SET_CLASSES,
+    SET_LOSS,
+    Training,
+)
 from gbviz.models.readers.trees import (
     MOST_MEMORY,
     Trees,
@@ -40,41 +45,6 @@ from gbviz.models.tasks import Task, task_for
 
 MOST_SET_CELLS = 10**8  # categorical splits times their categories
 DELTA_ROWS = 5_000  # enough to place each round's δ
-
-
-# One wording serves the app, the command line and Python.
-SET_LOSS = "Set Loss of the model (--loss, loss=)"
-SET_MISSING = "Set Missing in training (--missing, missing=)"
-SET_BASE_MARGIN = "Set Base margin (--base-margin, base_margin=)"
-SET_CLASSES = "Set Class order (--classes, classes=)"
-GIVE_CODES = (
-    "In Python, give the column the categorical type that it had in training. In a file, write "
-    "its codes, which count from 0 in that type's order."
-)
-
-
-@dataclass(frozen=True)
-class Training:
-    """What the user says of how a model was trained, because its file does not."""
-
-    loss: str | None = None
-    missing: float | None = None  # the number that stood for a missing value
-    classes: tuple[Any, ...] = ()  # in the order of the model's numbers for them
-
-    @classmethod
-    def of(cls, loss: Any = None, missing: Any = None, classes: Any = None) -> "Training":
-        """From a caller's arguments, which it checks."""
-        if not (loss is None or isinstance(loss, str)):
-            raise InputError(f"loss must be the name of a loss, or a formula, not {loss!r}.")
-        if not (missing is None or isinstance(missing, Real)):
-            raise InputError(f"{SET_MISSING} to one number, such as -999, not {missing!r}.")
-        names = pd.Series(() if classes is None else list(several(classes)), dtype=object)
-        if isinstance(classes, set | dict) or names.map(str).duplicated().any():
-            raise InputError(f"{SET_CLASSES} to a list that names each class once.")
-        labels = (name.item() if isinstance(name, np.generic) else name for name in names)
-        return cls(
-            loss, None if missing is None or math.isnan(missing) else float(missing), tuple(labels)
-        )
 
 
 @dataclass(eq=False)

@@ -208,8 +208,9 @@ class _Names:
         if has_sizes and "".join(spelled).encode().startswith(b"".join(pieces)):
             return theirs
         raise InputError(
-            f"XGBoost 3.2 garbled the accented categories of {column.name!r}, and these rows do not "
-            "restore them. In Python, give the column the categorical type that it had in training."
+            f"XGBoost 3.2 garbled the accented categories of {column.name!r}, and these rows "
+            "cannot restore them. In Python, give the column the categorical type that it had "
+            "in training."
         )
 
 

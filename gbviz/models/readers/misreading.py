@@ -17,18 +17,17 @@ from gbviz.data.phrases import listed
 from gbviz.data.reading.wording import quoted, some_texts
 from gbviz.models.diagnosis import misfits
 from gbviz.models.encoding import Column
-from gbviz.models.readers.booster import (
+from gbviz.models.readers.booster import Booster, Codes
+from gbviz.models.readers.categories import is_numbers
+from gbviz.models.readers.evidence import SURE, Sample, is_below
+from gbviz.models.readers.opening import Reading
+from gbviz.models.readers.training import (
     GIVE_CODES,
     SET_BASE_MARGIN,
     SET_CLASSES,
     SET_LOSS,
     SET_MISSING,
-    Booster,
-    Codes,
 )
-from gbviz.models.readers.categories import is_numbers
-from gbviz.models.readers.evidence import SURE, Sample, is_below
-from gbviz.models.readers.opening import Reading
 
 FAR_BETTER = 1.25  # the factor by which another reading lowers the loss of the rows that it moves
 FAR_WORSE = 1.5  # times a constant's error

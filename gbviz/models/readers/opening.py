@@ -18,7 +18,7 @@ from gbviz.models.encoding import Encoder
 from gbviz.models.inputs import name_rows, take_rows
 from gbviz.models.model import Model
 from gbviz.models.readers import from_lightgbm, from_sklearn, from_xgboost
-from gbviz.models.readers.booster import SET_BASE_MARGIN, Booster, Training, link_of
+from gbviz.models.readers.booster import Booster, link_of
 from gbviz.models.readers.columns import (
     UsedColumns,
     dense,
@@ -28,6 +28,7 @@ from gbviz.models.readers.columns import (
     refusals_of,
     transformed,
 )
+from gbviz.models.readers.training import SET_BASE_MARGIN, Training
 from gbviz.models.settings import Settings
 
 CHECKED_ROWS = 200

@@ -18,11 +18,12 @@ from gbviz.data.reading.wording import quoted, some_texts
 from gbviz.data.selection import labelled_rows
 from gbviz.errors import InputError
 from gbviz.models.encoding import Column
-from gbviz.models.readers.booster import Booster, Training
+from gbviz.models.readers.booster import Booster
 from gbviz.models.readers.categories import Spellings, as_trained, is_numbers, spells_missing
 from gbviz.models.readers.columns import matched, places_of
 from gbviz.models.readers.misreading import misreading
 from gbviz.models.readers.opening import Reading, read, read_file
+from gbviz.models.readers.training import Training
 from gbviz.studies.rounds.replay import Replay
 
 FORCE = "If the model is merely poor on these rows, turn on Show anyway (--force, force=)."

@@ -16,7 +16,7 @@ from xgboost import XGBClassifier, XGBRegressor
 
 import gbviz
 from gbviz.data.cells import FileCells
-from gbviz.models.readers.booster import Training
+from gbviz.models.readers.training import Training
 from gbviz.studies.rounds.watching import Options, watch_table
 
 ROWS = 150
