@@ -28,6 +28,7 @@ class Dataset:
     clean_target: Floats  # before any label was corrupted or moved on purpose
     lines: Ints | None = None  # each row's line in the file that it came from
     classes: tuple[Any, ...] = ()  # none, if the target is an amount
+    knows_split: bool = True  # if not, the rows that `is_train` marks may be new to the model
 
     @classmethod
     def of(
@@ -54,6 +55,10 @@ class Dataset:
     @property
     def is_train(self) -> Mask:
         return ~self.is_test
+
+    def training(self, noun: str) -> str:
+        """The noun after "training", or alone if nobody knows that the model learned from these."""
+        return f"training {noun}" if self.knows_split else noun
 
     @property
     def labels(self) -> np.ndarray[Any, Any]:

@@ -21,8 +21,14 @@ if TYPE_CHECKING:
 # A chart's moving arrays hold at most this many numbers. As float32 in base64, with the rest of
 # the chart, that stays under 5 MB.
 MOST_NUMBERS = 780_000
+LEAST_A_ROUND = 100  # numbers, without which nothing could be drawn. The chart then grows instead.
 
 Table: TypeAlias = dict[str, Any]  # named columns: arrays of numbers, lists of texts, or Moving
+
+
+def round_budget(rounds: int) -> int:
+    """How many numbers each round of a chart may send."""
+    return max(MOST_NUMBERS // (rounds + 1), LEAST_A_ROUND)
 
 
 @dataclass(frozen=True, eq=False)

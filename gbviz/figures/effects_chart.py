@@ -8,7 +8,7 @@ import numpy as np
 from gbviz.arrays import Floats
 from gbviz.errors import InputError
 from gbviz.figures import theme
-from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, Table
+from gbviz.figures.chart import Chart, Film, Moving, Table, round_budget
 from gbviz.figures.features import feature_axis, feature_index
 from gbviz.figures.lettering import plain
 from gbviz.figures.panels import Panels, Row, axis, span
@@ -81,8 +81,9 @@ def effects_chart(
 
     total = int(data.is_train.sum())
     over = "all" if averaged == total else f"a sample of {averaged:,} of the"
+    noun = data.training("rows")
     caption = (
-        f"A curve is the mean prediction for {over} {total:,} training rows, had they all that "
+        f"A curve is the mean prediction for {over} {total:,} {noun}, had they all that "
         "value of the feature. Labels beyond a panel are drawn at its edge. "
         + findings.caption_of(first, *(replay.model for replay in replays[1:]))
     )
@@ -97,7 +98,7 @@ def effects_chart(
 def _effects(replays: Sequence[Replay], features: list[int], of: int) -> tuple[list[_Effect], int]:
     """With the number of rows that each curve averages."""
     first, longest = replays[0], max(replays, key=lambda each: len(each.model.trees))
-    places = min(MOST_PLACES, MOST_NUMBERS // 4 // (longest.rounds + 1))
+    places = min(MOST_PLACES, round_budget(longest.rounds) // 4)
     rows, train = (
         effects.averaged_rows(longest, places),
         first.dataset.features[first.dataset.is_train],

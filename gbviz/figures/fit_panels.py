@@ -6,7 +6,7 @@ import numpy as np
 
 from gbviz.arrays import Floats
 from gbviz.data.edits import coordinates, is_editable
-from gbviz.figures.chart import MOST_NUMBERS, Table
+from gbviz.figures.chart import Table, round_budget
 from gbviz.figures.features import feature_axis, feature_index
 from gbviz.figures.panels import Panel, Panels
 from gbviz.figures.stage import Stage
@@ -30,7 +30,7 @@ class FitPanels(ABC):
         self, replays: list[Replay], feature: str | int | None, most: int, share: float
     ) -> None:
         """The rows get a `share` of the numbers that a round may send."""
-        self.budget = MOST_NUMBERS // (max(each.rounds for each in replays) + 1) // len(replays)
+        self.budget = round_budget(max(each.rounds for each in replays)) // len(replays)
         rows = replays[0].sample(min(most, int(self.budget * share)))
         self.stages = [Stage(replay, rows) for replay in replays]
         self.x: Floats | None = None

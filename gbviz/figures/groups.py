@@ -34,7 +34,7 @@ class Group:
 def groups_of(data: Dataset) -> Iterator[Group]:
     """A flipped label is drawn as the class that it claims to be, and again as an outlier."""
     kinds = [
-        Group("Training rows", data.is_train & ~data.is_outlier, "circle"),
+        Group(data.training("rows").capitalize(), data.is_train & ~data.is_outlier, "circle"),
         Group("Held-out rows", data.is_test & ~data.is_outlier, "circle-open"),
         Group("Outliers", data.is_train & data.is_outlier, "diamond"),
         Group("Held-out outliers", data.is_test & data.is_outlier, "diamond-open"),

@@ -11,7 +11,7 @@ from gbviz.data.arguments import is_whole
 from gbviz.data.edits import is_one_line
 from gbviz.errors import InputError
 from gbviz.figures import theme
-from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.chart import Chart, Film, Moving, round_budget
 from gbviz.figures.features import curve_of, feature_axis, feature_index
 from gbviz.figures.panels import Panels, Row, axis, whole_axis
 from gbviz.figures.stage import Stage, picked, row_labels
@@ -37,7 +37,7 @@ WORDS = {
 def inside_chart(replay: Replay, feature: str | int | None = None, of: int | None = None) -> Chart:
     """Of several classes, it shows the trees `of` one."""
     data, model, of = replay.dataset, replay.model, replay.class_shown(of)
-    budget = MOST_NUMBERS // (replay.rounds + 1) // 6
+    budget = round_budget(replay.rounds) // 6
     rows = replay.sample(min(MOST_POINTS, budget))
     training = rows[data.is_train[rows]]
     stage = Stage(replay, training if len(training) else np.flatnonzero(data.is_train)[:1], of)
@@ -107,8 +107,8 @@ def _steps_taken(replay: Replay, added: Floats, moved: str) -> list[str]:
     ]
     takes = "and its round takes" if len(replay.task.classes) > 2 else "which takes"
     return ["Round 0 is the starting model. Step forward to see the first tree."] + [
-        f"Tree {at} {moves[at]}, {takes} the training "
-        f"loss from {number(losses[at - 1])} to {number(losses[at])}."
+        f"Tree {at} {moves[at]}, {takes} the {replay.dataset.training('loss')} "
+        f"from {number(losses[at - 1])} to {number(losses[at])}."
         for at in range(1, len(losses))
     ]
 

@@ -8,7 +8,7 @@ import pandas as pd
 from gbviz.data.edits import coordinates, is_plane
 from gbviz.errors import InputError
 from gbviz.figures import theme
-from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving
+from gbviz.figures.chart import Chart, Film, Moving, round_budget
 from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.panels import Panels, Row, axis, colour_bar, evenly, span
 from gbviz.figures.progress_panels import loss_panel
@@ -32,7 +32,7 @@ def maps_chart(replay: Replay) -> Chart:
         raise InputError("Maps need exactly two features, both numeric.")
     if data.classes:
         return fit_chart(replay)
-    budget = MOST_NUMBERS // (replay.rounds + 1)
+    budget = round_budget(replay.rounds)
     stage = Stage(replay, replay.sample(min(MOST_POINTS, budget // 4)))
     points = coordinates(stage.data).T
     side = min(MOST_CELLS, isqrt(budget * 2 // 3))

@@ -25,7 +25,8 @@ def _by_round(replay: Replay, key: str) -> dict[str, tuple[Floats, Style]]:
         theme.loss_colour(replay.model.settings.loss),
         " loss" * (not replay.task.classes),
     )
-    kinds = [("train", "Training", theme.stroke(colour, 2, "dot"))]
+    own = "Training" if replay.dataset.knows_split else "Mean"
+    kinds = [("train", own, theme.stroke(colour, 2, "dot"))]
     kinds += [("test", "Held-out", theme.stroke(colour, 2.5))] * (replay.best_round is not None)
     return {
         name + what: (replay.history[f"{rows}_{key}"].to_numpy(), line)
@@ -71,7 +72,8 @@ def error_panel(panels: Panels, replay: Replay) -> Panel:
 def history_table(replay: Replay) -> Table:
     history, scores = replay.history, held_out_scores(replay)
     table, names = {"round": np.arange(len(history))}, ("loss", replay.error.key)
-    table |= {f"training_{name}": history[f"train_{name}"].to_numpy() for name in names}
+    prefix = "training_" if replay.dataset.knows_split else ""
+    table |= {prefix + name: history[f"train_{name}"].to_numpy() for name in names}
     if scores:
         table["held_out_loss"] = history["test_loss"].to_numpy()
         table |= {f"held_out_{name}": np.array([at[name] for at in scores]) for name in scores[0]}
@@ -152,7 +154,8 @@ def histogram_panel(panels: Panels, stage: Stage) -> None:
     y = Moving(counts, pick=np.r_[count, np.repeat(np.arange(count), 2), count])
     tallest = counts.max(axis=1, keepdims=True)
     up = axis("Rows", 0, Moving(np.maximum(1.3 * tallest, FEW)), pad=0)
-    panel = panels.panel("Training residuals", axis("Residual", x), up, "histogram")
+    heading = stage.data.training("residuals").capitalize()
+    panel = panels.panel(heading, axis("Residual", x), up, "histogram")
     panel.area("Histogram", x, y, theme.faded(theme.RESIDUAL, 0.6), legend=False)
 
     sums = stage.replay.history["residual_sum"].to_numpy()

@@ -45,8 +45,8 @@ def sheet_chart(replay: Replay, rounds: Sequence[int], feature: str | int | None
     held_out = wording.listed([f"{test[at]} at round {at}" for at in rounds])
     score = f"Held-out {error.short}: {held_out}" * (replay.best_round is not None)
     finding = (
-        f"From round {rounds[0]} to round {rounds[-1]}, the training rows' {error.name} goes "
-        f"from {train[rounds[0]]} to {train[rounds[-1]]}."
+        f"From round {rounds[0]} to round {rounds[-1]}, the {replay.dataset.training('rows')}' "
+        f"{error.name} goes from {train[rounds[0]]} to {train[rounds[-1]]}."
     )
     title = f"{replay.dataset.name}: rounds {wording.listed([str(at) for at in rounds])}"
     return panels.chart(title, finding, stage.caption() + view.key, scores=[score])

@@ -27,7 +27,8 @@ def frame_table(frame: pd.DataFrame) -> Table:
 def rows_table(data: Dataset, rows: Ints, *features: int) -> Table:
     """Which rows these are, the features at those positions, and their labels."""
     table: Table = {"row": rows} if data.lines is None else {"line": data.lines[rows]}
-    table["set"] = np.where(data.is_test[rows], "held out", "training").tolist()
+    others = "training" if data.knows_split else "unknown"
+    table["set"] = np.where(data.is_test[rows], "held out", others).tolist()
     table["outlier"] = _column(data.is_outlier[rows])
     for index in features:
         values = data.features.iloc[rows, index]

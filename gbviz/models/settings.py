@@ -1,6 +1,5 @@
 """Everything that decides a fit, apart from the data."""
 
-import os
 from dataclasses import FrozenInstanceError, dataclass, replace
 from functools import cached_property
 from numbers import Real
@@ -41,7 +40,11 @@ class Settings(Parameters):
     @property
     def threads(self) -> int:
         jobs = self.n_jobs or 1
-        return jobs if jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + jobs)
+        if jobs > 0:
+            return jobs
+        from joblib import cpu_count  # slow to import; it heeds a container's limit
+
+        return max(1, int(cpu_count()) + 1 + jobs)
 
     @cached_property
     def leaf_rule(self) -> LeafRule:

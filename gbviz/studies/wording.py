@@ -48,6 +48,9 @@ def class_names(dataset: Dataset) -> list[str]:
 
 
 def describe_data(dataset: Dataset) -> str:
+    if not dataset.knows_split:
+        rows = counted(len(dataset), "row")
+        return f"{dataset.name}: {rows}, which may or may not be new to the model."
     outliers = int((dataset.is_outlier & dataset.is_train).sum())
     how = "flipped or added" if dataset.classes else "corrupted or moved"
     spoiled = f", {outliers:,} of them {how}," if outliers else ""

@@ -18,10 +18,12 @@ from itertools import count
 from subprocess import PIPE, Popen
 from typing import Any
 
+from joblib import cpu_count
+
 from gbviz.scenes.limits import host_limits
 from gbviz.studies.progress import Result, Study
 
-CORES = min(max(os.cpu_count() or 1, 2), 4)  # two let a short job pass; each costs about 250 MB
+CORES = min(max(cpu_count(), 2), 4)  # two let a short job pass; each costs about 250 MB
 STEP_SECONDS = 0.1  # of a study, for each trip to its process
 
 

@@ -41,6 +41,7 @@ def test_the_page_plays_the_saved_model_on_the_columns_that_it_names(model, tmp_
     assert "XGBoost, squared error, 7 rounds." in page
     assert "model.json on sales.csv" in page
     assert "Share of the gain" in page
+    assert not re.search(r"(?i)training (rows|loss|residuals)", page[: page.rindex("<script>")])
     cells = FileCells((tmp_path / "sales.csv").read_bytes(), gbviz.read_table("sales.csv"))
     replay, _ = watch_table("model.json", cells, "price")
     assert_allclose(replay.predictions(7), model.predict(DATA.features[1:]), rtol=1e-5)
@@ -74,7 +75,7 @@ def shown_error(tmp_path):
     page = (tmp_path / "page.html").read_text("utf-8")
     embedded = json.loads(re.search(r'class="gbviz-chart">(.*?)</script>', page)[1])
     chart = json.loads(embedded["chart"])
-    return np.frombuffer(base64.b64decode(chart["tables"]["errors"]["training_mae"]["f8"]))[-1]
+    return np.frombuffer(base64.b64decode(chart["tables"]["errors"]["mae"]["f8"]))[-1]
 
 
 def test_the_page_says_that_it_holds_rows_and_holds_nothing_of_other_columns(model, tmp_path):

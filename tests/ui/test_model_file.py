@@ -35,7 +35,7 @@ def test_rounds_shows_it_as_it_is_until_it_is_removed():
     chart = charts(app)[0]
     assert chart["title"] == "model.json on mine.csv: squared error"
     assert len(chart["film"]["findings"]) == 8
-    errors = np.frombuffer(base64.b64decode(chart["tables"]["errors"]["training_mae"]["f8"]))
+    errors = np.frombuffer(base64.b64decode(chart["tables"]["errors"]["mae"]["f8"]))
     assert errors[-1] == pytest.approx(np.abs(model.predict(X) - Y).mean(), rel=1e-4)
     assert "Loss" not in [each.label for each in app.selectbox]
     for view in ("inside", "effects", "sheet"):
@@ -82,5 +82,5 @@ def test_a_refused_model_is_shown_once_its_question_is_answered():
     assert "Set Missing in training to 0" in texts(go_to(app, "data").error)
     next(box for box in app.number_input if box.label == "Missing in training").set_value(0).run()
     errors = charts(go_to(app, "rounds"))[0]["tables"]["errors"]
-    errors = np.frombuffer(base64.b64decode(errors["training_mae"]["f8"]))
+    errors = np.frombuffer(base64.b64decode(errors["mae"]["f8"]))
     assert errors[-1] == pytest.approx(np.abs(model.predict(dirty.to_numpy()) - Y).mean(), rel=1e-4)

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import rel_entr
 
 from gbviz.arrays import Floats
+from gbviz.core.losses import ResidualLoss
 from gbviz.models.examples import Examples
 from gbviz.models.model import Model
 
@@ -67,8 +68,8 @@ class Sample:
         stages = islice(model.stages(self._examples(values)), min(FIRST_ROUNDS, model.rounds))
         for at, predicted in enumerate(stages):
             hessians = np.ones(len(self.y))
-            if loss.newton:
-                hessians = loss.curvature(*model.link.for_loss(self.y, predicted))
+            if not isinstance(loss, ResidualLoss):
+                hessians = loss.hessian(*model.link.for_loss(self.y, predicted))
             for score, hessian in enumerate(np.atleast_2d(hessians)):
                 tree = model.trees[at * len(model.trees) // model.rounds + score]
                 is_leaf, weight = tree.nodes["left"] == 0, self.weight * hessian

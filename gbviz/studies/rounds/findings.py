@@ -38,9 +38,9 @@ def standings(replay: Replay) -> list[str]:
 
 def _left_to_learn(replay: Replay) -> Iterator[str]:
     if replay.task.classes:
-        column, rows = common_measure(replay)
-        for rate in replay.history[column]:
-            yield f"{rate:.1%} of the {rows.lower()} rows get the wrong class"
+        rows = replay.dataset.training("rows") if replay.best_round is None else "held-out rows"
+        for rate in replay.history[common_measure(replay)[0]]:
+            yield f"{rate:.1%} of the {rows} get the wrong class"
         return
     for p in patterns.pattern_p_values(replay):
         shown = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"

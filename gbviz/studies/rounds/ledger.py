@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from gbviz.core.links import Odds
 from gbviz.core.losses import LeafRule, ResidualLoss
 from gbviz.studies.rounds.anatomy import Branch
 from gbviz.studies.rounds.replay import Replay
@@ -89,7 +90,7 @@ def _bare_finding(replay: Replay) -> str:
     """Other libraries do not keep a tree's sums."""
     model, trees = replay.model, replay.model.trees
     score = "prediction's logarithm" if model.link.multiplies else "prediction"
-    score = "score" if replay.task.classes else score
+    score = "score" if isinstance(model.link, Odds) else score
     rate = f" times the learning rate, {trees.learning_rate:g}," * model.origin.knows_rate
     others = f" This is the first of {trees.parallel} trees that add up." * (trees.parallel > 1)
     return f"A leaf's value{rate} is added to its rows' {score}.{others}"

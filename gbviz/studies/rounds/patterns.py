@@ -14,7 +14,7 @@ MOST_GROUPS = 10
 LEAST_GROUP = 5
 
 METHOD = (
-    f"The pattern test cuts the training rows (at most {MOST_ROWS:,}) into up to {MOST_GROUPS} "
+    f"The pattern test cuts up to {MOST_ROWS:,} rows, none held out, into up to {MOST_GROUPS} "
     "equal groups along each feature, and asks by an F-test whether their mean pull differs. "
     f"p is Bonferroni-corrected for the number of features, and below {LEVEL} counts as a pattern."
 )

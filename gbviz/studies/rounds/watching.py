@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -79,7 +79,7 @@ def watch_table(
         notes.append(f"Kept {some_texts(kept)} as a category wherever the model knows it as one.")
     if unlabelled := len(table.frame) - len(y):
         notes.append(f"Set aside {counted(unlabelled, 'row')} without {y.name!r}.")
-    return Replay(data, reading.model), notes
+    return Replay(replace(data, knows_split=False), reading.model), notes
 
 
 def as_in_training(booster: Booster, cells: FileCells, X: pd.DataFrame) -> pd.DataFrame:
