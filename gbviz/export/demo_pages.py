@@ -1,14 +1,14 @@
-"""What the demo site shows. It cannot refit, so where a lesson says "try it", it has tried."""
+"""The players behind the demo site's story. They replay fits that were made beforehand."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any
 
 from gbviz.figures.chart import Chart
 from gbviz.figures.ensembles_chart import ensembles_chart
 from gbviz.figures.fit_chart import fit_chart, rivals_chart
 from gbviz.figures.sweep_charts import sweep_chart
-from gbviz.scenes.lessons import Lesson
+from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
 from gbviz.studies.progress import Study, finish, part
@@ -29,79 +29,96 @@ class Page:
     title: str
     text: str
     exhibits: tuple[Exhibit, ...]
-    in_the_app: str
 
 
 @dataclass(frozen=True)
-class Staging:
-    """How a lesson does without the app."""
+class Example:
+    """A page of players, before its fits are made."""
 
-    in_the_app: str
-    tried: str = ""  # in place of the lesson's prompt
-    # A heading for each player, and where its scene differs from the lesson's.
-    variants: Mapping[str, Mapping[str, Any]] = field(default_factory=lambda: {"": {}})
+    file: str
+    title: str
+    text: str
+    scenes: Mapping[str, Mapping[str, Any]]  # each player's heading, and its choices
 
 
-STAGINGS = {
-    "steps": Staging(
-        "you can drag or add points, and look inside any round at its tree and its splits."
+EXAMPLES = (
+    Example(
+        "lesson-steps.html",
+        "Five steps",
+        "Each round adds one split, fitted to the residuals.",
+        {"": LESSONS["steps"]},
     ),
-    "rate": Staging("you can set both learning rates, or compare any other two settings."),
-    "overfitting": Staging("you can change the noise and the depth, and see the best round move."),
-    "outlier": Staging(
-        "you drag the points yourself, and both models refit as you do.",
-        "The second player has the point higher still.",
-        {"The point at 90": {}, "The point at 180": {"move": ((24, 180.0),)}},
+    Example(
+        "lesson-rate.html",
+        "Learning rate",
+        "A adds each tree in full, and B a tenth of it.",
+        {"": LESSONS["rate"]},
     ),
-    "delta": Staging(
-        "δ is a slider, so you can watch one fit turn into the other.",
-        "The second player has such a δ.",
-        {"A tiny δ": {}, "A large δ": {"delta": 50.0}},
+    Example(
+        "lesson-overfitting.html",
+        "Overfitting",
+        "Deep trees on noisy data. Watch the held-out loss.",
+        {"": LESSONS["overfitting"]},
     ),
-    "bagging": Staging("you can change the depth of either method's trees, and the data."),
-    "boundary": Staging("you can try other shapes, and see each leaf's sums inside a round."),
-    "flip": Staging(
-        "you click the points yourself, and both models refit.",
-        "The second player has a tenth of the labels flipped.",
-        {"One flip": {}, "Ten flips": {"move": (), "bad": 10.0}},
+    Example(
+        "lesson-outlier.html",
+        "One outlier",
+        "Squared error beside Huber loss, with one label far too high.",
+        {
+            "The label at 90": LESSONS["outlier"],
+            "The label at 180": LESSONS["outlier"] | {"move": ((24, 180.0),)},
+        },
     ),
-}
-
-
-def lesson_page(name: str, lesson: Lesson, file: str) -> Page:
-    staging, scene = STAGINGS[name], Scene.of(lesson.choices)
-    text = f"{lesson.text} {staging.tried}".strip()
-    exhibits = tuple(
-        Exhibit(heading, *_player(lesson.page, replace(scene, **changes)))
-        for heading, changes in staging.variants.items()
-    )
-    return Page(file, lesson.title, text, exhibits, staging.in_the_app)
-
-
-def _player(page: str, scene: Scene) -> tuple[Chart, int | None]:
-    data, settings = scene.spoiled(scene.built_in()), scene.settings()
-    if page == "bagging":
-        result = finish(ensembles_study(data, settings, scene.bag_depth, scene.draw()))
-        return ensembles_chart(result), scene.trees
-    replay = Replay.of(data, settings)
-    if rival := scene.rival_settings():
-        return rivals_chart(replay, Replay.of(data, rival)), scene.shown_round
-    return fit_chart(replay), scene.shown_round
-
-
-def amounts_page() -> Page:
-    headings = {"counts": "Counts, with Poisson's loss", "claims": "Claims, with Tweedie's"}
-    return Page(
+    Example(
+        "lesson-delta.html",
+        "Huber’s δ",
+        "Huber loss (A) beside squared error (B), with a tenth of the labels too high.",
+        {"A tiny δ": LESSONS["delta"], "A large δ": LESSONS["delta"] | {"delta": 50.0}},
+    ),
+    Example(
+        "lesson-bagging.html",
+        "Bagging against boosting",
+        "One averages deep trees, and the other adds shallow ones.",
+        {"": LESSONS["bagging"]},
+    ),
+    Example(
+        "lesson-boundary.html",
+        "A boundary forms",
+        "Two classes in a spiral. A point shrinks as the model gets it right.",
+        {"": LESSONS["boundary"]},
+    ),
+    Example(
+        "lesson-flip.html",
+        "Flipped labels",
+        "Log-loss beside a robust loss, when some points have the wrong class.",
+        {"One flip": LESSONS["flip"], "Ten flips": LESSONS["flip"] | {"move": (), "bad": 10.0}},
+    ),
+    Example(
         "amounts.html",
         "Counts and amounts",
         "Some targets are never negative, and scatter more where they are larger. Their losses add "
         "the trees up on the log scale, so each tree multiplies a prediction that stays above 0.",
-        tuple(
-            Exhibit(heading, *_player("rounds", Scene.of({"data": data})))
-            for data, heading in headings.items()
-        ),
-        "you can set either beside squared error, and look at the factors inside a round.",
-    )
+        {
+            "Counts, with Poisson's loss": {"data": "counts"},
+            "Claims, with Tweedie's": {"data": "claims"},
+        },
+    ),
+)
+
+
+def example_page(example: Example) -> Page:
+    exhibits = (_player(heading, Scene.of(choices)) for heading, choices in example.scenes.items())
+    return Page(example.file, example.title, example.text, tuple(exhibits))
+
+
+def _player(heading: str, scene: Scene) -> Exhibit:
+    data, settings = scene.spoiled(scene.built_in()), scene.settings()
+    if scene.trees:
+        result = finish(ensembles_study(data, settings, scene.bag_depth, scene.draw()))
+        return Exhibit(heading, ensembles_chart(result), scene.trees)
+    replay, rival = Replay.of(data, settings), scene.rival_settings()
+    chart = rivals_chart(replay, Replay.of(data, rival)) if rival else fit_chart(replay)
+    return Exhibit(heading, chart, scene.shown_round)
 
 
 def outliers_page() -> Study[Page]:
@@ -121,5 +138,4 @@ def outliers_page() -> Study[Page]:
         "labels. The oracle is told which rows are bad and leaves them out, so it shows what a "
         "robust loss can hope for.",
         tuple(exhibits),
-        "you choose the losses, the kind of outlier and the data, your own included.",
     )

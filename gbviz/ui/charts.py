@@ -37,7 +37,7 @@ def play(
 ) -> None:
     """A chart with frames. `follows` reports the round during play, for the charts below."""
     if lesson := state.scene().lesson:
-        opening = LESSONS[lesson].choices.get(parameter, opening)
+        opening = LESSONS[lesson].get(parameter, opening)
 
     def edited() -> None:
         if on_edit and isinstance(edit := st.session_state[f"chart-{parameter}"].get("edit"), dict):

@@ -25,10 +25,21 @@ def main() -> None:
         st.set_page_config("gbviz", icon, layout="wide", initial_sidebar_state=290)
         st.logo(str(_HERE / "static/logo.svg"), icon_image=icon)
     st.session_state.pages = {
-        name: st.Page(_HERE / "screens" / f"{name}.py", title=page.title, help=page.question)
+        name: st.Page(
+            _HERE / "screens" / f"{name}.py",
+            title=page.title,
+            help=page.question,
+            default=name == "rounds",
+        )
         for name, page in PAGES.items()
     }
-    page = st.navigation(list(st.session_state.pages.values()), position="top")
+    learn = st.session_state.learn_page = st.Page(
+        _HERE / "screens/learn.py", title="Learn", help="How does boosting work, from zero?"
+    )
+    page = st.navigation([learn, *st.session_state.pages.values()], position="top")
+    if page is learn:  # which needs no sidebar, no scene and no plotly.js
+        page.run()
+        return
 
     with (unseen := st.container(key="starting")):
         message = st.empty()

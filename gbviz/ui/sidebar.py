@@ -1,4 +1,4 @@
-"""The controls that all pages share: the lessons, the data and the model."""
+"""The controls that all pages share: the data and the model."""
 
 import math
 from contextlib import suppress
@@ -13,7 +13,6 @@ from gbviz.data.arguments import several
 from gbviz.data.builtin import BUILT_IN, Generated
 from gbviz.errors import InputError
 from gbviz.models.parameters import ABOUT, ENGINES, STARTS
-from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import (
     CHOICES,
     FORMULA,
@@ -34,7 +33,8 @@ def show(page: Page) -> None:
     scene = state.scene()
     ignored = {*page.ignores, *page.ignores_for_uploads * (scene.data == UPLOAD)}
     with st.sidebar:
-        _lessons()
+        learn = st.session_state.learn_page
+        st.page_link(learn, label="New to boosting? Start here", icon=":material/school:")
         if page.preset and getattr(scene, page.preset):
             fixed = "preset fixes the data and the model. Turn it off to change them."
             st.caption(f"The {page.preset} {fixed}")
@@ -45,19 +45,6 @@ def show(page: Page) -> None:
         else:
             _data(scene, page, ignored)
             _model(scene, page, ignored)
-
-
-def _lessons() -> None:
-    titles = {name: f"{at}. {LESSONS[name].title}" for at, name in enumerate(LESSONS, 1)}
-    st.menu_button(
-        "Lessons",
-        list(titles),
-        format_func=titles.__getitem__,
-        icon=":material/school:",
-        width="stretch",
-        key="lessons",
-        on_click=lambda: state.start_over(st.session_state.lessons),
-    )
 
 
 def _data(scene: Scene, page: Page, ignored: set[str]) -> None:

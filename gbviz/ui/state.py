@@ -91,16 +91,11 @@ def _default(name: str) -> Any:
     return getattr(Scene if name in (*READING, *COLUMNS) else scene(), name)
 
 
-def start_over(lesson: str | None = None) -> None:
-    """How an upload is read outlasts a lesson and a reset, as the upload does."""
+def start_over() -> None:
+    """How an upload is read outlasts a reset, as the upload does."""
     kept = {k: v for k, v in st.session_state.chosen.items() if k in (*READING, *COLUMNS, "file")}
     st.session_state.update(chosen=kept, undo=[], jumps=st.session_state.jumps + 1)
-    choose(lesson=lesson)
-
-
-def end_lesson() -> None:
-    """Its settings stay, as the visitor's own."""
-    st.session_state.chosen = {k: v for k, v in _with_lesson().items() if k != "lesson"}
+    choose(lesson=None)
 
 
 def write_link() -> None:
@@ -111,7 +106,7 @@ def write_link() -> None:
 
 def _lesson_choices() -> dict[str, Any]:
     name = st.session_state.chosen.get("lesson")
-    return dict(LESSONS[name].choices) if name else {}
+    return dict(LESSONS[name]) if name else {}
 
 
 def _with_lesson() -> dict[str, Any]:

@@ -144,10 +144,8 @@ def test_a_click_flips_a_label_or_adds_a_point_and_the_map_plays_on_the_canvas(p
         assert drawn[:3] == pytest.approx(list(bytes.fromhex(colour[1:])), abs=6)
 
 
-def test_a_lesson_is_one_click_and_settings_follow_to_other_pages(page, server):
-    visit(page, server, "losses")
-    page.get_by_role("button", name="Lessons").click()
-    page.get_by_text("3. Overfitting").click()
+def test_a_lessons_link_opens_its_scene_and_settings_follow_to_other_pages(page, server):
+    visit(page, server, "?lesson=overfitting")
     expect(page.locator(".gbviz-title")).to_contain_text("round 0 of 200", timeout=30_000)
     expect(page).to_have_url(f"{server}/?lesson=overfitting")
     choose(page, "loss", "Huber")

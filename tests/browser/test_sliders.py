@@ -82,7 +82,7 @@ def test_a_long_study_waits_for_the_release_and_a_finger_works_a_slider(new_page
     assert page.url.endswith("depth=1")
 
 
-def test_on_a_phone_the_sidebar_makes_way_for_a_held_slider_and_a_chosen_lesson(new_page, server):
+def test_on_a_phone_the_sidebar_makes_way_for_a_held_slider_and_a_chosen_page(new_page, server):
     page = new_page(viewport={"width": 390, "height": 844})
     visit(page, server, "?rounds=5")
     page.get_by_test_id("stExpandSidebarButton").click()
@@ -91,6 +91,5 @@ def test_on_a_phone_the_sidebar_makes_way_for_a_held_slider_and_a_chosen_lesson(
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     page.mouse.up()
     settle(page)
-    page.get_by_test_id("stSidebar").get_by_role("button", name="Lessons").click()
-    page.get_by_text("1. Five steps").click()
+    page.get_by_test_id("stSidebar").get_by_role("link", name="Losses").click()
     expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")

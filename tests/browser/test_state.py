@@ -133,11 +133,6 @@ class Visitor:
         zoom(self.page)
         hide(self.page, self.rng.randrange(2))
 
-    def take_lesson(self):
-        press(self.page, "Lessons")
-        self.page.get_by_text(self.rng.choice(["1. Five steps", "4. One outlier"])).click()
-        settle(self.page)
-
     def change_data(self):
         choose(self.page, "data", self.rng.choice(["Five steps", "Restaurant tips"]))
 
@@ -155,7 +150,7 @@ SLIDERS = {
 MOVES = [("slide", *pair) for pair in SLIDERS.items()]
 MOVES += [(name,) for name in ("upload", "change_sheet", "reload", "compare", "look_closer")]
 MOVES += [("drag_and_leave",)]
-SLOW_MOVES = [("take_lesson",), ("change_data",)]  # they bring back the full number of rounds
+SLOW_MOVES = [("change_data",)]  # it brings back the full number of rounds
 
 
 def test_after_any_move_the_page_equals_a_fresh_one_from_its_link(new_page, server, files):
@@ -191,13 +186,6 @@ def test_what_was_ended_on_the_rounds_page_stays_ended(page, server):
 
     compare_with_huber(page)
     hide(page)
-    press(page, "Lessons")
-    page.get_by_text("4. One outlier").click()
-    settle(page)
-    press(page, "Step back")
-    assert link_of(page) == {"lesson": "outlier", "round": "49"}
-    assert all(shown is True for shown in everything(page)[2][0][0])
-
     unfold(page, "More model settings")
     press(page, "Reset all settings")
     drag(page, pixel(page, 24, steps.target[24]), pixel(page, 24, 30))

@@ -6,23 +6,16 @@ import pytest
 from click.testing import CliRunner
 
 from gbviz.cli import main
-from gbviz.export.demo_pages import STAGINGS, lesson_page
-from gbviz.scenes.lessons import LESSONS
+from gbviz.export.demo_pages import EXAMPLES, example_page
 
 
 def page_of(name):
-    return lesson_page(name, LESSONS[name], "index.html")
+    return example_page(next(each for each in EXAMPLES if each.file == f"lesson-{name}.html"))
 
 
 def final_errors(exhibit):
     sentence = exhibit.chart.film.findings[-1]
     return [float(error) for error in re.findall(r"([\d.]+) for", sentence)]
-
-
-@pytest.mark.parametrize("name", LESSONS)
-def test_only_a_lessons_prompt_needs_the_app_and_the_demo_has_tried_it(name):
-    assert not re.search(r"sidebar|\bdrag\b|click", LESSONS[name].text, re.IGNORECASE)
-    assert bool(STAGINGS[name].tried) == bool(LESSONS[name].prompt)
 
 
 def test_a_large_delta_makes_huber_squared_error():

@@ -50,7 +50,7 @@ def table(chart, name, frame=0):
 
 
 def lesson(name):
-    scene = Scene.of(LESSONS[name].choices)
+    scene = Scene.of(LESSONS[name])
     models = filter(None, (scene.settings(), scene.rival_settings()))
     return [Replay.of(scene.built_in(), settings) for settings in models]
 

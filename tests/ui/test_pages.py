@@ -99,10 +99,8 @@ def test_it_opens_on_five_steps():
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_is_a_link(name):
     app = open_app(lesson=name)
-    assert LESSONS[name].text in texts(app.markdown)
-    assert ("bagging against boosting" in charts(app)[0]["title"]) == (
-        LESSONS[name].page == "bagging"
-    )
+    assert ("bagging against boosting" in charts(app)[0]["title"]) == (name == "bagging")
+    assert app.session_state.chosen == {"lesson": name}
 
 
 def test_settings_hold_across_pages_and_a_data_set_brings_its_own_defaults():
@@ -155,12 +153,6 @@ def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch, in_process)
     )
     slide(app, "upto", 15)
     assert [cell.count for cell in fitted] == [8, 8, 8]
-
-
-def test_a_lesson_leads_to_the_next():
-    app = open_app(lesson="steps")
-    next(each for each in app.button if each.label == "Next").click().run()
-    assert app.session_state.chosen == {"lesson": "rate"}
 
 
 def test_a_study_of_many_steps_sends_few_messages(monkeypatch):

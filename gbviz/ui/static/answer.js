@@ -3,7 +3,7 @@
 /** @param {{data: {heard: number, place: string}}} component */
 export default function ({ data }) {
   window.dispatchEvent(new CustomEvent("gbviz-answer", { detail: data.heard }));
-  // On a phone, the sidebar would cover the page or the lesson that was chosen in it.
+  // On a phone, the sidebar would cover the page that was chosen in it.
   const { dataset } = document.body;
   const hasMoved = dataset.place && dataset.place !== data.place;
   if (hasMoved && matchMedia("(max-width: 767px)").matches) {
