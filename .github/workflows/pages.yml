@@ -25,7 +25,9 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: pip install .
-      - run: gbviz demo _site
+      - run: gbviz demo _site --app-url "$APP_URL"
+        env:
+          APP_URL: ${{ vars.APP_URL }} # optional: the address of a hosted dashboard
       - uses: actions/upload-pages-artifact@v4
         with:
           path: _site

@@ -1,5 +1,6 @@
 """The demo site: the story, with players behind it. It needs no server, and no other host."""
 
+import re
 from functools import partial
 from pathlib import Path
 
@@ -27,6 +28,10 @@ def write_demo(folder: Path, app: str | None = None) -> Study[Path]:
 
     `app` is the address of a hosted dashboard, to which the story's steps then link.
     """
+    if app is not None and not re.fullmatch(r"https?://[^\s?#/][^\s?#]*", app):
+        raise InputError(
+            f"The app's address must start with https:// or http://, and have no ? or #: {app!r}."
+        )
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -81,8 +81,10 @@ def mathml(formula: str, known: set[str]) -> str:
 def _token(token: str, known: set[str]) -> str:
     if term := _document()["terms"].get(token):
         value = f'<mn class="value">${token}</mn>' if token in known else ""
-        name = f'<mtext class="name">{term.get("name", "")}</mtext>'
-        under = f"<munder>{_row(value)}{_row(name)}</munder>" if value else _row(name)
+        name = f'<mtext class="name">{term["name"]}</mtext>' if "name" in term else ""
+        under = (
+            f"<munder>{_row(value)}{_row(name)}</munder>" if value and name else _row(value or name)
+        )
         symbol = _row(_symbol(term["symbol"]))
         return f'<munder class="term {term.get("style", "")}">{symbol}{under}</munder>'
     if token.startswith("<"):

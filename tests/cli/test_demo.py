@@ -36,3 +36,10 @@ def test_a_file_in_the_way_exits_with_2(tmp_path, folder):
     result = CliRunner().invoke(main, ["demo", str(tmp_path / folder)])
     assert result.exit_code == 2
     assert (tmp_path / "file").read_text() == "mine"
+
+
+@pytest.mark.parametrize("address", ["example.org", "javascript:alert(1)", "https://a.org/?x=1"])
+def test_an_app_address_that_no_link_can_follow_exits_with_2(tmp_path, address):
+    result = CliRunner().invoke(main, ["demo", str(tmp_path / "site"), "--app-url", address])
+    assert result.exit_code == 2
+    assert not (tmp_path / "site").exists()

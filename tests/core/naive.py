@@ -1,6 +1,6 @@
-"""A slow booster that is plainly right: the oracle for the kernels.
+"""A slow tree that is plainly right: the oracle for what core/textbook.py leaves out.
 
-It knows no bins or histograms. It tries every split of the raw values, and sums the squares.
+That is weights, missing values and categories. It tries every split, and sums the squares.
 """
 
 from itertools import combinations
@@ -46,14 +46,6 @@ def tree(X, target, weight, categorical, depth, min_leaf):
             X[side], target[side], weight[side], categorical, depth and depth - 1, min_leaf
         )
     return prediction
-
-
-def boost(X, target, weight, categorical, depth, min_leaf, rate, rounds):
-    """The scores after each round, from a start of 0."""
-    scores = np.zeros(len(target))
-    for _ in range(rounds):
-        scores = scores + rate * tree(X, target - scores, weight, categorical, depth, min_leaf)
-        yield scores
 
 
 def leaf_of(tree, bins):

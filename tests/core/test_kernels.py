@@ -1,4 +1,4 @@
-"""The compiled booster against the naive one."""
+"""The compiled trees against the naive one."""
 
 import os
 import subprocess
@@ -81,7 +81,7 @@ def boosted(grower, target, weight, rate, rounds):
     threads=st.sampled_from([1, 3]),
     limits=LIMITS,
 )
-def test_boosting_matches_the_naive_booster(table, depth, min_leaf, weighted, threads, limits):
+def test_boosting_adds_up_naive_trees(table, depth, min_leaf, weighted, threads, limits):
     X, categorical, target = table
     if categorical.any():  # ordering by mean finds the best subset only if any size will do
         min_leaf = 1
@@ -89,10 +89,10 @@ def test_boosting_matches_the_naive_booster(table, depth, min_leaf, weighted, th
     with limited(limits):
         grower = make_grower(X, categorical, depth, min_leaf, threads)
         trees = boosted(grower, target, weight if weighted else UNWEIGHTED, 0.5, 3)
-    expected = naive.boost(X, target, weight, categorical, depth, min_leaf, 0.5, 3)
-    stages = islice(trees.stages(grower.columns, np.zeros(len(X))), 1, None)
-    for scores, naive_scores in zip(stages, expected, strict=True):
-        assert_allclose(scores, naive_scores, atol=1e-10)
+    expected = np.zeros(len(X))
+    for scores in islice(trees.stages(grower.columns, np.zeros(len(X))), 1, None):
+        expected += 0.5 * naive.tree(X, target - expected, weight, categorical, depth, min_leaf)
+        assert_allclose(scores, expected, atol=1e-10)
 
 
 @settings(max_examples=30)

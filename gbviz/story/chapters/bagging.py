@@ -11,7 +11,7 @@ from gbviz.story.figure import Figure, Frame, Mark, Panel, stairs
 from gbviz.story.fits import FIVE_STEPS, fit, mean_square
 from gbviz.studies.ensembles import Pair
 
-NOISY: dict[str, Any] = FIVE_STEPS | {"noise": 3.0, "rate": 0.5}
+NOISY: dict[str, Any] = FIVE_STEPS | {"noise": 3.0, "rate": 0.5, "bag_depth": 4}
 TREES = (1, 2, 3, 5, 8, 12, 20, 30, 50)
 SHOWN_TREES = 8  # more would hide their average
 LABELS = Panel("Label y", X_RANGE, (-8, 36))

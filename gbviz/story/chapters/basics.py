@@ -13,7 +13,7 @@ LABELS = Panel("Label y", X_RANGE, (-2, 35))
 RESIDUALS = Panel("Residual r", X_RANGE, (-20, 20))
 TREE = Panel("The tree", X_RANGE, (0, 1), x_title="", height=0.55)
 SPLITS = np.arange(49) + 0.5
-PICKED = 34  # the point that is followed until the reader picks another
+PICKED = 36  # the point that is followed until the reader picks another
 
 
 def scene(at: int, **more: object) -> dict[str, object]:
@@ -127,9 +127,18 @@ def _handle(split: float) -> dict[str, Mark]:
     return {"split handle": Mark("rings", "tree handle", split, RESIDUALS.y_range[1], 1, size=1.7)}
 
 
+def _answers(split: float) -> dict[str, Mark]:
+    """Each leaf's answer, at the foot of the residuals' panel."""
+    foot = RESIDUALS.y_range[0] + 3
+    return {
+        "left leaf": Mark("node", "leaf", split / 4, foot, 1, text="$left"),
+        "right leaf": Mark("node", "leaf", (split + 49) / 2, foot, 1, text="$right"),
+    }
+
+
 def tree() -> Figure:
     steps = fit(**FIVE_STEPS)
-    return Figure([TREE, RESIDUALS], [_with_diagram(_split_frame(steps, 0, 19.5))], steps.data)
+    return Figure([TREE, RESIDUALS], [_with_diagram(_split_frame(steps, 0, 26.5))], steps.data)
 
 
 def find_split() -> Figure:
@@ -137,7 +146,7 @@ def find_split() -> Figure:
     frames = [_with_diagram(_split_frame(steps, 0, split)) for split in SPLITS.tolist()]
     frames = [replace(frame, marks=frame.marks | _handle(frame.at)) for frame in frames]
     best = int(split_of(steps.tree(1)))
-    return Figure([TREE, RESIDUALS], frames, steps.data, opening=19, drag="x", best=best)
+    return Figure([TREE, RESIDUALS], frames, steps.data, opening=12, drag="x", best=best)
 
 
 def best_split() -> Figure:
@@ -145,7 +154,8 @@ def best_split() -> Figure:
     errors = [_split_frame(steps, 0, split).numbers["error"] for split in SPLITS]
     split = split_of(steps.tree(1))
     frame = _split_frame(steps, 0, split)
-    marks = frame.marks | {
+    marks = frame.marks | _answers(split)
+    marks |= {
         "errors": Mark("line", "neutral", SPLITS, errors),
         "tried": Mark("dots", "neutral", SPLITS, errors, name="a split that was tried", size=0.6),
         "least": ring(split, steps.errors[1]),
@@ -214,12 +224,9 @@ def rounds() -> Figure:
     frames = []
     for at in range(1, 5):
         tree, split = steps.tree(at), split_of(steps.tree(at))
-        marks = _round_marks(steps, at) | {
+        marks = _round_marks(steps, at) | _answers(split)
+        marks |= {
             "split": sticks("guide", split, *RESIDUALS.y_range, panel=1),
-            "left answer": Mark("label", "tree above", split / 2, tree[0], 1, text="$left"),
-            "right answer": Mark(
-                "label", "tree above", (split + 49) / 2, tree[-1], 1, text="$right"
-            ),
         }
         numbers = {"split": split, "left": tree[0], "right": tree[-1]}
         numbers |= {"error_before": steps.errors[at - 1], "error": steps.errors[at]}

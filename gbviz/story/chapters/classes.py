@@ -13,7 +13,7 @@ from gbviz.story.fits import fit
 
 MOONS: dict[str, Any] = {"data": "moons", "rows": 100, "depth": 3, "rate": 0.3, "rounds": 30}
 ROUNDS = (0, 1, 2, 3, 4, 6, 8, 12, 16, 22, 30)
-PLANE = Panel("Second input", (-1.6, 2.6), (-1.1, 1.6), "first input")
+PLANE = Panel("Second input", (-1.6, 2.8), (-1.1, 1.6), "first input")
 CELLS = 64  # along each side of the shaded map
 SHADES = {  # the probabilities of a square that each shade covers
     "data sure": (0, 0.15),

@@ -12,8 +12,8 @@ from gbviz.story.fits import FIVE_STEPS, fit
 
 LABEL = 20.0  # of the one point whose loss is drawn
 PREDICTIONS = np.linspace(10, 30, 81)
-SQUARED = Panel("Squared loss of one point", (10, 30), (-8, 52), "prediction F")
-ABSOLUTE = Panel("Absolute loss of one point", (10, 30), (-1.6, 10.4), "prediction F")
+SQUARED = Panel("Squared error of one point", (10, 30), (-8, 52), "prediction F")
+ABSOLUTE = Panel("Absolute error of one point", (10, 30), (-1.6, 10.4), "prediction F")
 GIVEN = Panel("What the tree is given", X_RANGE, (-20, 20))
 
 
@@ -39,7 +39,7 @@ def _valley(loss: Callable[[Floats], Floats], style: str, prediction: float) -> 
 
 
 def _tangent(loss: Callable[[Floats], Floats], prediction: float, slope: float) -> dict[str, Mark]:
-    ends = np.array([-1.5, 1.5])
+    ends = np.array([-2, 2])
     height = loss(np.array(prediction))
     return {"tangent": Mark("line", "tree", prediction + ends, height + slope * ends, name="slope")}
 
@@ -71,7 +71,8 @@ def gradient() -> Figure:
 def other_loss() -> Figure:
     given = {"label": LABEL, "prediction": 14.0}
     marks = _valley(_absolute, "absolute", given["prediction"])
-    numbers = {"residual": LABEL - given["prediction"]}
+    residual = LABEL - given["prediction"]
+    numbers = {"residual": residual, "square": residual**2}
     frame = Frame(marks, scene(0, loss="absolute_error"), given, numbers)
     return Figure([ABSOLUTE], [frame], decimals=0, page="losses")
 
@@ -84,9 +85,13 @@ def signs() -> Figure:
         marks = {
             "points": points(steps),
             "prediction": prediction_line(steps, start),
+            "unclipped": Mark("rings", "neutral thin", steps.x, steps.y - start, 1, "residual"),
             "residual sticks": sticks("residual thin", steps.x, 0, targets, panel=1),
             "residuals": Mark("dots", "residual", steps.x, targets, 1, "negative gradient"),
         }
+        if name == "absolute":
+            marks["up"] = Mark("label", "residual above", 34.5, 1, 1, text="all +1")
+            marks["down"] = Mark("label", "residual below", 24.5, -1, 1, text="all −1")
         numbers = {"highest": targets.max(), "lowest": targets.min()}
         frames.append(Frame(marks, scene(0, loss=f"{name}_error"), {"loss": name}, numbers))
     return Figure([LABELS, GIVEN], frames, steps.data, opening=1, decimals=0, page="losses")

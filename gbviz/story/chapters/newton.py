@@ -12,9 +12,9 @@ from gbviz.story.figure import Figure, Frame, Mark, Panel, ring, stairs
 from gbviz.story.fits import FIVE_STEPS, fit
 
 ONE_TREE: dict[str, Any] = FIVE_STEPS | {"engine": "xgboost", "rounds": 1, "view": "inside"}
-LAMBDAS = (0.0, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0)
+LAMBDAS = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0, 5.0)
 GAMMAS = (0.0, 1.0, 2.0, 5.0, 10.0, 100.0, 1000.0)
-FOLLOWED = 34  # the formula has the numbers of this point's leaf
+LONER = 49  # this point is moved, so that it gets a leaf of its own
 
 
 def hessian() -> Figure:
@@ -22,21 +22,18 @@ def hessian() -> Figure:
     for score in np.arange(-1, 2.1, 0.25).tolist():
         p = expit(score)
         loss, g, h = -np.log(p), 1 - p, p * (1 - p)
-        moves = np.linspace(-1.6, g / h + 1.2, 41)
+        step, bottom = g / h, loss - g * g / h / 2
+        moves = np.linspace(-1.6, step + 1.2, 41)
+        bowl = loss - g * moves + h * moves**2 / 2
         marks = {
             "loss": Mark("line", "squared", scores, -np.log(expit(scores)), name="loss"),
-            "bowl": Mark(
-                "line", "tree dashed", score + moves, loss - g * moves + h * moves**2 / 2,
-                name="bowl with the same slope and bend",
-            ),
-            "bottom": ring(score + g / h, loss - g * g / h / 2),
-            "bottom label": Mark(
-                "label", "tree below", score + g / h, loss - g * g / h / 2, text="a step of $step"
-            ),
+            "bowl": Mark("line", "tree dashed", score + moves, bowl, name="bowl that matches it"),
+            "bottom": ring(score + step, bottom),
+            "step": Mark("label", "tree above", score + step, bottom + 0.08, text="a step of $step"),
             "ball": Mark("dots", "prediction", score, loss, name="score now", size=1.9),
-        }  # fmt: skip
+        }
         scene = MOONS | {"engine": "xgboost", "round": 1, "view": "inside"}
-        numbers = {"g": g, "h": h, "step": g / h}
+        numbers = {"g": g, "h": h, "step": step}
         frames.append(Frame(marks, scene, {"score": score}, numbers, at=score))
     panel = Panel("Loss of one point whose label is 1", (-3, 5), (-0.5, 3.1), "score F")
     return Figure([panel], frames, opening=4, drag="x", decimals=2)
@@ -53,26 +50,24 @@ def _tree_frame(choices: dict[str, Any], given: dict[str, float]) -> Frame:
 
 
 def shrinking() -> Figure:
-    choices, frames = ONE_TREE | {"depth": 2}, []
+    choices, frames = ONE_TREE | {"depth": 3, "move": ((LONER, 35.0),)}, []
     plain = fit(**choices, l2=0.0)
     for l2 in LAMBDAS:
-        frame = _tree_frame(choices | {"l2": l2}, {"l2": l2, "point": FOLLOWED})
+        frame = _tree_frame(choices | {"l2": l2}, {"l2": l2, "point": LONER})
         tree = fit(**frame.scene).tree(1)
-        leaf = tree == tree[FOLLOWED]
+        leaf = tree == tree[LONER]
         marks = {
             "plain": stairs("neutral dashed", plain.x, plain.tree(1), name="tree at λ = 0"),
             **frame.marks,
-            "leaf": Mark(
-                "label", "tree below", plain.x[leaf].mean(), tree[FOLLOWED], text="$answer"
-            ),
+            "leaf": Mark("label", "tree left", LONER - 1, tree[LONER], text="$answer"),
         }
         numbers = {
             "G": plain.residuals[0, leaf].sum(),
             "H": int(leaf.sum()),
-            "answer": tree[FOLLOWED],
+            "answer": tree[LONER],
         }
         frames.append(replace(frame, marks=marks, numbers=numbers))
-    return Figure([RESIDUALS], frames, plain.data, opening=LAMBDAS.index(10))
+    return Figure([RESIDUALS], frames, plain.data, opening=LAMBDAS.index(2))
 
 
 def which_shrink() -> Figure:

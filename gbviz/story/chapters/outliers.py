@@ -17,13 +17,13 @@ BAD_POINT, TYPO, DELTA = 24, 70.0, 3.0
 BAD_LABELS = np.arange(2.5, 75.1, 2.5).tolist()
 DELTAS = (2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 50.0, 80.0)
 LABELS = Panel("Label y", X_RANGE, (-4, 80))
-CLIPPED = Panel("What the next tree is given, under Huber loss", X_RANGE, (-25, 75), height=0.7)
+CLIPPED = Panel("What the next tree is given, under Huber loss", X_RANGE, (-12, 76), height=0.85)
 # With the line search, a tree is given the clipped residuals and nothing else, as in textbook.py.
 HUBER: dict[str, Any] = {"loss": "huber", "line_search": True}
 
 SWEEP: dict[str, Any] = {"data": "steps", "rows": 200, "rate": 0.1, "depth": 2, "delta": 5.0}
 SWEEP_LOSSES = {"squared": "squared_error", "huber": "huber"}
-SCATTERED = Panel("Label y", X_RANGE, (-65, 100))
+SCATTERED = Panel("Label y", X_RANGE, (-65, 100), height=1.3)
 
 
 def _moved(label: float) -> dict[str, Any]:
@@ -52,7 +52,9 @@ def chase() -> Figure:
     frames = []
     for label in BAD_LABELS:
         steps = fit(**_moved(label))
-        line = stairs("squared", steps.x, steps.predictions[-1], name="prediction, squared loss")
+        line = stairs(
+            "squared", steps.x, steps.predictions[-1], name="prediction with squared error"
+        )
         numbers = {"squared": steps.predictions[-1, BAD_POINT]}
         given = {"point": BAD_POINT, "label": label}
         marks = _bad_point(steps) | {"prediction": line}
@@ -65,8 +67,12 @@ def _huber_frame(label: float, delta: float) -> Frame:
     x, residual = huber.x, huber.residuals[-1]
     clipped = residual.clip(-delta, delta)
     marks = _bad_point(huber) | {
-        "prediction": stairs("squared dashed", x, squared.predictions[-1], name="squared loss"),
-        "huber": stairs("huber", x, huber.predictions[-1], name="Huber loss", origin="prediction"),
+        "prediction": stairs(
+            "squared dashed", x, squared.predictions[-1], name="prediction with squared error"
+        ),
+        "huber": stairs(
+            "huber", x, huber.predictions[-1], name="with Huber loss", origin="prediction"
+        ),
         "band": Mark("boxes", "huber band", X_RANGE, [-delta, delta], 1, "from −δ to +δ"),
         "cut off": sticks("guide", x, clipped, residual, panel=1),
         "residuals": Mark("dots", "residual", x, clipped, 1, size=0.8),
@@ -138,7 +144,9 @@ def _sweep_frame(now: Spoiled, losses: tuple[str, ...]) -> Frame:
     }
     for loss in losses:
         name, style = (
-            ("Huber loss", "huber") if loss == "huber" else ("squared loss", "squared dashed")
+            ("with Huber loss", "huber")
+            if loss == "huber"
+            else ("prediction with squared error", "squared dashed")
         )
         scores: Floats = np.array([each.r2(loss) for each in _sweep()])
         marks |= {
@@ -165,7 +173,7 @@ def _sweep_frame(now: Spoiled, losses: tuple[str, ...]) -> Frame:
 def _sweep_figure(*losses: str) -> Figure:
     results = _sweep()
     frames = [_sweep_frame(each, losses) for each in results]
-    scores = Panel("R² on held-out points", (0, 65), (0, 1.12), "number of bad labels")
+    scores = Panel("R² on held-out points", (0, 68), (0, 1.12), "number of bad labels")
     data = results[0].fits["squared"][0].all_data
     last = len(frames) - 1
     return Figure([SCATTERED, scores], frames, data, last, "x", 1, decimals=2, page="outliers")

@@ -7,11 +7,11 @@ import numpy as np
 from gbviz.story.figure import Figure, Frame, Mark, Panel, curve, ring, stairs, sticks
 from gbviz.story.fits import Fit, fit
 
-ROUNDS = 60
+ROUNDS = 40
 WAVE: dict[str, Any] = {"data": "sine", "rows": 50, "noise": 1.5, "leaf": 1, "rounds": ROUNDS}
 RATES = (0.1, 0.2, 0.3, 0.5, 1.0)
 LABELS = Panel("Label y", (-0.2, 10.2), (-2.2, 2.2))
-ERRORS = Panel("Error after each round", (0, ROUNDS), (0, 0.8), "round", height=0.9)
+ERRORS = Panel("Error after each round", (0, ROUNDS), (0, 0.65), "round", height=0.9)
 
 
 def _points(wave: Fit) -> dict[str, Mark]:
@@ -85,5 +85,5 @@ def learning_rate() -> Figure:
         }
         numbers = {"best_round": best, "least": errors[best], "least_of_whole": whole.min()}
         frames.append(Frame(marks, WAVE | {"rate": rate, "round": best}, {"rate": rate}, numbers))
-    lower = Panel("Held-out error after each round", (0, ROUNDS), (0, 0.8), "round", height=0.9)
+    lower = Panel("Held-out error after each round", (0, ROUNDS), (0, 0.65), "round", height=0.9)
     return Figure([LABELS, lower], frames, wave.all_data, opening=2, decimals=2)

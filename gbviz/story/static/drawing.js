@@ -9,7 +9,7 @@
  * @typedef {StoryPanel & {left: number, right: number, top: number, bottom: number}} PanelBox
  */
 
-const PANEL_MARGIN = { left: 38, right: 14, top: 32, bottom: 44 };
+const PANEL_MARGIN = { left: 38, right: 14, top: 32, bottom: 46 };
 
 /** @type {(x: number, y: number, r: number) => string} */
 const circlePath = (x, y, r) =>
@@ -106,9 +106,9 @@ class Drawing {
     this.boxes = panels.map((panel, index) => {
       const start = edge;
       edge += (height * panel.height) / total;
-      // A panel leaves the name of its x axis to the one below, if that is the same.
+      // A panel leaves its x axis to the one below, if that is the same.
       const isShared = !panel.x_title || panel.x_title === panels[index + 1]?.x_title;
-      const end = edge - (isShared ? bottom / 2 : bottom);
+      const end = edge - (isShared ? bottom / 3 : bottom);
       return { ...panel, left, right: width - right, top: start + top, bottom: end };
     });
   }
@@ -133,7 +133,7 @@ class Drawing {
     };
     label(box.title, "title", 2, box.top - 20, box.title);
     if (!box.x_title) return parts;
-    for (const tick of roundTicks(box.y_range, Math.max(3.5, (box.bottom - box.top) / 60))) {
+    for (const tick of roundTicks(box.y_range, Math.min(7, (box.bottom - box.top) / 34))) {
       const y = this.pixel(box, 0, tick)[1];
       const points = [box.left, box.right].map((x) => [x, y]);
       parts.push([
@@ -142,13 +142,12 @@ class Drawing {
       ]);
       label(`y ${tick}`, "tick end", box.left - 8, y, `${tick}`.replace("-", "−"));
     }
+    if (box.x_title === this.boxes[index + 1]?.x_title) return parts;
     for (const tick of roundTicks(box.x_range, 7)) {
       const x = this.pixel(box, tick, 0)[0];
       label(`x ${tick}`, "tick", x, box.bottom + 13, `${tick}`.replace("-", "−"));
     }
-    if (box.x_title !== this.boxes[index + 1]?.x_title) {
-      label(box.x_title, "axis", (box.left + box.right) / 2, box.bottom + 32, box.x_title);
-    }
+    label(box.x_title, "axis", (box.left + box.right) / 2, box.bottom + 30, box.x_title);
     return parts;
   }
 
@@ -194,7 +193,7 @@ class Drawing {
       shape in SHAPE_PATHS ? "path" : "g",
     );
     if (shape === "label") node.innerHTML = "<text></text>";
-    if (shape === "node") node.innerHTML = '<rect y="-17" height="34" rx="9"/><text></text>';
+    if (shape === "node") node.innerHTML = '<rect y="-14" height="28" rx="8"/><text></text>';
     return node;
   }
 
@@ -202,7 +201,7 @@ class Drawing {
   paint(node, { shape, text = "" }, points) {
     if (shape in SHAPE_PATHS)
       return node.setAttribute("d", points.map(SHAPE_PATHS[shape]).join(""));
-    const half = shape === "node" ? 12 + 4.2 * text.length : 0;
+    const half = shape === "node" ? 10 + 4 * text.length : 0;
     const x = Math.min(Math.max(points[0][0], half + 1), this.width - half - 1);
     node.setAttribute("transform", `translate(${x},${points[0][1]})`);
     node.querySelector("rect")?.setAttribute("x", `${-half}`);

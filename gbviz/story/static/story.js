@@ -26,7 +26,8 @@ const STORY_PAGE = `
   <div class="progress" aria-hidden="true"></div>
 </nav>
 <div class="card">
-  <div class="words" aria-live="polite"></div>
+  <p class="failure" role="alert" hidden>That chapter did not load. Check your connection, and try again.</p>
+  <div class="words" aria-live="polite">Getting ready…</div>
 </div>
 <figure>
   <div class="legend" aria-hidden="true"></div>
@@ -92,14 +93,14 @@ class Story {
     this.places = host.chapters.flatMap(({ length }, chapter) =>
       Array.from({ length }, (_, place) => ({ chapter, place })),
     );
-    /** @type {Promise<StoryStep[]>[]} */
+    /** @type {Promise<StoryStep[] | void>[]} */
     this.loaded = [];
     /** What to say of the reader's answer, by the step that follows it. @type {string[]} */
     this.verdicts = [];
     this.drawing = new Drawing(this.part(".drawing"));
     /** @type {StoryStep} */
     this.step;
-    this.index = this.position = this.timer = 0;
+    this.index = this.wanted = this.position = this.timer = 0;
     this.listChapters();
     this.go(Math.trunc(Number(new URLSearchParams(location.search).get("step")) || 1) - 1).then(
       () => this.listen(),
@@ -156,25 +157,30 @@ class Story {
     new ResizeObserver(() => this.drawing.fits() || this.draw(0)).observe(svg);
   }
 
-  /** @param {number} chapter */
+  /** A chapter's steps. One that fails to load gives nothing, and can be asked for again.
+   * @param {number} chapter */
   load(chapter) {
-    return (this.loaded[chapter] ??= this.host.load(chapter));
+    const forget = () => void delete this.loaded[chapter];
+    return (this.loaded[chapter] ??= this.host.load(chapter).catch(forget));
   }
 
   /** Shows a step, counted from 0. @param {number} wanted */
   async go(wanted) {
     const index = Math.min(Math.max(wanted, 0), this.places.length - 1);
-    if (this.step && index === this.index) return;
+    if (this.step && index === this.index && index === this.wanted) return;
     if (index === this.index + 1) this.judgeDrag();
     const { chapter, place } = this.places[index];
     this.pause();
-    this.index = index;
+    this.wanted = index;
     this.root.ariaBusy = "true";
     const steps = await this.load(chapter);
-    if (index !== this.index) return; // the reader has moved on meanwhile
+    if (index !== this.wanted) return; // the reader has moved on meanwhile
+    this.root.ariaBusy = "false";
+    this.part(".failure").hidden = Boolean(steps);
+    if (!steps) return;
 
     const isFirst = !this.step;
-    this.root.ariaBusy = "false";
+    this.index = index;
     this.step = steps[place];
     this.position = this.step.opening;
     this.hasMoved = false;
@@ -216,10 +222,11 @@ class Story {
       step.leads_on && '<a class="open button" target="_blank">Open the dashboard</a>',
     ];
     this.part(".words").innerHTML = withSlots(parts.filter(Boolean).join(""));
-    this.part(".control").style.visibility = step.control ? "" : "hidden";
+    this.part(".control").classList.toggle("unused", !step.control);
     this.part(".control label").textContent = step.control;
     this.part(".play").hidden = !step.play;
     this.part("input").max = step.frames.length - 1;
+    this.part("input").style.maxWidth = `${step.frames.length * 80}px`;
     this.part(".drawing").dataset.drag = step.drag;
     const named = Object.values(this.marks()).filter((mark) => mark.name);
     this.part(".legend").innerHTML = named
@@ -258,6 +265,7 @@ class Story {
   choose(position) {
     this.pause();
     this.hasMoved = true;
+    if (this.step.verdict) this.part(".next").textContent = "Check";
     if (position === this.position) return;
     this.position = position;
     this.draw(this.step.frames.length <= FEW_FRAMES ? PLAY_MILLISECONDS : 0);
