@@ -16,16 +16,19 @@ from sklearn.datasets import make_classification
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import log_loss, recall_score
 from sklearn.model_selection import StratifiedKFold
+from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 from xgboost import XGBClassifier
 
 from benchmarks.accuracy_tables import Table, as_arrays
 from benchmarks.timing import interleaved, print_table
 from gbviz import BoostingClassifier, XGBoostClassifier
+from gbviz.scenes.scene import Scene
 
 MOST_ROWS, FLIPPED, RARE = 2000, 0.2, 0.05
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 ROBUST = "robust_log_loss"
+SHAPES = "moons", "circles", "xor", "spiral", "blobs"
 # Rows, features, classes, depth and repeats.
 WORK = (700, 5, 2, 3, 15), (10_000, 10, 2, 3, 7), (10_000, 10, 5, 3, 3), (100_000, 20, 2, 6, 3)
 
@@ -102,6 +105,28 @@ def rare_recall(X: np.ndarray, y: np.ndarray) -> Iterator[dict[str, float]]:
         yield recalls
 
 
+def lone_flips(shape: str) -> list[str]:
+    """How often each loss believes one flipped label, trying every training point in turn.
+
+    A point is lone if its ten nearest neighbours all have its true class.
+    """
+    scene = Scene.of({"data": shape})
+    data = scene.built_in()
+    X, y = data.features[data.is_train].to_numpy(), data.target[data.is_train].astype(int)
+    neighbours = NearestNeighbors(n_neighbors=10).fit(X).kneighbors(return_distance=False)
+    is_lone = (y[neighbours] == y[:, None]).all(axis=1)
+    cells = [shape]
+    for loss in ("log_loss", ROBUST):
+        model = BoostingClassifier(loss, learning_rate=scene.rate, max_depth=scene.depth)
+        believed = np.zeros(len(y), bool)
+        for row in range(len(y)):
+            labels = y.copy()
+            labels[row] = (y[row] + 1) % (y.max() + 1)
+            believed[row] = model.fit(X, labels).predict(X[[row]])[0] == labels[row]
+        cells += [f"{each.sum()} of {len(each)}" for each in (believed[is_lone], believed)]
+    return cells
+
+
 def speed(rows: int, features: int, classes: int, depth: int, repeats: int) -> list[str]:
     X, y = make_classification(
         rows, features, n_informative=5, n_redundant=0, n_classes=classes, random_state=0
@@ -126,10 +151,14 @@ MEASURES = {"log-loss": fit_quality, "flips": accuracy_lost, "rare": rare_recall
 
 
 @click.command(help="Measures the named parts, or all of them.")
-@click.argument("parts", nargs=-1, type=click.Choice([*MEASURES, "speed"]))
+@click.argument("parts", nargs=-1, type=click.Choice([*MEASURES, "lone", "speed"]))
 def main(parts: tuple[str, ...]) -> None:
     with threadpool_limits(1):
-        for part in parts or (*MEASURES, "speed"):
+        for part in parts or (*MEASURES, "lone", "speed"):
+            if part == "lone":
+                header = "Shape", "Log-loss, lone", "all", "Robust, lone", "all"
+                print_table(header, map(lone_flips, SHAPES))
+                continue
             if part == "speed":
                 header = (
                     "Fit",

@@ -78,6 +78,8 @@ def tree_chart(replay: Replay, at: int, of: int | None = None) -> Chart:
     panel.points("Nodes", *places, marker, text=texts, hoverinfo="text", legend=False)
 
     finding = ledger.tree_finding(replay, tree, of)
+    if (used := replay.model.loss_after(at - 1)).name != replay.model.settings.make_loss().name:
+        finding += f" This round is part of the robust start, which uses {used.label} loss."
     panels.tables["nodes"] = table_of(_nodes(tree, count(1)))
     title, score = f"The tree of round {at}{_whose(replay, of)}", scores(replay)[at]
     width, caption = (

@@ -11,6 +11,7 @@ from sklearn.datasets import load_breast_cancer, make_blobs, make_classification
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import accuracy_score, log_loss
+from sklearn.neighbors import NearestNeighbors
 
 import gbviz
 from gbviz import BoostingClassifier, InputError, XGBoostClassifier
@@ -292,6 +293,22 @@ def test_the_robust_loss_gives_each_group_its_shares_of_the_classes(Classifier, 
     model = Classifier(ROBUST, learning_rate=0.6).fit(groups[:, None], y)
     found = model.predict_proba(np.arange(len(counts))[:, None])
     assert_allclose(found, counts / counts.sum(axis=1, keepdims=True), atol=0.005)
+
+
+def test_the_robust_loss_believes_few_lone_flips_on_the_hardest_shape():
+    scene = Scene.of({"data": "spiral"})
+    data = scene.built_in()
+    x, y = data.features[data.is_train].to_numpy(), data.target[data.is_train]
+    neighbours = NearestNeighbors(n_neighbors=10).fit(x).kneighbors(return_distance=False)
+    model, believed = (
+        BoostingClassifier(ROBUST, learning_rate=scene.rate, max_depth=scene.depth),
+        [],
+    )
+    for row in np.flatnonzero((y[neighbours] == y[:, None]).all(axis=1)):
+        labels = np.where(np.arange(len(y)) == row, 1 - y, y)
+        believed.append(model.fit(x, labels).predict(x[[row]])[0] == labels[row])
+    assert len(believed) > 200
+    assert np.mean(believed) <= 0.1
 
 
 def test_xgboost_splits_off_a_very_rare_class():

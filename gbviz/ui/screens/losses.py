@@ -41,9 +41,8 @@ def show(scene: Scene) -> None:
                 controls.equations(loss)
     if classes:
         st.caption(
-            "p is the probability that a row's own class gets, m its margin, K the number of "
-            f"classes, and q = {RobustLogLoss.q}. The robust loss ranks the classes well, but its "
-            "probabilities are not calibrated: do not read them as frequencies."
+            "p is the probability that a row's own class gets, and m its margin. The robust loss "
+            f"has q = {RobustLogLoss.q}. It sharpens p to s, so that p itself stays calibrated."
         )
 
 
