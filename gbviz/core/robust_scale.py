@@ -23,6 +23,8 @@ GROUP_CLIP = 3  # scales; beyond that, a label has no more say in that tree's sp
 FOLDS, ROUNDS, RATE, DEPTH, MIN_LEAF, PENALTY = 3, 14, 0.5, 3, 5, 1.0
 MAX_ROWS = 10_000
 STANDARD_ERRORS = 2  # within which a δ is as good as the best
+# On so few rows a wide δ can be best by luck, so it goes beyond the usual only on clear evidence.
+FEW_ROWS, USUAL_DELTA = 100, 3.0
 
 
 def fit_scale(loss: ResidualLoss, y: Floats, weight: Floats, binned: Binned) -> Scale:
@@ -76,13 +78,14 @@ def cross_validated_delta(
         near = target.clip(-np.abs(predicted), np.abs(predicted))
         row_errors[:] = weight * (np.abs(near - predicted) - np.abs(near))
 
-    best = widest = int(errors.sum(axis=1).argmin())
-    for excess in errors[best + 1 :] - errors[best]:
-        if excess.sum() > STANDARD_ERRORS * excess.std() * np.sqrt(len(excess)):
-            break
-        widest += 1
-    middle = (best + widest) / 2
-    return float(np.sqrt(deltas[int(np.floor(middle))] * deltas[int(np.ceil(middle))]))
+    best = int(errors.sum(axis=1).argmin())
+    excess = errors - errors[best]
+    is_worse = excess.sum(axis=1) > STANDARD_ERRORS * excess.std(axis=1) * np.sqrt(len(target))
+    as_good = np.flatnonzero(~is_worse & (is_worse.cumsum() == is_worse[:best].sum()))
+    delta = np.exp(np.interp((best + as_good[-1]) / 2, range(len(deltas)), np.log(deltas)))
+    if len(target) < FEW_ROWS:
+        delta = min(delta, max(USUAL_DELTA, 2 * deltas[as_good[0]]))
+    return float(delta)
 
 
 def _candidate_deltas(target: Floats) -> Floats:

@@ -109,7 +109,7 @@ def test_each_loss_has_a_look_of_its_own_and_the_newer_ones_come_last():
 
 def test_automatic_delta_follows_the_noise_between_floor_and_ceiling():
     noise = np.random.default_rng(0).normal(size=20_000)
-    deltas = [Huber().adapted(size * noise, 0, UNWEIGHTED).delta for size in (0, 0.1, 9)]
+    deltas = [Huber().adapted(size * noise, 0, UNWEIGHTED).delta for size in (0, 0.1, 0.5)]
     assert deltas == pytest.approx(1.345 * np.array([Huber.floor, 0.1, Huber.ceiling]), rel=0.03)
 
 

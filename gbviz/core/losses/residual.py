@@ -10,15 +10,17 @@ from typing import Self
 
 import numpy as np
 
-from gbviz.arrays import Floats, Ints, Mask
+from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
 from gbviz.core.losses.base import Loss
 from gbviz.core.losses.line_search import find_minima
 
-# The automatic λ, which is gbviz's own, is this much for each outlying row in a hundred. The
-# commoner they are, the larger the leaves that they fill by chance. Such a leaf has H near 0.
-PENALTY_PER_OUTLIER = 0.1
+# The commoner outliers are, the larger the leaves that they fill by chance, and the further they
+# drag a fit. So with their share, the automatic λ rises and the automatic δ's ceiling falls. These
+# two rules are gbviz's own.
 OUTLYING = 2.5  # scales from the fit, and beyond δ
+PENALTY_PER_SHARE, NARROWING_PER_SHARE = 8, 5
+FULL_PENALTY_ROWS = 50  # a smaller table gets less, or λ would outweigh its leaves
 
 
 @dataclass(frozen=True)
@@ -111,16 +113,15 @@ class ResidualLoss(Loss):
     def adapted(self, target: Floats, score: Floats, weight: Floats) -> Self:
         if not (self.auto or self.robust):
             return self
-        distance, delta = np.abs(target - score), self.delta
+        distance, delta, outlying = np.abs(target - score), self.delta, 0.0
+        if self.robust:
+            outlying = weights.share(distance > max(OUTLYING, delta), weight)
         if self.auto:
-            scale = weights.spread(distance, weight) if self.floor < self.ceiling else self.floor
-            delta = self.tuning * min(max(scale, self.floor), self.ceiling)
-        penalty = _penalty(distance > max(OUTLYING, delta), weight) if self.robust else 0.0
+            ceiling = self.ceiling / (1 + NARROWING_PER_SHARE * outlying)
+            scale = weights.spread(distance, weight) if self.floor < ceiling else self.floor
+            delta = self.tuning * max(min(scale, ceiling), self.floor)
+        size = min(1.0, weights.total(weight, len(distance)) / FULL_PENALTY_ROWS)
+        penalty = PENALTY_PER_SHARE * outlying * size
         if (delta, penalty) == (self.delta, self.penalty):
             return self
         return replace(self, delta=delta, penalty=penalty)
-
-
-def _penalty(is_outlying: Mask, weight: Floats) -> float:
-    rows = min(100, weights.total(weight, len(is_outlying)))
-    return PENALTY_PER_OUTLIER * weights.share(is_outlying, weight) * rows
