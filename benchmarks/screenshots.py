@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import numpy as np
 from PIL import Image
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 from benchmarks.browser import LAPTOP, ROOT, chromium, serve, settle
-from benchmarks.paint import our_track
+from gbviz.export.demo import write_story
+from gbviz.story import text
+from gbviz.studies.progress import finish
 
 IMAGES = ROOT / "docs" / "images"
 VIEWS = {
@@ -16,42 +21,61 @@ VIEWS = {
     "your-data": "data?data=tips&bad=5&kind=decimal",
 }
 BOUNDARY = "?data=spiral&view=sheet&sheet=1,5,15,100"
-ROUNDS = (0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 35, 45, 60)
-STEP, PAUSE = 260, 1700  # milliseconds that a frame of the animation stays
+FRAME = 80  # milliseconds that a frame of the animation stays
+STORY_WINDOW = {"width": 1100, "height": 690}
+STORY_STEPS = [step.name for chapter in text.chapters() for step in chapter.steps]
 
 
-def tour(page: Page, url: str) -> Iterator[int]:
-    """Works the app, and stops at each frame to say how long it stays."""
+def tour(page: Page) -> Iterator[int]:
+    """Works the story, and stops at each frame to say how long it stays."""
 
-    def play(query: str) -> Iterator[int]:
-        page.goto(f"{url}/?rounds={ROUNDS[-1]}&{query}")
-        settle(page)
-        for at in ROUNDS:
-            page.get_by_role("slider", name="Round", exact=True).fill(str(at))
-            page.wait_for_selector(".gbviz-plot:not(.gbviz-sketching)")
-            yield PAUSE if at == ROUNDS[-1] else STEP
+    def go(name: str) -> Iterator[int]:
+        number = STORY_STEPS.index(name) + 1
+        while not page.url.endswith(f"={number}"):
+            page.evaluate(
+                "document.dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight'}))"
+            )
+            page.wait_for_timeout(100)
+        page.wait_for_timeout(1000)  # the fades run in real time
+        for _ in range(12):
+            page.clock.run_for(FRAME)
+            yield FRAME
+        yield 1300
 
-    yield from play("data=sine")
-    page.get_by_text("Size, noise and bad labels").click()
-    for step in range(0, 9, 2):
-        our_track(page, "bad").fill(str(step))
-        yield STEP
-    yield PAUSE
-    page.locator("[class*=st-key-loss] input").first.click()
-    page.get_by_role("option", name="Huber", exact=True).click()
-    yield 2 * PAUSE
-    yield from play("data=moons")
+    def slide(positions: range) -> Iterator[int]:
+        for position in positions:
+            page.locator("input").fill(str(position))
+            page.locator("input").blur()
+            yield 2 * FRAME
+        yield 900
+
+    yield from go("guess")
+    yield from slide(range(66, 41, -3))
+    yield from go("residuals")
+    yield from go("find_split")
+    yield from slide(range(13, 30, 2))
+    yield from go("add")
+    yield from go("play")
+    yield from slide(range(21))
+    yield from go("huber")
+    yield from slide(range(25, 2, -2))
 
 
-def save_tour(page: Page, url: str) -> None:
-    frames, durations = [], []
-    for duration in tour(page, url):
-        page.evaluate("document.activeElement.blur()")
-        settle(page)
-        frames.append(Image.open(BytesIO(page.screenshot())).convert("RGB"))
-        durations.append(duration)
-    first, *rest = (frame.quantize(128, dither=Image.Dither.NONE) for frame in frames)
-    first.save(IMAGES / "tour.gif", save_all=True, append_images=rest, duration=durations, loop=0)
+def save_story(browser: Browser) -> None:
+    page, frames, durations = browser.new_page(viewport=STORY_WINDOW), [], []
+    with TemporaryDirectory() as folder:
+        finish(write_story(Path(folder)))
+        page.clock.install(time=0)
+        page.clock.pause_at(1)
+        page.goto(Path(folder, "index.html").as_uri())
+        for duration in tour(page):
+            frames.append(Image.open(BytesIO(page.screenshot())).convert("RGB"))
+            durations.append(duration)
+    # One palette for all frames, so that each stores only what has changed.
+    strip = Image.fromarray(np.vstack(frames[::8]))
+    palette = strip.quantize(128, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    first.save(IMAGES / "story.gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
 def save_boundary(page: Page, url: str) -> None:
@@ -68,7 +92,7 @@ def save_boundary(page: Page, url: str) -> None:
 if __name__ == "__main__":
     with serve() as server, chromium() as browser:
         page = browser.new_page(viewport=LAPTOP)
-        save_tour(page, server.url)
+        save_story(browser)
         for name, path in VIEWS.items():
             page.goto(f"{server.url}/{path}")
             settle(page)

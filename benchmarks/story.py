@@ -83,7 +83,9 @@ def accessibility(browser: Browser, url: str) -> None:
             for each in page.evaluate("axe.run().then(results => results.violations)"):
                 found.update(f"{scheme}, {each['id']}: {node['html']}" for node in each["nodes"])
             page.keyboard.press("ArrowRight")
-    print(f"axe-core, {len(STEPS)} steps in both themes: {found.total()} findings", *found, sep="\n")
+    print(
+        f"axe-core, {len(STEPS)} steps in both themes: {found.total()} findings", *found, sep="\n"
+    )
 
 
 if __name__ == "__main__":

@@ -56,7 +56,8 @@ def _step(chapter: dict[str, Any], step: dict[str, Any]) -> Step:
     fields = {"module": chapter["module"]} | step
     shared = "" if fields.pop("alone", False) else chapter.get("script", "")
     parts = (shared.strip(), step.get("script", "").strip())
-    return Step(**fields | {"script": "\n\n\n".join(filter(None, parts))})
+    fields["script"] = "\n\n\n".join(filter(None, parts))
+    return Step(**fields)
 
 
 def html(text: str) -> str:

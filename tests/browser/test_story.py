@@ -125,6 +125,7 @@ def test_axe_finds_nothing(new_page, site, scheme):
 def test_the_app_tells_the_same_story_and_opens_a_step_in_the_dashboard(page, server):
     open_step(page, f"{server}/learn", "next_split")
     expect(page.get_by_test_id("stSidebar")).to_have_count(0)
+    assert page.locator(".drawing").bounding_box()["width"] > 700
     assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
     page.get_by_label("Chapter", exact=True).select_option(label="6. One bad label")
     at_step(page, NUMBERS["typo"])

@@ -44,18 +44,19 @@ def boundary() -> Figure:
     edges = (np.linspace(*side, CELLS + 1) for side in (PLANE.x_range, PLANE.y_range))
     cells = np.meshgrid(*((each[:-1] + each[1:]) / 2 for each in edges), indexing="ij")
     maps = list(moons.model.stages(np.column_stack([each.ravel() for each in cells])))
+    x, y = moons.X.T
     dots, squares, frames = moons.y == 0, moons.y == 1, []
     for at in ROUNDS:
         miss = np.abs(moons.residuals[at])
         size = 0.35 + 1.9 * miss
         marks = _shading(maps[at].reshape(CELLS, CELLS)) | {
-            "points": Mark("dots", "data", *moons.X[dots].T, name="dot: y = 0", size=size[dots]),
+            "points": Mark("dots", "data", x[dots], y[dots], name="dot: y = 0", size=size[dots]),
             "squares": Mark(
-                "squares", "other", *moons.X[squares].T, name="square: y = 1", size=size[squares]
+                "squares", "other", x[squares], y[squares], name="square: y = 1", size=size[squares]
             ),
         }
-        numbers = {"share": round(100 * float(np.sort(miss)[-10:].sum() / miss.sum()))}
-        frames.append(Frame(marks, MOONS | {"round": at}, {"rounds": at}, numbers))
+        share = round(100 * float(np.sort(miss)[-10:].sum() / miss.sum()))
+        frames.append(Frame(marks, MOONS | {"round": at}, {"rounds": at}, {"share": share}))
     return Figure([PLANE], frames, moons.data, opening=ROUNDS.index(12))
 
 

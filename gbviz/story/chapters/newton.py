@@ -29,7 +29,9 @@ def hessian() -> Figure:
             "loss": Mark("line", "squared", scores, -np.log(expit(scores)), name="loss"),
             "bowl": Mark("line", "tree dashed", score + moves, bowl, name="bowl that matches it"),
             "bottom": ring(score + step, bottom),
-            "step": Mark("label", "tree above", score + step, bottom + 0.08, text="a step of $step"),
+            "step": Mark(
+                "label", "tree above", score + step, bottom + 0.08, text="a step of $step"
+            ),
             "ball": Mark("dots", "prediction", score, loss, name="score now", size=1.9),
         }
         scene = MOONS | {"engine": "xgboost", "round": 1, "view": "inside"}

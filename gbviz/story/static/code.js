@@ -1,4 +1,5 @@
 /* "Show the code": textbook.py with a step's lines marked, and the step's script to download. */
+/* exported showCode */
 
 const PYTHON_TOKENS =
   /("""[^]*?"""|#.*)|\b(def|return|for|in|if|else|is|not|or|and|import|from|as|lambda|None)\b/g;
@@ -18,7 +19,7 @@ function listingOf(source, marked) {
 
 /** @param {HTMLDialogElement} dialog @param {string} textbook @param {StoryStep} step @param {StoryFrame} frame */
 function showCode(dialog, textbook, step, frame) {
-  const ownLines = frame.given + step.script;
+  const ownLines = `${frame.given}\n${step.script}`.trimStart();
   const script = `${textbook}\n\n# The data of this step.\n${step.data}\n${ownLines}`;
   const [book, own] = dialog.querySelectorAll("code");
   book.innerHTML = listingOf(textbook, step.code);

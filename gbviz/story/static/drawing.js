@@ -1,4 +1,5 @@
 /* Draws a frame's marks as SVG, and moves each from where it was. figure.py has the fields. */
+/* exported Drawing, swatchOf */
 
 /**
  * @typedef {{title: string, x_title: string, x_range: number[], y_range: number[], height: number}} StoryPanel
@@ -42,6 +43,12 @@ function roundTicks([low, high], count) {
  * @param {number} value @param {number[]} from @param {number[]} to */
 function rescaled(value, [low, high], [start, end]) {
   return start + ((value - low) / (high - low)) * (end - start);
+}
+
+/** Sets an attribute only if it differs, since even the same value has the browser draw again.
+ * @param {Element | null} node @param {string} name @param {string} value */
+function update(node, name, value) {
+  if (node?.getAttribute(name) !== value) node?.setAttribute(name, value);
 }
 
 /** A legend's sample of a mark. @param {StoryMark} mark */
@@ -159,13 +166,14 @@ class Drawing {
       this.shown.delete(key);
       node.animate({ opacity: 0 }, milliseconds / 3).onfinish = () => node.remove();
     }
-    const moves = [...placed].map(([key, mark]) => {
+    const moves = [...placed].map(([key, mark], order) => {
       const shown = this.shown.get(key) ?? { node: this.newNode(mark), points: mark.points };
       const start = before.get(key) ?? before.get(mark.origin ?? "");
       const canMove = start?.length === mark.points.length && !mark.style.includes("still");
       if (!before.has(key) && !canMove) shown.node.animate({ opacity: [0, 0, 1] }, milliseconds);
-      shown.node.setAttribute("class", `${mark.shape} ${mark.style}`);
-      this.svg.append(shown.node);
+      update(shown.node, "class", `${mark.shape} ${mark.style}`);
+      const inItsPlace = this.svg.children[order];
+      if (inItsPlace !== shown.node) this.svg.insertBefore(shown.node, inItsPlace ?? null);
       this.shown.set(key, shown);
       return { shown, mark, start: canMove ? start : mark.points };
     });
@@ -199,13 +207,13 @@ class Drawing {
 
   /** @param {SVGElement} node @param {Placed} mark @param {number[][]} points */
   paint(node, { shape, text = "" }, points) {
-    if (shape in SHAPE_PATHS)
-      return node.setAttribute("d", points.map(SHAPE_PATHS[shape]).join(""));
+    if (shape in SHAPE_PATHS) return update(node, "d", points.map(SHAPE_PATHS[shape]).join(""));
     const half = shape === "node" ? 10 + 4 * text.length : 0;
     const x = Math.min(Math.max(points[0][0], half + 1), this.width - half - 1);
-    node.setAttribute("transform", `translate(${x},${points[0][1]})`);
-    node.querySelector("rect")?.setAttribute("x", `${-half}`);
-    node.querySelector("rect")?.setAttribute("width", `${2 * half}`);
-    /** @type {Element} */ (node.lastElementChild).textContent = text;
+    update(node, "transform", `translate(${x},${points[0][1]})`);
+    update(node.querySelector("rect"), "x", `${-half}`);
+    update(node.querySelector("rect"), "width", `${2 * half}`);
+    const words = /** @type {Element} */ (node.lastElementChild);
+    if (words.textContent !== text) words.textContent = text;
   }
 }

@@ -1,4 +1,5 @@
 /* The story's page: its steps, their controls, and moving between them. build.py has the fields. */
+/* exported Story */
 
 /**
  * @typedef {{at: number, values: Record<string, string>, given: string, link: string,
@@ -246,6 +247,7 @@ class Story {
   /** Shows all that depends on the control. @param {number} milliseconds */
   draw(milliseconds) {
     const { step, frame } = this;
+    this.drawing.show(step.panels, this.marks(), milliseconds); // first, since it measures the page
     for (const slot of this.root.querySelectorAll("[data-value]")) {
       slot.textContent = frame.values[slot.getAttribute("data-value") ?? ""];
     }
@@ -258,7 +260,6 @@ class Story {
       frame,
     );
     this.part(".drawing").ariaLabel = filledIn(step.alt, frame);
-    this.drawing.show(step.panels, this.marks(), milliseconds);
   }
 
   /** The reader moves the control. @param {number} position */

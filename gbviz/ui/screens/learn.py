@@ -8,7 +8,10 @@ from gbviz import story
 from gbviz.story import build
 
 KEY = "story"
+# The story fills the window, and stays as it is while the next chapter is being computed.
 MAIN_AREA = """<style>
+.st-key-story { opacity: 1 !important; }
+[data-testid="stStatusWidget"] { display: none; }
 [data-testid="stMainBlockContainer"] { padding: 3.75rem clamp(14px, 3.5vw, 48px) 0; }
 </style>"""
 
@@ -20,7 +23,7 @@ def show() -> None:
     steps = {at: build.chapter(at) for at in range(len(outline["chapters"])) if at in wanted}
     host = (files("gbviz.ui") / "static/learn.js").read_text(encoding="utf-8")
     page = st.components.v2.component(
-        "gbviz_story", html="<div></div>", css=story.style(), js=story.script() + host
+        "gbviz_story", html="<section></section>", css=story.style(), js=story.script() + host
     )
     st.html(MAIN_AREA)
     page(key=KEY, data=outline | {"steps": steps}, on_wanted_change=lambda: None)

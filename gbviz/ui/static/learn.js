@@ -8,7 +8,7 @@ const awaited = new WeakMap();
  * @param {{parentElement: ParentNode, setStateValue: (name: string, value: unknown) => void,
  *   data: StoryHost & {steps: Record<string, StoryStep[]>}}} component */
 export default function ({ parentElement, data, setStateValue }) {
-  const root = /** @type {HTMLElement} */ (parentElement.querySelector("div"));
+  const root = /** @type {HTMLElement} */ (parentElement.querySelector("section"));
   const waiting = awaited.get(root) ?? new Map();
   if (!awaited.has(root)) {
     awaited.set(root, waiting);
