@@ -5,7 +5,6 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from PIL import Image
 from playwright.sync_api import Browser, Page
 
@@ -30,13 +29,12 @@ def tour(page: Page) -> Iterator[int]:
     """Works the story, and stops at each frame to say how long it stays."""
 
     def go(name: str) -> Iterator[int]:
-        number = STORY_STEPS.index(name) + 1
-        while not page.url.endswith(f"={number}"):
-            page.evaluate(
-                "document.dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowRight'}))"
-            )
-            page.wait_for_timeout(100)
-        page.wait_for_timeout(1000)  # the fades run in real time
+        shown = int(page.evaluate("location.search").removeprefix("?step="))
+        for number in range(shown + 1, STORY_STEPS.index(name) + 2):
+            page.clock.run_for(1000)
+            page.keyboard.press("ArrowRight")
+            page.wait_for_url(f"**/*={number}")
+        page.wait_for_timeout(400)  # marks fade out in real time
         for _ in range(12):
             page.clock.run_for(FRAME)
             yield FRAME
@@ -71,10 +69,7 @@ def save_story(browser: Browser) -> None:
         for duration in tour(page):
             frames.append(Image.open(BytesIO(page.screenshot())).convert("RGB"))
             durations.append(duration)
-    # One palette for all frames, so that each stores only what has changed.
-    strip = Image.fromarray(np.vstack(frames[::8]))
-    palette = strip.quantize(128, Image.Quantize.MAXCOVERAGE)
-    first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
+    first, *rest = (frame.quantize(256, dither=Image.Dither.NONE) for frame in frames)
     first.save(IMAGES / "story.gif", save_all=True, append_images=rest, duration=durations, loop=0)
 
 

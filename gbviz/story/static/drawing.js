@@ -170,19 +170,21 @@ class Drawing {
       const shown = this.shown.get(key) ?? { node: this.newNode(mark), points: mark.points };
       const start = before.get(key) ?? before.get(mark.origin ?? "");
       const canMove = start?.length === mark.points.length && !mark.style.includes("still");
-      if (!before.has(key) && !canMove) shown.node.animate({ opacity: [0, 0, 1] }, milliseconds);
       update(shown.node, "class", `${mark.shape} ${mark.style}`);
       const inItsPlace = this.svg.children[order];
       if (inItsPlace !== shown.node) this.svg.insertBefore(shown.node, inItsPlace ?? null);
       this.shown.set(key, shown);
-      return { shown, mark, start: canMove ? start : mark.points };
+      const fadesIn = !before.has(key) && !canMove;
+      return { shown, mark, fadesIn, start: canMove ? start : mark.points };
     });
 
     const began = performance.now();
     const paint = () => {
       const time = milliseconds ? Math.min(1, (performance.now() - began) / milliseconds) : 1;
       const eased = time * time * (3 - 2 * time);
-      for (const { shown, mark, start } of moves) {
+      for (const { shown, mark, fadesIn, start } of moves) {
+        const opacity = fadesIn ? Math.max(0, 2 * time - 1) : 1; // once the rest is nearly there
+        update(shown.node, "style", `fill-opacity: ${opacity}; stroke-opacity: ${opacity}`);
         shown.points = mark.points.map((point, index) =>
           point.map((end, axis) => rescaled(eased, [0, 1], [start[index][axis], end])),
         );
