@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gbviz import legacy
+from gbviz import old_pickles
 from gbviz.errors import FitWarning, InputError
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ _HOMES = {
     "watch": "export.notebook",
 }
 
-legacy.keep_old_paths()
+old_pickles.add_gone_modules()
 
 
 def __getattr__(name: str) -> Any:

@@ -8,26 +8,31 @@ charges for each parameter.
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core import weights
+from gbviz.core.kernels.categories import within_categories
 
 # A column with no more than this is not charged: its best subset gains about as much by chance as
 # a number's best cut does.
 FEW_CATEGORIES = 10
 
 
-def noise_variance(
+def noise_variances(
+    columns: Ints, features: list[int], negative_gradient: Floats, weight: Floats, hessian: Floats
+) -> Floats:
+    """Returns the noise's variance for each of these features, and 0 for the others."""
+    variances = np.zeros(len(columns))
+    for feature in features:
+        variances[feature] = _noise_variance(columns[feature], negative_gradient, hessian, weight)
+    return variances
+
+
+def _noise_variance(
     codes: Ints, negative_gradient: Floats, hessian: Floats, weight: Floats
 ) -> float:
     """The variance of the gradients within categories, in the units of a gain, G² / H.
 
     It is infinite if no category has two rows, since signal and noise then look alike.
     """
-    weight = weights.counts(weight, len(codes))
-    g, h = weight * negative_gradient, weight * weights.counts(hessian, len(codes))
-    G, H = np.bincount(codes, g)[codes], np.bincount(codes, h)[codes]
-    share = np.divide(h, H, out=np.zeros(len(h)), where=H > 0)
-    # Each category's mean takes up one of its rows.
-    degrees_of_freedom = h @ (1 - share)
-    if degrees_of_freedom <= 1e-9 * h.sum():
-        return np.inf
-    return float(np.square(g - share * G).sum() / degrees_of_freedom)
+    squares, degrees_of_freedom, total = within_categories(
+        codes, negative_gradient, hessian, weight
+    )
+    return squares / degrees_of_freedom if degrees_of_freedom > 1e-9 * total else np.inf

@@ -6,8 +6,8 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints
 from gbviz.core.kernels import NO_SETS, NODE, Nodes, Sets
-from gbviz.core.kernels.routing import add_trees
-from gbviz.core.tree import CHUNK_ROWS, Tree
+from gbviz.core.kernels.routing import CHUNK_ROWS, add_trees
+from gbviz.core.tree import Tree
 from gbviz.core.workers import ALONE, Workers, chunks
 
 

@@ -12,6 +12,7 @@ from gbviz.core.boosting import boost
 from gbviz.core.ensemble import Ensemble
 from gbviz.core.links import Scale
 from gbviz.core.losses import ResidualLoss
+from gbviz.core.objective import Objective
 from gbviz.core.tree import TreeGrower
 
 # One tree finds a large group far from the median. Its leaves are so large that bad labels hardly
@@ -99,20 +100,13 @@ def _out_of_fold(
     loss: ResidualLoss, target: Floats, weight: Floats, grower: TreeGrower, folds: Ints
 ) -> Floats:
     """Each row's prediction by a short fit to the other folds."""
-    predicted, rng = np.empty(len(target)), np.random.default_rng(0)
+    predicted = np.empty(len(target))
     for fold in range(FOLDS):
         start, training_weight = np.zeros(len(target)), weight * (folds != fold)
-        rounds = boost(
-            grower,
-            target,
-            training_weight,
-            start,
-            loss,
-            RATE,
-            1,
-            rng,
-            penalty_for=lambda _: PENALTY,
+        objective = Objective(
+            loss, target, training_weight, start, RATE, penalty_for=lambda _: PENALTY
         )
+        rounds = boost(objective, grower, start, RATE)
         trees = Ensemble.of([tree for [tree], _ in islice(rounds, ROUNDS)], RATE)
         predicted[folds == fold] = trees.scores(grower.columns, start)[folds == fold]
     return predicted

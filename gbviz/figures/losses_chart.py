@@ -56,7 +56,7 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
             text, anchor = ("δ", "left") if side > 0 else ("−δ", "right")
             panel.note(text, side, 1, in_data="x", yanchor="top", xanchor=anchor)
         for name, own in curves.items():
-            line = theme.stroke(theme.loss_colour(name), 2.5, influence.losses[name].dash)
+            line = theme.stroke(theme.loss_colour(name), 2.5, theme.loss_dash(name))
             panel.line(wording.loss_label(name), r, own[order], line)
         if not (of_residuals or order):
             line = theme.stroke(theme.NEUTRAL, 2, "dot")
@@ -113,7 +113,7 @@ def _amount_panels(panels: Panels, influence: OfResiduals) -> Table:
         costs = {name: influence.cost(name, r, predicted) for name in losses}
         panel = panels.panel(heading, axis(across, x, pad=0), axis("L", 0, *costs.values()), own)
         for name, cost in costs.items():
-            line = theme.stroke(theme.loss_colour(name), 2.5, losses[name].dash)
+            line = theme.stroke(theme.loss_colour(name), 2.5, theme.loss_dash(name))
             panel.line(wording.loss_label(name), x, cost, line)
             parts.append({"loss": name, "predicted": predicted, "residual": r, "value": cost})
     return table_of(parts)

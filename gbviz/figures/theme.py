@@ -3,10 +3,7 @@
 All of them read on light and on dark ground, so a figure need not know which it is on.
 """
 
-from typing import Any, TypeAlias
-
-from gbviz.core.formula import Formula
-from gbviz.core.losses import LOSSES
+from typing import Any, NamedTuple, TypeAlias
 
 Style: TypeAlias = dict[str, Any]
 
@@ -25,12 +22,40 @@ FONT = '"Source Sans", "Source Sans Pro", "Helvetica Neue", Arial, sans-serif'
 PICTURE_FONT = "Helvetica, Arial, sans-serif"  # the page's own font does not travel with a picture
 
 
+class LossStyle(NamedTuple):
+    """How one loss is drawn everywhere. The defaults are for a typed formula."""
+
+    colour: str = "#6fa81e"
+    symbol: str = "pentagon"
+    dash: str = "solid"
+
+
+LOSS_STYLES = {
+    "squared_error": LossStyle("#8d5bd8", "circle"),
+    "absolute_error": LossStyle("#a9744f", "cross", "dash"),
+    "huber": LossStyle("#e0559c", "triangle-up"),
+    "pseudo_huber": LossStyle("#0fa3b1", "square", "dashdot"),
+    "tukey": LossStyle("#b89b00", "star", "9px,3px"),
+    "quantile": LossStyle("#6479b5", "triangle-down", "dot"),
+    "poisson": LossStyle("#c22bb2", "hexagram", "14px,3px,2px,3px,2px,3px"),
+    "gamma": LossStyle("#b85410", "hourglass", "16px,6px"),
+    "tweedie": LossStyle("#6b7d2a", "bowtie", "2px,2px"),
+    "log_loss": LossStyle("#7565dc", "diamond"),
+    "exponential": LossStyle("#c2452b", "x", "dash"),
+    "robust_log_loss": LossStyle("#148f77", "star-diamond", "9px,3px"),
+}
+
+
 def loss_colour(loss: str) -> str:
-    return LOSSES.get(loss, Formula).colour
+    return LOSS_STYLES.get(loss, LossStyle()).colour
 
 
 def loss_symbol(loss: str) -> str:
-    return LOSSES.get(loss, Formula).marker
+    return LOSS_STYLES.get(loss, LossStyle()).symbol
+
+
+def loss_dash(loss: str) -> str:
+    return LOSS_STYLES.get(loss, LossStyle()).dash
 
 
 def faded(colour: str, alpha: float) -> str:

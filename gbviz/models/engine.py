@@ -10,12 +10,13 @@ from gbviz.arrays import Floats
 from gbviz.core.binning import Binned
 from gbviz.core.ensemble import Ensemble
 from gbviz.core.losses import Loss
+from gbviz.core.objective import Objective
 from gbviz.models.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Examples in the terms of the core."""
+    """A table in the terms of the core: binned features, a scaled target and starting scores."""
 
     binned: Binned
     target: Floats
@@ -26,26 +27,39 @@ class Rows:
 
 @dataclass(eq=False)
 class Engine(ABC):
+    """Adds rounds to one fit, with gbviz's booster or with XGBoost."""
+
     settings: Settings
     rows: Rows
     loss: Loss
     rng: np.random.Generator
-    watched: Rows | None = None  # the validation rows of early stopping
+    validation: Rows | None = None  # for early stopping
 
     estimator = ""  # the class that offers it
 
+    def objective(self, subsample: float) -> Objective:
+        """Returns a new objective for this fit, which gives each tree that share of the rows."""
+        settings, rows = self.settings, self.rows
+        return Objective(
+            self.loss, rows.target, rows.weight, rows.start, settings.learning_rate,
+            leaf_rule=settings.leaf_rule, penalty_for=settings.penalty,
+            subsample=subsample, rng=self.rng,
+        )  # fmt: skip
+
     @abstractmethod
     def add_round(self) -> Loss:
-        """Returns the loss as this round used it."""
+        """Fits one more round, and returns the loss as that round used it."""
 
     @abstractmethod
-    def watched_scores(self) -> Floats: ...
+    def validation_scores(self) -> Floats:
+        """Returns the validation rows' scores after the rounds so far."""
 
     @abstractmethod
-    def trees(self, rounds: int) -> Ensemble: ...
+    def trees(self, rounds: int) -> Ensemble:
+        """Returns the trees of the first so many rounds."""
 
 
 def engine_named(name: str) -> type[Engine]:
-    """XGBoost is slow to import, so an engine's module is loaded on first use."""
+    """Returns an engine's class. Its module loads only now, as XGBoost is slow to import."""
     engine: type[Engine] = import_module(f"gbviz.models.{name}_engine").ENGINE
     return engine

@@ -11,11 +11,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import DataConversionWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from gbviz import old_pickles
 from gbviz.arrays import Floats
 from gbviz.core.links import probabilities
 from gbviz.core.workers import Workers
 from gbviz.errors import FitWarning, InputError
-from gbviz.models import fitting
+from gbviz.models import fitting, stored
 from gbviz.models.classes import Labels, classes_in
 from gbviz.models.encoding import Features
 from gbviz.models.inputs import check_features
@@ -64,7 +65,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return REGRESSION
 
     def _settings(self, task: Task = REGRESSION) -> Settings:
-        parameters = {name: value for name, value in self.get_params().items() if name in ABOUT}
+        parameters = {name: getattr(self, name) for name in ABOUT if hasattr(self, name)}
         if isinstance(self.random_state, np.random.RandomState):
             parameters["random_state"] = self.random_state.randint(2**31 - 1)
         return Settings(engine=self._engine, task=task, **parameters)
@@ -83,6 +84,18 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         for message in self._model.encoder.doubts(features):
             warnings.warn(message, FitWarning, stacklevel=4)
         return features
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(vars(self))
+        if "_model" in state:
+            state["_model"] = stored.state_of(self._model)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if (model := state.get("_model")) is not None:
+            is_plain = isinstance(model, dict)
+            self._model = stored.model_from(model if is_plain else old_pickles.plain_state(model))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "n_estimators_")

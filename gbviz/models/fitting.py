@@ -77,8 +77,8 @@ class Fit:
             columns = binned.binning.columns(encoder.recode(watched.values, watched.encoder))
             given = link.target(watched.y), watched.weight, start.scores(watched.values)
             self._stopping = _EarlyStopping(Rows(Binned(binned.binning, columns), *given), loss)
-        watched_rows = self._stopping.rows if self._stopping else None
-        self.engine = engine_named(settings.engine)(settings, rows, loss, rng, watched_rows)
+        validation_rows = self._stopping.rows if self._stopping else None
+        self.engine = engine_named(settings.engine)(settings, rows, loss, rng, validation_rows)
         self._parts = encoder, link, binned.binning, start
         self._losses: list[Loss] = []
 
@@ -92,7 +92,7 @@ class Fit:
                 break
             losses.append(engine.add_round())
             if stopping:
-                stopping.watch(engine.watched_scores())
+                stopping.watch(engine.validation_scores())
         kept = stopping.best_round if stopping else kept
         encoder, link, binning, start = self._parts
         trees = engine.trees(kept)

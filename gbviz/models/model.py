@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from gbviz import legacy
 from gbviz.arrays import Floats, Ints
 from gbviz.core.binning import Binning
 from gbviz.core.ensemble import Ensemble
@@ -87,9 +86,6 @@ class Model:
 
     def _unit(self, power: float) -> float:
         return float(np.float64(self.link.unit) ** power)  # a Python float's overflow would raise
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(legacy.upgraded_model(state))
 
     def inputs(self, X: Features | Examples, workers: Workers = ALONE) -> tuple[Ints, Floats]:
         """What the trees take: the rows' bins, and their scores at round 0."""

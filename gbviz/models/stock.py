@@ -7,8 +7,8 @@ from gbviz.arrays import Floats
 from gbviz.core.kernels import MISSING
 from gbviz.core.losses import PseudoHuber
 from gbviz.models.examples import Examples
-from gbviz.models.objective import tree_parameters
 from gbviz.models.settings import Settings
+from gbviz.models.xgboost_parameters import OBJECTIVE_NAMES, tree_parameters
 
 LARGEST = float(np.finfo(np.float32).max)  # XGBoost refuses a label beyond it
 
@@ -26,6 +26,10 @@ def stock_predictions(settings: Settings, train: Examples, new: Examples) -> Flo
     )
     fitted.set_label(train.y.clip(-LARGEST, LARGEST))
     chosen = {"subsample": settings.subsample, "seed": settings.random_state or 0, "nthread": 1}
-    parameters = {"objective": PseudoHuber.xgboost_name, **tree_parameters(settings), **chosen}
+    parameters = {
+        "objective": OBJECTIVE_NAMES[PseudoHuber.name],
+        **tree_parameters(settings),
+        **chosen,
+    }
     del parameters["min_child_weight"]  # it would not count rows, and could stop every split
     return xgboost.train(parameters, fitted, settings.n_estimators).predict(asked).astype(float)

@@ -13,13 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gbviz.core import tree as tree_module
 from gbviz.core import weights
 from gbviz.core.binning import Binned, Binning
 from gbviz.core.boosting import boost
 from gbviz.core.ensemble import Ensemble
-from gbviz.core.kernels import store
+from gbviz.core.kernels import routing, workspace
 from gbviz.core.losses import SquaredError
+from gbviz.core.objective import Objective
 from gbviz.core.tree import TreeGrower
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.core.workers import Workers
@@ -29,18 +29,18 @@ KINDS = ("smooth", "tied", "constant", "category")
 # Small limits send small tables down the paths that large ones take.
 LIMITS = st.fixed_dictionaries(
     {
-        "SHARD_ROWS": st.sampled_from([store.SHARD_ROWS, 4]),
-        "CHUNK_ROWS": st.sampled_from([tree_module.CHUNK_ROWS, 7]),
-        "HISTOGRAM_BYTES": st.sampled_from([store.HISTOGRAM_BYTES, 6000, 1]),
+        "SHARD_ROWS": st.sampled_from([workspace.SHARD_ROWS, 4]),
+        "CHUNK_ROWS": st.sampled_from([routing.CHUNK_ROWS, 7]),
+        "HISTOGRAM_BYTES": st.sampled_from([workspace.HISTOGRAM_BYTES, 6000, 1]),
     }
 )
 
 
 @contextmanager
 def limited(limits):
-    of_store = {name: limits[name] for name in ("SHARD_ROWS", "HISTOGRAM_BYTES")}
-    chunked = mock.patch.object(tree_module, "CHUNK_ROWS", limits["CHUNK_ROWS"])
-    with mock.patch.multiple(store, **of_store), chunked:
+    of_workspace = {name: limits[name] for name in ("SHARD_ROWS", "HISTOGRAM_BYTES")}
+    chunked = mock.patch.object(routing, "CHUNK_ROWS", limits["CHUNK_ROWS"])
+    with mock.patch.multiple(workspace, **of_workspace), chunked:
         yield
 
 
@@ -68,8 +68,8 @@ def make_grower(X, categorical, depth, min_leaf, threads=1, max_bins=None):
 
 
 def boosted(grower, target, weight, rate, rounds):
-    start, rng = np.zeros(len(target)), np.random.default_rng(0)
-    trees = boost(grower, target, weight, start, SquaredError(), rate, 1.0, rng)
+    start = np.zeros(len(target))
+    trees = boost(Objective(SquaredError(), target, weight, start, rate), grower, start, rate)
     return Ensemble.of([tree for [tree], _ in islice(trees, rounds)], rate)
 
 
@@ -110,31 +110,31 @@ def test_rows_of_zero_weight_change_nothing(table, limits):
 
 @settings(max_examples=30)
 @given(table=tables(), limits=LIMITS)
-def test_a_tree_with_curvature_matches_the_naive_one(table, limits):
-    """Newton's step is the least-squares fit to pull / curvature, weighted by the curvature."""
-    X, categorical, pull = table
-    weight, curvature = np.random.default_rng(0).uniform([[1], [0.01]], 3, (2, len(X)))
+def test_a_tree_with_hessian_matches_the_naive_one(table, limits):
+    """Newton's step is the least-squares fit to gradient / hessian, weighted by the hessian."""
+    X, categorical, gradient = table
+    weight, hessian = np.random.default_rng(0).uniform([[1], [0.01]], 3, (2, len(X)))
     with limited(limits):
         grower = make_grower(X, categorical, 3, 1)
-        tree = grower.grow(pull, weight, curvature)
-    expected = naive.tree(X, pull / curvature, weight * curvature, categorical, 3, 1e-9)
+        tree = grower.grow(gradient, weight, hessian)
+    expected = naive.tree(X, gradient / hessian, weight * hessian, categorical, 3, 1e-9)
     assert_allclose(tree.predict(grower.columns), expected, atol=1e-9)
     leaves = tree.leaves(grower.columns)
-    for field, terms in {"weight": weight, "curvature": weight * curvature}.items():
+    for field, terms in {"weight": weight, "H": weight * hessian}.items():
         assert_allclose(tree.nodes[field][leaves], np.bincount(leaves, terms)[leaves])
 
 
-def test_the_least_leaf_counts_rows_whatever_their_curvature():
-    X, pull = np.arange(20.0)[:, None], np.arange(20.0) == 0
+def test_the_least_leaf_counts_rows_whatever_their_hessian():
+    X, gradient = np.arange(20.0)[:, None], np.arange(20.0) == 0
     grower = make_grower(X, np.zeros(1, bool), 1, 5)
-    for curvature in (1e-4, 1e4):
-        tree = grower.grow(pull.astype(float), UNWEIGHTED, np.full(20, curvature))
+    for hessian in (1e-4, 1e4):
+        tree = grower.grow(gradient.astype(float), UNWEIGHTED, np.full(20, hessian))
         assert list(tree.nodes["weight"]) == [20, 5, 15]
 
 
-@pytest.mark.parametrize("histogram_bytes", [store.HISTOGRAM_BYTES, 200_000])
+@pytest.mark.parametrize("histogram_bytes", [workspace.HISTOGRAM_BYTES, 200_000])
 def test_a_tree_of_over_255_nodes_on_over_255_bins(monkeypatch, histogram_bytes):
-    monkeypatch.setattr(store, "HISTOGRAM_BYTES", histogram_bytes)
+    monkeypatch.setattr(workspace, "HISTOGRAM_BYTES", histogram_bytes)
     rng = np.random.default_rng(0)
     X, categorical = random_table(rng, 330, ["smooth", "tied"], missing=0.1)
     target = np.nansum(X, axis=1) + rng.normal(size=len(X)) / 10

@@ -11,6 +11,7 @@ from gbviz.core.formula import read_formula
 from gbviz.core.losses import LOSSES, Gamma, Huber, Poisson, Quantile, ResidualLoss, Tukey, Tweedie
 from gbviz.core.start import linear_start
 from gbviz.core.weights import UNWEIGHTED
+from gbviz.figures.theme import LOSS_STYLES
 
 DEVIANCES = [Poisson(), Gamma(), Tweedie(), Tweedie(1.01), Tweedie(1.99)]
 BUILT_IN = [kind() for kind in LOSSES.values() if issubclass(kind, ResidualLoss)]
@@ -103,7 +104,10 @@ def test_a_deviance_is_half_of_scikit_learns_and_has_its_derivatives(loss):
 
 def test_each_loss_has_a_look_of_its_own_and_the_newer_ones_come_last():
     assert list(LOSSES)[6:9] == ["poisson", "gamma", "tweedie"]
-    for part in ("label", "meaning", "latex", "colour", "marker"):
+    assert list(LOSS_STYLES) == list(LOSSES)
+    for part in ("colour", "symbol"):
+        assert len({getattr(style, part) for style in LOSS_STYLES.values()}) == len(LOSSES)
+    for part in ("label", "meaning", "latex"):
         assert len({getattr(loss, part) for loss in LOSSES.values()} - {""}) == len(LOSSES)
 
 

@@ -282,7 +282,7 @@ def test_the_robust_losss_penalty_follows_the_classes_shares_unless_one_is_chose
         leaves = tree.leaves(model._model.inputs(X)[0])
         pull, bend = (np.bincount(leaves, each) for each in loss.newton_terms(y, before))
         assert_allclose(tree.values[leaves], (pull / (bend + penalty))[leaves], atol=1e-5)
-        assert_allclose(tree.nodes["total"][leaves], pull[leaves], atol=1e-4)
+        assert_allclose(tree.nodes["G"][leaves], pull[leaves], atol=1e-4)
 
 
 @pytest.mark.parametrize("Classifier", [BoostingClassifier, XGBoostClassifier])

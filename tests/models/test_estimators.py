@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gbviz import BoostingClassifier, BoostingRegressor, XGBoostClassifier, XGBoostRegressor
 from gbviz.core import tree
-from gbviz.core.kernels import store
+from gbviz.core.kernels import workspace
 
 X, y = make_friedman1(400, 7, noise=1.0, random_state=0)
 X_NEW, Y_NEW = make_friedman1(400, 7, noise=1.0, random_state=1)
@@ -121,7 +121,7 @@ def test_a_weight_counts_as_repeated_rows(loss):
 
 @pytest.mark.parametrize("loss", ["squared_error", "huber", "quantile"])
 def test_threads_change_no_bit(monkeypatch, loss):
-    monkeypatch.setattr(store, "SHARD_ROWS", 40)
+    monkeypatch.setattr(workspace, "SHARD_ROWS", 40)
     monkeypatch.setattr(tree, "CHUNK_ROWS", 64)
     settings = {"n_estimators": 10, "max_depth": 5, "subsample": 0.8, "random_state": 0}
     alone, *shared = (

@@ -55,7 +55,7 @@ def test_the_penalty_shrinks_a_leaf_by_its_share_of_the_curvature(loss):
     )
     assert len(held) == 2
     assert free["value"].all()
-    assert_allclose(held["value"], free["value"] * free["curvature"] / (free["curvature"] + 50))
+    assert_allclose(held["value"], free["value"] * free["H"] / (free["H"] + 50))
 
 
 @both

@@ -49,7 +49,7 @@ def test_every_node_has_the_weight_sum_and_value_of_its_rows():
     sums = np.array([np.bincount(leaves, each, len(nodes)) for each in (pulls, None)])
     for index in np.flatnonzero(nodes["left"])[::-1]:
         sums[:, index] = sums[:, nodes["left"][index]] + sums[:, nodes["left"][index] + 1]
-    assert_allclose([nodes["total"], nodes["weight"]], sums, atol=1e-4)
+    assert_allclose([nodes["G"], nodes["weight"]], sums, atol=1e-4)
     assert_allclose(nodes["value"], sums[0] / (sums[1] + 1), atol=1e-6)
 
 

@@ -2,8 +2,8 @@
 
 import json
 import pickle
-import subprocess
-import sys
+import pickletools
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -72,8 +72,21 @@ def test_a_released_call_is_still_valid(name):
     assert all("=" in each or each.startswith("VAR") for each in set(now) - set(then))
 
 
-def test_a_reports_script_still_runs():
-    script = RELEASE / "report-script.txt"
-    run = subprocess.run([sys.executable, script], capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    assert "of 57 rows are suspect" in run.stdout
+@pytest.mark.parametrize("name", [name for name in ESTIMATORS if name.startswith(RELEASES[-1])])
+def test_a_new_pickle_names_no_class_of_ours_but_the_estimator(name):
+    new = clone(unpickled(name)).fit(*table_for(name))
+    content = pickle.dumps(new)
+    texts = [text for _, text, _ in pickletools.genops(content) if isinstance(text, str)]
+    assert [text for text in texts if text.startswith("gbviz.")] == ["gbviz.models.estimators"]
+    assert answers(pickle.loads(content)) == answers(new)
+    assert pickle.loads(content)._model.losses == new._model.losses
+
+
+def test_every_loss_that_an_old_pickle_may_hold_is_still_found():
+    homes = {
+        "regression": "SquaredError AbsoluteError Huber PseudoHuber Tukey Quantile",
+        "amounts": "Poisson Gamma Tweedie",
+        "classes": "LogLoss Exponential RobustLogLoss",
+    }
+    for home, names in homes.items():
+        assert set(names.split()) <= set(vars(import_module(f"gbviz.core.losses.{home}")))

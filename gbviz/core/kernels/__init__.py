@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
@@ -11,16 +11,27 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 MISSING = 0  # the bin of missing values, in every feature
-# What a histogram sums for each bin. Where every row's curvature is 1, the last two are one slot.
-PULL, CURVATURE, WEIGHT = 0, 1, -1
+# A histogram's slots for each bin. Where every row's Hessian is 1, the last two are one slot.
+G_SLOT, H_SLOT, WEIGHT_SLOT = 0, 1, -1
+
+
+class Sums(NamedTuple):
+    """The sums over some rows."""
+
+    G: float  # of their negative gradients, each times its weight
+    H: float  # of their Hessians, likewise
+    weight: float  # their number, if they have no weights
+
+
+NO_ROWS = Sums(0.0, 0.0, 0.0)
 
 # A tree is an array of these, root first. A parent comes before its children.
 _FIELDS = np.dtype(
     [
         ("value", np.float64),  # what a row that ends here is given
         ("weight", np.float64),  # of the rows that reach this node
-        ("total", np.float64),  # their weighted sum of pulls
-        ("curvature", np.float64),  # and of curvatures
+        ("G", np.float64),  # the sum of their negative gradients
+        ("H", np.float64),  # and of their Hessians
         ("gain", np.float64),  # twice the fall in the loss from this node's split
         ("left", np.int32),  # the right child is left + 1; a leaf has 0
         ("parent", np.int32),
@@ -45,7 +56,7 @@ _SOURCES = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent
 
 
 def kernel(function: _Function, inline: str = "never") -> _Function:
-    """Compiles on first call.
+    """Returns the function as one that Numba compiles on its first call.
 
     `nogil` keeps one visitor's fit from stalling the others, and lets plain threads share the
     work. Numba's own `parallel` can abort the process when two threads call it, and `fastmath`
@@ -60,15 +71,15 @@ def kernel(function: _Function, inline: str = "never") -> _Function:
 
 
 def inlined_kernel(function: _Function) -> _Function:
-    """A large kernel that another calls. Copying it in compiles sooner than linking it."""
+    """Compiles a large kernel by copying it into its caller, which is sooner than linking it."""
     return kernel(function, "always")
 
 
 def subroutine(function: _Function) -> _Function:
-    """A part of a kernel. It compiles sooner, for needing no entry from Python."""
+    """Lets kernels call the function, which stays plain Python for every other caller."""
     return register_jitable(**_OPTIONS)(function)
 
 
 def inner_loop(function: _Function) -> _Function:
-    """A subroutine that neither makes nor returns an array, and so need count no references."""
+    """Compiles a subroutine that neither makes nor returns an array without reference counts."""
     return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)

@@ -1,40 +1,46 @@
-"""Dealing rows to the nodes of a growing tree, and summing them into histograms.
+"""Sending rows to the nodes of a growing tree, and summing them into histograms.
 
-A histogram is an array [feature, bin, slot]. Without curvatures it has two slots. Otherwise it has
+A histogram is an array [feature, bin, slot]. Without Hessians it has two slots. Otherwise it has
 four, one of them idle, which the processor adds at once.
 """
 
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
 from gbviz.core.kernels import MISSING, Nodes, Sets, inlined_kernel, inner_loop
 from gbviz.core.kernels.instructions import add_slots, prefetch
-from gbviz.core.kernels.store import Store, place_of
+from gbviz.core.kernels.workspace import Workspace, place_of
 from gbviz.core.workers import Workers
 
 LOOK_AHEAD = 16  # rows
-# Each row's pull, weight and curvature. The last two are empty where all are 1.
-Terms: TypeAlias = tuple[Floats, Floats, Floats]
 
 
-def share_histograms(
-    nodes: Nodes, first: int, stop: int, terms: Terms, store: Store, workers: Workers
+class RowTerms(NamedTuple):
+    """What each row adds to a histogram. An empty array stands for all ones."""
+
+    negative_gradient: Floats
+    weight: Floats
+    hessian: Floats
+
+
+def fill_in_threads(
+    nodes: Nodes, first: int, stop: int, terms: RowTerms, space: Workspace, workers: Workers
 ) -> None:
-    """Fills them, with whole shards of the table for each thread."""
+    """Fills the histograms of nodes `first…stop`, each thread taking whole shards."""
     workers.each(
-        lambda turn: fill_histograms(nodes, first, stop, terms, store, turn, workers.count),
+        lambda turn: fill(nodes, first, stop, terms, space, turn, workers.count),
         range(workers.count),
     )
 
 
 @inlined_kernel
-def fill_histograms(
-    nodes: Nodes, first: int, stop: int, terms: Terms, store: Store, turn: int, threads: int
+def fill(
+    nodes: Nodes, first: int, stop: int, terms: RowTerms, space: Workspace, turn: int, threads: int
 ) -> None:
-    """Deals this thread's rows to nodes `first…stop`, and sums those that are to be counted."""
-    counted, partial, kept, rows, spans, by_row, columns, sets = store
+    """Sends this thread's rows to nodes `first…stop`, and sums those nodes' histograms."""
+    is_summed, partial, kept, rows, spans, by_row, columns, sets = space
     shards, batch = len(spans), partial.shape[1]
     for shard in range(turn, shards, threads):
         low, high = len(by_row) * shard // shards, len(by_row) * (shard + 1) // shards
@@ -44,7 +50,7 @@ def fill_histograms(
                 span[0, 0], span[0, 1] = low, high
                 for row in range(np.uint64(low), np.uint64(high)):
                     rows[0, row] = row
-            elif index % 2:  # a left child, which deals for its sibling too
+            elif index % 2:  # a left child, which takes its sibling's rows aside too
                 parent = nodes[index].parent
                 start, end = span[parent, 0], span[parent, 1]
                 column, scratch = columns[nodes[parent].feature], rows[1, low:high]
@@ -52,7 +58,7 @@ def fill_histograms(
                 middle = start + _partition(nodes[parent], sets, column, its_rows, scratch)
                 span[index, 0], span[index, 1] = start, middle
                 span[index + 1, 0], span[index + 1, 1] = middle, end
-            if counted[index]:
+            if is_summed[index]:
                 place = place_of(index, len(kept), batch)
                 histogram = partial[shard - 1, index % batch] if shard else kept[place]
                 _sum_rows(rows[0, span[index, 0] : span[index, 1]], by_row, terms, histogram)
@@ -80,8 +86,8 @@ def _partition(node: Any, sets: Sets, column: Ints, rows: Ints, scratch: Ints) -
 
 
 @inner_loop
-def _sum_rows(rows: Ints, by_row: Ints, terms: Terms, histogram: Floats) -> None:
-    """Four rows at a time, which share the cost of the loop over the features."""
+def _sum_rows(rows: Ints, by_row: Ints, terms: RowTerms, histogram: Floats) -> None:
+    """Sums rows into a histogram, four at a time, which share the loop over the features."""
     features, width, slots = histogram.shape
     for cell in range(histogram.size):
         histogram.flat[cell] = 0.0
@@ -95,27 +101,27 @@ def _sum_rows(rows: Ints, by_row: Ints, terms: Terms, histogram: Floats) -> None
                     add_slots(histogram, cell, (total, weight))
         else:
             for feature in range(features):
-                for row, total, curvature, weight in (a, b, c, d):
+                for row, total, hessian, weight in (a, b, c, d):
                     cell = feature * width + int(by_row[row, feature])
-                    add_slots(histogram, cell, (total, curvature, 0.0, weight))
+                    add_slots(histogram, cell, (total, hessian, 0.0, weight))
 
 
 @inner_loop
-def _fetch(rows: Ints, i: int, by_row: Ints, terms: Terms) -> tuple[Any, float, float, float]:
-    """The row and its weighted terms. Past the end, it is the last row with no weight."""
-    (pull, weight, curvature), last, features = terms, len(rows) - 1, by_row.shape[1]
+def _fetch(rows: Ints, i: int, by_row: Ints, terms: RowTerms) -> tuple[Any, float, float, float]:
+    """Returns the row and its weighted terms. Past the end, that is the last with no weight."""
+    (negative_gradient, weight, hessian), last, features = terms, len(rows) - 1, by_row.shape[1]
     row, soon = rows[np.uint64(min(i, last))], rows[np.uint64(min(i + LOOK_AHEAD, last))]
     # A deep node's rows lie far apart, and waiting for each would take most of the time.
     prefetch(by_row, soon * features)
     prefetch(by_row, soon * features + features - 1)
-    prefetch(pull, soon)
-    count = bend = 1.0
+    prefetch(negative_gradient, soon)
+    count = row_hessian = 1.0
     if len(weight):
         prefetch(weight, soon)
         count = weight[row]
-    if len(curvature):
-        prefetch(curvature, soon)
-        bend = curvature[row]
+    if len(hessian):
+        prefetch(hessian, soon)
+        row_hessian = hessian[row]
     if i > last:
         return row, 0.0, 0.0, 0.0
-    return row, count * pull[row], count * bend, count
+    return row, count * negative_gradient[row], count * row_hessian, count

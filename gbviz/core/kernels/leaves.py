@@ -38,35 +38,35 @@ def leaf_quantiles(
 
 @kernel
 def newton_step(
-    pull: Floats, curvature: Floats, weight: Floats, leaves: Ints, search: Floats, growth: float
+    derivative: Floats, hessian: Floats, weight: Floats, leaves: Ints, search: Floats, growth: float
 ) -> float:
-    """Moves each leaf towards the value at which its pulls cancel. Returns the largest move.
+    """Moves each leaf towards the value at which its gradients cancel. Returns the largest move.
 
     `search` has four rows: the values, the bounds found so far below and above them, and how
-    far one step may reach. Newton's step is useless where a robust loss is straight or bends the
+    far one step may reach. Newton's step is useless where a robust loss is straight or curves the
     wrong way. There the reach limits it, and once the answer is bracketed, bisection does.
     """
     sums = np.zeros((search.shape[1], 3))
-    for row in range(len(pull)):
+    for row in range(len(derivative)):
         leaf, row_weight = leaves[row], weight[row] if len(weight) else 1.0
-        sums[leaf, 0] += row_weight * pull[row]
-        sums[leaf, 1] += row_weight * curvature[row]
-        sums[leaf, 2] += row_weight * abs(pull[row])
+        sums[leaf, 0] += row_weight * derivative[row]
+        sums[leaf, 1] += row_weight * hessian[row]
+        sums[leaf, 2] += row_weight * abs(derivative[row])
 
     values, low, high, reach = search[0], search[1], search[2], search[3]
     largest = 0.0
     for leaf in range(len(values)):
-        net, bend, gross = sums[leaf, 0], sums[leaf, 1], sums[leaf, 2]
-        if abs(net) <= ROUNDING * gross:
+        G, H, magnitude = sums[leaf, 0], sums[leaf, 1], sums[leaf, 2]
+        if abs(G) <= ROUNDING * magnitude:
             continue
-        if net > 0:
+        if G > 0:
             low[leaf] = values[leaf]
         else:
             high[leaf] = values[leaf]
-        if abs(net) < reach[leaf] * bend:
-            moved = values[leaf] + net / bend
+        if abs(G) < reach[leaf] * H:
+            moved = values[leaf] + G / H
         else:
-            moved = values[leaf] + (reach[leaf] if net > 0 else -reach[leaf])
+            moved = values[leaf] + (reach[leaf] if G > 0 else -reach[leaf])
             reach[leaf] *= growth
         if moved != values[leaf] and not low[leaf] < moved < high[leaf]:
             moved = (low[leaf] + high[leaf]) / 2

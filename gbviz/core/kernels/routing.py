@@ -6,8 +6,23 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints
 from gbviz.core.kernels import MISSING, Nodes, Sets, kernel, subroutine
+from gbviz.core.workers import Workers, chunks
 
+CHUNK_ROWS = 65_536  # for a thread at a time
 BLOCK = 2048  # rows at a time, so that their bins stay in the processor's cache
+
+
+def leaves_of(nodes: Nodes, sets: Sets, columns: Ints, workers: Workers) -> Ints:
+    """Returns the node in which each binned row ends."""
+    leaves = np.empty(columns.shape[1], np.uint32)
+    if len(leaves) <= CHUNK_ROWS:  # sharing out would cost a small fit more than the work
+        find_leaves(nodes, sets, columns, 0, leaves)
+    else:
+        workers.each(
+            lambda rows: find_leaves(nodes, sets, columns, rows.start, leaves[rows]),
+            chunks(len(leaves), CHUNK_ROWS),
+        )
+    return leaves
 
 
 @kernel

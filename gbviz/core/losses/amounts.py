@@ -65,10 +65,9 @@ class Poisson(Deviance):
         log_ratio = np.log(np.where(target > 0, target / mean, 1))
         return np.maximum(target * log_ratio - target + mean, 0)
 
-    name, label, xgboost_name = "poisson", "Poisson", "count:poisson"
+    name, label = "poisson", "Poisson"
     meaning = "For counts. A miss costs less where the prediction μ is large."
     latex, derivative_latex = r"y\log\tfrac{y}{\mu}-y+\mu", _NEGATIVE_GRADIENT + r"y-\mu"
-    colour, marker, dash = "#c22bb2", "hexagram", "14px,3px,2px,3px,2px,3px"
 
 
 @register
@@ -84,13 +83,12 @@ class Gamma(Deviance):
         return y <= 0
 
     power: float = 2.0
-    name, label, xgboost_name, needs = "gamma", "gamma", "reg:gamma", "above 0"
+    name, label, needs = "gamma", "gamma", "above 0"
     meaning = "For amounts above 0. Only the ratio to the prediction μ counts."
     latex, derivative_latex = (
         r"\tfrac{y}{\mu}-\log\tfrac{y}{\mu}-1",
         _NEGATIVE_GRADIENT + r"(y-\mu)/\mu",
     )
-    colour, marker, dash = "#b85410", "hourglass", "16px,6px"
 
 
 @register
@@ -108,8 +106,7 @@ class Tweedie(Deviance):
 
     power: float = 1.5
     takes = ("power",)
-    name, label, xgboost_name = "tweedie", "Tweedie", "reg:tweedie"
+    name, label = "tweedie", "Tweedie"
     meaning = "For amounts with many zeros. Its power p lies between Poisson's 1 and gamma's 2."
     latex = r"\tfrac{y^{2-p}}{(1-p)(2-p)}-\tfrac{y\,\mu^{1-p}}{1-p}+\tfrac{\mu^{2-p}}{2-p}"
     derivative_latex = _NEGATIVE_GRADIENT + r"(y-\mu)/\mu^{p-1}"
-    colour, marker, dash = "#6b7d2a", "bowtie", "2px,2px"

@@ -38,15 +38,12 @@ class Loss(ABC):
     takes: ClassVar[tuple[str, ...]] = ()  # the settings that it reads, apart from δ
     degree = 2.0  # scaling the target by c scales the loss by c ** degree
 
-    # How it is shown, and what other libraries call it.
+    # Its names and its formula.
     label = ""
     meaning = ""  # what it does with an outlier
     needs = ""  # of every label, if it has `unsuited` ones
     latex = derivative_latex = ""
-    colour, marker, dash = "#6fa81e", "pentagon", "solid"
     aliases: ClassVar[tuple[str, ...]] = ()
-    xgboost_name = ""
-    xgboost_matches = False  # whether that objective gives the very trees that ours would
 
     @abstractmethod
     def value(self, target: Floats, score: Floats) -> Floats:

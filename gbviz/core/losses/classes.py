@@ -50,7 +50,6 @@ class LogLoss(ClassLoss):
     name, label = "log_loss", "log-loss"
     meaning = "The surer the model is of another class, the harder a row pulls, up to 1."
     latex, derivative_latex = r"-\log p", "-(1-p)"
-    colour, marker = "#7565dc", "diamond"
 
 
 @register
@@ -70,7 +69,6 @@ class Exponential(ClassLoss):
     name, label, aliases = "exponential", "exponential loss", ("adaboost",)
     meaning = "A row on the wrong side pulls without bound."
     latex, derivative_latex = r"e^{-m/2}", r"-\tfrac12e^{-m/2}"
-    colour, marker, dash = "#c2452b", "x", "dash"
 
 
 @register
@@ -141,7 +139,6 @@ class RobustLogLoss(ClassLoss):
     meaning = "A row far on the wrong side hardly pulls at all."
     latex = r"\propto 1-s^q,\ \ s\propto p^{1/(1-q)}"
     derivative_latex = r"\propto -s^q(1-s)"
-    colour, marker, dash = "#148f77", "star-diamond", "9px,3px"
 
 
 def own_probability(target: Floats, p: Floats) -> Floats:

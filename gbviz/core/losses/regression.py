@@ -31,10 +31,8 @@ class SquaredError(ResidualLoss):
     auto: bool = False
     robust, hessian_is_one = False, True
     name, label, aliases = "squared_error", "squared error", ("mse", "l2")
-    xgboost_name, xgboost_matches = "reg:squarederror", True
     meaning = "The further off, the harder it pulls."
     latex, derivative_latex = r"\tfrac12 r^2", "r"
-    colour, marker = "#8d5bd8", "circle"
 
 
 @register
@@ -56,10 +54,8 @@ class AbsoluteError(ResidualLoss):
     kinked, degree = True, 1
     name, label = "absolute_error", "absolute error"
     aliases: ClassVar[tuple[str, ...]] = ("mae", "l1")
-    xgboost_name = "reg:absoluteerror"
     meaning = "Every row pulls alike."
     latex, derivative_latex = "|r|", r"\operatorname{sign} r"
-    colour, marker, dash = "#a9744f", "cross", "dash"
 
 
 @register
@@ -80,14 +76,13 @@ class Huber(ResidualLoss):
         return self.delta / np.maximum(np.abs(r), self.delta)
 
     hessian_near_fit = 1.0
-    uses_delta, step_hessian_code = True, "delta / np.maximum(np.abs(r), delta)"
+    uses_delta = True
     name, label, meaning = "huber", "Huber", "The pull stops growing at δ."
     latex = (
         r"\begin{cases}\tfrac12 r^2 & |r|\le\delta\\"
         r"\delta\,(|r|-\tfrac12\delta) & \text{beyond}\end{cases}"
     )
     derivative_latex = r"\operatorname{clip}(r,-\delta,\delta)"
-    colour, marker = "#e0559c", "triangle-up"
 
 
 @register
@@ -112,12 +107,10 @@ class PseudoHuber(ResidualLoss):
         return root
 
     hessian_near_fit = 1.0
-    uses_delta, step_hessian_code = True, "1 / np.sqrt(1 + (r / delta) ** 2)"
+    uses_delta = True
     name, label, meaning = "pseudo_huber", "pseudo-Huber", "Huber without the corner."
-    xgboost_name = "reg:pseudohubererror"
     latex = r"\delta^2\bigl(\sqrt{1+(r/\delta)^2}-1\bigr)"
     derivative_latex = r"r\big/\sqrt{1+(r/\delta)^2}"
-    colour, marker, dash = "#0fa3b1", "square", "dashdot"
 
 
 @register
@@ -148,12 +141,11 @@ class Tukey(ResidualLoss):
     # `robust_scale.cross_validated_delta` put it.
     hessian_near_fit = 1.0
     convex, tuning, floor, ceiling = False, 4.685, 1.0, 1.0
-    uses_delta, step_hessian_code = True, "np.maximum(1 - (r / delta) ** 2, 0) ** 2"
+    uses_delta = True
     name, label, aliases = "tukey", "Tukey's biweight", ("biweight",)
     meaning = "Beyond δ, a row does not pull at all."
     latex = r"\tfrac{\delta^2}{6}\bigl(1-[1-(r/\delta)^2]_+^3\bigr)"
     derivative_latex = r"r\,[1-(r/\delta)^2]_+^2"
-    colour, marker, dash = "#b89b00", "star", "9px,3px"
 
 
 @register
@@ -174,7 +166,5 @@ class Quantile(AbsoluteError):
     takes = ("quantile",)
     leaf_rule = LeafRule.LINE_SEARCH
     name, label, aliases = "quantile", "quantile loss", ("pinball",)
-    xgboost_name = "reg:quantileerror"
     meaning = "Rows above and below pull unequally."
     latex, derivative_latex = r"\max\bigl(q\,r,\,(q-1)\,r\bigr)", r"q-[r<0]"
-    colour, marker, dash = "#6479b5", "triangle-down", "dot"

@@ -39,7 +39,6 @@ class ResidualLoss(Loss):
     # shrinks to nothing as the trees fit the noise, and below the ceiling, because bad labels
     # inflate it.
     tuning, floor, ceiling = 1.345, 0.05, 0.2
-    step_hessian_code = ""  # in NumPy, for people who train with XGBoost alone
 
     @abstractmethod
     def value_at(self, r: Floats) -> Floats:

@@ -13,17 +13,17 @@ import pandas as pd
 
 from gbviz.arrays import Floats, Ints
 from gbviz.core.links import Log, Odds
-from gbviz.core.losses import LOSSES
 from gbviz.errors import InputError
 from gbviz.models.model import Origin
 from gbviz.models.readers import ubjson
 from gbviz.models.readers.booster import Booster, link_of, span_of, stopped_early
 from gbviz.models.readers.categories import Labels, Spellings
 from gbviz.models.readers.trees import MOST_TREES, Trees, as_single, check_size, require, unshowable
+from gbviz.models.xgboost_parameters import OBJECTIVE_NAMES
 
 DEFAULT_RATE = 0.3
 OBJECTIVES: dict[str, str | None] = {
-    **{loss.xgboost_name: name for name, loss in LOSSES.items() if loss.xgboost_name},
+    **{objective: loss for loss, objective in OBJECTIVE_NAMES.items()},
     **dict.fromkeys(("binary:logistic", "reg:logistic"), "log_loss"),
     **dict.fromkeys(("multi:softprob", "multi:softmax"), "log_loss"),
     "reg:linear": "squared_error",
@@ -85,8 +85,8 @@ def _read(document: dict[str, Any], library: str) -> Booster:
     vectors = any(int(tree["tree_param"]["size_leaf_vector"]) > 1 for tree in model["trees"])
     if vectors or int(shape.get("num_target", 1)) > 1:
         raise unshowable("several outputs")
-    trees, width = _trees(model["trees"]), max(1, int(shape["num_class"]))
-    parallel = _parallel_trees(model, learner["attributes"], width)
+    trees, width = read_trees(model["trees"]), max(1, int(shape["num_class"]))
+    parallel = _parallelread_trees(model, learner["attributes"], width)
     order = np.arange(len(trees.sizes)).reshape(-1, width, parallel).transpose(0, 2, 1)
     in_turn = np.array(model["tree_info"])[order] == np.arange(width)
     require(in_turn.all(), "its trees do not take the classes in turn")
@@ -127,7 +127,7 @@ def _blanks(trees: Trees, missing: float | None) -> dict[int, tuple[float, float
     return dict.fromkeys(np.unique(trees.feature).tolist(), span_of(missing))
 
 
-def _parallel_trees(model: dict[str, Any], attributes: dict[str, str], width: int) -> int:
+def _parallelread_trees(model: dict[str, Any], attributes: dict[str, str], width: int) -> int:
     """How many trees a round grows for each score. Before 1.6, the file tells only indirectly."""
     if stated := model["gbtree_model_param"].get("num_parallel_tree"):
         return int(stated)
@@ -222,7 +222,7 @@ def _labels(categories: dict[int, _Names], columns: list[Spellings]) -> Labels:
     return {at: labels for at, labels in found.items() if labels}
 
 
-def _trees(trees: list[dict[str, Any]]) -> Trees:
+def read_trees(trees: list[dict[str, Any]]) -> Trees:
     def joined(field: str, kind: type = float) -> np.ndarray[Any, Any]:
         return np.concatenate([np.empty(0, kind), *(np.asarray(t[field], kind) for t in trees)])
 

@@ -70,7 +70,7 @@ class Trees:
         nodes["feature"], nodes["gain"] = self.feature[old] * splits, self.gain[old] * splits
         nodes["cut"], nodes["missing_left"] = cut[old], self.missing_left[old]
         nodes["value"] = self.value[old] / np.where(splits, 1, rate)
-        nodes["weight"] = nodes["curvature"] = self.weight[old]
+        nodes["weight"] = nodes["H"] = self.weight[old]
         bytes_each = 1 + max(map(len, sets.values()), default=0) // 8
         check_size(len(sets), MOST_MEMORY // bytes_each, "splits, for its number of categories")
         bits = np.zeros((len(sets), bytes_each), np.uint8)

@@ -7,13 +7,14 @@ from itertools import compress
 import numpy as np
 
 from gbviz.arrays import Floats
-from gbviz.core.boosting import tree_terms
+from gbviz.core.candidate_splits import candidate_gains
 from gbviz.core.kernels import MISSING
 from gbviz.core.losses import LeafRule, Loss, ResidualLoss
+from gbviz.core.objective import gradient_terms
 from gbviz.core.tree import Tree
 from gbviz.errors import InputError
 from gbviz.models.model import Model
-from gbviz.models.objective import lightest_hessian
+from gbviz.models.xgboost_parameters import lightest_hessian
 from gbviz.studies.rounds.replay import Replay
 
 CATEGORIES_NAMED = 3
@@ -77,7 +78,7 @@ def tree_of(replay: Replay, at: int, of: int | None = None) -> Branch:
     branches: dict[int, Branch] = {}
     for index in reversed(range(len(tree.nodes))):
         node = tree.nodes[index]
-        sums = float(node["total"]) * pull_unit, float(node["curvature"]) * curvature_unit, penalty
+        sums = float(node["G"]) * pull_unit, float(node["H"]) * curvature_unit, penalty
         if not node["left"]:
             value = float(node["value"]) * model.link.spread
             branches[index] = Branch(int(counts[index]), value, *sums)
@@ -97,55 +98,43 @@ def root_candidates(replay: Replay, at: int, of: int | None = None) -> list[Cand
     root, rule, y = tree.nodes[0], model.settings.leaf_rule, data.target[data.is_train]
     if model.origin.library:
         raise InputError("The splits that lost are known for only gbviz's own estimators.")
-    features, own = data.features[data.is_train], replay.score_of(replay.class_shown(of))
-    columns = model.inputs(features)[0]
+    features, score = data.features[data.is_train], replay.score_of(replay.class_shown(of))
     loss, before = model.loss_after(at - 1), model.link.for_loss(y, model.predict(features, at - 1))
-    gradients, hessians = tree_terms(loss, rule, *before)
-    pull, count = np.atleast_2d(gradients)[own], np.ones(len(y))
-    weight = count if hessians is None else np.atleast_2d(hessians)[own]
-    penalty, longest = model.settings.penalty(loss), np.inf
-    least = float(model.settings.min_samples_leaf)
-    if model.engine == "xgboost":  # which measures leaves in Hessians, and cuts steps as it splits
+    gradients, hessians = gradient_terms(loss, rule, *before)
+    negative_gradient, size = np.atleast_2d(gradients)[score], np.ones(len(y))
+    hessian = np.atleast_2d(hessians)[score] if len(hessians) else size
+    min_size = float(model.settings.min_samples_leaf)
+    if model.engine == "xgboost":  # which measures a leaf in Hessians
         start = model.link.for_loss(y, model.predict(features, 0))
-        count, least = weight, least * lightest_hessian(model.loss_after(0), rule, *start)
-        longest = np.inf if rule is LeafRule.LINE_SEARCH else loss.longest_step
-    rules = penalty, least, longest
-    pull_unit, curvature_unit = _units(model, loss)
-    unit = pull_unit / curvature_unit * pull_unit
+        size, min_size = hessian, min_size * lightest_hessian(model.loss_after(0), rule, *start)
+    G_unit, H_unit = _units(model, loss)
 
     found = []
-    for feature, codes in enumerate(columns):
-        size = int(model.binning.n_bins[feature])
-        bins = np.array([np.bincount(codes, values, size) for values in (pull, weight, count)])
+    for feature, codes in enumerate(model.inputs(features)[0]):
+        n_bins, is_categorical = model.binning.n_bins[feature], model.binning.categorical[feature]
+        terms = negative_gradient, hessian, size
+        bins = np.column_stack([np.bincount(codes, term, n_bins) for term in terms]).astype(float)
+        gains = candidate_gains(bins, is_categorical, min_size, model.settings.penalty(loss))
+        thresholds = (
+            np.arange(1.0, len(gains) + 1) if is_categorical else model.binning.edges[feature]
+        )
         is_chosen = bool(root["left"]) and root["feature"] == feature
-        if model.binning.categorical[feature]:
-            present = np.flatnonzero(np.bincount(codes))
-            present = present[np.argsort(bins[0, present] / (bins[1, present] + penalty + 1e-300))]
-            lefts = [np.cumsum(bins[:, present], axis=1)]
-            thresholds = np.arange(1.0, len(present) + 1)
-            goes_left = tree.bins_sent_left(0)[present] if is_chosen else present
-            chosen = float((goes_left == goes_left[0]).sum())
-        else:
-            without_missing = np.cumsum(bins[:, 1:-1], axis=1)
-            lefts = [without_missing, without_missing + bins[:, :1]]
-            thresholds = model.binning.edges[feature]
-            chosen = model.binning.threshold(feature, root["cut"]) if is_chosen else 0.0
-        gains = np.max([_gains(left, bins.sum(axis=1), *rules) for left in lefts], axis=0)
+        chosen = _root_threshold(model, tree, bins) if is_chosen else None
         if (allowed := np.isfinite(gains) & np.isfinite(thresholds)).any():
-            taken = chosen if is_chosen else None
-            found.append(Candidates(feature, thresholds[allowed], unit * gains[allowed], taken))
+            gains = G_unit / H_unit * G_unit * gains
+            found.append(Candidates(feature, thresholds[allowed], gains[allowed], chosen))
     return sorted(found, key=lambda each: (each.chosen is None, -each.gains.max()))
 
 
-def _gains(left: Floats, whole: Floats, penalty: float, least: float, longest: float) -> Floats:
-    right = whole[:, None] - left
-    scores = []
-    with np.errstate(divide="ignore", invalid="ignore"):
-        for pull, curvature, _ in (left, right, whole):
-            step = np.clip(pull / (curvature + penalty), -longest, longest)
-            scores.append(step * (2 * pull - step * (curvature + penalty)))
-    allowed = np.minimum(left[2], right[2]) >= least - 1e-9
-    return np.where(allowed, scores[0] + scores[1] - scores[2], -np.inf)
+def _root_threshold(model: Model, tree: Tree, bins: Floats) -> float:
+    """Returns the root's threshold, or how many categories lie on the side of the lowest."""
+    root = tree.nodes[0]
+    if not root["categorical"]:
+        return model.binning.threshold(root["feature"], root["cut"])
+    present = np.flatnonzero(bins[:, 2])
+    goes_left = tree.bins_sent_left(0)[present]
+    lowest = np.argmin(bins[present, 0] / bins[present, 1])
+    return float((goes_left == goes_left[lowest]).sum())
 
 
 def _condition(model: Model, tree: Tree, index: int, values: Floats, has_missing: bool) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from gbviz.arrays import Floats
 from gbviz.core.losses import PseudoHuber
 from gbviz.models.tasks import METRICS, Classification, Metric, Regression, Task
+from gbviz.models.xgboost_parameters import OBJECTIVE_NAMES
 from gbviz.studies.sweep.cells import OBSERVED
 from gbviz.studies.wording import (
     ORACLE,
@@ -23,7 +24,7 @@ from gbviz.studies.wording import (
 
 R2_DROP = 0.05
 LEAST_LEAD = 0.005  # over the best draw of any other loss, for a mean to count as ahead
-STOCK, STOCK_NAME = PseudoHuber.xgboost_name, "XGBoost's built-in pseudo-Huber as it comes"
+STOCK, STOCK_NAME = OBJECTIVE_NAMES[PseudoHuber.name], "XGBoost's built-in pseudo-Huber as it comes"
 
 
 @dataclass(frozen=True, eq=False)

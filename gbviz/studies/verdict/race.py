@@ -88,7 +88,7 @@ def stand_in(standing: Standing) -> Study[dict[str, Any] | None]:
         return None
     smooth = Candidate(PseudoHuber.name)
     delta = delta_at(trials.get(smooth) or trials[Candidate(Huber.name)], row["rounds"])
-    own = {"objective": PseudoHuber.xgboost_name, "huber_slope": float(f"{delta:.3g}")}
+    own = {"objective": "reg:pseudohubererror", "huber_slope": float(f"{delta:.3g}")}
     native = (*field.settings.native, *own.items())
     plain = replace(choice.applied_to(field.settings), engine="xgboost", native=native)
     field = replace(field, settings=plain, max_rounds=None, _fits={})

@@ -11,12 +11,12 @@ from jinja2 import Environment, PackageLoader
 from pandas.api.types import infer_dtype
 
 from gbviz.core.balance import LARGEST_SHARE
-from gbviz.core.boosting import WARM_UP_DELTA, loss_of_round
 from gbviz.core.categories import FEW_CATEGORIES
 from gbviz.core.links import Log
 from gbviz.core.losses import LeafRule
+from gbviz.core.objective import WARM_UP_DELTA, loss_of_round
 from gbviz.core.weights import MAD_TO_SD
-from gbviz.models import objective
+from gbviz.models import xgboost_parameters
 from gbviz.models.encoding import Column
 from gbviz.models.engine import engine_named
 from gbviz.models.examples import Examples
@@ -29,7 +29,10 @@ LEAST_USE = 0.1  # of the trees; a column of noise gets into fewer by chance
 _TEMPLATES = Environment(loader=PackageLoader(__package__, ""), trim_blocks=True)
 _TEMPLATES.filters.update(literal=repr, wrapped=partial(pformat, compact=True))
 _TEMPLATES.globals.update(
-    MAD_TO_SD=MAD_TO_SD, LARGEST_SHARE=LARGEST_SHARE, WARM_UP_DELTA=WARM_UP_DELTA
+    MAD_TO_SD=MAD_TO_SD,
+    LARGEST_SHARE=LARGEST_SHARE,
+    WARM_UP_DELTA=WARM_UP_DELTA,
+    STEP_HESSIAN_CODE=xgboost_parameters.STEP_HESSIAN_CODE,
 )
 
 
@@ -80,18 +83,20 @@ class Recipe:
         """Defines `predict(X)` and a `booster` that needs no other code."""
         settings, count = self.settings, len(self.settings.task.classes)
         loss = settings.make_loss()
-        gradient, hessian = objective.term_units(loss, self.unit)
-        trees = dict(settings.native) or objective.rescaled(self._trees(), gradient, hessian)
+        gradient, hessian = xgboost_parameters.term_units(loss, self.unit)
+        trees = dict(settings.native) or xgboost_parameters.rescaled(
+            self._trees(), gradient, hessian
+        )
         # From XGBoost 3.4, absolute error's gains shrink with the unit too.
         least = gradient if loss.link is Log else min(gradient, self.unit)
         gain = max(least * least / hessian, 1e-30)
         heft = float(f"{1 / gain:.0e}") if gain < LEAST_GAIN else 1.0
-        own = stand_in or objective.own_objective(loss)
+        own = stand_in or xgboost_parameters.own_objective(loss)
         is_custom = not (own or (count == 2 and loss.name == settings.task.baseline))
         if count:
             several = {"objective": "multi:softprob", "num_class": count}
             own = several if count > 2 else {"objective": "binary:logistic"}
-        trees = own | objective.rescaled(trees, heft, heft)
+        trees = own | xgboost_parameters.rescaled(trees, heft, heft)
         kind = {"plain": True, "is_custom": is_custom, "stands_in": bool(stand_in)}
         columns = [column for column in self.columns if column.name not in self.noise_columns]
         has_many = any(len(column.categories) > FEW_CATEGORIES for column in columns)
@@ -113,7 +118,7 @@ class Recipe:
         """Our settings under XGBoost's names."""
         settings = self.settings
         penalty = round(self.ends_at, 1) if settings.task.classes else 1
-        return objective.tree_parameters(settings) | {
+        return xgboost_parameters.tree_parameters(settings) | {
             "max_cat_to_onehot": 1,
             "max_cat_threshold": max(64, *(len(column.categories) for column in self.columns)),
             "gamma": settings.min_split_gain,

@@ -3,12 +3,28 @@
 from typing import Any
 
 from gbviz.arrays import Floats
-from gbviz.core.boosting import tree_terms
 from gbviz.core.links import Log
-from gbviz.core.losses import AbsoluteError, LeafRule, Loss, ResidualLoss
+from gbviz.core.losses import AbsoluteError, LeafRule, Loss
+from gbviz.core.objective import gradient_terms
 from gbviz.models.settings import Settings
 
 DECIMALS = 30  # XGBoost refuses a parameter that is too small for float32
+# XGBoost's built-in objective for each of our losses that it has.
+OBJECTIVE_NAMES = {
+    "squared_error": "reg:squarederror",
+    "absolute_error": "reg:absoluteerror",
+    "pseudo_huber": "reg:pseudohubererror",
+    "quantile": "reg:quantileerror",
+    "poisson": "count:poisson",
+    "gamma": "reg:gamma",
+    "tweedie": "reg:tweedie",
+}
+# The losses that need a custom objective, each with its `step_hessian_at` as NumPy code.
+STEP_HESSIAN_CODE = {
+    "huber": "delta / np.maximum(np.abs(r), delta)",
+    "pseudo_huber": "1 / np.sqrt(1 + (r / delta) ** 2)",
+    "tukey": "np.maximum(1 - (r / delta) ** 2, 0) ** 2",
+}
 
 
 def tree_parameters(settings: Settings) -> dict[str, float]:
@@ -20,11 +36,11 @@ def tree_parameters(settings: Settings) -> dict[str, float]:
 
 
 def own_objective(loss: Loss) -> dict[str, Any]:
-    """XGBoost's parameters for a loss that it has, unless that one needs our care."""
-    if not loss.xgboost_name or (isinstance(loss, ResidualLoss) and loss.step_hessian_code):
+    """Returns the parameters of XGBoost's built-in objective for a loss, if that one will do."""
+    if loss.name not in OBJECTIVE_NAMES or loss.name in STEP_HESSIAN_CODE:
         return {}
     power = {"tweedie_variance_power": vars(loss)["power"]} if "power" in loss.takes else {}
-    return {"objective": loss.xgboost_name, **power}
+    return {"objective": OBJECTIVE_NAMES[loss.name], **power}
 
 
 def term_units(loss: Loss, unit: float) -> tuple[float, float]:
@@ -56,5 +72,5 @@ def lightest_hessian(loss: Loss, leaf_rule: LeafRule, target: Floats, start: Flo
 
     With any more, a rare class or a group far from the start could never be split off.
     """
-    hessian = tree_terms(loss, leaf_rule, target, start)[1]
-    return 1.0 if hessian is None else float(hessian.min(where=hessian > 0, initial=1))
+    hessian = gradient_terms(loss, leaf_rule, target, start)[1]
+    return float(hessian.min(where=hessian > 0, initial=1))
