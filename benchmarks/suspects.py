@@ -19,8 +19,7 @@ from xgboost import XGBClassifier, XGBRegressor
 import gbviz
 from benchmarks.accuracy_tables import as_arrays
 from benchmarks.timing import print_table
-from gbviz.studies.folds import FOLDS, fold_generator
-from gbviz.studies.suspects.expectations import Folds
+from gbviz.studies.folds import AT_RANDOM, fold_generator, make_folds
 
 WRONG_SHARE, FLIPPED_SHARE = 0.03, 0.1
 BATCH, LATER_SHARE = 72, 0.15
@@ -91,7 +90,7 @@ def wrong(arguments):
 
 def untouched(arguments):
     def row(name, X, y):
-        suspects = gbviz.find_suspects(X, y)
+        suspects = gbviz.find_suspects(X, y, task="regression")
         shares = f"{(y == 0).mean():.0%}", f"{suspects['suspect'].mean():.2%}"
         return name, len(y), *shares, " ".join(suspects.attrs.get("causes", ()))
 
@@ -100,9 +99,9 @@ def untouched(arguments):
 
 
 def peer_scores(X, y, alone):
-    """From scikit-learn's default booster, on the folds that gbviz deals if no row is a copy."""
-    deal, everyone = Folds.deal(y, len(y), fold_generator(0)), np.ones(len(y), dtype=bool)
-    folds = [(deal.train(fold, everyone), deal.test(fold)) for fold in range(FOLDS)]
+    """From scikit-learn's default booster, on the folds that gbviz makes if no row is a copy."""
+    own = make_folds(np.arange(len(y)), y, AT_RANDOM, fold_generator(0))
+    folds = [(fold.train, fold.test) for fold in own]
     texts = X.select_dtypes(exclude=["number", "bool"])
     X = X.assign(**{name: texts[name].astype("category") for name in texts})
     X = X.drop(columns=[name for name in texts if texts[name].nunique() > 255])  # its limit

@@ -1,21 +1,10 @@
 """How often the verdict is right, how well suspects are ranked, and how long a verdict takes.
 
-python -m benchmarks.verdict [speed] [release] [verdicts] [suspects] [advice] [flips]
-    [--seeds 20] [--engine xgboost]
+python -m benchmarks.verdict [speed] [verdicts] [suspects] [--seeds 20] [--engine xgboost]
 """
 
 import argparse
-import json
-import os
-import pickle
-import subprocess
-import sys
-import tempfile
 from collections import Counter
-from dataclasses import replace
-from functools import partial
-from itertools import chain, product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,10 +12,7 @@ from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.metrics import average_precision_score
 
 import gbviz
-from benchmarks.accuracy_tables import listed_tables
 from benchmarks.timing import interleaved, print_table
-from gbviz.models.fitting import fit
-from gbviz.models.inputs import take_rows
 
 
 def smooth(rng, rows=500):
@@ -109,53 +95,6 @@ def speed(seeds, engine):
     print_table(("Work", "Seconds", "In fits of the first"), rows)
 
 
-RELEASE = "509af40"
-TIMED = """
-import json, pickle, sys, time
-import gbviz
-
-def run(X, y, **options):
-    start, cpu, told, engine = time.perf_counter(), time.process_time(), [], sys.argv[1]
-    if sys.argv[2] == "release":  # whose verdict does not include the suspects
-        gbviz.compare_losses(X, y, engine=engine, **options)
-        gbviz.find_suspects(X, y, engine=engine)
-    else:
-        from gbviz.studies.verdict.comparison import Settings, as_dataset, finish, verdict_study
-
-        options["on_partial"] = lambda _: told.append(time.perf_counter() - start)
-        settings = Settings(engine=engine, n_jobs=int(sys.argv[2]))
-        finish(verdict_study(as_dataset(X, y), settings, **options))
-    seconds = time.perf_counter() - start
-    return seconds, time.process_time() - cpu, min(told, default=seconds)
-
-X, y = pickle.load(sys.stdin.buffer)
-run(X[:100], y[:100], max_rounds=2)  # loads the kernels
-print(json.dumps(run(X, y)))
-"""
-
-
-def release(seeds, engine):
-    """The verdict and the suspects on 3,000 × 80, against an export of the release."""
-    table, root = pickle.dumps(draw(mixed_columns, 0)[:2]), Path(__file__).parents[1]
-
-    def timed(folder, jobs):
-        command = [sys.executable, "-c", TIMED, engine, str(jobs)]
-        own = os.environ | {"PYTHONPATH": str(folder)}
-        return json.loads(subprocess.check_output(command, input=table, cwd=folder, env=own))
-
-    def row(name, seconds, cpu, first):
-        ratios = then[0] / seconds, then[1] / cpu, then[0] / first
-        return name, *(f"{value:.1f}" for value in (seconds, cpu, first, *ratios))
-
-    with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", RELEASE, "gbviz"], cwd=root)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        then = timed(folder, "release")
-    header = ["Code", "Seconds", "CPU seconds", "First answer", "Times as fast", "in CPU time"]
-    now = (row(f"Now, n_jobs={jobs}", *timed(root, jobs)) for jobs in (-1, 1))
-    print_table([*header, "to the first answer"], chain([row(RELEASE, *then)], now))
-
-
 def verdicts(seeds, engine):
     def row(kind):
         dirty, clean = (
@@ -200,68 +139,8 @@ def suspects(seeds, engine):
     print_table(header, map(row, KINDS))
 
 
-def advice(seeds, engine):
-    """The recommended model on 30% of each real table, whose labels stay as they are."""
-
-    def row(name, X, y):
-        rng = np.random.default_rng(seeds[0])
-        is_test = rng.random(len(y)) < 0.3
-        train, cells = (X[~is_test], y[~is_test]), []
-        slipped = train[1] * np.where(rng.random(len(train[1])) < 0.03, 10, 1)
-        for aim, labels in product(("typical", "mean"), (train[1], slipped)):
-            verdict = gbviz.compare_losses(train[0], labels, aim=aim, engine=engine)
-            stop = verdict.scores.query("loss == 'squared_error' and without_suspects == 0").rounds
-            usual = gbviz.BoostingRegressor(n_estimators=int(stop.item())).fit(train[0], labels)
-            kept = verdict.chosen.rows(np.arange(len(labels)), verdict.suspects["suspect"].values)
-            advised = fit(verdict.settings, take_rows(train[0], kept), np.asarray(labels)[kept])
-            ours, theirs = (model.predict(X[is_test]) for model in (advised, usual))
-            if aim == "typical":
-                cells.append(np.abs(ours - y[is_test]).sum() / np.abs(theirs - y[is_test]).sum())
-            else:  # over all rows, since a small part's own total is mostly chance
-                cells += [model.predict(X).sum() / y.sum() for model in (advised, usual)]
-        return name, *cells
-
-    header = ["Table", "MAE ÷ squared error's", "with 3% ×10", "Total ÷ true"]
-    header += ["squared error's", "Total with 3% ×10", "squared error's"]
-    rows = [row(name, X[:1500], y[:1500]) for name, X, y in listed_tables("advice_tables.txt")]
-    rows.append(("Median", *np.median([cells for _, *cells in rows], axis=0)))
-    print_table(header, [(name, *(f"{cell:.3f}" for cell in cells)) for name, *cells in rows])
-
-
-def flips(seeds, engine):
-    """Classes: the advice on 60% of each real table, and its accuracy on the rest as it is."""
-    from benchmarks.classes import flipped, tables  # which needs LightGBM
-
-    def outcomes(X, y):
-        for seed in seeds[:3]:
-            rng = np.random.default_rng(seed)
-            test = rng.random(len(y)) < 0.4
-            for case, labels in {"clean": y[~test], "20% flipped": flipped(y[~test], rng)}.items():
-                verdict = gbviz.compare_losses(
-                    X[~test], labels, task="classification", engine=engine, random_state=seed
-                )
-                stop = verdict.scores.set_index("loss").rounds["log_loss"]
-                usual = replace(verdict.settings, loss="log_loss", n_estimators=max(stop, 100))
-                predict = partial(fit(usual, X[~test], labels).predict, X[test])
-                advised = fit(verdict.settings, X[~test], labels)
-                ours, stopped, default = (
-                    verdict.settings.task.error(y[test], predicted).mean()
-                    for predicted in (advised.predict(X[test]), predict(stop), predict(100))
-                )
-                yield {
-                    f"{case}: robust advised": verdict.settings.loss == "robust_log_loss",
-                    f"{case}: gain over stopped log-loss": stopped - ours,
-                    f"{case}: over 100 rounds": default - ours,
-                }
-
-    means = {name: pd.DataFrame(outcomes(X, y)).mean() for name, X, y in tables("flip_tables.txt")}
-    table = pd.DataFrame(means).T.astype(float)
-    table = pd.concat([table, table.agg(["mean", "min"])]).round(4)
-    print_table(["Table", *table], table.itertuples())
-
-
 def main():
-    parts = {part.__name__: part for part in (speed, release, verdicts, suspects, advice, flips)}
+    parts = {part.__name__: part for part in (speed, verdicts, suspects)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     parser.add_argument("--seeds", type=int, default=20)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gbviz.studies.ensembles import compare_ensembles
     from gbviz.studies.suspects.search import find_suspects
     from gbviz.studies.sweep.calls import outlier_run, outlier_sweep
-    from gbviz.studies.verdict.comparison import compare_losses
+    from gbviz.studies.verdict.calls import compare_losses
 
 __all__ = [
     "BoostingClassifier", "BoostingRegressor", "FitWarning", "InputError", "XGBoostClassifier",
@@ -34,7 +34,7 @@ _HOMES = {
     "XGBoostClassifier": "models.estimators",
     "XGBoostRegressor": "models.estimators",
     "compare_ensembles": "studies.ensembles",
-    "compare_losses": "studies.verdict.comparison",
+    "compare_losses": "studies.verdict.calls",
     "find_suspects": "studies.suspects.search",
     "outlier_run": "studies.sweep.calls",
     "outlier_sweep": "studies.sweep.calls",

@@ -26,7 +26,7 @@ def _output(name: str, metavar: str, what: str) -> Callable[[Any], Any]:
 @_output(
     "suspects", "OUT", "FILE with each row's expected value and flags, in its own format or as .csv"
 )
-@_output("cleaned", "OUT", "FILE without its suspect rows, in its own format or as .csv")
+@_output("cleaned", "OUT", "FILE without the rows to leave out, in its own format or as .csv")
 @click.option(
     "--aim",
     type=click.Choice(["typical", "mean"]),
@@ -79,7 +79,7 @@ def compare(
     from gbviz.models.tasks import task_for
     from gbviz.studies.folds import Split
     from gbviz.studies.suspects.flags import flags_of
-    from gbviz.studies.verdict.comparison import verdict_study
+    from gbviz.studies.verdict.calls import verdict_study
 
     check_outputs(file, report=report_path, suspects=suspects_path, cleaned=cleaned_path)
     reading, columns = options.take(given, options.READING), options.take(given, options.COLUMNS)
@@ -100,19 +100,21 @@ def compare(
     if suspects_path or cleaned_path:
         suspects = verdict.suspects
         echo_notes(*suspects.attrs["notes"])
-        flagged = selection.rows[suspects["suspect"].to_numpy()]
-        found = f"{len(flagged):,} of {len(suspects):,} rows flagged as suspect"
         if path := suspects_path:
-            flags = flags_of(len(table.frame), selection.rows, suspects)
+            flags = flags_of(len(table.frame), selection.rows, suspects, verdict.left_out)
             copy = give_back(data, table, added=flags, as_csv=as_csv[path])
             write_bytes(path, copy.make())
+            found = f"{suspects['suspect'].sum():,} of {len(suspects):,} rows flagged as suspect"
             echo_notes(*copy.notes, f"Wrote {path}, with {found}.")
         if path := cleaned_path:
-            copy = give_back(data, table, without=flagged, as_csv=as_csv[path])
+            wrong = selection.rows[verdict.left_out]
+            copy = give_back(data, table, without=wrong, as_csv=as_csv[path])
             write_bytes(path, copy.make())
-            echo_notes(*copy.notes, f"Wrote {path}, without the {found}.")
+            outcome = f"Wrote {path}, without {len(wrong):,} of {len(suspects):,} rows."
+            unchanged = f"No label is a mistake to leave out, so {path} keeps those rows."
+            echo_notes(*copy.notes, outcome if len(wrong) else unchanged)
     if report_path:
-        subject = Subject.of_file(table, reading, selection, settings, split, max_rounds)
+        subject = Subject.of_file(data, table, reading, selection, settings, split, max_rounds)
         report = with_progress(report_study(subject, verdict), "Making the report")
         script_path = report.write(report_path)
         echo_notes(f"Wrote {report_path}, which contains rows of the table, and {script_path}.")

@@ -14,7 +14,7 @@ from gbviz.cli.streams import echo_result
 @click.argument("file")
 @click.option("--reference", metavar="FILE", help="Earlier rows. Only they are learned from.")
 @click.option("--model", metavar="FILE", help="Judge by this XGBoost or LightGBM model.")
-@click.option("--json", "as_json", is_flag=True, help="For programs, with every suspect.")
+@click.option("--json", "as_json", is_flag=True, help="For programs.")
 @click.option("--fail-on-suspects", "fails", is_flag=True, help="Exit with 1 if there are any.")
 def suspects(
     file: str, reference: str | None, model: str | None, as_json: bool, fails: bool, **given: Any
@@ -22,6 +22,7 @@ def suspects(
     """List the rows of FILE whose target looks wrong, and say what they have in common."""
     from gbviz.data.reading.reader import reading_of
     from gbviz.data.selection import labelled_rows
+    from gbviz.export.row_names import row_names
     from gbviz.export.text import suspects_text
     from gbviz.models.settings import Settings
     from gbviz.studies.suspects.batch import lined_up
@@ -29,12 +30,14 @@ def suspects(
 
     reading, columns = options.take(given, options.READING), options.take(given, options.COLUMNS)
     old = options.read_file(reference, reading, "In the reference: ")[0] if reference else None
-    table = options.read_file(file, (reading_of(old) if old else {}) | reading)[0]
+    table, content = options.read_file(file, (reading_of(old) if old else {}) | reading)
     task, exclude = columns.get("task", "auto"), columns.get("exclude", ())
+    left_out = dict[str, str]()
     if model and "target" in columns:  # the model chooses the features
         earlier = old and labelled_rows(old, columns["target"], exclude)
     else:
-        data = options.select_columns(old or table, columns).dataset
+        selection = options.select_columns(old or table, columns)
+        data, left_out = selection.dataset, selection.left_out
         earlier, exclude = (data.features, data.labels), ()
         task = "classification" if data.classes else "regression"
     known: list[Any] = []
@@ -46,6 +49,7 @@ def suspects(
             echo_notes(f"Rows without a target are not checked: {unlabelled:,} of them.")
     found = with_progress(suspects_study(data, Settings(), *known), "Checking the rows")
     echo_notes(*found.attrs["notes"])
-    echo_result(suspects_text(found, as_json) + "\n", "json" if as_json else "table")
+    names = row_names(content, table, found["line"].to_numpy(), left_out)
+    echo_result(suspects_text(found, as_json, names) + "\n", "json" if as_json else "table")
     if fails and found["suspect"].any():
         raise SystemExit(1)

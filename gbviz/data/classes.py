@@ -55,11 +55,13 @@ def check_class_sizes(dataset: Dataset) -> None:
         f"({some_lines(lines[dataset.target == at]).replace('line', noun)})"
         for at in scarce
     ]
+    are_numbers = pd.Series(dataset.classes).dtype.kind in "iuf"
+    as_amounts = ' If they are amounts, set the task to "regression".' if are_numbers else ""
     raise InputError(
         f"Each class of {quoted(dataset.target_name)} needs at least "
         f"{counted(FEWEST_OF_A_CLASS, 'row')}, and {listed(each)}. Correct these labels, merge "
         "them into another class, or set their rows aside by naming them as missing values "
-        "(--missing, missing=)."
+        f"(--missing, missing=).{as_amounts}"
     )
 
 

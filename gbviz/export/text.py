@@ -8,7 +8,6 @@ import pandas as pd
 
 from gbviz.data.phrases import counted
 from gbviz.export.spreadsheet import to_csv
-from gbviz.studies.suspects.flags import without_repeats
 from gbviz.studies.sweep.curves import sweep_curves, sweep_finding
 from gbviz.studies.sweep.plan import Sweep
 from gbviz.studies.verdict.outcome import Verdict
@@ -20,11 +19,10 @@ from gbviz.studies.verdict.sentences import (
 )
 
 WIDTH = 78
-LISTED_ROWS = 20
 SCORE_COLUMNS = 6  # as many as fit
 KEYS = (
-    "best", "without_suspects", "verdict", "notes", "method", "scores", "gbviz_code",
-    "xgboost_code", "curves",
+    "best", "log_target", "without_suspects", "verdict", "expected_error", "notes", "method",
+    "scores", "gbviz_code", "xgboost_code", "curves",
 )  # fmt: skip
 
 
@@ -46,11 +44,13 @@ def sweep_text(sweep: Sweep, table: pd.DataFrame, form: str) -> str:
 def verdict_text(verdict: Verdict, form: str) -> str:
     task, confusion = verdict.settings.task, verdict.confusion
     if form == "json":
-        result = {key: vars(verdict)[key] for key in KEYS}
+        result = {key: getattr(verdict, key) for key in KEYS}
+        result["left_out"] = verdict.suspects["line"][verdict.left_out].tolist()
         if confusion is not None:
             result |= {"classes": task.classes, "confusion": confusion.to_numpy().tolist()}
         return json.dumps(result, indent=2, default=_rows)
-    tables = [readable_scores(verdict.scores, task).iloc[:, :SCORE_COLUMNS].to_string(index=False)]
+    scores = readable_scores(verdict.scores, task, verdict.baseline)
+    tables = [scores.iloc[:, :SCORE_COLUMNS].to_string(index=False)]
     if confusion is not None:
         matrix = readable_confusion(confusion).to_string(index=False)
         tables.insert(0, f"{CONFUSION_KEY}\n{matrix}")
@@ -61,7 +61,8 @@ def verdict_text(verdict: Verdict, form: str) -> str:
     return "\n\n".join((*lines, *tables, method))
 
 
-def suspects_text(suspects: pd.DataFrame, as_json: bool) -> str:
+def suspects_text(suspects: pd.DataFrame, as_json: bool, names: pd.DataFrame) -> str:
+    """Lists every suspect, the worst first, after the `names` by which it is found."""
     flagged = suspects[suspects["suspect"]].sort_values("score", ascending=False, kind="stable")
     flagged = flagged.drop(columns="suspect")
     causes = suspects.attrs["causes"]
@@ -69,13 +70,11 @@ def suspects_text(suspects: pd.DataFrame, as_json: bool) -> str:
     if as_json:
         result = {"rows": len(suspects), "causes": causes, "notes": suspects.attrs["notes"]}
         return json.dumps(result | {"suspects": flagged}, indent=2, default=_rows)
-    worst = without_repeats(flagged).head(LISTED_ROWS).round({"score": 1})
-    table = worst.drop(columns="residual").to_string(index=False, float_format="{:.7g}".format)
     parts = [textwrap.fill(text, WIDTH) for text in (finding, *causes)]
-    if len(worst):
-        parts.append(table)
-    if unlisted := len(flagged) - len(worst):
-        parts.append(f"And {unlisted:,} more, which --json lists.")
+    if len(flagged):
+        columns = flagged.drop(columns=["line", "residual"], errors="ignore").round({"score": 1})
+        listing = pd.concat([names.loc[flagged.index], columns], axis="columns")
+        parts.append(listing.to_string(index=False, float_format="{:.7g}".format))
     return "\n\n".join(parts)
 
 

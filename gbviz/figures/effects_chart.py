@@ -23,6 +23,7 @@ MOST_FEATURES = 6
 MOST_PLACES = 240  # shared among the features
 MOST_POINTS = 300
 MOST_RANKED = 10
+SHUFFLED = "Importance is how much the held-out loss rises when a feature is shuffled. "
 FAINT = {"size": 4, "opacity": 0.5}
 
 
@@ -32,9 +33,12 @@ class _Effect:
     column: Column
     places: Floats
     curves: list[Floats]  # an array [round, place] for each model
+    has_gaps: bool  # the last place then stands for a missing value
 
     def label(self, place: int) -> str:
         value, column = self.places[place], self.column
+        if np.isnan(value):
+            return "missing"
         if column.kind in ("category", "boolean"):
             return str((column.categories or ("false", "true"))[int(value)])
         return f"{value:.10g}" if column.kind == "number" else column.describe(value)
@@ -43,12 +47,13 @@ class _Effect:
 def effects_chart(
     replays: Sequence[Replay], features: Sequence[str | int] = (), of: int | None = None
 ) -> Chart:
-    """Without `features`, it draws those with the most gain. Of classes it shows one."""
+    """Without `features`, it draws the most important. Of classes it shows one."""
     first, data, of = replays[0], replays[0].dataset, replays[0].class_shown(of)
     names = findings.names_of(replays)
-    shares = [effects.importances(replay.model) for replay in replays]
-    gains = np.sum([own[-1] for own in shares], axis=0)
-    ranked = np.argsort(-gains, kind="stable")[: max(1, min(MOST_RANKED, np.count_nonzero(gains)))]
+    shares = [effects.importances(replay) for replay in replays]
+    gains = np.sum([replay.model.importances() for replay in replays], axis=0)
+    ranked = np.lexsort((-gains, -np.sum([own[-1] for own in shares], axis=0)))
+    ranked = ranked[: max(1, min(MOST_RANKED, np.count_nonzero(gains)))]
     chosen = list(dict.fromkeys(feature_index(data, each) for each in features))
     if len(chosen) > MOST_FEATURES:
         raise InputError(f"Effects are drawn for up to {MOST_FEATURES} features at a time.")
@@ -66,8 +71,13 @@ def effects_chart(
     features_ranked = [str(data.features.columns[at]) for at in ranked]
     ticks: Style = {"tickvals": list(range(len(ranked))), "showgrid": False}
     ticks["ticktext"] = [plain(name, 20) for name in features_ranked]
+    is_held_out = data.is_test.sum() > 1
     top = 1.05 * max(own.max() for own in shares) or 1
-    share_axis = axis("Share of the gain so far", range=[0, top], tickformat=".0%")
+    share_axis = axis(
+        "Share, on held-out rows" if is_held_out else "Share of the gain so far",
+        range=[0, top],
+        tickformat=".0%",
+    )
     up = axis("", range=[max(len(ranked), 4) - 0.4, -0.6], **ticks)
     panel = panels.panel("Importance", share_axis, up, "importance")
     table: Table = {"feature": features_ranked}
@@ -84,6 +94,7 @@ def effects_chart(
     caption = (
         f"A curve is the mean prediction for {over} {total:,} training rows, had they all that "
         "value of the feature. Labels beyond a panel are drawn at its edge. "
+        + (SHUFFLED if is_held_out else "")
         + findings.caption_of(first, *(replay.model for replay in replays[1:]))
     )
     last = max(replay.rounds for replay in replays)
@@ -107,8 +118,10 @@ def _effects(replays: Sequence[Replay], features: list[int], of: int) -> tuple[l
         column, most = first.model.encoder.columns[at], max(2, places // len(features))
         if not len(grid := effects.grid_rows(encoded[:, at], most, column.kind == "category")):
             raise InputError(f"The feature {column.name!r} has no value in any training row.")
+        gaps = np.flatnonzero(np.isnan(encoded[:, at]))[:1]
+        grid = np.concatenate([grid, gaps])
         curves = [effects.dependence(each, rows, at, train.iloc[grid], of) for each in replays]
-        found.append(_Effect(at, column, encoded[grid, at].astype(float), curves))
+        found.append(_Effect(at, column, encoded[grid, at].astype(float), curves, bool(len(gaps))))
     return found, len(rows)
 
 
@@ -128,18 +141,23 @@ def _curve_panels(
     for effect in found:
         x, across = feature_axis(effect.column, encoded[:, effect.feature])
         is_named = effect.column.kind in ("category", "boolean")
+        known = len(effect.places) - effect.has_gaps
         if not is_named:
-            across = feature_axis(effect.column, effect.places)[1]
+            across = feature_axis(effect.column, effect.places[:known])[1]
         panel = panels.panel("", across, up, effect.column.name)
         stage.scatter(panel, x, lambda own: heights[own.rows], theme.DATA, restyle=lambda _: FAINT)
         for curve, (label, colour), dash in zip(
             effect.curves, looks, ("solid", "dash"), strict=False
         ):
-            x, y = effect.places, Moving(curve)
+            x, y = effect.places[:known], Moving(curve[:, :known])
             if is_named or len(x) == 1:  # a level stroke for each, since nothing lies between them
                 x = np.add.outer(x, [-0.38, 0.38, np.nan]).ravel()
-                y = Moving(curve, pick=np.repeat(np.arange(curve.shape[1]), 3))
+                y = Moving(curve, pick=np.repeat(np.arange(known), 3))
             panel.line(label, x, y, theme.stroke(colour, 2.5, dash))
+            if effect.has_gaps:
+                name = "If the value is missing" if len(looks) == 1 else f"{label}, if missing"
+                level = Moving(curve, pick=np.array([known, known]))
+                panel.line(name, np.array(across["range"]), level, theme.stroke(colour, 1.5, "dot"))
 
 
 def _finding(found: list[_Effect], shares: Floats, names: Sequence[str], at: int) -> str:
@@ -151,9 +169,8 @@ def _finding(found: list[_Effect], shares: Floats, names: Sequence[str], at: int
         if not (gaps := np.abs(one - other)).any():
             return "The two models agree on every feature shown."
         place = int(gaps.argmax())
-        where = (
-            number(effect.places[place]) if effect.column.kind == "number" else effect.label(place)
-        )
+        is_number = effect.column.kind == "number" and not np.isnan(effect.places[place])
+        where = number(effect.places[place]) if is_number else effect.label(place)
         return (
             f"They differ most where {effect.column.name} is {where}: {number(one[place])} for "
             f"{names[0]}, and {number(other[place])} for {names[1]}."
@@ -164,7 +181,7 @@ def _finding(found: list[_Effect], shares: Floats, names: Sequence[str], at: int
     return (
         f"The prediction changes most with {effect.column.name}, which moves it from "
         f"{number(curve.min())} to {number(curve.max())}. That feature has "
-        f"{shares[at, effect.feature]:.0%} of the gain so far."
+        f"{shares[at, effect.feature]:.0%} of the importance."
     )
 
 

@@ -12,32 +12,31 @@ from gbviz.studies import wording
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.scores import candidate_of
-from gbviz.studies.verdict.sentences import baseline_of, candidate_label, candidate_name, error_text
+from gbviz.studies.verdict.sentences import candidate_label, candidate_name
 
 UNLABELLED = {"showticklabels": False}
 
 
 def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
-    scores = verdict.scores.sort_values("error", kind="stable")
+    scores = verdict.scores.sort_values(verdict.ranked_by, kind="stable")
     candidates = [candidate_of(row) for _, row in scores.iterrows()]
-    task = verdict.settings.task
-    names = [*map(candidate_label, candidates), "The majority" if task.classes else "A constant"]
+    names = [*map(candidate_label, candidates), "A constant"]
     panels, places = Panels(Row(30 * len(names), (1, 1))), list(range(len(names)))
     up = {"range": [len(names) - 0.5, -0.5], "tickvals": places, "showgrid": False}
     up["ticktext"] = list(map(plain, names))
 
-    errors = np.append(scores["error"], verdict.constant_error)
-    across = axis(wording.capitalised(verdict.measure), 0, 1.2 * errors, pad=0) | _ticks(verdict)
+    errors = np.append(scores[verdict.ranked_by], verdict.constant_error)
+    across = axis(wording.capitalised(verdict.metric), 0, 1.2 * errors, pad=0)
     panel = panels.panel("Cross-validated error", across, up, "error")
     colours = [*(theme.loss_colour(each.loss) for each in candidates), theme.NEUTRAL]
     bars = {"type": "bar", "orientation": "h", "marker": {"color": colours}, "width": 0.6}
-    labels = {"text": [error_text(each, task) for each in errors], "textposition": "outside"}
-    panel.add(verdict.measure, False, x=errors, y=places, hoverinfo="x", **bars, **labels)
+    labels = {"text": list(map(wording.number, errors)), "textposition": "outside"}
+    panel.add(verdict.metric, False, x=errors, y=places, hoverinfo="x", **bars, **labels)
 
     gains = 100 * scores[["gain", "gain_low", "gain_high"]].to_numpy(dtype=float)
     across = axis("Gain, %", gains[:, 0], gains.clip(-100), pad=0.08, zeroline=True)
     panel = panels.panel(
-        f"Gain over {candidate_name(baseline_of(scores, task))}", across, up | UNLABELLED, "gain"
+        f"Gain over {candidate_name(verdict.baseline)}", across, up | UNLABELLED, "gain"
     )
     for place, candidate in enumerate(candidates):
         marker, (middle, low, high) = _marker(candidate) | {"size": 11}, gains[place]
@@ -53,28 +52,24 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
     curves = verdict.curves
     rounds = {candidate_of(row): row["rounds"] for _, row in verdict.scores.iterrows()}
     # The first rounds are far worse than the rest, and would hide the differences that matter.
-    settled = curves[curves["round"] >= min(rounds.values()) // 3]["error"]
+    settled = curves[curves["round"] >= min(rounds.values()) // 3][verdict.ranked_by]
     panels = Panels(Row(230))
     across = whole_axis("Round", curves["round"])
-    up = axis(f"Held-out {verdict.measure}", settled, pad=0.12) | _ticks(verdict)
+    up = axis(f"Held-out {verdict.metric}", settled, pad=0.12)
     panel = panels.panel("", across, up)
     for _, own in curves.groupby(list(Candidate._fields), sort=False):
         candidate, at = candidate_of(own.iloc[0]), own["round"].to_numpy()
         sizes = np.where(at == rounds[candidate], 12, 0)
         marker = _marker(candidate) | {"size": sizes, "opacity": 1, "line": {"width": 0}}
-        dash = "dash" if candidate.without_suspects else "solid"
+        dash = "dash" if candidate.without_suspects else "dot" if candidate.log_target else "solid"
         line = theme.stroke(theme.loss_colour(candidate.loss), dash=dash)
         look = {"mode": "lines+markers", "marker": marker}
-        panel.line(candidate_label(candidate), at, own["error"].to_numpy(), line, **look)
+        panel.line(candidate_label(candidate), at, own[verdict.ranked_by].to_numpy(), line, **look)
     panels.tables["errors"] = frame_table(curves)
     stop = wording.counted(verdict.settings.n_estimators, "round")
     finding = f"With {candidate_name(verdict.chosen)}, stop after {stop}."
     caption = f"A marker shows where each loss should stop. {verdict.method}"
     return panels.chart(_titled(data_name, "when to stop"), finding, caption)
-
-
-def _ticks(verdict: Verdict) -> Style:
-    return {"tickformat": ".1~%"} if verdict.settings.task.classes else {}
 
 
 def _marker(candidate: Candidate) -> Style:

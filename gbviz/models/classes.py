@@ -18,13 +18,18 @@ Labels: TypeAlias = np.ndarray[Any, Any]
 
 
 def holds_classes(y: Any, rows: int) -> bool:
-    """Truth values, a few categories, and text. Numbers with stray words are still amounts."""
+    """Truth values, a few categories, text, and two whole numbers.
+
+    Numbers with stray words are still amounts.
+    """
     labels = pd.Series(target_column(y, rows)).dropna()
     is_categorical = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
     if labels.infer_objects().dtype.kind == "b":
         return True
     if is_categorical and labels.nunique() <= MOST_CLASSES:
         return True
+    if labels.infer_objects().dtype.kind in "iuf":
+        return labels.nunique() == 2 and bool((labels % 1 == 0).all())
     if labels.dtype.kind not in "OS":
         return False
     return bool(

@@ -1,4 +1,4 @@
-"""Dealing rows into folds: some to train on, some to stop by, and some to score."""
+"""Splits a table's rows into the folds of a cross-validation."""
 
 import hashlib
 from dataclasses import dataclass, field, replace
@@ -11,6 +11,7 @@ from gbviz.arrays import Floats, Ints
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.models.encoding import Column, hashable
+from gbviz.models.tasks import Task
 from gbviz.studies.inputs import FEWEST_ROWS
 
 SplitKind: TypeAlias = Literal["random", "time", "group"]
@@ -18,8 +19,7 @@ SPLIT_KINDS: tuple[SplitKind, ...] = get_args(SplitKind)
 
 FOLDS = 5
 TIME_BLOCKS = 16
-FEWEST_UNITS = 4  # groups or times: two folds need that many
-SMALL_TABLE = 500  # rows; below it, a score depends more on the deal, and fits are cheap
+FEWEST_UNITS = 4  # groups or times
 MOST_COPIES = 5  # of the average row; more, and the table is taken to look its targets up
 FOLD_STREAM = 4  # follows the streams of gbviz.data.dataset
 
@@ -80,25 +80,21 @@ class Split:
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
-    """The `stop` rows choose the round at which the `test` rows are scored."""
-
-    stop: Ints
+class Fold:
+    train: Ints
     test: Ints
 
 
-@dataclass(frozen=True, eq=False)
-class Fold:
-    train: Ints
-    turns: tuple[Turn, ...]
-
-    @property
-    def test(self) -> Ints:
-        return np.concatenate([turn.test for turn in self.turns])
+AT_RANDOM = Split()
 
 
 def fold_generator(seed: int | None) -> np.random.Generator:
     return np.random.default_rng(None if seed is None else [FOLD_STREAM, seed])
+
+
+def strata_of(y: Floats, task: Task) -> Ints:
+    """A number for each row, so that every fold gets its share of each class, or of the zeros."""
+    return task.strata(y) if task.classes else (y == 0).astype(np.int64)
 
 
 def split_units(features: pd.DataFrame, split: Split) -> Ints:
@@ -136,6 +132,7 @@ def copy_units(features: pd.DataFrame, target: Floats) -> Ints:
 
 
 def make_folds(units: Ints, strata: Ints, split: Split, rng: np.random.Generator) -> list[Fold]:
+    """The folds of one repeat. Rows that share a unit are held out together."""
     distinct, firsts, units = np.unique(units, return_index=True, return_inverse=True)
     if len(distinct) < FEWEST_UNITS:
         raise InputError(
@@ -144,37 +141,18 @@ def make_folds(units: Ints, strata: Ints, split: Split, rng: np.random.Generator
         )
     if split.kind == "time":
         return _forward_folds(units, len(distinct))
-    repeats = 4 if len(units) < SMALL_TABLE else 2
-    return [fold for _ in range(repeats) for fold in _shuffled_folds(units, strata[firsts], rng)]
-
-
-def _shuffled_folds(units: Ints, strata: Ints, rng: np.random.Generator) -> list[Fold]:
-    """Each fold holds out two halves, and each half chooses the round for the other.
-
-    So one fit scores all of its held-out rows, and no row has a say in its own round.
-    """
-    folds = min(FOLDS, len(strata) // 2)
-    dealt = np.lexsort((rng.permutation(len(strata)), strata)).argsort()  # a stratum at a time
-    half = (dealt % (2 * folds))[units]
-    result = []
-    for fold in range(folds):
-        one, other = np.flatnonzero(half == fold), np.flatnonzero(half == fold + folds)
-        train = np.flatnonzero(half % folds != fold)
-        result.append(Fold(train, (Turn(one, other), Turn(other, one))))
-    return result
+    count = min(FOLDS, len(distinct))
+    rank = np.lexsort((rng.permutation(len(distinct)), strata[firsts])).argsort()
+    fold = (rank % count)[units]
+    return [Fold(np.flatnonzero(fold != at), np.flatnonzero(fold == at)) for at in range(count)]
 
 
 def _forward_folds(units: Ints, count: int) -> list[Fold]:
-    """Scores each block of the later half. The blocks just before it choose the round."""
+    """Each block of the later half is predicted from all the blocks before it."""
     blocks = min(TIME_BLOCKS, count)
     block = units * blocks // count
-    stop_blocks = max(1, blocks // 8)
-    folds = []
-    for scored in range(blocks // 2, blocks):
-        is_train = block < scored - stop_blocks
-        turn = Turn(np.flatnonzero(~is_train & (block < scored)), np.flatnonzero(block == scored))
-        folds.append(Fold(np.flatnonzero(is_train), (turn,)))
-    return folds
+    later = range(blocks // 2, blocks)
+    return [Fold(np.flatnonzero(block < at), np.flatnonzero(block == at)) for at in later]
 
 
 def _is_measured(features: pd.DataFrame, combinations: int) -> bool:

@@ -14,17 +14,6 @@ def still_falling(errors: Floats) -> bool:
     return bool(errors.min() < (1 - WORTHWHILE_GAIN) * earlier.min())
 
 
-def rounds_needed(errors: Floats, max_rounds: int) -> int:
-    """The first look at which the curve has levelled off, or the first that it does not reach.
-
-    Looks come after 100, 200, 400… rounds. Later rounds have no say, however long the fit is.
-    """
-    look = min(FIRST_LOOK, max_rounds)
-    while look < min(len(errors), max_rounds) and still_falling(errors[: look + 1]):
-        look = min(2 * look, max_rounds)
-    return look
-
-
 def best_round(errors: Floats, slack: float = 0.0) -> int:
     """The first round, from 1, whose error is within the share `slack` of the least."""
     least = errors[1:].min()

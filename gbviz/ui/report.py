@@ -3,8 +3,9 @@
 import zlib
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
 
@@ -14,7 +15,8 @@ from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.verdict.outcome import Verdict
-from gbviz.ui import cache, controls, state, upload, work
+from gbviz.studies.verdict.saved_model import saved_model_note
+from gbviz.ui import cache, controls, model_file, state, upload, work
 from gbviz.ui.pages import Page
 from gbviz.ui.workers import elsewhere
 
@@ -41,7 +43,11 @@ def button(scene: Scene, page: Page) -> None:
         if st.session_state.get("report") != key:
             return
         try:
-            packed = work.study(key, "Making the report", _report(scene, work.verdict(scene)))
+            packed = work.study(
+                key,
+                "Making the report",
+                _report(scene, with_saved_model(scene, work.verdict(scene))),
+            )
         except Exception as error:
             del st.session_state.report
             if not isinstance(error, InputError):
@@ -54,8 +60,25 @@ def button(scene: Scene, page: Page) -> None:
     place.download_button("Download the report", unpacked, name, "text/html", help=HELP, **look)
 
 
+def with_saved_model(scene: Scene, verdict: Verdict) -> Verdict:
+    """With a first note on the errors of an uploaded model, if there is one that can be read."""
+    if (file := model_file.current(scene)) is None:
+        return verdict
+    try:
+        replay = model_file.shown_replay(scene)
+    except InputError:  # which the model's own box shows
+        return verdict
+    note = cache.remember(
+        ("saved model's errors", model_file.key_of(scene, replay), work.verdict_key(scene)),
+        lambda: saved_model_note(file.name, replay, verdict),
+    )
+    return replace(verdict, notes=(note, *verdict.notes))
+
+
 def _key(scene: Scene) -> Hashable:
-    return "report", work.verdict_key(scene), scene.corruption, repr(scene.reading), scene.missing
+    model = model_file.current(scene)
+    file = repr(scene.reading), scene.missing, scene.drop, model and model.digest
+    return "report", work.verdict_key(scene), scene.corruption, file
 
 
 def _ask() -> None:
@@ -70,7 +93,8 @@ def _report(scene: Scene, verdict: Verdict) -> Callable[[object], Study[bytes]]:
 
     split, max_rounds = work.split(scene), host_limits().verdict_rounds
     if scene.data == UPLOAD:
-        file = upload.table(scene), upload.reading(scene), upload.selection(scene)
+        content = cast(upload.Upload, upload.current()).content
+        file = content, upload.table(scene), upload.reading(scene), upload.selection(scene)
         subject = Subject.of_file(*file, scene.settings(), split, max_rounds, scene.corruption)
     else:
         subject = Subject.of_built_in(scene, split, max_rounds)

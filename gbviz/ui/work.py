@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from gbviz.arrays import Ints
+from gbviz.arrays import Ints, Mask
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
 from gbviz.models.fitting import fit
@@ -22,9 +22,11 @@ from gbviz.studies.folds import Split
 from gbviz.studies.inputs import tree_settings
 from gbviz.studies.progress import Study
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.verdict.comparison import verdict_study
+from gbviz.studies.verdict.advice import Removal
+from gbviz.studies.verdict.calls import verdict_study
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.studies.verdict.outcome import Verdict
+from gbviz.studies.verdict.preview import preview_study
 from gbviz.ui import cache, pacing, upload, workers
 from gbviz.ui.controls import text
 from gbviz.ui.jobs import Job
@@ -131,6 +133,13 @@ def verdict(scene: Scene, show_draft: Callable[[Verdict], None] = lambda _: None
     return study(
         key, "Comparing the losses", start, lambda job: job.drafts and show(job.drafts[-1])
     )
+
+
+def preview(scene: Scene, advised: Verdict, left_out: Mask) -> Removal:
+    """What leaving these rows out would do to the advised model."""
+    trying = partial(preview_study, whole_data(scene), split(scene), advised, left_out)
+    key = "preview", verdict_key(scene), np.packbits(left_out).tobytes()
+    return study(key, "Trying the model without these rows", lambda _: workers.elsewhere(trying))
 
 
 def leaks(dataset: Dataset) -> tuple[str, ...]:

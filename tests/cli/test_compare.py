@@ -43,7 +43,7 @@ def test_real_tables_reach_a_verdict_and_only_the_bikes_leak(shared_tables, file
     result = run(shared_tables / file, "--target", target, "--format", "json")
     assert result.exit_code == 0, result.output
     verdict = json.loads(result.stdout, parse_constant=pytest.fail)
-    assert len(verdict["scores"]) == 5
+    assert len(verdict["scores"]) >= 5
     assert verdict["scores"][0]["r2"] > 0.1
     leaks = [note for note in verdict["notes"] if "leak" in note]
     assert len(leaks) == (file == "bike_day.csv")
@@ -70,7 +70,7 @@ def test_cleaned_is_the_file_without_its_suspect_lines(sales, tmp_path):
     data = sales.read_bytes().replace(b"=1+1", b"+44 20")
     arguments = ["compare", "-", "--target", "price", "--max-rounds", "10", "--cleaned"]
     result = CliRunner().invoke(main, [*arguments, str(tmp_path / "out.csv")], input=data)
-    assert "without the 1 of 199 rows" in result.stderr
+    assert "without 1 of 199 rows" in result.stderr
     lines = data.splitlines(keepends=True)
     assert (tmp_path / "out.csv").read_bytes() == b"".join(lines[:11] + lines[12:])
 
@@ -82,11 +82,11 @@ def test_other_formats_come_back_as_they_are_or_as_csv(sales, tmp_path, kind):
     file, flags, cleaned = (tmp_path / name for name in (f"in.{ending}", "o.csv", f"o.{ending}"))
     getattr(table, f"to_{kind}")(file, index=False)
     assert run(file, "--target", "price", "--suspects", flags, "--cleaned", cleaned).exit_code == 0
-    added = ["line", "expected", "residual", "score", "suspect", "hint", "cause"]
+    added = ["line", "expected", "residual", "score", "suspect", "hint", "cause", "left_out"]
     flagged = pd.read_csv(flags)
     assert list(flagged) == [*table, *added]
     assert cleaned.read_bytes()[:2] == file.read_bytes()[:2]
-    rest = table[flagged["suspect"].ne(True)].reset_index(drop=True)
+    rest = table[flagged["left_out"].ne(True)].reset_index(drop=True)
     assert 10 not in rest["id"].tolist()
     assert read_table(cleaned).frame.equals(rest)
 
@@ -144,3 +144,14 @@ def test_two_numbers_are_amounts_until_they_are_called_classes(tmp_path):
     verdict = json.loads(run(*given, "--format", "json").stdout, parse_constant=pytest.fail)
     assert verdict["classes"] == [0, 1]
     assert np.sum(verdict["confusion"], axis=1).tolist() == np.bincount(table["sold"]).tolist()
+
+
+def test_with_nothing_to_leave_out_the_file_comes_back_unchanged(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"age": rng.random(600), "cost": rng.lognormal(5, 1.5, 600)}).round(2)
+    table.to_csv(path := tmp_path / "costs.csv", index=False)
+    files = "--cleaned", tmp_path / "out.csv", "--suspects", tmp_path / "flags.csv"
+    result = run(path, "--target", "cost", "--aim", "mean", *files)
+    assert pd.read_csv(tmp_path / "flags.csv")["suspect"].any()
+    assert "No label is a mistake" in result.stderr
+    assert (tmp_path / "out.csv").read_bytes() == path.read_bytes()

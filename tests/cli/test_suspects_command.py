@@ -73,3 +73,12 @@ def test_a_reference_of_whole_numbers_says_nothing_of_the_decimal_mark(history):
     whole.astype({"weight": int, "price": int}).to_csv("old.csv", sep=";", index=False)
     result = run("02/05/2024;15;a;150.250\n03/05/2024;15;a;149.5\n")
     assert result.stdout == "Found 0 suspects in 2 rows.\n"
+
+
+def test_a_suspect_is_named_by_its_id_its_line_and_its_row_in_a_spreadsheet(history):
+    history.loc[50, "price"] *= 100
+    table = history.assign(order_id=[f"A{n}" for n in range(120)], note="ok")
+    table.loc[[3, 9], "note"] = "two\nlines"
+    header, worst = run(table.to_csv(index=False), "", header="").stdout.splitlines()[2:4]
+    assert header.split()[:4] == ["Line", "Spreadsheet", "row", "order_id"]
+    assert worst.split()[:3] == ["54", "52", "A50"]

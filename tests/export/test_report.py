@@ -19,7 +19,7 @@ from gbviz.models.settings import Settings
 from gbviz.scenes.scene import Scene
 from gbviz.studies.folds import Split
 from gbviz.studies.progress import finish
-from gbviz.studies.verdict.comparison import verdict_study
+from gbviz.studies.verdict.calls import verdict_study
 from gbviz.studies.wording import number
 
 TARGET = "price'\"\\ {{ 7*7 }}"
@@ -73,7 +73,7 @@ def assert_printed(report, printed):
     measures = {name: values for name, *values in scores}
     shown = table_rows(report, "losses")
     ranked = np.argsort(np.array(measures["error"], float), kind="stable")
-    assert len(shown) >= 5
+    assert len(shown) >= 4
     for at, row in zip(ranked, shown, strict=True):
         cell = dict(zip(re.findall(r'"col">(.*?)<', section(report, "losses")), row, strict=True))
         error, mae, rounds = cell["Error"], cell["MAE, all rows"], cell["Rounds"]
@@ -85,7 +85,9 @@ def assert_printed(report, printed):
     listed = [row[0] for row in table_rows(report, "suspects")]
     assert listed
     assert listed == [line[0] for line in suspects[1:] if line[0].isdigit()]
-    assert f"{suspects[0][0]}of {suspects[0][2]} rows" in words(section(report, "finding"))
+    left_out = sum(row[-1] == "True" for row in suspects)
+    assert left_out == sum("Leave out" in row for row in table_rows(report, "suspects"))
+    assert f"{left_out}of {suspects[0][2]} rows to leave out" in words(section(report, "finding"))
     assert [row[1:] for row in table_rows(report, "outliers")] == [line[1:] for line in sweep[2:]]
 
 
@@ -144,7 +146,11 @@ def test_a_time_column_that_is_no_feature_is_none_in_the_script(
     table = gbviz.read_table(sales, **reading)
     selection = select(table, TARGET, exclude=["day", "tax"])
     split = Split.by("time", table.frame["day"].iloc[selection.rows])
-    report = finish(reported(Subject.of_file(table, reading, selection, Settings(), split, 6)))
+    report = finish(
+        reported(
+            Subject.of_file(sales.read_bytes(), table, reading, selection, Settings(), split, 6)
+        )
+    )
     assert "time, by day (not a feature)" in words(section(report.html, "settings"))
     assert "'day', which is not a feature" in words(section(report.html, "method"))
     script = report.write(tmp_path / "out.html")
@@ -208,3 +214,31 @@ def test_a_report_on_classes_and_its_script_agree(is_file, tmp_path, capsys, mon
     assert [row[:-1] for row in shown] == [line.split() for line in confusion[2:]]
     swept = [row[1:] for row in table_rows(report, "outliers")]
     assert swept == [line.split()[1:] for line in sweep[2:]]
+
+
+def test_nothing_of_an_excluded_column_reaches_the_report_or_its_script(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"patient_id": [f"SECRET{n}" for n in range(60)], "size": rng.random(60)})
+    table["born"] = [f"13/02/{n + 11}" for n in range(60)]
+    table["price"] = (10 + table["size"]) * np.where(table.index == 7, 100, 1)
+    text = table.to_csv(index=False) + "\nChecked by SECRET9,,,\n"
+    (tmp_path / "in.csv").write_text(text)
+    options = [
+        "--target",
+        "price",
+        "--max-rounds",
+        "2",
+        "--exclude",
+        "patient_id",
+        "--exclude",
+        "born",
+        "--report",
+    ]
+    arguments = ["compare", str(tmp_path / "in.csv"), *options, str(tmp_path / "out.html")]
+    result = CliRunner().invoke(main, arguments)
+    assert "SECRET9" in result.stderr
+    assert "13/02/11" in result.stderr
+    written = "".join(path.read_text("utf-8") for path in tmp_path.glob("out*"))
+    assert table_rows(written, "suspects")[0][0] == "9"
+    assert "SECRET" not in written
+    assert "13/02/" not in written

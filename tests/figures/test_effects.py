@@ -50,7 +50,7 @@ def test_an_earlier_round_is_a_shorter_models_curves_and_importances():
     replay = gbviz.watch(long, X, Y)
     earlier = curve(figures.effects(replay, 6, features=[0]))
     assert np.allclose(earlier, curve(figures.effects(gbviz.watch(short, X, Y), features=[0])))
-    assert np.allclose(effects.importances(replay.model)[6], short.feature_importances_)
+    assert np.allclose(effects.importances(replay)[6], short.feature_importances_)
     assert np.ptp(curve(figures.effects(replay, 0))[1]) == 0
 
 
@@ -106,3 +106,27 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(effects, "MOST_STEPS", 1)
     figure = figures.effects(gbviz.replay(gbviz.BoostingRegressor(n_estimators=3), X, Y))
     assert "a sample of 100 of the 200" in figure.layout.annotations[-1].text
+
+
+def test_on_held_out_rows_a_column_of_noise_has_no_importance():
+    rng = np.random.default_rng(0)
+    X = np.c_[rng.random((1200, 2)), rng.integers(2, size=1200)]
+    y = 3 * X[:, 0] + 0.6 * X[:, 2] + rng.normal(size=1200)
+    model = gbviz.BoostingRegressor(max_depth=6, n_estimators=40).fit(X[:400], y[:400])
+    replay = gbviz.watch(model, X[:400], y[:400], X_test=X[400:], y_test=y[400:])
+    shares = effects.importances(replay)[-1]
+    assert model.feature_importances_[1] > model.feature_importances_[2]
+    assert shares[1] < 0.04 < shares[2] < shares[0]
+
+
+def test_a_nearly_constant_feature_and_a_missing_value_show_their_effects():
+    rng = np.random.default_rng(0)
+    rows = np.arange(30_000)
+    table = pd.DataFrame({"rare": (rows < 200) * rng.uniform(1, 2, len(rows))})
+    table["gappy"] = np.where(rows % 10 == 1, np.nan, rng.random(len(rows)))
+    y = 100 * (table["rare"] > 0) + 5 * table["gappy"].isna()
+    model = gbviz.BoostingRegressor(n_estimators=2, learning_rate=1).fit(table, y)
+    figure = figures.effects(gbviz.watch(model, table, y))
+    assert np.ptp(curve(figure)[1]) > 90
+    naive = model.predict(table.assign(gappy=np.nan)).mean()
+    assert curve(figure, "If the value is missing")[1] == pytest.approx([naive, naive], rel=0.05)

@@ -16,29 +16,25 @@ def folds_of(values, kind):
 def test_each_repeat_scores_every_row_once(rows):
     folds = make_folds(np.arange(rows), np.zeros(rows), Split(), fold_generator(0))
     counts = np.bincount(np.concatenate([fold.test for fold in folds]))
-    assert set(counts) == {len(folds) // 5}
+    assert set(counts) == {1}
     for fold in folds:
-        for turn in fold.turns:
-            assert sorted([*fold.train, *turn.stop, *turn.test]) == list(range(rows))
+        assert sorted([*fold.train, *fold.test]) == list(range(rows))
 
 
 @pytest.mark.parametrize("count", [4, 7, 40])
 def test_a_group_has_one_role_at_a_time(count):
     groups = np.arange(200) % count
     for fold in folds_of(groups.astype(str), "group"):
-        for turn in fold.turns:
-            roles = [set(groups[rows]) for rows in (fold.train, turn.stop, turn.test)]
-            assert all(roles)
-            assert sum(map(len, roles)) == count
+        roles = [set(groups[rows]) for rows in (fold.train, fold.test)]
+        assert all(roles)
+        assert sum(map(len, roles)) == count
 
 
 @pytest.mark.parametrize("count", [4, 9, 150])
 def test_time_only_runs_forward_even_with_ties(count):
     days = np.random.default_rng(0).permutation(300) % count
     for fold in folds_of(pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D"), "time"):
-        (turn,) = fold.turns
-        assert days[fold.train].max() < days[turn.stop].min()
-        assert days[turn.stop].max() < days[turn.test].min()
+        assert days[fold.train].max() < days[fold.test].min()
 
 
 def test_copies_stay_together_unless_the_features_are_few_and_discrete():

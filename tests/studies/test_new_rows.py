@@ -135,8 +135,20 @@ def test_a_model_of_logarithms_is_refused_rather_than_finding_nothing():
         find_suspects(NUMBERS[OLD:], SOLD / 10, reference=(NUMBERS[:OLD], y[:OLD]), model=logs)
 
 
-def test_noughts_and_ones_get_a_pointer_to_classes_and_no_factor_of_one():
+def test_two_values_are_classes_unless_they_are_called_amounts():
     ones = 1 * (np.random.default_rng(1).random(len(X)) < X["size"])
-    found = find_suspects(NEW, 1 - ones[OLD:], reference=(X[:OLD], ones[:OLD]))
-    assert 'task="classification"' in found.attrs["notes"][-1]
-    assert "×1" not in set(found["cause"])
+    given = {"X": NEW, "y": 1 - ones[OLD:], "reference": (X[:OLD], ones[:OLD])}
+    assert find_suspects(**given).attrs["classes"] == (0, 1)
+    assert "×1" not in set(find_suspects(**given, task="regression")["cause"])
+
+
+@pytest.mark.parametrize("empty", [72, 20])
+def test_a_feature_that_has_gone_missing_is_named_and_no_label_is_blamed(empty, model):
+    size = NEW["size"].mask(np.arange(72) < empty)
+    found = find_suspects(NEW.assign(size=size), SOLD, reference=HISTORY)
+    assert not found["suspect"].any()
+    assert f'{empty} of the 72 new rows have no value in "size"' in found.attrs["notes"][0]
+    with pytest.raises(InputError, match='no value in "size"'):
+        find_suspects(
+            NUMBERS[OLD:].assign(size=size), SOLD, model=model, reference=(NUMBERS[:OLD], y[:OLD])
+        )

@@ -150,3 +150,15 @@ def test_a_suspect_is_shown_among_the_rows_like_it_in_what_matters():
     assert figures.suspects(suspects).layout.yaxis.type == "log"
     additive = suspects.assign(observed=suspects["expected"] + ROWS % 7)
     assert figures.suspects(additive).layout.yaxis.type is None
+
+
+@pytest.mark.parametrize(
+    ("change", "label"), [(lambda y: y - 20, "−"), (lambda y: y / 1.5, "÷1.5")]
+)
+def test_a_shift_is_told_from_a_factor(shared_tables, change, label):
+    table = pd.read_csv(shared_tables / "airfoil.csv")
+    y, bad = table.iloc[:, -1], np.random.default_rng(0).random(len(table)) < 0.05
+    suspects = find_suspects(table.iloc[:, :-1], y.mask(bad, change(y)), **QUICK)
+    assert suspects["cause"][bad].mode()[0].startswith(label)
+    mended = suspects["hint"][bad].str.extract(r": (.*)\?")[0].astype(float)
+    assert (mended - y).abs().median() < 2

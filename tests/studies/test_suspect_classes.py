@@ -69,7 +69,7 @@ def test_numbers_are_classes_on_request_and_go_back_into_the_file():
     X, y = table(2)
     content = X.assign(y=y).to_csv(index=False).encode()
     found = gbviz.find_suspects(X, y, task="classification", learning_rate=0.5, max_depth=1)
-    added = flags_of(ROWS, np.arange(ROWS), found)
+    added = flags_of(ROWS, np.arange(ROWS), found, found["mistake"].to_numpy())
     copy = give_back(content, gbviz.read_table(content), added=added).make()
     assert set(pd.read_csv(io.BytesIO(copy), dtype=str)["expected"]) == {"0", "1"}
 

@@ -1,18 +1,15 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import average_precision_score, r2_score
+from sklearn.metrics import average_precision_score
 
 from benchmarks.verdict import KINDS, categorical, draw, linear
 from gbviz import InputError, find_suspects
 from gbviz.data.dataset import Dataset
-from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
 from gbviz.studies import inputs
 from gbviz.studies.progress import finish
-from gbviz.studies.suspects.flags import flags_of, named_apart, refit_without
+from gbviz.studies.suspects.flags import flags_of, named_apart
 from gbviz.studies.suspects.search import suspects_study
 
 
@@ -34,7 +31,7 @@ def test_slips_get_a_hint_under_the_callers_index():
     y[:4] *= [10, 0.01, -1, 3]
     suspects = find_suspects(X, y, engine="xgboost", learning_rate=0.3)
     assert suspects.index.equals(X.index)
-    assert " ".join(suspects) == "observed expected residual score suspect hint cause"
+    assert " ".join(suspects) == "observed expected residual score suspect mistake hint cause"
     np.testing.assert_allclose(suspects["expected"] + suspects["residual"], y)
     assert suspects["suspect"][:4].all()
     assert suspects["hint"][:3].tolist() == [
@@ -57,7 +54,8 @@ def test_slips_get_a_hint_under_the_callers_index():
 def test_honest_targets_of_odd_shapes_are_not_suspect(target):
     rng = np.random.default_rng(0)
     X = rng.random((500, 2))
-    assert find_suspects(X, target(X[:, 0], rng.normal(size=500)))["suspect"].mean() < 0.01
+    y = target(X[:, 0], rng.normal(size=500))
+    assert find_suspects(X, y, task="regression")["suspect"].mean() < 0.01
 
 
 def test_a_far_group_is_suspect_only_at_its_edge():
@@ -70,7 +68,9 @@ def test_a_far_group_is_suspect_only_at_its_edge():
 
 @pytest.mark.parametrize("usual", [3, 0])
 def test_one_stray_among_equal_targets_is_the_only_suspect(usual):
-    suspects = find_suspects(np.arange(20)[:, None], np.r_[np.full(19, usual), 30])
+    suspects = find_suspects(
+        np.arange(20)[:, None], np.r_[np.full(19, usual), 30], task="regression"
+    )
     assert suspects["suspect"].tolist() == [False] * 19 + [True]
 
 
@@ -103,40 +103,17 @@ def test_a_large_table_is_scored_whole_from_samples(monkeypatch):
     shares = []
     suspects = finish(suspects_study(dataset, Settings()), shares.append)
     assert suspects["line"][suspects["suspect"] & bad].tolist() == dataset.lines[bad].tolist()
-    assert "samples of 300 rows" in suspects.attrs["notes"][0]
+    assert "sample of 300 rows" in suspects.attrs["notes"][0]
     assert np.diff(shares).min() > -1e-12
     assert shares[-1] == pytest.approx(1)
-
-
-def test_a_refit_is_scored_on_the_same_held_out_rows():
-    X, y, bad = draw(linear, 0, 0.1)
-    dataset = Dataset.of("table", pd.DataFrame(X), y)
-    refit = refit_without(dataset, Settings(), np.flatnonzero(bad))
-    kept, test = dataset.is_train & ~bad, dataset.is_test
-    predicted = fit(Settings(), X[kept], y[kept]).predict(X[test])
-    assert refit.after["r2"] == pytest.approx(r2_score(y[test], predicted))
-    assert refit.after["mae"] == pytest.approx(np.abs(y[test] - predicted).mean())
-    assert refit.after["mae"] < refit.before["mae"]
-    assert (refit.held_out, refit.removed) == (150, (bad & dataset.is_train).sum())
-
-    unchanged = refit_without(dataset, Settings(), [])
-    assert unchanged.after["mae"] == unchanged.before["mae"] == refit.before["mae"]
-    for rows, cause in (
-        (range(500), "none are left"),
-        ([500], "from 0 to 499"),
-        (bad, "positions"),
-    ):
-        with pytest.raises(InputError, match=cause):
-            refit_without(dataset, Settings(), rows)
-    with pytest.raises(InputError, match="too small"):
-        refit_without(replace(dataset, is_test=np.zeros(500, bool)), Settings(), [])
 
 
 def test_flags_join_the_whole_table_without_a_clash():
     suspects = pd.DataFrame(
         {"line": [2, 4], "observed": [5, 7], "score": [0.5, 9], "suspect": [False, True]}
     )
-    flagged = named_apart(flags_of(3, np.array([0, 2]), suspects), ["Score ", "gbviz_line", "y"])
-    assert list(flagged) == ["gbviz2_line", "gbviz2_score", "gbviz2_suspect"]
+    flags = flags_of(3, np.array([0, 2]), suspects.assign(mistake=False), np.array([False, True]))
+    flagged = named_apart(flags, ["Score ", "gbviz_line", "y"])
+    assert list(flagged) == ["gbviz2_line", "gbviz2_score", "gbviz2_suspect", "gbviz2_left_out"]
     assert flagged["gbviz2_suspect"].tolist() == [False, pd.NA, True]
     assert flagged["gbviz2_line"].tolist() == [2, pd.NA, 4]

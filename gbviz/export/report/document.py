@@ -23,12 +23,11 @@ from gbviz.studies.suspects.scoring import THRESHOLD
 from gbviz.studies.sweep.plan import sweep_warnings
 from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.outcome import Verdict
-from gbviz.studies.verdict.scores import candidate_of
 from gbviz.studies.verdict.sentences import (
     CONFUSION_KEY,
     candidate_label,
-    error_text,
     readable_confusion,
+    removal_sentence,
     scores_key,
 )
 
@@ -61,7 +60,6 @@ def report_study(subject: Subject, verdict: Verdict) -> Study[Report]:
 def _html(results: Results, script: str) -> str:
     subject, verdict, data = results.subject, results.verdict, results.subject.dataset
     worst = int(verdict.suspects["score"].where(verdict.suspects["hint"] != CODE).argmax())
-    score = next(row for _, row in verdict.scores.iterrows() if candidate_of(row) == verdict.chosen)
     task, confusion = verdict.settings.task, verdict.confusion
     return render(
         "report.html",
@@ -71,10 +69,12 @@ def _html(results: Results, script: str) -> str:
         is_sampled=results.is_sampled,
         lines=zip(HEADINGS, verdict.verdict.splitlines(), strict=True),
         chosen=candidate_label(verdict.chosen),
-        errors=[error_text(error, task) for error in (score["error"], verdict.constant_error)],
+        expected_error=wording.number(verdict.expected_error),
+        left_out=int(verdict.left_out.sum()),
         scores_key=scores_key(task),
         confusion_key=CONFUSION_KEY,
         flagged=int(verdict.suspects["suspect"].sum()),
+        removal=removal_sentence(verdict.removal, "the oddest rows") if verdict.removal else "",
         threshold=THRESHOLD,
         sweep_warnings=sweep_warnings(results.sweep_table),
         charts={

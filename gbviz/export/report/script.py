@@ -6,9 +6,8 @@ import numpy as np
 
 from gbviz.export.rendering import render
 from gbviz.export.report.study import Results
-from gbviz.export.report.tables import LISTED_SUSPECTS, versions
+from gbviz.export.report.tables import versions
 from gbviz.studies.inputs import other_arguments, tree_arguments
-from gbviz.studies.suspects.flags import OF_ONE_CAUSE
 
 
 def script_of(results: Results) -> str:
@@ -16,7 +15,7 @@ def script_of(results: Results) -> str:
     subject, sweep = results.subject, results.sweep
     settings, split, data = subject.settings, subject.split, subject.dataset
     trees = tree_arguments(settings) | {"random_state": subject.seed}
-    trees |= {"task": "classification"} if data.classes else {}
+    trees |= {"task": "classification" if data.classes else "regression"}
     comparing: dict[str, Any] = {} if data.classes else {"aim": results.verdict.aim}
     comparing |= {"engine": settings.engine, "delta": settings.delta}
     comparing |= {"max_rounds": subject.max_rounds, "split": split.kind}
@@ -47,6 +46,4 @@ def script_of(results: Results) -> str:
         comparing=comparing,
         sweeping=sweeping,
         sampled=len(sweep.dataset) if results.is_sampled else None,
-        listed=LISTED_SUSPECTS,
-        of_one_cause=OF_ONE_CAUSE,
     )

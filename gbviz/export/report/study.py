@@ -40,21 +40,30 @@ def results_study(subject: Subject, verdict: Verdict) -> Study[Results]:
 
     # Past the stopping round, to show why it is the one.
     rounds = min(max(2 * verdict.settings.n_estimators, FEWEST_PLAYED), subject.max_rounds)
-    data, suspect = subject.dataset, verdict.suspects["suspect"].to_numpy()
-    data = _sample(data.take(verdict.chosen.rows(np.arange(len(data)), suspect)), subject)
+    data = _sample(subject.dataset.take(np.flatnonzero(~verdict.left_out)), subject)
+    if verdict.log_target:
+        data = _on_logarithms(data)
     replay = Replay.of(data, replace(verdict.settings, n_estimators=rounds))
     yield 1.0
     return Results(subject, verdict, sweep, table, replay)
 
 
+def _on_logarithms(data: Dataset) -> Dataset:
+    # An added point has no clean label, and one that was moved may have had none above 0.
+    clean = np.where(data.clean_target > 0, data.clean_target, data.target)
+    name = f"log({data.target_name})"
+    return replace(data, target=np.log(data.target), clean_target=np.log(clean), target_name=name)
+
+
 def _sweep(subject: Subject, verdict: Verdict) -> Sweep:
     """The usual loss against the best robust loss, with enough rounds for both."""
-    rounds = verdict.scores.sort_values("error").groupby("loss", sort=False)["rounds"].first()
+    scores = verdict.scores.query("log_target == 0").sort_values(verdict.ranked_by)
+    rounds = scores.groupby("loss", sort=False)["rounds"].first()
     robust = (str(loss) for loss in rounds.index if LOSSES[loss].robust)
     losses = verdict.settings.task.baseline, next(robust, verdict.settings.task.resistant)
     usual = min(Settings.n_estimators, subject.max_rounds)  # for a loss that was not compared
     enough = int(rounds.reindex(losses, fill_value=usual).max())
-    settings = replace(verdict.settings, n_estimators=enough)
+    settings = replace(verdict.settings, n_estimators=enough, delta=subject.settings.delta)
     data = _sample(subject.unspoiled, subject).split(subject.seed)
     counts = default_counts(data, kind=subject.corruption.kind)
     engines = (settings.engine,)

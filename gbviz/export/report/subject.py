@@ -1,14 +1,19 @@
 """What a report is about: the data, where it came from, and the settings."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
+
+import pandas as pd
 
 from gbviz.data.builtin import BUILT_IN, Generated
 from gbviz.data.corruption import Corruption
 from gbviz.data.dataset import Dataset
 from gbviz.data.reading import Table
-from gbviz.data.selection import Selection
+from gbviz.data.reading.wording import quoted
+from gbviz.data.selection import EXCLUDED, Selection
+from gbviz.export.row_names import row_names
 from gbviz.models.settings import Settings
 from gbviz.scenes.scene import Scene
 from gbviz.studies.folds import Split
@@ -24,6 +29,7 @@ class Subject:
     max_rounds: int
     corruption: Corruption  # for the sweep
     notes: tuple[str, ...]  # how the data came to be as it is
+    row_names: pd.DataFrame  # by which a person finds each row
     reading: Mapping[str, Any] = field(default_factory=dict)  # a file's options for `read_table`
     is_built_in: bool = False
     spellings: Mapping[str, Any] = field(default_factory=dict)  # the class of each target cell
@@ -31,6 +37,7 @@ class Subject:
     @classmethod
     def of_file(
         cls,
+        content: bytes,
         table: Table,
         reading: Mapping[str, Any],
         selection: Selection,
@@ -39,14 +46,17 @@ class Subject:
         max_rounds: int,
         corruption: Corruption | None = None,
     ) -> "Subject":
-        data, notes = selection.dataset, (*table.notes, *selection.notes)
+        data = selection.dataset
+        excluded = [name for name, reason in selection.left_out.items() if reason == EXCLUDED]
+        notes = (*shareable_notes(table, excluded), *selection.notes)
+        names = row_names(content, table, table.lines[selection.rows], selection.left_out)
         usual = next(iter(settings.task.corruptions))
         corruption = corruption or Corruption(usual, seed=settings.random_state or 0)
         given = {name: value for name, value in reading.items() if value is not None}
         cells = map(str, table.frame[data.target_name].astype(object).iloc[selection.rows])
         spellings = dict(zip(cells, data.labels.tolist(), strict=True)) if data.classes else {}
         choices = settings, split, max_rounds, corruption
-        return cls(data, data, *choices, notes, reading=given, spellings=spellings)
+        return cls(data, data, *choices, notes, names, reading=given, spellings=spellings)
 
     @classmethod
     def of_built_in(cls, scene: Scene, split: Split, max_rounds: int) -> "Subject":
@@ -64,8 +74,28 @@ class Subject:
             if points:
                 notes.append(f"{verb} by hand: {counted(len(points), 'point')}.")
         choices = scene.settings(), split, max_rounds, scene.corruption
-        return cls(data, unspoiled, *choices, tuple(notes), is_built_in=True)
+        names = pd.DataFrame({"Row": range(len(data))})
+        return cls(data, unspoiled, *choices, tuple(notes), names, is_built_in=True)
 
     @property
     def seed(self) -> int:
         return self.settings.random_state or 0
+
+
+def shareable_notes(table: Table, excluded: Sequence[str]) -> list[str]:
+    """The notes on reading a file, without anything that could come from an excluded column.
+
+    Any quotation but the name of another column might, as when a note quotes a whole line.
+    """
+    if not excluded:
+        return list(table.notes)
+    allowed = {quoted(str(name)) for name in table.frame if name not in excluded}
+    notes = [note for note in table.notes if not any(quoted(name) in note for name in excluded)]
+
+    def withheld(note: str) -> str:
+        names = "|".join(map(re.escape, allowed))
+        # A cell may hold quotation marks itself, so all is withheld from the first on.
+        start = re.match(f'(?:[^"]|{names})*', note)
+        return note if not start or start.end() == len(note) else f"{start[0]}…"
+
+    return list(map(withheld, notes))

@@ -13,14 +13,12 @@ from gbviz.export.report.subject import Subject
 from gbviz.models.parameters import ABOUT
 from gbviz.studies import wording
 from gbviz.studies.inputs import other_arguments, tree_arguments
-from gbviz.studies.suspects.flags import without_repeats
 from gbviz.studies.sweep.curves import sweep_curves
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import readable_scores
 
 LISTED_COLUMNS = 30
-LISTED_SUSPECTS = 15
-FEATURES_OF_A_SUSPECT = 3  # enough to recognise the row, and to fit on paper
+FEATURES_OF_A_SUSPECT = 2  # enough to recognise the row, and to fit on paper
 COMMON_VALUES = 3
 LONGEST_CELL = 48
 PACKAGES = (
@@ -51,7 +49,7 @@ def _summary(column: "pd.Series[Any]") -> tuple[str, str, str]:
 
 
 def scores(verdict: Verdict) -> pd.DataFrame:
-    texts = readable_scores(verdict.scores, verdict.settings.task)
+    texts = readable_scores(verdict.scores, verdict.settings.task, verdict.baseline)
     return texts.loc[:, (texts != "").any()].replace("", "–")
 
 
@@ -66,18 +64,19 @@ def sweep_means(table: pd.DataFrame, data: Dataset) -> pd.DataFrame:
 
 
 def suspects(results: Results) -> pd.DataFrame:
-    """The worst of the flagged rows, each with its first features."""
-    listed = without_repeats(results.verdict.suspects).query("suspect")
-    worst = listed.nlargest(LISTED_SUSPECTS, "score")
-    place = worst["line"].rename("Line") if "line" in worst else worst.index.to_series(name="Row")
+    """Every suspect, the worst first, with what the advice does with it."""
+    found = results.verdict.suspects.assign(left_out=results.verdict.left_out)
+    worst = found[found["suspect"]].sort_values("score", ascending=False, kind="stable")
+    names = results.subject.row_names.iloc[worst.index]
     data = results.subject.dataset
     features = data.features.iloc[worst.index, :FEATURES_OF_A_SUSPECT]
     parts = [
-        place.astype(str),
+        *(column.astype(object).map(_name).rename(_cell(name)) for name, column in names.items()),
         *(column.map(_cell).rename(_cell(name)) for name, column in features.items()),
         worst["observed"].map(_cell).rename("Observed"),
         worst["expected"].map(_cell if data.classes else _estimate).rename("Expected"),
         worst["score"].map("{:.1f}".format).rename("Score"),
+        worst["left_out"].map({True: "Leave out", False: "Keep"}).rename("Advice"),
     ]
     if (worst["hint"] != "").any():
         parts.append(worst["hint"].rename("Hint"))
@@ -111,6 +110,13 @@ def versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[package] = metadata.version(package)
     return found
+
+
+def _name(value: Any) -> str:
+    """An id in full, so that it can be searched for."""
+    return (
+        "–" if pd.isna(value) else str(value).removesuffix(".0" if isinstance(value, float) else "")
+    )
 
 
 def _estimate(value: float) -> str:

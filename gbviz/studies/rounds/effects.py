@@ -1,4 +1,4 @@
-"""What a model has learned of each feature by each round: its partial dependence and its gain."""
+"""What a model has learned of each feature by each round: its effect and its importance."""
 
 import numpy as np
 import pandas as pd
@@ -12,18 +12,54 @@ from gbviz.studies.rounds.replay import Replay
 MOST_STEPS = 8e7  # of one row through one tree, which take about a third of a second
 FEWEST_AVERAGED = 100
 STEPS_TO_BIN = 5  # what one feature of a row costs
+MOST_SHUFFLED = 30  # features, by their gain
+SHUFFLED_ROWS = 1_000  # fewer held-out rows are shuffled several times
 ENDS = 0.01  # of the rows at either end, which a few wild values would stretch
 
 
-def importances(model: Model) -> Floats:
+def importances(replay: Replay) -> Floats:
+    """Each feature's share of the importance, as an array [round, feature].
+
+    That is how much the held-out loss rises when the feature is shuffled. Without held-out rows it
+    is the gain in training, which also rewards fitting noise.
+    """
+    gains = gain_shares(replay.model)
+    if replay.dataset.is_test.sum() < 2 or not gains.any():
+        return gains
+    data, model = replay.dataset, replay.model
+    used = np.argsort(-gains[-1], kind="stable")[: min(MOST_SHUFFLED, np.count_nonzero(gains[-1]))]
+    rng, held_out = np.random.default_rng(SAMPLE_STREAM), np.flatnonzero(data.is_test)
+    steps = (1 + len(used)) * (len(model.trees) + STEPS_TO_BIN * data.features.shape[1])
+    affordable = max(2 * FEWEST_AVERAGED, int(MOST_STEPS / 4 / steps))
+    rows = np.resize(rng.permutation(held_out), min(affordable, max(SHUFFLED_ROWS, len(held_out))))
+
+    # The rows as they are, and then a copy for each shuffled feature, all predicted at once.
+    encoded = model.encoder.encode(data.features.iloc[rows]).astype(float)
+    copies = np.repeat(encoded[None], 1 + len(used), axis=0)
+    for copy, feature in zip(copies[1:], used, strict=True):
+        copy[:, feature] = rng.permutation(copy[:, feature])
+    labels = np.tile(data.clean_target[rows], len(copies))
+    stages = model.stages(Examples(model.encoder, np.vstack(list(copies)), labels))
+    losses = np.array(
+        [model.loss_values(labels, p).reshape(len(copies), -1).mean(1) for p in stages]
+    )
+    rises = np.zeros_like(gains)
+    rises[:, used] = np.maximum(losses[:, 1:] - losses[:, :1], 0)
+    return _shares(rises)
+
+
+def gain_shares(model: Model) -> Floats:
     """Each feature's share of the gain so far, as an array [round, feature]."""
     nodes, trees = model.trees.nodes, len(model.trees)
     rounds = np.repeat(1 + np.arange(trees) * model.rounds // trees, np.diff(model.trees.roots))
     gains = np.zeros((model.rounds + 1, len(model.encoder.columns)))
     np.add.at(gains, (rounds, nodes["feature"]), nodes["gain"])
-    so_far = gains.cumsum(axis=0)
-    totals = so_far.sum(axis=1, keepdims=True)
-    return np.asarray(so_far / np.where(totals, totals, 1))
+    return _shares(gains.cumsum(axis=0))
+
+
+def _shares(values: Floats) -> Floats:
+    totals = values.sum(axis=1, keepdims=True)
+    return np.asarray(values / np.where(totals, totals, 1))
 
 
 def grid_rows(encoded: Floats, most: int, is_category: bool) -> Ints:
@@ -32,8 +68,13 @@ def grid_rows(encoded: Floats, most: int, is_category: bool) -> Ints:
     _, firsts, counts = np.unique(encoded[known], return_index=True, return_counts=True)
     if is_category or len(firsts) <= most:
         return known[firsts[np.sort(np.argsort(-counts, kind="stable")[:most])]]
-    ranks = np.linspace(ENDS, 1 - ENDS, most) * len(known)
-    return known[firsts[np.unique(np.searchsorted(counts.cumsum(), ranks))]]
+    # A very common value takes just one place, or it could take them all.
+    step = 1 + (len(known) - counts.max()) // most
+    common = np.flatnonzero(counts > max(step, ENDS * len(known)))
+    counts = np.minimum(counts, step)
+    ranks = np.linspace(ENDS, 1 - ENDS, most) * counts.sum()
+    places = np.searchsorted(counts.cumsum(), ranks)
+    return np.asarray(known[firsts[np.unique(np.r_[places, common])]])
 
 
 def averaged_rows(replay: Replay, places: int) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.data.dataset import Dataset
+from gbviz.data.reading.wording import some_texts
 from gbviz.errors import InputError, about
 from gbviz.models.inputs import target_column
 from gbviz.models.labels import codes_of
@@ -15,6 +16,9 @@ from gbviz.models.readers.columns import matched
 from gbviz.models.readers.opening import features_for, read_model
 from gbviz.models.tasks import task_for
 from gbviz.studies.inputs import as_dataset, respelled_labels
+
+SELDOM_EMPTY = 0.05  # of the old rows; too few to learn what a gap means
+OFTEN_EMPTY = 0.1  # of the new rows
 
 
 def lined_up(
@@ -45,3 +49,29 @@ def lined_up(
         labels = pd.Series(target_column(y, len(X))).dropna().drop_duplicates()
         old = replace(old, classes=(*old.classes, *labels[np.isnan(codes_of(labels, old.classes))]))
     return as_dataset(X.set_axis(names, axis=1), y, task_for(old.classes)), old, None
+
+
+def without_emptied_features(
+    new: Dataset, old: Dataset | None, model: Model | None
+) -> tuple[Dataset, Dataset | None, list[str]]:
+    """Drops the features that have gone missing in the new rows, with a note that names them.
+
+    Predictions would be far off without them, and sound labels would be blamed.
+    """
+    now = new.features.isna().mean()
+    if old:
+        before = old.features.isna().mean()
+        is_emptied = ((before < SELDOM_EMPTY) & (now > OFTEN_EMPTY)) | (now - before > 1 / 2)
+    else:
+        is_emptied = (now == 1) & (model.importances() > 0 if model else False)
+    if not is_emptied.any():
+        return new, old, []
+    names, count = (
+        list(now.index[is_emptied]),
+        int(new.features.loc[:, is_emptied].isna().any(axis=1).sum()),
+    )
+    problem = f"{count:,} of the {len(new):,} new rows have no value in {some_texts(names)}."
+    if model or not old or is_emptied.all():
+        raise InputError(f"{problem} Their labels cannot be judged without it. Fill it in.")
+    new, old = (replace(each, features=each.features.drop(columns=names)) for each in (new, old))
+    return new, old, [f"{problem} The reference seldom lacks it, so all were judged without it."]

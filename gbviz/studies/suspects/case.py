@@ -12,12 +12,12 @@ from gbviz.models.diagnosis import misfits
 from gbviz.models.examples import Examples
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
-from gbviz.studies.folds import FOLDS, copy_units, fold_generator
+from gbviz.studies.folds import AT_RANDOM, FOLDS, copy_units, fold_generator, make_folds, strata_of
 from gbviz.studies.inputs import affordable_rows, check_learnable
-from gbviz.studies.suspects.expectations import Folds
+from gbviz.studies.suspects.expectations import OldRows
 
 FEWEST_ALONE = 10  # rows, to show the size of their own misses
-SAMPLING = "Every row was scored, by models fitted to random samples of {:,} rows."
+SAMPLING = "Every row was scored, by models fitted to a random sample of {:,} rows."
 ADD_REFERENCE = "Give earlier rows too (--reference, reference=)."
 ALONE = "Without a reference, these rows' own scatter has to show how far the model usually misses"
 
@@ -29,7 +29,7 @@ class Case:
     firsts: Ints  # those that are no copies
     coded: Mask
     examples: Examples  # the old rows, and then any new ones
-    folds: Folds
+    old_rows: OldRows
     known: Mask  # the examples to learn from
     given: Floats | None  # a model's predictions for the examples
     learns: bool  # false if the old rows are only the new ones again
@@ -63,21 +63,23 @@ class Case:
         examples = Examples.of(features, taught.target[firsts])
         if old and model and (level := misfits(model, features[known], examples.y[known])):
             raise InputError(f"In the reference: {level[0]}")  # or no new miss would look large
-        # Zeros and codes are spread evenly over the folds, as classes are.
-        strata = task.strata(examples.y) if task.classes else np.where(known, examples.y == 0, 2)
-        folds = Folds.deal(strata, affordable_rows(dataset), fold_generator(settings.random_state))
-        if len(firsts) - len(firsts) // FOLDS > folds.most_rows:
-            notes.append(SAMPLING.format(folds.most_rows))
+        rng = fold_generator(settings.random_state)
+        strata = np.where(known, strata_of(examples.y, task), -1)  # codes are spread evenly too
+        folds = make_folds(firsts, strata, AT_RANDOM, rng)
+        sampled = rng.permutation(len(firsts)) < affordable_rows(dataset)
+        if not sampled.all():
+            notes.append(SAMPLING.format(sampled.sum()))
 
         if old or model:
             values = np.vstack([examples.values, examples.encoder.encode(dataset.features)])
             examples = Examples(examples.encoder, values, np.r_[examples.y, dataset.target])
             units, firsts = np.arange(len(firsts), len(values)), np.arange(len(dataset))
-            known = np.pad(known, (0, len(dataset)))
+            known, sampled = (np.pad(each, (0, len(dataset))) for each in (known, sampled))
             notes += (model or examples).encoder.doubts(dataset.features)
         given = None
         if model:
             notes += model.warnings
             given = np.hstack([model.predict(features), model.predict(dataset.features)])
         coded = np.isin(dataset.target, codes)
-        return cls(dataset, units, firsts, coded, examples, folds, known, given, learns, notes)
+        old_rows = OldRows(folds, sampled)
+        return cls(dataset, units, firsts, coded, examples, old_rows, known, given, learns, notes)

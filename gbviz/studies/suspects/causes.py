@@ -13,7 +13,8 @@ from gbviz.data.dataset import Dataset
 from gbviz.data.reading.wording import quoted
 from gbviz.models.encoding import Column
 from gbviz.studies.suspects.labels import own
-from gbviz.studies.suspects.scoring import LEAST_FACTOR, THRESHOLD
+from gbviz.studies.suspects.scoring import LEAST_FACTOR, PLAIN_GAIN, THRESHOLD
+from gbviz.studies.wording import number
 
 FEWEST = 5  # suspects with one cause
 LEAST_SHARE = 0.1  # of all suspects
@@ -23,6 +24,7 @@ MOST_ENDS = 200  # tried for a range
 TIGHTER = 0.9  # the spread of a factor's ratios, at most, as a share of that of its values
 MOST = 0.8  # of a place's suspects must be wrong in one way for that to be said of them
 NEARLY_ALL = 0.9  # of a batch that is wrong as a whole
+ROW_ORDER = ""
 FRACTIONS = {"÷10": "a tenth of", "÷100": "a hundredth of", "÷1,000": "a thousandth of"}
 
 
@@ -32,6 +34,8 @@ class Cause:
     label: str
     phrase: str  # what the rows are or have
     factor: float = 0.0  # observed over true values, where they share one
+    shift: float = 0.0  # observed less true values, likewise
+    place: str | None = None  # the feature in which they crowd, or ROW_ORDER
     sentence: str = ""  # if it is not said as a count of suspects
 
 
@@ -63,14 +67,17 @@ def find_causes(
         y, ratio = dataset.target, dataset.target / expected
     spread = _spread(ratio[evidence][~suspect[evidence]] if usual is None else usual)
 
+    def way_among(rows: Mask) -> Cause:
+        return _way(y, expected, ratio, rows, spread)
+
     left, causes = suspect, []
     while (place := _place(dataset, left, evidence)) and place.rows[evidence].sum() >= fewest:
-        way = _way(y, ratio, place.rows, spread)
+        way = way_among(place.rows)
         if way.rows.sum() >= MOST * place.rows.sum():
             place = _both(place, way)
         causes.append(place)
         left = left & ~place.rows
-    while (way := _way(y, ratio, left, spread)).rows[evidence].sum() >= fewest:
+    while (way := way_among(left)).rows[evidence].sum() >= fewest:
         if not way.factor or _stands_out(ratio[evidence] / way.factor, way.factor, spread):
             causes.append(way)
         left = left & ~way.rows
@@ -122,11 +129,11 @@ def _mix_up(y: Ints, expected: Ints, odd: Mask, fewest: float) -> tuple[int, int
 
 def _both(place: Cause, way: Cause) -> Cause:
     words = f"{place.label}, {way.label}", f"{place.phrase}, and {way.phrase}"
-    return Cause(place.rows & way.rows, *words, way.factor)
+    return Cause(place.rows & way.rows, *words, way.factor, way.shift, place.place)
 
 
-def _way(y: Floats, ratio: Floats, among: Mask, spread: float) -> Cause:
-    """The most rows that are 0, or are off by one factor, give or take the usual error."""
+def _way(y: Floats, expected: Floats, ratio: Floats, among: Mask, spread: float) -> Cause:
+    """The most rows that are 0, or off by one factor or amount, give or take the usual error."""
     ways = [Cause(among & (ratio == 0), "zero", "are 0")]
     for sign in (1, -1):
         rows = np.flatnonzero(among & (sign * ratio > 0) & np.isfinite(ratio))
@@ -137,11 +144,35 @@ def _way(y: Floats, ratio: Floats, among: Mask, spread: float) -> Cause:
             first = (ends - np.arange(len(ends))).argmax()
             middle = float(np.median(ordered[first : ends[first]]))
             near = np.abs(logs - middle) <= THRESHOLD * spread
+            own = rows[near]
             # Values that are off by a factor still follow their expected ones. Shifted ones don't.
-            if logs[near].std() <= TIGHTER * np.log(np.abs(y[rows[near]])).std():
-                ways.append(_factor(np.isin(np.arange(len(y)), rows[near]), sign, middle, spread))
+            follows = logs[near].std() <= TIGHTER * np.log(np.abs(y[own])).std()
+            if follows and _gain_over_a_shift(y[own], expected[own], spread) > PLAIN_GAIN:
+                ways.append(_factor(np.isin(np.arange(len(y)), own), sign, middle, spread))
+    if among.any():
+        shift = float(np.median((y - expected)[among]))
+        fitting = among & (np.abs(y - shift - expected) <= THRESHOLD * spread * np.abs(expected))
+        if fitting.sum() >= NEARLY_ALL * among.sum():
+            ways.append(_shift(fitting, shift))
     ways = [way for way in ways if way.factor != 1]  # which is no way of being wrong
-    return max(ways, key=lambda way: way.rows.sum())
+    # A factor that is here has beaten a shift, though that may take in more rows.
+    return max(ways, key=lambda way: way.rows.sum() * (MOST if way.shift else 1))
+
+
+def _gain_over_a_shift(y: Floats, expected: Floats, spread: float) -> float:
+    """The log likelihood ratio of one factor against one shift, for errors of the usual size."""
+    logs, misses = np.log(np.abs(y / expected)), y - expected
+    after_factor = (logs - np.median(logs)) / spread
+    after_shift = (misses - np.median(misses)) / expected / spread
+    # Student's t with four degrees of freedom, so that no single row decides.
+    surprise = 5 * np.log(np.hypot(1, np.array([after_factor, after_shift]) / 2))
+    # A factor also stretches the errors, and with them the density.
+    return float((surprise[1] - surprise[0] - logs).sum())
+
+
+def _shift(rows: Mask, shift: float) -> Cause:
+    size, (sign, side) = number(abs(shift)), ("+", "above") if shift > 0 else ("−", "below")
+    return Cause(rows, sign + size, f"are about {size} {side} their expected value", shift=shift)
 
 
 def _factor(rows: Mask, sign: int, log: float, spread: float) -> Cause:
@@ -151,10 +182,10 @@ def _factor(rows: Mask, sign: int, log: float, spread: float) -> Cause:
     digits = (float(f"{size:.{count}g}") for count in (2, 3, 4))
     guesses = (10.0 ** round(math.log10(size)), *digits)
     size = next((g for g in guesses if abs(math.log(g / size)) <= slack), size)
-    number = f"{'−' if sign < 0 else ''}{size:,.10g}"
+    text = f"{'−' if sign < 0 else ''}{size:,.10g}"
     if log < 0 and size != 1:
-        return Cause(rows, f"÷{number}", f"are about their expected value ÷ {number}", sign / size)
-    return Cause(rows, f"×{number}", f"are about {number} times their expected value", sign * size)
+        return Cause(rows, f"÷{text}", f"are about their expected value ÷ {text}", sign / size)
+    return Cause(rows, f"×{text}", f"are about {text} times their expected value", sign * size)
 
 
 def _stands_out(mended: Floats, factor: float, spread: float) -> bool:
@@ -172,7 +203,8 @@ def _place(dataset: Dataset, suspect: Mask, evidence: Ints) -> Cause | None:
         strength, low, high = _scan(values[evidence], suspect[evidence], is_range)
         if strength > best:
             best, rows = strength, suspect & (low <= values) & (values <= high)
-            found = Cause(rows, *_words(column, low, high, dataset.lines is not None))
+            words = _words(column, low, high, dataset.lines is not None)
+            found = Cause(rows, *words, place=column.name if column else ROW_ORDER)
     return found
 
 

@@ -1,6 +1,8 @@
 """What the other rows lead one to expect of each row, from fits that never saw it."""
 
 from dataclasses import dataclass, replace
+from statistics import median_high
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,54 +13,82 @@ from gbviz.core.losses import Huber, SquaredError, Tukey
 from gbviz.models.encoding import Column, Encoder
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
-from gbviz.models.model import Model
 from gbviz.models.settings import Settings
-from gbviz.studies.folds import FOLDS
+from gbviz.studies.cross_validation import FoldedTable, cross_validate, held_out
+from gbviz.studies.folds import FOLDS, Fold
+from gbviz.studies.metrics import MeanAbsoluteError, MeanLogLoss
 from gbviz.studies.progress import Study, part
-from gbviz.studies.stopping import FIRST_LOOK, MAX_ROUNDS, best_round, rounds_needed
+from gbviz.studies.stopping import FIRST_LOOK, MAX_ROUNDS
 from gbviz.studies.suspects.scoring import Expectation, resolution, step_of
 
-FEWEST_ROUNDS = 30  # one small fold can stop far too soon by chance
-CHUNK_ROWS = 100_000  # predicted between two reports of progress
 # The model of the errors' size is small and smooth, since chance dips in it raise false alarms.
 SIZE_MODEL = Settings(loss=Huber.name, n_estimators=40, max_depth=2, min_samples_leaf=20)
 MEAN_TO_SD = 1.3  # from the typical size of a Gaussian error, as Huber finds it
 LEAST_LOCAL_SHARE = 0.75  # of the whole table's error
 MANY_ROWS = 2_000  # with fewer, short cuts cost precision and save little
-MOST_RATE = 0.25  # the longest step of such a short cut
-TELLING = 20  # the features that one keeps
+QUICK_RATE = 0.2  # the least learning rate of a fit that need only be rough
+TELLING = 20  # the features that a wide table keeps
 SMALL_SAMPLE = 8  # so few old rows leave the size of a miss in doubt by a factor of 2
 JUMP = 2  # of the smaller value; a later one that differs by more has not just drifted
 UNDATED_DRIFT = 2  # at most: the order of the rows may be that of the target, and not of time
 
 
 @dataclass(frozen=True, eq=False)
-class Folds:
-    order: Ints  # the old rows, shuffled. Any after them are new, and are never trained on.
-    fold: Ints  # of each of those
-    most_rows: int
+class OldRows:
+    """The examples that can be learned from come first. Any after them are new."""
 
-    @classmethod
-    def deal(cls, strata: Ints, most_rows: int, rng: np.random.Generator) -> "Folds":
-        order = rng.permutation(len(strata))
-        return cls(order, strata[order].argsort(kind="stable").argsort() % FOLDS, most_rows)
+    folds: list[Fold]
+    sampled: Mask  # of all the examples, those that the fits can afford
 
-    def test(self, fold: int) -> Ints:
-        return self.order.compress(self.fold == fold)
-
-    def train(self, fold: int, trusted: Mask) -> Ints:
-        return self.order.compress((self.fold != fold) & trusted[self.order])[: self.most_rows]
+    @property
+    def count(self) -> int:
+        return sum(len(fold.test) for fold in self.folds)
 
 
-def zero_chances(examples: Examples, folds: Folds, known: Mask) -> Study[Floats]:
-    model = replace(SIZE_MODEL, loss=SquaredError.name)
-    return _out_of_fold(examples.labelled((examples.y == 0) * 1.0), model, folds, known)
+class OutOfFold(NamedTuple):
+    predicted: Floats  # for every example
+    importances: Floats
+    settings: Settings  # with the rounds that were needed
+
+
+def out_of_fold(
+    examples: Examples,
+    settings: Settings,
+    old: OldRows,
+    trusted: Mask,
+    max_rounds: int | None = None,
+) -> Study[OutOfFold]:
+    """Predicts each old row from the other folds' trusted rows, and a new one from all folds."""
+    used, class_count = trusted & old.sampled, len(settings.task.classes)
+    metric = (MeanLogLoss if class_count else MeanAbsoluteError)(
+        examples.y, used.astype(float), class_count
+    )
+    table = FoldedTable(examples, old.folds, used)
+    results = yield from cross_validate(table, settings, [metric] if max_rounds else [], max_rounds)
+    rows, predicted = held_out(results)
+    predicted = predicted[..., rows.argsort()]
+    fits = [(result.model, result.rounds) for result in results if result.model]
+    if len(new := np.arange(old.count, len(examples.y))):
+        each = [model.predict(examples.take(new), rounds) for model, rounds in fits]
+        predicted = np.hstack([predicted, np.mean(each, axis=0)])
+    importances = np.mean([model.importances() for model, _ in fits], axis=0)
+    rounds = median_high(result.rounds for result in results)
+    return OutOfFold(predicted, importances, replace(settings, n_estimators=rounds))
+
+
+def zero_chances(examples: Examples, old: OldRows, known: Mask) -> Study[Floats]:
+    """Each example's chance of being 0."""
+    settings = replace(SIZE_MODEL, loss=SquaredError.name)
+    fitted = yield from out_of_fold(
+        examples.labelled((examples.y == 0) * 1.0), settings, old, known
+    )
+    return fitted.predicted
 
 
 def expect(
     examples: Examples,
     settings: Settings,
-    folds: Folds,
+    old_rows: OldRows,
     trusted: Mask,
     judged: Mask,
     given: Floats | None = None,
@@ -69,7 +99,7 @@ def expect(
     Huber's loss fits a target that is never negative, and mostly not 0, as its logarithm.
     It may be `given` a model's predictions, and then `learns` only to check the size of its misses.
     """
-    y, old = examples.y, len(folds.order)
+    y, old = examples.y, old_rows.count
     sound = trusted & judged
     step = step_of(y[trusted])
     amounts = y[trusted & (y != 0)]
@@ -82,9 +112,9 @@ def expect(
     fits = [] if given is None else [given]
     gains = None
     if learns:
-        own, first = yield from part(cross_fitted(examples, settings, folds, trusted), 0, 0.8)
-        fits.append(own)
-        gains = first.importances()
+        own = yield from part(_fit_amounts(examples, settings, old_rows, trusted), 0, 0.8)
+        fits.append(own.predicted)
+        gains = own.importances
     # A model misses the rows that it was trained on by too little, so the larger misses count.
     widest = max(fits, key=lambda fit: np.median(np.abs(examples.y - fit)[sound]))
     fitted = np.r_[widest[:old], fits[0][old:]]
@@ -93,11 +123,11 @@ def expect(
     # Errors often grow with the value itself, so that is a feature of their size.
     encoder = Encoder((*examples.encoder.columns, Column("expected")))
     sizes = Examples(encoder, np.column_stack([examples.values, fitted]), size)
-    local = yield from part(_out_of_fold(sizes, SIZE_MODEL, folds, trusted), 0.8, 1)
+    local = yield from part(out_of_fold(sizes, SIZE_MODEL, old_rows, trusted), 0.8, 1)
     overall = weights.spread(size[sound], weights.UNWEIGHTED)
-    deviation = np.maximum(MEAN_TO_SD * local, LEAST_LOCAL_SHARE * overall)
+    deviation = np.maximum(MEAN_TO_SD * local.predicted, LEAST_LOCAL_SHARE * overall)
     if learns and old < len(y):
-        late, ahead, growth = _look_ahead(examples, first.settings, folds, sound, own)
+        late, ahead, growth = _look_ahead(examples, own, sound, int(old_rows.sampled.sum()))
         deviation[old:] *= growth
         if is_screen:  # an earlier batch in the wrong unit has been learned from its date
             is_off = np.abs(ahead - y[late]) > JUMP * np.minimum(np.abs(ahead), np.abs(y[late]))
@@ -109,69 +139,36 @@ def expect(
     return Expectation(value, deviation, least, step), pd.Series(gains, names, float)
 
 
-def narrow(examples: Examples, settings: Settings, folds: Folds, known: Mask) -> Examples:
+def narrow(examples: Examples, settings: Settings, old: OldRows, known: Mask) -> Examples:
     """A large table keeps the features that a quick fit uses most, and dates, which show drift."""
-    if len(columns := examples.encoder.columns) <= 2 * TELLING or len(folds.order) <= MANY_ROWS:
+    if len(columns := examples.encoder.columns) <= 2 * TELLING or old.count <= MANY_ROWS:
         return examples
-    gains = Fit(settings, examples.take(folds.train(0, known))).model(FIRST_LOOK).importances()
+    gains = Fit(settings, examples.take(known & old.sampled)).model(FIRST_LOOK).importances()
     kept = np.sort(np.argsort(-gains - [c.kind == "date" for c in columns])[:TELLING])
     encoder = Encoder(tuple(columns[at] for at in kept))
     return Examples(encoder, examples.values[:, kept], examples.y)
 
 
 def _look_ahead(
-    examples: Examples, settings: Settings, folds: Folds, sound: Mask, fitted: Floats
+    examples: Examples, own: OutOfFold, sound: Mask, most_rows: int
 ) -> tuple[Ints, Floats, float]:
     """The latest rows, their predictions by the earlier ones, and how much more those miss."""
     rows, columns = np.flatnonzero(sound), examples.encoder.columns
     if dates := [at for at, column in enumerate(columns) if column.kind == "date"]:
         rows = rows[examples.values[rows, dates[0]].argsort(kind="stable")]
-    early, late = np.split(rows[-folds.most_rows :], [-min(len(rows), folds.most_rows) // FOLDS])
-    ahead = Fit(settings, examples.take(early)).model().predict(examples.take(late))
-    far, near = (np.quantile(np.abs(examples.y[late] - p), 0.75) for p in (ahead, fitted[late]))
+    early, late = np.split(rows[-most_rows:], [-min(len(rows), most_rows) // FOLDS])
+    ahead = Fit(own.settings, examples.take(early)).model().predict(examples.take(late))
+    misses = np.abs(examples.y[late] - np.array([ahead, own.predicted[late]]))
+    far, near = np.quantile(misses, 0.75, axis=1)
     return late, ahead, np.clip(far / near if near else 1, 1, np.inf if dates else UNDATED_DRIFT)
 
 
-def cross_fitted(
-    examples: Examples, settings: Settings, folds: Folds, trusted: Mask
-) -> Study[tuple[Floats, Model]]:
-    """With enough rounds for the first fold's error to level off. That fold's model comes too."""
-    fit = Fit(settings, examples.take(folds.train(0, trusted)))
-    rows = folds.test(0)
-    rows = rows[trusted[rows]] if trusted[rows].any() else rows
-    test = examples.take(rows[: folds.most_rows // FOLDS])
-    hurries = len(folds.order) > MANY_ROWS
-    most = FIRST_LOOK if hurries and settings.loss == Tukey.name else MAX_ROUNDS
-    rounds, needed = 0, FIRST_LOOK
-    while needed > rounds:
-        yield rounds / most / FOLDS
-        stages = fit.model(needed).stages(test)
-        errors = np.array([settings.task.error(test.y, p).mean() for p in stages])
-        rounds, needed = needed, rounds_needed(errors, most)
-    # The error rate of classes levels off long before their probabilities do.
-    rounds = max(best_round(errors), FIRST_LOOK if settings.task.classes else FEWEST_ROUNDS)
-    first = fit.model(rounds)
-    rate, haste = settings.learning_rate, 1.0
-    if hurries and not settings.task.classes:  # the other folds go as far in longer steps
-        haste = max(min(rounds / FIRST_LOOK, MOST_RATE / rate), 1)
-    settings = replace(settings, n_estimators=round(rounds / haste), learning_rate=rate * haste)
-    study = _out_of_fold(examples, settings, folds, trusted, first)
-    return (yield from part(study, 1 / FOLDS, 1)), first
-
-
-def _out_of_fold(
-    examples: Examples, settings: Settings, folds: Folds, trusted: Mask, first: Model | None = None
-) -> Study[Floats]:
-    """A new row gets the mean of all the folds' predictions."""
-    total, old = None, len(folds.order)
-    for fold in range(FOLDS):
-        train = folds.train(fold, trusted)
-        model = first if first and not fold else Fit(settings, examples.take(train)).model()
-        test = np.r_[np.sort(folds.test(fold)), old : len(examples.y)]
-        chunks = np.array_split(test, 1 + len(test) // CHUNK_ROWS)
-        for done, rows in enumerate(chunks, 1):
-            predicted = model.predict(examples.take(rows))
-            total = np.zeros((*predicted.shape[:-1], len(examples.y))) if total is None else total
-            total[..., rows] += predicted / np.where(rows < old, 1, FOLDS)
-            yield (fold + done / len(chunks)) / FOLDS
-    return np.asarray(total)
+def _fit_amounts(
+    examples: Examples, settings: Settings, old: OldRows, trusted: Mask
+) -> Study[OutOfFold]:
+    """On a large table, fewer and longer steps are precise enough."""
+    most = MAX_ROUNDS
+    if old.count > MANY_ROWS:
+        most = FIRST_LOOK if settings.loss == Tukey.name else 2 * FIRST_LOOK
+        settings = replace(settings, learning_rate=max(settings.learning_rate, QUICK_RATE))
+    return out_of_fold(examples, settings, old, trusted, most)

@@ -7,42 +7,60 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from gbviz.arrays import Floats
+from gbviz.arrays import Floats, Mask
 from gbviz.core.links import of_each_class
 from gbviz.core.losses import Huber, Tukey
 from gbviz.models.settings import Settings
 from gbviz.studies.folds import FOLDS
 from gbviz.studies.progress import Study, part
+from gbviz.studies.stopping import FIRST_LOOK
 from gbviz.studies.suspects.case import Case
 from gbviz.studies.suspects.causes import Cause, batch_cause, find_causes, find_class_causes
-from gbviz.studies.suspects.expectations import cross_fitted, expect, narrow, zero_chances
+from gbviz.studies.suspects.expectations import (
+    QUICK_RATE,
+    expect,
+    narrow,
+    out_of_fold,
+    zero_chances,
+)
 from gbviz.studies.suspects.hints import UNSEEN, hints
 from gbviz.studies.suspects.labels import class_scores, own
+from gbviz.studies.suspects.mistakes import beyond_the_tail
 from gbviz.studies.suspects.scoring import LEAST_FACTOR, THRESHOLD, with_zeros
 
 ORDINARY_ZEROS = 0.1  # zeros are no mistake if rows like those that hold them are 0 so often
-SCREEN_RATE = 0.2  # the least learning rate of the first pass, which need only be rough
+SURELY_FLIPPED = THRESHOLD * np.log2(1 + 4)  # the score at odds of four to one
 
 
 class Findings(NamedTuple):
     expected: Floats
     residual: Floats
     score: Floats
+    mistake: Mask
     hint: NDArray[np.object_]
     causes: list[Cause]
     importances: pd.Series
 
 
 def judged_classes(case: Case, settings: Settings) -> Study[Findings]:
-    dataset, p = case.dataset, case.given
-    gains = np.zeros(dataset.features.shape[1])
+    dataset, gains = case.dataset, np.zeros(case.dataset.features.shape[1])
     y, taught = dataset.target.astype(int), case.examples.y[case.known].astype(int)
-    if p is None:
-        settings = replace(settings, loss=settings.task.resistant)
-        p, first = yield from cross_fitted(case.examples, settings, case.folds, case.known)
-        gains = first.importances()
-    both = class_scores(of_each_class(p), taught, case.given is not None)
-    p, scores = (each[:, case.units] for each in both)
+    if case.given is None:
+        resistant, plain = (
+            out_of_fold(
+                case.examples, replace(settings, loss=loss), case.old_rows, case.known, most
+            )
+            for loss, most in (
+                (settings.task.resistant, None),
+                (settings.task.baseline, FIRST_LOOK),
+            )
+        )
+        p, gains, _ = yield from part(resistant, 0, 0.5)
+        plain_p, *_ = yield from part(plain, 0.5, 1)
+    else:
+        p = plain_p = case.given
+    found = class_scores(of_each_class(p), of_each_class(plain_p), taught, case.given is not None)
+    p, scores = found.probabilities[:, case.units], found.scores[:, case.units]
     expected = p.argmax(axis=0)
     unseen = ~np.isin(y, taught) & (case.given is None)
     scores[y[unseen], unseen] = max(own(scores, y).max(), THRESHOLD) + 1
@@ -51,30 +69,47 @@ def judged_classes(case: Case, settings: Settings) -> Study[Findings]:
     others = replace(dataset, features=dataset.features.loc[:, gains < gains.mean()])
     causes = find_class_causes(others, expected, scores > THRESHOLD, case.firsts)
     importances = pd.Series(gains, dataset.features.columns)
-    return Findings(expected * 1.0, 1 - own(p, y), own(scores, y), hint, causes, importances)
+    score = own(scores, y)
+    mistake = (score > SURELY_FLIPPED) & found.may_be_mistaken[y] & ~unseen
+    return Findings(expected * 1.0, 1 - own(p, y), score, mistake, hint, causes, importances)
 
 
 def judged_amounts(case: Case, settings: Settings) -> Study[Findings]:
     scored, importances = yield from _scored(case, settings)
     score, expected, amount, deviation, ratio = (each[case.units] for each in scored)
     usual = whole = None
-    if len(case.folds.order) < len(scored.score):  # a batch of new rows, which may all be off
+    if case.old_rows.count < len(scored.score):  # a batch of new rows, which may all be off
         usual = scored.ratio[case.known & (scored.score <= THRESHOLD)]
         whole = batch_cause(ratio * ~case.coded, usual)
     suspect = (score > THRESHOLD) & ~case.coded
     evidence = case.firsts[~case.coded[case.firsts]]
     left = suspect & ~whole.rows if whole else suspect
-    causes = find_causes(case.dataset, amount, left, evidence, usual)
+    mistake = np.zeros(len(score), bool)
+    mistake[evidence] = beyond_the_tail(score[evidence], scored.score[case.known])
+    mistake = np.isin(case.units, case.units[mistake]) & suspect  # with their copies
+
+    # Honest suspects crowd at the ends of the features that matter, and at some common ratio.
+    no_evidence = None, *importances.index[importances >= importances.mean()]
+    causes = [
+        cause
+        for cause in find_causes(case.dataset, amount, left, evidence, usual)
+        if mistake[cause.rows].mean() > 1 / 2 or cause.place not in no_evidence
+    ]
     if whole:
         score = np.where(whole.rows, score.clip(THRESHOLD + 0.1), score)
+        mistake |= whole.rows
         causes.insert(0, whole)
     y = case.dataset.target
-    hint = hints(y, amount, deviation, suspect)
-    for each in causes:
-        if each.factor:
-            for row in np.flatnonzero(each.rows & (hint == "")):
-                hint[row] = f"shared factor: {y[row] / each.factor:.6g}?"
-    return Findings(expected, y - expected, score, hint, causes, importances)
+    hint = hints(y, amount, deviation, mistake)
+    for cause in causes:
+        if mistake[cause.rows].mean() > 1 / 2:
+            mistake |= cause.rows
+        for row in np.flatnonzero(cause.rows):
+            if cause.shift:
+                hint[row] = f"shared shift: {y[row] - cause.shift:.6g}?"
+            elif cause.factor and not hint[row]:
+                hint[row] = f"shared factor: {y[row] / cause.factor:.6g}?"
+    return Findings(expected, y - expected, score, mistake, hint, causes, importances)
 
 
 class _Scored(NamedTuple):
@@ -87,7 +122,7 @@ class _Scored(NamedTuple):
 
 def _scored(case: Case, settings: Settings) -> Study[tuple[_Scored, pd.Series]]:
     """All the examples, and the features' importances."""
-    known, folds = case.known, case.folds
+    known, old = case.known, case.old_rows
     settings = replace(settings, loss=Huber.name, delta="auto")
     sign = -1 if (case.examples.y[known] <= 0).all() else 1  # debits are amounts too
     y = sign * case.examples.y
@@ -102,22 +137,22 @@ def _scored(case: Case, settings: Settings) -> Study[tuple[_Scored, pd.Series]]:
     zeros = known & (y == 0)
     judged, chance = known, None
     if min(zeros.sum(), (known & ~zeros).sum() / 2) >= FOLDS:
-        chances = yield from part(zero_chances(examples, folds, known), 0, 0.05)
+        chances = yield from part(zero_chances(examples, old, known), 0, 0.05)
         if chances[zeros].mean() > ORDINARY_ZEROS:
             judged, chance = known & ~zeros, chances
 
     # Tukey's loss shrugs off even many gross errors, but also real rows that it has yet to learn.
     # So it only screens the rows, and Huber's loss, which heeds all that remain, has the last word.
     # Logarithms would draw gross errors in among the good rows, so the screen does without.
-    rate = max(settings.learning_rate, SCREEN_RATE)
+    rate = max(settings.learning_rate, QUICK_RATE)
     screen = replace(settings, loss=Tukey.name, learning_rate=rate)
-    examples = narrow(examples, screen, folds, known)
+    examples = narrow(examples, screen, old, known)
     trusted = known
     if case.learns:
-        rough, _ = yield from part(expect(examples, screen, folds, trusted, judged), 0.05, 0.3)
+        rough, _ = yield from part(expect(examples, screen, old, trusted, judged), 0.05, 0.3)
         score = rough.scores(y, judged)
         trusted = judged & (score <= max(THRESHOLD, np.median(score[judged])))  # at least half
-    study = expect(examples, settings, folds, trusted, judged, given, case.learns)
+    study = expect(examples, settings, old, trusted, judged, given, case.learns)
     expectation, importances = yield from part(study, 0.3, 1)
     score = expectation.scores(y, judged)
 

@@ -8,6 +8,7 @@ from gbviz.arrays import Floats, Mask
 from gbviz.core import weights
 
 THRESHOLD = 4.0  # the score above which a row is suspect
+PLAIN_GAIN = 3.0  # in log likelihood: twenty to one
 LEAST_FACTOR = 1.5  # a whole batch that is off by less may only have drifted
 LEAST_RATIO = 0.05  # to the expected amount; a zero, or a value below it, counts as this
 # A tail is taken to end at the threshold if its shoulder, a quantile, is a Gaussian's. A wider

@@ -12,14 +12,13 @@ from gbviz.models.settings import Settings
 from gbviz.models.tasks import task_for
 from gbviz.studies.inputs import tree_settings
 from gbviz.studies.progress import Study, finish
-from gbviz.studies.suspects.batch import lined_up
+from gbviz.studies.suspects.batch import lined_up, without_emptied_features
 from gbviz.studies.suspects.case import Case
 from gbviz.studies.suspects.hints import CODE
 from gbviz.studies.suspects.judging import judged_amounts, judged_classes
 from gbviz.studies.suspects.scoring import THRESHOLD
 
 MAIN_FEATURES = 5
-TWO_VALUES = 'The target has two values. If they name classes, pass task="classification".'
 
 
 def find_suspects(
@@ -44,7 +43,8 @@ def find_suspects(
     score : the residual's size, in standard deviations of the errors of rows like this one,
         which are widened if they have a long tail. A shortfall in an amount counts for more.
     suspect : whether the score is above 4
-    hint : for a suspect, the slip, factor, zero or code for "missing" that explains it, or ""
+    mistake : whether the evidence says that it is wrong. Other suspects are only worth a look.
+    hint : the slip, factor, shift, zero or code for "missing" that explains it, or ""
     cause : a label that suspects with one cause share, or ""
 
     For classes, `observed` and `expected` are the given and the likeliest class, `residual` is the
@@ -62,9 +62,6 @@ def find_suspects(
         random_state=random_state,
     )
     suspects = finish(suspects_study(dataset, settings, old, fitted))
-    has_two_values = len(np.unique((old or dataset).target)) == 2
-    if task == "auto" and has_two_values and not (dataset.classes or fitted):
-        suspects.attrs["notes"] += (TWO_VALUES,)
     return suspects.set_axis(X.index) if isinstance(X, pd.DataFrame) else suspects
 
 
@@ -77,6 +74,7 @@ def suspects_study(
     """
     task = task_for(dataset.classes)
     settings = tree_settings(replace(settings, task=task, loss=task.baseline))
+    dataset, old, gap_notes = without_emptied_features(dataset, old, model)
     case = Case.of(dataset, old, model, settings)
     found = yield from (judged_classes if dataset.classes else judged_amounts)(case, settings)
 
@@ -92,6 +90,8 @@ def suspects_study(
             "residual": found.residual,
             "score": np.where(case.coded, max(found.score.max(), THRESHOLD) + 1, found.score),
             "suspect": suspect,
+            # 0 often means "none", however far it lies from the other values.
+            "mistake": found.mistake | (case.coded & (dataset.target != 0)),
             "hint": found.hint.tolist(),
             "cause": cause.tolist(),
         }
@@ -101,7 +101,7 @@ def suspects_study(
     total = f"of the {suspect.sum():,} suspects"
     causes = tuple(c.sentence or f"{c.rows.sum():,} {total} {c.phrase}." for c in found.causes)
     suspects.attrs = {
-        "notes": tuple(case.notes),
+        "notes": (*gap_notes, *case.notes),
         "features": found.importances.nlargest(MAIN_FEATURES).dropna().to_dict(),
         "causes": causes,
         "classes": dataset.classes,

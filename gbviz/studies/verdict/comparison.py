@@ -1,171 +1,243 @@
-"""Which loss suits a table: the usual one against the others, on the same folds."""
+"""Cross-validates candidates on the same folds, and measures one against another."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-import pandas as pd
+import numpy as np
 
-from gbviz.data.arguments import check_whole
-from gbviz.data.dataset import Dataset
-from gbviz.errors import InputError
-from gbviz.models.parameters import Delta
+from gbviz.arrays import Floats, Mask
+from gbviz.core import weights
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import task_for
-from gbviz.studies.folds import Split, SplitKind
-from gbviz.studies.inputs import as_dataset, check_learnable, tree_settings
-from gbviz.studies.progress import Study, finish, part
-from gbviz.studies.stopping import MAX_ROUNDS
-from gbviz.studies.suspects.search import suspects_study
-from gbviz.studies.verdict import race
-from gbviz.studies.verdict.aims import YOURS, Aim, Candidate, Yardstick, check_aim
-from gbviz.studies.verdict.outcome import Verdict, Writer
+from gbviz.studies.cross_validation import (
+    FoldedTable,
+    FoldResult,
+    cross_validate,
+    error_curves,
+    held_out,
+)
+from gbviz.studies.metrics import ErrorRate, MeanAbsoluteError, MeanLogLoss, Metric
+from gbviz.studies.progress import Study, part, together
+from gbviz.studies.stopping import best_round
+from gbviz.studies.verdict.aims import USER_MODEL, Aim, Candidate, metric_for
 from gbviz.studies.verdict.sample import Sample
-from gbviz.studies.verdict.scores import Standing
-from gbviz.studies.verdict.trials import Field
 
 if TYPE_CHECKING:
-    from gbviz.models.owner import Owner
+    from gbviz.models.user_model import UserModel  # slow to load
 
-AT_RANDOM = Split()
-FIRST_SHARE, SEARCH_END, RACE_END = 0.04, 0.3, 0.95  # of the work
-
-
-def compare_losses(
-    X: Any,
-    y: Any,
-    *,
-    model: Any = None,
-    sample_weight: Any = None,
-    task: str = "auto",
-    aim: Aim = "typical",
-    engine: str = "gbviz",
-    split: SplitKind = "random",
-    split_column: Any = None,
-    delta: Delta = "auto",
-    learning_rate: float = 0.1,
-    max_depth: int | None = 3,
-    min_samples_leaf: int = 5,
-    l2_regularization: Delta = "auto",
-    min_split_gain: float = 0.0,
-    power: float = 1.5,
-    max_rounds: int = MAX_ROUNDS,
-    random_state: int | None = 0,
-    n_jobs: int | None = -1,
-) -> Verdict:
-    """Cross-validates squared error, or log-loss, against other losses, and says which to use.
-
-    Parameters
-    ----------
-    model : an estimator of XGBoost or gbviz, fitted or not. The other losses get its settings and
-        rounds, and their gain is over a copy of it. It is left as it is.
-    sample_weight : one for each row, which counts in the fits and in the scores
-    task : "regression", "classification", or "auto": classes for text, truth values and categories
-    aim : "typical", for predictions that are used one by one, which compares the robust losses;
-        or "mean", for predictions that are added up, which compares those that keep the total.
-        Classes have no aim.
-    engine : "gbviz" or "xgboost"
-    split : "random"; "time", to predict later rows from earlier ones; or "group", to keep the
-        rows of a group on one side of each split
-    split_column : the times or groups: a column of `X` by name, or one value for each row. Times
-        that are named stay a feature, and values never become one. Without it, time is row order.
-    delta, learning_rate, …, power : as in `BoostingRegressor`
-    max_rounds : the most rounds to try while the held-out error keeps falling
-    random_state : seeds the folds
-    n_jobs : threads, or -1 for all cores. It changes no result.
-    """
-    trees: dict[str, Any] = {
-        "engine": engine, "delta": delta, "learning_rate": learning_rate, "max_depth": max_depth,
-        "min_samples_leaf": min_samples_leaf, "l2_regularization": l2_regularization,
-        "min_split_gain": min_split_gain, "power": power,
-    }  # fmt: skip
-    held_out = Split.by(split, split_column)
-    if model is not None:
-        from gbviz.models.owner import owner_of  # slow to load
-
-        task = _task_left_to(model, trees, max_rounds, task)
-    dataset = as_dataset(X, y, task)
-    owner = None
-    if model is not None:
-        owner = owner_of(model, held_out.without_groups(dataset), random_state)
-    kind = task_for(dataset.classes)
-    settings = Settings(kind.baseline, task=kind, random_state=random_state, n_jobs=n_jobs, **trees)
-    given = dataset, settings, held_out, max_rounds, aim
-    return finish(verdict_study(*given, fits=settings, owner=owner, sample_weight=sample_weight))
+CONFIDENCE = 0.95
+ROUND_SLACK = 0.002  # of the least error; where the curve is flat, fewer rounds do as well
+TOTAL_SLACK = 1.96  # standard errors
 
 
-def _task_left_to(model: Any, trees: dict[str, Any], max_rounds: int, task: str) -> str:
-    """The model's task, once it is clear that no argument claims what the model decides."""
-    from gbviz.models.owner import task_of  # slow to load
-
-    clashes = [name for name, value in trees.items() if value != getattr(Settings, name)]
-    if max_rounds != MAX_ROUNDS:
-        clashes.append("max_rounds")
-    if task not in ("auto", task_of(model)):
-        clashes.append("task")
-    if clashes:
-        raise InputError(f"model decides {clashes[0]}, so leave that out, or set it there.")
-    return task_of(model)
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
 
 
-def verdict_study(
-    dataset: Dataset,
-    settings: Settings,
-    split: Split = AT_RANDOM,
-    max_rounds: int = MAX_ROUNDS,
-    aim: Aim = "typical",
-    suspects: pd.DataFrame | None = None,
-    on_partial: Callable[[Verdict], None] | None = None,
-    *,
-    fits: Settings | None = None,
-    owner: "Owner | None" = None,
-    sample_weight: Any = None,
-) -> Study[Verdict]:
-    """Uses every row, held out or not, on the threads of `settings.n_jobs`.
+class Total(NamedTuple):
+    bias: float  # the predicted total over the observed one, less 1
+    is_kept: bool  # whether chance explains that
 
-    The candidates have the `owner`'s settings, or `fits`, or else `tree_settings(settings)`.
-    The `suspects` are searched for, unless the caller has them already. `on_partial` is given
-    provisional verdicts on the caller's thread, the first of them before that search.
-    """
-    task = settings.task
-    check_aim(aim, task)
-    check_whole("max_rounds", max_rounds, 1)
-    check_learnable(dataset, task, "Comparing losses")
-    searching = replace(tree_settings(settings), n_jobs=1)
-    fits = owner.settings if owner else replace(fits or searching, n_jobs=1)
-    limit = None if owner else max_rounds
-    sample = Sample.of(dataset, settings, split, sample_weight)
-    examples = sample.examples(fits)
-    field = Field(
-        sample.data, examples, sample.folds, sample.units, fits, limit, settings.threads, owner
-    )
-    writer = Writer.of(dataset, sample, split, searching, owner)
 
-    def yardstick_for(found: pd.DataFrame) -> Yardstick:
-        baseline = YOURS if owner else Candidate(task.baseline)
-        return Yardstick.of(aim, task, found.iloc[sample.rows], sample.given_weight, baseline)
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    sample: Sample
+    settings: Settings
+    aim: Aim
+    max_rounds: int | None  # None for exactly the settings' rounds
+    mistakes: Mask  # of the sample's rows
+    user_model: "UserModel | None" = None
+    threads: int = 1
+    results: dict[Candidate, list[FoldResult]] = field(default_factory=dict, init=False)
 
-    begun = 0.0
-    if suspects is None:
-        unknown = pd.DataFrame(
-            {"observed": dataset.labels, "suspect": False, "score": 0, "hint": ""}
+    @property
+    def baseline(self) -> Candidate:
+        return Candidate(USER_MODEL if self.user_model else self.settings.task.baseline)
+
+    def on_all_rows(self, kind: type[Metric]) -> Metric:
+        y, task, weight = self.sample.data.target, self.settings.task, self.sample.weight
+        if kind is MeanLogLoss:  # or the loss that best undoes a model's class weights would win
+            weight = task.weighted(y, weight)
+        return kind(y, weights.counts(weight, len(y)), len(task.classes))
+
+    @cached_property
+    def metric(self) -> Metric:
+        """The error that ranks the candidates and stops their fits.
+
+        Gross amounts would hide the differences, so mistakes do not count. Doubted classes do:
+        they are the rows that a model gets wrong, and leaving them out would flatter it.
+        """
+        metric = self.on_all_rows(metric_for(self.aim, self.settings.task))
+        return metric if self.settings.task.classes else metric.among(~self.mistakes)
+
+    @cached_property
+    def curve_metrics(self) -> dict[str, Metric]:
+        """By the names of their columns. The one that ranks comes first."""
+        if self.settings.task.classes:
+            return {"log_loss": self.metric, "error": self.on_all_rows(ErrorRate)}
+        return {"error": self.metric, "mae": self.on_all_rows(MeanAbsoluteError)}
+
+    def trained_on(self, candidate: Candidate) -> Mask:
+        return ~self.mistakes if candidate.without_suspects else np.ones_like(self.mistakes)
+
+    def settings_of(self, candidate: Candidate) -> Settings:
+        if candidate.loss == USER_MODEL:
+            return self.settings
+        # A given δ is in the target's units, which logarithms do not have.
+        delta = "auto" if candidate.log_target else self.settings.delta
+        return replace(self.settings, loss=candidate.loss, delta=delta)
+
+    def can_fit(self, candidate: Candidate) -> bool:
+        """Whether its loss takes its rows' labels, and every fold has some to learn from."""
+        y, rows = self.sample.data.target, self.trained_on(candidate)
+        loss = self.settings_of(candidate).make_loss()
+        if loss.unsuited(y[rows]).any() or (candidate.log_target and (y[rows] <= 0).any()):
+            return False
+        useful = rows & (y != 0) if loss.link.multiplies else rows
+        return all(useful[fold.train].any() for repeat in self.sample.repeats for fold in repeat)
+
+    def run(self, candidates: Sequence[Candidate]) -> Study[None]:
+        """Cross-validates the candidates, dropping clear losers after each repeat."""
+        running, repeats = list(candidates), self.sample.repeats
+        for done, folds in enumerate(repeats):
+            tables = {
+                each.without_suspects: FoldedTable(
+                    self.sample.examples, folds, self.trained_on(each)
+                )
+                for each in running
+            }
+            studies = [self._cross_validate(c, tables[c.without_suspects]) for c in running]
+            study = part(
+                together(studies, self.threads), done / len(repeats), (done + 1) / len(repeats)
+            )
+            for candidate, results in zip(running, (yield from study), strict=True):
+                self.results.setdefault(candidate, []).extend(results)
+            if self.aim == "typical":  # where totals matter, the least error may miss them
+                leader = min(running, key=self.error)
+                running = [c for c in running if c == self.baseline or not self.loses(c, leader)]
+
+    def _cross_validate(self, candidate: Candidate, table: FoldedTable) -> Study[list[FoldResult]]:
+        metrics, settings = list(self.curve_metrics.values()), self.settings_of(candidate)
+        if not (self.user_model and candidate.loss == USER_MODEL):
+            study = cross_validate(table, settings, metrics, self.max_rounds, candidate.log_target)
+            return (yield from study)
+        results, rounds = [], settings.n_estimators
+        for done, fold in enumerate(table.folds):
+            yield done / len(table.folds)
+            train = fold.train[table.trained_on[fold.train]]
+            predicted = self.user_model.predict(
+                self.sample.data, self.sample.weight, train, fold.test
+            )
+            totals = np.outer([m.total(fold.test, predicted) for m in metrics], np.ones(rounds + 1))
+            results.append(FoldResult(fold, predicted, totals, rounds))
+        return results
+
+    def error(self, candidate: Candidate, metric: Metric | None = None) -> float:
+        return (metric or self.metric)(*held_out(self.results[candidate]))
+
+    def constant_error(self) -> float:
+        """The error of a guess that uses no feature."""
+        y, weight, guesses = self.metric.y, self.metric.weight, []
+        folds = [result.fold for result in self.results[self.baseline]]
+        for fold in folds:
+            rows = fold.train[weight[fold.train] > 0] if weight[fold.train].any() else fold.train
+            own = weight[rows] if weight[rows].any() else np.ones(len(rows))
+            if count := self.metric.class_count:
+                shares = np.bincount(y[rows].astype(int), own, count) / own.sum()
+                guess = shares[1] if count == 2 else shares
+            else:
+                guess = (weights.median if self.aim == "typical" else weights.mean)(y[rows], own)
+            guesses.append(np.multiply.outer(guess, np.ones(len(fold.test))))
+        return self.metric(np.hstack([fold.test for fold in folds]), np.hstack(guesses))
+
+    def curves(self, candidate: Candidate) -> dict[str, Floats]:
+        curves = error_curves(self.results[candidate], list(self.curve_metrics.values()))
+        return dict(zip(self.curve_metrics, curves, strict=True))
+
+    def rounds(self, candidate: Candidate) -> int:
+        if not self.max_rounds:
+            return self.settings.n_estimators
+        return best_round(
+            error_curves(self.results[candidate], list(self.curve_metrics.values()))[0], ROUND_SLACK
         )
-        rough = yardstick_for(unknown)
-        if on_partial:
-            first = yield from part(race.first_look(field, rough), 0, FIRST_SHARE)
-            # What codes cost is told from the search's residuals, so they wait for it.
-            on_partial(replace(writer, codes=()).verdict(first, unknown, is_provisional=True))
-            begun = FIRST_SHARE
-        search = race.beside(suspects_study(dataset, searching), field, rough)
-        suspects = yield from part(search, begun, SEARCH_END)
-        begun = SEARCH_END
 
-    def tell(standing: Standing) -> None:
-        if on_partial:
-            on_partial(writer.verdict(standing, suspects, is_provisional=True))
+    def estimate(self, per_fold: Floats, confidence: float = CONFIDENCE) -> Estimate:
+        """The mean of the first so many folds' scores, with its interval.
 
-    study = race.race(field, yardstick_for(suspects), tell if on_partial else None)
-    standing = yield from part(study, begun, RACE_END)
-    stand_in = yield from part(race.stand_in(standing), RACE_END, 1)
-    yield 1.0
-    return writer.verdict(standing, suspects, stand_in)
+        Folds share training rows, so their scores are not independent. The variance of their mean
+        is taken as s²·(1/folds + test rows/training rows), after Nadeau and Bengio (2003).
+        """
+        from scipy.special import stdtrit  # slow to load
+
+        count = len(per_fold)
+        folds = [fold for repeat in self.sample.repeats for fold in repeat][:count]
+        unit = float(np.abs(per_fold).max()) or 1.0  # or squares could overflow
+        overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
+        weight = weights.counts(self.sample.weight, len(self.sample.data))
+        sizes = np.array([weight[fold.test].sum() for fold in folds])
+        mean = weights.mean(per_fold, sizes)
+        deviation = unit * weights.deviation(per_fold / unit, sizes)
+        # Repeats of a few groups do not make more of them.
+        t = stdtrit(min(count, self.sample.unit_count) - 1, (1 + confidence) / 2)
+        margin = float(t * deviation * np.sqrt((1 + count * overlap) / (count - 1)))
+        return Estimate(mean, mean - margin, mean + margin)
+
+    def gain(
+        self,
+        candidate: Candidate,
+        other: Candidate,
+        metric: Metric | None = None,
+        confidence: float | None = None,
+    ) -> Estimate:
+        """The share by which its error is below the other's, on the folds that both have.
+
+        Unless a `confidence` is given, the intervals hold for all candidates at once (Bonferroni).
+        """
+        metric = metric or self.metric
+        confidence = confidence or 1 - (1 - CONFIDENCE) / max(len(self.results) - 1, 1)
+        pairs = list(zip(self.results[candidate], self.results[other], strict=False))
+        by_fold = [[metric(each.fold.test, each.predicted) for each in pair] for pair in pairs]
+        overall = [[metric(*held_out(own))] for own in zip(*pairs, strict=True)]
+        scatter = self.estimate(_log_ratios(np.transpose(by_fold)), confidence)
+        ratio, margin = _log_ratios(np.array(overall))[0], scatter.high - scatter.value
+        return Estimate(*(1 - np.exp(ratio + margin * np.array([0, 1, -1]))))
+
+    def loses(self, candidate: Candidate, other: Candidate) -> bool:
+        """Whether its error is clearly above the other's."""
+        return self.gain(candidate, other).high < 0
+
+    def total(self, candidate: Candidate) -> Total:
+        """How its held-out predictions add up, over the rows that are no mistakes."""
+        y, weight = self.metric.y, self.metric.weight
+        unit = float(np.ptp(y))
+
+        def shortfall(each: Candidate) -> tuple[float, float]:
+            rows, predicted = held_out(self.results[each])
+            own = weight[rows] if weight[rows].any() else np.ones(len(rows))
+            misses, once = (y[rows] - predicted) / unit, own[np.unique(rows, return_index=True)[1]]
+            error = weights.deviation(misses, own) * float(np.linalg.norm(once) / once.sum())
+            return weights.mean(misses, own), error
+
+        # The least scatter is the rows' own, and a poor model's larger one is no excuse.
+        short, chance = shortfall(candidate)[0], min(shortfall(each)[1] for each in self.results)
+        rows = held_out(self.results[candidate])[0]
+        mean, size = (float(each[rows] @ weight[rows]) for each in (y, np.abs(y)))
+        # Where the signs largely cancel, a share of the total means nothing.
+        bias = -short * unit * weight[rows].sum() / mean if abs(mean) > size / 2 else np.nan
+        return Total(bias, abs(short) <= TOTAL_SLACK * chance + 1e-9)
+
+    def delta(self, candidate: Candidate) -> float:
+        """δ at the stopping round, as the median over the folds. NaN for a loss without one."""
+        last = self.rounds(candidate) - 1
+        models = (result.model for result in self.results[candidate])
+        return float(np.median(np.array([m and m.delta(last) for m in models], float)))
+
+
+def _log_ratios(errors: Floats) -> Floats:
+    """Of the first row to the second. Bad labels hurt some folds far more, so ratios vary least."""
+    least = 1e-3 * np.median(errors, axis=1).max() or 1e-300  # a fold may have no error
+    own, other = np.log(np.maximum(errors, least))
+    return np.asarray(own - other)

@@ -1,4 +1,4 @@
-"""The verdict in three plain lines: what is wrong with the data, what to do, and what it gains.
+"""The verdict in three plain lines: what is wrong with the data, what to do, and what to expect.
 
 They are text, not Markdown: they hold users' column names.
 """
@@ -6,160 +6,170 @@ They are text, not Markdown: they hold users' column names.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
+from gbviz.arrays import Mask
 from gbviz.core.losses import LOSSES
 from gbviz.data.codes import Code, code_sentences, shown
-from gbviz.studies.verdict.aims import YOURS, Yardstick
-from gbviz.studies.verdict.choice import Choice
-from gbviz.studies.verdict.scores import recalls
-from gbviz.studies.verdict.sentences import NOTABLE_SKILL
-from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
+from gbviz.studies.suspects.hints import CODE
+from gbviz.studies.suspects.labels import RARE
+from gbviz.studies.verdict.advice import Advice
+from gbviz.studies.verdict.aims import USER_MODEL
+from gbviz.studies.verdict.ranges import Range
+from gbviz.studies.verdict.scores import share_at_the_top
+from gbviz.studies.verdict.sentences import NOTABLE_SKILL, removal_sentence
+from gbviz.studies.wording import counted, listed, loss_name, number
 
-HEADINGS = "What is wrong", "What to do", "What it gains"
-MOST_RECALLS = 5
+HEADINGS = "What is wrong", "What to do", "What to expect"
+NOTABLE_AUC = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Headline:
-    choice: Choice
-    yardstick: Yardstick
+    advice: Advice
+    score: "pd.Series[float]"  # the chosen candidate's row of the scores
     constant_error: float
-    suspects: pd.DataFrame
+    expected_error: float  # on all rows
+    suspects: pd.DataFrame | None  # None until the search is done
+    left_out: Mask
     codes: Sequence[Code]
     has_leaks: bool
+    range: Range | None
     confusion: pd.DataFrame | None
 
     def __str__(self) -> str:
-        gain = self._gain() if self.confusion is None else self._class_gain(self.confusion)
-        lines = self._wrong(), self._action(), gain
-        return "\n".join(" ".join(line.splitlines()) for line in lines)
+        outlook = self._amounts() if self.confusion is None else self._classes(self.confusion)
+        lines = self._what_is_wrong(), self._what_to_do(), outlook
+        return "\n".join(" ".join(" ".join(line).splitlines()) for line in lines)
 
-    @property
-    def coded_labels(self) -> int:
-        return sum(int(code.rows.sum()) for code in self.codes if code.in_target)
-
-    def _wrong(self) -> str:
-        if "residual" not in self.suspects:  # which only the search gives
-            return "Still looking for wrong labels."
-        sentences = code_sentences(self.codes)
-        if count := int(self.suspects["suspect"].sum()) - self.coded_labels:
-            of_all = f"{count:,} of {len(self.suspects):,} rows"
-            rows = counted(count, "other row") if self.coded_labels else of_all
-            verb = "has a label" if count == 1 else "have labels"
-            how = "unlike" if self.yardstick.task.classes else "far from"
-            sentences.append(f"{rows} {verb} {how} what similar rows have.")
-            sentences += self.suspects.attrs["causes"][:1]
-        elif not self.choice.looks_flipped:
-            sentences.append(f"No {'other label' if self.coded_labels else 'label'} looks wrong.")
-        if self.choice.looks_flipped:
-            sentences.append(
-                f"Even where the model is surest, {self.choice.baseline['sure_error']:.0%} of the "
-                "labels disagree with it: many are flipped, or the classes overlap throughout."
+    def _what_is_wrong(self) -> list[str]:
+        if (suspects := self.suspects) is None:
+            return ["Still looking for wrong labels."]
+        sentences, is_coded = code_sentences(self.codes), (suspects["hint"] == CODE).to_numpy()
+        wrong = int((self.left_out & ~is_coded).sum())
+        odd = int((suspects["suspect"] & ~self.left_out & ~is_coded).sum())
+        other = "other " if is_coded.any() else ""
+        if wrong:
+            how = "what nearly all similar rows have" if self.confusion is not None else ""
+            reason = f"unlike {how}" if how else "too far from those of similar rows to be chance"
+            are = "is a mistake: it is" if wrong == 1 else "are mistakes: they are"
+            sentences.append(f"{wrong:,} {other}of the {len(suspects):,} labels {are} {reason}.")
+        if odd:
+            labels = (
+                counted(odd, "more label")
+                if wrong
+                else f"{odd:,} {other}of the {len(suspects):,} labels"
             )
+            are, them = ("is", "It is") if odd == 1 else ("are", "They are")
+            sentences.append(f"{labels} {are} unusual, but may well be right. {them} worth a look.")
+        if not (wrong or odd):
+            sentences.append(f"No {other}label looks wrong.")
+        sentences += suspects.attrs["causes"][:1]
         if self.has_leaks:
             sentences.append("A feature may give the target away.")
-        return " ".join(sentences)
+        return sentences
 
-    def _action(self) -> str:
-        advice = self._advice()
+    def _what_to_do(self) -> list[str]:
+        sentences = [self._rows_advice(), *self._model_advice()]
         if self.codes:
             values = listed(list(dict.fromkeys(shown(code.value) for code in self.codes)))
-            if self.choice.row["error"] >= self.constant_error:
-                advice = "no loss does better than a constant."
-            return f"First treat {values} as missing, and compare again. Until then, {advice}"
-        is_doubted = self.confusion is not None and bool(self.yardstick.suspect.any())
-        if is_doubted or not self.yardstick.counted.all():
-            advice += f" Check {self._suspects} at the source."
-        return capitalised(advice)
+            sentences.insert(0, f"First treat {values} as missing, and compare again. Until then:")
+        return [sentence for sentence in sentences if sentence]
 
-    def _advice(self) -> str:
-        row, yardstick = self.choice.row, self.yardstick
-        model = f"{self._explained(row['loss'])} for {counted(int(row['rounds']), 'round')}"
-        if self.choice.candidate == YOURS:
-            model = "your model as it is"
-        elif row["without_suspects"]:
-            model += f", without {self._suspects}"
-        elif yardstick.task.classes:
-            if LOSSES[row["loss"]].robust:
-                model += ". Its probabilities are not calibrated: use them only to pick or rank"
-        elif yardstick.suspect.any() and yardstick.counted.all():
-            share = np.abs(yardstick.y[yardstick.suspect]).sum() / np.abs(yardstick.y).sum()
-            model += (
-                f". Keep {self._suspects} ({share:.1%} of the total) unless the source shows a "
-                "mistake, since such extremes are often real"
+    def _rows_advice(self) -> str:
+        if count := int(self.left_out.sum()):
+            return f"Leave out the {counted(count, 'row')} with a wrong label."
+        if self.suspects is None or not self.suspects["suspect"].any():
+            return ""
+        if self.advice.removal:
+            return f"Keep every row. {removal_sentence(self.advice.removal, 'the oddest rows')}"
+        if self.advice.comparison.aim == "mean":
+            sizes = self.suspects["observed"].abs()
+            share = sizes[self.suspects["suspect"]].sum() / sizes.sum()
+            return (
+                f"Keep every row: the unusual labels hold {share:.1%} of the total, and such "
+                "extremes are often real."
             )
-        if not self.choice.keeps_total:
-            return f"no loss keeps the total, so trust none with it yet. The closest is {model}."
-        if self.choice.is_clear:
-            return f"use {model}."
-        return f"no loss is sure to be best. The better bet is {model}."
+        return "Keep every row, unless the source shows a mistake."
 
-    def _gain(self) -> str:
-        row, baseline = self.choice.row, self.choice.baseline
-        aim = self.yardstick.aim
-        usual = loss_name(baseline["loss"])
-        if self.choice.candidate.without_suspects:
-            usual += " on all rows"
-        guess = f"always guessing the {'median' if aim == 'typical' else 'mean'}"
-        is_usual = self.choice.candidate == self.yardstick.baseline
-        rivals = [] if is_usual else [_beside(row["error"], baseline["error"], usual)]
-        rivals.append(_beside(row["error"], self.constant_error, guess))
-        subject = "As the table is, a prediction is" if self.codes else "A prediction is then"
-        how = "on average" if aim == "typical" else "(RMSE)"
-        sentences = [f"{subject} off by {number(row['error'])} {how}: {', and '.join(rivals)}."]
-        if aim == "mean" and pd.notna(row["total_bias"]):
-            total = f"Added up, the predictions are {_off(row['total_bias'])} the total"
-            if self.choice.keeps_total:
-                total += ", which is within chance"
-            if not (baseline["keeps_total"] or is_usual):
-                total += f"; those of {usual} are {_off(baseline['total_bias'])} it"
-            sentences.insert(0, f"{total}.")
-        if self.coded_labels:
-            others = self.suspects["residual"][~self.suspects["suspect"]].abs().mean()
-            sentences.append(f"A fit without the coded rows is off by {number(others)} on average.")
-        if not self.yardstick.counted.all():
-            sentences.append(f"These figures leave {self._suspects} out.")
-        return " ".join(sentences)
-
-    def _class_gain(self, confusion: pd.DataFrame) -> str:
-        row, baseline = self.choice.row, self.choice.baseline
-        guess = f"always guessing {str(confusion.sum(axis=1).idxmax())!r}"
-        others = f"{1 - self.constant_error:.1%} with {guess}"
-        if row["loss"] != baseline["loss"]:
-            others += f", and {1 - baseline['error']:.1%} with {loss_name(baseline['loss'])}"
-            if not self.choice.is_clear:
-                others += " (a gap within chance)"
-        right = 1 - row["error"]
-        text = f"The predicted class matches {right:.1%} of the labels, against {others}."
-        if row["error"] >= (1 - NOTABLE_SKILL) * self.constant_error:
-            text = f"Next to nothing over {guess}. {text}"
-        if self.choice.looks_flipped:
-            text += " Flipped labels count as misses too."
-        return f"{text} {_classes_found(confusion)}"
-
-    def _explained(self, name: str) -> str:
-        task = self.yardstick.task
-        if name == task.baseline:
+    def _model_advice(self) -> list[str]:
+        comparison, chosen = self.advice.comparison, self.advice.chosen
+        task = comparison.settings.task
+        if chosen.loss == USER_MODEL:
+            return ["Keep your model's loss and settings: no other loss did clearly better."]
+        if chosen.loss == task.baseline:
             gloss = "the usual loss"
-        elif name in LOSSES and LOSSES[name].robust:
+        elif LOSSES[chosen.loss].robust:
             gloss = f"which resists {'flipped' if task.classes else 'extreme'} labels"
         else:
             gloss = "which AdaBoost uses" if task.classes else "which suits counts and amounts"
-        return f"{loss_name(name)}, {gloss},"
+        target = " on the logarithm of the target" if chosen.log_target else ""
+        rounds = counted(int(self.score["rounds"]), "round")
+        sentences = [f"Train{target} for {rounds} with {loss_name(chosen.loss)}, {gloss}."]
+        if comparison.aim == "mean" and not self.score["keeps_total"]:
+            sentences.append("No loss gets the total right, and this one comes closest.")
+        elif not self.advice.is_clear and chosen == comparison.baseline:
+            sentences.append("No other loss did clearly better.")
+        elif not self.advice.is_clear and chosen.loss != comparison.baseline.loss:
+            sentences.append("It is the better bet, though its lead could be chance.")
+        return sentences
 
-    @property
-    def _suspects(self) -> str:
-        return "the suspect row" if self.suspects["suspect"].sum() == 1 else "the suspect rows"
+    def _amounts(self) -> list[str]:
+        comparison, chosen = self.advice.comparison, self.advice.chosen
+        error, baseline = self.score["error"], comparison.baseline
+        is_typical, has_mistakes = comparison.aim == "typical", bool(comparison.mistakes.any())
+        size = number(self.expected_error)
+        promise = f"to be off by {size} on average" if is_typical else f"to have an RMSE of {size}"
+        sentences = [f"On new rows like these, expect predictions {promise}."]
+        if has_mistakes:
+            sentences.append(f"On rows without mistakes, expect {number(error)}.")
 
+        guess = f"always guessing the {'median' if is_typical else 'mean'}"
+        others = [_beside(error, self.constant_error, guess)]
+        if chosen != baseline:
+            usual = loss_name(baseline.loss) + (" on all rows" if chosen.without_suspects else "")
+            others.insert(0, _beside(error, comparison.error(baseline), usual))
+        sentences.append(f"That is {', and '.join(others)}.")
+        if self.range:
+            labels = "right labels" if has_mistakes else "labels"
+            low, high = (
+                _offset(end, self.range.is_ratio) for end in (self.range.low, self.range.high)
+            )
+            sentences.append(f"Nine {labels} in ten lie between {low} and {high} the prediction.")
+        if not is_typical and pd.notna(bias := self.score["total_bias"]):
+            chance = ", which is within chance" if self.score["keeps_total"] else ""
+            total = f"{_offset(1 + bias, True, '.1%')} the true total"
+            sentences.append(f"Added up, the predictions come to {total}{chance}.")
+        return sentences
 
-def _classes_found(confusion: pd.DataFrame) -> str:
-    found, finds = recalls(confusion).dropna(), "finds"
-    if len(found) > MOST_RECALLS:
-        found, finds = found.nsmallest(MOST_RECALLS), "finds least often"
-    shares = listed([f"{str(name)!r} in {share:.0%}" for name, share in found.items()])
-    return f"Of each class's rows, it {finds} {shares}."
+    def _classes(self, confusion: pd.DataFrame) -> list[str]:
+        comparison, chosen, score = self.advice.comparison, self.advice.chosen, self.score
+        others = f"{number(self.constant_error)} for a constant guess"
+        if chosen != comparison.baseline:
+            usual = "your model" if comparison.user_model else "the usual loss"
+            usual += " on all rows" if chosen.without_suspects else ""
+            others += f" and {number(comparison.error(comparison.baseline))} for {usual}"
+        weighted = (
+            "class-weighted " if getattr(comparison.settings.task, "class_weight", None) else ""
+        )
+        sizes = confusion.sum(axis=1)
+        sentences = [
+            f"On new rows like these, expect the predicted class to be right "
+            f"{score['accuracy']:.1%} of the time, against {sizes.max() / sizes.sum():.1%} for "
+            f"always guessing {str(sizes.idxmax())!r}.",
+            f"The probabilities have a {weighted}log-loss of {number(score['log_loss'])}, against "
+            f"{others}; lower is better.",
+            f"Their AUC is {score['auc']:.3f}, where guessing gets 0.5 and a perfect ranking 1.",
+        ]
+        has_skill = score["log_loss"] < (1 - NOTABLE_SKILL) * self.constant_error
+        if not (has_skill or score["auc"] > NOTABLE_AUC):
+            return ["The features say next to nothing about the class.", *sentences]
+        rarest = int(sizes.where(sizes > 0).argmin())
+        if sizes.iloc[rarest] < RARE * sizes.mean():
+            name, share = str(sizes.index[rarest]), share_at_the_top(comparison, chosen, rarest)
+            top = f"the top tenth holds {share:.0%} of all {name!r} rows"
+            return [f"Rank rows by their probability of {name!r}: {top}.", *sentences]
+        return sentences
 
 
 def _beside(error: float, other: float, name: str) -> str:
@@ -170,5 +180,8 @@ def _beside(error: float, other: float, name: str) -> str:
     return f"{'about the same as' if abs(change) < 0.005 else words} with {name} ({number(other)})"
 
 
-def _off(bias: float) -> str:
-    return f"{abs(bias):.1%} {'above' if bias > 0 else 'below'}"
+def _offset(end: float, is_ratio: bool, form: str = ".0%") -> str:
+    """A difference or a ratio, in words such as "12% below"."""
+    change = end - 1 if is_ratio else end
+    size = format(abs(change), form) if is_ratio else number(abs(change))
+    return f"{size} {'above' if change > 0 else 'below'}"

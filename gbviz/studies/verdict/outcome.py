@@ -1,29 +1,27 @@
-"""The verdict as callers get it, put together from a standing."""
+"""The verdict as callers get it, put together from the advice."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
+from gbviz.arrays import Mask
 from gbviz.data.codes import Code, cap_notes, code_sentences, find_codes
 from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
+from gbviz.studies.cross_validation import held_out
 from gbviz.studies.folds import Split
 from gbviz.studies.verdict import sentences
-from gbviz.studies.verdict.aims import YOURS, Aim, Candidate
-from gbviz.studies.verdict.choice import choose
+from gbviz.studies.verdict.advice import Advice, Removal
+from gbviz.studies.verdict.aims import USER_MODEL, Aim, Candidate
+from gbviz.studies.verdict.comparison import Comparison
 from gbviz.studies.verdict.headline import Headline
 from gbviz.studies.verdict.leaks import find_leaks
-from gbviz.studies.verdict.recipes import Recipe
+from gbviz.studies.verdict.ranges import Range, range_of
+from gbviz.studies.verdict.recipes import Recipe, Search
 from gbviz.studies.verdict.sample import Sample
-from gbviz.studies.verdict.scores import Standing, confusion_of
-from gbviz.studies.verdict.trials import delta_at, mean_curves, predictions_of
-
-if TYPE_CHECKING:
-    from gbviz.models.owner import Owner
-
-NO_CHANGE = "# Keep your model as it is.\n"
+from gbviz.studies.verdict.scores import candidate_of, confusion_of, scores_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,17 +30,20 @@ class Verdict:
 
     Attributes
     ----------
-    verdict : three plain lines: what is wrong with the data, what to do, and what that gains
+    verdict : three plain lines: what is wrong with the data, what to do, and what to expect
     notes : what else to know before following it
     best : the name of a loss, or "your model", or None for no clear difference
     settings : those of the recommended model: the best, or else the better bet
-    without_suspects : whether to train it without the rows that `find_suspects` flags
+    log_target : whether to train it on the logarithm of the target
+    left_out : for each row, whether to train it without that row
+    without_suspects : whether there is any such row
+    suspects : the rows' scores, as from `find_suspects`
+    expected_error : its MAE, RMSE or log-loss on new rows like these, mistakes included
     gbviz_code, xgboost_code : Python that trains it on `X` and `y`
-    scores : a row for each `loss`, the least MAE first. The `error` (for classes, the error rate)
-        ranks them, and `gain` is the share by which it is below that of the usual loss or the
-        given model, with a 95% interval from `gain_low` to `gain_high`. `rounds` and `delta` are
-        those to use. docs/verdict.md has the other columns.
-    curves : the held-out `error`, and `mae` or `own_loss`, of each `loss` at each `round`
+    scores : a row for each candidate, the least MAE or log-loss first. `gain` is the share by
+        which its error is below that of the usual loss or the given model, with a 95% interval
+        from `gain_low` to `gain_high`. docs/verdict.md has the other columns.
+    curves : each candidate's held-out `error`, and `mae` or `log_loss`, at each `round`
     confusion : for classes, the recommended model's held-out rows by label and predicted class
     method : how the scores came about
     is_provisional : whether more work is to come, which may change all of this
@@ -55,27 +56,53 @@ class Verdict:
     curves: pd.DataFrame
     settings: Settings
     method: str
-    gbviz_code: str
-    xgboost_code: str
-    without_suspects: bool
+    left_out: Mask
+    suspects: pd.DataFrame
+    expected_error: float
     confusion: pd.DataFrame | None
     is_provisional: bool
     # The rest is for later steps, and not public.
     aim: Aim
-    evidence: str  # the statistics behind the advice, in a sentence or two
-    measure: str  # the name of the `error`
-    constant_error: float
-    suspects: pd.DataFrame
     chosen: Candidate
+    baseline: Candidate
+    metric: str  # the name of the error that ranks the candidates
+    ranked_by: str  # its column in the scores and the curves
+    constant_error: float
+    evidence: str  # the statistics behind the advice, in a sentence or two
+    removal: Removal | None
+    recipe: Recipe
+
+    @property
+    def without_suspects(self) -> bool:
+        return self.chosen.without_suspects
+
+    @property
+    def log_target(self) -> bool:
+        return self.chosen.log_target
+
+    @property
+    def gbviz_code(self) -> str:
+        return self._advice_as_a_comment() or self.recipe.gbviz_code()
+
+    @property
+    def xgboost_code(self) -> str:
+        return self._advice_as_a_comment() or self.recipe.xgboost_code()
+
+    def _advice_as_a_comment(self) -> str:
+        if self.chosen.loss != USER_MODEL:
+            return ""
+        rows = ", and train it without the rows in `left_out`" if self.without_suspects else ""
+        return f"# Keep your model as it is{rows}.\n"
 
     def __repr__(self) -> str:
         return "\n".join((self.verdict, *(f"Note: {note}" for note in self.notes)))
 
 
 @dataclass(frozen=True, eq=False)
-class Writer:
-    """Makes a verdict of each standing, with what is known of the table before any fit."""
+class VerdictWriter:
+    """Makes a verdict of some advice, with what is known of the table before any fit."""
 
+    table: Dataset
     split: Split
     searching: Settings  # for suspects
     codes: Sequence[Code]  # those that are beyond doubt
@@ -84,75 +111,88 @@ class Writer:
 
     @classmethod
     def of(
-        cls, table: Dataset, sample: Sample, split: Split, search: Settings, owner: "Owner | None"
-    ) -> "Writer":
+        cls, table: Dataset, sample: Sample, split: Split, searching: Settings
+    ) -> "VerdictWriter":
         leaks, codes = find_leaks(sample.data), find_codes(table)
-        notes = (
-            *leaks,
-            *code_sentences([code for code in codes if code.is_doubtful]),
-            *cap_notes(table),
-            *sample.notes,
-            *(owner.notes if owner else ()),
-        )
+        doubtful = code_sentences([code for code in codes if code.is_doubtful])
+        notes = (*leaks, *doubtful, *cap_notes(table), *sample.notes)
         sure = [code for code in codes if not code.is_doubtful]
-        return cls(split, search, sure, bool(leaks), notes)
+        return cls(table, split, searching, sure, bool(leaks), notes)
 
-    def verdict(
-        self,
-        standing: Standing,
-        suspects: pd.DataFrame,
-        stand_in: dict[str, Any] | None = None,
-        is_provisional: bool = False,
-    ) -> Verdict:
-        trials, yardstick, field = standing.trials, standing.yardstick, standing.field
-        scores = standing.scores
-        choice = choose(scores, yardstick)
-        chosen, settings = choice.candidate, choice.applied_to(field.settings)
-        folds = field.folds[: scores["folds"].max()]
-        constant = yardstick.of_a_constant(folds)
-        curves = {candidate: mean_curves(own, yardstick) for candidate, own in trials.items()}
-        confusion = None
-        if field.data.classes:
-            confusion = confusion_of(yardstick, *predictions_of(trials[chosen]))
+    def verdict(self, advice: Advice, suspects: pd.DataFrame | None) -> Verdict:
+        """Without `suspects`, it is provisional."""
+        comparison, chosen = advice.comparison, advice.chosen
+        scores, is_classes = scores_of(comparison), bool(self.table.classes)
+        score = next(row for _, row in scores.iterrows() if candidate_of(row) == chosen)
+        settings = replace(comparison.settings_of(chosen), n_estimators=int(score["rounds"]))
+        left_out = np.zeros(len(self.table), bool)
+        if chosen.without_suspects and suspects is not None:
+            left_out = suspects["mistake"].to_numpy()
+
+        constant_error = comparison.constant_error()
+        expected_error = comparison.error(chosen, comparison.on_all_rows(type(comparison.metric)))
+        confusion = confusion_of(comparison, chosen) if is_classes else None
+        range_ = None if is_classes else _range(comparison, chosen)
         headline = Headline(
-            choice, yardstick, constant, suspects, self.codes, self.has_leaks, confusion
-        )
-        notes = [*self.notes, *sentences.miss_notes(choice, field.data.target_name, confusion)]
-        if is_provisional:
-            method = f"So far, {len(folds)} of up to {len(field.folds)} folds are done."
-        else:
-            method = sentences.method_text(folds, self.split, field, yardstick)
-            if not (headline.coded_labels or chosen == YOURS):
-                curve = curves[chosen][yardstick.stops_by].to_numpy()
-                notes += sentences.curve_notes(curve, field.max_rounds or settings.n_estimators)
-        if stand_in:
-            method += " XGBoost's own pseudo-Huber scored within noise too."
-        recipe = Recipe(
-            settings,
-            field.examples.encoder.columns,
-            ends_at=delta_at(trials[chosen], settings.n_estimators),
-            unit=trials[chosen][0].unit,
-            searching=self.searching if chosen.without_suspects else None,
-            is_weighted=len(yardstick.weight) > 0,
-        )
+            advice, score, constant_error, expected_error, suspects, left_out, self.codes,
+            self.has_leaks, range_, confusion,
+        )  # fmt: skip
+        notes = [*self.notes, *(comparison.user_model.notes if comparison.user_model else ())]
+        if suspects is not None:
+            notes += sentences.model_notes(comparison, chosen, confusion)
+        curves = {c: pd.DataFrame(comparison.curves(c)) for c in comparison.results}
         return Verdict(
-            # As 0 and 1, since released scripts print every column but the loss as a number.
-            scores=scores.astype(dict.fromkeys(scores.select_dtypes(bool), int)),
-            best=chosen.loss if choice.is_clear else None,
+            scores=scores,
+            best=chosen.loss if advice.is_clear else None,
             verdict=str(headline),
-            notes=(*notes, *sentences.warning_notes(trials)),
+            notes=tuple(notes),
             curves=pd.concat(curves, names=[*Candidate._fields, "round"]).reset_index(),
             settings=settings,
-            method=method,
-            gbviz_code=NO_CHANGE if chosen == YOURS else recipe.gbviz_code(),
-            xgboost_code=NO_CHANGE if chosen == YOURS else recipe.xgboost_code(stand_in),
-            without_suspects=chosen.without_suspects,
+            method=sentences.method_text(comparison, self.split),
+            left_out=left_out,
+            suspects=pd.DataFrame() if suspects is None else suspects,
+            expected_error=expected_error,
             confusion=confusion,
-            is_provisional=is_provisional,
-            aim=yardstick.aim,
-            evidence=sentences.evidence_text(scores, choice, standing.peers(chosen), settings),
-            measure=yardstick.measures[yardstick.aim],
-            constant_error=constant,
-            suspects=suspects,
+            is_provisional=suspects is None,
+            aim=comparison.aim,
             chosen=chosen,
+            baseline=comparison.baseline,
+            metric=comparison.metric.name,
+            ranked_by=next(iter(comparison.curve_metrics)),
+            constant_error=constant_error,
+            evidence=sentences.evidence_text(comparison, chosen),
+            removal=advice.removal,
+            recipe=self._recipe(comparison, chosen, settings, left_out, range_),
         )
+
+    def _recipe(
+        self,
+        comparison: Comparison,
+        chosen: Candidate,
+        settings: Settings,
+        left_out: Mask,
+        range_: Range | None,
+    ) -> Recipe:
+        recipe = Recipe(
+            settings,
+            comparison.sample.examples.encoder.columns,
+            is_weighted=len(comparison.sample.weight) > 0,
+            log_target=chosen.log_target,
+            interval=range_,
+        )
+        if left_out.any():
+            names = list(map(str, self.table.features))
+            recipe = replace(recipe, search=Search(self.searching, names, int((~left_out).sum())))
+        if (model := comparison.results[chosen][0].model) is None:
+            return recipe
+        penalty = settings.penalty(model.loss_after(settings.n_estimators - 1))
+        ends_at = penalty if self.table.classes else comparison.delta(chosen)
+        return replace(recipe, ends_at=ends_at, unit=model.link.unit)
+
+
+def _range(comparison: Comparison, chosen: Candidate) -> Range:
+    """From the held-out rows that are no mistakes, if there are any."""
+    metric, (rows, predicted) = comparison.metric, held_out(comparison.results[chosen])
+    if not (counts := metric.weight[rows] > 0).any():
+        return range_of(metric.y[rows], predicted, np.ones(len(rows)))
+    return range_of(metric.y[rows[counts]], predicted[counts], metric.weight[rows[counts]])

@@ -8,47 +8,86 @@ import numpy as np
 from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
 from gbviz.data.dataset import Dataset
+from gbviz.errors import InputError
 from gbviz.models.examples import Examples
 from gbviz.models.inputs import check_weight
 from gbviz.models.settings import Settings
-from gbviz.studies.folds import Fold, Split, copy_units, fold_generator, make_folds, split_units
+from gbviz.studies import folds
+from gbviz.studies.folds import Fold, Split
 from gbviz.studies.inputs import affordable_rows, check_learnable
-from gbviz.studies.verdict.sentences import copy_notes, size_notes
+
+SMALL_TABLE, LARGE_TABLE = 500, 2_000  # rows; the fewer, the more a score depends on the folds
+NOTABLE_COPIES = 0.02  # of the rows
+FEW_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
     data: Dataset
+    examples: Examples
     rows: Ints  # where they are in the whole table
-    folds: list[Fold]
-    units: int  # how many the folds deal
-    weight: Floats
-    given_weight: Floats  # not rescaled, for an owner's model may count on its size
+    repeats: list[list[Fold]]
+    unit_count: int  # of the rows, groups or times that are held out whole
+    weight: Floats  # as it was given, if it was
     notes: list[str]
 
     @classmethod
-    def of(cls, dataset: Dataset, settings: Settings, split: Split, sample_weight: Any) -> "Sample":
-        task = settings.task
-        rng = fold_generator(settings.random_state)
+    def of(
+        cls, dataset: Dataset, settings: Settings, split: Split, sample_weight: Any = None
+    ) -> "Sample":
+        task, rng = settings.task, folds.fold_generator(settings.random_state)
         weight = check_weight(sample_weight, len(dataset))
         given = np.resize(np.asarray(sample_weight, float), len(weight))
-        usable = np.flatnonzero(weights.counts(weight, len(dataset)))
-        size = min(len(usable), affordable_rows(dataset))
-        rows = np.sort(rng.choice(usable, size, replace=False))
-        units = split_units(dataset.features, split)[rows]
-        data = split.without_groups(dataset.take(rows))
+        rows = usable = np.flatnonzero(weights.counts(weight, len(dataset)))
+        if len(usable) > affordable_rows(dataset):
+            rows = np.sort(rng.choice(usable, affordable_rows(dataset), replace=False))
+        data, size = split.without_groups(dataset.take(rows)), len(rows)
         if len(usable) < len(dataset):
             check_learnable(data, task, "Apart from rows that weigh 0, comparing losses")
-        notes = size_notes(size, len(usable))
+
+        units, notes = folds.split_units(dataset.features, split)[rows], _size_notes(size, usable)
         if split.kind == "random":
             # Held out apart, equal rows of different classes would each teach the other's opposite.
-            units = copy_units(data.features, np.zeros(size) if task.classes else data.target)
-            notes += copy_notes(size - len(set(units)), size, task)
-        folds = make_folds(units, task.strata(data.target), split, rng)
-        weight, given = weights.take(weight, rows), weights.take(given, rows)
-        return cls(data, rows, folds, len(set(units)), weight, given, notes)
+            units = folds.copy_units(data.features, np.zeros(size) if task.classes else data.target)
+            notes += _copy_notes(size - len(set(units)), data)
+        count = 1 if split.kind == "time" or size >= LARGE_TABLE else 4 if size < SMALL_TABLE else 2
+        strata = folds.strata_of(data.target, task)
+        repeats = [folds.make_folds(units, strata, split, rng) for _ in range(count)]
+        if task.classes:
+            _check_classes(data.target, repeats)
 
-    def examples(self, fits: Settings) -> Examples:
-        weight = self.given_weight if fits.native else self.weight
-        target = self.data.target
-        return Examples.of(self.data.features, target, fits.task.weighted(target, weight))
+        # A user's XGBoost settings may count on the size of the weights.
+        fitted = weights.take(given if settings.native else weight, rows)
+        examples = Examples.of(data.features, data.target, task.weighted(data.target, fitted))
+        return cls(data, examples, rows, repeats, len(set(units)), weights.take(given, rows), notes)
+
+
+def _check_classes(y: Floats, repeats: list[list[Fold]]) -> None:
+    scored = np.concatenate([fold.test for fold in repeats[0]])
+    trained = [fold.train for repeat in repeats for fold in repeat]
+    if not all(np.ptp(y[rows]) for rows in (scored, *trained)):
+        raise InputError(
+            "This split leaves only one class to train on or to score, as when the rows are "
+            "sorted by class. Split by another column, or at random."
+        )
+
+
+def _size_notes(used: int, usable: Ints) -> list[str]:
+    if used < len(usable):
+        return [
+            f"The comparison used a random sample of {used:,} of the {len(usable):,} rows. "
+            "The whole table may gain from more rounds."
+        ]
+    if used < FEW_ROWS:
+        return [f"{used} rows are too few to tell the losses apart, unless they differ greatly."]
+    return []
+
+
+def _copy_notes(copies: int, data: Dataset) -> list[str]:
+    if copies <= NOTABLE_COPIES * len(data):
+        return []
+    are = "have the same features as" if data.classes else "are exact copies of"
+    return [
+        f"{copies:,} of {len(data):,} rows {are} another row. Each was held out together "
+        "with its original, so that the scores do not reward remembering."
+    ]

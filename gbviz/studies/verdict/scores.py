@@ -1,186 +1,135 @@
-"""From each fold's residuals to scores with intervals."""
+"""The table of scores, and for classes the confusion matrix."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats, Ints, Mask
 from gbviz.core import weights
-from gbviz.core.links import Odds, of_each_class
-from gbviz.core.losses import LogLoss
-from gbviz.studies.stopping import best_round
-from gbviz.studies.verdict.aims import Candidate, Yardstick
-from gbviz.studies.verdict.trials import Field, Trial, Trials, delta_at, mean_curves, predictions_of
+from gbviz.core.links import of_each_class
+from gbviz.studies.cross_validation import FoldResult, held_out
+from gbviz.studies.metrics import ErrorRate, MeanAbsoluteError, Metric, RootMeanSquaredError
+from gbviz.studies.verdict.aims import Candidate
+from gbviz.studies.verdict.comparison import Comparison
 
-CONFIDENCE = 0.95
 SUREST = 1 / 3  # of the rows
-TOTAL_SLACK = 1.96  # standard errors
-ROUND_SLACK = 0.002  # of the least error; where the curve is flat, fewer rounds do as well
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
+TOP = 0.1  # of the rows
 
 
 def candidate_of(row: "pd.Series[Any]") -> Candidate:
-    return Candidate(row["loss"], bool(row["without_suspects"]))
+    return Candidate(row["loss"], bool(row["without_suspects"]), bool(row["log_target"]))
 
 
-@dataclass(frozen=True, eq=False)
-class Standing:
-    """How the candidates stand after these trials."""
-
-    trials: Trials
-    yardstick: Yardstick
-    field: Field
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        """A row for each candidate, the least MAE or error rate first."""
-        scores = pd.DataFrame(map(self._row, self.trials))
-        if self.yardstick.task.classes:
-            return scores.sort_values("error", kind="stable", ignore_index=True)
-        scores = scores.assign(**_totals(self.trials, self.yardstick))
-        return scores.sort_values("mae", kind="stable", ignore_index=True)
-
-    def estimate(self, per_fold: Floats, comparisons: int = 1) -> Estimate:
-        """The corrected resampled t interval (Nadeau and Bengio, 2003), with Bonferroni's rule.
-
-        Folds share training rows, so their scores are not independent. The variance of their mean
-        is taken as s²·(1/folds + test rows/training rows), which no repeats bring to zero.
-        """
-        from scipy.special import stdtrit  # slow to load
-
-        count, folds = len(per_fold), self.field.folds[: len(per_fold)]
-        unit = float(np.abs(per_fold).max()) or 1.0  # or squares could overflow
-        overlap = sum(len(fold.test) for fold in folds) / sum(len(fold.train) for fold in folds)
-        sizes = self.yardstick.sizes(folds)
-        mean = weights.mean(per_fold, sizes)
-        deviation = unit * weights.deviation(per_fold / unit, sizes)
-        # Dealing a few groups many times over does not make more of them.
-        t = stdtrit(min(count, self.field.units) - 1, 1 - (1 - CONFIDENCE) / (2 * comparisons))
-        margin = float(t * deviation * np.sqrt((1 + count * overlap) / (count - 1)))
-        return Estimate(mean, mean - margin, mean + margin)
-
-    def gap(self, own: Sequence[Trial], other: Sequence[Trial], comparisons: int = 1) -> Estimate:
-        """The logarithm of one's error over the other's, on the folds that both have."""
-        pairs = [[self._error([t]) for t in pair] for pair in zip(own, other, strict=False)]
-        return self.estimate(_log_ratios(*np.transpose(pairs)), comparisons)
-
-    def peers(self, best: Candidate) -> list[Candidate]:
-        """The other rivals of the baseline that have not clearly lost to the best."""
-        rivals = {c: t for c, t in self.trials.items() if c not in (best, self.yardstick.baseline)}
-        return [c for c in rivals if self.gap(rivals[c], self.trials[best], len(rivals)).low <= 0]
-
-    def _error(self, trials: Sequence[Trial]) -> float:
-        rows, predicted = predictions_of(trials)
-        return max(float(self.yardstick.error(rows, predicted)), self.yardstick.least(len(rows)))
-
-    def _row(self, candidate: Candidate) -> dict[str, Any]:
-        own = self.trials[candidate]
-        usual = self.trials[self.yardstick.baseline][: len(own)]
-        rivals = max(len(self.trials) - 1, 1)
-        rows, predicted = predictions_of(own)
-        row = candidate._asdict() | {"error": float(self.yardstick.error(rows, predicted))}
-        row |= _columns("gain", self._gain(own, usual, rivals))
-        extent = {"rounds": self._rounds(own), "folds": len(own)}
-        if self.yardstick.task.classes:
-            return row | _class_columns(self.yardstick, rows, predicted) | extent
-        row |= self._amount_columns(own, rows)
-        row |= _columns("difference", self.estimate(self._means(own) - self._means(usual), rivals))
-        return row | extent | {"delta": delta_at(own, extent["rounds"])}
-
-    def _gain(self, own: Sequence[Trial], usual: Sequence[Trial], comparisons: int) -> Estimate:
-        """All rows together give the value, and the folds' scatter the interval around it."""
-        ratio = _log_ratios(self._error(own), self._error(usual))
-        gap = self.gap(own, usual, comparisons)
-        return Estimate(*(1 - np.exp(ratio + (gap.high - gap.value) * np.array([0, 1, -1]))))
-
-    def _rounds(self, trials: Sequence[Trial]) -> int:
-        if not self.field.max_rounds:
-            return self.field.settings.n_estimators
-        curve = mean_curves(trials, self.yardstick)[self.yardstick.stops_by]
-        return best_round(curve.to_numpy(), ROUND_SLACK)
-
-    def _amount_columns(self, trials: Sequence[Trial], scored: Ints) -> dict[str, float]:
-        y, weight = self.yardstick.y[scored], self.yardstick.weights(scored)
-        unit = float(np.ptp(y)) or 1.0
-        mae = np.maximum(self.estimate(self._means(trials)), 0)
-        mse = np.maximum(self.estimate(self._means(trials, unit, 2)), 0)
-        # R² comes from the mean squared error, since a small fold's own is too unsteady.
-        r2, high, low = 1 - mse / (weights.deviation((y - y[0]) / unit, weight) ** 2 or np.nan)
-        rmse = unit * np.sqrt(mse)
-        return _columns("mae", mae) | _columns("rmse", rmse) | _columns("r2", (r2, low, high))
-
-    def _means(self, trials: Sequence[Trial], unit: float = 1, power: int = 1) -> Floats:
-        """Each fold's mean of a power of the misses' size."""
-        y, weigh = self.yardstick.y, self.yardstick.weights
-        sizes = ((np.abs(y[t.fold.test] - t.predicted) / unit, t.fold.test) for t in trials)
-        return np.array([weights.mean(size**power, weigh(rows)) for size, rows in sizes])
+def scores_of(comparison: Comparison) -> pd.DataFrame:
+    """A row for each candidate, the least MAE or log-loss first."""
+    is_classes = bool(comparison.settings.task.classes)
+    own_columns = _class_columns if is_classes else _amount_columns
+    scores = pd.DataFrame(
+        {
+            **candidate._asdict(),
+            "error": comparison.error(candidate, comparison.curve_metrics["error"]),
+            **_with_interval("gain", comparison.gain(candidate, comparison.baseline)),
+            **own_columns(comparison, candidate),
+            "rounds": comparison.rounds(candidate),
+            "folds": len(results),
+        }
+        for candidate, results in comparison.results.items()
+    )
+    # As 0 and 1, since released scripts print every column but the loss as a number.
+    scores = scores.astype(dict.fromkeys(scores.select_dtypes(bool), int))
+    return scores.sort_values("log_loss" if is_classes else "mae", kind="stable", ignore_index=True)
 
 
-def confusion_of(yardstick: Yardstick, scored: Ints, predicted: Floats) -> pd.DataFrame:
-    """Rows by their label and their predicted class, as a mean over the repeats."""
-    classes = pd.Index(yardstick.task.classes)
-    counts = np.zeros((len(classes), len(classes)))
-    cells = yardstick.y[scored].astype(int), of_each_class(predicted).argmax(axis=0)
-    np.add.at(counts, cells, yardstick.weights(scored))
-    counts *= len(np.unique(scored)) / len(scored)
-    return pd.DataFrame(counts, classes.rename("observed"), classes.rename("predicted"))
+def _amount_columns(comparison: Comparison, candidate: Candidate) -> dict[str, Any]:
+    own = comparison.results[candidate]
+    usual = comparison.results[comparison.baseline][: len(own)]
+    absolute = comparison.on_all_rows(MeanAbsoluteError)
+    squared = comparison.on_all_rows(RootMeanSquaredError)
+    maes, rows = _fold_means(absolute, own), held_out(own)[0]
+    rmse = squared.from_mean(np.maximum(comparison.estimate(_fold_means(squared, own)), 0))
+    # R² comes from the mean squared error, since a small fold's own is too unsteady.
+    of_the_mean = squared(rows, np.array(weights.mean(squared.y[rows], squared.weight[rows])))
+    r2, high, low = 1 - np.square(rmse / (of_the_mean or np.nan))
+    total = comparison.total(candidate)
+    return {
+        **_with_interval("mae", np.maximum(comparison.estimate(maes), 0)),
+        **_with_interval("rmse", rmse),
+        **_with_interval("r2", (r2, low, high)),
+        **_with_interval("difference", comparison.estimate(maes - _fold_means(absolute, usual))),
+        "delta": comparison.delta(candidate),
+        "total_bias": total.bias,
+        "keeps_total": total.is_kept,
+    }
+
+
+def _class_columns(comparison: Comparison, candidate: Candidate) -> dict[str, Any]:
+    rate, results = comparison.on_all_rows(ErrorRate), comparison.results[candidate]
+    rows, predicted = held_out(results)
+    surest = np.argsort(-of_each_class(predicted).max(axis=0), kind="stable")
+    surest = surest[: int(SUREST * len(surest))]
+    return {
+        "log_loss": comparison.error(candidate),
+        "auc": _auc(rate, results),
+        "accuracy": 1 - rate(rows, predicted),
+        "balanced_accuracy": recalls(confusion_of(comparison, candidate)).mean(),
+        "sure_error": rate(rows[surest], predicted[..., surest]),
+    }
+
+
+def _fold_means(metric: Metric, results: Sequence[FoldResult]) -> Floats:
+    totals = [metric.total(result.fold.test, result.predicted) for result in results]
+    return np.asarray(np.divide(totals, [metric.weight[r.fold.test].sum() for r in results]))
+
+
+def _with_interval(name: str, estimate: Any) -> dict[str, float]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))
+
+
+def _ranks(metric: Metric, results: Sequence[FoldResult], label: int) -> tuple[Floats, Mask, Ints]:
+    """The held-out rows' ranks by a class's probability, whether they have it, and those rows.
+
+    Each fold is ranked by itself, since its model stops at a round of its own.
+    """
+    ranks = [
+        weights.ranks(of_each_class(each.predicted)[label], metric.weight[each.fold.test])
+        for each in results
+    ]
+    rows = held_out(results)[0]
+    return np.hstack(ranks), metric.y[rows] == label, rows
+
+
+def _auc(metric: Metric, results: Sequence[FoldResult]) -> float:
+    """The mean over the classes of each one's AUC against the rest."""
+    areas = []
+    for label in range(metric.class_count):
+        ranks, is_own, rows = _ranks(metric, results, label)
+        if is_own.any():
+            own, rest = (weights.mean(ranks[m], metric.weight[rows[m]]) for m in (is_own, ~is_own))
+            areas.append(1 / 2 + own - rest)  # Mann and Whitney's statistic
+    return float(np.mean(areas))
+
+
+def share_at_the_top(comparison: Comparison, candidate: Candidate, label: int) -> float:
+    """The share of a class's rows that is in the tenth of all rows likeliest to have it."""
+    metric = comparison.on_all_rows(ErrorRate)
+    ranks, is_own, rows = _ranks(metric, comparison.results[candidate], label)
+    return weights.share(ranks[is_own] > 1 - TOP, metric.weight[rows[is_own]])
+
+
+def confusion_of(comparison: Comparison, candidate: Candidate) -> pd.DataFrame:
+    """Whole rows by their label and their predicted class, as a mean over the repeats."""
+    metric, classes = comparison.on_all_rows(ErrorRate), pd.Index(comparison.settings.task.classes)
+    rows, predicted = held_out(comparison.results[candidate])
+    cells = metric.y[rows].astype(int) * len(classes) + of_each_class(predicted).argmax(axis=0)
+    shares = np.bincount(cells, metric.weight[rows], len(classes) ** 2) / metric.weight[rows].sum()
+    # Rounding the running sum keeps each label's count, and so the table's.
+    counts = np.diff(np.rint(shares.cumsum() * len(np.unique(rows))), prepend=0).astype(int)
+    square = counts.reshape(len(classes), -1)
+    return pd.DataFrame(square, classes.rename("observed"), classes.rename("predicted"))
 
 
 def recalls(confusion: pd.DataFrame) -> "pd.Series[float]":
     """The share of each class's rows that is found. NaN if none was held out."""
     return pd.Series(np.diag(confusion), confusion.index) / confusion.sum(axis=1)
-
-
-def _class_columns(yardstick: Yardstick, scored: Ints, predicted: Floats) -> dict[str, float]:
-    link = Odds(len(yardstick.task.classes))
-    losses = LogLoss().value(*link.for_loss(yardstick.y[scored], predicted))
-    return {
-        "accuracy": 1 - float(yardstick.error(scored, predicted)),
-        "log_loss": weights.mean(losses, yardstick.weights(scored)),
-        "balanced_accuracy": recalls(confusion_of(yardstick, scored, predicted)).mean(),
-        "sure_error": _sure_error(yardstick, scored, predicted),
-    }
-
-
-def _sure_error(yardstick: Yardstick, scored: Ints, predicted: Floats) -> float:
-    """The error rate where the model is surest. Hard cases are few there, and flips as common."""
-    surest = np.argsort(-of_each_class(predicted).max(axis=0), kind="stable")
-    surest = surest[: int(SUREST * len(surest))]
-    return float(yardstick.error(scored[surest], predicted[..., surest]))
-
-
-def _log_ratios(errors: Any, others: Any) -> Floats:
-    """Bad labels hurt some folds far more than others, so ratios vary less than differences."""
-    least = 1e-3 * max(np.median(errors), np.median(others)) or 1e-300  # a fold may have no error
-    return np.asarray(np.log(np.maximum(errors, least)) - np.log(np.maximum(others, least)))
-
-
-def _totals(trials: Trials, yardstick: Yardstick) -> dict[str, Any]:
-    """Predicted total over observed total, less 1, and whether chance explains that."""
-    unit = float(np.ptp(yardstick.y))
-    shorts, chances = [], []
-    for scored, predicted in map(predictions_of, trials.values()):
-        counted = yardstick.summed[scored] | ~yardstick.summed[scored].any()
-        observed, weight = yardstick.y[scored[counted]], yardstick.weights(scored[counted])
-        misses = (observed - predicted[counted]) / unit
-        once = yardstick.weights(np.unique(scored[counted]))
-        shorts.append(weights.mean(misses, weight))
-        chances.append(weights.deviation(misses, weight) * np.linalg.norm(once) / once.sum())
-    # Where the signs largely cancel, a share of the total means nothing.
-    mean, size = (weights.mean(each, weight) for each in (observed, np.abs(observed)))
-    bias = -np.array(shorts) * unit / (mean if abs(mean) > size / 2 else np.nan)
-    # The least scatter is the rows' own, and a poor model must not be excused by its larger one.
-    return {"total_bias": bias, "keeps_total": np.abs(shorts) <= TOTAL_SLACK * min(chances) + 1e-9}
-
-
-def _columns(name: str, estimate: Any) -> dict[str, float]:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate, strict=True))

@@ -1,27 +1,22 @@
 """The verdict's statistics, method and notes. They are text, and hold users' column names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
-from gbviz.arrays import Floats
 from gbviz.core.losses import LOSSES
-from gbviz.data.dataset import Dataset
-from gbviz.models.settings import Settings
 from gbviz.models.tasks import Task
-from gbviz.studies.folds import Fold, Split
+from gbviz.studies.folds import Split
 from gbviz.studies.stopping import still_falling
-from gbviz.studies.verdict.aims import YOURS, Candidate, Yardstick
-from gbviz.studies.verdict.choice import Choice
-from gbviz.studies.verdict.scores import CONFIDENCE, candidate_of, recalls
-from gbviz.studies.verdict.trials import Field, Trials
+from gbviz.studies.verdict.advice import SMALLEST_GAIN, Removal
+from gbviz.studies.verdict.aims import USER_MODEL, Candidate
+from gbviz.studies.verdict.comparison import CONFIDENCE, Comparison
+from gbviz.studies.verdict.scores import candidate_of, recalls
 from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
 NOTABLE_BIAS = 0.02  # of the total
-NOTABLE_SKILL = 0.02  # of the starting model's error
-NOTABLE_COPIES = 0.02  # of the rows
-FEW_ROWS = 100
+NOTABLE_SKILL = 0.02  # of a constant's error
 FEW_FOUND = 0.5  # of a class's rows
 CONFUSION_KEY = "Held-out rows by label and predicted class, averaged over any repeats."
 
@@ -32,156 +27,140 @@ def candidate_label(candidate: Candidate) -> str:
 
 def candidate_name(candidate: Candidate) -> str:
     name = loss_name(candidate.loss)
-    return f"{name} without suspects" if candidate.without_suspects else name
+    if candidate.log_target:
+        name += " on logs"
+    return f"{name}, without mistakes" if candidate.without_suspects else name
 
 
-def baseline_of(scores: pd.DataFrame, task: Task) -> Candidate:
-    return YOURS if (scores["loss"] == YOURS.loss).any() else Candidate(task.baseline)
+def removal_sentence(removal: Removal, rows: str) -> str:
+    name, before, after = removal.metric, number(removal.before), number(removal.after)
+    if before == after or abs(removal.after - removal.before) < SMALLEST_GAIN / 2 * removal.before:
+        return f"Without {rows} the model does about as well: its {name} stays near {before}."
+    gets, moves = ("better", "falls") if removal.after < removal.before else ("worse", "rises")
+    return f"Without {rows} the model gets {gets}: its {name} {moves} from {before} to {after}."
 
 
-def error_text(error: float, task: Task) -> str:
-    return f"{error:.1%}" if task.classes else number(error)
-
-
-def evidence_text(
-    scores: pd.DataFrame, choice: Choice, peers: Sequence[Candidate], settings: Settings
-) -> str:
-    """The chosen model against the usual loss, or else the best rival against it."""
-    rivals = scores[scores.index != choice.baseline.name].sort_values("error")
-    if rivals.empty:
+def evidence_text(comparison: Comparison, chosen: Candidate) -> str:
+    """The chosen candidate against the baseline, or else the best rival against it."""
+    baseline = comparison.baseline
+    rivals = sorted((each for each in comparison.results if each != baseline), key=comparison.error)
+    if not rivals:
         return "Of the losses that predict the mean, only squared error suits this target."
-    is_rival = choice.row.name in rivals.index
-    row = choice.row if is_rival else rivals.iloc[0]
-    gain, low, high = (-row[name] for name in ("gain", "gain_high", "gain_low"))
-    name, usual = candidate_name(candidate_of(row)), loss_name(choice.baseline["loss"])
-    subject = name if is_rival else f"the best rival, {name},"
+    shown = rivals[0] if chosen == baseline else chosen
+    gain = comparison.gain(shown, baseline)
+    name = candidate_name(shown) if shown == chosen else f"the best rival, {candidate_name(shown)}"
     text = (
-        f"The error of {subject} is {abs(gain):.1%} {'lower' if gain < 0 else 'higher'} than "
-        f"{usual}'s ({CONFIDENCE:.0%} interval {low:+z.1%} to {high:+z.1%})."
+        f"With {name}, the {comparison.metric.name} is {abs(gain.value):.1%} "
+        f"{'lower' if gain.value > 0 else 'higher'} than with {loss_name(baseline.loss)} "
+        f"({CONFIDENCE:.0%} interval {-gain.high:+z.1%} to {-gain.low:+z.1%})."
     )
-    if is_rival and pd.notna(row.get("delta")):
-        how = "automatic δ ends near" if settings.delta == "auto" else "δ is"
-        text += f" Its {how} {number(row['delta'])}, in the target's units."
-    if is_rival and peers:
-        text += f" It cannot be told apart from {listed(list(map(candidate_name, peers)), 'or')}."
+    if pd.notna(delta := comparison.delta(chosen)) and not chosen.log_target:
+        how = "automatic δ ends near" if comparison.settings.delta == "auto" else "δ is"
+        text += f" Its {how} {number(delta)}, in the target's units."
+    peers = [each for each in rivals if each != chosen and not comparison.loses(each, chosen)]
+    if shown == chosen and peers:
+        losses = dict.fromkeys(candidate_name(c._replace(without_suspects=False)) for c in peers)
+        text += f" These did as well, within chance: {listed(list(losses))}."
     return text
 
 
-def method_text(folds: Sequence[Fold], split: Split, field: Field, yardstick: Yardstick) -> str:
-    design, stopping = _design(folds, split, field.data)
-    if field.data.classes:
-        stopping += ", by each loss's own held-out value"
-    design += ". All had your model's settings" if yardstick.baseline == YOURS else stopping
-    if len(yardstick.weight):
-        design += ". Fits and scores were weighted"
-    if not yardstick.counted.all():
-        totals = "" if yardstick.summed.all() else " and the totals"
-        design += f". The ranking{totals} ignored suspects"
-    return (
-        f"All losses were fitted with the {field.settings.engine} engine and ranked by "
-        f"{yardstick.measures[yardstick.aim]} on {design}. The {CONFIDENCE:.0%} intervals allow "
-        f"for overlapping folds, and those against {loss_name(yardstick.baseline.loss)} for "
+def method_text(comparison: Comparison, split: Split) -> str:
+    sentences = [
+        f"All losses were fitted with the {comparison.settings.engine} engine and ranked by "
+        f"{comparison.metric.name} on {_design(comparison, split)}."
+    ]
+    if comparison.user_model:
+        sentences.append("All had your model's settings.")
+    else:
+        sentences.append("Each fold was scored at the round that was best on the other folds.")
+    if len(comparison.sample.weight):
+        sentences.append("Fits and scores were weighted.")
+    if not comparison.metric.weight.all() and comparison.mistakes.any():
+        sentences.append("The ranking and the totals do not count the rows with mistakes.")
+    sentences.append(
+        f"The {CONFIDENCE:.0%} intervals allow for overlapping folds, and those of the gains for "
         "several comparisons."
     )
+    return " ".join(sentences)
 
 
-def _design(folds: Sequence[Fold], split: Split, data: Dataset) -> tuple[str, str]:
-    """How rows were held out, and, to follow that, how the stopping round was chosen."""
+def _design(comparison: Comparison, split: Split) -> str:
+    """How rows were held out."""
+    data, repeats = comparison.sample.data, comparison.sample.repeats
     is_feature = split.column in [str(name) for name in data.features]
     if split.kind == "time":
         order = "in row order"
         if split.column is not None:
             also = "also" if is_feature else "not"
             order = f"in order of {split.column!r}, which is {also} a feature"
-        design = (
-            f"the later part of {len(data):,} rows, {order}, in {len(folds)} blocks. Each block "
-            "was predicted from earlier rows"
+        return (
+            f"the later part of {len(data):,} rows, {order}, in {len(repeats[0])} blocks. Each "
+            "block was predicted from earlier rows"
         )
-        return design, ", and the rows just before it chose the stopping round"
-    repeats = sum(len(fold.test) for fold in folds) // len(data)
     stratified = "stratified " if data.classes and split.kind == "random" else ""
     design = (
-        f"{counted(repeats, 'repeat')} of {stratified}{len(folds) // repeats}-fold "
+        f"{counted(len(repeats), 'repeat')} of {stratified}{len(repeats[0])}-fold "
         f"cross-validation of {len(data):,} rows"
     )
     if split.kind == "group":
-        design += f", with each {split.column!r} kept whole"
-        design += "" if is_feature else " and out of the features"
-    return design, ". Each half of a held-out fold was scored at the round that the other chose"
+        design += f", with each {split.column!r} kept whole and out of the features"
+    return design
 
 
-def miss_notes(choice: Choice, target: str, confusion: pd.DataFrame | None) -> list[str]:
-    """Whether a robust loss misses the total, or the model a class."""
-    if confusion is not None:
-        return _recall_notes(confusion)
-    bias, baseline_bias = choice.row["total_bias"], choice.baseline["total_bias"]
+def model_notes(
+    comparison: Comparison, chosen: Candidate, confusion: pd.DataFrame | None
+) -> list[str]:
+    """What to know about the chosen model, and the warnings of the fits."""
+    notes = _total_notes(comparison, chosen) if confusion is None else _recall_notes(confusion)
+    curve, limit = next(iter(comparison.curves(chosen).values())), comparison.max_rounds
+    if limit and len(curve) > limit and still_falling(curve):
+        notes.append(
+            f"The error was still falling at the limit of {limit} rounds. More rounds or a "
+            "higher learning rate may do better, and may change the ranking."
+        )
+    elif (
+        confusion is None
+        and comparison.error(chosen) >= (1 - NOTABLE_SKILL) * comparison.constant_error()
+    ):
+        notes.append(
+            "The model does hardly better than a constant: it finds little in the features."
+        )
+    for candidate, results in comparison.results.items():
+        warned = [each.model.warnings for each in results if each.model and each.model.warnings]
+        if 2 * len(warned) >= len(results):
+            where = f"With {candidate_name(candidate)}, in {len(warned)} of {len(results)} folds"
+            notes.append(f"{where}: {' '.join(warned[0])}")
+    return notes
+
+
+def _total_notes(comparison: Comparison, chosen: Candidate) -> list[str]:
+    """Whether a model of the typical value misses the total."""
+    if chosen.loss == USER_MODEL or not (LOSSES[chosen.loss].robust or chosen.log_target):
+        return []
+    bias, usual = (comparison.total(each).bias for each in (chosen, comparison.baseline))
     # A miss that squared error shares comes from drift or chance, not from the loss.
-    own_share = (bias - baseline_bias) * (1 if bias > 0 else -1)
-    is_notable = abs(bias) >= NOTABLE_BIAS and own_share >= NOTABLE_BIAS / 2
-    if not (is_notable and choice.candidate != YOURS and LOSSES[choice.row["loss"]].robust):
+    own_share = (bias - usual) * (1 if bias > 0 else -1)
+    if not (abs(bias) >= NOTABLE_BIAS and own_share >= NOTABLE_BIAS / 2):
         return []
     return [
-        f"{candidate_label(choice.candidate)} {'over' if bias > 0 else 'under'}-predicts the total "
-        f"of {target!r} by {abs(bias):.1%}, since it predicts the typical value. If you add "
-        "predictions up, choose Added up (--aim mean, aim=) for a loss that keeps the total."
+        f"This model {'over' if bias > 0 else 'under'}-predicts the total of "
+        f"{comparison.sample.data.target_name!r} by {abs(bias):.1%}, since it predicts the typical "
+        "value. If you add predictions up, choose Added up (--aim mean, aim=) for a loss that "
+        "keeps the total."
     ]
 
 
 def _recall_notes(confusion: pd.DataFrame) -> list[str]:
-    """Whether the model passes over a class that is rarer than the others."""
+    """Whether the predicted classes pass over one that is rarer than the others."""
     rows = confusion.sum(axis=1)
     missed = rows[(recalls(confusion) < FEW_FOUND) & (rows < rows.mean())] / rows.sum()
     named = [f"{str(name)!r} ({share:.1%} of the rows)" for name, share in missed.items()]
     if not named:
         return []
     return [
-        f"The model misses most of {listed(named)}, which its accuracy hides. To find more, at "
-        'the cost of false alarms, train with class_weight="balanced".'
+        f"The predicted class misses most of {listed(named)}, since another class is usually "
+        "likelier. To find more, take the rows with its highest probabilities (predict_proba)."
     ]
-
-
-def curve_notes(curve: Floats, max_rounds: int) -> list[str]:
-    """What the chosen loss's stopping curve has to say."""
-    if len(curve) > max_rounds and still_falling(curve):
-        return [
-            f"The error was still falling at the limit of {max_rounds} rounds. More rounds or a "
-            "higher learning rate may do better, and may change the ranking."
-        ]
-    if curve.min() >= (1 - NOTABLE_SKILL) * curve[0]:
-        return ["The model does hardly better than a constant: it finds little in the features."]
-    return []
-
-
-def size_notes(used: int, rows: int) -> list[str]:
-    if used < rows:
-        return [
-            f"The comparison used a random sample of {used:,} of the {rows:,} rows. "
-            "The whole table may gain from more rounds."
-        ]
-    if rows < FEW_ROWS:
-        return [f"With only {rows} rows, all but large differences go unseen."]
-    return []
-
-
-def copy_notes(copies: int, rows: int, task: Task) -> list[str]:
-    if copies <= NOTABLE_COPIES * rows:
-        return []
-    are = "have the features" if task.classes else "are exact copies"
-    return [
-        f"{copies:,} of {rows:,} rows {are} of another. Each was held out together "
-        "with its original, so that the scores do not reward remembering."
-    ]
-
-
-def warning_notes(trials: Trials) -> list[str]:
-    """The fit warnings that came up in at least half of the folds."""
-    notes = []
-    for candidate, own in trials.items():
-        warned = [trial.warnings for trial in own if trial.warnings]
-        if 2 * len(warned) >= len(own):
-            where = f"With {candidate_name(candidate)}, in {len(warned)} of {len(own)} folds"
-            notes.append(f"{where}: {' '.join(warned[0])}")
-    return notes
 
 
 def scores_key(task: Task) -> str:
@@ -198,7 +177,7 @@ def readable_confusion(confusion: pd.DataFrame) -> pd.DataFrame:
     return texts.assign(Found=found).rename_axis(index="Label", columns=None).reset_index()
 
 
-def readable_scores(scores: pd.DataFrame, task: Task) -> pd.DataFrame:
+def readable_scores(scores: pd.DataFrame, task: Task, usual: Candidate) -> pd.DataFrame:
     """The scores as text for people, the least error first. `scores_key` goes beneath."""
 
     def with_interval(row: "pd.Series[Any]", name: str, show: Callable[[float], str]) -> str:
@@ -210,25 +189,26 @@ def readable_scores(scores: pd.DataFrame, task: Task) -> pd.DataFrame:
         gain = "" if candidate == usual else with_interval(row, "gain", "{:z.1%}".format)
         shared = {
             "Loss": candidate_label(candidate) + (" (dropped)" if row["folds"] < folds else ""),
-            "Error": error_text(row["error"], task),
+            "Log-loss" if task.classes else "Error": number(row[ranked_by]),
             f"Gain over {candidate_name(usual)}": gain,
         }
         if task.classes:
             return shared | {
-                "Mean recall": f"{row['balanced_accuracy']:.1%}",
-                "Log-loss": number(row["log_loss"]),
+                "AUC": f"{row['auc']:.3f}",
+                "Accuracy": f"{row['accuracy']:.1%}",
                 "Rounds": str(row["rounds"]),
+                "Mean recall": f"{row['balanced_accuracy']:.1%}",
             }
         total = f"{row['total_bias']:+z.1%}" + ("" if row["keeps_total"] else " *")
         return shared | {
             "Total off by": "" if pd.isna(row["total_bias"]) else total,
             "Rounds": str(row["rounds"]),
-            "δ": "" if pd.isna(row["delta"]) else number(row["delta"]),
+            "δ": "" if pd.isna(row["delta"]) or candidate.log_target else number(row["delta"]),
             "MAE, all rows": with_interval(row, "mae", number),
             "R², all rows": with_interval(row, "r2", "{:.3f}".format),
         }
 
-    ranked = scores.sort_values("error", kind="stable")
-    usual = baseline_of(scores, task)
+    ranked_by = "log_loss" if task.classes else "error"
+    ranked = scores.sort_values(ranked_by, kind="stable")
     folds = scores["folds"].max()
     return pd.DataFrame([readable(row) for _, row in ranked.iterrows()], ranked.index)

@@ -1,11 +1,13 @@
 """Your data: which loss suits my table, and which rows look wrong?"""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import cache as once
 from typing import Any
 
 import streamlit as st
 
+from gbviz.arrays import Mask
 from gbviz.data.reading.options import without_flags
 from gbviz.export.report import tables
 from gbviz.figures.verdict_charts import scores_chart, stopping_chart
@@ -19,6 +21,7 @@ from gbviz.ui import (
     controls,
     missing_form,
     model_file,
+    report,
     state,
     suspect_rows,
     table_form,
@@ -36,7 +39,7 @@ SAMPLES: dict[str, dict[str, Any]] = {
 }
 OPENING = (
     "Upload a table and choose the column to predict. You learn which rows look wrong, which loss "
-    "to train with, and what that gains."
+    "to train with, and what error to expect."
 )
 
 
@@ -72,11 +75,12 @@ def show(scene: Scene) -> None:
         verdict = work.verdict(scene, lambda draft: _lines(draft, box()))
         _lines(verdict, box())
         missing_form.codes(scene)
-    for note in verdict.notes:
+    for note in report.with_saved_model(scene, verdict).notes:
         if note not in leaks:
             notes.info(text(without_flags(note)), icon=":material/info:")
     _details(verdict, work.verdict_key(scene), data.name)
-    suspect_rows.show(scene, verdict.suspects, verdict.settings)
+    _code(verdict, suspect_rows.ticks(scene, verdict))
+    suspect_rows.show(scene, verdict)
 
 
 def _samples() -> None:
@@ -128,7 +132,15 @@ def _details(verdict: Verdict, key: Hashable, name: str) -> None:
         st.table(tables.scores(verdict).set_index("Loss"), border="horizontal")
         st.caption(text(scores_key(verdict.settings.task)))
         charts.show("stopping", key, lambda: stopping_chart(verdict, name))
+
+
+def _code(verdict: Verdict, ticked: Mask) -> None:
     with st.expander("Code that trains this model"):
+        if (ticked != verdict.left_out).any():
+            st.caption(
+                "You changed the ticks, so run this on the download without the ticked rows."
+            )
+            verdict = replace(verdict, recipe=replace(verdict.recipe, search=None))
         ours, plain = st.tabs(("With gbviz", "With plain XGBoost"))
         ours.code(verdict.gbviz_code, language="python")
         plain.code(verdict.xgboost_code, language="python")

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import xgboost
 from scipy.stats import f_oneway
@@ -10,6 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 import gbviz
 from gbviz.data import builtin
 from gbviz.data.corruption import Corruption
+from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
 from gbviz.studies.rounds.anatomy import root_candidates, tree_of
 from gbviz.studies.rounds.influence import influence
@@ -85,6 +87,15 @@ def test_the_pattern_test_is_a_one_way_anova():
     replay = Replay.of(builtin.load("steps"), Settings(learning_rate=1, max_depth=1))
     expected = [f_oneway(*replay.residuals(at).reshape(10, 5)).pvalue for at in range(101)]
     assert np.allclose(pattern_p_values(replay), expected)
+
+
+def test_a_run_of_rows_that_a_robust_loss_ignores_is_a_pattern():
+    year = np.arange(24.0)
+    calls = 0.1 * year + 0.05 * np.sin(7 * year) + 15 * ((year >= 14) & (year < 20))
+    data = Dataset.of("calls", pd.DataFrame({"year": year}), calls, is_test=year < 0)
+    replay = Replay.of(data, Settings(loss="tukey"))
+    assert replay.residuals(100)[14:20].min() > 10
+    assert pattern_p_values(replay)[100] < 0.05
 
 
 def test_the_drawn_tree_is_scikit_learns_tree_of_the_residuals():

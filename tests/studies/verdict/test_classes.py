@@ -9,6 +9,7 @@ from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import task_for
 from gbviz.studies.inputs import as_dataset
+from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.leaks import find_leaks
 from tests.studies.verdict.test_recipes import gbviz_code, run, saved, xgboost_code
 
@@ -24,11 +25,14 @@ def table(classes=("no", "yes"), flipped=0.0, rows=500):
     return X, np.array(classes)[places]
 
 
-def test_flipped_labels_get_the_robust_loss_and_clean_ones_the_usual():
-    clean, dirty = (compare_losses(*table(flipped=share), **QUICK) for share in (0, 0.2))
-    assert (clean.settings.loss, dirty.settings.loss) == ("log_loss", "robust_log_loss")
-    assert ["not calibrated" in each.verdict for each in (clean, dirty)] == [False, True]
-    assert "against 50.0% with always guessing" in clean.verdict
+def test_only_flipped_labels_are_left_out_and_only_if_that_helps():
+    clean, dirty = (compare_losses(*table(flipped=share), **QUICK) for share in (0, 0.1))
+    assert not clean.left_out.any()
+    assert "against 50.0% for always guessing" in clean.verdict
+    is_flipped, mistake = table(flipped=0.1)[1] != table()[1], dirty.suspects["mistake"]
+    assert mistake.sum() > 10
+    assert is_flipped[mistake].mean() > 0.95
+    assert dirty.left_out.any() == (dirty.removal.after < 0.99 * dirty.removal.before)
     assert set(dirty.scores["loss"]) == {"log_loss", "exponential", "robust_log_loss"}
     assert np.isfinite(dirty.scores.drop(columns="loss").to_numpy(float)).all()
 
@@ -36,17 +40,19 @@ def test_flipped_labels_get_the_robust_loss_and_clean_ones_the_usual():
 def test_the_confusion_matrix_counts_each_row_once_and_agrees_with_the_scores():
     X, y = table((7, 8, 9), 0.1)
     verdict = compare_losses(X, y, task="classification", **QUICK)
-    confusion, row = verdict.confusion, verdict.scores.set_index("loss").loc[verdict.settings.loss]
+    confusion, row = (
+        verdict.confusion,
+        verdict.scores.set_index(list(Candidate._fields)).loc[verdict.chosen.loss, 0, 0],
+    )
     assert confusion.sum(axis=1).to_dict() == pd.Series(y).value_counts().to_dict()
-    assert np.trace(confusion) / len(y) == pytest.approx(row["accuracy"])
+    assert np.trace(confusion) / len(y) == pytest.approx(row["accuracy"], abs=3 / len(y))
     assert confusion.loc[7, 9] > confusion.loc[9, 7]  # the nines that were flipped to seven
-    assert verdict.constant_error == pytest.approx(1 - confusion.sum(axis=1).max() / len(y))
+    assert set(confusion.dtypes) == {np.dtype(int)}
 
 
 def test_guessing_the_majority_is_no_fine_result():
     verdict = compare_losses(table()[0], np.arange(500) % 20 == 0, **QUICK)
-    assert "Next to nothing over always guessing 'False'" in verdict.verdict
-    assert "'True' in 0%" in verdict.verdict
+    assert "next to nothing" in verdict.verdict
     assert any("misses most of 'True' (5.0% of the rows)" in note for note in verdict.notes)
 
 

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 import xgboost
 
-from benchmarks.verdict import categorical, draw, linear, smooth
+from benchmarks.verdict import categorical, draw, smooth
 from gbviz import compare_losses
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.encoding import Encoder
@@ -13,7 +13,6 @@ from gbviz.models.objective import objective
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies.inputs import as_dataset
-from gbviz.studies.verdict import race
 from gbviz.studies.verdict.recipes import Recipe
 from tests.models.test_encoding import COLUMNS
 
@@ -94,7 +93,7 @@ def test_the_code_of_a_verdict_scores_as_promised_on_new_rows(group):
     if group:
         X, options = pd.DataFrame(X), {"split": "group", "split_column": group}
     result = compare_losses(X[:600], y[:600], learning_rate=0.3, max_rounds=40, **options)
-    promised = result.scores.set_index("loss").loc[result.best]
+    promised = result.scores.query("without_suspects == 1").iloc[0]
 
     ours, theirs = (
         run(code, X[:600], y[:600]) for code in (result.gbviz_code, result.xgboost_code)
@@ -192,14 +191,6 @@ def test_the_saved_booster_alone_predicts_in_the_targets_units_by_name(loss, uni
         saved(names).inplace_predict(X.iloc[:, ::-1])
 
 
-@pytest.mark.parametrize("is_advised", [True, False])
-def test_xgboosts_own_objective_is_advised_only_if_it_scores_as_well(monkeypatch, is_advised):
-    if not is_advised:
-        monkeypatch.setattr(race, "delta_at", lambda *_: 1.0)  # XGBoost's default slope
-    X, y, _ = draw(linear, 0)
-    y += 3 * np.random.default_rng(0).standard_t(2, 500)
-    verdict = compare_losses(X, 1e4 * y, learning_rate=0.3, max_rounds=20)
-    assert ("reg:pseudohubererror" in verdict.xgboost_code) == is_advised
-    assert ("def objective" in verdict.xgboost_code) != is_advised
-    missed = np.abs(run(verdict.xgboost_code, X, 1e4 * y)(X) - 1e4 * y)
-    assert missed[~verdict.suspects["suspect"]].mean() < verdict.scores["error"].min()
+def test_dates_that_were_read_as_text_are_still_dates(trained):
+    X = pd.DataFrame({"day": pd.Timestamp("2024-01-01") + pd.to_timedelta(ROWS, "D")})
+    np.testing.assert_allclose(trained(X, STEPS)(X.astype(str)), STEPS, atol=1e-3)

@@ -4,6 +4,7 @@ from unittest import mock
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from benchmarks.verdict import KINDS, categorical, draw, linear, smooth
 from gbviz import InputError, compare_losses, find_suspects
@@ -12,12 +13,14 @@ from gbviz.data.dataset import Dataset
 from gbviz.export.text import verdict_text
 from gbviz.models.encoding import Encoder
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import REGRESSION
 from gbviz.studies import inputs
+from gbviz.studies.folds import Split
 from gbviz.studies.progress import finish
+from gbviz.studies.verdict.advice import choose
 from gbviz.studies.verdict.aims import Candidate
-from gbviz.studies.verdict.choice import choose
-from gbviz.studies.verdict.comparison import verdict_study
+from gbviz.studies.verdict.calls import verdict_study
+from gbviz.studies.verdict.comparison import Comparison, Estimate
+from gbviz.studies.verdict.sample import Sample
 
 ROBUST = {"absolute_error", "huber", "pseudo_huber", "tukey"}
 # A quarter of the default's rounds reach as far. benchmarks/verdict.py counts hits at the defaults.
@@ -28,14 +31,16 @@ TOKEN = {"max_rounds": 3}
 @pytest.mark.parametrize("kind", KINDS)
 def test_gross_errors_call_for_a_robust_loss_and_clean_noise_does_not(kind):
     assert compare_losses(*draw(kind, 1, 0.05)[:2], **QUICK).best in ROBUST
-    assert compare_losses(*draw(kind, 1)[:2], **QUICK).best not in ROBUST
+    clean = compare_losses(*draw(kind, 1)[:2], **QUICK)
+    assert clean.log_target or clean.best not in ROBUST
+    assert not clean.left_out.any()
 
 
 @pytest.mark.parametrize("engine", ["gbviz", "xgboost"])
 def test_the_parts_of_a_verdict_agree(engine):
     X, y, _ = draw(linear, 0, 0.05)
     result = compare_losses(X, y, engine=engine, learning_rate=0.4, max_rounds=15)
-    scores = result.scores.set_index("loss")
+    scores = result.scores.query("without_suspects == 0").set_index("loss")
     assert set(scores.index) == {"squared_error", *ROBUST}
     assert scores["mae"].is_monotonic_increasing
     for name in ("mae", "rmse", "r2", "difference"):
@@ -43,32 +48,37 @@ def test_the_parts_of_a_verdict_agree(engine):
     assert np.allclose(scores["difference"], scores["mae"] - scores["mae"]["squared_error"])
     assert np.allclose(scores["r2"], 1 - scores["rmse"] ** 2 / y.var())
 
-    rounds = scores["rounds"][result.best]
+    rounds = result.scores.query("without_suspects == 1")["rounds"].item()
     assert (result.settings.loss, result.settings.n_estimators) == (result.best, rounds)
     assert result.settings.engine == engine
     assert f"for {rounds} rounds" in result.verdict
-    curve = result.curves[result.curves["loss"] == result.best].set_index("round")["error"]
+    curve = result.curves.query("without_suspects == 1").set_index("round")["error"]
     assert curve[rounds] == pytest.approx(curve.min(), rel=0.002)
 
 
 @pytest.mark.parametrize(
-    ("gain", "margin", "loss", "is_clear"),
+    ("gain", "margin", "loss"),
     [
-        (0.1, 0.05, "huber", True),
-        (0.16, 0.2, "huber", False),
-        (0.02, 0.2, "squared_error", False),
-        (0.005, 0.001, "squared_error", False),
-        (-0.1, 0.05, "squared_error", True),
+        (0.02, 0.01, "huber"),
+        (0.16, 0.2, "huber"),
+        (0.02, 0.2, "squared_error"),
+        (0.005, 0.001, "squared_error"),
     ],
 )
-def test_a_rival_must_be_ahead_clearly_or_far(gain, margin, loss, is_clear):
-    scores = pd.DataFrame({"loss": ["huber", "squared_error"], "gain": [gain, 0]})
-    scores = scores.assign(error=1 - scores["gain"], without_suspects=False)
-    scores["gain_low"], scores["gain_high"] = (scores["gain"] + [m, 0] for m in (-margin, margin))
-    choice = choose(
-        scores, mock.Mock(aim="typical", task=REGRESSION, baseline=Candidate("squared_error"))
-    )
-    assert (choice.candidate.loss, choice.is_clear) == (loss, is_clear)
+def test_a_rival_must_be_ahead_clearly_or_far(gain, margin, loss):
+    estimate = Estimate(gain, gain - margin, gain + margin)
+    comparison = mock.Mock(aim="typical", error=lambda _: 1, gain=lambda *_: estimate)
+    assert choose(comparison, [Candidate("squared_error"), Candidate("huber")]).loss == loss
+
+
+def test_the_interval_is_the_plain_t_interval_widened_for_overlap():
+    scores = np.random.default_rng(0).normal(size=10)
+    sample = Sample.of(inputs.as_dataset(*draw(linear, 0, rows=1000)[:2]), Settings(), Split())
+    estimate = Comparison(sample, Settings(), "typical", 1, np.zeros(1000, bool)).estimate(scores)
+    plain = stats.ttest_1samp(scores, 0).confidence_interval()
+    widening = np.sqrt(1 + 10 * 200 / 800)
+    assert estimate.value == pytest.approx(scores.mean())
+    assert estimate.high - estimate.low == pytest.approx(widening * (plain.high - plain.low))
 
 
 @pytest.mark.parametrize("unit", [2.0**-600, 2.0**600])
@@ -98,11 +108,14 @@ def test_a_skewed_total_is_reported_with_its_size():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(1000, 2))
     result = compare_losses(X, np.exp(0.5 * X[:, 0] + rng.normal(size=1000)), **QUICK)
-    bias = result.scores.set_index("loss")["total_bias"]
+    bias = result.scores.query("log_target == 0").set_index("loss")["total_bias"]
     # The median of log-normal noise with σ = 1 is exp(−1/2) of its mean.
     assert bias["absolute_error"] == pytest.approx(np.exp(-0.5) - 1, abs=0.07)
     assert abs(bias["squared_error"]) < 0.03
-    expected = f"under-predicts the total of 'y' by {-bias[result.best]:.1%}"
+    chosen = result.scores.set_index(list(Candidate._fields)).loc[
+        result.best, 0, int(result.log_target)
+    ]
+    expected = f"under-predicts the total of 'y' by {-chosen['total_bias']:.1%}"
     assert any(expected in note for note in result.notes)
 
 
@@ -136,7 +149,8 @@ def test_a_column_given_by_its_values_splits_the_rows_and_is_no_feature(kind):
         assert "names = ['x', 'day']" in named.gbviz_code
     else:
         assert given.method.split(". ")[0] == named.method.split(". ")[0]
-        pd.testing.assert_series_equal(given.curves["mae"], named.curves["mae"])
+        ours, theirs = (each.curves.query("without_suspects == 0") for each in (given, named))
+        pd.testing.assert_series_equal(ours["mae"], theirs["mae"])
 
 
 def test_sampling_is_stated_and_progress_rises_to_one(monkeypatch):
@@ -151,10 +165,10 @@ def test_sampling_is_stated_and_progress_rises_to_one(monkeypatch):
 
 @pytest.mark.parametrize("y", [np.r_[np.zeros(19), 1], np.arange(20) % 3])
 def test_a_tiny_tied_table_with_useless_features_says_so(y):
-    result = compare_losses(np.ones((20, 1)), y, **TOKEN)
+    result = compare_losses(np.ones((20, 1)), y, task="regression", **TOKEN)
     assert any("hardly better than a constant" in note for note in result.notes)
     assert np.isfinite(result.scores[["mae", "r2", "difference_high"]]).all(axis=None)
-    assert any("only 20 rows" in note for note in result.notes)
+    assert any("20 rows are too few" in note for note in result.notes)
 
 
 @pytest.mark.parametrize(
@@ -186,7 +200,7 @@ def test_a_verdict_bins_each_fold_once():
     ):
         verdict = finish(verdict_study(data, Settings(), max_rounds=20, suspects=suspects))
     assert encodings.call_count == 2  # once for the fits, and once to look for leaks
-    assert binnings.call_count == 10 + 5  # and again for XGBoost's own objective
+    assert binnings.call_count == 2 * 10  # with and without the mistakes
     assert not verdict.is_provisional
 
 
@@ -199,12 +213,12 @@ def test_neither_threads_nor_provisional_verdicts_change_the_result(engine):
     shared = finish(verdict_study(data, threaded, max_rounds=6, on_partial=told.append))
     pd.testing.assert_frame_equal(alone.scores, shared.scores, check_exact=True)
     assert (alone.verdict, alone.xgboost_code) == (shared.verdict, shared.xgboost_code)
-    assert [each.scores["folds"].max() for each in told] == [2, 2, 5]
-    assert all(each.is_provisional for each in told)
-    assert ["Still looking" in each.verdict for each in told] == [True, False, False]
+    [first] = told
+    assert (first.is_provisional, first.scores["folds"].max()) == (True, 2)
+    assert "Still looking" in first.verdict
 
 
-def test_a_loss_that_has_clearly_lost_is_dropped_and_a_large_table_is_dealt_once():
+def test_a_loss_that_has_clearly_lost_is_dropped_and_a_large_table_has_one_repeat():
     small, large = (
         compare_losses(*draw(linear, 0, rows=rows)[:2], delta=0.5, learning_rate=0.5, max_rounds=4)
         for rows in (600, 2000)

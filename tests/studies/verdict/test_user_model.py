@@ -3,14 +3,17 @@ import pandas as pd
 import pytest
 import xgboost
 from sklearn.base import clone
+from sklearn.ensemble import GradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import gbviz
 from benchmarks.verdict import categorical, draw, linear
 from gbviz import InputError, compare_losses
 from gbviz.models.fitting import fit
-from gbviz.models.owner import owner_of
+from gbviz.models.user_model import user_model_of
 from gbviz.studies.folds import Split, fold_generator, make_folds
 from gbviz.studies.inputs import as_dataset
 from tests.studies.verdict.test_classes import table
@@ -25,8 +28,8 @@ OWN = {"enable_categorical": True, "colsample_bytree": 0.7, "min_child_weight": 
 
 def folds_of(strata):
     rng = fold_generator(0)
-    rng.choice(len(strata), len(strata), replace=False)
-    return [(f.train, f.test) for f in make_folds(np.arange(len(strata)), strata, Split(), rng)]
+    repeats = (make_folds(np.arange(len(strata)), strata, Split(), rng) for _ in range(2))
+    return [(fold.train, fold.test) for folds in repeats for fold in folds]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +41,7 @@ def folds_of(strata):
 )
 def test_the_baseline_scores_as_the_estimator_does_and_the_code_keeps_its_settings(model):
     verdict = compare_losses(X, Y, model=model, sample_weight=WEIGHT)
-    scores, folds = verdict.scores.set_index("loss"), folds_of(0 * Y)
+    scores, folds = verdict.scores.query("without_suspects == 0").set_index("loss"), folds_of(0 * Y)
     deals = [
         cross_val_predict(model, X, Y, cv=cv, params={"sample_weight": WEIGHT})
         for cv in (folds[:5], folds[5:])
@@ -70,7 +73,9 @@ def test_a_classifier_is_its_own_baseline(classes):
     model = xgboost.XGBClassifier(n_estimators=3, scale_pos_weight=3 if len(classes) == 2 else None)
     scores, folds = compare_losses(X, y, model=clone(model).fit(X, y)).scores, folds_of(y)
     hits = [cross_val_predict(model, X, y, cv=cv) == y for cv in (folds[:5], folds[5:])]
-    assert scores.set_index("loss")["accuracy"]["your model"] == pytest.approx(np.mean(hits))
+    assert scores.query("without_suspects == 0").set_index("loss")["accuracy"][
+        "your model"
+    ] == pytest.approx(np.mean(hits))
 
 
 @pytest.mark.parametrize(
@@ -88,7 +93,7 @@ def test_a_rival_with_the_models_own_loss_is_that_model(own):
     X = pd.DataFrame(rng.integers(8, size=(400, 2)), columns=["a", "b"])
     y = 2e5 + 2e3 * X.a * X.b + rng.normal(0, 1e4, 400)
     model = xgboost.XGBRegressor(n_estimators=20, **own).fit(X, y)
-    settings = owner_of(model, as_dataset(X, y), 0).settings
+    settings = user_model_of(model, as_dataset(X, y), 0).settings
     unset = xgboost.XGBRegressor(n_estimators=20, objective=model.objective).fit(X, y)
     ours, far = (
         np.abs(each.predict(X) - model.predict(X)).mean() for each in (fit(settings, X, y), unset)
@@ -102,14 +107,14 @@ def test_an_early_stop_gives_the_rounds_and_a_model_that_wins_is_kept():
     model.fit(X[:400], y[:400], eval_set=[(X[400:], y[400:])], verbose=False)
     verdict = compare_losses(X, y, model=model, split="time", aim="mean")
     assert f"ran for {model.best_iteration + 1} rounds" in " ".join(verdict.notes)
-    assert "your model as it is" in verdict.verdict
+    assert "Keep your model" in verdict.verdict
     assert "Keep your model" in verdict.xgboost_code
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"model": Ridge()}, "of XGBoost or gbviz"),
+        ({"model": Ridge()}, "not a Ridge"),
         ({"model": xgboost.XGBRegressor(booster="dart")}, "booster"),
         ({"model": xgboost.XGBRFRegressor()}, "num_parallel_tree"),
         ({"model": xgboost.XGBRegressor(missing=0)}, "missing"),
@@ -135,3 +140,44 @@ def test_weights_count_in_the_fits_and_in_the_scores():
     row = verdict.scores.query("loss == 'squared_error' and without_suspects == 0").iloc[0]
     assert row["rmse"] == pytest.approx(10 * np.sqrt(0.01 * 0.99), rel=0.02)
     assert "of 490 rows" in verdict.method
+
+
+def lightgbm_model():
+    lightgbm = pytest.importorskip("lightgbm")
+    return lightgbm.LGBMRegressor(n_estimators=5, num_leaves=7, verbose=-1, n_jobs=1)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lightgbm_model,
+        lambda: HistGradientBoostingRegressor(max_iter=5, max_leaf_nodes=7),
+        lambda: make_pipeline(StandardScaler(), GradientBoostingClassifier(n_estimators=5)),
+    ],
+    ids=["LightGBM", "scikit-learn", "a pipeline of classes"],
+)
+def test_another_librarys_booster_is_the_baseline(make):
+    model, (X, y, _) = make(), draw(linear, 0)
+    is_classes = hasattr(model, "predict_proba")
+    y = 1 * (y > 0) if is_classes else y
+    verdict, folds = compare_losses(X, y, model=model), folds_of(y if is_classes else 0 * y)
+    misses = [np.abs(cross_val_predict(model, X, y, cv=cv) - y) for cv in (folds[:5], folds[5:])]
+    own = verdict.scores.query("loss == 'your model' and without_suspects == 0")
+    assert own["error"].item() == pytest.approx(np.mean(misses), rel=1e-3)
+    assert (verdict.settings.n_estimators, verdict.settings.max_depth) == (5, 3)
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        (gbviz.BoostingRegressor("poisson"), "row 150"),
+        (xgboost.XGBRegressor(objective="reg:gamma"), "row 150"),
+        (HistGradientBoostingRegressor(loss="poisson"), "row 150"),
+        (xgboost.XGBRegressor(objective="reg:squaredlogerror"), "label must be greater"),
+    ],
+)
+def test_a_label_that_the_model_cannot_take_is_named_by_its_row_in_the_table(model, cause):
+    X, y, _ = draw(linear, 0, rows=200)
+    with pytest.raises(InputError, match=cause) as refusal:
+        compare_losses(X, np.where(np.arange(200) == 150, -5, 50 + y), model=model)
+    assert "Stack trace" not in str(refusal.value)

@@ -1,17 +1,22 @@
 """An estimator that somebody already runs, and the settings under which other losses rival it."""
 
 import json
-from dataclasses import dataclass
+import math
+import re
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import xgboost
+from sklearn import ensemble
 from sklearn.base import clone, is_classifier
+from sklearn.pipeline import Pipeline
 
 from gbviz.arrays import Floats, Ints
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.models.estimators import _Estimator
+from gbviz.models.readers import from_lightgbm, from_sklearn
 from gbviz.models.readers.from_xgboost import DEFAULT_RATE, OBJECTIVES
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import Classification, task_for
@@ -26,23 +31,35 @@ _NOT_OF_TREES = (
     "objective", "base_score", "huber_slope", "tweedie_variance_power", "num_class",
     "scale_pos_weight", "eval_metric", "n_jobs", "nthread", "device", "verbosity",
 )  # fmt: skip
+_OF_SCIKIT_LEARN = (
+    ensemble.GradientBoostingRegressor, ensemble.HistGradientBoostingRegressor,
+    ensemble.GradientBoostingClassifier, ensemble.HistGradientBoostingClassifier,
+)  # fmt: skip
+_SOURCE_LINE = re.compile(r"^\[[\d:]+\] \S+:\d+: ")  # with which XGBoost starts an error
+APPROXIMATE = (
+    "The other losses were fitted by gbviz, with your model's rounds, learning rate and leaf size, "
+    "and trees of about its size. Part of a difference may come from that, and not from the loss."
+)
 
 
 @dataclass(frozen=True, eq=False)
-class Owner:
+class UserModel:
     estimator: Any  # a copy that is not fitted
     settings: Settings
     notes: tuple[str, ...] = ()
-    same: str = ""  # the loss of ours that would only repeat it
+    repeated_loss: str = ""  # the loss of ours that would only repeat it
 
     def predict(self, data: Dataset, weight: Floats, train: Ints, test: Ints) -> Floats:
         """What a copy that is fitted to some rows says of others, laid out as by a `Model`."""
-        y = data.target if self.settings.native else data.labels  # XGBoost numbers its classes
-        given = {"sample_weight": weight[train]} if len(weight) else {}
+        is_numbered = isinstance(_booster_of(self.estimator), xgboost.XGBClassifier)
+        y = data.target.astype(int) if is_numbered else data.labels
+        step = f"{self.estimator.steps[-1][0]}__" if isinstance(self.estimator, Pipeline) else ""
+        given = {f"{step}sample_weight": weight[train]} if len(weight) else {}
         try:
             model = clone(self.estimator).fit(data.features.iloc[train], y[train], **given)
-        except ValueError as error:
-            raise InputError(f"model cannot be fitted to a fold of this table: {error}") from None
+        except Exception as error:  # each library has errors of its own
+            cause = _SOURCE_LINE.sub("", str(error).partition("Stack trace")[0]).strip()
+            raise InputError(f"model cannot be fitted to a fold of this table: {cause}") from None
         if not data.classes:
             return np.asarray(model.predict(data.features.iloc[test]), dtype=float)
         known = np.unique(data.target[train]).astype(int)
@@ -52,31 +69,93 @@ class Owner:
 
 
 def task_of(model: Any) -> str:
-    if not isinstance(model, _Estimator | xgboost.XGBRegressor | xgboost.XGBClassifier):
-        raise InputError(f"model must be an estimator of XGBoost or gbviz, not {type(model)}.")
-    return "classification" if is_classifier(model) else "regression"
+    booster = _booster_of(model)
+    known = _Estimator, xgboost.XGBRegressor, xgboost.XGBClassifier, *_OF_SCIKIT_LEARN
+    if not (isinstance(booster, known) or _is_lightgbm(booster)):
+        raise InputError(
+            "model must be a gradient-boosting estimator of XGBoost, LightGBM, scikit-learn or "
+            f"gbviz, not a {type(booster).__name__}. A bare booster or a file cannot be refitted."
+        )
+    return "classification" if is_classifier(booster) else "regression"
 
 
-def owner_of(model: Any, data: Dataset, seed: int | None) -> Owner:
+def user_model_of(model: Any, data: Dataset, seed: int | None) -> UserModel:
     """`seed` serves a model that leaves its own to chance."""
-    is_ours = isinstance(model, _Estimator)
-    owner = _of_ours(model, data, seed) if is_ours else _of_xgboost(model, data)
-    if owner.settings.loss == "quantile" and owner.settings.quantile != 0.5:
+    model = getattr(model, "best_estimator_", model)
+    booster = _booster_of(model)
+    if isinstance(booster, _Estimator):
+        own = _of_ours(booster, data, seed)
+    elif isinstance(booster, xgboost.XGBModel):
+        own = _of_xgboost(booster, data)
+    else:
+        own = _of_another_library(booster, data, seed)
+    if own.settings.loss == "quantile" and own.settings.quantile != 0.5:
         raise InputError("model predicts a quantile, and the verdict scores the typical value.")
-    return owner
+    if not isinstance(model, Pipeline):
+        return own
+    pipeline = Pipeline([*clone(model).steps[:-1], (model.steps[-1][0], own.estimator)])
+    note = "The other losses were fitted to the table as it is, without your pipeline's steps."
+    return replace(own, estimator=pipeline, notes=(*own.notes, note), repeated_loss="")
 
 
-def _of_ours(model: Any, data: Dataset, seed: int | None) -> Owner:
+def _booster_of(model: Any) -> Any:
+    """The estimator at the end of a fitted search or a pipeline."""
+    model = getattr(model, "best_estimator_", model)
+    return model[-1] if isinstance(model, Pipeline) else model
+
+
+def _is_lightgbm(model: Any) -> bool:
+    """Goes by name, since LightGBM need not be installed."""
+    return any(kind.__name__ in ("LGBMRegressor", "LGBMClassifier") for kind in type(model).__mro__)
+
+
+def _of_another_library(model: Any, data: Dataset, seed: int | None) -> UserModel:
+    """LightGBM's or scikit-learn's. gbviz's own engine comes as close to it as it can."""
+    given, copy = model.get_params(), clone(model)
+    if given["random_state"] is None:
+        copy.set_params(random_state=seed)
+    if _is_lightgbm(model):
+        copy.set_params(n_jobs=1, verbose=-1, early_stopping_round=0)
+        loss = from_lightgbm.OBJECTIVES.get(str(given["objective"]))
+        rounds = getattr(model, "best_iteration_", 0) or given["n_estimators"]
+        copy.set_params(n_estimators=rounds)
+        leaves, leaf_size = given["num_leaves"], given["min_child_samples"]
+    else:
+        loss = from_sklearn.OBJECTIVES.get(str(given["loss"]))
+        rounds = given.get("n_estimators") or given["max_iter"]
+        rounds = getattr(model, "n_iter_", getattr(model, "n_estimators_", rounds))
+        leaves, leaf_size = given["max_leaf_nodes"], given["min_samples_leaf"]
+    depths = [given["max_depth"], leaves and math.ceil(math.log2(leaves))]
+    task = task_for(data.classes)
+    if isinstance(task, Classification):
+        balanced = "balanced" if given.get("is_unbalance") else None
+        task = task.with_weights(given.get("class_weight") or balanced)
+        if len(data.classes) == 2 and given.get("scale_pos_weight", 1) != 1:
+            task = Classification(data.classes, (1.0, given["scale_pos_weight"]))
+    settings = Settings(
+        task=task,
+        loss=loss if loss in task.losses else task.baseline,
+        quantile=given.get("quantile") or given.get("alpha", 0.9),
+        n_estimators=rounds,
+        learning_rate=given["learning_rate"],
+        max_depth=min((depth for depth in depths if depth and depth > 0), default=None),
+        min_samples_leaf=max(1, math.ceil(leaf_size * len(data)) if leaf_size < 1 else leaf_size),
+        random_state=seed,
+    )
+    return UserModel(copy, settings, (APPROXIMATE,))
+
+
+def _of_ours(model: Any, data: Dataset, seed: int | None) -> UserModel:
     copy = clone(model).set_params(n_jobs=1)
     if copy.random_state is None:
         copy.random_state = seed
     task = task_for(data.classes)
     if isinstance(task, Classification):
         task = task.with_weights(copy.class_weight)
-    return Owner(copy, clone(copy)._settings(task), same=copy.loss)
+    return UserModel(copy, clone(copy)._settings(task), repeated_loss=copy.loss)
 
 
-def _of_xgboost(model: Any, data: Dataset) -> Owner:
+def _of_xgboost(model: Any, data: Dataset) -> UserModel:
     given = {_ALIASES.get(k, k): v for k, v in model.get_xgb_params().items() if v is not None}
     given = {k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()}
     _check_plain(model, given)
@@ -110,7 +189,7 @@ def _of_xgboost(model: Any, data: Dataset) -> Owner:
         native=tuple((k, v) for k, v in native.items() if k != "seed" or isinstance(v, int)),
     )
     same = "" if loss == "pseudo_huber" else loss or ""  # ours finds δ for itself
-    return Owner(copy.set_params(n_estimators=rounds), settings, tuple(notes), same)
+    return UserModel(copy.set_params(n_estimators=rounds), settings, tuple(notes), same)
 
 
 def _check_plain(model: Any, given: dict[str, Any]) -> None:

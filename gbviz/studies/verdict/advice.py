@@ -1,0 +1,156 @@
+"""From cross-validation to advice: which loss to use, and whether to leave the mistakes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gbviz.studies.metrics import MeanAbsoluteError, Metric
+from gbviz.studies.progress import Study, part
+from gbviz.studies.suspects.hints import CODE
+from gbviz.studies.verdict.aims import Candidate, candidates_for
+from gbviz.studies.verdict.comparison import Comparison
+
+SMALLEST_GAIN = 0.01  # of the error; less is no reason to change anything
+WORTH_A_BET = 0.03  # likewise, where chance could explain it
+ONE_STANDARD_ERROR = 0.68  # as a confidence
+NOTABLE_SHARE = 0.02  # of the total
+ALL_ROWS_SHARE = 0.8  # of the work, if there are mistakes
+
+
+class Removal(NamedTuple):
+    """The held-out error on all rows, of a model trained with some rows and of one without."""
+
+    metric: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    comparison: Comparison
+    chosen: Candidate
+    removal: Removal | None = None  # of the mistakes, if that was tried
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether chance cannot explain the choice. Otherwise it is only the better bet."""
+        comparison, chosen, baseline = self.comparison, self.chosen, self.comparison.baseline
+        if comparison.aim == "mean" and not comparison.total(baseline).is_kept:
+            return comparison.total(chosen).is_kept
+        if chosen != baseline:
+            return _clearly_beats(comparison, chosen, baseline)
+        rivals = (each for each in comparison.results if each != baseline)
+        return all(_clearly_beats(comparison, baseline, each) for each in rivals)
+
+
+def advise(comparison: Comparison, suspects: pd.DataFrame) -> Study[Advice]:
+    """Compares the losses on all rows, and then tests leaving the mistakes out like a loss.
+
+    `suspects` has the rows of the comparison's sample.
+    """
+    if comparison.mistakes.any() and _would_lose_the_total(comparison, suspects):
+        comparison = _without_doubts(comparison)
+    share = ALL_ROWS_SHARE if comparison.mistakes.any() else 1
+    advice = yield from part(choose_loss(comparison), 0, share)
+
+    # Only some losses take a negative or zero label, so a mistake may have kept others out.
+    on_all_rows = advice.chosen
+    others = (
+        c
+        for c in _candidates(comparison)
+        if comparison.aim == "mean" or c not in comparison.results
+    )
+    first = comparison.baseline if comparison.aim == "mean" else on_all_rows
+    cleaned = [each._replace(without_suspects=True) for each in dict.fromkeys((first, *others))]
+    if not (comparison.mistakes.any() and comparison.can_fit(cleaned[0])):
+        return advice
+    cleaned = list(filter(comparison.can_fit, cleaned))
+    yield from part(comparison.run(cleaned), share, (1 + share) / 2)
+    chosen = choose(comparison, cleaned)
+
+    # The doubted rows count here. If a model can learn them, they are a pattern and no mistakes.
+    is_code = (suspects["hint"] == CODE).to_numpy() & comparison.mistakes
+    metric = removal_metric(comparison).among(~is_code)
+    twin = chosen._replace(without_suspects=False)
+    rivals = [each for each in (twin, comparison.baseline) if each in comparison.results]
+    harmed = [each for each in rivals if _is_harm(comparison, chosen, each, metric)]
+    errors = (comparison.error(each, metric) for each in ((harmed or rivals)[0], chosen))
+    removal = Removal(metric.name, *errors)
+    if not harmed:
+        return Advice(comparison, chosen, removal)
+    if not comparison.settings.task.classes:  # their scores had left the doubted rows out
+        advice = yield from part(choose_loss(_without_doubts(comparison)), (1 + share) / 2, 1)
+    return replace(advice, removal=removal)
+
+
+def choose_loss(comparison: Comparison) -> Study[Advice]:
+    """Compares the candidates that can be trained on all rows."""
+    candidates = list(filter(comparison.can_fit, _candidates(comparison)))
+    yield from comparison.run(candidates)
+    return Advice(comparison, choose(comparison, candidates))
+
+
+def choose(comparison: Comparison, candidates: Sequence[Candidate]) -> Candidate:
+    """The first candidate, unless another is clearly or far ahead, or alone keeps the total."""
+    usual, rivals = candidates[0], sorted(candidates[1:], key=comparison.error)
+    gains = {each: comparison.gain(each, usual).value for each in rivals}
+    if comparison.aim == "typical":
+        clear = [each for each in rivals if _clearly_beats(comparison, each, usual)]
+        return next(iter(clear or [each for each in rivals if gains[each] > WORTH_A_BET]), usual)
+
+    totals = {each: comparison.total(each) for each in candidates}
+    miss = {each: np.nan_to_num(abs(total.bias)) for each, total in totals.items()}
+    sound = [each for each in rivals if totals[each].is_kept]
+    if not totals[usual].is_kept:
+        return sound[0] if sound else min(candidates, key=miss.__getitem__)
+    # A rival must gain more in error than it loses of the total.
+    return next((c for c in sound if gains[c] > max(miss[c] - miss[usual], SMALLEST_GAIN)), usual)
+
+
+def removal_metric(comparison: Comparison) -> Metric:
+    """An error on all rows. The RMSE would reward a model for being pulled towards mistakes."""
+    is_classes = bool(comparison.settings.task.classes)
+    return comparison.metric if is_classes else comparison.on_all_rows(MeanAbsoluteError)
+
+
+def _candidates(comparison: Comparison) -> list[Candidate]:
+    """The baseline comes first."""
+    y = comparison.sample.data.target
+    sound = y if comparison.mistakes.all() else y[~comparison.mistakes]
+    candidates = candidates_for(comparison.aim, comparison.settings.task, sound)
+    if not comparison.user_model:
+        return candidates
+    repeated = Candidate(comparison.user_model.repeated_loss)
+    return [comparison.baseline, *(each for each in candidates if each != repeated)]
+
+
+def _without_doubts(comparison: Comparison) -> Comparison:
+    return replace(comparison, mistakes=np.zeros_like(comparison.mistakes))
+
+
+def _clearly_beats(comparison: Comparison, candidate: Candidate, other: Candidate) -> bool:
+    gain = comparison.gain(candidate, other)
+    return gain.low > 0 and gain.value > SMALLEST_GAIN
+
+
+def _is_harm(comparison: Comparison, cleaned: Candidate, other: Candidate, metric: Metric) -> bool:
+    """Plainly wrong amounts stay only for a loss beyond chance. Doubted classes need a gain."""
+    gain = comparison.gain(cleaned, other, metric, ONE_STANDARD_ERROR)
+    if comparison.settings.task.classes:
+        return gain.value < SMALLEST_GAIN
+    return gain.high < 0 and gain.value < -SMALLEST_GAIN
+
+
+def _would_lose_the_total(comparison: Comparison, suspects: pd.DataFrame) -> bool:
+    """Whether the mistakes matter to a total that is asked for, and no slip explains most.
+
+    A few huge real amounts look just the same, and no held-out score can tell.
+    """
+    if comparison.aim != "mean":
+        return False
+    y, mistakes = comparison.sample.data.target, suspects[comparison.mistakes]
+    matters = abs(mistakes["residual"].sum()) > NOTABLE_SHARE * np.abs(y).sum()
+    return bool(matters and (mistakes["hint"] != "").mean() < 1 / 2)
