@@ -35,7 +35,8 @@ def suspects_chart(
 
     classes, word = _classes_of(suspects), "line" if "line" in suspects else "row"
     panels = Panels(Row(max(280, 24 * len(classes))))
-    listing = shown[["observed", "expected", "score", "suspect"]].reset_index(drop=True)
+    columns = ["observed", "expected", "score", "suspect", "left_out"]
+    listing = shown.filter(columns).reset_index(drop=True)
     listing.insert(0, word, (shown["line"] if word == "line" else shown.index).to_numpy())
     ranked = listing.sort_values("score", ascending=False)
     panels.tables[rows_name(len(shown), len(suspects))] = frame_table(ranked)
@@ -68,10 +69,13 @@ def _draw_amounts(panels: Panels, listing: pd.DataFrame, target_name: str) -> st
     panel, ends = panels.panel("", across, up), np.array(across["range"])
     ends = 10**ends if logs else ends
     panel.line("As expected", ends, ends, theme.stroke(theme.PREDICTION, 1.5), hoverinfo="skip")
-    for name, rows, marker in (
-        ("Other rows", ~suspect, theme.dots(theme.DATA, (~suspect).sum())),
-        ("Suspects", suspect, theme.outlier_dots(suspect.sum())),
-    ):
+    others, flagged = theme.dots(theme.DATA, (~suspect).sum()), theme.outlier_dots(suspect.sum())
+    groups = [("Other rows", ~suspect, others), ("Suspects", suspect, flagged)]
+    if "left_out" in listing:
+        ring = flagged | {"symbol": "diamond-open", "line": {"width": 1.5}}
+        left_out = suspect & listing["left_out"]
+        groups[1:] = [("Left out", left_out, flagged), ("Worth a look", suspect & ~left_out, ring)]
+    for name, rows, marker in groups:
         panel.points(name, x[rows], y[rows], marker, **_hover(listing[rows]))
     caption = "Each expected value comes from a robust fit that never saw the row."
     if logs:

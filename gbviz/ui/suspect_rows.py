@@ -38,7 +38,8 @@ FORMATS = {
 def show(scene: Scene, verdict: Verdict) -> None:
     data, suspects, ticked = work.whole_data(scene), verdict.suspects, ticks(scene, verdict)
     key = data.digest, tree_settings(scene.settings())
-    charts.show("suspects", key, lambda: suspects_chart(suspects, data.target_name, data.name))
+    drawn = partial(suspects_chart, suspects.assign(left_out=ticked), data.target_name, data.name)
+    charts.show("suspects", (key, np.packbits(ticked).tobytes()), drawn)
     with st.container():
         for cause in suspects.attrs["causes"]:
             st.warning(controls.text(cause), icon=":material/join_inner:")

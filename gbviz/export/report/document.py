@@ -31,6 +31,7 @@ from gbviz.studies.verdict.sentences import (
     scores_key,
 )
 
+SHOWN_SUSPECTS = 20  # the others fold away
 # With a hyphen, it can neither shadow a module nor replace the user's own OUT.py.
 SCRIPT_ENDING = "-reproduce.py"
 
@@ -75,13 +76,16 @@ def _html(results: Results, script: str) -> str:
         confusion_key=CONFUSION_KEY,
         flagged=int(verdict.suspects["suspect"].sum()),
         removal=removal_sentence(verdict.removal, "the oddest rows") if verdict.removal else "",
+        shown_suspects=SHOWN_SUSPECTS,
         threshold=THRESHOLD,
         sweep_warnings=sweep_warnings(results.sweep_table),
         charts={
             "scores": scores_chart(verdict),
             "stopping": stopping_chart(verdict),
             "sweep": sweep_chart(results.sweep_table, sweep=results.sweep),
-            "suspects": suspects_chart(verdict.suspects, data.target_name),
+            "suspects": suspects_chart(
+                verdict.suspects.assign(left_out=verdict.left_out), data.target_name
+            ),
             "likeness": likeness_chart(explain(data, verdict.suspects, worst)),
             "fit": fit_chart(results.replay),
             "effects": effects_chart([results.replay]),

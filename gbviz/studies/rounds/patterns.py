@@ -1,11 +1,10 @@
-"""Whether the residuals still hold a pattern."""
-
-from collections.abc import Iterator
+"""Whether the residuals still hold a pattern that another tree could learn."""
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import bdtrc, fdtrc
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core import weights
 from gbviz.data.dataset import SAMPLE_STREAM
 from gbviz.studies.rounds.replay import Replay
 
@@ -14,12 +13,13 @@ MOST_ROWS = 2_000
 MOST_FEATURES = 50
 MOST_GROUPS = 10
 LEAST_GROUP = 5
+FAR_OFF = 2  # robust standard deviations of the target
 
 METHOD = (
     f"The pattern test cuts the training rows (at most {MOST_ROWS:,}) into up to {MOST_GROUPS} "
-    "equal groups along each feature, and asks by an F-test whether their mean gradient differs, "
-    "or under a robust loss their mean residual. "
-    f"p is Bonferroni-corrected for the number of tests, and below {LEVEL} counts as a pattern."
+    "equal groups along each feature, and asks by an F-test whether their mean gradient differs. "
+    "Under a robust loss, it also asks whether the rows that are far off lie side by side. "
+    f"p is Bonferroni-corrected for the number of features, and below {LEVEL} counts as a pattern."
 )
 
 
@@ -29,32 +29,36 @@ def pattern_p_values(replay: Replay) -> Floats:
     rows = np.random.default_rng(SAMPLE_STREAM).permutation(np.flatnonzero(data.is_train))
     features, target = data.features.iloc[rows[:MOST_ROWS]], data.target[rows[:MOST_ROWS]]
     frames = replay.frames(features)
-    tested = [model.pulls_by_round(target, frames)]
-    if model.loss_after().robust:  # its gradient hides the rows that it has given up on
-        tested.append(replay.task.residual(target, frames))
+    # A robust loss's gradient hides the rows that it has given up on.
+    scale = weights.untied_spread(target - np.median(target), weights.UNWEIGHTED)
+    is_far = np.abs(target - frames) > FAR_OFF * scale if model.loss_after().robust else None
+    pulls = model.pulls_by_round(target, frames)
+    pulls -= pulls.mean(axis=1, keepdims=True)
+    pulls /= np.abs(pulls).max() or 1.0
+    total = np.square(pulls).sum(axis=1)
 
-    columns = model.encoder.encode(features).T[:MOST_FEATURES]
-    p_values = [p for values in tested for p in _f_tests(values, columns)]
-    if not p_values:
-        return np.ones(len(frames))
-    return np.asarray(np.minimum(1.0, len(p_values) * np.min(p_values, axis=0)))
-
-
-def _f_tests(values: Floats, columns: Floats) -> Iterator[Floats]:
-    """For each column that has groups, a p-value for each round of `values`, [round, row]."""
-    values = values - values.mean(axis=1, keepdims=True)
-    values /= np.abs(values).max() or 1.0
-    total, by_row = np.square(values).sum(axis=1), values.T.copy()
-    for column in columns:
+    p_values, by_row = [], pulls.T.copy()
+    for column in model.encoder.encode(features).T[:MOST_FEATURES]:
         order, starts, sizes = _groups(column)
-        groups, count = len(sizes), len(column)
+        groups, count = len(sizes), len(target)
         if 1 < groups < count:
             # No product of matrices, after which BLAS's threads would spin on the other cores.
             sums = np.add.reduceat(by_row[order], starts)
             between = (np.square(sums) / sizes[:, None]).sum(axis=0)
             within = np.maximum(total - between, 0) + 1e-20  # rounding is not a pattern
             ratio = between / (groups - 1) / (within / (count - groups))
-            yield fdtrc(groups - 1, count - groups, ratio)
+            p = fdtrc(groups - 1, count - groups, ratio)
+            p_values.append(p if is_far is None else np.minimum(p, _runs_test(is_far[:, order])))
+    if not p_values:
+        return np.ones(len(pulls))
+    return np.asarray(np.minimum(1.0, len(p_values) * np.min(p_values, axis=0)))
+
+
+def _runs_test(is_marked: Mask) -> Floats:
+    """For each round, the chance that so many marked rows follow another, were they scattered."""
+    marked = is_marked.sum(axis=1)
+    pairs = (is_marked[:, 1:] & is_marked[:, :-1]).sum(axis=1)
+    return np.asarray(bdtrc(pairs - 1, np.maximum(marked - 1, 0), marked / is_marked.shape[1]))
 
 
 def _groups(column: Floats) -> tuple[Ints, Ints, Ints]:

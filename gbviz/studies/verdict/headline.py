@@ -49,19 +49,23 @@ class Headline:
         wrong = int((self.left_out & ~is_coded).sum())
         odd = int((suspects["suspect"] & ~self.left_out & ~is_coded).sum())
         other = "other " if is_coded.any() else ""
+
+        def labels(count: int, adjective: str) -> str:
+            of_all = f"{count:,} of the {len(suspects):,} labels"
+            return counted(count, f"{adjective}label") if adjective else of_all
+
         if wrong:
-            how = "what nearly all similar rows have" if self.confusion is not None else ""
-            reason = f"unlike {how}" if how else "too far from those of similar rows to be chance"
-            are = "is a mistake: it is" if wrong == 1 else "are mistakes: they are"
-            sentences.append(f"{wrong:,} {other}of the {len(suspects):,} labels {are} {reason}.")
+            reason = "too far from those of similar rows to be chance"
+            if self.confusion is not None:
+                reason = "unlike those of nearly all similar rows"
+            look = "looks like a mistake: it is" if wrong == 1 else "look like mistakes: they are"
+            sentences.append(f"{labels(wrong, other)} {look} {reason}.")
         if odd:
-            labels = (
-                counted(odd, "more label")
-                if wrong
-                else f"{odd:,} {other}of the {len(suspects):,} labels"
+            are, they_are = ("is", "It is") if odd == 1 else ("are", "They are")
+            subject = labels(odd, "more " if wrong else other)
+            sentences.append(
+                f"{subject} {are} unusual, but may well be right. {they_are} worth a look."
             )
-            are, them = ("is", "It is") if odd == 1 else ("are", "They are")
-            sentences.append(f"{labels} {are} unusual, but may well be right. {them} worth a look.")
         if not (wrong or odd):
             sentences.append(f"No {other}label looks wrong.")
         sentences += suspects.attrs["causes"][:1]
@@ -70,15 +74,16 @@ class Headline:
         return sentences
 
     def _what_to_do(self) -> list[str]:
-        sentences = [self._rows_advice(), *self._model_advice()]
+        sentences = list(filter(None, [self._rows_advice(), *self._model_advice()]))
         if self.codes:
             values = listed(list(dict.fromkeys(shown(code.value) for code in self.codes)))
-            sentences.insert(0, f"First treat {values} as missing, and compare again. Until then:")
-        return [sentence for sentence in sentences if sentence]
+            sentences[0] = f"Until then, {sentences[0][0].lower()}{sentences[0][1:]}"
+            sentences.insert(0, f"First treat {values} as missing, and compare again.")
+        return sentences
 
     def _rows_advice(self) -> str:
         if count := int(self.left_out.sum()):
-            return f"Leave out the {counted(count, 'row')} with a wrong label."
+            return f"Leave out the {counted(count, 'row')} with {'a mistake' if count == 1 else 'mistakes'}."
         if self.suspects is None or not self.suspects["suspect"].any():
             return ""
         if self.advice.removal:

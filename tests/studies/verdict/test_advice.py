@@ -40,7 +40,7 @@ def test_of_invoices_only_the_slips_go_and_no_cause_is_invented():
     assert suspects["suspect"].sum() > 4
     assert not suspects.attrs["causes"]
     assert not suspects["hint"][4:].any()
-    assert verdict.verdict.startswith("4 of the 250 labels are mistakes")
+    assert verdict.verdict.startswith("4 of the 250 labels look like mistakes")
 
 
 def test_a_real_tail_is_worth_a_look_and_stays_without_hints():
