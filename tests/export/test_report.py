@@ -242,3 +242,4 @@ def test_nothing_of_an_excluded_column_reaches_the_report_or_its_script(tmp_path
     assert table_rows(written, "suspects")[0][0] == "9"
     assert "SECRET" not in written
     assert "13/02/" not in written
+    assert "patient_id" not in written

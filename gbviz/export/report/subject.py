@@ -48,11 +48,14 @@ class Subject:
     ) -> "Subject":
         data = selection.dataset
         excluded = [name for name, reason in selection.left_out.items() if reason == EXCLUDED]
-        notes = (*shareable_notes(table, excluded), *selection.notes)
+        notes = shareable_notes(table, selection, excluded)
         names = row_names(content, table, table.lines[selection.rows], selection.left_out)
         usual = next(iter(settings.task.corruptions))
         corruption = corruption or Corruption(usual, seed=settings.random_state or 0)
         given = {name: value for name, value in reading.items() if value is not None}
+        if missing := given.get("missing"):
+            of_excluded = tuple(f"{name}=".casefold() for name in excluded)
+            given["missing"] = [m for m in missing if not str(m).casefold().startswith(of_excluded)]
         cells = map(str, table.frame[data.target_name].astype(object).iloc[selection.rows])
         spellings = dict(zip(cells, data.labels.tolist(), strict=True)) if data.classes else {}
         choices = settings, split, max_rounds, corruption
@@ -82,20 +85,22 @@ class Subject:
         return self.settings.random_state or 0
 
 
-def shareable_notes(table: Table, excluded: Sequence[str]) -> list[str]:
-    """The notes on reading a file, without anything that could come from an excluded column.
+def shareable_notes(table: Table, selection: Selection, excluded: Sequence[str]) -> tuple[str, ...]:
+    """The notes on a file, without anything that could come from an excluded column.
 
-    Any quotation but the name of another column might, as when a note quotes a whole line.
+    A note that quotes a line may hold such a cell, so only other columns' names stay quoted.
     """
     if not excluded:
-        return list(table.notes)
-    allowed = {quoted(str(name)) for name in table.frame if name not in excluded}
-    notes = [note for note in table.notes if not any(quoted(name) in note for name in excluded)]
+        return (*table.notes, *selection.notes)
+    names = "|".join(re.escape(quoted(str(name))) for name in table.frame if name not in excluded)
 
-    def withheld(note: str) -> str:
-        names = "|".join(map(re.escape, allowed))
-        # A cell may hold quotation marks itself, so all is withheld from the first on.
-        start = re.match(f'(?:[^"]|{names})*', note)
-        return note if not start or start.end() == len(note) else f"{start[0]}…"
+    def up_to_a_quotation(note: str) -> str:
+        rest = re.sub(f'^(?:[^"]|{names})*', "", note)
+        return f"{note.removesuffix(rest)}…" if rest else note
 
-    return list(map(withheld, notes))
+    def is_about_others(note: str) -> bool:
+        return not any(quoted(name) in note for name in excluded)
+
+    notes = [*map(up_to_a_quotation, filter(is_about_others, table.notes))]
+    notes += filter(is_about_others, selection.notes)
+    return (*notes, f"Left out {counted(len(excluded), 'column')}, as asked.")

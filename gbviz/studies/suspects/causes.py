@@ -151,7 +151,8 @@ def _way(y: Floats, expected: Floats, ratio: Floats, among: Mask, spread: float)
                 ways.append(_factor(np.isin(np.arange(len(y)), own), sign, middle, spread))
     if among.any():
         shift = float(np.median((y - expected)[among]))
-        fitting = among & (np.abs(y - shift - expected) <= THRESHOLD * spread * np.abs(expected))
+        slack = np.minimum(THRESHOLD * spread * np.abs(expected), abs(shift) / 2)
+        fitting = among & (np.abs(y - shift - expected) <= slack)
         if fitting.sum() >= NEARLY_ALL * among.sum():
             ways.append(_shift(fitting, shift))
     ways = [way for way in ways if way.factor != 1]  # which is no way of being wrong

@@ -13,7 +13,6 @@ from gbviz.studies.metrics import MeanAbsoluteError, MeanLogLoss, Metric, RootMe
 Aim: TypeAlias = Literal["typical", "mean"]
 AIMS: tuple[Aim, ...] = get_args(Aim)
 OF_THE_MEAN = tuple(each.name for each in (SquaredError, Poisson, Tweedie, Gamma))
-ON_LOGARITHMS = SquaredError.name, Huber.name
 SKEWED = 1.5  # how much farther the top twentieth lies from the median than the bottom one
 USER_MODEL = "your model"  # in place of a loss
 
@@ -50,5 +49,6 @@ def candidates_for(aim: Aim, task: Task, y: Floats) -> list[Candidate]:
     candidates = [Candidate(loss) for loss in task.compared if loss in task.suited_losses]
     low, middle, high = np.quantile(y, [0.05, 0.5, 0.95])
     if not task.classes and y.min() > 0 and high - middle > SKEWED * (middle - low):
-        candidates += [Candidate(loss, log_target=True) for loss in ON_LOGARITHMS]
+        # Huber does as well as squared error on clean logarithms, and better on the rest.
+        candidates.append(Candidate(Huber.name, log_target=True))
     return candidates

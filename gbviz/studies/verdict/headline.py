@@ -83,7 +83,8 @@ class Headline:
 
     def _rows_advice(self) -> str:
         if count := int(self.left_out.sum()):
-            return f"Leave out the {counted(count, 'row')} with {'a mistake' if count == 1 else 'mistakes'}."
+            mistakes = "a mistake" if count == 1 else "mistakes"
+            return f"Leave out the {counted(count, 'row')} with {mistakes}."
         if self.suspects is None or not self.suspects["suspect"].any():
             return ""
         if self.advice.removal:

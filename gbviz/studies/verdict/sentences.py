@@ -135,7 +135,7 @@ def model_notes(
 
 def _total_notes(comparison: Comparison, chosen: Candidate) -> list[str]:
     """Whether a model of the typical value misses the total."""
-    if chosen.loss == USER_MODEL or not (LOSSES[chosen.loss].robust or chosen.log_target):
+    if chosen.loss == USER_MODEL or not LOSSES[chosen.loss].robust:
         return []
     bias, usual = (comparison.total(each).bias for each in (chosen, comparison.baseline))
     # A miss that squared error shares comes from drift or chance, not from the loss.
