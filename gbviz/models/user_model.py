@@ -135,7 +135,7 @@ def _of_another_library(model: Any, data: Dataset, seed: int | None) -> UserMode
     settings = Settings(
         task=task,
         loss=loss if loss in task.losses else task.baseline,
-        quantile=given.get("quantile") or given.get("alpha", 0.9),
+        quantile=(given.get("quantile") or given.get("alpha", 0.9)) if loss == "quantile" else 0.5,
         n_estimators=rounds,
         learning_rate=given["learning_rate"],
         max_depth=min((depth for depth in depths if depth and depth > 0), default=None),

@@ -9,6 +9,7 @@ import numpy as np
 
 from gbviz.arrays import Floats, Mask
 from gbviz.core import weights
+from gbviz.core.links import bounded_exp
 from gbviz.models.settings import Settings
 from gbviz.studies.cross_validation import (
     FoldedTable,
@@ -203,7 +204,7 @@ class Comparison:
         overall = [[metric(*held_out(own))] for own in zip(*pairs, strict=True)]
         scatter = self.estimate(_log_ratios(np.transpose(by_fold)), confidence)
         ratio, margin = _log_ratios(np.array(overall))[0], scatter.high - scatter.value
-        return Estimate(*(1 - np.exp(ratio + margin * np.array([0, 1, -1]))))
+        return Estimate(*(1 - bounded_exp(ratio + margin * np.array([0, 1, -1]))))
 
     def loses(self, candidate: Candidate, other: Candidate) -> bool:
         """Whether its error is clearly above the other's."""
