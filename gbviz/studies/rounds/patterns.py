@@ -16,7 +16,7 @@ LEAST_GROUP = 5
 FAR_OFF = 2  # robust standard deviations of the target
 
 METHOD = (
-    f"The pattern test cuts the training rows (at most {MOST_ROWS:,}) into up to {MOST_GROUPS} "
+    f"The pattern test cuts up to {MOST_ROWS:,} rows, none held out, into up to {MOST_GROUPS} "
     "equal groups along each feature, and asks by an F-test whether their mean gradient differs. "
     "Under a robust loss, it also asks whether the rows that are far off lie side by side. "
     f"p is Bonferroni-corrected for the number of features, and below {LEVEL} counts as a pattern."

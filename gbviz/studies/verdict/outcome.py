@@ -19,7 +19,7 @@ from gbviz.studies.verdict.comparison import Comparison
 from gbviz.studies.verdict.headline import Headline
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.studies.verdict.ranges import Range, range_of
-from gbviz.studies.verdict.recipes import Recipe, Search
+from gbviz.studies.verdict.recipes import Recipe, Search, noise_columns
 from gbviz.studies.verdict.sample import Sample
 from gbviz.studies.verdict.scores import candidate_of, confusion_of, scores_of
 
@@ -140,6 +140,11 @@ class VerdictWriter:
         notes = [*self.notes, *(comparison.user_model.notes if comparison.user_model else ())]
         if suspects is not None:
             notes += sentences.model_notes(comparison, chosen, confusion)
+        recipe = self._recipe(comparison, chosen, settings, left_out, range_)
+        if suspects is not None and chosen.loss != USER_MODEL:
+            rows = comparison.sample.examples.take(comparison.trained_on(chosen))
+            rows = rows.labelled(np.log(rows.y)) if chosen.log_target else rows
+            recipe = replace(recipe, noise_columns=noise_columns(settings, rows))
         curves = {c: pd.DataFrame(comparison.curves(c)) for c in comparison.results}
         return Verdict(
             scores=scores,
@@ -162,7 +167,7 @@ class VerdictWriter:
             constant_error=constant_error,
             evidence=sentences.evidence_text(comparison, chosen),
             removal=advice.removal,
-            recipe=self._recipe(comparison, chosen, settings, left_out, range_),
+            recipe=recipe,
         )
 
     def _recipe(
