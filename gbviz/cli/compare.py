@@ -108,11 +108,14 @@ def compare(
             echo_notes(*copy.notes, f"Wrote {path}, with {found}.")
         if path := cleaned_path:
             wrong = selection.rows[verdict.left_out]
-            copy = give_back(data, table, without=wrong, as_csv=as_csv[path])
+            without = [*wrong, *selection.declared_missing]
+            copy = give_back(data, table, without=without, as_csv=as_csv[path])
             write_bytes(path, copy.make())
             outcome = f"Wrote {path}, without {len(wrong):,} of {len(suspects):,} rows."
             unchanged = f"No label is a mistake to leave out, so {path} keeps those rows."
             echo_notes(*copy.notes, outcome if len(wrong) else unchanged)
+            if count := len(selection.declared_missing):
+                echo_notes(f"Rows left out because --missing names their target: {count:,}.")
     if report_path:
         subject = Subject.of_file(data, table, reading, selection, settings, split, max_rounds)
         report = with_progress(report_study(subject, verdict), "Making the report")

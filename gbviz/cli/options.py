@@ -108,16 +108,13 @@ def read_file(file: str, reading: Given, whose: str = "") -> tuple["Table", byte
 def select_columns(table: "Table", columns: Given, seed: int = 0) -> "Selection":
     """Picks the target and the features, and prints the notes to standard error."""
     from gbviz.data.reading.wording import some_texts
-    from gbviz.data.selection import class_count, select, target_candidates
+    from gbviz.data.selection import select, target_candidates
 
     if "target" not in columns:
         candidates = some_texts(target_candidates(table), 20) or "none"
         raise click.UsageError(f"Name the column to predict with --target. Usable: {candidates}.")
     selection = select(table, **columns, seed=seed)
     echo_notes(*selection.notes)
-    data = selection.dataset
-    if not (data.classes or "task" in columns) and class_count(table.frame[data.target_name]) == 2:
-        echo_notes("To treat the target's two values as classes, add: --task classification")
     return selection
 
 

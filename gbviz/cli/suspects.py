@@ -20,16 +20,21 @@ def suspects(
     file: str, reference: str | None, model: str | None, as_json: bool, fails: bool, **given: Any
 ) -> None:
     """List the rows of FILE whose target looks wrong, and say what they have in common."""
+    from gbviz.data.cells import FileCells
     from gbviz.data.reading.reader import reading_of
     from gbviz.data.selection import labelled_rows
     from gbviz.export.row_names import row_names
     from gbviz.export.text import suspects_text
+    from gbviz.models.readers.opening import read_file
     from gbviz.models.settings import Settings
+    from gbviz.studies.rounds.watching import as_in_training
     from gbviz.studies.suspects.batch import lined_up
     from gbviz.studies.suspects.search import suspects_study
 
     reading, columns = options.take(given, options.READING), options.take(given, options.COLUMNS)
-    old = options.read_file(reference, reading, "In the reference: ")[0] if reference else None
+    old, old_bytes = None, b""
+    if reference:
+        old, old_bytes = options.read_file(reference, reading, "In the reference: ")
     table, content = options.read_file(file, (reading_of(old) if old else {}) | reading)
     task, exclude = columns.get("task", "auto"), columns.get("exclude", ())
     left_out = dict[str, str]()
@@ -43,7 +48,11 @@ def suspects(
     known: list[Any] = []
     if old or model:
         X, y = labelled_rows(table, columns["target"], exclude)
-        data, *known = lined_up(X, y, earlier, model, task)
+        if booster := read_file(model) if model else None:
+            X = as_in_training(booster, FileCells(content, table), X)
+            if old and earlier:
+                earlier = as_in_training(booster, FileCells(old_bytes, old), earlier[0]), earlier[1]
+        data, *known = lined_up(X, y, earlier, booster, task)
         data = replace(data, lines=y.index.to_numpy())
         if unlabelled := len(table.frame) - len(y):
             echo_notes(f"Rows without a target are not checked: {unlabelled:,} of them.")

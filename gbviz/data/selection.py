@@ -100,7 +100,8 @@ def read_target(table: Table, target: str, task: str) -> tuple[Floats, tuple[Any
     check_task(task)
     _refuse_words(table, target, task)
     column = table.frame[target]
-    if _holds_numbers(column) and task != "classification":
+    has_classes = task == "classification" or (task == "auto" and class_count(column) == 2)
+    if _holds_numbers(column) and not has_classes:
         return column.to_numpy(dtype=np.float64, na_value=np.nan), (), []
     if task == "regression" or column.dtype.kind == "M":
         raise InputError(_no_numbers_message(table, target))
@@ -124,7 +125,7 @@ def select(
 ) -> Selection:
     """Takes every useful column as a feature. `include` brings back one that is left out.
 
-    Text and truth values are classes. Numbers are amounts, unless `task` is "classification".
+    Text, truth values and two whole numbers are classes, unless `task` says otherwise.
     """
     frame = table.frame
     target = find_column(frame, target)

@@ -21,8 +21,8 @@ HELP = (
     "is, on this table. Nothing is refitted."
 )
 NOT_JUDGED = (
-    "The verdict and the report use the sidebar's settings, since a file holds none. To judge the "
-    "model itself, call `gbviz.compare_losses(X, y, model=…)` in Python."
+    "The verdict and the report give its error on this table. To compare other losses under its "
+    "own settings, call `gbviz.compare_losses(X, y, model=…)` in Python."
 )
 
 

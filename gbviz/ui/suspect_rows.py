@@ -140,16 +140,21 @@ def _preview(scene: Scene, verdict: Verdict, ticked: Mask) -> None:
 def _downloads(scene: Scene, suspects: pd.DataFrame, ticked: Mask) -> None:
     frame, positions = work.whole_table(scene)
     give = partial(give_frame, wording.file_stem(work.whole_data(scene).name), frame)
+    declared = positions[:0]
     if scene.data == UPLOAD and (file := upload.current()):
+        declared = upload.selection(scene).declared_missing
         give = partial(give_back, file.content, upload.table(scene))
     flagged = give(added=flags_of(len(frame), positions, suspects, ticked))
-    without = f"Download without the {wording.counted(int(ticked.sum()), 'ticked row')}"
+    parts = [f"the {wording.counted(int(ticked.sum()), 'ticked row')}"] if ticked.any() else []
+    if len(declared):
+        parts.append(f"the {wording.counted(len(declared), 'row')} whose target is missing")
     copies = {"Download with our columns added": flagged}
-    if ticked.any():
-        copies[without] = give(without=positions[ticked])
+    if parts:
+        without = np.union1d(positions[ticked], declared)
+        copies[f"Download without {' and '.join(parts)}"] = give(without=without)
     with st.container(horizontal=True):
         for label, copy in copies.items():
             st.download_button(label, copy.make, copy.name, copy.media_type, **controls.DOWNLOAD)
     kept = ["Your own cells come back as they were."] if scene.data == UPLOAD else []
-    notes = dict.fromkeys(note for copy in copies.values() for note in copy.notes)
+    notes = list(copies.values())[-1].notes  # those of the cleaned file, if there is one
     st.caption(" ".join([ADDED, *kept, *map(controls.text, notes)]))

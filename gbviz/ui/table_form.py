@@ -164,12 +164,12 @@ def _target(scene: Scene) -> None:
     help = f"The column to predict: numbers, or 2 to {MOST_CLASSES} classes."
     controls.pick("target", "Target", options, help, value=names.index(chosen))
     help = "Classes are names, such as 0 for no and 1 for yes. Amounts have an order and a size."
-    if scene.task_ == "classification":
-        st.button("Treat as amounts", help=help, on_click=state.choose, kwargs={"task_": None})
+    if scene.classes and table.frame[chosen].dtype.kind in "iuf":
+        amounts = {"task_": "regression" if len(scene.classes) == 2 else None}
+        st.button("Treat as amounts", help=help, on_click=state.choose, kwargs=amounts)
     elif not scene.classes and (count := class_count(table.frame[chosen])) > 1:
         st.button(
             f"Treat its {count} values as classes",
-            type="primary" if count == 2 else "secondary",
             help=help,
             on_click=state.choose,
             kwargs={"task_": "classification"},

@@ -139,7 +139,7 @@ def test_on_paper_the_charts_are_dark_on_light_and_fit(new_page, report):
     on_screen = page.evaluate(look)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     page.evaluate(f"addEventListener('beforeprint', () => window.onPaper = ({look})())")
-    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) in range(5, 9)
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) in range(5, 10)
     width, paper, ink = page.evaluate("onPaper")
     assert 0.9 * paper < width < paper > PHONE["width"]
     assert max(map(int, re.findall(r"\d+", ink))) < 64

@@ -269,16 +269,19 @@ def test_an_upload_is_dropped_after_its_tab_closes_though_nobody_else_comes(page
             time.sleep(0.1)
 
 
-def test_the_ticks_outlast_a_change_of_page_and_decide_the_downloads(page, server, files):
+def test_the_ticks_outlast_a_change_of_page_and_decide_the_downloads(page, server, files, tmp_path):
     visit(page, server, f"data?{QUICK}")
-    upload(page, files[0])
+    table = pd.read_csv(files[0])
+    table.loc[[3, 9], "price"] *= 1000
+    table.to_csv(file := tmp_path / "slips.csv", index=False)
+    upload(page, file)
     (grid := page.get_by_test_id("stDataFrame").last).scroll_into_view_if_needed()
     settle(page)
     box = grid.bounding_box()
-    page.mouse.click(box["x"] + 40, box["y"] + 35 * 6.5, delay=50)
+    page.mouse.click(box["x"] + 40, box["y"] + 35 * 1.5, delay=50)
     page.keyboard.press("Space")
     settle(page)
-    row = int(link_of(page)["out"])
+    row = int(link_of(page)["keep"])
     press(page, "Rounds", "link")
     press(page, "Your data", "link")
 
@@ -288,7 +291,7 @@ def test_the_ticks_outlast_a_change_of_page_and_decide_the_downloads(page, serve
         return event.value.path()
 
     flags = pd.read_csv(download("with our columns"))
-    assert flags.index[flags["left_out"] != flags["suspect"]].tolist() == [row]
-    header, *lines = files[0].read_text().splitlines()
+    assert sorted([row, *flags.index[flags["left_out"]]]) == [3, 9]
+    header, *lines = file.read_text().splitlines()
     kept = [line for line, is_out in zip(lines, flags["left_out"], strict=True) if not is_out]
     assert download("Download without").read_text().splitlines() == [header, *kept]

@@ -132,14 +132,13 @@ def test_the_options_match_the_library_which_help_must_not_load():
     assert tuple(options["split_kind"].type.choices) == SPLIT_KINDS
 
 
-def test_two_numbers_are_amounts_until_they_are_called_classes(tmp_path):
+def test_two_numbers_are_classes_until_they_are_called_amounts(tmp_path):
     size = np.random.default_rng(0).normal(size=(100, 2))
     table = pd.DataFrame({"size": size[:, 0], "sold": (size @ [2, 1] > 0).astype(int)})
     table.to_csv(path := tmp_path / "sold.csv", index=False)
-    plain = run(path, "--target", "sold", "--max-rounds", 2)
+    plain = run(path, "--target", "sold", "--max-rounds", 2, "--task", "regression")
     assert "Squared error" in plain.stdout
-    assert "--task classification" in plain.stderr
-    given = path, "--target", "sold", "--task", "classification"
+    given = path, "--target", "sold"
     assert "Label as 0 as 1 Found" in " ".join(run(*given).stdout.split())
     verdict = json.loads(run(*given, "--format", "json").stdout, parse_constant=pytest.fail)
     assert verdict["classes"] == [0, 1]

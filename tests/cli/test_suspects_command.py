@@ -82,3 +82,15 @@ def test_a_suspect_is_named_by_its_id_its_line_and_its_row_in_a_spreadsheet(hist
     header, worst = run(table.to_csv(index=False), "", header="").stdout.splitlines()[2:4]
     assert header.split()[:4] == ["Line", "Spreadsheet", "row", "order_id"]
     assert worst.split()[:3] == ["54", "52", "A50"]
+
+
+def test_a_model_is_given_the_cells_that_it_was_trained_on():
+    job = pd.Categorical(np.resize(["?", "36 months", " cook"], 90))
+    table = pd.DataFrame({"job ": job, "price": np.resize([50.0, 10, 20], 90) + np.arange(90) / 90})
+    model = XGBRegressor(n_estimators=30, n_jobs=1, enable_categorical=True)
+    model.fit(table[["job "]], table["price"]).save_model("model.json")
+    table.loc[3, "price"] = 500
+    result = run(table.to_csv(index=False), "--model model.json --json", header="")
+    assert result.exit_code == 0, result.stderr
+    [suspect] = json.loads(result.stdout)["suspects"]
+    assert suspect["expected"] == pytest.approx(model.predict(table[["job "]])[3], rel=1e-3)

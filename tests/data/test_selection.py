@@ -121,7 +121,9 @@ def test_spellings_are_one_class_and_rows_without_a_label_are_set_aside():
 @pytest.mark.parametrize(
     ("values", "task", "classes"),
     [
-        (COUNT % 2, "auto", ()),
+        (COUNT % 2, "auto", (0, 1)),
+        (COUNT % 2, "regression", ()),
+        (COUNT % 3, "auto", ()),
         (np.where(COUNT, COUNT % 2, np.nan), "classification", (0, 1)),
         (pd.array([None, *(COUNT[1:] > 9)], "boolean"), "auto", (False, True)),
         (pd.Categorical(["b", "a"] * 25, ["b", "unused", "a"]), "auto", ("b", "a")),

@@ -33,14 +33,13 @@ def opened(frame, **parameters):
     return app.run().file_uploader[0].upload("t.csv", frame.to_csv(index=False).encode()).run()
 
 
-def test_two_numbers_become_classes_with_one_click_which_a_link_keeps():
+def test_two_numbers_become_amounts_with_one_click_which_a_link_keeps():
     app = opened(FRAME)
-    assert app.session_state.seen == ((), "squared_error")
-    next(each for each in app.button if "as classes" in each.label).click().run()
+    assert app.session_state.seen == ((0, 1), "log_loss")
+    next(each for each in app.button if "as amounts" in each.label).click().run()
     parameters = link.write(app.session_state.chosen)
-    assert (app.session_state.seen, parameters["task"]) == (((0, 1), "log_loss"), "classification")
-    again = opened(FRAME, **parameters, loss="robust_log_loss")
-    assert again.session_state.seen == ((0, 1), "robust_log_loss")
+    assert (app.session_state.seen, parameters["task"]) == (((), "squared_error"), "regression")
+    assert opened(FRAME, **parameters, loss="huber").session_state.seen == ((), "huber")
     widget(app.selectbox, "target").set_value(1).run()
     assert app.session_state.seen == ((), "squared_error")
     assert "task" not in link.write(app.session_state.chosen)

@@ -101,7 +101,7 @@ def test_real_tables_go_from_upload_to_verdict(shared_tables, name, rows):
     assert f"{rows} rows" in texts(app.caption)
     advice, stopping = texts(app.markdown), charts(app)[1]["finding"]
     loss, rounds = re.fullmatch(r"With (.+), stop after (\d+ rounds?)\.", stopping).groups()
-    assert re.search(rf"(Use|better bet is) {loss}\b.* for {rounds}\. ", advice)
+    assert f"for {rounds} with {re.split(' on logs|, without', loss)[0]}, " in advice
     assert ("leak" in texts(app.warning)) == (name == "bike_day.csv")
 
 
