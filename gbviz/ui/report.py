@@ -76,8 +76,8 @@ def with_saved_model(scene: Scene, verdict: Verdict) -> Verdict:
 
 
 def _key(scene: Scene) -> Hashable:
-    model = model_file.current(scene)
-    file = repr(scene.reading), scene.missing, scene.drop, model and model.digest
+    model, answers = model_file.current(scene), st.session_state.get("model answers")
+    file = repr(scene.reading), scene.missing, scene.drop, model and model.digest, answers
     return "report", work.verdict_key(scene), scene.corruption, file
 
 
