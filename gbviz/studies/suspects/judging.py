@@ -13,7 +13,7 @@ from gbviz.core.losses import Huber, Tukey
 from gbviz.models.settings import Settings
 from gbviz.studies.folds import FOLDS
 from gbviz.studies.progress import Study, part
-from gbviz.studies.stopping import FIRST_LOOK
+from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.suspects.case import Case
 from gbviz.studies.suspects.causes import Cause, batch_cause, find_causes, find_class_causes
 from gbviz.studies.suspects.expectations import (
@@ -46,17 +46,7 @@ def judged_classes(case: Case, settings: Settings) -> Study[Findings]:
     dataset, gains = case.dataset, np.zeros(case.dataset.features.shape[1])
     y, taught = dataset.target.astype(int), case.examples.y[case.known].astype(int)
     if case.given is None:
-        resistant, plain = (
-            out_of_fold(
-                case.examples, replace(settings, loss=loss), case.old_rows, case.known, most
-            )
-            for loss, most in (
-                (settings.task.resistant, None),
-                (settings.task.baseline, FIRST_LOOK),
-            )
-        )
-        p, gains, _ = yield from part(resistant, 0, 0.5)
-        plain_p, *_ = yield from part(plain, 0.5, 1)
+        p, plain_p, gains = yield from _class_probabilities(case, settings)
     else:
         p = plain_p = case.given
     found = class_scores(of_each_class(p), of_each_class(plain_p), taught, case.given is not None)
@@ -72,6 +62,23 @@ def judged_classes(case: Case, settings: Settings) -> Study[Findings]:
     score = own(scores, y)
     mistake = (score > SURELY_FLIPPED) & found.may_be_mistaken[y] & ~unseen
     return Findings(expected * 1.0, 1 - own(p, y), score, mistake, hint, causes, importances)
+
+
+def _class_probabilities(case: Case, settings: Settings) -> Study[tuple[Floats, Floats, Floats]]:
+    """By a fit that resists flips, and by a plain one; and the features' importances.
+
+    As with amounts, the first fit screens out doubtful rows, which the second then never learns.
+    """
+    examples, old, task = case.examples, case.old_rows, settings.task
+    plain = yield from part(out_of_fold(examples, settings, old, case.known, MAX_ROUNDS), 0, 0.6)
+    y, p = examples.y.astype(int), of_each_class(plain.predicted)
+    is_doubtful = own(class_scores(p, p, y[case.known]).scores, y) > THRESHOLD / 2
+    # A class that is mostly doubted has only not been learned yet.
+    doubted = pd.Series(is_doubtful[case.known]).groupby(y[case.known]).mean()
+    trusted = case.known & (~is_doubtful | np.isin(y, doubted.index[doubted > 1 / 2]))
+    study = out_of_fold(examples, replace(settings, loss=task.resistant), old, trusted)
+    resistant = yield from part(study, 0.6, 1)
+    return resistant.predicted, plain.predicted, resistant.importances
 
 
 def judged_amounts(case: Case, settings: Settings) -> Study[Findings]:

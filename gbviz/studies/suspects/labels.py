@@ -13,7 +13,7 @@ from gbviz.studies.suspects.scoring import PLAIN_GAIN, THRESHOLD
 # The share of wrong labels. Without a floor, a table's only wrong label would pass for chance.
 WRONG_SHARES = 0.05, 0.4
 # A lower power would explain many wrong labels away, as classes that overlap everywhere.
-POWERS = 0.8, 10.0
+POWERS = 1.3, 10.0
 FOREIGN_POWERS = 0.5, 0.8  # boosters at their defaults are too certain
 UNLIKE = 4  # a suspect's class must be so many times less likely for it than for an average row
 RARE = 0.5  # of the rows that a class would have if all classes were equal
@@ -72,7 +72,7 @@ def _strays(p: Floats, y: Ints, label: int) -> list[int]:
 
 
 def _calibration(logs: Floats, y: Ints, powers: tuple[float, float]) -> tuple[float, Floats]:
-    """The likeliest power, which undoes a robust loss's excess of certainty, and chances of slips.
+    """The likeliest power, which sharpens probabilities that flips have blurred, and chances of slips.
 
     Those are an array [label, true class]. All are equal, unless one mix-up plainly stands out.
     """

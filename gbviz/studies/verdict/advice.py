@@ -99,7 +99,13 @@ def choose(comparison: Comparison, candidates: Sequence[Candidate]) -> Candidate
     gains = {each: comparison.gain(each, usual).value for each in rivals}
     if comparison.aim == "typical":
         clear = [each for each in rivals if _clearly_beats(comparison, each, usual)]
-        return next(iter(clear or [each for each in rivals if gains[each] > WORTH_A_BET]), usual)
+        likely = [
+            each
+            for each in rivals
+            if gains[each] > WORTH_A_BET
+            or _clearly_beats(comparison, each, usual, ONE_STANDARD_ERROR)
+        ]
+        return next(iter(clear or likely), usual)
 
     totals = {each: comparison.total(each) for each in candidates}
     miss = {each: np.nan_to_num(abs(total.bias)) for each, total in totals.items()}
@@ -131,8 +137,10 @@ def _without_doubts(comparison: Comparison) -> Comparison:
     return replace(comparison, mistakes=np.zeros_like(comparison.mistakes))
 
 
-def _clearly_beats(comparison: Comparison, candidate: Candidate, other: Candidate) -> bool:
-    gain = comparison.gain(candidate, other)
+def _clearly_beats(
+    comparison: Comparison, candidate: Candidate, other: Candidate, confidence: float | None = None
+) -> bool:
+    gain = comparison.gain(candidate, other, None, confidence)
     return gain.low > 0 and gain.value > SMALLEST_GAIN
 
 
