@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gbviz.arrays import Floats, Mask
+from gbviz.core import weights
 from gbviz.core.links import of_each_class
 from gbviz.core.losses import Huber, Tukey
 from gbviz.models.settings import Settings
@@ -94,6 +95,9 @@ def judged_amounts(case: Case, settings: Settings) -> Study[Findings]:
     mistake = np.zeros(len(score), bool)
     mistake[evidence] = beyond_the_tail(score[evidence], scored.score[case.known])
     mistake = np.isin(case.units, case.units[mistake]) & suspect  # with their copies
+    # Near 0, a miss of the usual size is a large ratio.
+    usual_miss = weights.spread((case.examples.y - scored.expected)[case.known], weights.UNWEIGHTED)
+    mistake &= np.abs(case.dataset.target - expected) > THRESHOLD / 2 * usual_miss
 
     # Honest suspects crowd at the ends of the features that matter, and at some common ratio.
     no_evidence = None, *importances.index[importances >= importances.mean()]

@@ -145,11 +145,11 @@ def _clearly_beats(
 
 
 def _is_harm(comparison: Comparison, cleaned: Candidate, other: Candidate, metric: Metric) -> bool:
-    """Plainly wrong amounts stay only for a loss beyond chance. Doubted classes need a gain."""
+    """Plainly wrong amounts stay if keeping them is the better bet. Doubted classes need a gain."""
     gain = comparison.gain(cleaned, other, metric, ONE_STANDARD_ERROR)
     if comparison.settings.task.classes:
         return gain.value < SMALLEST_GAIN
-    return gain.high < 0 and gain.value < -SMALLEST_GAIN
+    return gain.value < -(SMALLEST_GAIN if gain.high < 0 else WORTH_A_BET)
 
 
 def _would_lose_the_total(comparison: Comparison, suspects: pd.DataFrame) -> bool:

@@ -93,7 +93,7 @@ def test_a_run_of_rows_that_a_robust_loss_ignores_is_a_pattern():
     year = np.arange(24.0)
     calls = 0.1 * year + 0.05 * np.sin(7 * year) + 15 * ((year >= 14) & (year < 20))
     data = Dataset.of("calls", pd.DataFrame({"year": year}), calls, is_test=year < 0)
-    replay = Replay.of(data, Settings(loss="tukey"))
+    replay = Replay.of(data, Settings(loss="tukey", delta=0.5))
     assert replay.residuals(100)[14:20].min() > 10
     assert pattern_p_values(replay)[100] < 0.05
 

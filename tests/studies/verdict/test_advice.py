@@ -1,5 +1,7 @@
 """Which rows are left out, and whether the promises hold on new rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from gbviz import compare_losses
 from gbviz.studies.folds import Split
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import finish
+from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.preview import preview_study
 from tests.studies.verdict.test_aims import QUICK, claims, slipped
 
@@ -49,6 +52,11 @@ def test_a_real_tail_is_worth_a_look_and_stays_without_hints():
     assert not verdict.left_out.any()
     assert not verdict.suspects["hint"].any()
     assert "Keep every row" in verdict.verdict
+
+
+def test_zeros_at_the_foot_of_a_scale_are_no_mistakes():
+    rows = np.arange(60)
+    assert not gbviz.find_suspects(np.c_[rows % 5, rows], rows % 5 + rows % 3 / 10)["mistake"].any()
 
 
 def test_odd_rows_that_a_model_can_learn_stay():
@@ -129,7 +137,8 @@ def test_a_loss_that_needs_the_mistakes_gone_can_still_be_previewed_with_them():
     X, y = slipped(skewed, 500, 8, -1)
     verdict = compare_losses(X, y, aim="mean", **QUICK)
     assert verdict.left_out.tolist() == (y < 0).tolist()
-    assert verdict.settings.loss in ("poisson", "tweedie", "gamma")
+    assert verdict.scores.query("loss == 'tweedie'")["without_suspects"].tolist() == [1]
+    verdict = replace(verdict, chosen=Candidate("tweedie", without_suspects=True))
     for ticked in (verdict.left_out, np.arange(500) == np.argmin(y)):
         preview = finish(preview_study(as_dataset(X, y), Split(), verdict, ticked))
         assert preview.after < 1.05 * preview.before

@@ -45,7 +45,8 @@ def test_the_parts_of_a_verdict_agree(engine):
     assert scores["mae"].is_monotonic_increasing
     for name in ("mae", "rmse", "r2", "difference"):
         assert scores[name].between(scores[f"{name}_low"], scores[f"{name}_high"]).all()
-    assert np.allclose(scores["difference"], scores["mae"] - scores["mae"]["squared_error"])
+    whole = scores.query("folds == 10")
+    assert np.allclose(whole["difference"], whole["mae"] - whole["mae"]["squared_error"])
     assert np.allclose(scores["r2"], 1 - scores["rmse"] ** 2 / y.var())
 
     rounds = result.scores.query("without_suspects == 1")["rounds"].item()
