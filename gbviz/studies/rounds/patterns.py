@@ -31,7 +31,8 @@ def pattern_p_values(replay: Replay) -> Floats:
     frames = replay.frames(features)
     # A robust loss's gradient hides the rows that it has given up on.
     scale = weights.untied_spread(target - np.median(target), weights.UNWEIGHTED)
-    is_far = np.abs(target - frames) > FAR_OFF * scale if model.loss_after().robust else None
+    sides = (target - frames, frames - target) if model.loss_after().robust else ()
+    far_off = [misses > FAR_OFF * scale for misses in sides]
     pulls = model.pulls_by_round(target, frames)
     pulls -= pulls.mean(axis=1, keepdims=True)
     pulls /= np.abs(pulls).max() or 1.0
@@ -48,7 +49,7 @@ def pattern_p_values(replay: Replay) -> Floats:
             within = np.maximum(total - between, 0) + 1e-20  # rounding is not a pattern
             ratio = between / (groups - 1) / (within / (count - groups))
             p = fdtrc(groups - 1, count - groups, ratio)
-            p_values.append(p if is_far is None else np.minimum(p, _runs_test(is_far[:, order])))
+            p_values.append(np.min([p, *(_runs_test(far[:, order]) for far in far_off)], axis=0))
     if not p_values:
         return np.ones(len(pulls))
     return np.asarray(np.minimum(1.0, len(p_values) * np.min(p_values, axis=0)))
