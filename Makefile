@@ -34,7 +34,7 @@ lint: .venv/dev-installed node_modules
 
 bench: .venv/dev-installed
 	$(PIP) install --quiet --editable ".[bench]"
-	for name in speed accuracy sweep verdict suspects codes amounts classes watch reading player app load; do \
+	for name in speed accuracy sweep verdict advice suspects codes amounts classes watch reading player app load; do \
 	  $(BIN)/python -m benchmarks.$$name || exit; \
 	done
 
