@@ -72,7 +72,7 @@ def _strays(p: Floats, y: Ints, label: int) -> list[int]:
 
 
 def _calibration(logs: Floats, y: Ints, powers: tuple[float, float]) -> tuple[float, Floats]:
-    """The likeliest power, which sharpens probabilities that flips have blurred, and chances of slips.
+    """The likeliest power, which sharpens what flips have blurred, and the chances of slips.
 
     Those are an array [label, true class]. All are equal, unless one mix-up plainly stands out.
     """

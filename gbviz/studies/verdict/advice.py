@@ -17,7 +17,7 @@ SMALLEST_GAIN = 0.01  # of the error; less is no reason to change anything
 WORTH_A_BET = 0.03  # likewise, where chance could explain it
 ONE_STANDARD_ERROR = 0.68  # as a confidence
 NOTABLE_SHARE = 0.02  # of the total
-ALL_ROWS_SHARE = 0.8  # of the work, if there are mistakes
+ALL_ROWS_END, CLEANED_END = 0.75, 0.95  # of the work, if there are mistakes
 
 
 class Removal(NamedTuple):
@@ -51,39 +51,19 @@ def advise(comparison: Comparison, suspects: pd.DataFrame) -> Study[Advice]:
 
     `suspects` has the rows of the comparison's sample.
     """
-    if comparison.mistakes.any() and _would_lose_the_total(comparison, suspects):
-        comparison = _without_doubts(comparison)
-    share = ALL_ROWS_SHARE if comparison.mistakes.any() else 1
-    advice = yield from part(choose_loss(comparison), 0, share)
-
-    # Only some losses take a negative or zero label, so a mistake may have kept others out.
-    on_all_rows = advice.chosen
-    others = (
-        c
-        for c in _candidates(comparison)
-        if comparison.aim == "mean" or c not in comparison.results
-    )
-    first = comparison.baseline if comparison.aim == "mean" else on_all_rows
-    cleaned = [each._replace(without_suspects=True) for each in dict.fromkeys((first, *others))]
-    if not (comparison.mistakes.any() and comparison.can_fit(cleaned[0])):
-        return advice
-    cleaned = list(filter(comparison.can_fit, cleaned))
-    yield from part(comparison.run(cleaned), share, (1 + share) / 2)
+    if not comparison.mistakes.any() or _would_lose_the_total(comparison, suspects):
+        return (yield from choose_loss(_without_doubts(comparison)))
+    on_all_rows = yield from part(choose_loss(comparison), 0, ALL_ROWS_END)
+    if not (cleaned := _cleaned_candidates(comparison, on_all_rows.chosen)):
+        return on_all_rows
+    yield from part(comparison.run(cleaned), ALL_ROWS_END, CLEANED_END)
     chosen = choose(comparison, cleaned)
-
-    # The doubted rows count here. If a model can learn them, they are a pattern and no mistakes.
-    is_code = (suspects["hint"] == CODE).to_numpy() & comparison.mistakes
-    metric = removal_metric(comparison).among(~is_code)
-    twin = chosen._replace(without_suspects=False)
-    rivals = [each for each in (twin, comparison.baseline) if each in comparison.results]
-    harmed = [each for each in rivals if _is_harm(comparison, chosen, each, metric)]
-    errors = (comparison.error(each, metric) for each in ((harmed or rivals)[0], chosen))
-    removal = Removal(metric.name, *errors)
-    if not harmed:
+    removal, does_harm = _try_removal(comparison, chosen, suspects)
+    if not does_harm:
         return Advice(comparison, chosen, removal)
     if not comparison.settings.task.classes:  # their scores had left the doubted rows out
-        advice = yield from part(choose_loss(_without_doubts(comparison)), (1 + share) / 2, 1)
-    return replace(advice, removal=removal)
+        on_all_rows = yield from part(choose_loss(_without_doubts(comparison)), CLEANED_END, 1)
+    return replace(on_all_rows, removal=removal)
 
 
 def choose_loss(comparison: Comparison) -> Study[Advice]:
@@ -131,6 +111,32 @@ def _candidates(comparison: Comparison) -> list[Candidate]:
         return candidates
     repeated = Candidate(comparison.user_model.repeated_loss)
     return [comparison.baseline, *(each for each in candidates if each != repeated)]
+
+
+def _cleaned_candidates(comparison: Comparison, winner: Candidate) -> list[Candidate]:
+    """Those to train without the mistakes, the default first. None if that one cannot be fitted."""
+    if comparison.aim == "mean":  # the mistakes have misled every one of these losses
+        candidates = _candidates(comparison)
+    else:  # a mistake of 0 or less may have kept one from being tried
+        candidates = [winner, *(c for c in _candidates(comparison) if c not in comparison.results)]
+    cleaned = [each._replace(without_suspects=True) for each in candidates]
+    return list(filter(comparison.can_fit, cleaned)) if comparison.can_fit(cleaned[0]) else []
+
+
+def _try_removal(
+    comparison: Comparison, cleaned: Candidate, suspects: pd.DataFrame
+) -> tuple[Removal, bool]:
+    """The errors with and without the mistakes, and whether leaving them out does harm.
+
+    The doubted rows count here. If a model can learn them, they are a pattern and no mistakes.
+    """
+    is_code = (suspects["hint"] == CODE).to_numpy() & comparison.mistakes
+    metric = removal_metric(comparison).among(~is_code)
+    twin = cleaned._replace(without_suspects=False)
+    rivals = [each for each in (twin, comparison.baseline) if each in comparison.results]
+    better = [each for each in rivals if _is_harm(comparison, cleaned, each, metric)]
+    before, after = (comparison.error(each, metric) for each in ((better or rivals)[0], cleaned))
+    return Removal(metric.name, before, after), bool(better)
 
 
 def _without_doubts(comparison: Comparison) -> Comparison:

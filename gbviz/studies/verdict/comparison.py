@@ -18,6 +18,7 @@ from gbviz.studies.cross_validation import (
     error_curves,
     held_out,
 )
+from gbviz.studies.folds import Fold
 from gbviz.studies.metrics import ErrorRate, MeanAbsoluteError, MeanLogLoss, Metric
 from gbviz.studies.progress import Study, part, together
 from gbviz.studies.stopping import best_round
@@ -104,21 +105,22 @@ class Comparison:
         """Cross-validates the candidates, dropping clear losers after each repeat."""
         running, repeats = list(candidates), self.sample.repeats
         for done, folds in enumerate(repeats):
-            tables = {
-                each.without_suspects: FoldedTable(
-                    self.sample.examples, folds, self.trained_on(each)
-                )
-                for each in running
-            }
-            studies = [self._cross_validate(c, tables[c.without_suspects]) for c in running]
-            study = part(
-                together(studies, self.threads), done / len(repeats), (done + 1) / len(repeats)
-            )
-            for candidate, results in zip(running, (yield from study), strict=True):
-                self.results.setdefault(candidate, []).extend(results)
+            start, end = done / len(repeats), (done + 1) / len(repeats)
+            yield from part(self._run_repeat(running, folds), start, end)
             if self.aim == "typical":  # where totals matter, the least error may miss them
                 leader = min(running, key=self.error)
                 running = [c for c in running if c == self.baseline or not self.loses(c, leader)]
+
+    def _run_repeat(self, candidates: Sequence[Candidate], folds: list[Fold]) -> Study[None]:
+        examples = self.sample.examples
+        tables = {
+            each.without_suspects: FoldedTable(examples, folds, self.trained_on(each))
+            for each in candidates
+        }
+        studies = [self._cross_validate(each, tables[each.without_suspects]) for each in candidates]
+        all_results = yield from together(studies, self.threads)
+        for candidate, results in zip(candidates, all_results, strict=True):
+            self.results.setdefault(candidate, []).extend(results)
 
     def _cross_validate(self, candidate: Candidate, table: FoldedTable) -> Study[list[FoldResult]]:
         metrics, settings = list(self.curve_metrics.values()), self.settings_of(candidate)
