@@ -23,15 +23,15 @@ from gbviz.studies.suspects.scoring import THRESHOLD
 from gbviz.studies.sweep.plan import sweep_warnings
 from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.outcome import Verdict
-from gbviz.studies.verdict.scores import candidate_of
 from gbviz.studies.verdict.sentences import (
     CONFUSION_KEY,
     candidate_label,
-    error_text,
     readable_confusion,
+    removal_sentence,
     scores_key,
 )
 
+SHOWN_SUSPECTS = 20  # the others fold away
 # With a hyphen, it can neither shadow a module nor replace the user's own OUT.py.
 SCRIPT_ENDING = "-reproduce.py"
 
@@ -61,7 +61,6 @@ def report_study(subject: Subject, verdict: Verdict) -> Study[Report]:
 def _html(results: Results, script: str) -> str:
     subject, verdict, data = results.subject, results.verdict, results.subject.dataset
     worst = int(verdict.suspects["score"].where(verdict.suspects["hint"] != CODE).argmax())
-    score = next(row for _, row in verdict.scores.iterrows() if candidate_of(row) == verdict.chosen)
     task, confusion = verdict.settings.task, verdict.confusion
     return render(
         "report.html",
@@ -71,17 +70,22 @@ def _html(results: Results, script: str) -> str:
         is_sampled=results.is_sampled,
         lines=zip(HEADINGS, verdict.verdict.splitlines(), strict=True),
         chosen=candidate_label(verdict.chosen),
-        errors=[error_text(error, task) for error in (score["error"], verdict.constant_error)],
+        expected_error=wording.number(verdict.expected_error),
+        left_out=int(verdict.left_out.sum()),
         scores_key=scores_key(task),
         confusion_key=CONFUSION_KEY,
         flagged=int(verdict.suspects["suspect"].sum()),
+        removal=removal_sentence(verdict.removal, "the oddest rows") if verdict.removal else "",
+        shown_suspects=SHOWN_SUSPECTS,
         threshold=THRESHOLD,
         sweep_warnings=sweep_warnings(results.sweep_table),
         charts={
             "scores": scores_chart(verdict),
             "stopping": stopping_chart(verdict),
             "sweep": sweep_chart(results.sweep_table, sweep=results.sweep),
-            "suspects": suspects_chart(verdict.suspects, data.target_name),
+            "suspects": suspects_chart(
+                verdict.suspects.assign(left_out=verdict.left_out), data.target_name
+            ),
             "likeness": likeness_chart(explain(data, verdict.suspects, worst)),
             "fit": fit_chart(results.replay),
             "effects": effects_chart([results.replay]),

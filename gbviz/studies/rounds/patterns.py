@@ -1,9 +1,10 @@
 """Whether the residuals still hold a pattern that another tree could learn."""
 
 import numpy as np
-from scipy.special import fdtrc
+from scipy.special import bdtrc, fdtrc
 
-from gbviz.arrays import Floats, Ints
+from gbviz.arrays import Floats, Ints, Mask
+from gbviz.core import weights
 from gbviz.data.dataset import SAMPLE_STREAM
 from gbviz.studies.rounds.replay import Replay
 
@@ -12,20 +13,27 @@ MOST_ROWS = 2_000
 MOST_FEATURES = 50
 MOST_GROUPS = 10
 LEAST_GROUP = 5
+FAR_OFF = 2  # robust standard deviations of the target
 
 METHOD = (
     f"The pattern test cuts up to {MOST_ROWS:,} rows, none held out, into up to {MOST_GROUPS} "
-    "equal groups along each feature, and asks by an F-test whether their mean pull differs. "
+    "equal groups along each feature, and asks by an F-test whether their mean gradient differs. "
+    "Under a robust loss, it also asks whether the rows that are far off lie side by side. "
     f"p is Bonferroni-corrected for the number of features, and below {LEVEL} counts as a pattern."
 )
 
 
 def pattern_p_values(replay: Replay) -> Floats:
-    """A p-value for each round. Under squared error, a row's pull is its residual."""
+    """A p-value for each round. Under squared error, the negative gradient is the residual."""
     data, model = replay.dataset, replay.model
     rows = np.random.default_rng(SAMPLE_STREAM).permutation(np.flatnonzero(data.is_train))
     features, target = data.features.iloc[rows[:MOST_ROWS]], data.target[rows[:MOST_ROWS]]
-    pulls = model.pulls_by_round(target, replay.frames(features))
+    frames = replay.frames(features)
+    # A robust loss's gradient hides the rows that it has given up on.
+    scale = weights.untied_spread(target - np.median(target), weights.UNWEIGHTED)
+    sides = (target - frames, frames - target) if model.loss_after().robust else ()
+    far_off = [misses > FAR_OFF * scale for misses in sides]
+    pulls = model.pulls_by_round(target, frames)
     pulls -= pulls.mean(axis=1, keepdims=True)
     pulls /= np.abs(pulls).max() or 1.0
     total = np.square(pulls).sum(axis=1)
@@ -40,10 +48,18 @@ def pattern_p_values(replay: Replay) -> Floats:
             between = (np.square(sums) / sizes[:, None]).sum(axis=0)
             within = np.maximum(total - between, 0) + 1e-20  # rounding is not a pattern
             ratio = between / (groups - 1) / (within / (count - groups))
-            p_values.append(fdtrc(groups - 1, count - groups, ratio))
+            p = fdtrc(groups - 1, count - groups, ratio)
+            p_values.append(np.min([p, *(_runs_test(far[:, order]) for far in far_off)], axis=0))
     if not p_values:
         return np.ones(len(pulls))
     return np.asarray(np.minimum(1.0, len(p_values) * np.min(p_values, axis=0)))
+
+
+def _runs_test(is_marked: Mask) -> Floats:
+    """For each round, the chance that so many marked rows follow another, were they scattered."""
+    marked = is_marked.sum(axis=1)
+    pairs = (is_marked[:, 1:] & is_marked[:, :-1]).sum(axis=1)
+    return np.asarray(bdtrc(pairs - 1, np.maximum(marked - 1, 0), marked / is_marked.shape[1]))
 
 
 def _groups(column: Floats) -> tuple[Ints, Ints, Ints]:
