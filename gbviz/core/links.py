@@ -14,8 +14,8 @@ from gbviz.arrays import Floats
 from gbviz.core import weights
 from gbviz.errors import InputError
 
-MAX_REACH = 1e30  # spreads; to a robust loss all labels so far out are alike, and none overflows
-MAX_SQUARED_REACH = 1e9  # spreads from the centre; XGBoost squares that in float32
+MAX_REACH = 1e30  # scales; to a robust loss all labels so far out are alike, and none overflows
+MAX_SQUARED_REACH = 1e9  # scales from the centre; XGBoost squares that in float32
 # A log link divides by the mean, but by at most so many times the median label above 0. A giant
 # label would otherwise leave the other rows' Hessians too small for XGBoost to split them.
 MAX_MEAN_RATIO = 5
@@ -23,13 +23,13 @@ MAX_LOG_REACH = 100.0  # e ** 100 times the mean, or that much less, is neither 
 
 
 class Link(ABC):
-    spread = 1.0  # a step of 1 in the score, in the units in which steps are shown
+    scale = 1.0  # a step of 1 in the score, in the units in which steps are shown
     multiplies = False  # whether adding to the score multiplies the prediction
 
     @property
     def unit(self) -> float:
         """What the labels were divided by."""
-        return self.spread
+        return self.scale
 
     @classmethod
     def fit(cls, y: Floats, weight: Floats) -> Self:
@@ -48,30 +48,30 @@ class Link(ABC):
 
 @dataclass(frozen=True)
 class Scale(Link):
-    """prediction = centre + spread × score"""
+    """prediction = centre + scale × score"""
 
     centre: float = 0.0
-    spread: float = 1.0
+    scale: float = 1.0
 
     @classmethod
     def fit(cls, y: Floats, weight: Floats) -> Self:
         centre = weights.median(y, weight)
-        spread = weights.spread(y - centre, weight) or weights.untied_spread(y - centre, weight)
-        return cls(centre, spread or 1.0)
+        scale = weights.robust_scale(y - centre, weight) or weights.untied_scale(y - centre, weight)
+        return cls(centre, scale or 1.0)
 
     def within_reach(self, y: Floats) -> "Scale":
         farthest = float(np.abs(y - self.centre).max())
-        return Scale(self.centre, max(self.spread, farthest / MAX_SQUARED_REACH))
+        return Scale(self.centre, max(self.scale, farthest / MAX_SQUARED_REACH))
 
     def target(self, y: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            return np.clip((y - self.centre) / self.spread, -MAX_REACH, MAX_REACH)
+            return np.clip((y - self.centre) / self.scale, -MAX_REACH, MAX_REACH)
 
     def prediction(self, score: Floats) -> Floats:
-        return self.centre + self.spread * score
+        return self.centre + self.scale * score
 
     def for_loss(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
-        return (y - predicted) / self.spread, np.zeros(1)  # so a large centre costs no digits
+        return (y - predicted) / self.scale, np.zeros(1)  # so a large centre costs no digits
 
 
 @dataclass(frozen=True)

@@ -33,11 +33,11 @@ def fit_scale(loss: ResidualLoss, y: Floats, weight: Floats, binned: Binned) -> 
     link = Scale.fit(y, weight)
     if not loss.robust:
         return link.within_reach(y)
-    link = replace(link, spread=link.spread * _group_scale(link.target(y), weight, binned))
+    link = replace(link, scale=link.scale * _group_scale(link.target(y), weight, binned))
     if loss.convex or loss.kinked or not loss.auto:
         return link
     delta = cross_validated_delta(loss, link.target(y), weight, binned)
-    return replace(link, spread=link.spread * delta / loss.tuning)
+    return replace(link, scale=link.scale * delta / loss.tuning)
 
 
 def _group_scale(target: Floats, weight: Floats, binned: Binned) -> float:

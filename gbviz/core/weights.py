@@ -72,15 +72,15 @@ def ranks(values: Floats, weight: Floats) -> Floats:
     return shares[order]
 
 
-def spread(residual: Floats, weight: Floats) -> float:
+def robust_scale(residual: Floats, weight: Floats) -> float:
     """A standard deviation about zero that up to half of the rows cannot inflate at will."""
     return MAD_TO_SD * median(np.abs(residual), weight)
 
 
-def untied_spread(residual: Floats, weight: Floats) -> float:
-    """The spread of the rows that are not at zero, or 0 if there are none."""
+def untied_scale(residual: Floats, weight: Floats) -> float:
+    """The scale of the rows that are not at zero, or 0 if there are none."""
     untied = np.flatnonzero(residual)
-    return spread(residual[untied], take(weight, untied)) if len(untied) else 0.0
+    return robust_scale(residual[untied], take(weight, untied)) if len(untied) else 0.0
 
 
 def take(weight: Floats, rows: Ints | Mask) -> Floats:

@@ -123,4 +123,4 @@ def _stems(model: Model, observed: Floats, predicted: Floats, at: int) -> Floats
         return (observed - predicted) * discount
     near_fit = loss.step_hessian(np.array([1e-9, -1e-9]), np.zeros(1))
     stiffest = float(max(loss.step_hessian(*rows).max(), near_fit.max()))
-    return model.link.spread * loss.negative_gradient(*rows) / (stiffest or 1.0)
+    return model.link.scale * loss.negative_gradient(*rows) / (stiffest or 1.0)

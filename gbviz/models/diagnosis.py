@@ -16,7 +16,7 @@ SMALLEST_GROUP = 15  # fewer scattered outliers than this fill a leaf by chance
 STANDSTILL = 1e-3  # of the way that one round should be able to go
 GROUP_DEPTH = 4
 LONG_FIT = 3  # rounds × learning rate, by which squared error has come 95% of the way
-FAR = 0.5  # spreads from the fit, at the least
+FAR = 0.5  # scales from the fit, at the least
 TIE = 0.01  # of the targets' mean distance from their median
 ENOUGH_ROWS = 2_000  # to tell a model's level
 ONE_WAY = 0.9  # of the misses' total size
@@ -80,7 +80,7 @@ def _ignored_share(model: Model, loss: ResidualLoss, rows: Rows, residual: Float
         return _coherent_share(
             model, rows, side * (loss.derivative_at(residual / 2) == 0), GROUP_DEPTH
         )
-    far = distance > Tukey.tuning * weights.spread(residual, rows.weight)
+    far = distance > Tukey.tuning * weights.robust_scale(residual, rows.weight)
     unlearned = distance > np.abs(rows.target - rows.start) / 2
     # Rows that still pull may only be waiting for deeper trees, which is no fault of the loss.
     own_depth = min(GROUP_DEPTH, settings.max_depth or GROUP_DEPTH)

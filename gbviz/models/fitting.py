@@ -65,7 +65,7 @@ class Fit:
             train, watched = _hold_out(train, settings, rng)
         encoder, binned = train.binned(settings)
         link = settings.task.fit_link(settings.make_loss(), train.y, train.weight, binned)
-        loss, target = settings.make_loss(link.spread), link.target(train.y)
+        loss, target = settings.make_loss(link.scale), link.target(train.y)
         if settings.init == "linear":
             start = linear_start(train.values, ~encoder.categorical, target, train.weight, loss)
         else:

@@ -61,13 +61,13 @@ class Model:
     def delta(self, round_: int | None = None) -> float | None:
         loss = self.loss_after(round_)
         if isinstance(loss, ResidualLoss) and loss.uses_delta:
-            return loss.delta * self.link.spread
+            return loss.delta * self.link.scale
         return None
 
     def pulls(self, observed: Floats, predicted: Floats, round_: int) -> Floats:
         """What the tree after `round_` is given for these predictions."""
         loss, link = self.loss_after(round_), self.link
-        unit = self._unit(loss.degree - 1) * (link.unit / link.spread)
+        unit = self._unit(loss.degree - 1) * (link.unit / link.scale)
         return loss.negative_gradient(*link.for_loss(observed, predicted)) * unit
 
     def pulls_by_round(self, observed: Floats, frames: Floats) -> Floats:

@@ -61,13 +61,13 @@ class Settings(Parameters):
             return 0.0
         return max(loss.penalty, float(self.engine == "xgboost"))
 
-    def make_loss(self, spread: float = 1.0) -> Loss:
-        """The loss for a target that was divided by `spread`."""
+    def make_loss(self, scale: float = 1.0) -> Loss:
+        """The loss for a target that was divided by `scale`."""
         loss = self.task.find_loss(self.loss)
         chosen: dict[str, Any] = {name: getattr(self, name) for name in loss.takes}
         if loss.uses_delta and self.delta != "auto":
             # Beyond these bounds a loss is absolute or squared error to the last bit, or overflows.
-            chosen |= {"delta": min(max(self.delta / spread, 1e-15), 1e50), "auto": False}
+            chosen |= {"delta": min(max(self.delta / scale, 1e-15), 1e50), "auto": False}
         return replace(loss, **chosen) if chosen else loss
 
     def check_suited(

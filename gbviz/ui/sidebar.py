@@ -8,7 +8,7 @@ import streamlit as st
 
 from gbviz.core.formula import read_formula
 from gbviz.core.losses import LOSSES
-from gbviz.core.weights import UNWEIGHTED, median, spread
+from gbviz.core.weights import UNWEIGHTED, median, robust_scale
 from gbviz.data.arguments import several
 from gbviz.data.builtin import BUILT_IN, Generated
 from gbviz.errors import InputError
@@ -152,7 +152,11 @@ def delta_steps(scene: Scene, leads: tuple[float, ...] = (1, 2, 5)) -> list[floa
     size = 1.0
     with suppress(InputError):  # the page itself says what is wrong with the data
         target = work.clean_data(scene).target
-        size = spread(target - median(target, UNWEIGHTED), UNWEIGHTED) or float(target.std()) or 1.0
+        size = (
+            robust_scale(target - median(target, UNWEIGHTED), UNWEIGHTED)
+            or float(target.std())
+            or 1.0
+        )
     power = round(math.log10(size))
     steps = [float(f"{lead}e{p}") for p in range(power - 3, power + 3) for lead in leads]
     return [step for step in steps if size / 120 <= step <= size * 40]

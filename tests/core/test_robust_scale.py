@@ -28,7 +28,7 @@ def fit(y, X=X, weight=UNWEIGHTED, loss=None):
 
 
 def delta(*arguments):
-    return Tukey.tuning * fit(*arguments).spread
+    return Tukey.tuning * fit(*arguments).scale
 
 
 @pytest.mark.parametrize("kind", TARGETS)
@@ -66,12 +66,12 @@ def test_the_scale_follows_the_units_and_a_weight_counts_rows(y, loss):
     plain = fit(y, loss=loss)
     for factor, offset in [(1e-200, 0), (0.1, 1e6), (-3, 0.7)]:
         other = fit(y * factor + offset, loss=loss)
-        assert other.spread / abs(factor) == pytest.approx(plain.spread, rel=1e-6)
+        assert other.scale / abs(factor) == pytest.approx(plain.scale, rel=1e-6)
         assert (other.centre - offset) / factor == pytest.approx(plain.centre, abs=1e-6)
     times = np.random.default_rng(4).integers(1, 4, ROWS)
     weighted = fit(y, weight=times.astype(float), loss=loss)
     repeated = fit(y.repeat(times), X.repeat(times, axis=0), loss=loss)
-    assert (weighted.centre, weighted.spread) == pytest.approx((repeated.centre, repeated.spread))
+    assert (weighted.centre, weighted.scale) == pytest.approx((repeated.centre, repeated.scale))
 
 
 @pytest.mark.parametrize("y", [[7], [7, 7, 7], [1, 2], [0, 0, 0, 1], [-1e300, 0, 1e-300, 1e300]])
@@ -79,8 +79,8 @@ def test_the_scale_follows_the_units_and_a_weight_counts_rows(y, loss):
 def test_tiny_and_extreme_targets_get_a_usable_scale(y, loss):
     y = np.array(y, dtype=float)
     scale = fit(y, X[: len(y)], loss=loss)
-    assert 0 < scale.spread < np.inf
-    assert scale.prediction(scale.target(y)) == pytest.approx(y, abs=1e-9 * scale.spread)
+    assert 0 < scale.scale < np.inf
+    assert scale.prediction(scale.target(y)) == pytest.approx(y, abs=1e-9 * scale.scale)
 
 
 def test_squared_error_keeps_a_wild_label_within_float32():

@@ -45,7 +45,7 @@ def test_every_node_has_the_weight_sum_and_value_of_its_rows():
     X, y = make_friedman1(300, random_state=0)
     model = Fit(Settings(engine="xgboost", n_estimators=3), Examples.of(X, y)).model()
     nodes, leaves = model.trees[2].nodes, model.trees[2].leaves(model.inputs(X)[0])
-    pulls = (y - model.predict(X, 2)) / model.link.spread
+    pulls = (y - model.predict(X, 2)) / model.link.scale
     sums = np.array([np.bincount(leaves, each, len(nodes)) for each in (pulls, None)])
     for index in np.flatnonzero(nodes["left"])[::-1]:
         sums[:, index] = sums[:, nodes["left"][index]] + sums[:, nodes["left"][index] + 1]

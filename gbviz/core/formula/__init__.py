@@ -39,7 +39,7 @@ class Formula(ResidualLoss):
     derivative: Term
     latex: str
     derivative_latex: str
-    label, meaning = "your formula", "r is in spreads of the target."
+    label, meaning = "your formula", "r is in scales of the target."
 
     def value_at(self, r: Floats) -> Floats:
         inner = np.clip(r, *self._range)

@@ -9,7 +9,7 @@ from gbviz.core.formula.syntax import Term, evaluate, mentions, overflows
 from gbviz.errors import InputError
 
 TRIAL_DELTAS = (1.0, 0.3, 3.0)
-NEAR = 10.0  # up to this many δ or spreads a formula may not even overflow
+NEAR = 10.0  # up to this many δ or scales a formula may not even overflow
 ROUNDING = 1e-9
 EFFICIENCY = 0.95
 # Slopes are squared and summed, so they must stay well inside the range of a float.

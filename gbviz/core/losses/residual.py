@@ -117,7 +117,7 @@ class ResidualLoss(Loss):
             outlying = weights.share(distance > max(OUTLYING, delta), weight)
         if self.auto:
             ceiling = self.ceiling / (1 + NARROWING_PER_SHARE * outlying)
-            scale = weights.spread(distance, weight) if self.floor < ceiling else self.floor
+            scale = weights.robust_scale(distance, weight) if self.floor < ceiling else self.floor
             delta = self.tuning * max(min(scale, ceiling), self.floor)
         size = min(1.0, weights.total(weight, len(distance)) / FULL_PENALTY_ROWS)
         penalty = PENALTY_PER_SHARE * outlying * size

@@ -83,14 +83,14 @@ class Booster:
 
         rounds, _, width = self.order.shape
         trees = self.trees.laid_out(self.order.ravel(), cut, sets, settings.learning_rate)
-        trees.nodes["value"] /= link.spread
+        trees.nodes["value"] /= link.scale
         start = self.start_for(link, X.shape[1] - self.origin.width)
         if width == 2:  # a softmax of two scores is the logistic of their difference
             trees.nodes["value"] *= np.resize([-1, 1], len(trees)).repeat(np.diff(trees.roots))
             width = 1
         trees.parallel = len(trees) // rounds // width
         settings = replace(settings, max_depth=int(trees.nodes["depth"].max()) or None)
-        losses = (settings.make_loss(link.spread),) * rounds
+        losses = (settings.make_loss(link.scale),) * rounds
         parts = settings, encoder, link, losses, binning, start, trees
         return self._with_deltas(Model(*parts, warnings=notes, origin=self.origin), X, target)
 
@@ -100,11 +100,11 @@ class Booster:
         if margins not in (0, width):
             raise InputError(f"{SET_BASE_MARGIN} to {width} of them for each row, not {margins}.")
         if callable(given := self.start):
-            return _ModelledStart(0.0, predict=lambda X: (given(X) - shift) / link.spread)
+            return _ModelledStart(0.0, predict=lambda X: (given(X) - shift) / link.scale)
         require(len(given) in (1, width) and np.isfinite(given).all(), "it has no starting score")
         # XGBoost's base margin takes the place of its starting score, and LightGBM's adds to it.
         first = np.zeros(width) if margins and self.is_xgboost else np.broadcast_to(given, width)
-        first, slopes = (first - shift) / link.spread, np.eye(margins, width) / link.spread
+        first, slopes = (first - shift) / link.scale, np.eye(margins, width) / link.scale
         if width == 2:
             first, slopes = np.diff(first), np.diff(slopes)
         columns = self.origin.width + np.arange(margins)
@@ -263,7 +263,7 @@ def _link(settings: Settings, y: Floats) -> Link:
         return Odds(len(settings.task.classes) or 2)
     if link_of(settings.loss) is Log:
         return Log.fit(y, weights.UNWEIGHTED) if y.any() else Log(1.0)
-    return Scale(0.0, weights.untied_spread(y - np.median(y), weights.UNWEIGHTED) or 1.0)
+    return Scale(0.0, weights.untied_scale(y - np.median(y), weights.UNWEIGHTED) or 1.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -115,11 +115,11 @@ def _trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, 
     is_split = np.resize([True, False], 2 * len(counts)).repeat(np.c_[counts - 1, counts].ravel())
 
     def joined(field: str, kind: Any = float, rows: Any = is_split) -> np.ndarray[Any, Any]:
-        spread = np.zeros(len(is_split), kind)
+        of_all_nodes = np.zeros(len(is_split), kind)
         given = np.array(" ".join(block[field] for block in blocks).split(), kind)
         require(len(given) == rows.sum(), "its lists of nodes differ in length")
-        spread[rows] = given
-        return spread
+        of_all_nodes[rows] = given
+        return of_all_nodes
 
     sizes, sets = 2 * counts - 1, dict[int, Ints]()
     first_leaf = (counts - 1).repeat(sizes)

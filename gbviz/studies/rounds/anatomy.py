@@ -80,7 +80,7 @@ def tree_of(replay: Replay, at: int, of: int | None = None) -> Branch:
         node = tree.nodes[index]
         sums = float(node["G"]) * pull_unit, float(node["H"]) * curvature_unit, penalty
         if not node["left"]:
-            value = float(node["value"]) * model.link.spread
+            value = float(node["value"]) * model.link.scale
             branches[index] = Branch(int(counts[index]), value, *sums)
             continue
         children = branches[node["left"]], branches[node["left"] + 1]

@@ -60,7 +60,7 @@ class Influence(ABC):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OfResiduals(Influence):
-    spread: float
+    scale: float
     amounts: dict[str, Loss]  # those for counts and amounts that the labels suit
     mean: float  # of the training labels
 
@@ -68,18 +68,18 @@ class OfResiduals(Influence):
 
     def curves(self, name: str, misses: Floats) -> tuple[Floats, Floats, Floats]:
         """In the target's units, for which absolute and quantile loss are multiplied by δ."""
-        loss, u, zero = self.losses[name], misses / self.spread, np.zeros(1)
-        factor = (self.delta / self.spread) ** (2 - loss.degree)
+        loss, u, zero = self.losses[name], misses / self.scale, np.zeros(1)
+        factor = (self.delta / self.scale) ** (2 - loss.degree)
         return (
-            factor * self.spread**2 * loss.value(u, zero),
-            factor * self.spread * loss.negative_gradient(u, zero),
+            factor * self.scale**2 * loss.value(u, zero),
+            factor * self.scale * loss.negative_gradient(u, zero),
             factor * loss.hessian(u, zero),
         )
 
     @property
     def reach(self) -> float:
         """Enough to show the bend at δ, unless that would squeeze the residuals into one bar."""
-        typical = float(np.quantile(np.abs(self.misses), 0.9)) or self.spread
+        typical = float(np.quantile(np.abs(self.misses), 0.9)) or self.scale
         return max(1.1 * typical, min(3 * self.delta, 12 * typical))
 
     @property
@@ -121,14 +121,14 @@ def influence(replay: Replay, at: int | None = None, delta: Delta | None = None)
         return OfMargins(margins(y, replay.predictions(at).T), offered, held_out)
 
     residuals, link = replay.residuals(at), replay.model.link
-    spread = (Scale.fit(y, weights.UNWEIGHTED) if link.multiplies else link).spread
+    scale = (Scale.fit(y, weights.UNWEIGHTED) if link.multiplies else link).scale
     delta = settings.delta if delta is None else delta
     if delta == "auto":
-        delta = spread * Huber().adapted(residuals / spread, np.zeros(1), weights.UNWEIGHTED).delta
+        delta = scale * Huber().adapted(residuals / scale, np.zeros(1), weights.UNWEIGHTED).delta
     names = dict.fromkeys([*settings.task.losses, settings.loss])
-    losses = {name: replace(settings, loss=name, delta=delta).make_loss(spread) for name in names}
+    losses = {name: replace(settings, loss=name, delta=delta).make_loss(scale) for name in names}
     others = {name: loss for name, loss in losses.items() if loss.link.multiplies and y.any()}
     amounts = {name: loss for name, loss in others.items() if not loss.unsuited(y).any()}
     losses = {name: loss for name, loss in losses.items() if isinstance(loss, ResidualLoss)}
-    own = {"spread": spread, "mean": float(y.mean())}
+    own = {"scale": scale, "mean": float(y.mean())}
     return OfResiduals(residuals, losses, held_out, float(delta), amounts=amounts, **own)

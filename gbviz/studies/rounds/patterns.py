@@ -30,7 +30,7 @@ def pattern_p_values(replay: Replay) -> Floats:
     features, target = data.features.iloc[rows[:MOST_ROWS]], data.target[rows[:MOST_ROWS]]
     frames = replay.frames(features)
     # A robust loss's gradient hides the rows that it has given up on.
-    scale = weights.untied_spread(target - np.median(target), weights.UNWEIGHTED)
+    scale = weights.untied_scale(target - np.median(target), weights.UNWEIGHTED)
     sides = (target - frames, frames - target) if model.loss_after().robust else ()
     far_off = [misses > FAR_OFF * scale for misses in sides]
     pulls = model.pulls_by_round(target, frames)

@@ -141,7 +141,7 @@ class Replay:
         """What each round adds to one of the scores, as an array [round, row]."""
         stages = self.model.trees.stages(*self.model.inputs(features))
         scores = np.array([np.atleast_2d(each)[self.score_of(of)].copy() for each in stages])
-        return np.diff(scores, axis=0, prepend=scores[:1]) * self.model.link.spread
+        return np.diff(scores, axis=0, prepend=scores[:1]) * self.model.link.scale
 
     def score_of(self, of: int) -> int:
         """Which of a round's trees is that class's. Two classes share one."""

@@ -113,7 +113,7 @@ def find_class_causes(dataset: Dataset, expected: Ints, odd: Mask, evidence: Int
 
 def _spread(ratio: Floats) -> float:
     logs = np.log(ratio[ratio > 0])
-    return max(weights.spread(logs, weights.UNWEIGHTED), 1e-3) if len(logs) else 1e-3
+    return max(weights.robust_scale(logs, weights.UNWEIGHTED), 1e-3) if len(logs) else 1e-3
 
 
 def _mix_up(y: Ints, expected: Ints, odd: Mask, fewest: float) -> tuple[int, int] | None:

@@ -124,7 +124,7 @@ def expect(
     encoder = Encoder((*examples.encoder.columns, Column("expected")))
     sizes = Examples(encoder, np.column_stack([examples.values, fitted]), size)
     local = yield from part(out_of_fold(sizes, SIZE_MODEL, old_rows, trusted), 0.8, 1)
-    overall = weights.spread(size[sound], weights.UNWEIGHTED)
+    overall = weights.robust_scale(size[sound], weights.UNWEIGHTED)
     deviation = np.maximum(MEAN_TO_SD * local.predicted, LEAST_LOCAL_SHARE * overall)
     if learns and old < len(y):
         late, ahead, growth = _look_ahead(examples, own, sound, int(old_rows.sampled.sum()))

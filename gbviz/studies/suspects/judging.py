@@ -96,7 +96,9 @@ def judged_amounts(case: Case, settings: Settings) -> Study[Findings]:
     mistake[evidence] = beyond_the_tail(score[evidence], scored.score[case.known])
     mistake = np.isin(case.units, case.units[mistake]) & suspect  # with their copies
     # Near 0, a miss of the usual size is a large ratio.
-    usual_miss = weights.spread((case.examples.y - scored.expected)[case.known], weights.UNWEIGHTED)
+    usual_miss = weights.robust_scale(
+        (case.examples.y - scored.expected)[case.known], weights.UNWEIGHTED
+    )
     mistake &= np.abs(case.dataset.target - expected) > THRESHOLD / 2 * usual_miss
 
     # Honest suspects crowd at the ends of the features that matter, and at some common ratio.

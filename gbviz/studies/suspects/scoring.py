@@ -81,6 +81,6 @@ def step_of(y: Floats) -> float:
 
 def resolution(y: Floats, step: float) -> float:
     """The least error worth the name, which matters where many residuals are next to nothing."""
-    spread = weights.untied_spread(y - np.median(y), weights.UNWEIGHTED)
+    spread = weights.untied_scale(y - np.median(y), weights.UNWEIGHTED)
     # A rating or a count is often off by one step, and that must not look suspect.
     return max(LEAST_SPREAD_SHARE * (spread or float(np.abs(y).max())), LEAST_STEP_SHARE * step)

@@ -14,6 +14,7 @@ from gbviz.core.balance import LARGEST_SHARE
 from gbviz.core.categories import FEW_CATEGORIES
 from gbviz.core.links import Log
 from gbviz.core.losses import LeafRule
+from gbviz.core.losses.residual import NARROWING_PER_SHARE, OUTLYING
 from gbviz.core.objective import WARM_UP_DELTA, loss_of_round
 from gbviz.core.weights import MAD_TO_SD
 from gbviz.models import xgboost_parameters
@@ -35,6 +36,7 @@ _TEMPLATES.globals.update(
     WARM_UP_DELTA=WARM_UP_DELTA,
     STEP_HESSIAN_CODE=xgboost_parameters.STEP_HESSIAN_CODE,
 )
+_TEMPLATES.globals.update(NARROWING_PER_SHARE=NARROWING_PER_SHARE, OUTLYING=OUTLYING)
 
 
 def noise_columns(settings: Settings, examples: Examples) -> tuple[str, ...]:

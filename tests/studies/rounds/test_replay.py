@@ -124,7 +124,7 @@ def test_the_gains_shown_leave_out_the_rows_that_tukey_ignores():
     replay = Replay.of(Corruption().apply(DATA, 25), Settings(loss="tukey"))
     assert (replay.model.pulls(replay.residuals(0), 0, 0) == 0).sum() > 10
     for at in range(1, 10):
-        gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.link.spread**2
+        gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.link.scale**2
         assert root_candidates(replay, at)[0].gains.max() == pytest.approx(gain)
 
 

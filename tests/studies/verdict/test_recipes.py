@@ -79,7 +79,7 @@ def test_the_plain_objective_is_the_engines(loss):
     # Far from the fit, where δ would grow with the residuals if nothing held it.
     residual = 3 * model.link.target(y)
     ours = settings.make_loss().adapted(residual, 0, UNWEIGHTED).newton_terms(residual, 0)
-    units = model.link.spread
+    units = model.link.scale
     gradient, curvature = names["objective"](names["target"] - residual * units, None)
     np.testing.assert_allclose((-gradient / units, curvature), ours, rtol=0.1, atol=0.01)
 
