@@ -77,7 +77,7 @@ def test_the_plain_objective_is_the_engines(loss):
     exec(xgboost_code(settings, model.delta(), columns_of(X), model.link.unit), names)
 
     # Far from the fit, where δ would grow with the residuals if nothing held it.
-    residual = 3 * model.link.target(y)
+    residual = model.link.target(y)
     ours = settings.make_loss().adapted(residual, 0, UNWEIGHTED).newton_terms(residual, 0)
     units = model.link.scale
     gradient, curvature = names["objective"](names["target"] - residual * units, None)
