@@ -59,7 +59,8 @@ class Settings(Parameters):
             return self.l2_regularization
         if self.leaf_rule is LeafRule.LINE_SEARCH:
             return 0.0
-        return max(loss.penalty, float(self.engine == "xgboost"))
+        # The losses for classes have that 1 on both engines.
+        return loss.penalty + (self.engine == "xgboost" and not self.task.classes)
 
     def make_loss(self, scale: float = 1.0) -> Loss:
         """The loss for a target that was divided by `scale`."""
