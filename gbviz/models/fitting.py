@@ -65,7 +65,7 @@ class Fit:
             train, watched = _hold_out(train, settings, rng)
         encoder, binned = train.binned(settings)
         link = settings.task.fit_link(settings.make_loss(), train.y, train.weight, binned)
-        loss, target = settings.make_loss(link.spread), link.target(train.y)
+        loss, target = settings.make_loss(link.scale), link.target(train.y)
         if settings.init == "linear":
             start = linear_start(train.values, ~encoder.categorical, target, train.weight, loss)
         else:
@@ -77,8 +77,8 @@ class Fit:
             columns = binned.binning.columns(encoder.recode(watched.values, watched.encoder))
             given = link.target(watched.y), watched.weight, start.scores(watched.values)
             self._stopping = _EarlyStopping(Rows(Binned(binned.binning, columns), *given), loss)
-        watched_rows = self._stopping.rows if self._stopping else None
-        self.engine = engine_named(settings.engine)(settings, rows, loss, rng, watched_rows)
+        validation_rows = self._stopping.rows if self._stopping else None
+        self.engine = engine_named(settings.engine)(settings, rows, loss, rng, validation_rows)
         self._parts = encoder, link, binned.binning, start
         self._losses: list[Loss] = []
 
@@ -92,7 +92,7 @@ class Fit:
                 break
             losses.append(engine.add_round())
             if stopping:
-                stopping.watch(engine.watched_scores())
+                stopping.watch(engine.validation_scores())
         kept = stopping.best_round if stopping else kept
         encoder, link, binning, start = self._parts
         trees = engine.trees(kept)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from gbviz import legacy
 from gbviz.arrays import Floats, Ints
 from gbviz.core.binning import Binning
 from gbviz.core.ensemble import Ensemble
@@ -62,13 +61,13 @@ class Model:
     def delta(self, round_: int | None = None) -> float | None:
         loss = self.loss_after(round_)
         if isinstance(loss, ResidualLoss) and loss.uses_delta:
-            return loss.delta * self.link.spread
+            return loss.delta * self.link.scale
         return None
 
     def pulls(self, observed: Floats, predicted: Floats, round_: int) -> Floats:
         """What the tree after `round_` is given for these predictions."""
         loss, link = self.loss_after(round_), self.link
-        unit = self._unit(loss.degree - 1) * (link.unit / link.spread)
+        unit = self._unit(loss.degree - 1) * (link.unit / link.scale)
         return loss.negative_gradient(*link.for_loss(observed, predicted)) * unit
 
     def pulls_by_round(self, observed: Floats, frames: Floats) -> Floats:
@@ -87,9 +86,6 @@ class Model:
 
     def _unit(self, power: float) -> float:
         return float(np.float64(self.link.unit) ** power)  # a Python float's overflow would raise
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(legacy.upgraded_model(state))
 
     def inputs(self, X: Features | Examples, workers: Workers = ALONE) -> tuple[Ints, Floats]:
         """What the trees take: the rows' bins, and their scores at round 0."""

@@ -131,6 +131,6 @@ def test_the_app_tells_the_same_story_and_opens_a_step_in_the_dashboard(page, se
     at_step(page, NUMBERS["typo"])
     page.get_by_role("button", name="Show me").click()
     with page.expect_popup() as popup:
-        page.get_by_role("link", name="Open in the dashboard").click()
+        page.get_by_role("link", name="Experiment with this step").click()
     expect(popup.value.locator(".gbviz-title")).to_contain_text("round 50 of 50", timeout=60_000)
     assert "move=24" in popup.value.url

@@ -46,6 +46,7 @@ def test_the_second_tree_cuts_off_the_last_group_whose_residuals_are_all_low():
     assert (
         question.frames[question.best].at == answer.frames[answer.opening].numbers["split"] == 39.5
     )
+    assert series(question, "error").argmin() == question.best
     residual = fit(**FIVE_STEPS).residuals[1]
     assert list(np.round(residual.reshape(5, 10).mean(axis=1) / 9)) == [0, 1, -1, 1, -1]
     assert residual[40:].max() < 0
@@ -84,11 +85,12 @@ def test_the_residual_is_minus_the_slope_of_the_drawn_loss():
 
 
 def test_absolute_error_gives_the_trees_only_signs():
-    marks = gradients.signs().frames[1].marks
-    given = marks["residuals"].y
-    assert set(given) == {-1, 1}
-    assert (given[30:40] == marks["up"].y).all()
-    assert (given[20:30] == marks["down"].y).all()
+    (frame,) = gradients.signs().frames
+    residual, tree = frame.marks["points"].y, frame.marks["tree"].y[::2]
+    is_left = frame.marks["points"].x < frame.numbers["split"]
+    assert set(frame.marks["signs"].y) == {-1, 1}
+    for leaf in (is_left, ~is_left):
+        assert np.allclose(tree[leaf], np.median(residual[leaf]))
     assert right_answer("other_loss").startswith("1,")
 
 
@@ -100,6 +102,13 @@ def test_squared_error_spends_its_trees_on_the_bad_label_and_follows_it():
     assert (np.abs(steps.residuals).argmax(axis=1) == outliers.BAD_POINT).all()
     splits = np.array([basics.split_of(steps.tree(at)) for at in range(1, 51)])
     assert np.mean(np.abs(splits - outliers.BAD_POINT) < 1) > 0.5
+
+
+def test_the_clipped_residual_is_minus_the_slope_of_the_drawn_huber_loss():
+    figure = gradients.huber_loss()
+    loss = figure.frames[0].marks["loss"]
+    slopes = np.interp(series(figure, "prediction"), loss.x, np.gradient(loss.y, loss.x))
+    assert np.allclose(-slopes, series(figure, "clipped"), atol=0.07)
 
 
 def test_huber_stays_wherever_the_bad_label_goes_until_delta_makes_it_squared_error():

@@ -49,6 +49,19 @@ def test_every_number_in_its_words_is_known_at_every_position_of_its_control(nam
     assert bool(step["control"]) == (len(step["frames"]) > 1)
 
 
+@every_step
+def test_no_point_lies_beyond_its_panel(name):
+    """The browser would hold it at the edge, where it is not."""
+    step = built(name)
+    for frame in step["frames"]:
+        for key, own in frame["marks"].items():
+            mark = step["marks"][key] | own
+            if mark["shape"] in ("dots", "rings", "squares", "diamonds"):
+                for axis in "xy":
+                    low, high = step["panels"][mark["panel"]][f"{axis}_range"]
+                    assert low <= min(mark[axis]) <= max(mark[axis]) <= high, key
+
+
 def test_each_chapter_asks_one_question_and_goes_on_to_answer_it():
     for chapter in text.chapters():
         assert sum(bool(step.question) for step in chapter.steps) == 1
@@ -72,7 +85,7 @@ def test_its_script_prints_the_numbers_on_the_screen(name, capsys):
 @pytest.mark.parametrize(
     "name",
     ["mean", "residuals", "add", "next_split", "rounds", "play", "more_trees", "overfitting",
-     "learning_rate", "signs", "chase", "huber", "delta", "recap", "ending"],
+     "learning_rate", "chase", "huber", "delta", "recap", "ending"],
 )  # fmt: skip
 def test_its_link_opens_the_prediction_that_it_draws(name):
     step = built(name)

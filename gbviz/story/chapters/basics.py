@@ -103,7 +103,7 @@ def _split_frame(steps: Fit, at: int, split: float) -> Frame:
     left, right = residual[x < split].mean(), residual[x > split].mean()
     tree = np.where(x < split, left, right)
     marks = residual_marks(steps, at) | {
-        "residual sticks": sticks("residual thin", x, tree, residual, panel=1),
+        "residual sticks": sticks("neutral thin", x, tree, residual, panel=1, name="tree’s miss"),
         "split": sticks("guide", split, *RESIDUALS.y_range, panel=1),
         "tree": tree_mark(steps, tree),
     }
@@ -191,6 +191,7 @@ def add() -> Figure:
         marks = _round_marks(steps, 1) | {
             "added": sticks("tree", x, old, new),
             "answer": sticks("tree", x, 0, new - old, panel=1),
+            "added label": Mark("label", "tree right", x, (old + new) / 2, text="$answer"),
             "picked": ring(x, y),
         }
         numbers = {"label": y, "old": old, "answer": new - old, "new": new}
@@ -210,7 +211,7 @@ def next_split() -> Figure:
             marks | {"split": sticks("guide", split, *RESIDUALS.y_range, panel=1)} | _handle(split),
             scene(1),
             {"split": split},
-            {"error": steps.errors[1]},
+            _split_frame(steps, 1, split).numbers,
             at=split,
         )
         for split in SPLITS.tolist()

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from gbviz.arrays import Floats
-from gbviz.story.chapters.basics import LABELS, X_RANGE, points, prediction_line, scene
-from gbviz.story.figure import Figure, Frame, Mark, Panel, sticks
+from gbviz.story.chapters.basics import RESIDUALS, X_RANGE, scene, split_of
+from gbviz.story.chapters.outliers import DELTA, HUBER
+from gbviz.story.figure import Figure, Frame, Mark, Panel, stairs, sticks
 from gbviz.story.fits import FIVE_STEPS, fit
 
+ABSOLUTE_ERROR: dict[str, Any] = {"loss": "absolute_error", "line_search": True}  # median leaves
 LABEL = 20.0  # of the one point whose loss is drawn
 PREDICTIONS = np.linspace(10, 30, 81)
 SQUARED = Panel("Squared error of one point", (10, 30), (-8, 52), "prediction F")
 ABSOLUTE = Panel("Absolute error of one point", (10, 30), (-1.6, 10.4), "prediction F")
-GIVEN = Panel("What the tree is given", X_RANGE, (-20, 20))
+GIVEN = Panel("What the tree is given", X_RANGE, (-1.4, 1.4), height=0.6)
 
 
 def _squared(prediction: Floats) -> Floats:
@@ -23,6 +26,12 @@ def _squared(prediction: Floats) -> Floats:
 
 def _absolute(prediction: Floats) -> Floats:
     return np.abs(LABEL - prediction)
+
+
+def _huber(prediction: Floats) -> Floats:
+    residual = LABEL - prediction
+    clipped = np.clip(residual, -DELTA, DELTA)
+    return clipped * (residual - clipped / 2)
 
 
 def _valley(loss: Callable[[Floats], Floats], style: str, prediction: float) -> dict[str, Mark]:
@@ -39,9 +48,16 @@ def _valley(loss: Callable[[Floats], Floats], style: str, prediction: float) -> 
 
 
 def _tangent(loss: Callable[[Floats], Floats], prediction: float, slope: float) -> dict[str, Mark]:
-    ends = np.array([-2, 2])
-    height = loss(np.array(prediction))
-    return {"tangent": Mark("line", "tree", prediction + ends, height + slope * ends, name="slope")}
+    """The slope as a line, and as the loss's change for one unit to the right."""
+    ends, height = np.array([-2, 2]), loss(np.array(prediction))
+    right, moved = prediction + 1, height + slope
+    return {
+        "tangent": Mark("line", "tree", prediction + ends, height + slope * ends, name="slope"),
+        "triangle": Mark("line", "guide", [prediction, right, right], [height, height, moved]),
+        "rise": Mark(
+            "label", "tree right", right, (height + moved) / 2, text="$slope for 1 across"
+        ),
+    }
 
 
 def loss() -> Figure:
@@ -53,7 +69,7 @@ def loss() -> Figure:
             {"loss": (LABEL - prediction) ** 2 / 2},
             at=prediction,
         )
-        for prediction in np.arange(12, 28.5, 0.5).tolist()
+        for prediction in np.arange(12, 25.5, 0.5).tolist()
     ]
     return Figure([SQUARED], frames, opening=4, drag="x", page="losses")
 
@@ -63,7 +79,7 @@ def gradient() -> Figure:
     for frame in figure.frames:
         residual = LABEL - frame.at
         marks = _tangent(_squared, frame.at, -residual) | frame.marks
-        numbers = {"slope": -residual, "residual": residual}
+        numbers = {"slope": -residual, "descent": residual, "residual": residual}
         frames.append(replace(frame, marks=marks, numbers=numbers))
     return replace(figure, frames=frames)
 
@@ -73,25 +89,42 @@ def other_loss() -> Figure:
     marks = _valley(_absolute, "absolute", given["prediction"])
     residual = LABEL - given["prediction"]
     numbers = {"residual": residual, "square": residual**2}
-    frame = Frame(marks, scene(0, loss="absolute_error"), given, numbers)
+    frame = Frame(marks, scene(0, **ABSOLUTE_ERROR), given, numbers)
     return Figure([ABSOLUTE], [frame], decimals=0, page="losses")
 
 
 def signs() -> Figure:
-    steps, frames = fit(**FIVE_STEPS), []
-    for name, negative_gradient in {"squared": np.positive, "absolute": np.sign}.items():
-        start = fit(**FIVE_STEPS, loss=f"{name}_error").predictions[0]
-        targets = negative_gradient(steps.y - start)
+    steps = fit(**FIVE_STEPS, **ABSOLUTE_ERROR)
+    x, residual, tree = steps.x, steps.residuals[0], steps.tree(1)
+    given, split = np.sign(residual), split_of(tree)
+    marks = {
+        "misses": sticks("residual thin", x, 0, residual),
+        "points": Mark("dots", "residual", x, residual, name="residual"),
+        "tree": stairs("tree", x, tree, name="tree"),
+        "sign sticks": sticks("absolute thin", x, 0, given, panel=1),
+        "signs": Mark("dots", "absolute", x, given, 1, "negative gradient"),
+        "split": sticks("guide", split, *GIVEN.y_range, panel=1),
+    }
+    numbers = {"highest": int(given.max()), "lowest": int(given.min()), "split": split}
+    frame = Frame(marks, scene(1, **ABSOLUTE_ERROR, view="inside"), numbers=numbers)
+    return Figure([RESIDUALS, GIVEN], [frame], steps.data)
+
+
+def huber_loss() -> Figure:
+    frames = []
+    for prediction in np.arange(11, 29.5, 0.5).tolist():
         marks = {
-            "points": points(steps),
-            "prediction": prediction_line(steps, start),
-            "unclipped": Mark("rings", "neutral thin", steps.x, steps.y - start, 1, "residual"),
-            "residual sticks": sticks("residual thin", steps.x, 0, targets, panel=1),
-            "residuals": Mark("dots", "residual", steps.x, targets, 1, "negative gradient"),
-        }
-        if name == "absolute":
-            marks["up"] = Mark("label", "residual above", 34.5, 1, 1, text="all +1")
-            marks["down"] = Mark("label", "residual below", 24.5, -1, 1, text="all −1")
-        numbers = {"highest": targets.max(), "lowest": targets.min()}
-        frames.append(Frame(marks, scene(0, loss=f"{name}_error"), {"loss": name}, numbers))
-    return Figure([LABELS, GIVEN], frames, steps.data, opening=1, decimals=0, page="losses")
+            "band": Mark(
+                "boxes", "huber faint", [LABEL - DELTA, LABEL + DELTA], [0, 52], name="within δ"
+            ),
+            "squared": Mark(
+                "line", "squared dashed", PREDICTIONS, _squared(PREDICTIONS), name="squared error"
+            ),
+        } | _valley(_huber, "huber", prediction)
+        marks["loss"] = replace(marks["loss"], name="Huber loss", origin="squared")
+        given = {"label": LABEL, "prediction": prediction, "delta": DELTA}
+        residual = LABEL - prediction
+        numbers = {"residual": residual, "clipped": np.clip(residual, -DELTA, DELTA)}
+        frames.append(Frame(marks, scene(0, **HUBER, delta=DELTA), given, numbers, at=prediction))
+    panel = replace(SQUARED, title="Loss of one point")
+    return Figure([panel], frames, opening=4, drag="x", page="losses")

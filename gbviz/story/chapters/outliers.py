@@ -13,7 +13,7 @@ from gbviz.story.chapters.basics import X_RANGE, points, prediction_line
 from gbviz.story.figure import Figure, Frame, Mark, Panel, stairs, sticks
 from gbviz.story.fits import FIVE_STEPS, Fit, fit
 
-BAD_POINT, TYPO, DELTA = 24, 70.0, 3.0
+BAD_POINT, TYPO, DELTA, ROUNDS = 24, 70.0, 3.0, 50
 BAD_LABELS = np.arange(2.5, 75.1, 2.5).tolist()
 DELTAS = (2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 50.0, 80.0)
 LABELS = Panel("Label y", X_RANGE, (-4, 80))
@@ -23,11 +23,11 @@ HUBER: dict[str, Any] = {"loss": "huber", "line_search": True}
 
 SWEEP: dict[str, Any] = {"data": "steps", "rows": 200, "rate": 0.1, "depth": 2, "delta": 5.0}
 SWEEP_LOSSES = {"squared": "squared_error", "huber": "huber"}
-SCATTERED = Panel("Label y", X_RANGE, (-65, 100), height=1.3)
+SCATTERED = Panel("Label y", X_RANGE, (-65, 100), height=1.25)
 
 
 def _moved(label: float) -> dict[str, Any]:
-    return FIVE_STEPS | {"move": ((BAD_POINT, label),)}
+    return FIVE_STEPS | {"rounds": ROUNDS, "move": ((BAD_POINT, label),)}
 
 
 def _bad_point(steps: Fit) -> dict[str, Mark]:
@@ -43,7 +43,7 @@ def typo() -> Figure:
     before = prediction_line(clean, clean.predictions[-1], "prediction before the mistake")
     marks = {"moved": sticks("guide", BAD_POINT, clean.y[BAD_POINT], TYPO)}
     marks |= _bad_point(spoiled) | {"prediction": before}
-    given = {"point": BAD_POINT, "label": TYPO}
+    given = {"rounds": ROUNDS, "point": BAD_POINT, "label": TYPO}
     frame = Frame(marks, _moved(TYPO), given, {"true_label": clean.y[BAD_POINT]})
     return Figure([LABELS], [frame], clean.data)
 
@@ -56,7 +56,7 @@ def chase() -> Figure:
             "squared", steps.x, steps.predictions[-1], name="prediction with squared error"
         )
         numbers = {"squared": steps.predictions[-1, BAD_POINT]}
-        given = {"point": BAD_POINT, "label": label}
+        given = {"rounds": ROUNDS, "point": BAD_POINT, "label": label}
         marks = _bad_point(steps) | {"prediction": line}
         frames.append(Frame(marks, _moved(label), given, numbers, at=label))
     return Figure([LABELS], frames, fit(**FIVE_STEPS).data, BAD_LABELS.index(TYPO), drag="y")
@@ -76,9 +76,13 @@ def _huber_frame(label: float, delta: float) -> Frame:
         "band": Mark("boxes", "huber band", X_RANGE, [-delta, delta], 1, "from −δ to +δ"),
         "cut off": sticks("guide", x, clipped, residual, panel=1),
         "residuals": Mark("dots", "residual", x, clipped, 1, size=0.8),
-        "unclipped": Mark("rings", "outlier", BAD_POINT, residual[BAD_POINT], 1),
         "unclipped label": Mark(
-            "label", "outlier right", BAD_POINT, residual[BAD_POINT], 1, text="residual $residual"
+            "label",
+            "outlier right",
+            BAD_POINT,
+            residual[BAD_POINT],
+            1,
+            text="its residual is $residual",
         ),
         "clipped": Mark("diamonds", "outlier", BAD_POINT, clipped[BAD_POINT], 1, size=1.3),
     }
@@ -89,13 +93,20 @@ def _huber_frame(label: float, delta: float) -> Frame:
         "clipped": clipped[BAD_POINT],
     }
     scene = _moved(label) | {"vs_loss": "huber", "delta": delta, "line_search": True}
-    return Frame(marks, scene, {"point": BAD_POINT, "label": label, "delta": delta}, numbers, label)
+    return Frame(
+        marks,
+        scene,
+        {"rounds": ROUNDS, "point": BAD_POINT, "label": label, "delta": delta},
+        numbers,
+        label,
+    )
 
 
 def huber() -> Figure:
     frames = [_huber_frame(label, DELTA) for label in BAD_LABELS]
     opening = BAD_LABELS.index(TYPO)
-    return Figure([LABELS, CLIPPED], frames, fit(**FIVE_STEPS).data, opening, drag="y")
+    close_up = replace(CLIPPED, y_range=(-5, 9))
+    return Figure([LABELS, close_up], frames, fit(**FIVE_STEPS).data, opening, drag="y")
 
 
 def delta() -> Figure:
@@ -136,7 +147,7 @@ def _sweep_frame(now: Spoiled, losses: tuple[str, ...]) -> Frame:
     first, counts = now.fits["squared"][0], [each.count for each in _sweep()]
     is_bad = now.draws[0].is_outlier[now.draws[0].is_train]
     marks = {
-        "many points": Mark("dots", "data", first.x, first.y, name="label", size=0.6),
+        "many points": Mark("dots", "data faint", first.x, first.y, name="label", size=0.6),
         "many bad": Mark(
             "diamonds", "outlier", first.x, first.y, name="bad label", size=1.0 * is_bad
         ),
@@ -173,7 +184,9 @@ def _sweep_frame(now: Spoiled, losses: tuple[str, ...]) -> Frame:
 def _sweep_figure(*losses: str) -> Figure:
     results = _sweep()
     frames = [_sweep_frame(each, losses) for each in results]
-    scores = Panel("R² on held-out points", (0, 68), (0, 1.12), "number of bad labels")
+    scores = Panel(
+        "R² on held-out points: higher is better", (0, 68), (0, 1.12), "number of bad labels"
+    )
     data = results[0].fits["squared"][0].all_data
     last = len(frames) - 1
     return Figure([SCATTERED, scores], frames, data, last, "x", 1, decimals=2, page="outliers")

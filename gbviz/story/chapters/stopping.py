@@ -79,6 +79,10 @@ def learning_rate() -> Figure:
             "whole label": Mark(
                 "label", "neutral above left", ROUNDS, whole[-1], 1, text="whole trees"
             ),
+            "whole least": Mark("rings", "neutral", whole.argmin(), whole.min(), 1),
+            "whole least label": Mark(
+                "label", "neutral below", whole.argmin(), whole.min(), 1, text="$least_of_whole"
+            ),
             "held error": curve("held", errors, panel=1),
             "least": ring(best, errors[best], 1),
             "least label": Mark("label", "held below", best, errors[best], 1, text="least: $least"),

@@ -47,7 +47,7 @@ const STORY_PAGE = `
 </nav>
 <div class="more">
   <button class="show-code">Show the code</button>
-  <a class="open" target="_blank">Open in the dashboard</a>
+  <a class="open" target="_blank">Experiment with this step</a>
 </div>
 <dialog class="code" aria-label="The code">
   <form method="dialog">

@@ -8,6 +8,7 @@ from gbviz.arrays import Floats, Mask
 from gbviz.core import weights
 
 THRESHOLD = 4.0  # the score above which a row is suspect
+PLAIN_GAIN = 3.0  # in log likelihood: twenty to one
 LEAST_FACTOR = 1.5  # a whole batch that is off by less may only have drifted
 LEAST_RATIO = 0.05  # to the expected amount; a zero, or a value below it, counts as this
 # A tail is taken to end at the threshold if its shoulder, a quantile, is a Gaussian's. A wider
@@ -80,6 +81,6 @@ def step_of(y: Floats) -> float:
 
 def resolution(y: Floats, step: float) -> float:
     """The least error worth the name, which matters where many residuals are next to nothing."""
-    spread = weights.untied_spread(y - np.median(y), weights.UNWEIGHTED)
+    spread = weights.untied_scale(y - np.median(y), weights.UNWEIGHTED)
     # A rating or a count is often off by one step, and that must not look suspect.
     return max(LEAST_SPREAD_SHARE * (spread or float(np.abs(y).max())), LEAST_STEP_SHARE * step)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import xgboost
 from scipy.stats import f_oneway
@@ -10,6 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 import gbviz
 from gbviz.data import builtin
 from gbviz.data.corruption import Corruption
+from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
 from gbviz.studies.rounds.anatomy import root_candidates, tree_of
 from gbviz.studies.rounds.influence import influence
@@ -87,6 +89,15 @@ def test_the_pattern_test_is_a_one_way_anova():
     assert np.allclose(pattern_p_values(replay), expected)
 
 
+def test_a_run_of_rows_that_a_robust_loss_ignores_is_a_pattern():
+    year = np.arange(24.0)
+    calls = 0.1 * year + 0.05 * np.sin(7 * year) + 15 * ((year >= 14) & (year < 20))
+    data = Dataset.of("calls", pd.DataFrame({"year": year}), calls, is_test=year < 0)
+    replay = Replay.of(data, Settings(loss="tukey", delta=0.5))
+    assert replay.residuals(100)[14:20].min() > 10
+    assert pattern_p_values(replay)[100] < 0.05
+
+
 def test_the_drawn_tree_is_scikit_learns_tree_of_the_residuals():
     replay = Replay.of(DATA, Settings(max_depth=1, max_bins=None))
     stump = DecisionTreeRegressor(max_depth=1, min_samples_leaf=5).fit(X, replay.residuals(3)).tree_
@@ -113,7 +124,7 @@ def test_the_gains_shown_leave_out_the_rows_that_tukey_ignores():
     replay = Replay.of(Corruption().apply(DATA, 25), Settings(loss="tukey"))
     assert (replay.model.pulls(replay.residuals(0), 0, 0) == 0).sum() > 10
     for at in range(1, 10):
-        gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.link.spread**2
+        gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.link.scale**2
         assert root_candidates(replay, at)[0].gains.max() == pytest.approx(gain)
 
 
