@@ -140,7 +140,10 @@ class Drawing {
     };
     label(box.title, "title", 2, box.top - 20, box.title);
     if (!box.x_title) return parts;
-    for (const tick of roundTicks(box.y_range, Math.min(7, (box.bottom - box.top) / 34))) {
+    for (const tick of roundTicks(
+      box.y_range,
+      Math.min(7, Math.max(3.3, (box.bottom - box.top) / 34)),
+    )) {
       const y = this.pixel(box, 0, tick)[1];
       const points = [box.left, box.right].map((x) => [x, y]);
       parts.push([

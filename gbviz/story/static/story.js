@@ -19,6 +19,12 @@
 const STEP_MILLISECONDS = 900;
 const PLAY_MILLISECONDS = 320;
 const FEW_FRAMES = 12; // with more, neighbours differ too little to need a move between them
+const CLOSE_TO_BEST = 1.02; // times the least error
+const VERDICTS = {
+  right: '<b class="residual">✓ You got it.</b>',
+  close: '<b class="residual">Very close.</b>',
+  wrong: '<b class="outlier">Not quite.</b>',
+};
 const LOCAL_APP = "http://127.0.0.1:8501/";
 
 const STORY_PAGE = `
@@ -140,7 +146,7 @@ class Story {
     svg.onpointerdown = svg.onpointermove = (/** @type {PointerEvent} */ event) => this.drag(event);
     this.root.onclick = (event) => {
       const target = /** @type {HTMLElement} */ (event.target);
-      if (target.dataset.choice) this.answer(Number(target.dataset.choice) === this.step.right, "");
+      if (target.dataset.choice) this.answer(Number(target.dataset.choice));
       if (target.matches(".open") && this.host.app === null) {
         event.preventDefault();
         this.part(".start").showModal();
@@ -149,13 +155,13 @@ class Story {
     const onKey = (/** @type {KeyboardEvent} */ event) => {
       if (!this.root.isConnected) return document.removeEventListener("keydown", onKey);
       const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      const isTaken = /** @type {Element} */ (event.composedPath()[0]).closest(
-        "input, select, dialog",
-      );
-      if (move && !isTaken && !event.altKey && !event.metaKey) this.go(this.index + move);
+      const isTaken = /** @type {Element} */ (event.composedPath()[0]).closest("input, dialog");
+      if (!move || isTaken || event.altKey || event.metaKey) return;
+      event.preventDefault(); // or the list of chapters would move too, while it has the focus
+      this.go(this.index + move);
     };
     document.addEventListener("keydown", onKey);
-    new ResizeObserver(() => this.drawing.fits() || this.draw(0)).observe(svg);
+    new ResizeObserver(() => this.step && !this.drawing.fits() && this.draw(0)).observe(svg);
   }
 
   /** A chapter's steps. One that fails to load gives nothing, and can be asked for again.
@@ -215,7 +221,7 @@ class Story {
       (text, index) => `<button data-choice="${index}">${text}</button>`,
     );
     const parts = [
-      this.verdicts[this.index],
+      this.verdicts[this.index] && `<p class="verdict">${this.verdicts[this.index]}</p>`,
       `<h1>${step.title}</h1>`,
       step.text,
       step.formula,
@@ -285,23 +291,19 @@ class Story {
 
   /** A question that is answered by a drag counts as skipped unless the control was moved. */
   judgeDrag() {
-    if (!this.step?.verdict || !this.hasMoved) return;
-    const isRight = this.position === this.step.best;
-    this.noteVerdict(isRight, isRight ? "" : filledIn(this.step.verdict, this.frame));
+    const { step, frame } = this;
+    if (!step?.verdict || !this.hasMoved) return;
+    const best = step.frames[step.best ?? 0];
+    const isClose = Number(frame.values.error) < CLOSE_TO_BEST * Number(best.values.error);
+    const remark = `${isClose ? VERDICTS.close : VERDICTS.wrong} ${filledIn(step.verdict, frame)}`;
+    this.verdicts[this.index + 1] = frame === best ? VERDICTS.right : remark;
   }
 
-  /** @param {boolean} isRight @param {string} remark */
-  answer(isRight, remark) {
-    this.noteVerdict(isRight, remark);
-    this.part(".next").focus({ preventScroll: true }); // the choice that had the focus is about to go
+  /** @param {number} choice */
+  answer(choice) {
+    this.verdicts[this.index + 1] = choice === this.step.right ? VERDICTS.right : VERDICTS.wrong;
+    this.part(".next").focus({ preventScroll: true }); // the choice that has it is about to go
     this.go(this.index + 1);
-  }
-
-  /** @param {boolean} isRight @param {string} remark */
-  noteVerdict(isRight, remark) {
-    const [style, words] = isRight ? ["residual", "✓ You got it."] : ["outlier", "Not quite."];
-    this.verdicts[this.index + 1] =
-      `<p class="verdict"><b class="${style}">${words}</b> ${remark}</p>`;
   }
 
   play() {
