@@ -33,8 +33,8 @@ def boost(
             tree = grower.grow(negative_gradient[k], weight, hessian[k], penalty, loss.longest_step)
             leaves = tree.leaves(grower.columns, grower.workers)
 
-            # 3. Under another leaf rule, replace those values. A line search finds the value with
-            #    the least loss on the leaf's rows. `Loss.leaf_rule` is each loss's default.
+            # 3. Most losses keep that step by default. Otherwise each leaf gets the value with the
+            #    least loss on its rows (a line search), or the step plus `core.balance`'s shift.
             if objective.leaf_rule is not LeafRule.NEWTON:
                 tree.values[:] = objective.leaf_values(terms, scores, leaves, len(tree.nodes))
 

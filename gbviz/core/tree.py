@@ -1,8 +1,8 @@
 """Regression trees, and how they grow.
 
-G is the sum of a node's negative gradients, and H the sum of its Hessians. The node's value is
-G / (H + λ), and its best split is the one with the largest `gain`. Where every Hessian is 1 and λ
-is 0, these are the mean and the fall in squared error.
+G is the sum of a node's negative gradients, and H of its Hessians, each times the row's weight.
+The node's value is G / (H + λ), and its best split is the one with the largest `gain`, which must
+exceed γ. Where every Hessian is 1 and λ is 0, these are the mean and the fall in squared error.
 
 Features come as bins. A node's histogram holds G and H for each bin of each feature, so one pass
 over it tries every split. `kernels` has those passes, and is not needed to follow this file.
@@ -130,7 +130,7 @@ def _choose_split(
 @kernels.subroutine
 def _set_sums(node: Any, sums: Sums) -> None:
     node.G, node.H, node.weight = sums
-    node.value = sums.G / sums.H if sums.H else 0.0
+    node.value = sums.G / sums.H if sums.H else 0.0  # `TreeGrower.grow` brings λ in afterwards
 
 
 @dataclass(frozen=True, eq=False, slots=True)

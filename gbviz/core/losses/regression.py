@@ -60,7 +60,12 @@ class AbsoluteError(ResidualLoss):
 
 @register
 class Huber(ResidualLoss):
-    """r² / 2 within ±δ, and δ·(|r| − δ/2) beyond (Huber, 1964)."""
+    """r² / 2 within ±δ, and δ·(|r| − δ/2) beyond (Huber, 1964).
+
+    By default a leaf holds Newton's step, Σ clip(r, ±δ) / (Σ δ / max(|r|, δ) + λ). The true Hessian
+    is 0 beyond δ, so the weight of reweighted least squares stands in for it. Unless it is given, δ
+    follows the median absolute residual from round to round.
+    """
 
     def value_at(self, r: Floats) -> Floats:
         inner = self.derivative_at(r)
