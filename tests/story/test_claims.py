@@ -85,8 +85,8 @@ def test_the_residual_is_minus_the_slope_of_the_drawn_loss():
 
 
 def test_absolute_error_gives_the_trees_only_signs():
-    (frame,) = gradients.signs().frames
-    residual, tree = frame.marks["points"].y, frame.marks["tree"].y[::2]
+    (frame,), (answered,) = gradients.signs().frames, gradients.medians().frames
+    residual, tree = frame.marks["points"].y, answered.marks["tree"].y[::2]
     is_left = frame.marks["points"].x < frame.numbers["split"]
     assert set(frame.marks["signs"].y) == {-1, 1}
     for leaf in (is_left, ~is_left):

@@ -11,6 +11,7 @@ from gbviz.story.fits import FIVE_STEPS, Fit, fit, mean_square
 X_RANGE = (-1, 50)
 LABELS = Panel("Label y", X_RANGE, (-2, 35))
 RESIDUALS = Panel("Residual r", X_RANGE, (-20, 20))
+FITTED = replace(RESIDUALS, title="Residual r, before the tree is added")
 TREE = Panel("The tree", X_RANGE, (0, 1), x_title="", height=0.55)
 SPLITS = np.arange(49) + 0.5
 PICKED = 36  # the point that is followed until the reader picks another
@@ -127,13 +128,15 @@ def _handle(split: float) -> dict[str, Mark]:
     return {"split handle": Mark("rings", "tree handle", split, RESIDUALS.y_range[1], 1, size=1.7)}
 
 
-def _answers(split: float) -> dict[str, Mark]:
-    """Each leaf's answer, at the foot of the residuals' panel."""
-    foot = RESIDUALS.y_range[0] + 3
-    return {
-        "left leaf": Mark("node", "leaf", split / 4, foot, 1, text="$left"),
-        "right leaf": Mark("node", "leaf", (split + 49) / 2, foot, 1, text="$right"),
-    }
+def answers(split: float, tree: Floats, panel: int = 1) -> dict[str, Mark]:
+    """Each leaf's answer, on its part of the tree's line, or above it where it would hide much."""
+    marks = {}
+    for side, start, end, answer in ("left", 0, split, tree[0]), ("right", split, 49, tree[-1]):
+        height = answer + 5 if end - start < 15 else answer
+        marks[f"{side} leaf"] = Mark(
+            "node", "leaf", (start + end) / 2, height, panel, text=f"${side}"
+        )
+    return marks
 
 
 def tree() -> Figure:
@@ -154,7 +157,7 @@ def best_split() -> Figure:
     errors = [_split_frame(steps, 0, split).numbers["error"] for split in SPLITS]
     split = split_of(steps.tree(1))
     frame = _split_frame(steps, 0, split)
-    marks = frame.marks | _answers(split)
+    marks = frame.marks | answers(split, steps.tree(1))
     marks |= {
         "errors": Mark("line", "neutral", SPLITS, errors),
         "tried": Mark("dots", "neutral", SPLITS, errors, name="a split that was tried", size=0.6),
@@ -196,7 +199,7 @@ def add() -> Figure:
         }
         numbers = {"label": y, "old": old, "answer": new - old, "new": new}
         frames.append(Frame(marks, scene(1, row=point), {"point": point}, numbers, at=x))
-    return Figure([LABELS, RESIDUALS], frames, steps.data, opening=PICKED, drag="x")
+    return Figure([LABELS, FITTED], frames, steps.data, opening=PICKED, drag="x")
 
 
 def next_split() -> Figure:
@@ -225,14 +228,14 @@ def rounds() -> Figure:
     frames = []
     for at in range(1, 5):
         tree, split = steps.tree(at), split_of(steps.tree(at))
-        marks = _round_marks(steps, at) | _answers(split)
+        marks = _round_marks(steps, at) | answers(split, tree)
         marks |= {
             "split": sticks("guide", split, *RESIDUALS.y_range, panel=1),
         }
         numbers = {"split": split, "left": tree[0], "right": tree[-1]}
         numbers |= {"error_before": steps.errors[at - 1], "error": steps.errors[at]}
         frames.append(Frame(marks, scene(at), {"rounds": at}, numbers))
-    return Figure([LABELS, RESIDUALS], frames, steps.data, opening=1)
+    return Figure([LABELS, FITTED], frames, steps.data, opening=1)
 
 
 def play() -> Figure:

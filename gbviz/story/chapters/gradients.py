@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gbviz.arrays import Floats
-from gbviz.story.chapters.basics import RESIDUALS, X_RANGE, scene, split_of
+from gbviz.story.chapters.basics import RESIDUALS, X_RANGE, answers, scene, split_of
 from gbviz.story.chapters.outliers import DELTA, HUBER
 from gbviz.story.figure import Figure, Frame, Mark, Panel, stairs, sticks
 from gbviz.story.fits import FIVE_STEPS, fit
@@ -15,8 +15,8 @@ from gbviz.story.fits import FIVE_STEPS, fit
 ABSOLUTE_ERROR: dict[str, Any] = {"loss": "absolute_error", "line_search": True}  # median leaves
 LABEL = 20.0  # of the one point whose loss is drawn
 PREDICTIONS = np.linspace(10, 30, 81)
-SQUARED = Panel("Squared error of one point", (10, 30), (-8, 52), "prediction F")
-ABSOLUTE = Panel("Absolute error of one point", (10, 30), (-1.6, 10.4), "prediction F")
+SQUARED = Panel("Loss of one point", (10, 30), (-8, 52), "prediction F")
+ABSOLUTE = Panel("Loss of one point", (10, 30), (-1.6, 10.4), "prediction F")
 GIVEN = Panel("What the tree is given", X_RANGE, (-1.4, 1.4), height=0.6)
 
 
@@ -79,6 +79,9 @@ def gradient() -> Figure:
     for frame in figure.frames:
         residual = LABEL - frame.at
         marks = _tangent(_squared, frame.at, -residual) | frame.marks
+        if abs(residual) > 4:
+            way = "raise F →" if residual > 0 else "← lower F"
+            marks["way"] = Mark("label", "residual below", frame.at, 0, text=way)
         numbers = {"slope": -residual, "descent": residual, "residual": residual}
         frames.append(replace(frame, marks=marks, numbers=numbers))
     return replace(figure, frames=frames)
@@ -100,7 +103,6 @@ def signs() -> Figure:
     marks = {
         "misses": sticks("residual thin", x, 0, residual),
         "points": Mark("dots", "residual", x, residual, name="residual"),
-        "tree": stairs("tree", x, tree, name="tree"),
         "sign sticks": sticks("absolute thin", x, 0, given, panel=1),
         "signs": Mark("dots", "absolute", x, given, 1, "negative gradient"),
         "split": sticks("guide", split, *GIVEN.y_range, panel=1),
@@ -110,12 +112,28 @@ def signs() -> Figure:
     return Figure([RESIDUALS, GIVEN], [frame], steps.data)
 
 
+def medians() -> Figure:
+    figure, steps = signs(), fit(**FIVE_STEPS, **ABSOLUTE_ERROR)
+    (frame,), tree = figure.frames, steps.tree(1)
+    marks = {key: frame.marks[key] for key in ("misses", "points")} | {
+        "split": sticks("guide", split_of(tree), *RESIDUALS.y_range),
+        "tree": stairs("tree", steps.x, tree, name="tree"),
+        **answers(split_of(tree), tree, panel=0),
+    }
+    frame = replace(frame, marks=marks, numbers={"left": tree[0], "right": tree[-1]})
+    return replace(figure, panels=[RESIDUALS], frames=[frame])
+
+
 def huber_loss() -> Figure:
     frames = []
     for prediction in np.arange(11, 29.5, 0.5).tolist():
         marks = {
             "band": Mark(
-                "boxes", "huber faint", [LABEL - DELTA, LABEL + DELTA], [0, 52], name="within δ"
+                "boxes",
+                "huber faint",
+                [LABEL - DELTA, LABEL + DELTA],
+                [0, 52],
+                name="misses up to δ",
             ),
             "squared": Mark(
                 "line", "squared dashed", PREDICTIONS, _squared(PREDICTIONS), name="squared error"
@@ -126,5 +144,4 @@ def huber_loss() -> Figure:
         residual = LABEL - prediction
         numbers = {"residual": residual, "clipped": np.clip(residual, -DELTA, DELTA)}
         frames.append(Frame(marks, scene(0, **HUBER, delta=DELTA), given, numbers, at=prediction))
-    panel = replace(SQUARED, title="Loss of one point")
-    return Figure([panel], frames, opening=4, drag="x", page="losses")
+    return Figure([SQUARED], frames, opening=4, drag="x", page="losses")

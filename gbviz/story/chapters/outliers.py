@@ -17,7 +17,7 @@ BAD_POINT, TYPO, DELTA, ROUNDS = 24, 70.0, 3.0, 50
 BAD_LABELS = np.arange(2.5, 75.1, 2.5).tolist()
 DELTAS = (2.0, 3.0, 5.0, 7.0, 10.0, 15.0, 20.0, 30.0, 50.0, 80.0)
 LABELS = Panel("Label y", X_RANGE, (-4, 80))
-CLIPPED = Panel("What the next tree is given, under Huber loss", X_RANGE, (-12, 76), height=0.85)
+CLIPPED = Panel("What the next tree is given, under Huber loss", X_RANGE, (-24, 72), height=0.85)
 # With the line search, a tree is given the clipped residuals and nothing else, as in textbook.py.
 HUBER: dict[str, Any] = {"loss": "huber", "line_search": True}
 
@@ -73,9 +73,9 @@ def _huber_frame(label: float, delta: float) -> Frame:
         "huber": stairs(
             "huber", x, huber.predictions[-1], name="with Huber loss", origin="prediction"
         ),
-        "band": Mark("boxes", "huber band", X_RANGE, [-delta, delta], 1, "from −δ to +δ"),
+        "band": Mark("boxes", "huber band", X_RANGE, [-delta, delta], 1, "±δ"),
         "cut off": sticks("guide", x, clipped, residual, panel=1),
-        "residuals": Mark("dots", "residual", x, clipped, 1, size=0.8),
+        "residuals": Mark("dots", "residual", x, clipped, 1, "clipped residual", size=0.8),
         "unclipped label": Mark(
             "label",
             "outlier right",

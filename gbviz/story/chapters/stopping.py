@@ -1,5 +1,6 @@
 """Chapter 4: held-out points, overfitting and the learning rate."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,9 @@ ERRORS = Panel("Error after each round", (0, ROUNDS), (0, 0.65), "round", height
 
 
 def _points(wave: Fit) -> dict[str, Mark]:
+    x = np.linspace(0, 10, 101)
     return {
+        "truth": Mark("line", "neutral thin", x, np.sin(x), name="true wave"),
         "points": Mark("dots", "data", wave.x, wave.y, name="training point"),
         "held": Mark("rings", "held", wave.X_held[:, 0], wave.y_held, name="held-out point"),
     }
@@ -27,27 +30,35 @@ def _fitted(wave: Fit, at: int) -> dict[str, Mark]:
     }
 
 
-def _training_error(wave: Fit) -> dict[str, Mark]:
-    return {
-        "training error": curve("data", wave.errors, panel=1),
-        "training label": Mark("label", "data above left", ROUNDS, 0.02, 1, text="training error"),
-    }
-
-
 def held_out() -> Figure:
     wave = fit(**WAVE, rate=1.0)
-    x = np.linspace(0, 10, 101)
-    marks = {"truth": Mark("line", "neutral dashed", x, np.sin(x), name="true pattern")}
     numbers: dict[str, float] = {"count": len(wave.y), "held_count": len(wave.y_held)}
-    frame = Frame(marks | _points(wave), WAVE | {"rate": 1.0, "round": 0}, numbers=numbers)
+    frame = Frame(_points(wave), WAVE | {"rate": 1.0, "round": 0}, numbers=numbers)
     return Figure([LABELS], [frame], wave.all_data)
 
 
 def more_trees() -> Figure:
+    """The first tree, with two levels of questions, above the prediction that it gives."""
     wave = fit(**WAVE, rate=1.0)
-    marks = _fitted(wave, ROUNDS) | _training_error(wave)
-    frame = Frame(marks, WAVE | {"rate": 1.0}, {"rounds": ROUNDS}, {"error": wave.errors[-1]})
-    return Figure([LABELS, ERRORS], [frame], wave.all_data, decimals=2)
+    tree = wave.tree(1)
+    last_of_leaf = np.flatnonzero(np.abs(np.diff(tree)) > 1e-9)
+    splits = (wave.x[last_of_leaf] + wave.x[last_of_leaf + 1]) / 2
+    numbers = dict(zip(("left_split", "split", "right_split"), splits, strict=True))
+    numbers |= {f"leaf_{n}": tree[row] for n, row in enumerate([*last_of_leaf, -1], 1)}
+    branches, nodes = {}, {}
+    for name, x, y in ("split", 5, 2), ("left_split", 2.5, 1), ("right_split", 7.5, 1):
+        reach = 1.25 * y
+        ends = [x - reach, x, x + reach], [y - 1, y, y - 1]
+        branches[f"{name} branches"] = Mark("line", "branch", *ends)
+        nodes[name] = Mark("node", "question", x, y, text=f"x below ${name}?")
+    for n in range(1, 5):
+        nodes[f"leaf {n}"] = Mark("node", "leaf", 2.5 * n - 1.25, 0, text=f"$leaf_{n}")
+    marks = branches | nodes
+    marks |= {key: replace(mark, panel=1) for key, mark in _fitted(wave, 1).items()}
+    scene = WAVE | {"rate": 1.0, "round": 1, "view": "inside"}
+    frame = Frame(marks, scene, {"rounds": ROUNDS}, numbers | {"error": wave.errors[-1]})
+    diagram = Panel("Tree 1: “yes” goes left", LABELS.x_range, (-0.2, 2.3), x_title="", height=0.8)
+    return Figure([diagram, LABELS], [frame], wave.all_data, decimals=2)
 
 
 def overfitting() -> Figure:
@@ -55,10 +66,13 @@ def overfitting() -> Figure:
     errors, frames = wave.held_errors, []
     best = int(errors.argmin())
     for at in range(ROUNDS + 1):
-        marks = _fitted(wave, at) | _training_error(wave)
-        marks |= {
+        marks = _fitted(wave, at) | {
+            "training error": curve("data", wave.errors, panel=1),
+            "training label": Mark(
+                "label", "data above left", ROUNDS, 0.02, 1, text="training error"
+            ),
             "now": sticks("guide", at, *ERRORS.y_range, panel=1),
-            "held error": curve("held", errors, panel=1, origin="training error"),
+            "held error": curve("held", errors, panel=1),
             "held label": Mark(
                 "label", "held above left", ROUNDS, errors[-1], 1, text="held-out error"
             ),
@@ -76,14 +90,15 @@ def learning_rate() -> Figure:
         errors, best = wave.held_errors, int(wave.held_errors.argmin())
         marks = _fitted(wave, best) | {
             "whole trees": curve("neutral dashed", whole, panel=1, origin="held error"),
-            "whole label": Mark(
-                "label", "neutral above left", ROUNDS, whole[-1], 1, text="whole trees"
-            ),
+            "whole label": Mark("label", "neutral above left", ROUNDS, whole[-1], 1, text="rate 1"),
             "whole least": Mark("rings", "neutral", whole.argmin(), whole.min(), 1),
             "whole least label": Mark(
                 "label", "neutral below", whole.argmin(), whole.min(), 1, text="$least_of_whole"
             ),
             "held error": curve("held", errors, panel=1),
+            "held label": Mark(
+                "label", "held below left", ROUNDS, errors[-1], 1, text="rate $rate"
+            ),
             "least": ring(best, errors[best], 1),
             "least label": Mark("label", "held below", best, errors[best], 1, text="least: $least"),
         }

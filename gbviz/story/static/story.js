@@ -301,7 +301,8 @@ class Story {
 
   /** @param {number} choice */
   answer(choice) {
-    this.verdicts[this.index + 1] = choice === this.step.right ? VERDICTS.right : VERDICTS.wrong;
+    const wrong = `${VERDICTS.wrong} You said “${filledIn(this.step.choices[choice], this.frame)}”.`;
+    this.verdicts[this.index + 1] = choice === this.step.right ? VERDICTS.right : wrong;
     this.part(".next").focus({ preventScroll: true }); // the choice that has it is about to go
     this.go(this.index + 1);
   }
