@@ -16,7 +16,7 @@ from gbviz.story import build, text
 from gbviz.studies.progress import finish
 
 NETWORK = {"offline": False, "latency": 40, "downloadThroughput": 1.25e6, "uploadThroughput": 1e6}
-VISITS = 5
+VISITS, MOVES = 5, 40
 STEPS = [step for index in range(len(text.chapters())) for step in build.chapter(index)]
 # From a pointer's move, through the script, to the end of the frame that paints it.
 TIME_MOVES = """() => {
@@ -54,7 +54,14 @@ def loading(browser: Browser, url: str) -> None:
 
 
 def dragging(browser: Browser, url: str) -> None:
-    page, times = browser.new_page(viewport=LAPTOP), []
+    page, times, work = browser.new_page(viewport=LAPTOP), [], []
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def cpu_seconds() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
     for number, step in enumerate(STEPS, 1):
         if step["drag"]:
             page.goto(f"{url}?step={number}")
@@ -62,13 +69,16 @@ def dragging(browser: Browser, url: str) -> None:
             page.mouse.move(600, 560)
             page.mouse.down()
             page.evaluate(TIME_MOVES)
-            page.mouse.move(1280, 180, steps=40)
+            before = cpu_seconds()
+            page.mouse.move(1280, 180, steps=MOVES)
+            work.append(1000 * (cpu_seconds() - before) / MOVES)
             page.mouse.up()
             times += page.evaluate("times")
     percentiles = statistics.quantiles(times, n=100)
     print(
         f"Drag to paint, {len(times)} moves: median {percentiles[49]:.1f} ms, "
-        f"95th percentile {percentiles[94]:.1f} ms, worst {max(times):.1f} ms"
+        f"95th percentile {percentiles[94]:.1f} ms, worst {max(times):.1f} ms. "
+        f"The page's CPU time for a move, in the heaviest step: {max(work):.1f} ms"
     )
 
 

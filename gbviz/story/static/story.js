@@ -291,8 +291,8 @@ class Story {
 
   /** A question that is answered by a drag counts as skipped unless the control was moved. */
   judgeDrag() {
+    if (!this.hasMoved || !this.step.verdict) return;
     const { step, frame } = this;
-    if (!step?.verdict || !this.hasMoved) return;
     const best = step.frames[step.best ?? 0];
     const isClose = Number(frame.values.error) < CLOSE_TO_BEST * Number(best.values.error);
     const remark = `${isClose ? VERDICTS.close : VERDICTS.wrong} ${filledIn(step.verdict, frame)}`;
