@@ -19,7 +19,9 @@ export default function ({ parentElement, data, setStateValue }) {
         waiting.set(index, resolve);
         setStateValue("wanted", [...waiting.keys()]);
       });
-    new Story(root, { ...data, load, app: "./" });
+    const story = new Story(root, { ...data, load, app: "./" });
+    story.part(".words").textContent =
+      "Getting ready. The very first time, the booster takes a few seconds to compile.";
   }
   for (const [index, steps] of Object.entries(data.steps)) {
     waiting.get(Number(index))?.(steps);
