@@ -1,5 +1,6 @@
 """What one model or two have learned of their main features, as the rounds play."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,12 +13,12 @@ from gbviz.figures.chart import Chart, Film, Moving, Table, round_budget
 from gbviz.figures.features import feature_axis, feature_index
 from gbviz.figures.lettering import plain
 from gbviz.figures.panels import Panels, Row, axis, span
-from gbviz.figures.stage import Stage
+from gbviz.figures.row_sample import RowSample
 from gbviz.figures.theme import Style
 from gbviz.models.encoding import Column
 from gbviz.studies.rounds import effects, findings
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.wording import class_names, number
+from gbviz.studies.wording import number
 
 MOST_FEATURES = 6
 MOST_PLACES = 240  # shared among the features
@@ -29,13 +30,16 @@ FAINT = {"size": 4, "opacity": 0.5}
 
 @dataclass(frozen=True, eq=False)
 class _Effect:
+    """One feature's partial dependence, for each model and round."""
+
     feature: int
     column: Column
     places: Floats
     curves: list[Floats]  # an array [round, place] for each model
-    has_gaps: bool  # the last place then stands for a missing value
+    has_missing: bool  # the last place then stands for a missing value
 
     def label(self, place: int) -> str:
+        """Writes the feature's value at one place of its grid."""
         value, column = self.places[place], self.column
         if np.isnan(value):
             return "missing"
@@ -45,34 +49,37 @@ class _Effect:
 
 
 def effects_chart(
-    replays: Sequence[Replay], features: Sequence[str | int] = (), of: int | None = None
+    replays: Sequence[Replay], features: Sequence[str | int] = (), class_index: int | None = None
 ) -> Chart:
-    """Without `features`, it draws the most important. Of classes it shows one."""
-    first, data, of = replays[0], replays[0].dataset, replays[0].class_shown(of)
-    names = findings.names_of(replays)
+    """Returns a chart of partial dependence and feature importance, round by round.
+
+    Without `features`, it draws the most important. Of classes, it shows the one at `class_index`.
+    """
+    first, data, class_index = replays[0], replays[0].dataset, replays[0].shown_class(class_index)
+    names = findings.model_names(replays)
     shares = [effects.importances(replay) for replay in replays]
     gains = np.sum([replay.model.importances() for replay in replays], axis=0)
-    ranked = np.lexsort((-gains, -np.sum([own[-1] for own in shares], axis=0)))
+    ranked = np.lexsort((-gains, -np.sum([model_shares[-1] for model_shares in shares], axis=0)))
     ranked = ranked[: max(1, min(MOST_RANKED, np.count_nonzero(gains)))]
     chosen = list(dict.fromkeys(feature_index(data, each) for each in features))
     if len(chosen) > MOST_FEATURES:
         raise InputError(f"Effects are drawn for up to {MOST_FEATURES} features at a time.")
-    found, averaged = _effects(replays, chosen or ranked[:MOST_FEATURES].tolist(), of)
+    found, averaged = _effects(replays, chosen or ranked[:MOST_FEATURES].tolist(), class_index)
 
-    across = -(-len(found) // 2) if len(found) > 2 else len(found)
+    across = math.ceil(len(found) / 2) if len(found) > 2 else len(found)
     rows = [Row(160, (1,) * across)] * 2 if len(found) > 2 else [Row(330, (1,) * across)]
     panels = Panels(*rows, aside=0.17)
     colours = [theme.loss_colour(replay.model.settings.loss) for replay in replays]
     colours = colours if len(set(colours)) > 1 else [theme.PREDICTION, theme.NEUTRAL]
     labels = [f"{ab}: {name}" for ab, name in zip("AB", names, strict=False)]
     labels = labels if len(replays) > 1 else ["Partial dependence"]
-    _curve_panels(panels, first, found, of, list(zip(labels, colours, strict=False)))
+    _curve_panels(panels, first, found, class_index, list(zip(labels, colours, strict=False)))
 
     features_ranked = [str(data.features.columns[at]) for at in ranked]
     ticks: Style = {"tickvals": list(range(len(ranked))), "showgrid": False}
     ticks["ticktext"] = [plain(name, 20) for name in features_ranked]
     is_held_out = data.is_test.sum() > 1
-    top = 1.05 * max(own.max() for own in shares) or 1
+    top = 1.05 * max(model_shares.max() for model_shares in shares) or 1
     share_axis = axis(
         "Share, on held-out rows" if is_held_out else "Share of the gain so far",
         range=[0, top],
@@ -81,13 +88,17 @@ def effects_chart(
     up = axis("", range=[max(len(ranked), 4) - 0.4, -0.6], **ticks)
     panel = panels.panel("Importance", share_axis, up, "importance")
     table: Table = {"feature": features_ranked}
-    for which, own in enumerate(shares):
+    for which, model_shares in enumerate(shares):
         # A bar is a thick line, which the player draws many times as fast.
-        ends = Moving(np.multiply.outer(own[:, ranked], [0, 1, np.nan]).reshape(len(own), -1))
+        ends = Moving(
+            np.multiply.outer(model_shares[:, ranked], [0, 1, np.nan]).reshape(
+                len(model_shares), -1
+            )
+        )
         y = np.repeat(np.arange(len(ranked)) + 0.36 * (which - (len(shares) - 1) / 2), 3)
         panel.line(labels[which], ends, y, theme.stroke(colours[which], 18 / len(shares)))
-        table[f"share{_suffix(which, replays)}"] = Moving(own[:, ranked])
-    panels.tables = {"effects": _table(found, replays), "importances": table}
+        table[f"share{_model_suffix(which, replays)}"] = Moving(model_shares[:, ranked])
+    panels.tables = {"effects": _dependence_table(found, replays), "importances": table}
 
     total = int(data.is_train.sum())
     over = "all" if averaged == total else f"a sample of {averaged:,} of the"
@@ -99,54 +110,71 @@ def effects_chart(
         + findings.caption_of(first, *(replay.model for replay in replays[1:]))
     )
     last = max(replay.rounds for replay in replays)
-    film = Film([_finding(found, shares[0], names, at) for at in range(last + 1)])
-    scores = findings.rival_scores(*replays) if len(replays) > 1 else findings.scores(first)
+    animation = Film([_describe_effects(found, shares[0], names, at) for at in range(last + 1)])
+    scores = (
+        findings.score_lines_of_two(*replays) if len(replays) > 1 else findings.score_lines(first)
+    )
     return panels.chart(
-        f"{data.name}: what the model has learned", "", caption, film, scores=scores
+        f"{data.name}: what the model has learned", "", caption, animation, scores=scores
     )
 
 
-def _effects(replays: Sequence[Replay], features: list[int], of: int) -> tuple[list[_Effect], int]:
-    """With the number of rows that each curve averages."""
+def _effects(
+    replays: Sequence[Replay], features: list[int], class_index: int
+) -> tuple[list[_Effect], int]:
+    """Returns each feature's partial dependence, and the number of rows that a curve averages."""
     first, longest = replays[0], max(replays, key=lambda each: len(each.model.trees))
     places = min(MOST_PLACES, round_budget(longest.rounds) // 4)
-    rows, train = (
-        effects.averaged_rows(longest, places),
-        first.dataset.features[first.dataset.is_train],
-    )
+    rows = effects.averaged_rows(longest, places)
+    train = first.dataset.features[first.dataset.is_train]
     encoded, found = first.model.encoder.encode(train), []
     for at in features:
         column, most = first.model.encoder.columns[at], max(2, places // len(features))
         if not len(grid := effects.grid_rows(encoded[:, at], most, column.kind == "category")):
             raise InputError(f"The feature {column.name!r} has no value in any training row.")
-        gaps = np.flatnonzero(np.isnan(encoded[:, at]))[:1]
-        grid = np.concatenate([grid, gaps])
-        curves = [effects.dependence(each, rows, at, train.iloc[grid], of) for each in replays]
-        found.append(_Effect(at, column, encoded[grid, at].astype(float), curves, bool(len(gaps))))
+        missing = np.flatnonzero(np.isnan(encoded[:, at]))[:1]
+        grid = np.concatenate([grid, missing])
+        curves = [
+            effects.partial_dependence(each, rows, at, train.iloc[grid], class_index)
+            for each in replays
+        ]
+        found.append(
+            _Effect(at, column, encoded[grid, at].astype(float), curves, bool(len(missing)))
+        )
     return found, len(rows)
 
 
 def _curve_panels(
-    panels: Panels, replay: Replay, found: list[_Effect], of: int, looks: list[tuple[str, str]]
+    panels: Panels,
+    replay: Replay,
+    found: list[_Effect],
+    class_index: int,
+    looks: list[tuple[str, str]],
 ) -> None:
+    """Adds a panel for each feature: its partial dependence, over a sample of the labels.
+
+    `looks` has each model's legend entry and colour.
+    """
     data, rows = replay.dataset, replay.sample(MOST_POINTS)
-    stage = Stage(replay, rows[data.is_train[rows]] if data.is_train[rows].any() else rows, of)
-    name = f"Probability of {class_names(data)[of]}" if data.classes else data.target_name
-    usual = (0, 1) if data.classes else np.quantile(data.target[~data.is_outlier], [0.05, 0.95])
-    low, high = span(usual, *(curve for effect in found for curve in effect.curves), pad=0.08)
-    heights, encoded = (
-        stage.target.clip(low, high),
-        replay.model.encoder.encode(stage.data.features),
+    sample = RowSample(
+        replay, rows[data.is_train[rows]] if data.is_train[rows].any() else rows, class_index
     )
+    name = replay.target.prediction_name(class_index)
+    typical = replay.target.typical_range()
+    low, high = span(typical, *(curve for effect in found for curve in effect.curves), pad=0.08)
+    heights = sample.target.clip(low, high)
+    encoded = replay.model.encoder.encode(sample.data.features)
     up = axis(name, low, high, pad=0.02, showticklabels=False)
     for effect in found:
         x, across = feature_axis(effect.column, encoded[:, effect.feature])
         is_named = effect.column.kind in ("category", "boolean")
-        known = len(effect.places) - effect.has_gaps
+        known = len(effect.places) - effect.has_missing
         if not is_named:
             across = feature_axis(effect.column, effect.places[:known])[1]
         panel = panels.panel("", across, up, effect.column.name)
-        stage.scatter(panel, x, lambda own: heights[own.rows], theme.DATA, restyle=lambda _: FAINT)
+        sample.scatter(
+            panel, x, lambda group: heights[group.rows], theme.DATA, restyle=lambda _: FAINT
+        )
         for curve, (label, colour), dash in zip(
             effect.curves, looks, ("solid", "dash"), strict=False
         ):
@@ -155,13 +183,14 @@ def _curve_panels(
                 x = np.add.outer(x, [-0.38, 0.38, np.nan]).ravel()
                 y = Moving(curve, pick=np.repeat(np.arange(known), 3))
             panel.line(label, x, y, theme.stroke(colour, 2.5, dash))
-            if effect.has_gaps:
+            if effect.has_missing:
                 name = "If the value is missing" if len(looks) == 1 else f"{label}, if missing"
                 level = Moving(curve, pick=np.array([known, known]))
                 panel.line(name, np.array(across["range"]), level, theme.stroke(colour, 1.5, "dot"))
 
 
-def _finding(found: list[_Effect], shares: Floats, names: Sequence[str], at: int) -> str:
+def _describe_effects(found: list[_Effect], shares: Floats, names: Sequence[str], at: int) -> str:
+    """Says which feature moves the prediction most at a round, or where two models differ most."""
     now = [[curve[min(at, len(curve) - 1)] for curve in effect.curves] for effect in found]
     if len(names) > 1:
         effect, (one, other) = max(
@@ -186,14 +215,16 @@ def _finding(found: list[_Effect], shares: Floats, names: Sequence[str], at: int
     )
 
 
-def _table(found: list[_Effect], replays: Sequence[Replay]) -> Table:
+def _dependence_table(found: list[_Effect], replays: Sequence[Replay]) -> Table:
+    """Returns the partial dependence at each feature's grid values, as a table to download."""
     cells = [(effect, place) for effect in found for place in range(len(effect.places))]
     table: Table = {"feature": [effect.column.name for effect, _ in cells]}
     table["value"] = [effect.label(place) for effect, place in cells]
     for which, curves in enumerate(zip(*(effect.curves for effect in found), strict=True)):
-        table[f"partial_dependence{_suffix(which, replays)}"] = Moving(np.hstack(curves))
+        table[f"partial_dependence{_model_suffix(which, replays)}"] = Moving(np.hstack(curves))
     return table
 
 
-def _suffix(which: int, replays: Sequence[Replay]) -> str:
-    return f"_{'ab'[which]}" * (len(replays) > 1)
+def _model_suffix(which: int, replays: Sequence[Replay]) -> str:
+    """Returns "_a" or "_b" for a column's name if there are two models, and otherwise ""."""
+    return ("_a", "_b")[which] if len(replays) > 1 else ""

@@ -1,5 +1,6 @@
 """Drawing against a feature: finding it, its axis, and the prediction along it."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,9 +20,11 @@ from gbviz.studies.rounds.replay import Replay
 
 MOST_CURVE_POINTS = 600
 MOST_TICKS = 12
+DAY = 86_400  # seconds
 
 
 def feature_index(dataset: Dataset, feature: str | int) -> int:
+    """Returns the position of a feature given by name or position, or raises InputError."""
     names = [str(name) for name in dataset.features.columns]
     if isinstance(feature, str) and feature in names:
         return names.index(feature)
@@ -31,12 +34,12 @@ def feature_index(dataset: Dataset, feature: str | int) -> int:
 
 
 def feature_axis(column: Column, encoded: Floats) -> tuple[Floats, Style]:
-    """Where to draw a feature's values, on an axis that is labelled in its own terms."""
+    """Returns where to draw a feature's values, and an axis labelled with its names or dates."""
     values = np.where(np.isfinite(encoded), encoded, np.nan).astype(float)
     style = axis(column.name, values)
     if column.kind in ("category", "boolean"):
         names = column.categories or ("false", "true")
-        step = -(-len(names) // MOST_TICKS)
+        step = math.ceil(len(names) / MOST_TICKS)
         style = axis(column.name, range=[-0.6, len(names) - 0.4]) | {
             "tickvals": list(range(len(names)))[::step],
             "ticktext": [plain(name, 12) for name in names[::step]],
@@ -44,14 +47,14 @@ def feature_axis(column: Column, encoded: Floats) -> tuple[Floats, Style]:
         return values + np.random.default_rng(0).uniform(-0.25, 0.25, len(values)), style
     if column.kind != "number":
         low, high = style["range"]
-        unit = 86_400 if high - low > 10 * 86_400 else 1
+        unit = DAY if high - low > 10 * DAY else 1
         ticks = np.round(np.linspace(low, high, 7)[1::2] / unit) * unit
         style |= {"tickvals": ticks.tolist(), "ticktext": [column.describe(t) for t in ticks]}
     return values, style
 
 
-def cuts_of(models: Sequence[Model], feature: int) -> Floats:
-    """Where the models split a numeric feature, the most gainful first."""
+def split_thresholds(models: Sequence[Model], feature: int) -> Floats:
+    """Returns the thresholds at which the models split a numeric feature, by falling total gain."""
     parts = []
     for model in models:
         edges, nodes = model.binning.edges[feature], model.trees.nodes
@@ -64,8 +67,8 @@ def cuts_of(models: Sequence[Model], feature: int) -> Floats:
     return np.extract(np.isfinite(ranked), ranked)
 
 
-def curve_of(replay: Replay, most: int) -> tuple[Floats, Floats]:
-    """For one numeric feature: x, and the prediction as an array [round, x].
+def prediction_curve(replay: Replay, most: int) -> tuple[Floats, Floats]:
+    """Returns x along a table's only feature, and the prediction there as an array [round, x].
 
     Where there is room, x lies on both sides of every split, so that the steps are exact.
     """
@@ -73,6 +76,6 @@ def curve_of(replay: Replay, most: int) -> tuple[Floats, Floats]:
     values = line_values(data)
     ends = np.array([values[np.isfinite(values)].min(), values[np.isfinite(values)].max()])
     x = evenly(min(most, MOST_CURVE_POINTS), ends)
-    if 2 * len(steps := cuts_of([model], 0)) + 2 <= len(x):
+    if 2 * len(steps := split_thresholds([model], 0)) + 2 <= len(x):
         x = np.sort(np.concatenate([ends, steps, np.nextafter(steps, np.inf)]))
     return x, replay.frames(pd.DataFrame(x, columns=data.features.columns))

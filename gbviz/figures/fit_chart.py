@@ -6,7 +6,8 @@ from gbviz.figures.chart import Chart, Film
 from gbviz.figures.class_panels import ClassPanels
 from gbviz.figures.fit_panels import FitPanels
 from gbviz.figures.panels import Panels, Row
-from gbviz.figures.progress_panels import curves_panel, history_table, loss_panel
+from gbviz.figures.progress_panels import Curve, curves_panel
+from gbviz.figures.stopping_panels import history_table, loss_panel
 from gbviz.figures.tables import table_of
 from gbviz.studies import wording
 from gbviz.studies.rounds import findings
@@ -18,28 +19,33 @@ MOST_POINTS = 2_000
 def panels_for(
     replays: list[Replay], feature: str | int | None, most: int = MOST_POINTS
 ) -> FitPanels:
+    """Returns the object that draws these replays' panels, for amounts or for classes."""
     return (ClassPanels if replays[0].task.classes else AmountPanels)(replays, feature, most)
 
 
 def fit_chart(replay: Replay, feature: str | int | None = None) -> Chart:
+    """Returns the Rounds page's main chart: a model's predictions, residuals and loss by round."""
     view = panels_for([replay], feature)
-    panels = Panels(Row(192, (1, 1)), Row(124, (1, 1) if replay.task.classes else (2.2, 1)))
-    if view.is_map:  # its points show the pulls, which leaves it that panel's room
+    panels = Panels(Row(192, (1, 1)), Row(124, view.lower_widths))
+    if view.is_map:  # its points' sizes show the gradients, so it takes the residuals' room
         panels = Panels(Row(158), Row(158), aside=-0.54)
     left = view.predictions(panels, 0, view.heading, "predictions")
     panels.tables = view.tables()
     if not view.is_map:
-        view.residuals(panels, 0, view.misses, "residuals", left.x if view.is_line else "")
-    curves = loss_panel(panels, replay)
+        view.residuals(
+            panels, 0, view.residuals_heading, "residuals", left.x if view.is_line else ""
+        )
+    curves = loss_panel(panels, replay, view.loss_suffix)
     view.side_panel(panels)
-    film = Film(findings.standings(replay), jump_axis=curves.x, editable=view.editable(left))
+    animation = Film(findings.standings(replay), jump_axis=curves.x, editable=view.editable(left))
     title = f"{replay.dataset.name}: {wording.loss_name(replay.model.settings.loss)}"
-    caption = view.stages[0].caption() + view.key
-    return panels.chart(title, "", caption, film, scores=findings.scores(replay))
+    caption = view.samples[0].caption() + view.caption_note
+    return panels.chart(title, "", caption, animation, scores=findings.score_lines(replay))
 
 
 def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None) -> Chart:
-    names = findings.names_of(replays := [first, second])
+    """Returns a chart of two models of the same data side by side, with their errors by round."""
+    names = findings.model_names(replays := [first, second])
     view = panels_for(replays, feature)
     panels = Panels(Row(184, (1, 1)), Row(120, (1, 1)), aside=0.29)
     if view.is_map:
@@ -48,20 +54,23 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
     right = view.predictions(panels, 1, f"B: {names[1]}", "predictions B", left.x, left.y)
     panels.tables = view.tables()
     if not view.is_map:
-        below = view.residuals(panels, 0, f"{view.misses} of A", "residuals A")
-        view.residuals(panels, 1, f"{view.misses} of B", "residuals B", below.x, below.y)
+        below = view.residuals(panels, 0, f"{view.residuals_heading} of A", "residuals A")
+        view.residuals(panels, 1, f"{view.residuals_heading} of B", "residuals B", below.x, below.y)
 
-    # Two losses do not compare, so both models are held to one measure.
-    column, rows = findings.common_measure(first)
+    # Two losses do not compare, so both models are held to one metric.
+    column, rows = findings.error_column(first)
     curves = {}
     for letter, replay, dash in zip("AB", replays, ("solid", "dash"), strict=True):
         line = theme.stroke(theme.loss_colour(replay.model.settings.loss), 2.5, dash)
-        curves[f"Error of {letter}"] = replay.history[column].to_numpy(), line
+        curves[f"Error of {letter}"] = Curve(replay.history[column].to_numpy(), line)
     errors = curves_panel(panels, f"{rows} {first.error.name}", first.error, curves, "error")
     both = zip("AB", replays, strict=True)
     panels.tables["errors"] = table_of({"model": ab} | history_table(each) for ab, each in both)
-    sentences = findings.rivalry(first, second, names)
-    film = Film(sentences, jump_axis=errors.x, editable=view.editable(left, right))
+    sentences = findings.compare_errors(first, second, names)
+    animation = Film(sentences, jump_axis=errors.x, editable=view.editable(left, right))
     title = f"{first.dataset.name}: {names[0]} against {names[1]}"
-    caption, scores = view.stages[0].caption(second.model), findings.rival_scores(first, second)
-    return panels.chart(title, "", caption + view.key, film, scores=scores)
+    caption, score_lines = (
+        view.samples[0].caption(second.model),
+        findings.score_lines_of_two(first, second),
+    )
+    return panels.chart(title, "", caption + view.caption_note, animation, scores=score_lines)

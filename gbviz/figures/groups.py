@@ -20,32 +20,39 @@ class Group:
     colour: str = ""  # if it is the same on every panel
 
     @property
-    def is_mark(self) -> bool:
+    def is_outlier_group(self) -> bool:
         """Whether it shows rows that were spoiled or placed on purpose."""
         return self.symbol.startswith("diamond")
 
     def marker(self, colour: str = theme.DATA) -> Style:
+        """Returns the group's plotly marker, in `colour` unless it has a colour everywhere."""
         count = len(self.rows)
-        if self.is_mark:
+        if self.is_outlier_group:
             return theme.outlier_dots(count) | {"symbol": self.symbol}
         return theme.dots(self.colour or colour, count, self.symbol)
 
 
 def groups_of(data: Dataset) -> Iterator[Group]:
-    """A flipped label is drawn as the class that it claims to be, and again as an outlier."""
-    kinds = [
+    """Yields the groups of rows that are drawn with different markers, without the empty ones."""
+    groups = _class_groups(data) if data.classes else _amount_groups(data)
+    return (group for group in groups if group.rows.any())
+
+
+def _amount_groups(data: Dataset) -> list[Group]:
+    """Groups the rows by whether they are held out, and whether they are outliers."""
+    return [
         Group(data.training("rows").capitalize(), data.is_train & ~data.is_outlier, "circle"),
         Group("Held-out rows", data.is_test & ~data.is_outlier, "circle-open"),
         Group("Outliers", data.is_train & data.is_outlier, "diamond"),
         Group("Held-out outliers", data.is_test & data.is_outlier, "diamond-open"),
     ]
-    if data.classes:
-        looks = zip(class_names(data), theme.CLASS_SYMBOLS, theme.CLASS_COLOURS, strict=False)
-        each = [(data.target == k, *look) for k, look in enumerate(looks)]
-        kinds = [Group(name, own & data.is_train, *look) for own, name, *look in each]
-        kinds += [
-            Group("Held-out rows", own & data.is_test, f"{symbol}-open", colour)
-            for own, _, symbol, colour in each
-        ]
-        kinds.append(Group("Flipped labels", data.is_outlier, "diamond-open"))
-    return (group for group in kinds if group.rows.any())
+
+
+def _class_groups(data: Dataset) -> list[Group]:
+    """Groups the rows by label. A flipped one is in the class it claims, and again an outlier."""
+    training, held_out = [], []
+    for k, name in enumerate(class_names(data)[: len(theme.CLASS_SYMBOLS)]):
+        has_label, symbol, colour = data.target == k, theme.CLASS_SYMBOLS[k], theme.CLASS_COLOURS[k]
+        training.append(Group(name, has_label & data.is_train, symbol, colour))
+        held_out.append(Group("Held-out rows", has_label & data.is_test, f"{symbol}-open", colour))
+    return [*training, *held_out, Group("Flipped labels", data.is_outlier, "diamond-open")]

@@ -5,19 +5,19 @@ import textwrap
 
 
 def plain(text: object, longest: int | None = None) -> str:
-    """Text for a plotly label, which would otherwise read tags, templates and TeX in it."""
+    """Escapes text for a plotly label, which would otherwise read tags, templates and TeX in it."""
     text = _shortened(str(text), longest or 0)
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
-def breadth(text: str, size: float) -> float:
-    """In pixels, and rather too many than too few."""
+def text_width(text: str, size: float) -> float:
+    """Estimates the width of text in pixels, erring on the wide side."""
     return size * sum(1 if c > "\u2e7f" else 0.72 if c.isupper() else 0.53 for c in text)
 
 
 def wrapped(text: str, pixels: float, size: float, most: int = 0) -> list[str]:
-    """As lines of a label. To keep to `most` lines, the text loses its middle."""
-    if not text or (whole := breadth(text, size)) <= pixels:
+    """Breaks text into escaped lines that fit `pixels`. Past `most` lines, it loses its middle."""
+    if not text or (whole := text_width(text, size)) <= pixels:
         return [plain(text)] if text else []
     letters = max(4, int(pixels * len(text) / whole))
     lines, longest = textwrap.wrap(text, letters), most * letters
@@ -27,7 +27,7 @@ def wrapped(text: str, pixels: float, size: float, most: int = 0) -> list[str]:
 
 
 def _shortened(text: str, longest: int) -> str:
-    """Names that are alike often differ only at their ends."""
+    """Cuts the middle out of a long text, since similar names often differ only at their ends."""
     if not longest or len(text) <= longest:
         return text
     tail = longest // 3

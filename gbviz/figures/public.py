@@ -56,8 +56,10 @@ def rounds(
     or "histogram"; with `versus`, "predictions A", "residuals B" and so on, or "error".
     """
     if versus is None:
-        return fit_chart(_replay(replay), feature).figure(replay.check_round(at), panel, title)
-    longer = max(_replay(replay), _replay(versus), key=lambda each: each.rounds)
+        return fit_chart(_checked_replay(replay), feature).figure(
+            replay.check_round(at), panel, title
+        )
+    longer = max(_checked_replay(replay), _checked_replay(versus), key=lambda each: each.rounds)
     return rivals_chart(replay, versus, feature).figure(longer.check_round(at), panel, title)
 
 
@@ -75,9 +77,9 @@ def effects(
 
     `versus` overlays a second model. With more than two classes, `label` picks the one shown.
     """
-    replays = [_replay(replay)] + ([] if versus is None else [_replay(versus)])
+    replays = [_checked_replay(replay)] + ([] if versus is None else [_checked_replay(versus)])
     at = max(replays, key=lambda each: each.rounds).check_round(at)
-    chart = effects_chart(replays, several(features), _class_of(replay, label))
+    chart = effects_chart(replays, several(features), _class_index(replay, label))
     return chart.figure(at, panel, title)
 
 
@@ -94,13 +96,13 @@ def inside(
 
     With more than two classes, a round has a tree for each. `label` picks one.
     """
-    chart = inside_chart(_replay(replay), feature, _class_of(replay, label))
+    chart = inside_chart(_checked_replay(replay), feature, _class_index(replay, label))
     return chart.figure(replay.check_round(at), panel, title)
 
 
 def tree(replay: Replay, at: int, *, label: Any = None, title: str | None = None) -> Figure:
     """A round's tree, with thresholds, row counts, sums, gains and leaf values."""
-    which = _replay(replay).check_round(at), _class_of(replay, label)
+    which = _checked_replay(replay).check_round(at), _class_index(replay, label)
     return tree_chart.tree_chart(replay, *which).figure(title=title)
 
 
@@ -113,7 +115,7 @@ def gains(
     title: str | None = None,
 ) -> Figure:
     """The gain at each threshold that a round's root could have taken."""
-    which = _replay(replay).check_round(at), _class_of(replay, label)
+    which = _checked_replay(replay).check_round(at), _class_index(replay, label)
     return tree_chart.gains_chart(replay, *which).figure(panel=panel, title=title)
 
 
@@ -121,7 +123,7 @@ def row(
     replay: Replay, position: int, at: int | None = None, *, title: str | None = None
 ) -> Figure:
     """One row's prediction, round by round. Held-out rows follow the training rows."""
-    return row_chart(_replay(replay), position, at).figure(title=title)
+    return row_chart(_checked_replay(replay), position, at).figure(title=title)
 
 
 def maps(
@@ -132,7 +134,7 @@ def maps(
     title: str | None = None,
 ) -> Figure:
     """For two numeric features, the prediction and the residuals seen from above."""
-    return maps_chart(_replay(replay)).figure(replay.check_round(at), panel, title)
+    return maps_chart(_checked_replay(replay)).figure(replay.check_round(at), panel, title)
 
 
 def contact_sheet(
@@ -144,7 +146,9 @@ def contact_sheet(
     title: str | None = None,
 ) -> Figure:
     """Predictions and residuals at up to twelve rounds."""
-    return sheet_chart(_replay(replay), several(at), feature).figure(panel=panel, title=title)
+    return sheet_chart(_checked_replay(replay), several(at), feature).figure(
+        panel=panel, title=title
+    )
 
 
 def losses(
@@ -155,8 +159,8 @@ def losses(
     panel: str | int | None = None,
     title: str | None = None,
 ) -> Figure:
-    """Every loss with its gradient and curvature, over a round's residuals."""
-    return losses_chart(influence(_replay(replay), at, delta), caption_of(replay)).figure(
+    """Every loss with its gradient and Hessian, over a round's residuals."""
+    return losses_chart(influence(_checked_replay(replay), at, delta), caption_of(replay)).figure(
         panel=panel, title=title
     )
 
@@ -165,32 +169,34 @@ def sweep(
     table: pd.DataFrame, measure: str = "r2", *, bars: bool = False, title: str | None = None
 ) -> Figure:
     """A column of `outlier_sweep`'s table against the count; for classes, by default accuracy."""
-    return sweep_charts.sweep_chart(_table(table, "outlier_sweep"), measure, bars=bars).figure(
-        title=title
-    )
+    return sweep_charts.sweep_chart(
+        _checked_table(table, "outlier_sweep"), measure, bars=bars
+    ).figure(title=title)
 
 
 def delta_map(table: pd.DataFrame, *, title: str | None = None) -> Figure:
     """From `outlier_sweep(deltas=…)`: a robust loss's gain over squared error, by count and δ."""
-    return sweep_charts.delta_map_chart(_table(table, "outlier_sweep")).figure(title=title)
+    return sweep_charts.delta_map_chart(_checked_table(table, "outlier_sweep")).figure(title=title)
 
 
 def targets(
     runs: Iterable[Run], *, panel: str | int | None = None, title: str | None = None
 ) -> Figure:
     """The training target's histogram in each of several `outlier_run`s."""
-    runs = _some(runs)
+    runs = _checked_runs(runs)
     datasets, counts = [each.dataset for each in runs], [each.cell.count for each in runs]
-    return corruption_charts.targets_chart(datasets, counts, _outliers_of(runs)).figure(
+    return corruption_charts.targets_chart(datasets, counts, _outliers_caption(runs)).figure(
         panel=panel, title=title
     )
 
 
 def run(*runs: Run, panel: str | int | None = None, title: str | None = None) -> Figure:
     """The histogram, predictions and residuals of `outlier_run`s that share their outliers."""
-    if len({each.dataset.digest for each in _some(runs)}) > 1:
+    if len({each.dataset.digest for each in _checked_runs(runs)}) > 1:
         raise InputError("Runs can share a figure only if they have the same data and outliers.")
-    return corruption_charts.run_chart(runs, _outliers_of(runs)).figure(panel=panel, title=title)
+    return corruption_charts.run_chart(runs, _outliers_caption(runs)).figure(
+        panel=panel, title=title
+    )
 
 
 def ensembles(
@@ -200,8 +206,8 @@ def ensembles(
     panel: str | int | None = None,
     title: str | None = None,
 ) -> Figure:
-    """`compare_ensembles`' two methods with `at` trees, by default all."""
-    most = _result(result, Ensembles, "compare_ensembles").pair.boosted.rounds
+    """Bagging against boosting, from `compare_ensembles`, with `at` trees, by default all."""
+    most = _checked(result, Ensembles, "compare_ensembles").pair.boosted.rounds
     if at is not None and not (is_whole(at, 1) and at <= most):
         raise InputError(f"at must be a number of trees from 1 to {most}, not {at!r}.")
     return ensembles_chart(result).figure(at, panel, title)
@@ -209,42 +215,45 @@ def ensembles(
 
 def scores(verdict: Verdict, *, panel: str | int | None = None, title: str | None = None) -> Figure:
     """`compare_losses`' errors, with their intervals."""
-    return verdict_charts.scores_chart(_result(verdict, Verdict, "compare_losses")).figure(
+    return verdict_charts.scores_chart(_checked(verdict, Verdict, "compare_losses")).figure(
         panel=panel, title=title
     )
 
 
 def stopping(verdict: Verdict, *, title: str | None = None) -> Figure:
     """`compare_losses`' held-out error by round."""
-    return verdict_charts.stopping_chart(_result(verdict, Verdict, "compare_losses")).figure(
+    return verdict_charts.stopping_chart(_checked(verdict, Verdict, "compare_losses")).figure(
         title=title
     )
 
 
 def suspects(table: pd.DataFrame, *, title: str | None = None) -> Figure:
     """`find_suspects`' rows, observed against expected."""
-    return suspect_charts.suspects_chart(_table(table, "find_suspects")).figure(title=title)
+    return suspect_charts.suspects_chart(_checked_table(table, "find_suspects")).figure(title=title)
 
 
-def _result(given: object, kind: type[_Result], maker: str) -> _Result:
+def _checked(given: object, kind: type[_Result], maker: str) -> _Result:
+    """Returns `given` if it is a `kind`, or else raises an InputError that names its maker."""
     if isinstance(given, kind):
         return given
     raise InputError(f"This figure draws a result of gbviz.{maker}, not a {type(given).__name__}.")
 
 
-def _replay(given: object) -> Replay:
-    return _result(given, Replay, "replay")
+def _checked_replay(given: object) -> Replay:
+    return _checked(given, Replay, "replay")
 
 
-def _class_of(replay: Replay, label: Any) -> int | None:
+def _class_index(replay: Replay, label: Any) -> int | None:
+    """Returns a label's position among the classes, None for no label, or raises InputError."""
     if label is not None and label not in (classes := replay.task.classes):
         known = f"The classes are {listed(list(map(repr, classes)))}" if classes else "It has none"
         raise InputError(f"The target has no class {label!r}. {known}.")
     return None if label is None else replay.task.classes.index(label)
 
 
-def _table(given: object, maker: str) -> pd.DataFrame:
-    table = _result(given, pd.DataFrame, maker)
+def _checked_table(given: object, maker: str) -> pd.DataFrame:
+    """Returns `given` if it has rows, and the columns that the function `maker` returns."""
+    table = _checked(given, pd.DataFrame, maker)
     if missing := [repr(name) for name in _COLUMNS[maker] if name not in table]:
         raise InputError(f"This figure draws a table from gbviz.{maker}, with {listed(missing)}.")
     if table.empty:
@@ -252,12 +261,14 @@ def _table(given: object, maker: str) -> pd.DataFrame:
     return table
 
 
-def _some(given: Iterable[Run]) -> list[Run]:
+def _checked_runs(given: Iterable[Run]) -> list[Run]:
+    """Returns a list of one or more results of `outlier_run`, or raises InputError."""
     if not (runs := several(given)):
         raise InputError("Pass at least one result of outlier_run.")
-    return [_result(each, Run, "outlier_run") for each in runs]
+    return [_checked(each, Run, "outlier_run") for each in runs]
 
 
-def _outliers_of(runs: Iterable[Run]) -> str:
+def _outliers_caption(runs: Iterable[Run]) -> str:
+    """Names the kinds of outlier in these runs."""
     kinds = dict.fromkeys(str(each.cell.corruption) for each in runs if each.cell.count)
     return f"Outliers: {'; '.join(kinds) or 'none'}."

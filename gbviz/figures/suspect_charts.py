@@ -1,4 +1,4 @@
-"""The charts of suspect rows: all of them against what was expected, and one among its like."""
+"""The charts of suspect rows: all of them against what was expected, and one among similar rows."""
 
 from typing import Any, TypeAlias
 
@@ -19,6 +19,8 @@ from gbviz.studies.suspects.scoring import THRESHOLD
 
 MOST_POINTS = 1_500
 MOST_SUSPECTS = 500
+LOG_RATIO = 20  # of the largest label to the least, beyond which a linear axis merges the small
+FEWEST_FOR_TREND = 10  # rows, so that the median of a third of them rests on three
 
 Classes: TypeAlias = tuple[Any, ...]
 
@@ -26,6 +28,7 @@ Classes: TypeAlias = tuple[Any, ...]
 def suspects_chart(
     suspects: pd.DataFrame, target_name: str = "target", data_name: str = ""
 ) -> Chart:
+    """Returns a chart of `find_suspects`' rows, observed against expected, with suspects marked."""
     # A code is no amount, and would squeeze all the other rows into a line.
     coded = (suspects.reindex(columns=["hint"])["hint"] == CODE) & (not suspects["suspect"].all())
     flagged = suspects[suspects["suspect"] & ~coded].nlargest(MOST_SUSPECTS, "score")
@@ -33,11 +36,11 @@ def suspects_chart(
     others = others.sample(min(len(others), MOST_POINTS), random_state=0)
     shown = pd.concat([others, flagged])
 
-    classes, word = _classes_of(suspects), "line" if "line" in suspects else "row"
+    classes, row_noun = _classes_of(suspects), "line" if "line" in suspects else "row"
     panels = Panels(Row(max(280, 24 * len(classes))))
     columns = ["observed", "expected", "score", "suspect", "left_out"]
     listing = shown.filter(columns).reset_index(drop=True)
-    listing.insert(0, word, (shown["line"] if word == "line" else shown.index).to_numpy())
+    listing.insert(0, row_noun, (shown["line"] if row_noun == "line" else shown.index).to_numpy())
     ranked = listing.sort_values("score", ascending=False)
     panels.tables[rows_name(len(shown), len(suspects))] = frame_table(ranked)
 
@@ -59,15 +62,15 @@ def suspects_chart(
 
 
 def _draw_amounts(panels: Panels, listing: pd.DataFrame, target_name: str) -> str:
-    """Observed against expected. Returns the caption."""
+    """Draws observed against expected amounts, and returns the caption."""
     suspect = listing["suspect"]
-    logs = _errors_are_ratios(listing[~suspect])
+    is_log = _errors_are_ratios(listing[~suspect])
     (x, across), (y, up) = (
-        _placed(f"{name.title()} {target_name}", listing[name].to_numpy(float), logs)
+        _positions_and_axis(f"{name.title()} {target_name}", listing[name].to_numpy(float), is_log)
         for name in ("expected", "observed")
     )
     panel, ends = panels.panel("", across, up), np.array(across["range"])
-    ends = 10**ends if logs else ends
+    ends = 10**ends if is_log else ends
     panel.line("As expected", ends, ends, theme.stroke(theme.PREDICTION, 1.5), hoverinfo="skip")
     others, flagged = theme.dots(theme.DATA, (~suspect).sum()), theme.outlier_dots(suspect.sum())
     groups = [("Other rows", ~suspect, others), ("Suspects", suspect, flagged)]
@@ -78,16 +81,15 @@ def _draw_amounts(panels: Panels, listing: pd.DataFrame, target_name: str) -> st
     for name, rows, marker in groups:
         panel.points(name, x[rows], y[rows], marker, **_hover(listing[rows]))
     caption = "Each expected value comes from a robust fit that never saw the row."
-    if logs:
+    if is_log:
         caption += " The axes are logarithmic, since errors grow with the amount."
-        caption += " Values of 0 or less sit at their low end." * bool(
-            listing["observed"].min() <= 0
-        )
+        if listing["observed"].min() <= 0:
+            caption += " Values of 0 or less sit at their low end."
     return caption
 
 
 def _draw_classes(panels: Panels, listing: pd.DataFrame, target_name: str, classes: Classes) -> str:
-    """A band of scores for each label, coloured by the likeliest class. Returns the caption."""
+    """Draws each label's rows by score, coloured by likeliest class, and returns the caption."""
     x, suspect = listing["score"].to_numpy(), listing["suspect"]
     y = np.random.default_rng(0).uniform(-0.32, 0.32, len(x))
     y += [classes.index(label) for label in listing["observed"]]
@@ -105,13 +107,14 @@ def _draw_classes(panels: Panels, listing: pd.DataFrame, target_name: str, class
 
 
 def _classes_of(suspects: pd.DataFrame) -> Classes:
-    """A table that was saved and read again has lost its attributes."""
+    """Returns a table of suspects' classes, or () for amounts, even after a trip through a file."""
     if suspects["expected"].dtype.kind == "f" or "classes" in suspects.attrs:
         return tuple(suspects.attrs.get("classes", ()))
     return tuple(sorted({*suspects["observed"], *suspects["expected"]}, key=str))
 
 
 def _class_axis(name: str, classes: Classes) -> Style:
+    """Returns an axis with a tick for each class."""
     ticks: Style = {
         "tickvals": list(range(len(classes))),
         "ticktext": [plain(str(c), 20) for c in classes],
@@ -120,29 +123,30 @@ def _class_axis(name: str, classes: Classes) -> Style:
 
 
 def _hover(listing: pd.DataFrame) -> Style:
+    """Returns each row's hover text: its number, and its observed and expected label."""
+    noun = listing.columns[0]
     texts = [
-        plain(f"{listing.columns[0]} {at}: {written(own, '.6g')}, expected {written(other, '.4g')}")
-        for at, own, other, *_ in listing.itertuples(index=False)
+        plain(f"{noun} {at}: {written(observed, '.6g')}, expected {written(expected, '.4g')}")
+        for at, observed, expected, *_ in listing.itertuples(index=False)
     ]
     return {"hovertext": texts, "hoverinfo": "text"}
 
 
 def likeness_chart(why: Explanation) -> Chart:
+    """Returns a chart of one suspect's label among the labels of the most similar rows."""
     panels, names = Panels(Row(70)), list(why.table.index)
-    # One row a thousand times too large must not make all the others one dot.
-    logs = bool(0 < 20 * why.targets.min() < why.targets.max())
-    x, across = _placed(why.target_name, why.targets, logs)
     if why.classes:
-        x = why.targets + np.resize([0, -0.1, 0.1, -0.2, 0.2], len(x))
-        across = _class_axis(why.target_name, why.classes)
+        x = why.targets + np.resize([0, -0.1, 0.1, -0.2, 0.2], len(why.targets))
+        across, hover = _class_axis(why.target_name, why.classes), "text"
+    else:
+        is_log = bool(0 < LOG_RATIO * why.targets.min() < why.targets.max())
+        x, across = _positions_and_axis(why.target_name, why.targets, is_log)
+        hover = "x+text"
     panel = panels.panel("", across, axis("", range=[-1, 1], tickvals=[], ticktext=[]))
-    apart, look = (
-        np.linspace(-0.6, 0.6, len(x) - 1),
-        {"hoverinfo": "text" if why.classes else "x+text"},
-    )
+    apart = np.linspace(-0.6, 0.6, len(x) - 1)
     dots = theme.dots(theme.DATA, len(x))
-    panel.points("Most similar rows", x[1:], apart, dots, hovertext=names[1:], **look)
-    panel.points(names[0], x[:1], [0], theme.outlier_dots(1), hovertext=names[:1], **look)
+    panel.points("Most similar rows", x[1:], apart, dots, hovertext=names[1:], hoverinfo=hover)
+    panel.points(names[0], x[:1], [0], theme.outlier_dots(1), hovertext=names[:1], hoverinfo=hover)
     panels.tables["rows"] = frame_table(
         pd.DataFrame({"row": names, "observed": why.table.iloc[:, 0].to_numpy()})
     )
@@ -151,19 +155,19 @@ def likeness_chart(why: Explanation) -> Chart:
 
 
 def _errors_are_ratios(ordinary: pd.DataFrame) -> bool:
-    """Whether amounts' errors grow with them, at least as their root does."""
+    """Tells whether errors grow at least as the amount's square root, and so need log axes."""
     amounts = ordinary[(ordinary["observed"] > 0) & (ordinary["expected"] > 0)]
-    if len(amounts) < 10 or ordinary["observed"].min() < 0:
+    if len(amounts) < FEWEST_FOR_TREND or ordinary["observed"].min() < 0:
         return False
-    amounts = amounts.assign(miss=(amounts["observed"] - amounts["expected"]).abs())
-    ordered, third = amounts.sort_values("expected")[["expected", "miss"]], len(amounts) // 3
+    amounts = amounts.assign(error=(amounts["observed"] - amounts["expected"]).abs())
+    ordered, third = amounts.sort_values("expected")[["expected", "error"]], len(amounts) // 3
     low, high = ordered.head(third).median(), ordered.tail(third).median()
-    return bool(high["miss"] > low["miss"] * np.sqrt(high["expected"] / low["expected"]))
+    return bool(high["error"] > low["error"] * np.sqrt(high["expected"] / low["expected"]))
 
 
-def _placed(name: str, values: Floats, logs: bool) -> tuple[Floats, Style]:
-    """Where the values are drawn, and their axis."""
-    if not logs:
+def _positions_and_axis(name: str, values: Floats, is_log: bool) -> tuple[Floats, Style]:
+    """Returns where to draw the values, and their axis. A log axis puts 0 at its low end."""
+    if not is_log:
         return values, axis(name, values)
     values = np.maximum(values, values[values > 0].min() / 3)
     low, high = span(np.log10(values))

@@ -12,7 +12,7 @@ from gbviz.figures.chart import Table
 
 
 def table_of(parts: Iterable[Table]) -> Table:
-    """The parts, one below the other. A single value stands for a column of that value."""
+    """Stacks tables one below the other. A single value stands for a column of that value."""
     columns: dict[str, list[Any]] = {}
     for part in parts:
         for name, values in zip(part, np.broadcast_arrays(*part.values()), strict=True):
@@ -21,11 +21,12 @@ def table_of(parts: Iterable[Table]) -> Table:
 
 
 def frame_table(frame: pd.DataFrame) -> Table:
+    """Converts a DataFrame to a chart's table."""
     return {str(name): _column(values.to_numpy()) for name, values in frame.items()}
 
 
 def rows_table(data: Dataset, rows: Ints, *features: int) -> Table:
-    """Which rows these are, the features at those positions, and their labels."""
+    """Returns a table of these rows: their numbers, set, the given features and their labels."""
     table: Table = {"row": rows} if data.lines is None else {"line": data.lines[rows]}
     others = "training" if data.knows_split else "unknown"
     table["set"] = np.where(data.is_test[rows], "held out", others).tolist()
@@ -37,15 +38,17 @@ def rows_table(data: Dataset, rows: Ints, *features: int) -> Table:
 
 
 def rows_name(shown: int, total: int) -> str:
+    """Names a table of rows in the download menu, by whether it is a sample."""
     return "rows" if shown >= total else "sampled rows"
 
 
 def feature_column(data: Dataset, index: int) -> str:
-    """With a prefix, so that no name of the user's is taken for one of ours."""
+    """Names a feature's column in a download, with a prefix so that it clashes with no other."""
     return f"feature_{data.features.columns[index]}"
 
 
 def _column(values: np.ndarray[Any, Any]) -> Any:
+    """Keeps numbers as an array, and turns all else into a list, with "" for a missing value."""
     if values.dtype.kind in "iuf":
         return values
     if values.dtype.kind in "Ub":

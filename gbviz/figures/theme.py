@@ -14,12 +14,12 @@ OUTLIER = "#f28c0f"
 NEUTRAL = "#868e9b"
 BOUNDARY = "#6b7280"
 BIAS, VARIANCE = "#5a67b8", "#c9a9a0"
-# Classes keep clear of the outliers' orange. Twenty of them each have a pair of their own.
+# Classes keep clear of the outliers' orange. Up to twenty differ in colour or marker.
 CLASS_COLOURS = (DATA, "#d6457d", "#1e9e68", "#8a5fd1", "#b08a12", "#17a2b8", "#8c6248") * 3
 CLASS_SYMBOLS = ("circle", "square", "triangle-up", "triangle-down", "pentagon") * 4
 INK = "#22262e"
 FONT = '"Source Sans", "Source Sans Pro", "Helvetica Neue", Arial, sans-serif'
-PICTURE_FONT = "Helvetica, Arial, sans-serif"  # the page's own font does not travel with a picture
+PICTURE_FONT = "Helvetica, Arial, sans-serif"  # the page's font does not travel with a picture
 
 
 class LossStyle(NamedTuple):
@@ -59,21 +59,24 @@ def loss_dash(loss: str) -> str:
 
 
 def faded(colour: str, alpha: float) -> str:
+    """Returns a "#rrggbb" colour with an opacity, in CSS's rgba() form."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{alpha})"
 
 
 def dots(colour: str, count: int, symbol: str = "circle") -> Style:
-    """Smaller and fainter the more there are."""
+    """Returns a marker for `count` points: the more there are, the smaller and fainter."""
     size, alpha = (8, 0.9) if count <= 100 else (6, 0.7) if count <= 500 else (4.5, 0.55)
     return {"color": faded(colour, alpha), "size": size, "symbol": symbol}
 
 
 def outlier_dots(count: int) -> Style:
+    """Returns the orange diamond that marks outliers, in a panel of `count` points."""
     return {"color": OUTLIER, "size": 10 if count <= 500 else 7, "symbol": "diamond"}
 
 
 def stroke(colour: str, width: float = 2, dash: str = "solid") -> Style:
+    """Returns a plotly line style."""
     return {"color": colour, "width": width, "dash": dash}
 
 

@@ -1,4 +1,4 @@
-"""The charts for a table of one's own: the losses compared, and when to stop."""
+"""The charts for a user's table: the losses compared, and when to stop."""
 
 import numpy as np
 
@@ -18,6 +18,7 @@ UNLABELLED = {"showticklabels": False}
 
 
 def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
+    """Returns a chart of each loss's cross-validated error, and its gain over the baseline."""
     scores = verdict.scores.sort_values(verdict.ranked_by, kind="stable")
     candidates = [candidate_of(row) for _, row in scores.iterrows()]
     names = [*map(candidate_label, candidates), "A constant"]
@@ -40,8 +41,8 @@ def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
     )
     for place, candidate in enumerate(candidates):
         marker, (middle, low, high) = _marker(candidate) | {"size": 11}, gains[place]
-        arms = {"array": [high - middle], "arrayminus": [middle - low], "color": colours[place]}
-        look = {"error_x": arms | {"thickness": 2, "width": 4}, "hoverinfo": "x+name"}
+        interval = {"array": [high - middle], "arrayminus": [middle - low], "color": colours[place]}
+        look = {"error_x": interval | {"thickness": 2, "width": 4}, "hoverinfo": "x+name"}
         panel.points(names[place], [middle], [place], marker, legend=False, **look)
     caption = f"A gain is clear if its 95% interval stays off zero. {verdict.method}"
     panels.tables["scores"] = frame_table(scores)
@@ -49,6 +50,7 @@ def scores_chart(verdict: Verdict, data_name: str = "") -> Chart:
 
 
 def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
+    """Returns a chart of each loss's held-out error by round, marked where it should stop."""
     curves = verdict.curves
     rounds = {candidate_of(row): row["rounds"] for _, row in verdict.scores.iterrows()}
     # The first rounds are far worse than the rest, and would hide the differences that matter.
@@ -57,14 +59,16 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
     across = whole_axis("Round", curves["round"])
     up = axis(f"Held-out {verdict.metric}", settled, pad=0.12)
     panel = panels.panel("", across, up)
-    for _, own in curves.groupby(list(Candidate._fields), sort=False):
-        candidate, at = candidate_of(own.iloc[0]), own["round"].to_numpy()
+    for _, curve in curves.groupby(list(Candidate._fields), sort=False):
+        candidate, at = candidate_of(curve.iloc[0]), curve["round"].to_numpy()
         sizes = np.where(at == rounds[candidate], 12, 0)
         marker = _marker(candidate) | {"size": sizes, "opacity": 1, "line": {"width": 0}}
         dash = "dash" if candidate.without_suspects else "dot" if candidate.log_target else "solid"
         line = theme.stroke(theme.loss_colour(candidate.loss), dash=dash)
         look = {"mode": "lines+markers", "marker": marker}
-        panel.line(candidate_label(candidate), at, own[verdict.ranked_by].to_numpy(), line, **look)
+        panel.line(
+            candidate_label(candidate), at, curve[verdict.ranked_by].to_numpy(), line, **look
+        )
     panels.tables["errors"] = frame_table(curves)
     stop = wording.counted(verdict.settings.n_estimators, "round")
     finding = f"With {candidate_name(verdict.chosen)}, stop after {stop}."
@@ -77,4 +81,5 @@ def _marker(candidate: Candidate) -> Style:
 
 
 def _titled(data_name: str, subject: str) -> str:
+    """Returns a chart's title, after the data's name if it has one."""
     return f"{data_name}: {subject}" if data_name else subject.capitalize()

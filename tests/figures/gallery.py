@@ -1,5 +1,6 @@
 """The figures with the most labels, of a table with long names and prices."""
 
+import re
 from functools import partial
 
 import numpy as np
@@ -10,6 +11,11 @@ from gbviz import figures
 
 AREA = "Total floor area above the ground, in square metres"
 PRICE = "Sale price in US dollars, adjusted for inflation to 2024"
+
+
+def numbers(text):
+    """Returns the numbers in a sentence, so that a test need not pin its words."""
+    return [float(each.replace(",", "")) for each in re.findall(r"-?\d[\d,]*(?:\.\d+)?", text)]
 
 
 def houses(rows=150):

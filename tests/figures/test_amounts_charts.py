@@ -1,6 +1,5 @@
 """On the log scale, what the figures say must still add up."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +13,7 @@ from gbviz.figures.tree_chart import tree_chart
 from gbviz.models.settings import Settings
 from gbviz.studies.rounds.anatomy import root_candidates
 from gbviz.studies.rounds.replay import Replay
+from tests.figures.gallery import numbers
 
 CLAIMS = builtin.load("claims", 300)
 Y = CLAIMS.target[CLAIMS.is_train]
@@ -23,10 +23,6 @@ Y = CLAIMS.target[CLAIMS.is_train]
 def replay(request):
     choices = {"n_estimators": 4, "learning_rate": 0.3, "max_depth": 2, "engine": request.param}
     return Replay.of(CLAIMS, Settings("tweedie", **choices))
-
-
-def numbers(sentence):
-    return [float(each.replace(",", "")) for each in re.findall(r"-?\d[\d,]*(?:\.\d+)?", sentence)]
 
 
 def drawn(figure, name):
@@ -73,5 +69,5 @@ def test_the_losses_that_suit_the_labels_are_drawn_at_the_mean_label(replay):
 def test_a_held_out_label_that_does_not_suit_is_named_by_its_line():
     target = np.append(CLAIMS.target[:-1], -3)
     data = replace(CLAIMS, target=target, clean_target=target, lines=np.arange(len(target)) + 2)
-    with pytest.raises(InputError, match=rf"line {len(target) + 1} \(-3\)\. Correct"):
+    with pytest.raises(InputError, match=rf"line {len(target) + 1} \(-3\)"):
         Replay.of(data, Settings("poisson"))

@@ -77,7 +77,7 @@ def test_a_round_shows_staged_predicts_numbers_on_axes_that_fit_it(kind):
     residuals = data.target - list(model.staged_predict(data.features))[4]
     assert np.allclose(trace(fifth, "Training rows", "x2").y, residuals)
     assert np.allclose(np.abs(trace(fifth, "Within ±δ", "x2").y), 0.2)
-    assert np.abs(trace(fifth, "Pull on next tree", "x2").error_y.array).max() == pytest.approx(0.2)
+    assert np.abs(trace(fifth, "Pseudo-residual", "x2").error_y.array).max() == pytest.approx(0.2)
     for figure, at in ((first, 0), (fifth, 5)):
         low, high = figure.layout.yaxis2.range
         assert np.ptp(replay.residuals(at)) / (high - low) == pytest.approx(1 / 1.16, rel=1e-4)
@@ -105,7 +105,7 @@ def test_what_goes_to_the_browser_stays_under_five_megabytes(key, rounds):
     charts += [maps_chart(replay)] if key == "surface" else []
     for chart in charts:
         assert len(chart.to_json().encode()) < 5_000_000
-        assert "fixed sample of" in chart.caption
+        assert "sampled rows" in chart.tables
     bagging = gbviz.compare_ensembles(data.features, data.target, n_estimators=300)
     assert len(ensembles_chart(bagging).to_json().encode()) < 5_000_000
 
@@ -163,4 +163,4 @@ def test_a_sweep_in_progress_says_so_and_claims_no_means():
         assert "Unfinished" in draw(table[:-1], sweep=sweep).caption
         assert "Unfinished" not in draw(table, sweep=sweep).caption
     assert "Means of" not in sweep_chart(table[:-1], sweep=sweep).caption
-    assert "Means of 2 draws" in sweep_chart(table, sweep=sweep).caption
+    assert "Means of 2 " in sweep_chart(table, sweep=sweep).caption

@@ -74,13 +74,13 @@ def test_the_map_is_the_model_at_any_place_and_the_boundary_parts_its_classes(na
         upright + (classes[1:] != classes[:-1]).sum(axis=0) @ np.diff(cells.x)
     )
     middles = np.column_stack(
-        [np.reshape(own, (-1, 3))[:, :2] @ [0.37, 0.63] for own in (line.x, line.y)]
+        [np.reshape(ends, (-1, 3))[:, :2] @ [0.37, 0.63] for ends in (line.x, line.y)]
     )
     middles = pd.DataFrame(middles, columns=["x1", "x2"]).dropna()
     assert (model.predict(middles + 1e-9) != model.predict(middles - 1e-9)).all()
 
 
-def test_a_points_size_follows_its_pull():
+def test_a_points_size_follows_its_gradient():
     replay = fitted("moons")
     is_b = replay.dataset.target[replay.dataset.is_train] == 1
     sizes = trace(figures.rounds(replay), "squares").marker.size
@@ -127,14 +127,12 @@ def test_a_trees_written_sums_add_up_and_give_its_values_and_gains(name, loss, e
     assert root_candidates(replay, 3, 1)[0].gains.max() == pytest.approx(tree.gain, rel=1e-4)
     boxes = [each["text"] for each in chart.layout["annotations"] if "<br>G " in each["text"]]
     written = {
-        id(branch): np.array(re.findall(r"[GH] (-?[\d.,]*\d)", box.replace(",", "")), dtype=float)
-        for branch, box in zip(tree.walk(), boxes, strict=True)
+        id(node): np.array(re.findall(r"[GH] (-?[\d.,]*\d)", box.replace(",", "")), dtype=float)
+        for node, box in zip(tree.walk(), boxes, strict=True)
     }
-    for branch in tree.walk():
-        if branch.children:
-            assert written[id(branch)] == pytest.approx(
-                sum(written[id(c)] for c in branch.children)
-            )
+    for node in tree.walk():
+        if node.children:
+            assert written[id(node)] == pytest.approx(sum(written[id(c)] for c in node.children))
     steps = np.array([[b.value, b.newton_step] for b in tree.walk() if not b.children])
     shift = float(*re.findall(r"gbviz adds (\S+) to", chart.finding.replace("−", "-")))
     assert steps[:, 0] == pytest.approx(steps[:, 1] + shift, rel=1e-4, abs=abs(shift) / 100)
@@ -145,13 +143,13 @@ def test_a_trees_written_sums_add_up_and_give_its_values_and_gains(name, loss, e
     assert gain == pytest.approx(tree.gain, abs=2e-3 * max(left, right))
 
 
-def test_a_leafs_sums_are_those_of_its_rows_gradients_and_curvatures():
+def test_a_leafs_sums_are_those_of_its_rows_gradients_and_hessians():
     replay = fitted("blobs", 3, depth=1)
     tree, data = tree_of(replay, 3, 2), replay.dataset
     p, y = replay.predictions(2)[:, 2], data.target[data.is_train] == 2
     left = data.features[data.is_train][tree.feature] <= float(tree.condition[2:])
-    assert tree.children[0].pull == pytest.approx((y - p)[left].sum())
-    assert tree.children[0].curvature == pytest.approx((p * (1 - p))[left].sum())
+    assert pytest.approx((y - p)[left].sum()) == tree.children[0].G
+    assert pytest.approx((p * (1 - p))[left].sum()) == tree.children[0].H
 
 
 def test_the_losses_are_drawn_against_the_margin():

@@ -10,6 +10,7 @@ from sklearn.inspection import partial_dependence
 import gbviz
 from gbviz import figures
 from gbviz.studies.rounds import effects
+from tests.figures.gallery import numbers
 
 X, Y = make_friedman1(200, 5, noise=1, random_state=0)
 CURVE = "Partial dependence"
@@ -105,7 +106,7 @@ def test_any_number_of_features_has_a_panel_each(count):
 def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(effects, "MOST_STEPS", 1)
     figure = figures.effects(gbviz.replay(gbviz.BoostingRegressor(n_estimators=3), X, Y))
-    assert "a sample of 100 of the 200" in figure.layout.annotations[-1].text
+    assert numbers(figure.layout.annotations[-1].text)[:2] == [100, 200]
 
 
 def test_on_held_out_rows_a_column_of_noise_has_no_importance():

@@ -1,6 +1,7 @@
 """What a chart says and saves is true of its result."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from gbviz.scenes.scene import Scene
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.sweep.cells import Score
 from gbviz.studies.sweep.classic import classic_sweep
-from tests.figures.gallery import houses
+from tests.figures.gallery import houses, numbers
 
 X, Y = houses()
 LAPTOP_ROOM = 485  # pixels, below a lesson's banner and the player's controls
@@ -60,9 +61,7 @@ def test_a_panel_stands_alone_with_a_title_and_the_held_out_score(replay):
     predicted = replay.predictions(7, held_out=True)
     r2, mae = r2_score(Y[110:], predicted), mean_absolute_error(Y[110:], predicted)
     assert figure.layout.title.text == "Mine"
-    assert (
-        figure.layout.title.subtitle.text == f"Round 7 of 40 · Held-out R² {r2:.3f}, MAE {mae:,.0f}"
-    )
+    assert numbers(figure.layout.title.subtitle.text) == [7, 40, round(r2, 3), round(mae)]
     assert [axis.title.text for axis in figure.select_yaxes()] == ["Residual"]
     listed = {trace.name: trace for trace in figure.data if trace.showlegend}
     assert np.allclose(listed["Training rows"].y, replay.residuals(7))
@@ -111,7 +110,7 @@ def test_a_band_hides_with_its_curve(sweep):
 def test_the_map_has_a_colour_for_every_gain_and_counts_its_draws(sweep):
     chart = delta_map_chart(sweep)
     assert (chart.traces[0]["zmin"], chart.traces[0]["zmax"]) == pytest.approx((-0.2, 4.1))
-    assert "Means of 3 draws" in chart.caption
+    assert "3 draws" in chart.caption
     assert table(chart, "gains")["r2_gain_highest"].max() == pytest.approx(6.2)
 
 
@@ -127,10 +126,10 @@ def test_the_classic_preset_says_what_its_count_counts():
     classic = classic_sweep()
     scores = dict.fromkeys(classic.cells(), Score(defaultdict(float)))
     chart = sweep_chart(classic.table(scores), sweep=classic)
-    assert "among all labels" in chart.layout["xaxis"]["title"]["text"]
-    assert "of 9 outliers, 6 are in training" in chart.caption
+    assert "all labels" in chart.layout["xaxis"]["title"]["text"]
+    assert (9, 6) in pairwise(numbers(chart.caption))
     run = classic.fit(classic.cells()[9])
-    assert run_chart([run], "").title.endswith("9 outliers (6 in training)")
+    assert numbers(run_chart([run], "").title) == [9, 6]
     bins = table(targets_chart([run.dataset], [9], ""), "histograms")
     assert bins[["good_labels", "outliers"]].sum().tolist() == [694, 6]
 

@@ -1,4 +1,4 @@
-"""The inside of one round: its tree in the data's own terms, and why the root split there."""
+"""The inside of one round: its tree in the data's terms, and why the root split there."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,43 +21,51 @@ CATEGORIES_NAMED = 3
 
 
 @dataclass(frozen=True)
-class Branch:
-    """A node, with everything below it."""
+class TreeNode:
+    """A node of a fitted tree in the data's units, with everything below it."""
 
     rows: int
     value: float  # of a leaf, before shrinking: in the target's units, or a logarithm
-    pull: float  # G, the sum of its rows' pseudo-residuals; NaN in another library's tree
-    curvature: float  # H
+    G: float  # the sum of its rows' pseudo-residuals; NaN in another library's tree
+    H: float  # the sum of their Hessians
     penalty: float  # λ, in the units of H
     feature: str = ""
     condition: str = ""  # the rows that meet it go to the first child
-    children: tuple["Branch", ...] = ()
+    children: tuple["TreeNode", ...] = ()
 
-    def walk(self) -> Iterator["Branch"]:
+    def walk(self) -> Iterator["TreeNode"]:
+        """Yields this node and all below it, parents first and from left to right."""
         yield self
         for child in self.children:
             yield from child.walk()
 
     @property
     def newton_step(self) -> float:
-        return self.pull / ((self.curvature + self.penalty) or 1.0)
+        """G / (H + λ): the value that one Newton step gives this node as a leaf."""
+        return self.G / ((self.H + self.penalty) or 1.0)
 
     @property
-    def merit(self) -> float:
-        return self.pull * self.newton_step
+    def structure_score(self) -> float:
+        """G² / (H + λ): twice the fall in the loss that the Newton step promises."""
+        return self.G * self.newton_step
 
     @property
     def gain(self) -> float:
-        return sum(child.merit for child in self.children) - self.merit if self.children else np.nan
+        """G_L²/(H_L+λ) + G_R²/(H_R+λ) − G²/(H+λ), or NaN for a leaf."""
+        if not self.children:
+            return np.nan
+        left, right = self.children
+        return left.structure_score + right.structure_score - self.structure_score
 
     @property
     def leaves(self) -> int:
+        """The number of leaves at or below this node."""
         return sum(child.leaves for child in self.children) or 1
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """Every split of the root on one feature."""
+    """The gain of every split that the root could make on one feature."""
 
     feature: int
     thresholds: Floats  # for a categorical feature, how many categories go left
@@ -65,40 +73,46 @@ class Candidates:
     chosen: float | None  # the threshold that the tree took, if it took this feature
 
 
-def tree_of(replay: Replay, at: int, of: int | None = None) -> Branch:
-    """With more than two classes, a round has a tree `of` each."""
-    model, tree = replay.model, _tree(replay, at, of)
+def tree_of(replay: Replay, at: int, class_index: int | None = None) -> TreeNode:
+    """Returns the root of round `at`'s tree, with row counts, sums and readable conditions.
+
+    With more than two classes a round has a tree for each, and `class_index` picks one.
+    """
+    model, tree = replay.model, _fitted_tree(replay, at, class_index)
     loss = model.loss_after(at - 1)
-    pull_unit, curvature_unit = (np.nan, np.nan) if model.origin.library else _units(model, loss)
-    penalty = model.settings.penalty(loss) * curvature_unit
+    G_unit, H_unit = (np.nan, np.nan) if model.origin.library else _units_of_sums(model, loss)
+    penalty = model.settings.penalty(loss) * H_unit
     values = model.encoder.encode(replay.dataset.features[replay.dataset.is_train])
     columns = model.binning.columns(values)
     leaves = tree.leaves(columns)
     counts = np.bincount(leaves, minlength=len(tree.nodes))
-    branches: dict[int, Branch] = {}
+    built: dict[int, TreeNode] = {}
     for index in reversed(range(len(tree.nodes))):
         node = tree.nodes[index]
-        sums = float(node["G"]) * pull_unit, float(node["H"]) * curvature_unit, penalty
+        sums = float(node["G"]) * G_unit, float(node["H"]) * H_unit, penalty
         if not node["left"]:
             value = float(node["value"]) * model.link.scale
-            branches[index] = Branch(int(counts[index]), value, *sums)
+            built[index] = TreeNode(int(counts[index]), value, *sums)
             continue
-        children = branches[node["left"]], branches[node["left"] + 1]
+        children = built[node["left"]], built[node["left"] + 1]
         has_missing = bool((columns[node["feature"]] == MISSING).any())
-        condition = _condition(model, tree, index, values[:, node["feature"]], has_missing)
+        condition = _describe_split(model, tree, index, values[:, node["feature"]], has_missing)
         name = model.encoder.columns[node["feature"]].name
         rows = children[0].rows + children[1].rows
-        branches[index] = Branch(rows, 0, *sums, name, condition, children)
-    return branches[0]
+        built[index] = TreeNode(rows, 0, *sums, name, condition, children)
+    return built[0]
 
 
-def root_candidates(replay: Replay, at: int, of: int | None = None) -> list[Candidates]:
-    """The gains that the engine compared, for each feature that can split, best first."""
-    model, data, tree = replay.model, replay.dataset, _tree(replay, at, of)
+def root_candidates(replay: Replay, at: int, class_index: int | None = None) -> list[Candidates]:
+    """Returns the gains of all candidate splits of a round's root, by feature, best first."""
+    model, data, tree = replay.model, replay.dataset, _fitted_tree(replay, at, class_index)
     root, rule, y = tree.nodes[0], model.settings.leaf_rule, data.target[data.is_train]
     if model.origin.library:
         raise InputError("The splits that lost are known for only gbviz's own estimators.")
-    features, score = data.features[data.is_train], replay.score_of(replay.class_shown(of))
+    features, score = (
+        data.features[data.is_train],
+        replay.score_index(replay.shown_class(class_index)),
+    )
     loss, before = model.loss_after(at - 1), model.link.for_loss(y, model.predict(features, at - 1))
     gradients, hessians = gradient_terms(loss, rule, *before)
     negative_gradient, size = np.atleast_2d(gradients)[score], np.ones(len(y))
@@ -107,7 +121,7 @@ def root_candidates(replay: Replay, at: int, of: int | None = None) -> list[Cand
     if model.engine == "xgboost":  # which measures a leaf in Hessians
         start = model.link.for_loss(y, model.predict(features, 0))
         size, min_size = hessian, min_size * lightest_hessian(model.loss_after(0), rule, *start)
-    G_unit, H_unit = _units(model, loss)
+    G_unit, H_unit = _units_of_sums(model, loss)
 
     found = []
     for feature, codes in enumerate(model.inputs(features)[0]):
@@ -137,14 +151,16 @@ def _root_threshold(model: Model, tree: Tree, bins: Floats) -> float:
     return float((goes_left == goes_left[lowest]).sum())
 
 
-def _condition(model: Model, tree: Tree, index: int, values: Floats, has_missing: bool) -> str:
+def _describe_split(model: Model, tree: Tree, index: int, values: Floats, has_missing: bool) -> str:
+    """Returns the condition that sends a row left at a node, such as "≤ 3.5 or missing"."""
     node = tree.nodes[index]
     column = model.encoder.columns[node["feature"]]
-    or_missing = " or missing" * bool(has_missing and node["missing_left"])
+    or_missing = " or missing" if has_missing and node["missing_left"] else ""
     if column.kind == "category":
         goes_left = tree.bins_sent_left(index)[1:]
         names = list(map(str, compress(column.categories, goes_left)))
-        more = f" or {len(names) - CATEGORIES_NAMED} more" * (len(names) > CATEGORIES_NAMED)
+        unnamed = len(names) - CATEGORIES_NAMED
+        more = f" or {unnamed} more" if unnamed > 0 else ""
         first = ", ".join(names[:CATEGORIES_NAMED])
         return f"is {first}{more}{or_missing}" if names else "is missing"
     threshold = model.binning.threshold(node["feature"], node["cut"])
@@ -160,18 +176,18 @@ def _condition(model: Model, tree: Tree, index: int, values: Floats, has_missing
                 break
         return f"{sign} {column.describe(near)}{or_missing}"
     edges = model.binning.edges[node["feature"]]
-    return f"≤ {column.describe(_short(threshold, edges))}{or_missing}"
+    return f"≤ {column.describe(_rounded_threshold(threshold, edges))}{or_missing}"
 
 
-def _short(threshold: float, edges: Floats) -> float:
-    """Rounded to a tenth of the distance to the next candidate, at most."""
+def _rounded_threshold(threshold: float, edges: Floats) -> float:
+    """Rounds a threshold, to within a tenth of its distance from the nearest other bin edge."""
     gaps = np.abs(edges - threshold)
     gap = gaps[gaps > 0].min(initial=np.inf)
     return round(threshold, 1 - int(np.floor(np.log10(gap)))) if np.isfinite(gap) else threshold
 
 
-def _units(model: Model, loss: Loss) -> tuple[float, float]:
-    """Of the trees' pulls and curvatures, such that G / H is in the units of a leaf's value."""
+def _units_of_sums(model: Model, loss: Loss) -> tuple[float, float]:
+    """Returns the factors for a tree's G and H that put G / H in the units of a leaf's value."""
     unit = np.float64(model.link.unit)
     if not isinstance(loss, ResidualLoss):
         return unit**loss.degree, unit**loss.degree
@@ -181,8 +197,11 @@ def _units(model: Model, loss: Loss) -> tuple[float, float]:
     return hessian_unit * unit, hessian_unit
 
 
-def _tree(replay: Replay, at: int, of: int | None) -> Tree:
+def _fitted_tree(replay: Replay, at: int, class_index: int | None) -> Tree:
+    """Returns the tree that round `at` grew for a class. Raises InputError for round 0."""
     if replay.check_round(at) == 0:
         raise InputError("Round 0 is the starting model, which has no tree. Choose a later round.")
     trees = replay.model.trees
-    return trees[(at - 1) * len(trees) // replay.rounds + replay.score_of(replay.class_shown(of))]
+    return trees[
+        (at - 1) * len(trees) // replay.rounds + replay.score_index(replay.shown_class(class_index))
+    ]

@@ -10,15 +10,15 @@ from gbviz.models.model import Model
 from gbviz.studies.rounds.replay import Replay
 
 MOST_STEPS = 8e7  # of one row through one tree, which take about a third of a second
-FEWEST_AVERAGED = 100
+FEWEST_AVERAGED = 100  # rows, whose mean has a tenth of one row's standard deviation
 STEPS_TO_BIN = 5  # what one feature of a row costs
-MOST_SHUFFLED = 30  # features, by their gain
-SHUFFLED_ROWS = 1_000  # fewer held-out rows are shuffled several times
-ENDS = 0.01  # of the rows at either end, which a few wild values would stretch
+MOST_SHUFFLED = 30  # features, by their gain: each costs one more prediction of all the rows
+SHUFFLED_ROWS = 1_000  # fewer held-out rows are shuffled several times, to steady the mean
+TAIL_SHARE = 0.01  # of the rows at either end, which a few wild values would stretch
 
 
 def importances(replay: Replay) -> Floats:
-    """Each feature's share of the importance, as an array [round, feature].
+    """Returns each feature's share of the permutation importance, as an array [round, feature].
 
     That is how much the held-out loss rises when the feature is shuffled. Without held-out rows it
     is the gain in training, which also rewards fitting noise.
@@ -39,9 +39,9 @@ def importances(replay: Replay) -> Floats:
     for copy, feature in zip(copies[1:], used, strict=True):
         copy[:, feature] = rng.permutation(copy[:, feature])
     labels = np.tile(data.clean_target[rows], len(copies))
-    stages = model.stages(Examples(model.encoder, np.vstack(list(copies)), labels))
+    staged = model.stages(Examples(model.encoder, np.vstack(list(copies)), labels))
     losses = np.array(
-        [model.loss_values(labels, p).reshape(len(copies), -1).mean(1) for p in stages]
+        [model.loss_values(labels, p).reshape(len(copies), -1).mean(1) for p in staged]
     )
     rises = np.zeros_like(gains)
     rises[:, used] = np.maximum(losses[:, 1:] - losses[:, :1], 0)
@@ -58,43 +58,44 @@ def gain_shares(model: Model) -> Floats:
 
 
 def _shares(values: Floats) -> Floats:
+    """Divides each row by its sum, unless that is zero."""
     totals = values.sum(axis=1, keepdims=True)
     return np.asarray(values / np.where(totals, totals, 1))
 
 
 def grid_rows(encoded: Floats, most: int, is_category: bool) -> Ints:
-    """Rows whose values stand for a feature: its commonest categories, or evenly many apart."""
+    """Picks rows whose values form a feature's grid: its commonest categories, or its quantiles."""
     known = np.flatnonzero(np.isfinite(encoded))
     _, firsts, counts = np.unique(encoded[known], return_index=True, return_counts=True)
     if is_category or len(firsts) <= most:
         return known[firsts[np.sort(np.argsort(-counts, kind="stable")[:most])]]
     # A very common value takes just one place, or it could take them all.
     step = 1 + (len(known) - counts.max()) // most
-    common = np.flatnonzero(counts > max(step, ENDS * len(known)))
+    common = np.flatnonzero(counts > max(step, TAIL_SHARE * len(known)))
     counts = np.minimum(counts, step)
-    ranks = np.linspace(ENDS, 1 - ENDS, most) * counts.sum()
+    ranks = np.linspace(TAIL_SHARE, 1 - TAIL_SHARE, most) * counts.sum()
     places = np.searchsorted(counts.cumsum(), ranks)
     return np.asarray(known[firsts[np.unique(np.r_[places, common])]])
 
 
 def averaged_rows(replay: Replay, places: int) -> pd.DataFrame:
-    """The training rows, or as many as can be predicted at so many places in good time."""
+    """Returns the training rows that partial dependence averages: as many as time allows."""
     rows, model = replay.dataset.features[replay.dataset.is_train], replay.model
     steps = places * (len(model.trees) + STEPS_TO_BIN * rows.shape[1])
     most = max(FEWEST_AVERAGED, int(MOST_STEPS / steps))
     return rows.sample(most, random_state=SAMPLE_STREAM) if len(rows) > most else rows
 
 
-def dependence(
-    replay: Replay, rows: pd.DataFrame, feature: int, grid: pd.DataFrame, of: int
+def partial_dependence(
+    replay: Replay, rows: pd.DataFrame, feature: int, grid: pd.DataFrame, class_index: int
 ) -> Floats:
-    """The rows' mean prediction, had they all one of the grid's values: an array [round, value].
+    """Returns the rows' mean prediction with a feature set to each grid value, as [round, value].
 
-    For classes, it is the probability `of` one.
+    For classes, it is the probability of the class at `class_index`.
     """
     model = replay.model
     values = np.tile(model.encoder.encode(rows).astype(float), (len(grid), 1))
     values[:, feature] = np.repeat(model.encoder.encode(grid)[:, feature], len(rows))
-    stages = model.stages(Examples(model.encoder, values, np.empty(0)))
-    own = (np.atleast_2d(predicted)[replay.score_of(of)] for predicted in stages)
-    return np.array([each.reshape(len(grid), -1).mean(axis=1) for each in own])
+    staged = model.stages(Examples(model.encoder, values, np.empty(0)))
+    shown = (np.atleast_2d(predicted)[replay.score_index(class_index)] for predicted in staged)
+    return np.array([each.reshape(len(grid), -1).mean(axis=1) for each in shown])

@@ -1,7 +1,8 @@
-"""What a replay shows, in sentences with its own numbers."""
+"""What a replay shows, in sentences that quote its numbers."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from gbviz.studies.rounds.influence import Influence
 from gbviz.studies.rounds.replay import Replay, held_out_scores
 from gbviz.studies.wording import listed, number
 
-FAR = 4.0  # a margin at which the model gives a row's label 2%
-NEAR_BEST = 0.02  # of the least held-out loss
-MEASURES: dict[str, Callable[[float], str]] = {
+FAR_MARGIN = 4.0  # a margin at which the model gives a row's label 2%
+NEAR_BEST = 0.02  # a held-out loss within this share of its least is too close to call overfitting
+METRIC_FORMATS: dict[str, Callable[[float], str]] = {
     "r2": "R² {:z.3f}".format,
     "mae": lambda value: f"MAE {number(value)}",
     "accuracy": "accuracy {:.1%}".format,
@@ -26,70 +27,84 @@ MEASURES: dict[str, Callable[[float], str]] = {
 
 
 def standings(replay: Replay) -> list[str]:
-    """For each round, where the fit stands."""
+    """Returns a sentence for each round: whether the fit is still learning, and what is left."""
     losses, best = replay.history["test_loss"].to_numpy(), replay.best_round
+    describe_remaining = _describe_error_rates if replay.task.classes else _describe_patterns
     return [
-        f"{wording.capitalised(left)}."
+        f"{wording.capitalised(remaining)}."
         if best is None
-        else f"{_stand(at, best, losses, replay.rounds)}, and {left}."
-        for at, left in enumerate(_left_to_learn(replay))
+        else f"{_describe_progress(at, best, losses, replay.rounds)}, and {remaining}."
+        for at, remaining in enumerate(describe_remaining(replay))
     ]
 
 
-def _left_to_learn(replay: Replay) -> Iterator[str]:
-    if replay.task.classes:
-        rows = replay.dataset.training("rows") if replay.best_round is None else "held-out rows"
-        for rate in replay.history[common_measure(replay)[0]]:
-            yield f"{rate:.1%} of the {rows} get the wrong class"
-        return
+def _describe_error_rates(replay: Replay) -> Iterator[str]:
+    """Yields a clause for each round, with the share of rows that get the wrong class."""
+    rows = replay.dataset.training("rows") if replay.best_round is None else "held-out rows"
+    for rate in replay.history[error_column(replay).name]:
+        yield f"{rate:.1%} of the {rows} get the wrong class"
+
+
+def _describe_patterns(replay: Replay) -> Iterator[str]:
+    """Yields a clause for each round, which says whether the residuals still hold a pattern."""
     for p in patterns.pattern_p_values(replay):
         shown = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
         pattern = "still hold a pattern" if p < patterns.LEVEL else "show no pattern"
         yield f"the residuals {pattern} ({shown})"
 
 
-def _stand(at: int, best: int, losses: Floats, rounds: int) -> str:
+def _describe_progress(at: int, best: int, losses: Floats, rounds: int) -> str:
+    """Says how the held-out loss at round `at` compares with that of the best round."""
     loss, least = losses[at], losses[best]
     if at == best:
-        return "The held-out loss is at its lowest" + " so far" * (best == rounds)
+        lowest = "lowest so far" if best == rounds else "lowest"
+        return f"The held-out loss is at its {lowest}"
     if loss <= least * (1 + NEAR_BEST):
         return f"The held-out loss is within {NEAR_BEST:.0%} of its best (round {best})"
     if loss < 2 * least:
-        excess = f"{loss / least - 1:.0%} above"
+        how_far = f"{loss / least - 1:.0%} above"
     else:
-        excess = f"{number(loss / least)} times" if loss < 1e6 * least else "far above"
+        how_far = f"{number(loss / least)} times" if loss < 1e6 * least else "far above"
     if at < best and losses[: at + 1].min() <= least * (1 + NEAR_BEST):  # it only wavers now
-        return f"The held-out loss is {excess} its best (round {best})"
+        return f"The held-out loss is {how_far} its best (round {best})"
     state = "Still learning" if at < best else "Overfitting"
-    return f"{state}: the held-out loss is {excess} its best (round {best})"
+    return f"{state}: the held-out loss is {how_far} its best (round {best})"
 
 
-def score_line(measures: dict[str, float], opening: str = "Held-out") -> str:
-    """As it goes under a picture's title."""
-    shown = [MEASURES[name](value) for name, value in measures.items() if math.isfinite(value)]
+def score_line(metrics: dict[str, float], opening: str = "Held-out") -> str:
+    """Writes metrics as one line for under a picture's title, such as "Held-out R² 0.812"."""
+    shown = [METRIC_FORMATS[name](value) for name, value in metrics.items() if math.isfinite(value)]
     return f"{opening} {', '.join(shown)}" if shown else ""
 
 
-def scores(replay: Replay, opening: str = "Held-out") -> list[str]:
+def score_lines(replay: Replay, opening: str = "Held-out") -> list[str]:
+    """Returns a line of held-out scores for each round, empty without held-out rows."""
     measured = held_out_scores(replay) or [{}] * (replay.rounds + 1)
     return [score_line(each, opening) for each in measured]
 
 
-def rival_scores(first: Replay, second: Replay) -> list[str]:
-    one, other = scores(first, "A: held-out"), scores(second, "B: held-out")
+def score_lines_of_two(first: Replay, second: Replay) -> list[str]:
+    """Returns a line for each round with the held-out scores of both models."""
+    one, other = score_lines(first, "A: held-out"), score_lines(second, "B: held-out")
     rounds = range(max(first.rounds, second.rounds) + 1)
     pairs = ((one[min(at, first.rounds)], other[min(at, second.rounds)]) for at in rounds)
     return [" · ".join(filter(None, pair)) for pair in pairs]
 
 
-def common_measure(replay: Replay) -> tuple[str, str]:
-    """The column of the history by which two models compare, and the rows that it scores."""
-    key, rows = ("train", "Training") if replay.best_round is None else ("test", "Held-out")
-    return f"{key}_{replay.error.key}", rows
+class ErrorColumn(NamedTuple):
+    name: str  # in the history
+    rows: str  # that it scores: "Training" or "Held-out"
 
 
-def names_of(replays: Sequence[Replay]) -> list[str]:
-    """For one model or two of the same data: the loss, and whatever else differs."""
+def error_column(replay: Replay) -> ErrorColumn:
+    """Returns the history's column that compares models: held-out error, or else training error."""
+    if replay.best_round is None:
+        return ErrorColumn(f"train_{replay.error.key}", "Training")
+    return ErrorColumn(f"test_{replay.error.key}", "Held-out")
+
+
+def model_names(replays: Sequence[Replay]) -> list[str]:
+    """Names one model, or two of the same data, by the loss and whatever else differs."""
     if any(each.dataset.digest != replays[0].dataset.digest for each in replays[1:]):
         raise InputError("Two replays can stand side by side only if they have the same data.")
     first, second = replays[0].model, replays[-1].model
@@ -100,7 +115,8 @@ def names_of(replays: Sequence[Replay]) -> list[str]:
 
     def name(model: Model) -> str:
         parts = [wording.loss_name(model.settings.loss)]
-        parts += [wording.engine_name(model.engine)] * (first.engine != second.engine)
+        if first.engine != second.engine:
+            parts.append(wording.engine_name(model.engine))
         for setting in differing[:2]:
             value = getattr(model.settings, setting)
             shown = f"{value:g}" if isinstance(value, float) else value
@@ -111,42 +127,48 @@ def names_of(replays: Sequence[Replay]) -> list[str]:
     return [name(replay.model) for replay in replays]
 
 
-def rivalry(first: Replay, second: Replay, names: Sequence[str]) -> list[str]:
-    """For each round, both models' errors. One with fewer rounds stays at its last."""
-    (column, rows), error = common_measure(first), first.error
+def compare_errors(first: Replay, second: Replay, names: Sequence[str]) -> list[str]:
+    """Returns a sentence for each round with both models' errors. The shorter stays at its last."""
+    (column, rows), error = error_column(first), first.error
     one, other = (replay.history[column].to_numpy() for replay in (first, second))
     return [
-        f"{rows} {error.name}: {error.show(one.take(at, mode='clip'))} for {names[0]}, and "
-        f"{error.show(other.take(at, mode='clip'))} for {names[1]}."
+        f"{rows} {error.name}: {error.format(one.take(at, mode='clip'))} for {names[0]}, and "
+        f"{error.format(other.take(at, mode='clip'))} for {names[1]}."
         for at in range(max(len(one), len(other)))
     ]
 
 
 def influence_finding(influence: Influence) -> str:
-    def under_each(said: Callable[[str], str]) -> str:
+    """Says what share of the total gradient the worst-fitted rows have under each loss."""
+
+    def under_each(describe: Callable[[str], str]) -> str:
         losses = [name for name in influence.featured if name in influence.losses]
-        return listed([f"{said(name)} under {wording.loss_name(name)}" for name in losses])
+        return listed([f"{describe(name)} under {wording.loss_name(name)}" for name in losses])
 
     worst, rows = influence.worst_rows, len(influence.misses)
     who = f"worst {worst:,} of {rows:,} rows have" if worst > 1 else f"worst of {rows:,} rows has"
-    shares = under_each(lambda name: f"{influence.worst_share(name):.1%}")
+    shares = under_each(lambda name: f"{influence.worst_gradient_share(name):.1%}")
+    share = f"{who} this share of the total gradient: {shares}."
     if influence.delta:
-        return f"At δ = {number(influence.delta)}, the {who} this share of all pull: {shares}."
-    pulls = under_each(lambda name: f"{influence.curves(name, np.array([-FAR]))[1][0]:.2f}")
+        return f"At δ = {number(influence.delta)}, the {share}"
+    far = np.array([-FAR_MARGIN])
+    gradients = under_each(lambda name: f"{influence.curves(name, far).gradient[0]:.2f}")
     return (
-        f"A row far on the wrong side, at a margin of −{FAR:g}, pulls {pulls}. The {who} this "
-        f"share of all pull: {shares}."
+        f"A row far on the wrong side, at a margin of −{FAR_MARGIN:g}, has a negative gradient of "
+        f"{gradients}. The {share}"
     )
 
 
 def caption_of(replay: Replay, *others: Model) -> str:
+    """Returns a figure's caption, which describes the data and the models fitted to it."""
     models = " Against ".join(describe_model(model) for model in (replay.model, *others))
     return f"{wording.describe_data(replay.dataset)} {models}"
 
 
 def describe_model(model: Model) -> str:
+    """Describes a model's engine, loss and trees in one sentence."""
     settings, engine = model.settings, wording.engine_name(model.engine)
     if model.origin.library:
-        rate = f", learning rate {settings.learning_rate:g}" * model.origin.knows_rate
+        rate = f", learning rate {settings.learning_rate:g}" if model.origin.knows_rate else ""
         return f"{engine}, {wording.loss_name(settings.loss)}, {model.rounds} rounds{rate}."
     return f"{engine}, {wording.describe_loss(settings)}, {wording.describe_trees(settings)}."

@@ -1,6 +1,5 @@
 """A fit that can be looked at round by round."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.links import end_to_end, of_each_class
+from gbviz.core.links import end_to_end
 from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
@@ -18,23 +17,15 @@ from gbviz.models.fitting import fit
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import Task
-from gbviz.studies.wording import number
+from gbviz.studies.rounds.targets import ErrorMetric, Target, target_for
 
-WORST_SHARE = 0.02  # of a sample, kept for the rows that the model fits worst
+WORST_SHARE = 0.02  # of a sample goes to the worst-fitted rows, so that unmarked outliers show
 BLOCK_ROWS = 12_000  # of several rounds together, which stay in the processor's cache
 
 
-class Error(NamedTuple):
-    """The mean of a task's `error`, by which models with different losses compare."""
-
-    key: str
-    name: str
-    short: str
-    show: Callable[[float], str]
-
-
-MAE = Error("mae", "mean absolute error", "MAE", number)
-ERROR_RATE = Error("error_rate", "error rate", "error rate", "{:.1%}".format)
+class _RoundScores(NamedTuple):
+    history: pd.DataFrame
+    held_out: list[dict[str, float]]  # the task's metrics at each round
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +40,7 @@ class Replay:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "Replay":
+        """Fits a model to the data set's training rows, and returns its replay."""
         check_suited(dataset, settings)
         train = dataset.is_train
         return cls(dataset, fit(settings, dataset.features[train], dataset.labels[train]))
@@ -74,14 +66,12 @@ class Replay:
         if not rows.any():
             raise InputError("This replay has no held-out rows. Pass it X_test and y_test.")
         predicted = self.model.predict(self.dataset.features[rows], self.check_round(at))
-        return of_each_class(predicted).T if self.task.classes else predicted
+        return self.target.predictions_by_row(predicted)
 
     def residuals(self, at: int, *, held_out: bool = False) -> Floats:
-        """Observed less predicted."""
-        observed: Floats = self.dataset.target[self.dataset.is_test == held_out]
-        if self.task.classes:
-            observed = np.eye(len(self.task.classes))[observed.astype(int)]
-        return observed - self.predictions(at, held_out=held_out)
+        """Returns observed minus predicted at a round, for the training or the held-out rows."""
+        labels = self.dataset.target[self.dataset.is_test == held_out]
+        return self.target.labels_by_row(labels) - self.predictions(at, held_out=held_out)
 
     @property
     def history(self) -> pd.DataFrame:
@@ -90,35 +80,45 @@ class Replay:
         Classes have the error rate in place of the last two.
         Held-out rows are scored on their labels as they were before any corruption on purpose.
         """
-        return self._measured[0]
+        return self._scores_by_round.history
 
     @cached_property
-    def _measured(self) -> tuple[pd.DataFrame, list[dict[str, float]]]:
+    def _scores_by_round(self) -> _RoundScores:
+        """Scores the training and the held-out rows at every round, in one pass over the trees."""
         data, task = self.dataset, self.task
-        order = np.argsort(data.is_test, kind="stable")
+        order = np.argsort(data.is_test, kind="stable")  # training rows first
         labels = np.where(data.is_test, data.clean_target, data.target)[order]
         counts = np.array([data.is_train.sum(), data.is_test.sum()])
         starts, held_out = np.array([0, counts[0]])[counts > 0], slice(counts[0], None)
-        stages, blocks, scores = self.model.stages(data.features.iloc[order]), [], []
-        while len(frames := np.array(list(islice(stages, 1 + BLOCK_ROWS // len(data))))):
+        predictions = self.model.stages(data.features.iloc[order])
+        rounds_per_block = 1 + BLOCK_ROWS // len(data)
+        blocks, scores = [], []
+        while len(frames := np.array(list(islice(predictions, rounds_per_block)))):
             rows = end_to_end(labels, frames)
-            miss = np.subtract(*task.drawn(*rows))
-            measures = self.model.loss_values(*rows), task.error(*rows), miss
-            blocks.append(np.add.reduceat(np.reshape(measures, (3, len(frames), -1)), starts, 2))
+            residuals = np.subtract(*task.drawn(*rows))
+            per_row = self.model.loss_values(*rows), task.error(*rows), residuals
+            blocks.append(np.add.reduceat(np.reshape(per_row, (3, len(frames), -1)), starts, 2))
             if counts[1]:
-                own = task.measures_by_round(labels[held_out], frames[..., held_out])
-                by_round = np.transpose(list(own.values())).tolist()
-                scores += [dict(zip(own, each, strict=True)) for each in by_round]
-        sums = np.full((3, self.rounds + 1, 2), np.nan)  # [measure, round, training or held out]
+                metrics = task.measures_by_round(labels[held_out], frames[..., held_out])
+                by_round = np.transpose(list(metrics.values())).tolist()
+                scores += [dict(zip(metrics, each, strict=True)) for each in by_round]
+        sums = np.full((3, self.rounds + 1, 2), np.nan)  # [quantity, round, training or held out]
         sums[..., : len(starts)] = np.concatenate(blocks, axis=1)
-        means = np.hstack(sums[:2] / np.maximum(counts, 1))
+        loss_sums, error_sums, residual_sums = sums
+        means = np.hstack([each / np.maximum(counts, 1) for each in (loss_sums, error_sums)])
         names = [f"{rows}_{key}" for key in ("loss", self.error.key) for rows in ("train", "test")]
         history = pd.DataFrame(means, columns=names)
-        return history if task.classes else history.assign(residual_sum=sums[2, :, 0]), scores
+        return _RoundScores(self.target.with_residual_sums(history, residual_sums[:, 0]), scores)
+
+    @cached_property
+    def target(self) -> Target:
+        """What differs between a replay of amounts and a replay of classes."""
+        return target_for(self.dataset, self.model)
 
     @property
-    def error(self) -> Error:
-        return ERROR_RATE if self.task.classes else MAE
+    def error(self) -> ErrorMetric:
+        """The metric that compares models with different losses: MAE, or the error rate."""
+        return self.target.error
 
     @property
     def best_round(self) -> int | None:
@@ -126,7 +126,7 @@ class Replay:
         return int(self.history["test_loss"].argmin()) if self.dataset.is_test.any() else None
 
     def check_round(self, at: int | None) -> int:
-        """None stands for the last round."""
+        """Returns `at`, or the last round for None. Raises InputError if it is not a round."""
         if at is None:
             return self.rounds
         if not (is_whole(at, 0) and at <= self.rounds):
@@ -134,26 +134,33 @@ class Replay:
         return int(at)
 
     def frames(self, features: pd.DataFrame) -> Floats:
-        """Predictions as an array [round, row], or [round, class, row]. For a sample only."""
+        """Returns a few rows' predictions at every round: an array [round, (class,) row]."""
         return np.array(list(self.model.stages(features)))
 
-    def steps(self, features: pd.DataFrame, of: int) -> Floats:
-        """What each round adds to one of the scores, as an array [round, row]."""
-        stages = self.model.trees.stages(*self.model.inputs(features))
-        scores = np.array([np.atleast_2d(each)[self.score_of(of)].copy() for each in stages])
+    def score_changes(self, features: pd.DataFrame, class_index: int) -> Floats:
+        """Returns what each round adds to a class's raw score, as an array [round, row]."""
+        staged = self.model.trees.stages(*self.model.inputs(features))
+        scores = np.array(
+            [np.atleast_2d(each)[self.score_index(class_index)].copy() for each in staged]
+        )
         return np.diff(scores, axis=0, prepend=scores[:1]) * self.model.link.scale
 
-    def score_of(self, of: int) -> int:
-        """Which of a round's trees is that class's. Two classes share one."""
-        return of if len(self.task.classes) > 2 else 0
+    def score_index(self, class_index: int) -> int:
+        """Returns which of a round's trees belongs to a class. Two classes share one."""
+        return class_index if len(self.task.classes) > 2 else 0
 
-    def class_shown(self, of: int | None) -> int:
-        """The class whose trees are looked into. The trees of two classes are the second's."""
+    def shown_class(self, class_index: int | None) -> int:
+        """Returns the class whose trees are shown: the one asked for, or else the first.
+
+        Two classes share one tree in each round, which scores the second.
+        """
         count = len(self.task.classes)
-        return 1 if count == 2 else of if of is not None and of < count else 0
+        if count == 2:
+            return 1
+        return class_index if class_index is not None and class_index < count else 0
 
     def sample(self, most: int) -> Ints:
-        """At most `most` rows to draw: the worst-fitted, the known outliers, then random ones."""
+        """Picks at most `most` rows to draw: the worst-fitted, known outliers, random others."""
         data = self.dataset
         if len(data) <= most:
             return np.arange(len(data))
@@ -165,15 +172,15 @@ class Replay:
 
 
 def check_suited(data: Dataset, settings: Settings) -> None:
-    """Held-out labels count too, since the loss scores them."""
+    """Raises InputError if the loss cannot take some label, held-out ones included."""
     rows = pd.Series(0, range(len(data)) if data.lines is None else data.lines)
     noun, placed = "row" if data.lines is None else "line", data.is_outlier & data.is_train
-    # An added point has no clean label. The table's own come first, since no undoing mends those.
+    # An added point has no clean label. The table's labels come first, as no undo mends those.
     settings.check_suited(np.where(placed, np.inf, data.clean_target), rows, noun)
     mend = "They were spoiled or placed on purpose: undo that, change the kind of outlier"
     settings.check_suited(data.target, rows, noun, mend)
 
 
 def held_out_scores(replay: Replay) -> list[dict[str, float]]:
-    """The task's measures at each round, or nothing without held-out rows."""
-    return replay._measured[1]
+    """Returns the task's held-out metrics at each round, or [] without held-out rows."""
+    return replay._scores_by_round.held_out

@@ -1,4 +1,4 @@
-"""A replay of a model that was fitted elsewhere, once the rows bear out how it was read."""
+"""Replays a model that was fitted elsewhere, after checking on the rows that it was read right."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -31,14 +31,14 @@ FORCE = "If the model is merely poor on these rows, turn on Show anyway (--force
 
 @dataclass(frozen=True)
 class Options:
-    """What the command and the app are told of a model's file."""
+    """What a user may tell the command or the app about a saved model, beyond its file."""
 
     training: Training = Training()  # noqa: RUF009
     base_margin: tuple[str, ...] = ()  # for each score, a column's name, or "log(name)"
     force: bool = False
 
 
-UNTOLD = Options()
+DEFAULT_OPTIONS = Options()
 
 
 def checked_notes(reading: Reading, target: Floats, spare: pd.DataFrame, force: bool) -> list[str]:
@@ -53,9 +53,9 @@ def watch_table(
     cells: FileCells,
     target: str,
     exclude: Iterable[str] = (),
-    options: Options = UNTOLD,
+    options: Options = DEFAULT_OPTIONS,
 ) -> tuple[Replay, list[str]]:
-    """A saved model on a table's rows, with notes. The model chooses the features."""
+    """Reads a saved model, and returns its replay on a table's rows, with notes for the user."""
     booster, table, training = read_file(given), cells.table, options.training
     X, y = labelled_rows(table, target, exclude)
     margins = [_base_margin(X, text) for text in options.base_margin]
@@ -83,21 +83,21 @@ def watch_table(
 
 
 def as_in_training(booster: Booster, cells: FileCells, X: pd.DataFrame) -> pd.DataFrame:
-    """Rows of a table, by line, with the file's own names and cells where the model knows those."""
-    own_names, wanted = list(cells.table.frame), booster.origin.names
+    """Returns the features with the column names and category spellings that the model knows."""
+    tidy_names, wanted = list(cells.table.frame), booster.origin.names
 
     def matches(names: Sequence[str]) -> tuple[int, int]:
         return len(places_of(wanted, names)), len({*wanted} & {*names})
 
-    names = dict(zip(own_names, max(cells.namings(), key=matches), strict=True))
+    names = dict(zip(tidy_names, max(cells.namings(), key=matches), strict=True))
     places = places_of(wanted, list(names.values()))
-    renamed = {own_names[at]: names[own_names[at]] for at in places.values()}
+    renamed = {tidy_names[at]: names[tidy_names[at]] for at in places.values()}
     # Another column may have as gbviz's name what is a feature's name in the file.
     X = X.drop(columns=[name for name in X if name not in renamed and name in renamed.values()])
     X = X.rename(columns=renamed)
     if booster.find_labels:
         features, frames = matched(booster.origin, X).columns, cells.spellings()
-        tidy_name = {name: own for own, name in renamed.items()}
+        tidy_name = {name: tidy for tidy, name in renamed.items()}
         columns: list[Spellings] = [
             [frame[tidy_name.get(name, name)].loc[X.index] for frame in frames] for name in features
         ]
@@ -107,6 +107,7 @@ def as_in_training(booster: Booster, cells: FileCells, X: pd.DataFrame) -> pd.Da
 
 
 def _base_margin(X: pd.DataFrame, text: str) -> "pd.Series[float]":
+    """Returns the offsets that `text` names: a column of X, or "log(column)" for its logarithm."""
     logged = None if text in X else re.fullmatch(r"log\((.*)\)", text.strip(), re.DOTALL)
     name = find_column(X, logged[1] if logged else text)
     if not is_numbers(X[name]):

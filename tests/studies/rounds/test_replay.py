@@ -122,18 +122,20 @@ def test_the_root_takes_the_largest_of_the_gains_shown(engine, loss):
 
 def test_the_gains_shown_leave_out_the_rows_that_tukey_ignores():
     replay = Replay.of(Corruption().apply(DATA, 25), Settings(loss="tukey"))
-    assert (replay.model.pulls(replay.residuals(0), 0, 0) == 0).sum() > 10
+    assert (replay.model.negative_gradients(replay.residuals(0), 0, 0) == 0).sum() > 10
     for at in range(1, 10):
         gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.link.scale**2
         assert root_candidates(replay, at)[0].gains.max() == pytest.approx(gain)
 
 
-def test_the_worst_rows_share_of_the_pull():
+def test_the_worst_rows_share_of_the_gradient():
     replay = Replay.of(Corruption().apply(DATA, 4), Settings(loss="huber"))
     result, sizes = influence(replay, delta=2.0), np.sort(np.abs(replay.residuals(100)))
-    assert result.worst_share("squared_error") == pytest.approx(sizes[-2:].sum() / sizes.sum())
-    assert result.worst_share("huber") == pytest.approx(4 / sizes.clip(max=2).sum())
-    assert result.worst_share("tukey") == 0
+    assert result.worst_gradient_share("squared_error") == pytest.approx(
+        sizes[-2:].sum() / sizes.sum()
+    )
+    assert result.worst_gradient_share("huber") == pytest.approx(4 / sizes.clip(max=2).sum())
+    assert result.worst_gradient_share("tukey") == 0
     assert np.allclose(result.curves("huber", np.array([1.0, 5.0])), [[0.5, 8], [1, 2], [1, 0]])
 
 
