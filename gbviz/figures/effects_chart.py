@@ -110,12 +110,12 @@ def effects_chart(
         + findings.caption_of(first, *(replay.model for replay in replays[1:]))
     )
     last = max(replay.rounds for replay in replays)
-    animation = Film([_describe_effects(found, shares[0], names, at) for at in range(last + 1)])
+    playback = Film([_describe_effects(found, shares[0], names, at) for at in range(last + 1)])
     scores = (
         findings.score_lines_of_two(*replays) if len(replays) > 1 else findings.score_lines(first)
     )
     return panels.chart(
-        f"{data.name}: what the model has learned", "", caption, animation, scores=scores
+        f"{data.name}: what the model has learned", "", caption, playback, scores=scores
     )
 
 

@@ -37,10 +37,10 @@ def fit_chart(replay: Replay, feature: str | int | None = None) -> Chart:
         )
     curves = loss_panel(panels, replay, view.loss_suffix)
     view.side_panel(panels)
-    animation = Film(findings.standings(replay), jump_axis=curves.x, editable=view.editable(left))
+    playback = Film(findings.standings(replay), jump_axis=curves.x, editable=view.editable(left))
     title = f"{replay.dataset.name}: {wording.loss_name(replay.model.settings.loss)}"
     caption = view.samples[0].caption() + view.caption_note
-    return panels.chart(title, "", caption, animation, scores=findings.score_lines(replay))
+    return panels.chart(title, "", caption, playback, scores=findings.score_lines(replay))
 
 
 def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None) -> Chart:
@@ -67,10 +67,10 @@ def rivals_chart(first: Replay, second: Replay, feature: str | int | None = None
     both = zip("AB", replays, strict=True)
     panels.tables["errors"] = table_of({"model": ab} | history_table(each) for ab, each in both)
     sentences = findings.compare_errors(first, second, names)
-    animation = Film(sentences, jump_axis=errors.x, editable=view.editable(left, right))
+    playback = Film(sentences, jump_axis=errors.x, editable=view.editable(left, right))
     title = f"{first.dataset.name}: {names[0]} against {names[1]}"
     caption, score_lines = (
         view.samples[0].caption(second.model),
         findings.score_lines_of_two(first, second),
     )
-    return panels.chart(title, "", caption + view.caption_note, animation, scores=score_lines)
+    return panels.chart(title, "", caption + view.caption_note, playback, scores=score_lines)

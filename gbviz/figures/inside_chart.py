@@ -146,9 +146,9 @@ def inside_chart(
         columns["factor"] = Moving(sample.frames / (sample.frames - added))
     panels.tables[rows_name(len(x), training_rows)] = sample.table(index) | columns
     changed = wording.changed.format(replay.target.subject(class_index))
-    animation = Film(_describe_trees(replay, changes, changed))
+    playback = Film(_describe_trees(replay, changes, changed))
     title, caption = f"{data.name}: inside a round", sample.caption(total=training_rows)
-    return panels.chart(title, "", caption, animation, scores=findings.score_lines(replay))
+    return panels.chart(title, "", caption, playback, scores=findings.score_lines(replay))
 
 
 def _describe_trees(replay: Replay, changes: Floats, changed: str) -> list[str]:

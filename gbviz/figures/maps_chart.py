@@ -77,7 +77,7 @@ def maps_chart(replay: Replay) -> Chart:
     places = {feature_column(data, index): grid[:, index] for index in (0, 1)}
     panels.tables[sample.table_name] = sample.table(0, 1)
     panels.tables["surface"] = places | {"predicted": Moving(surface)}
-    animation = Film(findings.standings(replay), jump_axis=loss_panel(panels, replay).x)
+    playback = Film(findings.standings(replay), jump_axis=loss_panel(panels, replay).x)
     return panels.chart(
-        f"{data.name}: maps", "", sample.caption(), animation, scores=findings.score_lines(replay)
+        f"{data.name}: maps", "", sample.caption(), playback, scores=findings.score_lines(replay)
     )

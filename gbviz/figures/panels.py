@@ -58,7 +58,7 @@ class Panels:
         title: str,
         finding: str,
         caption: str,
-        animation: Film | None = None,
+        playback: Film | None = None,
         *,
         scores: Sequence[str] = ("",),
         least_width: int = 0,
@@ -98,10 +98,10 @@ class Panels:
             "hovermode": "closest",
         }
         wide = merged(base | self.layout, layout_for(self._rows, WIDE, False))
-        narrow, fitted = layout_for(stacked, PHONE, False), self.fitted if animation else {}
+        narrow, fitted = layout_for(stacked, PHONE, False), self.fitted if playback else {}
         return Chart(
             title, finding, caption, self.traces, wide, narrow, fitted, pictures,
-            self.tables, scores, animation, least_width,
+            self.tables, scores, playback, least_width,
         )  # fmt: skip
 
     def _picture_of_panel(self, index: int, caption: str) -> Picture:
