@@ -122,8 +122,9 @@ def test_the_root_takes_the_largest_of_the_gains_shown(engine, loss):
 
 def test_the_gains_shown_leave_out_the_rows_that_tukey_ignores():
     replay = Replay.of(Corruption().apply(DATA, 25), Settings(loss="tukey"))
-    assert (replay.model.negative_gradients(replay.residuals(0), 0, 0) == 0).sum() > 10
-    for at in range(1, 10):
+    start = [loss.name for loss in replay.model.losses].index("tukey")  # after the robust start
+    assert (replay.model.negative_gradients(replay.residuals(start), 0, start) == 0).sum() > 10
+    for at in range(start + 1, start + 10):
         gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.link.scale**2
         assert root_candidates(replay, at)[0].gains.max() == pytest.approx(gain)
 
