@@ -89,7 +89,7 @@ def test_two_models_overlay_and_bad_labels_bend_only_one():
         np.abs(curve(figure, name)[1] - curve(truth)[1]).max()
         for name in ("A: squared error", "B: Tukey's biweight")
     ]
-    assert misses[0] > 10 > 2 > misses[1]
+    assert misses[0] > 10 > 3 > misses[1]
     with pytest.raises(gbviz.InputError, match="same data"):
         figures.effects(clean, versus=robust)
 

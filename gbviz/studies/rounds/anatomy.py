@@ -118,7 +118,10 @@ def root_candidates(replay: Replay, at: int, class_index: int | None = None) -> 
     negative_gradient, size = np.atleast_2d(gradients)[score], np.ones(len(y))
     hessian = np.atleast_2d(hessians)[score] if len(hessians) else size
     min_size = float(model.settings.min_samples_leaf)
-    if model.engine == "xgboost":  # which measures a leaf in Hessians
+    longest_step = np.inf
+    if model.engine == "xgboost":  # which measures a leaf in Hessians, and a gain by the cut step
+        if rule is not LeafRule.LINE_SEARCH:
+            longest_step = loss.longest_step
         start = model.link.for_loss(y, model.predict(features, 0))
         size, min_size = hessian, min_size * lightest_hessian(model.loss_after(0), rule, *start)
     G_unit, H_unit = _units_of_sums(model, loss)
@@ -128,7 +131,8 @@ def root_candidates(replay: Replay, at: int, class_index: int | None = None) -> 
         n_bins, is_categorical = model.binning.n_bins[feature], model.binning.categorical[feature]
         terms = negative_gradient, hessian, size
         bins = np.column_stack([np.bincount(codes, term, n_bins) for term in terms]).astype(float)
-        gains = candidate_gains(bins, is_categorical, min_size, model.settings.penalty(loss))
+        penalty = model.settings.penalty(loss)
+        gains = candidate_gains(bins, is_categorical, min_size, penalty, longest_step)
         thresholds = (
             np.arange(1.0, len(gains) + 1) if is_categorical else model.binning.edges[feature]
         )
