@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from benchmarks.browser import QUIET_BROWSER, chromium_path
+from tests.chromium import QUIET_BROWSER, chromium_path
 
 # Tests run side by side, and the libraries' idle threads would spin on each other's cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -2,15 +2,17 @@
 
 import re
 import shlex
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.browser import ROOT
+from gbviz import FitWarning
 from gbviz.cli import main
 from gbviz.data import builtin
 
+ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FEW_ROUNDS = {"sweep": ["--rounds", "5"], "compare": ["--max-rounds", "10"]}
 
@@ -27,11 +29,11 @@ def commands(page):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_python_examples_run(page, tmp_path, monkeypatch):
+def test_python_examples_run_without_a_warning(page, tmp_path, monkeypatch, recwarn):
     monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(blocks(page, "python")), names)
-    assert "gbviz" in names
+    exec("\n".join(blocks(page, "python")), {})
+    for_the_reader = FitWarning | FutureWarning
+    assert [each.message for each in recwarn if isinstance(each.message, for_the_reader)] == []
 
 
 @pytest.mark.parametrize("line", sorted({line for page in PAGES for line in commands(page)}))

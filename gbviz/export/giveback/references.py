@@ -12,7 +12,8 @@ from openpyxl.utils.cell import range_boundaries
 from openpyxl.worksheet.cell_range import CellRange
 from openpyxl.xml.constants import MAX_COLUMN, MAX_ROW
 
-from gbviz.export.giveback.sheet import RowMove, cells
+from gbviz.export.giveback.openpyxl_private import chart_series, stored_cells
+from gbviz.export.giveback.sheet import RowMove
 
 _COLUMN, _ROW = r"\$?[A-Z]{1,3}", r"\$?[0-9]+"
 _CELLS = re.compile(rf"{_COLUMN}{_ROW}(:{_COLUMN}{_ROW})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW}", re.I)
@@ -103,7 +104,7 @@ def _formula_cells(book: Any, move: RowMove) -> Iterator[Any]:
     """Those that stay. The value of a merged cell outlives its first row."""
     for sheet in book:
         merged = {(area.min_row, area.min_col) for area in sheet.merged_cells}
-        for cell in cells(sheet):
+        for cell in stored_cells(sheet):
             if cell.data_type == "f":
                 is_removed = move.is_of(sheet.title) and move.removes_all(cell.row, cell.row)
                 if not is_removed or (cell.row, cell.column) in merged:
@@ -188,8 +189,7 @@ def _shifted(formula: str, home: str, move: RowMove) -> str:
 
 def _chart_sources(book: Any) -> Iterator[tuple[Any, str]]:
     """Each range that a chart draws, and the attribute that holds a copy of its values."""
-    charts = (chart for sheet in book.worksheets + book.chartsheets for chart in sheet._charts)
-    for series in (each for chart in charts for plot in chart._charts for each in plot.series):
+    for series in chart_series(book):
         for role in ("tx", "cat", "val", "xVal", "yVal", "bubbleSize"):
             for kind in ("num", "str", "multiLvlStr"):
                 if source := getattr(getattr(series, role, None), f"{kind}Ref", None):

@@ -10,6 +10,12 @@ from openpyxl.worksheet.table import TableColumn
 from openpyxl.xml.constants import MAX_ROW
 
 from gbviz.arrays import Ints
+from gbviz.export.giveback.openpyxl_private import (
+    move_cell,
+    replace_cells,
+    stored_cell,
+    stored_cells,
+)
 
 
 @dataclass(frozen=True)
@@ -36,14 +42,11 @@ class RowMove:
         return bisect_left(self.removed, bottom + 1) - bisect_left(self.removed, top) > bottom - top
 
 
-def cells(sheet: Any) -> list[Any]:
-    """Those that exist. The public ways fill in every gap between them."""
-    return list(sheet._cells.values())
-
-
 def filled_columns(sheet: Any, rows: set[int]) -> tuple[int, int]:
     """The first and the last that are in use in these rows."""
-    columns = {cell.column for cell in cells(sheet) if cell.row in rows and cell.value is not None}
+    columns = {
+        cell.column for cell in stored_cells(sheet) if cell.row in rows and cell.value is not None
+    }
     top, bottom = min(rows), max(rows)
     columns |= {m.max_col for m in sheet.merged_cells if m.min_row <= bottom and m.max_row >= top}
     return min(columns), max(columns)
@@ -76,17 +79,16 @@ def move_rows(sheet: Any, move: RowMove) -> None:
     # A merged cell's value is in its first row, and must pass to the first that stays.
     for area in sheet.merged_cells:
         heir = next((r for r in range(area.min_row, area.max_row + 1) if not is_removed(r)), None)
-        if heir and (cell := sheet._cells.pop((area.min_row, area.min_col), None)):
-            cell.row = heir
-            sheet._cells[heir, area.min_col] = cell
+        if heir and (cell := stored_cell(sheet, area.min_row, area.min_col)):
+            move_cell(cell, heir)
     sheet.merged_cells = MultiCellRange(moved_areas(sheet.merged_cells))
 
-    staying = [cell for cell in cells(sheet) if not is_removed(cell.row)]
+    staying = [cell for cell in stored_cells(sheet) if not is_removed(cell.row)]
     for cell in staying:
         cell.row = move.row(cell.row)
         if cell.hyperlink:
             cell.hyperlink.ref = cell.coordinate
-    sheet._cells = {(cell.row, cell.column): cell for cell in staying}
+    replace_cells(sheet, staying)
 
     heights = {move.row(r): each for r, each in sheet.row_dimensions.items() if not is_removed(r)}
     sheet.row_dimensions.clear()

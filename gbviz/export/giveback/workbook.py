@@ -6,7 +6,6 @@ import re
 import tempfile
 import warnings
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass
 from typing import Any
 from xml.sax.saxutils import escape
@@ -32,6 +31,13 @@ from gbviz.data.reading.wording import quoted
 from gbviz.data.reading.workbook import load_sheet, merged_ranges, read_workbook
 from gbviz.export.giveback import sheet as sheets
 from gbviz.export.giveback.edit import Edit, stand_in_names
+from gbviz.export.giveback.openpyxl_private import (
+    copy_style,
+    has_pivot_table,
+    keep_all_digits,
+    stored_cell,
+    stored_cells,
+)
 from gbviz.export.giveback.references import ImmovableError, outdated_formulas, shift_references
 
 _RANGE = re.compile(rb"""<(?:\w+:)?(?:mergeCell|hyperlink)\s[^<>]*?ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
@@ -71,7 +77,7 @@ def edited(data: bytes, table: Table, origin: SheetOrigin, edit: Edit, notes: li
         for row in headers.tolist():
             for column, name in enumerate(edit.added, last + 1):
                 _put(cell := sheet.cell(row, column), name)
-                cell._style = copy(sheet.cell(row, last)._style)
+                copy_style(sheet.cell(row, last), cell)
         sheets.widen_lists(sheet, headers, last, list(edit.added))
     if has_moves:
         shift_references(book, move)
@@ -93,9 +99,9 @@ def _outdated(opened: _Opened, table: Table, origin: SheetOrigin, move: sheets.R
     book, sheet = opened.book, opened.book[origin.sheet]
     if move.removed:
         _check_totals(sheet, origin.placement.totals)
-        if any(each._pivots for each in book):
+        if has_pivot_table(book):
             raise ImmovableError("a pivot table would keep its old numbers")
-        others = (cell for each in book if each is not sheet for cell in sheets.cells(each))
+        others = (cell for each in book if each is not sheet for cell in stored_cells(each))
         if opened.is_values_only and any(map(_holds_number, others)):
             raise ImmovableError("numbers on other sheets may depend on its rows")
     outdated, rows = outdated_formulas(book, move), set(table.lines.tolist())
@@ -108,7 +114,7 @@ def _outdated(opened: _Opened, table: Table, origin: SheetOrigin, move: sheets.R
 
 def _check_totals(sheet: Any, totals: Ints) -> None:
     by_row: dict[int, list[Any]] = {row: [] for row in totals.tolist()}
-    for cell in sheets.cells(sheet):
+    for cell in stored_cells(sheet):
         if cell.row in by_row:
             by_row[cell.row].append(cell)
     for row, cells in by_row.items():
@@ -133,12 +139,12 @@ def _add_sheet(opened: _Opened, table: Table, origin: SheetOrigin, edit: Edit) -
     header = origin.placement.headers[:1].tolist()
     for place, row in enumerate(header + rows, 1 if header else 2):
         for column in range(first, last + 1):
-            if cell := old._cells.get((tops.get((row, column), row), column)):
+            if cell := stored_cell(old, tops.get((row, column), row), column):
                 target = new.cell(place, column + 1 - first)
                 source = opened.results.get(cell) if cell.data_type == "f" else cell
                 if source:
                     _put(target, source.value, is_error=source.data_type == "e")
-                target._style = copy(cell._style)
+                copy_style(cell, target)
     width = last + 1 - first
     names = [*([] if header else stand_in_names(width)), *edit.added]
     for column, name in enumerate(names, width + 1 if header else 1):
@@ -181,7 +187,7 @@ def _opened(data: bytes, origin: SheetOrigin, notes: list[str]) -> _Opened:
             book = openpyxl.load_workbook(io.BytesIO(data), rich_text=True)
             if origin.sheet not in book:  # as in the strict kind of xlsx
                 raise KeyError(origin.sheet)
-            formulas = [c for sheet in book for c in sheets.cells(sheet) if c.data_type == "f"]
+            formulas = [c for sheet in book for c in stored_cells(sheet) if c.data_type == "f"]
             stored = openpyxl.load_workbook(io.BytesIO(data), data_only=True) if formulas else book
     except Exception:  # it knows only xlsx, and fails in many ways on that of other programs
         notes.append("The copy has the workbook's values, without its formats and formulas.")
@@ -226,9 +232,9 @@ def _put(cell: Any, value: object, is_error: bool = False) -> None:
 
 def _saved(book: Any, results: dict[Any, Any]) -> bytes:
     """openpyxl saves a formula without its result, which is all that pandas and gbviz read."""
-    for cell in (cell for sheet in book for cell in sheets.cells(sheet)):
+    for cell in (cell for sheet in book for cell in stored_cells(sheet)):
         if _holds_number(cell) and math.isfinite(cell.value):
-            cell._value = repr(cell.value)  # openpyxl would round it to 16 digits
+            keep_all_digits(cell)
     try:
         book.save(saved := io.BytesIO())
     except OSError as error:

@@ -1,4 +1,8 @@
-"""scikit-learn's two boosters. Much of what they learn has no public name."""
+"""Reads scikit-learn's two boosters.
+
+Much of what they learn has no public name, so this is the one module that uses scikit-learn's
+private ones. requirements.txt bounds its version for them.
+"""
 
 from typing import Any
 

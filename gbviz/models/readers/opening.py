@@ -39,8 +39,10 @@ _READERS = {
     "xgboost.Booster": from_xgboost,
     "lightgbm.LGBMModel": from_lightgbm,
     "lightgbm.Booster": from_lightgbm,
-    "sklearn.BaseGradientBoosting": from_sklearn,
-    "sklearn.BaseHistGradientBoosting": from_sklearn,
+    "sklearn.GradientBoostingRegressor": from_sklearn,
+    "sklearn.GradientBoostingClassifier": from_sklearn,
+    "sklearn.HistGradientBoostingRegressor": from_sklearn,
+    "sklearn.HistGradientBoostingClassifier": from_sklearn,
 }
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 _OURS = "gbviz._Estimator"
@@ -202,7 +204,7 @@ def _is_fitted(estimator: Any) -> bool:
 
 def _unwrapped(given: Any, steps: tuple[Any, ...] = ()) -> tuple[Any, tuple[Any, ...]]:
     """The estimator at the end of searches and pipelines, and the transformers before it."""
-    if "sklearn.BaseSearchCV" in _kinds(given):
+    if all(hasattr(given, name) for name in ("estimator", "cv", "refit")):  # a parameter search
         if not hasattr(given, "best_estimator_"):
             raise InputError("The search has no best model. Fit it first, with refit=True.")
         return _unwrapped(given.best_estimator_, steps)
