@@ -68,7 +68,8 @@ def test_the_series_of_a_combined_chart_are_all_found(sheet):
     bars, line = BarChart(), LineChart()
     bars.add_data(Reference(sheet, 1, 1, 1, 5))
     line.add_data(Reference(sheet, 3, 1, 3, 5))
-    sheet.add_chart(bars + line)
+    bars += line
+    sheet.add_chart(bars)
     book = reopened(sheet)
     ranges = [series.val.numRef.f.partition("!")[2] for series in private.chart_series(book)]
     assert ranges == ["$A$1:$A$5", "$C$1:$C$5"]

@@ -17,6 +17,7 @@ class _Commands(click.Group):
     """Loads a command only when it is asked for, and turns a failure into one line and code 2."""
 
     def main(self, *args: Any, **more: Any) -> Any:
+        """Runs the command. SIGTERM acts as Ctrl-C, and a system error becomes one line."""
         spell_out_signs()  # before the options are parsed, which prints any help
         # As after Ctrl-C, workers are then stopped and drafts removed.
         before = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -34,12 +35,14 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Imports and returns the subcommand of this name, or None if there is none."""
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = getattr(import_module(f"gbviz.cli.{cmd_name}"), cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Runs the subcommand, and reports bad input in one line, with exit code 2."""
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -43,10 +43,11 @@ def inspect(file: str, form: str, **given: Any) -> None:
     elif form == "json":
         echo_result(json.dumps(_summary(table, selection), indent=2) + "\n", form)
     else:
-        echo_result(_as_text(_summary(table, selection)) + "\n", form)
+        echo_result(_summary_text(_summary(table, selection)) + "\n", form)
 
 
 def _summary(table: "Table", selection: "Selection | None") -> dict[str, Any]:
+    """Returns what `gbviz inspect` reports: a table's size, columns, their roles, and notes."""
     columns = [
         {
             "name": name,
@@ -71,7 +72,8 @@ def _summary(table: "Table", selection: "Selection | None") -> dict[str, Any]:
     }
 
 
-def _as_text(summary: dict[str, Any]) -> str:
+def _summary_text(summary: dict[str, Any]) -> str:
+    """Lays out a table's summary as aligned text, with a line for each column."""
     from gbviz.data.phrases import counted
     from gbviz.data.reading.wording import printable
 

@@ -53,14 +53,14 @@ COLUMNS = [
 
 
 def table_command(function: Callable[..., None]) -> click.Command:
-    """A command that takes those too, among its keywords, and shows its defaults."""
+    """Makes a click command that also takes the options for reading and choosing columns."""
     command = click.command(context_settings={"show_default": True})(function)
     command.params[1:] = [*COLUMNS, *command.params[1:], *READING]
     return command
 
 
 def setting(name: str, flag: str = "", **more: Any) -> Callable[[Any], Any]:
-    """The option for one of the estimators' parameters."""
+    """Returns the click option for one of the estimators' parameters."""
     flag = flag or f"--{name.replace('_', '-')}"
     return click.option(
         flag, name, default=getattr(Parameters, name), help=ABOUT[name].help, **more
@@ -68,6 +68,7 @@ def setting(name: str, flag: str = "", **more: Any) -> Callable[[Any], Any]:
 
 
 def _number_or_auto(text: str) -> str | float:
+    """Parses an option's value that is either a number or the word "auto"."""
     try:
         return text if text == "auto" else float(text)
     except ValueError:
@@ -75,6 +76,7 @@ def _number_or_auto(text: str) -> str | float:
 
 
 def tree_settings(command: Any) -> Any:
+    """Adds the options for the loss's parameters and the trees' growth to a command."""
     names = "delta power learning_rate max_depth min_samples_leaf l2_regularization min_split_gain"
     for name in reversed(names.split()):
         is_auto = getattr(Parameters, name) == "auto"
@@ -84,17 +86,18 @@ def tree_settings(command: Any) -> Any:
 
 
 def formats(*names: str, help: str) -> Callable[[Any], Any]:
+    """Returns the --format option with these choices, of which the first is the default."""
     return click.option("--format", "form", type=click.Choice(names), default=names[0], help=help)
 
 
 def take(given: Given, group: Sequence[click.Option]) -> Given:
-    """Removes a group of options, and returns those of them that were set."""
-    own = {str(option.name): given.pop(str(option.name)) for option in group}
-    return {name: value for name, value in own.items() if value not in (None, ())}
+    """Removes a group of options from `given`, and returns those of them that were set."""
+    taken = {str(option.name): given.pop(str(option.name)) for option in group}
+    return {name: value for name, value in taken.items() if value not in (None, ())}
 
 
 def read_file(file: str, reading: Given, whose: str = "") -> tuple["Table", bytes]:
-    """The table and the bytes of FILE, or of standard input for "-". Prints the notes."""
+    """Reads FILE, or standard input for "-", and prints the notes. Returns table and bytes."""
     from gbviz.data.reading import Limits, read_table
     from gbviz.data.reading.source import load, name_of
 
@@ -119,7 +122,10 @@ def select_columns(table: "Table", columns: Given, seed: int = 0) -> "Selection"
 
 
 def missing_advice(codes: Sequence["Code"], table: "Table") -> str:
-    """The flags that treat these codes as missing, and spare the same value in other columns."""
+    """Returns a sentence with the --missing flags that treat these codes as missing.
+
+    A flag names its column where the same value also occurs in others.
+    """
     from gbviz.data.codes import typed
 
     flags = []

@@ -19,7 +19,7 @@ class OutPath(click.Path):
 
 
 def check_outputs(file: str | None, **options: Path | None) -> None:
-    """Each output, given under its option's name, must be writable and a file of its own."""
+    """Raises unless each output can be written without overwriting FILE or another output."""
     from gbviz.data.reading.source import expanded
     from gbviz.export.files import check_destination
 
@@ -29,22 +29,25 @@ def check_outputs(file: str | None, **options: Path | None) -> None:
 
         check_destination(report, ".html", ".htm")
         outputs[f"The script of --report, {script_path(report)},"] = script_path(report)
-    owners = {_identity(None if file == "-" else expanded(file)): "FILE"} if file else {}
+    used_by = {_file_identity(None if file == "-" else expanded(file)): "FILE"} if file else {}
     for name, path in outputs.items():
         check_destination(path)
-        if (identity := _identity(path)) and identity in owners:
+        if (identity := _file_identity(path)) and identity in used_by:
             raise click.UsageError(
-                f"{name} would overwrite {owners[identity]}. Choose another name."
+                f"{name} would overwrite {used_by[identity]}. Choose another name."
             )
-        owners[identity] = name
+        used_by[identity] = name
     if figure := options.get("figure"):
         from gbviz.export.figure_file import check_figure_path
 
         check_figure_path(figure)
 
 
-def _identity(path: Path | None) -> object:
-    """The same for every name of a file, or of standard input's. None for a pipe or a device."""
+def _file_identity(path: Path | None) -> object:
+    """Returns a key that all names of one file share, or None for a pipe or a device.
+
+    Without a path, it is that of standard input.
+    """
     try:
         status = path.stat() if path else os.fstat(sys.stdin.fileno())
     except OSError:

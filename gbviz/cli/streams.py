@@ -18,7 +18,7 @@ _SPELLINGS = {
 
 
 def spell_out_signs() -> None:
-    """From now on, a character that a stream lacks is spelled out or escaped."""
+    """Makes the output streams spell out a character that they cannot encode: δ as delta."""
     codecs.register_error("gbviz.spell", _spelled)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -26,13 +26,14 @@ def spell_out_signs() -> None:
 
 
 def _spelled(error: UnicodeError) -> tuple[str, int]:
+    """Returns ASCII for a character that cannot be encoded, as a codec's error handler."""
     assert isinstance(error, UnicodeEncodeError)
     char = error.object[error.start]
     return _SPELLINGS.get(char, ascii(char)[1:-1]), error.start + 1
 
 
 def echo_result(text: str, form: str) -> None:
-    """CSV and JSON are for programs, and so are UTF-8 everywhere, with nothing spelled out."""
+    """Prints a command's result. CSV and JSON are for programs, so they are always UTF-8."""
     encoding = sys.stdout.encoding if form == "table" else "utf-8"
     rest = memoryview(text.encode(encoding, "gbviz.spell"))
     try:

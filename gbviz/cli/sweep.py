@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 _OUTPUT_OPTIONS = ("preset", "form", "figure", "jobs", "scheduler")
 
 
-def _counts(text: str) -> list[int]:
+def _parse_counts(text: str) -> list[int]:
+    """Parses the value of --counts, such as "0,10,50"."""
     try:
         return [int(part) for part in text.split(",")]
     except ValueError:
@@ -31,7 +32,10 @@ def _counts(text: str) -> list[int]:
     "--preset", type=click.Choice(["classic"]), help="The classic Huber experiment, exactly."
 )
 @click.option(
-    "--counts", type=_counts, metavar="N,N,…", help="Of outliers; by default, to 30% of the rows."
+    "--counts",
+    type=_parse_counts,
+    metavar="N,N,…",
+    help="Of outliers; by default, to 30% of the rows.",
 )
 @click.option(
     "--loss",
@@ -85,7 +89,7 @@ def sweep(form: str, figure: Path | None, jobs: int, scheduler: str | None, **gi
     from gbviz.studies.sweep.plan import sweep_warnings
 
     check_outputs(given["file"], figure=figure)
-    plan = _plan(**given)
+    plan = _sweep_from_options(**given)
     table = with_progress(plan.run(jobs, scheduler), "Fitting")
     for warning in sweep_warnings(table):
         click.echo(f"Warning: {warning}", err=True)
@@ -97,7 +101,10 @@ def sweep(form: str, figure: Path | None, jobs: int, scheduler: str | None, **gi
         write_figure(sweep_chart(table, sweep=plan), figure)
 
 
-def _plan(file: str | None, data: str | None, preset: str | None, **given: Any) -> "Sweep":
+def _sweep_from_options(
+    file: str | None, data: str | None, preset: str | None, **given: Any
+) -> "Sweep":
+    """Returns the sweep that the options ask for: on a file, on built-in data, or the preset."""
     from gbviz.data import builtin
     from gbviz.studies.sweep.calls import plan_sweep
     from gbviz.studies.sweep.classic import classic_sweep

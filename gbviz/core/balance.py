@@ -69,5 +69,6 @@ class Balance:
         return values + shortfall / self._rate
 
     def _step(self, G: Floats, H: Floats, penalty: float, has_rows: Mask) -> Floats:
+        """Returns each leaf's Newton step G / (H + λ), within the longest that the loss allows."""
         step = np.divide(G, H + penalty, out=np.zeros(len(G)), where=has_rows)
         return np.clip(step, -self._longest_step, self._longest_step)

@@ -48,6 +48,7 @@ class Binning:
 
     @property
     def n_bins(self) -> Ints:
+        """Each feature's number of bins, including the one for missing values."""
         return np.array([len(edges) + 2 for edges in self.edges], dtype=np.int64)
 
     @property
@@ -84,12 +85,14 @@ class Binned:
 
     @cached_property
     def by_row(self) -> Ints:
+        """The bin numbers as an array [row, feature]."""
         return np.ascontiguousarray(self.columns.T)
 
 
 def _numeric_edges(
     values: Floats, weight: Floats | None, max_bins: int | None, sample: Ints | None = None
 ) -> Floats:
+    """Returns the edges between a numeric feature's bins, from a `sample` if that will do."""
     if sample is not None:
         edges = _numeric_edges(values[sample], None if weight is None else weight[sample], max_bins)
         # With bins to spare, read all rows: a sample can miss the rare values of a flag.

@@ -26,6 +26,7 @@ class Ensemble:
 
     @classmethod
     def of(cls, trees: Sequence[Tree], learning_rate: float) -> "Ensemble":
+        """Returns the ensemble of these trees, with their nodes copied into one array."""
         # As bytes, because NumPy copies records one field at a time.
         nodes = np.frombuffer(bytearray().join(tree.nodes.tobytes() for tree in trees), NODE)
         sizes, sets = [len(tree.nodes) for tree in trees], NO_SETS
@@ -44,7 +45,7 @@ class Ensemble:
     def scores(
         self, columns: Ints, start: Floats, rounds: int | None = None, workers: Workers = ALONE
     ) -> Floats:
-        """`start` plus the first `rounds` rounds, or all of them."""
+        """Returns each row's score: `start` plus the first `rounds` rounds, or all of them."""
         scores = start.copy()
         table = np.atleast_2d(scores)
         step = len(table) * self.parallel
@@ -56,7 +57,7 @@ class Ensemble:
         return scores
 
     def stages(self, columns: Ints, start: Floats) -> Iterator[Floats]:
-        """The scores at round 0, 1, 2…, in one array that is updated in place."""
+        """Yields the scores at round 0, 1, 2…, in one array that is updated in place."""
         scores = start.copy()
         table, rows = np.atleast_2d(scores), slice(0, scores.shape[-1])
         yield scores
@@ -65,10 +66,11 @@ class Ensemble:
             yield scores
 
     def _add(self, roots: Ints, columns: Ints, rows: slice, scores: Floats) -> None:
+        """Adds the trees at these roots, times the learning rate, to some rows' scores."""
         add_trees(
             self.nodes, self.sets, roots, columns, rows.start, rows.stop, self.learning_rate, scores
         )
 
     def gains(self, n_features: int) -> Floats:
-        """The total gain of each feature's splits."""
+        """Returns the total gain of each feature's splits."""
         return np.bincount(self.nodes["feature"], self.nodes["gain"], n_features).astype(float)

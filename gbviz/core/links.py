@@ -23,6 +23,8 @@ MAX_LOG_REACH = 100.0  # e ** 100 times the mean, or that much less, is neither 
 
 
 class Link(ABC):
+    """Maps labels to the target that a loss sees, and scores back to predictions."""
+
     scale = 1.0  # a step of 1 in the score, in the units in which steps are shown
     multiplies = False  # whether adding to the score multiplies the prediction
 
@@ -33,33 +35,38 @@ class Link(ABC):
 
     @classmethod
     def fit(cls, y: Floats, weight: Floats) -> Self:
+        """Returns the link that suits these labels."""
         return cls()
 
     @abstractmethod
-    def target(self, y: Floats) -> Floats: ...
+    def target(self, y: Floats) -> Floats:
+        """Returns the labels as the loss sees them."""
 
     @abstractmethod
-    def prediction(self, score: Floats) -> Floats: ...
+    def prediction(self, score: Floats) -> Floats:
+        """Returns the prediction, in the labels' own terms, that a score stands for."""
 
     @abstractmethod
     def for_loss(self, y: Floats, predicted: Floats) -> tuple[Floats, Floats]:
-        """A target and a score that have the loss of this prediction."""
+        """Returns a target and a score that have the loss of this prediction."""
 
 
 @dataclass(frozen=True)
 class Scale(Link):
-    """prediction = centre + scale × score"""
+    """The link for amounts: prediction = centre + scale × score."""
 
     centre: float = 0.0
     scale: float = 1.0
 
     @classmethod
     def fit(cls, y: Floats, weight: Floats) -> Self:
+        """Centres on the labels' median, and scales by their robust standard deviation."""
         centre = weights.median(y, weight)
         scale = weights.robust_scale(y - centre, weight) or weights.untied_scale(y - centre, weight)
         return cls(centre, scale or 1.0)
 
     def within_reach(self, y: Floats) -> "Scale":
+        """Returns the link with a scale so large that no label's squared error overflows."""
         farthest = float(np.abs(y - self.centre).max())
         return Scale(self.centre, max(self.scale, farthest / MAX_SQUARED_REACH))
 
@@ -87,6 +94,7 @@ class Log(Link):
 
     @classmethod
     def fit(cls, y: Floats, weight: Floats) -> Self:
+        """Divides by the labels' mean, which a giant label can raise only so far."""
         if not y.any():
             raise InputError(
                 "Every training label is 0, which has no logarithm. Choose squared error."
@@ -107,7 +115,7 @@ class Log(Link):
 
 @dataclass(frozen=True)
 class Odds(Link):
-    """For labels 0, 1, 2… Two classes have one score, and predict the second's probability."""
+    """The link for classes 0, 1, 2… Two have one score, and predict the second's probability."""
 
     classes: int = 2
 
@@ -124,7 +132,7 @@ class Odds(Link):
 
 
 def probabilities(score: Floats) -> Floats:
-    """The logistic function of one score, or the softmax of several."""
+    """Returns the logistic function of one score, or the softmax of several."""
     if score.ndim == 1:
         return 1 / (1 + bounded_exp(-score))
     odds: Floats = np.exp(score - score.max(axis=0))
@@ -133,12 +141,12 @@ def probabilities(score: Floats) -> Floats:
 
 
 def of_each_class(predicted: Floats) -> Floats:
-    """Probabilities as an array [class, row], for two classes too."""
+    """Returns predicted probabilities as an array [class, row], for two classes too."""
     return predicted if predicted.ndim == 2 else np.stack([1 - predicted, predicted])
 
 
 def end_to_end(y: Floats, frames: Floats) -> tuple[Floats, Floats]:
-    """Labels, and predictions as an array [round, …, row], laid out as if they were one round's.
+    """Joins the predictions of several rounds as if they were one's, with labels to match.
 
     On a small table, one call for all rounds costs little more than a call for one.
     """
@@ -146,11 +154,12 @@ def end_to_end(y: Floats, frames: Floats) -> tuple[Floats, Floats]:
 
 
 def margins(y: Floats, predicted: Floats) -> Floats:
-    """The log-odds of each row's own class against its strongest rival. Below 0, it is wrong."""
+    """Returns the log-odds of each row's true class against the likeliest other one."""
     each = np.maximum(of_each_class(predicted), np.finfo(float).eps)
     is_own = np.equal.outer(range(len(each)), y)
     return np.asarray(np.log((each * is_own).max(axis=0) / (each * ~is_own).max(axis=0)))
 
 
 def bounded_exp(score: Floats) -> Floats:
+    """Returns exp(score), with the score clipped so that it is neither infinite nor 0."""
     return np.exp(np.minimum(np.maximum(score, -MAX_LOG_REACH), MAX_LOG_REACH))  # np.clip is slower

@@ -13,7 +13,7 @@ REWEIGHTINGS = 50
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """intercept + Σ slope · (feature − mean). A missing feature adds nothing."""
+    """The model of round 0: intercept + Σ slope · (feature − mean). A gap adds nothing."""
 
     intercept: float | Floats  # for many classes, a column with one for each
     features: Ints = field(default_factory=lambda: np.empty(0, np.int64))
@@ -21,13 +21,14 @@ class Start:
     slopes: Floats = field(default_factory=lambda: np.empty(0))  # [feature], or [feature, class]
 
     def scores(self, X: Floats) -> Floats:
+        """Returns each row's score at round 0."""
         if not len(self.features):  # a constant needs no memory for each row
             return np.broadcast_to(self.intercept, (*np.shape(self.intercept)[:-1], len(X)))
         return self.intercept + (_centred(X[:, self.features], self.means) @ self.slopes).T
 
 
 def linear_start(X: Floats, numeric: Mask, target: Floats, weight: Floats, loss: Loss) -> Start:
-    """The line through the numeric features with the least loss, by reweighted least squares."""
+    """Fits the line with the least loss to the numeric features, by reweighted least squares."""
     counts = weights.counts(weight, len(X))
     features = np.flatnonzero(numeric & np.isfinite(X).any(axis=0))
     means = np.array([_mean_of_known(X[:, feature].astype(float), counts) for feature in features])
@@ -52,6 +53,7 @@ def linear_start(X: Floats, numeric: Mask, target: Floats, weight: Floats, loss:
 
 
 def _mean_of_known(column: Floats, counts: Floats) -> float:
+    """Returns the weighted mean of a column's finite values."""
     known = np.isfinite(column)
     values = column[known]
     # Rounding must not move a constant column's mean off its value, or it would get a slope.
@@ -59,4 +61,5 @@ def _mean_of_known(column: Floats, counts: Floats) -> float:
 
 
 def _centred(X: Floats, means: Floats) -> Floats:
+    """Returns the features less their means, with 0 where one is missing."""
     return np.where(np.isfinite(X), X - means, 0.0)

@@ -14,21 +14,24 @@ MAD_TO_SD = 1.4826  # makes the median absolute value of Gaussian noise its stan
 
 
 def total(weight: Floats, rows: int) -> float:
+    """Returns the sum of the weights, which without weights is the number of rows."""
     return float(weight.sum()) if len(weight) else rows
 
 
 def counts(weight: Floats, rows: int) -> Floats:
+    """Returns each row's weight, which without weights is 1."""
     return weight if len(weight) else np.ones(rows)
 
 
 def share(chosen: Mask, weight: Floats) -> float:
+    """Returns the chosen rows' share of the total weight."""
     if len(weight):
         return mean(chosen.astype(float), weight)
     return np.count_nonzero(chosen) / len(chosen)  # robust losses come here every round
 
 
 def means(values: Floats, weight: Floats, groups: Ints, size: int) -> Floats:
-    """The mean of each of `size` groups, and 0 for an empty one."""
+    """Returns the weighted mean of each of `size` groups, and 0 for an empty one."""
     weight = counts(weight, len(values))
     totals, sizes = (np.bincount(groups, of, size) for of in (weight * values, weight))
     return np.divide(totals, sizes, out=np.zeros(size), where=sizes > 0)
@@ -39,11 +42,8 @@ def mean(values: Floats, weight: Floats) -> float:
 
 
 def deviation(values: Floats, weight: Floats) -> float:
+    """Returns the weighted standard deviation."""
     return math.sqrt(mean(np.square(values - mean(values, weight)), weight))
-
-
-def deviation_among(rows: Mask, values: Floats, weight: Floats) -> float:
-    return deviation(values[rows], take(weight, rows))
 
 
 def median(values: Floats, weight: Floats) -> float:
@@ -60,12 +60,12 @@ def quantile(values: Floats, weight: Floats, level: float) -> float:
 
 
 def quantiles(values: Floats, weight: Floats, groups: Ints, size: int, level: float) -> Floats:
-    """The quantile of each of `size` groups, and 0 for an empty one."""
+    """Returns the weighted quantile of each of `size` groups, and 0 for an empty one."""
     return leaf_quantiles(values, np.argsort(values), weight, groups, size, level)
 
 
 def ranks(values: Floats, weight: Floats) -> Floats:
-    """The share of the rows below each value. Ties count as half below."""
+    """Returns the share of the weight that lies below each value. Ties count as half below."""
     order = np.unique(values, return_inverse=True)[1]
     tied = np.bincount(order, weight if len(weight) else None)
     shares: Floats = (tied.cumsum() - tied / 2) / tied.sum()
@@ -73,27 +73,28 @@ def ranks(values: Floats, weight: Floats) -> Floats:
 
 
 def robust_scale(residual: Floats, weight: Floats) -> float:
-    """A standard deviation about zero that up to half of the rows cannot inflate at will."""
+    """Returns a robust standard deviation about zero: 1.4826 × the median absolute residual."""
     return MAD_TO_SD * median(np.abs(residual), weight)
 
 
 def untied_scale(residual: Floats, weight: Floats) -> float:
-    """The scale of the rows that are not at zero, or 0 if there are none."""
+    """Returns the robust scale of the residuals that are not zero, or 0 if there are none."""
     untied = np.flatnonzero(residual)
     return robust_scale(residual[untied], take(weight, untied)) if len(untied) else 0.0
 
 
 def take(weight: Floats, rows: Ints | Mask) -> Floats:
+    """Returns the weights of some rows, or no weights if there are none."""
     return weight[rows] if len(weight) else weight
 
 
 def only(weight: Floats, chosen: Mask) -> Floats:
-    """Zeroes the weight of all other rows."""
+    """Returns weights in which all but the chosen rows have 0."""
     return chosen * weight if len(weight) else chosen.astype(float)
 
 
 def subsampled(weight: Floats, rows: int, share: float, rng: np.random.Generator) -> Floats:
-    """Zeroes the weight of all but a random `share` of the rows."""
+    """Returns weights in which all but a random `share` of the rows have 0."""
     if share == 1:
         return weight
     chosen = np.zeros(rows, bool)

@@ -31,4 +31,5 @@ ALONE = Workers()
 
 
 def chunks(rows: int, size: int) -> list[slice]:
+    """Returns slices that cover so many rows, at most `size` at a time."""
     return [slice(start, min(start + size, rows)) for start in range(0, rows, size)]

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,8 +22,25 @@ _STEP_HEIGHTS: Floats = np.array([5.0, 5.0, 5.0, 2.0, 4.0])
 _MARKERS = ("dots", "squares", "triangles")  # a made-up class is named as it is drawn
 
 
+class Drawn(NamedTuple):
+    """Random rows of a generated data set."""
+
+    features: pd.DataFrame
+    target: Floats
+    truth: Floats  # what a perfect model would predict
+
+
+class _ClassicTable(NamedTuple):
+    features: pd.DataFrame
+    target: Floats
+    slopes: Floats
+    is_test: Mask
+
+
 @dataclass(frozen=True)
 class Source:
+    """A built-in data set's title, its description, and any classes."""
+
     title: str
     about: str
     classes: tuple[str, ...] = field(default=(), kw_only=True)
@@ -30,17 +48,19 @@ class Source:
 
 @dataclass(frozen=True)
 class Generated(Source, ABC):
+    """A built-in data set whose rows are drawn at random, so that the truth is known."""
+
     rows: int  # for training, by default
     noise: float = field(default=1.0, kw_only=True)
 
     @abstractmethod
-    def draw(self, rows: int, noise: float, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
-        """Features, target, and what a perfect model would predict."""
+    def draw(self, rows: int, noise: float, seed: int) -> Drawn:
+        """Returns so many random rows, with this multiple of the usual noise."""
 
 
 @dataclass(frozen=True)
 class Curve(Generated):
-    """target = truth(features) + noise × scatter(features)."""
+    """Generated amounts: target = truth(features) + noise × scatter(features)."""
 
     features: Callable[[Generator, int], pd.DataFrame]
     truth: Callable[[pd.DataFrame], Floats]
@@ -48,41 +68,51 @@ class Curve(Generated):
     # For a target that is never negative: draws one from its mean and a dispersion.
     amounts: Callable[[Generator, Floats, float], Floats] | None = None
 
-    def draw(self, rows: int, noise: float, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
+    def draw(self, rows: int, noise: float, seed: int) -> Drawn:
         rng = np.random.default_rng(seed)
         features = self.features(rng, rows)
         truth = self.truth(features)
         if self.amounts:
-            return features, self.amounts(rng, truth, max(noise**2, 1e-12)), truth
-        return features, truth + noise * self.scatter(rng, features), truth
+            return Drawn(features, self.amounts(rng, truth, max(noise**2, 1e-12)), truth)
+        return Drawn(features, truth + noise * self.scatter(rng, features), truth)
 
 
 @dataclass(frozen=True)
 class Clouds(Generated):
-    """A row lies near one of its class's centres, so each class's true probability is known."""
+    """Generated classes. A row lies near one of its class's centres, so its odds are known."""
 
     centres: Callable[[], Floats]
     blur: float
 
-    def draw(self, rows: int, noise: float, seed: int) -> tuple[pd.DataFrame, Floats, Floats]:
+    def draw(self, rows: int, noise: float, seed: int) -> Drawn:
         rng = np.random.default_rng(seed)
         centres, blur = self.centres(), self.blur * noise + 1e-6
         target = rng.permutation(rows) % len(centres)
         points = rng.normal(centres[target, rng.integers(centres.shape[1], size=rows)], blur)
         # The rest of the squared distance is the same for every centre, and cancels.
-        near = (own @ points.T - np.square(own).sum(axis=1)[:, None] / 2 for own in centres)
-        truth = softmax([logsumexp(own / blur**2, axis=0) for own in near], axis=0)
-        return _numbered(points), target.astype(float), truth[1] if len(truth) == 2 else truth
+        near = (
+            of_class @ points.T - np.square(of_class).sum(axis=1)[:, None] / 2
+            for of_class in centres
+        )
+        truth = softmax([logsumexp(of_class / blur**2, axis=0) for of_class in near], axis=0)
+        return Drawn(
+            _numbered(points), target.astype(float), truth[1] if len(truth) == 2 else truth
+        )
 
 
 @dataclass(frozen=True)
 class Real(Source):
+    """A real table that one of our dependencies ships, with the name of its target."""
+
     table: Callable[[], pd.DataFrame]
     target: str
 
 
 def load(key: str, rows: int | None = None, noise: float | None = None, seed: int = 0) -> Dataset:
-    """A generated set has `rows` training rows and fresh ones to test on. A real one is split."""
+    """Returns the built-in data set that has this key, with some of its rows held out.
+
+    A generated set has `rows` training rows and fresh ones to test on. A real one is split.
+    """
     if key not in BUILT_IN:
         raise InputError(f"There is no built-in data {key!r}. Choose from {', '.join(BUILT_IN)}.")
     source = BUILT_IN[key]
@@ -101,46 +131,55 @@ def load(key: str, rows: int | None = None, noise: float | None = None, seed: in
 
     test_rows = max(2, round(rows * TEST_SHARE / (1 - TEST_SHARE)))
     train, test = source.draw(rows, noise, 2 * seed), source.draw(test_rows, noise, 2 * seed + 1)
-    features, target = pd.concat([train[0], test[0]]), np.concatenate([train[1], test[1]])
+    features = pd.concat([train.features, test.features])
+    target = np.concatenate([train.target, test.target])
     name, is_test = "class" if classes else "y", np.arange(len(target)) >= rows
     return Dataset.of(source.title, features, target, name, is_test=is_test, classes=classes)
 
 
 def _even_steps(_: Generator, rows: int) -> pd.DataFrame:
-    """0…49 for 50 rows. Any other number spreads as evenly over the same five blocks of ten."""
+    """Returns x for the five steps: 0…49 for 50 rows, or as evenly over the same five blocks."""
     block, place = np.divmod(np.linspace(0, 50, rows, endpoint=False), 10)
     return pd.DataFrame({"x": 10 * block + (place if rows == 50 else 0.9 * place)})
 
 
 def _step_of(features: pd.DataFrame) -> Ints:
+    """Returns which of the five steps each row lies on."""
     return (features["x"].to_numpy() // 10).astype(np.int64)
 
 
 def _steps(features: pd.DataFrame) -> Floats:
+    """Returns the true level of each row of the five steps."""
     return _STEP_MIDDLES[_step_of(features)]
 
 
 def _step_scatter(rng: Generator, features: pd.DataFrame) -> Floats:
+    """Returns uniform noise as wide as each row's step is high."""
     return _STEP_HEIGHTS[_step_of(features)] * rng.uniform(-0.5, 0.5, len(features))
 
 
-def _line(rng: Generator, rows: int) -> pd.DataFrame:
+def _uniform_x(rng: Generator, rows: int) -> pd.DataFrame:
+    """Returns one feature, x, drawn uniformly from 0 to 10 and sorted."""
     return pd.DataFrame({"x": np.sort(rng.uniform(0, 10, rows))})
 
 
 def _of_x(curve: Callable[[Floats], Floats]) -> Callable[[pd.DataFrame], Floats]:
+    """Turns a function of x into a function of a frame that has the column "x"."""
     return lambda features: curve(features["x"].to_numpy())
 
 
 def _step_and_ramp(x: Floats) -> Floats:
+    """Returns a curve with two flat levels and then a slope."""
     return np.where(x < 3, 1.0, np.where(x < 5, 5.0, x - 3))
 
 
 def _numbered(values: Floats) -> pd.DataFrame:
+    """Returns an array as a frame with the columns x1, x2…"""
     return pd.DataFrame(values, columns=[f"x{i + 1}" for i in range(values.shape[1])])
 
 
 def _hill_and_hollow(features: pd.DataFrame) -> Floats:
+    """Returns a surface over two features, with a Gaussian hill and a Gaussian hollow."""
     a, b = features.to_numpy().T
     hill = np.exp(-((a - 1) ** 2 + (b - 1) ** 2) / 2)
     hollow = np.exp(-((a + 1) ** 2 + (b + 1) ** 2))
@@ -148,19 +187,23 @@ def _hill_and_hollow(features: pd.DataFrame) -> Floats:
 
 
 def _friedman(features: pd.DataFrame) -> Floats:
+    """Returns Friedman's first test function, of the first five features."""
     a, b, c, d, e = features.to_numpy().T[:5]
     return np.asarray(10 * np.sin(np.pi * a * b) + 20 * (c - 0.5) ** 2 + 10 * d + 5 * e)
 
 
 def _gaussian(sd: float) -> Callable[[Generator, pd.DataFrame], Floats]:
+    """Returns a function that draws Gaussian noise with this standard deviation for each row."""
     return lambda rng, features: rng.normal(0, sd, len(features))
 
 
 def _counts(rng: Generator, mean: Floats, dispersion: float) -> Floats:
+    """Draws Poisson counts with these means, and a variance of `dispersion` times the mean."""
     return np.asarray(dispersion * rng.poisson(mean / dispersion), dtype=float)
 
 
 def _policies(rng: Generator, rows: int) -> pd.DataFrame:
+    """Draws the features of made-up car insurance policies."""
     return pd.DataFrame({
         "age": rng.integers(18, 80, rows),
         "car value": rng.lognormal(9.7, 0.5, rows).round(-2),
@@ -170,27 +213,28 @@ def _policies(rng: Generator, rows: int) -> pd.DataFrame:
 
 
 def _risk(policies: pd.DataFrame) -> Floats:
+    """Returns each insurance policy's expected yearly claims."""
     age, value, distance, area = (column.to_numpy() for _, column in policies.items())
     youth, place = 1 + 5 * np.exp((18 - age) / 8), np.where(area == "city", 2.0, 1.0)
     return np.asarray(400 * youth * place * (value / 16_000) * (0.2 + distance / 15_000))
 
 
 def _claims(rng: Generator, mean: Floats, dispersion: float) -> Floats:
-    """Tweedie's distribution at power 1.5: a Poisson number of claims, each of exponential size."""
+    """Draws yearly claims: a Poisson number, each of exponential size (Tweedie, power 1.5)."""
     size = 52 * dispersion * np.sqrt(mean)
     return np.asarray(rng.gamma(rng.poisson(mean / size), size)).round(2)
 
 
 @cache
-def _classic_table() -> tuple[pd.DataFrame, Floats, Floats, Mask]:
-    """Features, target, slopes and test rows of the well-known Huber experiment."""
+def _classic_table() -> _ClassicTable:
+    """Returns the data and the split of the well-known Huber experiment."""
     from sklearn.datasets import make_regression
     from sklearn.model_selection import train_test_split
 
     X, y, slopes = make_regression(1000, 5, n_informative=4, coef=True, random_state=1234)
     rows = np.arange(len(y))
     _, test_rows = train_test_split(rows, test_size=0.3, random_state=18)
-    return _numbered(X), y, slopes, np.isin(rows, test_rows)
+    return _ClassicTable(_numbered(X), y, slopes, np.isin(rows, test_rows))
 
 
 def _diabetes() -> pd.DataFrame:
@@ -201,6 +245,7 @@ def _diabetes() -> pd.DataFrame:
 
 
 def _tumours() -> pd.DataFrame:
+    """Returns scikit-learn's breast cancer table, with a diagnosis of 1 for malignant."""
     from sklearn.datasets import load_breast_cancer
 
     table: pd.DataFrame = load_breast_cancer(as_frame=True).frame
@@ -208,6 +253,7 @@ def _tumours() -> pd.DataFrame:
 
 
 def _clouds(title: str, about: str, centres: Callable[[], Floats], blur: float) -> Clouds:
+    """Returns a generated data set of 300 rows whose classes lie around these centres."""
     return Clouds(title, about, 300, centres, blur, classes=_MARKERS[: len(centres())])
 
 
@@ -228,13 +274,18 @@ BUILT_IN: dict[str, Generated | Real] = {
         _step_scatter,
     ),
     "sine": Curve(
-        "Noisy sine", "A smooth wave, built from steps.", 150, _line, _of_x(np.sin), _gaussian(0.3)
+        "Noisy sine",
+        "A smooth wave, built from steps.",
+        150,
+        _uniform_x,
+        _of_x(np.sin),
+        _gaussian(0.3),
     ),
     "ramp": Curve(
         "Step and ramp",
         "Jumps are easy for a tree, and slopes are hard.",
         150,
-        _line,
+        _uniform_x,
         _of_x(_step_and_ramp),
         _gaussian(0.35),
     ),
@@ -242,7 +293,7 @@ BUILT_IN: dict[str, Generated | Real] = {
         "Growing noise",
         "The noise grows with x. Try the quantile loss.",
         300,
-        _line,
+        _uniform_x,
         _of_x(lambda x: x * np.sin(x)),
         lambda rng, features: rng.normal(0, 0.3 + 0.3 * features["x"].to_numpy()),
     ),
@@ -259,7 +310,7 @@ BUILT_IN: dict[str, Generated | Real] = {
         "scikit-learn's make_regression: five features, of which four matter.",
         700,
         lambda rng, rows: _numbered(rng.standard_normal((rows, 5))),
-        lambda features: features.to_numpy() @ _classic_table()[2],
+        lambda features: features.to_numpy() @ _classic_table().slopes,
         _gaussian(20.0),
         noise=0.0,
     ),
@@ -275,7 +326,7 @@ BUILT_IN: dict[str, Generated | Real] = {
         "Counts",
         "Whole numbers from 0 that scatter more where they are larger. Poisson's loss suits them.",
         200,
-        _line,
+        _uniform_x,
         _of_x(lambda x: np.exp(0.6 + 1.3 * np.sin(x) + 0.12 * x)),
         amounts=_counts,
     ),

@@ -17,13 +17,13 @@ from gbviz.data.reading.origin import SheetOrigin, TextOrigin
 
 
 class FileCells:
-    """`data` are the bytes from which `table` was read."""
+    """A table's names and cells as they are written in `data`, the file it was read from."""
 
     def __init__(self, data: bytes, table: Table) -> None:
         self._data, self.table = data, table
 
     def spellings(self) -> list[pd.DataFrame]:
-        """The table's rows by line: as written, without outer spaces, and as gbviz reads them."""
+        """Returns the table three ways: as written, without outer spaces, and as gbviz reads it."""
         frame, origin = self.table.frame.set_axis(self.table.lines), self.table._origin
         if origin is None:  # Parquet's cells are not tidied
             return [frame]
@@ -33,13 +33,13 @@ class FileCells:
         return [written.mask(written == ""), trimmed.mask(trimmed == ""), frame]
 
     def namings(self) -> list[list[str]]:
-        """The lists of names that another program may give the columns, ending in gbviz's own."""
-        own, origin = list(map(str, self.table.frame)), self.table._origin
+        """Returns each list of names that another program may give the columns, and last ours."""
+        tidied, origin = list(map(str, self.table.frame)), self.table._origin
         if origin is None:
-            return [own]
+            return [tidied]
         places = origin.placement.columns
         if not len(origin.placement.headers):
-            return [list(map(str, places)), own]
+            return [list(map(str, places)), tidied]
         line = int(origin.placement.headers[0])
         header = self._row(line)
         levels, pairs = [header], []
@@ -57,11 +57,11 @@ class FileCells:
                 both = list(zip(groups, lower, places, strict=True))
                 namings.append([f"{group} {name}".strip() for group, name, _ in both])
                 namings.append([_as_pandas_levels(*each) for each in both])
-        return [*namings, own]
+        return [*namings, tidied]
 
     @cached_property
     def _row(self) -> Callable[[int], list[str]]:
-        """Gives the cells of the table's columns, in the row that starts on a line."""
+        """A function that returns the table's cells in the row that starts on a given line."""
         origin = self.table._origin
         assert origin is not None
         if isinstance(origin, SheetOrigin):
@@ -77,15 +77,17 @@ class FileCells:
 
 
 def _sheet_rows(data: bytes, origin: SheetOrigin) -> Callable[[int], Sequence[str]]:
+    """Returns a function that gives the cells of a sheet's row, by its number."""
     from gbviz.data.reading.workbook import read_workbook  # its library loads only when needed
 
-    grid, *_ = read_workbook(data, origin.sheet, origin.limits, [])
+    grid = read_workbook(data, origin.sheet, origin.limits, []).grid
     rows = zip(*(column.to_pylist() for column in grid.columns), strict=True)
     by_line = dict(zip(grid.lines.tolist(), rows, strict=True))
     return lambda line: by_line.get(line, ())
 
 
 def _text_rows(data: bytes, origin: TextOrigin) -> Callable[[int], Sequence[str]]:
+    """Returns a function that gives the untrimmed cells of the row that starts on a line."""
     text = data.decode(origin.encoding, errors="replace").removeprefix("\ufeff")
     lines, dialect = io.StringIO(text, newline="").readlines(), origin.dialect
     keeping_spaces = partial(
@@ -105,7 +107,7 @@ def _text_rows(data: bytes, origin: TextOrigin) -> Callable[[int], Sequence[str]
 
 
 def _as_pandas_names(names: list[str], places: list[int]) -> list[str]:
-    """pandas calls a column without a name "Unnamed: 3", and the second "a" "a.1"."""
+    """Returns the names that pandas gives: "Unnamed: 3" for a blank, "a.1" for a second "a"."""
     seen, unique = Counter[str](), []
     for name, place in zip(names, places, strict=True):
         unique.append(
@@ -116,5 +118,6 @@ def _as_pandas_names(names: list[str], places: list[int]) -> list[str]:
 
 
 def _as_pandas_levels(group: str, name: str, place: int) -> str:
+    """Returns the name that pandas gives a column under a header of two rows, joined."""
     levels = enumerate((group, name))
     return " ".join(text or f"Unnamed: {place}_level_{level}" for level, text in levels)

@@ -19,12 +19,15 @@ FEWEST_OF_A_CLASS = 5  # rows: one for each fold
 
 
 def check_task(name: object) -> None:
+    """Raises unless the name is "auto", "regression" or "classification"."""
     if not (isinstance(name, str) and name in TASKS):
         raise InputError(f"task must be one of {', '.join(TASKS)}, not {name!r}.")
 
 
 def respelled(labels: pd.Series, known: Sequence[Any] = ()) -> tuple[pd.Series, list[str]]:
-    """Texts that differ only in letter case or spaces take their commonest spelling, with a note.
+    """Merges labels that differ only in letter case or spaces. Returns them, with any note.
+
+    They take their commonest spelling.
 
     `known` classes stay as they are, and their spelling comes first.
     """
@@ -33,18 +36,19 @@ def respelled(labels: pd.Series, known: Sequence[Any] = ()) -> tuple[pd.Series, 
         if isinstance(label, str):
             words = unicodedata.normalize("NFC", label).casefold().split()
             spellings[tuple(words)].append(label)
-    mends, phrases = dict[str, str](), []
+    corrections, phrases = dict[str, str](), []
     for usual, *others in spellings.values():
         if others := [other for other in others if other not in known]:
-            mends |= dict.fromkeys(others, usual)
+            corrections |= dict.fromkeys(others, usual)
             phrases.append(f"{some_texts(others)} as {quoted(usual)}")
-    if not mends:
+    if not corrections:
         return labels, []
     note = f"Took {'; '.join(phrases)} in the target, since only letter case or spaces differ."
-    return labels.mask(labels.isin(list(mends)), labels.map(mends)), [note]
+    return labels.mask(labels.isin(list(corrections)), labels.map(corrections)), [note]
 
 
 def check_class_sizes(dataset: Dataset) -> None:
+    """Raises if a class has too few rows to cross-validate, and names those rows."""
     counts = np.bincount(dataset.target.astype(int)) if dataset.classes else np.zeros(0)
     if not len(scarce := np.flatnonzero((counts > 0) & (counts < FEWEST_OF_A_CLASS))):
         return
@@ -66,5 +70,5 @@ def check_class_sizes(dataset: Dataset) -> None:
 
 
 def written(label: Any, form: str = "g") -> str:
-    """An amount in this format, or a class in quotes."""
+    """Returns a label for a message: an amount in this format, or a class in quotes."""
     return format(label + 0.0, form) if isinstance(label, float) else quoted(str(label))

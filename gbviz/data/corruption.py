@@ -1,4 +1,4 @@
-"""Spoiling labels on purpose."""
+"""Corrupting labels on purpose."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,11 +14,14 @@ from gbviz.data.distance import distances, nearest
 from gbviz.errors import InputError
 
 MOST_SHARE = 0.45  # from a half up, nothing says which rows are the bad ones
-UNITS = 2.2
+UNITS = 2.2  # pounds in a kilogram
+SHIFT_RANGE = (0.5, 1.5)  # times the size, so that shifted labels form no second copy of the curve
 LANDMARKS = 128  # the rows of each class that stand for it, in finding the boundary
 
 
 class Kind(NamedTuple):
+    """The words for one way of corrupting labels: for a menu, and within a sentence."""
+
     label: str
     phrase: str
 
@@ -50,6 +53,8 @@ _ALL = KINDS | FLIPS
 
 @dataclass(frozen=True)
 class Corruption:
+    """A way to corrupt labels: its kind, its size, and the seed that picks the rows."""
+
     kind: str = "shift"
     size: float = 5.0
     seed: int = 0
@@ -64,7 +69,7 @@ class Corruption:
         return "labels " + _ALL[self.kind].phrase.format(size=self.size)
 
     def apply(self, dataset: Dataset, count: int, repeat: int = 0) -> Dataset:
-        """Spoils `count` training labels, and the same share of the test labels.
+        """Returns the data with `count` bad training labels, and as large a share of test labels.
 
         Within a repeat, a larger count keeps the rows and values of a smaller one.
         """
@@ -82,15 +87,17 @@ class Corruption:
             order, flipped = self._flips(dataset, rng, order)
         train, test = order[dataset.is_train[order]], order[dataset.is_test[order]]
         rows = np.concatenate([train[:count], test[: round(len(test) * count / len(train))]])
-        labels = self._spoiled(dataset, rng, train, test) if flipped is None else flipped
+        labels = self._corrupted_amounts(dataset, rng, train, test) if flipped is None else flipped
         return _with_labels(dataset, rows, labels[rows])
 
     def _flips(self, data: Dataset, rng: np.random.Generator, order: Ints) -> tuple[Ints, Floats]:
-        """The rows in the order of their flipping, and the class that each would get."""
+        """Returns the rows in the order in which they flip, and the class that each would get."""
         y, classes = data.target, len(data.classes)
         train = order[data.is_train[order]]
         if self.kind == "flip_one_way":
-            return order[_exposed(data, self.kind)[order]], np.full(len(y), _commonest(data)[1])
+            return order[_corruptible_rows(data, self.kind)[order]], np.full(
+                len(y), _classes_by_size(data)[1]
+            )
         if self.kind == "flip":
             labels = (y + rng.integers(1, classes, len(y))) % classes
         else:
@@ -99,16 +106,21 @@ class Corruption:
             )
             gaps[y.astype(int), np.arange(len(y))] = np.inf
             # Each class gives the same share, or a small one among large ones would go first.
-            own = pd.Series(gaps.min(axis=0)[order]).groupby([y[order], data.is_test[order]])
-            order = order[np.argsort(own.rank(method="first", pct=True), kind="stable")]
+            by_class = pd.Series(gaps.min(axis=0)[order]).groupby([y[order], data.is_test[order]])
+            order = order[np.argsort(by_class.rank(method="first", pct=True), kind="stable")]
             labels = gaps.argmin(axis=0)
         # One row of each class waits until the end, so that chance empties none.
         train = order[data.is_train[order]][::-1]
         spared = train[np.unique(y[train], return_index=True)[1]]
         return np.concatenate([order[~np.isin(order, spared)], spared]), labels
 
-    def _spoiled(self, dataset: Dataset, rng: np.random.Generator, *queues: Ints) -> Floats:
-        """What each row's label would become if it were chosen. The `queues` say in what order."""
+    def _corrupted_amounts(
+        self, dataset: Dataset, rng: np.random.Generator, *queues: Ints
+    ) -> Floats:
+        """Returns what each row's amount would become if the row were chosen.
+
+        The `queues` hold the training rows and the test rows, in the order of choosing.
+        """
         y, rows = dataset.target, len(dataset)
         sign = rng.choice([-1.0, 1.0], rows)
         reach = self.size * (float(np.std(dataset.clean_target[dataset.is_train])) or 1.0)
@@ -132,32 +144,36 @@ class Corruption:
             case "code":
                 digits = max(3, len(f"{np.abs(dataset.clean_target).max():.0f}") + 1)
                 return np.full(rows, 1 - 10.0 ** min(digits, 308))
-        return y + reach * rng.uniform(0.5, 1.5, rows) * (sign if self.kind == "shift" else 1)
+        shift = reach * rng.uniform(*SHIFT_RANGE, rows)
+        return y + (shift * sign if self.kind == "shift" else shift)
 
 
-def _commonest(dataset: Dataset) -> Ints:
-    """The classes, from the one with the most training rows down."""
+def _classes_by_size(dataset: Dataset) -> Ints:
+    """Returns the classes, from the one with the most training rows down."""
     rows = np.bincount(dataset.target[dataset.is_train].astype(int), minlength=len(dataset.classes))
     return np.argsort(-rows, kind="stable")
 
 
-def _exposed(dataset: Dataset, kind: str) -> Mask:
-    """The rows that this kind can spoil."""
+def _corruptible_rows(dataset: Dataset, kind: str) -> Mask:
+    """Returns which rows this kind of corruption can change."""
     if dataset.classes and kind == "flip_one_way":
-        return np.isin(dataset.target, _commonest(dataset)[:1])
+        return np.isin(dataset.target, _classes_by_size(dataset)[:1])
     return np.ones(len(dataset), dtype=bool)
 
 
 def most_outliers(dataset: Dataset, kind: str = "") -> int:
-    return int(MOST_SHARE * _exposed(dataset, kind)[dataset.is_train].sum() + 1e-9)
+    """Returns the most training labels that this kind of corruption may change."""
+    return int(MOST_SHARE * _corruptible_rows(dataset, kind)[dataset.is_train].sum() + 1e-9)
 
 
 def count_of(dataset: Dataset, percent: float, kind: str = "") -> int:
+    """Returns the number of bad labels for a percentage of the training rows, within the limit."""
     return min(round(percent / 100 * int(dataset.is_train.sum())), most_outliers(dataset, kind))
 
 
 def check_count(dataset: Dataset, count: int, kind: str) -> None:
-    most, rows = most_outliers(dataset, kind), _exposed(dataset, kind)[dataset.is_train]
+    """Raises unless so many training labels can be corrupted in this way."""
+    most, rows = most_outliers(dataset, kind), _corruptible_rows(dataset, kind)[dataset.is_train]
     if not (is_whole(count, 0) and count <= most):
         whose = "" if rows.all() else " of the class that is flipped"
         raise InputError(
@@ -179,6 +195,7 @@ class ClassicCorruption(Corruption):
 
 
 def _with_labels(dataset: Dataset, rows: Ints, labels: Floats) -> Dataset:
+    """Returns the data set with these rows given new labels, and marked as outliers."""
     target, is_outlier = dataset.target.copy(), dataset.is_outlier.copy()
     target[rows], is_outlier[rows] = labels, True
     return replace(dataset, target=target, is_outlier=is_outlier)

@@ -11,7 +11,7 @@ import pandas as pd
 from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.arguments import check_whole
 
-TEST_SHARE = 0.3
+TEST_SHARE = 0.3  # as in the classic Huber experiment
 
 # One seed feeds several purposes. A shared stream would put every outlier in the test set.
 SPLIT_STREAM, CORRUPTION_STREAM, SAMPLE_STREAM = 1, 2, 3
@@ -19,6 +19,8 @@ SPLIT_STREAM, CORRUPTION_STREAM, SAMPLE_STREAM = 1, 2, 3
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """Features and a target, with which rows are held out and which are known to be bad."""
+
     name: str
     features: pd.DataFrame
     target: Floats  # as observed, bad labels included; a class is its place among `classes`
@@ -43,7 +45,7 @@ class Dataset:
         lines: Ints | None = None,
         classes: tuple[Any, ...] = (),
     ) -> "Dataset":
-        """A data set with no known outliers, split at random unless `is_test` is given."""
+        """Returns a data set with no known outliers, split at random unless `is_test` is given."""
         is_test = random_split(len(target), seed) if is_test is None else is_test
         features = features.reset_index(drop=True)
         is_outlier = np.zeros(len(target), dtype=bool)
@@ -57,23 +59,24 @@ class Dataset:
         return ~self.is_test
 
     def training(self, noun: str) -> str:
-        """The noun after "training", or alone if nobody knows that the model learned from these."""
+        """Returns "training" and the noun, or only the noun if the model's rows are unknown."""
         return f"training {noun}" if self.knows_split else noun
 
     @property
     def labels(self) -> np.ndarray[Any, Any]:
-        """The target as its owner would write it."""
+        """The target as the user would write it."""
         return self.named(self.target)
 
     def named(self, target: Floats) -> np.ndarray[Any, Any]:
-        """Classes in place of their numbers. Amounts stay as they are."""
+        """Returns a target with classes in place of their numbers. Amounts stay as they are."""
         return pd.Series(self.classes).to_numpy()[target.astype(int)] if self.classes else target
 
     def split(self, seed: int) -> "Dataset":
-        """The same rows, with another random share held out."""
+        """Returns the same rows, with another random share held out."""
         return replace(self, is_test=random_split(len(self), seed))
 
     def take(self, rows: Ints) -> "Dataset":
+        """Returns a data set of only these rows."""
         return replace(
             self,
             features=self.features.iloc[rows].reset_index(drop=True),

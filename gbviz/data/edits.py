@@ -14,38 +14,47 @@ Additions: TypeAlias = tuple[tuple[float, ...], ...]  # features, target
 
 
 def is_one_line(dataset: Dataset) -> bool:
-    return _is_numbers(dataset, 1)
+    """Whether the data set has exactly one feature, and that is numeric."""
+    return _has_numeric_features(dataset, 1)
 
 
 def is_plane(dataset: Dataset) -> bool:
-    return _is_numbers(dataset, 2)
+    """Whether the data set has exactly two features, and both are numeric."""
+    return _has_numeric_features(dataset, 2)
 
 
 def is_editable(dataset: Dataset) -> bool:
-    """Whether a point on a plot is a whole row. An amount takes an axis, and a class a colour."""
+    """Whether a point on a plot stands for a whole row, so that it can be moved or added."""
     return is_plane(dataset) if dataset.classes else is_one_line(dataset)
 
 
-def _is_numbers(dataset: Dataset, columns: int) -> bool:
+def _has_numeric_features(dataset: Dataset, columns: int) -> bool:
+    """Whether the data set has so many features, all numeric and none of them empty."""
     kinds = [dtype.kind for dtype in dataset.features.dtypes]
     is_numeric = len(kinds) == columns and all(kind in "iuf" for kind in kinds)
     return is_numeric and bool(np.isfinite(coordinates(dataset)).any(axis=0).all())
 
 
 def coordinates(dataset: Dataset) -> Floats:
+    """Returns the numeric features as an array [row, feature]."""
     return dataset.features.to_numpy(dtype=float, na_value=np.nan)
 
 
 def line_values(dataset: Dataset) -> Floats:
+    """Returns the values of the first feature, for data that has only one."""
     return coordinates(dataset)[:, 0]
 
 
 def edited(dataset: Dataset, moves: Moves, additions: Additions) -> Dataset:
-    """Added points are training rows after the last, and can be moved like any other."""
+    """Returns the data set with the user's moved labels and added points, marked as outliers.
+
+    Added points are training rows after the last, and can be moved like any other.
+    """
     if not (moves or additions) or not is_editable(dataset):
         return dataset
 
     def suits(label: float) -> bool:
+        """Whether a label is possible: any amount, or the number of one of the classes."""
         return not dataset.classes or label in range(len(dataset.classes))
 
     width = dataset.features.shape[1] + 1

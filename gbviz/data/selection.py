@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -37,10 +37,16 @@ _FEWEST_FOR_TEXT = 10  # in fewer rows, categories cannot be expected to repeat
 _SAMPLE_ROWS = 200
 _MOST_WORDS_LISTED = 20
 _STRAY_SHARE = 0.1  # more words among a few numbers, as in 1, 2 and "3+", make classes of all
+_MOST_SPELLINGS = 10 * MOST_CLASSES  # more labels will not merge into few enough classes
+# Text with a larger share of distinct values has too few rows in each category to learn from.
+_NEARLY_UNIQUE = 0.9
+_MOSTLY_UNIQUE, _ROWS_FOR_MOSTLY_UNIQUE = 0.5, 50  # with more rows, categories must repeat more
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
+    """The data set that was made from a table, with what was left out and why."""
+
     dataset: Dataset
     rows: Ints  # where the data set's rows are in the table's frame
     left_out: dict[str, str]  # column → reason
@@ -49,30 +55,41 @@ class Selection:
     declared_missing: Ints
 
 
+class Target(NamedTuple):
+    """A table's target column, as numbers."""
+
+    values: Floats  # each row's amount, or its place among the classes; NaN if it has none
+    classes: tuple[Any, ...]  # empty for amounts
+    notes: list[str]
+
+
 def target_candidates(table: Table) -> list[str]:
-    """The columns that hold numbers, or a few classes."""
+    """Returns the columns that could be the target: those of numbers, or of a few classes."""
     return [str(name) for name, column in table.frame.items() if is_candidate(column)]
 
 
 def is_candidate(column: pd.Series) -> bool:
-    """Whether it could be the target, if need be after its words are declared missing."""
+    """Whether a column could be the target, if need be after its words are declared missing."""
     if _holds_numbers(column) or class_count(column) > 1:
         return True
     return column.dtype.kind == "O" and _is_mostly_numbers(column.dropna().head(_SAMPLE_ROWS))
 
 
 def class_count(column: pd.Series) -> int:
-    """How many classes the column would make, or 0 if its values cannot be classes."""
+    """Returns how many classes a column would make, or 0 if its values cannot be classes."""
     labels = pd.Series(column.dropna().unique())
     are_whole = labels.dtype.kind != "f" or (labels == labels.round()).all()
-    if labels.dtype.kind == "M" or not are_whole or len(labels) > 10 * MOST_CLASSES:
+    if labels.dtype.kind == "M" or not are_whole or len(labels) > _MOST_SPELLINGS:
         return 0
     count = respelled(labels)[0].nunique()
     return count if count <= MOST_CLASSES and count < column.count() else 0
 
 
 def default_target(table: Table) -> str | None:
-    """The last usable column if it has two classes; else the last of amounts, if there is one."""
+    """Returns the column to offer as the target, or None if none would do.
+
+    That is the last usable one if it has two classes, and otherwise the last of amounts, if any.
+    """
     last = next(_usable_targets(table), None)
     if last is None or class_count(table.frame[last]) == 2:
         return last
@@ -80,29 +97,29 @@ def default_target(table: Table) -> str | None:
 
 
 def last_amount(table: Table) -> str | None:
-    """The last column of numbers that is neither an id, a constant nor a time of day."""
+    """Returns the last column of numbers that is neither an id, a constant nor a time of day."""
     numbers = (name for name in _usable_targets(table) if _holds_numbers(table.frame[name]))
     return next((name for name in numbers if hours_note(name) not in table.notes), None)
 
 
 def words_in_target(table: Table, target: str, task: str) -> pd.Series:
-    """By line, the cells of a target of numbers that are neither numbers nor plainly missing."""
+    """Returns the cells of a numeric target that are neither numbers nor missing, by line."""
     column = table.frame[target]
     if (words := table._gaps.words.get(target)) is not None:
         return words[words.index.isin(table.lines)]
     if task == "regression" or (task == "auto" and _has_strays(column)):
-        return column.set_axis(table.lines)[_offenders(column)]
+        return column.set_axis(table.lines)[_non_numbers(column)]
     return column.iloc[:0]
 
 
-def read_target(table: Table, target: str, task: str) -> tuple[Floats, tuple[Any, ...], list[str]]:
-    """Each row's amount or its place among the classes, else NaN; those classes; and notes."""
+def read_target(table: Table, target: str, task: str) -> Target:
+    """Reads a table's target column as amounts or as classes, according to `task`."""
     check_task(task)
     _refuse_words(table, target, task)
     column = table.frame[target]
     has_classes = task == "classification" or (task == "auto" and class_count(column) == 2)
     if _holds_numbers(column) and not has_classes:
-        return column.to_numpy(dtype=np.float64, na_value=np.nan), (), []
+        return Target(column.to_numpy(dtype=np.float64, na_value=np.nan), (), [])
     if task == "regression" or column.dtype.kind == "M":
         raise InputError(_no_numbers_message(table, target))
     blanks = [each for each in column.unique() if isinstance(each, str) and not each.strip()]
@@ -111,7 +128,7 @@ def read_target(table: Table, target: str, task: str) -> tuple[Floats, tuple[Any
     if not (len(classes) > 1 and class_count(labels)):
         raise InputError(_no_classes_message(table, labels.dropna()))
     named = [int(each) if isinstance(each, float) else each for each in classes.tolist()]
-    return np.where(places < 0, np.nan, places), tuple(named), notes
+    return Target(np.where(places < 0, np.nan, places), tuple(named), notes)
 
 
 def select(
@@ -123,7 +140,9 @@ def select(
     exclude: Iterable[str] = (),
     seed: int = 0,
 ) -> Selection:
-    """Takes every useful column as a feature. `include` brings back one that is left out.
+    """Makes a data set from a table: the target, and every useful column as a feature.
+
+    `include` brings back a column that is left out.
 
     Text, truth values and two whole numbers are classes, unless `task` says otherwise.
     """
@@ -140,7 +159,7 @@ def select(
     if len(rows) < 2:
         raise InputError(f"The target {quoted(target)} needs a number in at least two rows.")
     features = frame.drop(columns=target)
-    left_out = _left_out(features, rows, included, excluded)
+    left_out = _reasons_to_leave_out(features, rows, included, excluded)
     if len(left_out) == features.shape[1]:
         raise InputError(_no_features_message(target, left_out))
 
@@ -161,7 +180,7 @@ def select(
 
 
 def labelled_rows(table: Table, target: str, exclude: Iterable[str] = ()) -> tuple[Any, Any]:
-    """`X` and `y` of the rows that have a target, by line. No column is left out unasked."""
+    """Returns `X` and `y` of the rows that have a target, by line, with every other column."""
     frame = table.frame.set_axis(table.lines)
     rows = frame.dropna(subset=(target := find_column(frame, target)))
     _refuse_words(table, target, "classification")  # text is left to the model's own classes
@@ -171,7 +190,7 @@ def labelled_rows(table: Table, target: str, exclude: Iterable[str] = ()) -> tup
 
 
 def _usable_targets(table: Table) -> Iterator[str]:
-    """The candidates, last first, without ids and constants."""
+    """Yields the columns that could be the target, last first, without ids and constants."""
     for at, name in reversed(list(enumerate(map(str, table.frame)))):
         column = table.frame[name]
         if is_candidate(column) and column.nunique() > 1:
@@ -182,7 +201,10 @@ def _usable_targets(table: Table) -> Iterator[str]:
 
 
 def _refuse_words(table: Table, target: str, task: str) -> None:
-    """To set their rows aside would bias the fit if "free" is 0 or ">1000" is large."""
+    """Raises if a numeric target holds words, and says how to declare them missing.
+
+    To set their rows aside would bias the fit if "free" is 0 or ">1000" is large.
+    """
     if (words := words_in_target(table, target, task)).empty:
         return
     counts = words.value_counts()
@@ -199,6 +221,7 @@ def _refuse_words(table: Table, target: str, task: str) -> None:
 
 
 def _find_columns(frame: pd.DataFrame, names: Iterable[str]) -> set[str]:
+    """Returns the frame's columns that the user means by one name, or by several."""
     return {find_column(frame, name) for name in ([names] if isinstance(names, str) else names)}
 
 
@@ -207,16 +230,17 @@ def _holds_numbers(column: pd.Series) -> bool:
 
 
 def _has_strays(column: pd.Series) -> bool:
-    """Whether it is meant to hold numbers, and some of its cells are none."""
-    odd = _offenders(column).sum()
+    """Whether a column is meant to hold numbers, but has a few cells that are none."""
+    odd = _non_numbers(column).sum()
     return bool(odd and (odd < _STRAY_SHARE * column.count() or not class_count(column)))
 
 
-def _left_out(
+def _reasons_to_leave_out(
     features: pd.DataFrame, rows: Ints, included: set[str], excluded: set[str]
 ) -> dict[str, str]:
+    """Returns the columns that will not be features, each with the reason."""
     reasons = {
-        name: EXCLUDED if name in excluded else _fault(name, features[name].iloc[rows])
+        name: EXCLUDED if name in excluded else _why_useless(name, features[name].iloc[rows])
         for name in features.columns
         if name not in included
     }
@@ -228,7 +252,8 @@ def _left_out(
     return {name: reason for name, reason in reasons.items() if reason}
 
 
-def _fault(name: str, column: pd.Series) -> str | None:
+def _why_useless(name: str, column: pd.Series) -> str | None:
+    """Returns why a column is no use as a feature, such as "row id", or None if it is of use."""
     present = column.dropna()
     if present.empty:
         return EMPTY
@@ -237,19 +262,20 @@ def _fault(name: str, column: pd.Series) -> str | None:
         return CONSTANT
     is_text = column.dtype.kind == "O"
     is_whole = column.dtype.kind in "iuf" and (present == present.round()).all()
-    if _ID_NAME.fullmatch(name) and (is_text or is_whole) and _distinct_share(present) > 0.9:
+    may_be_id = _ID_NAME.fullmatch(name) and (is_text or is_whole)
+    if may_be_id and _distinct_share(present) > _NEARLY_UNIQUE:
         return ROW_ID
     if is_text and len(present) >= _FEWEST_FOR_TEXT:
         share, has_spaces = _distinct_share(present), present.str.contains(" ").mean() > 0.5
         if share == 1 and not has_spaces:
             return ROW_ID
-        if share > 0.9 or (share > 0.5 and len(present) >= 5 * _FEWEST_FOR_TEXT):
-            return MIXED if _offenders(present).any() else FREE_TEXT
+        if share > (_MOSTLY_UNIQUE if len(present) >= _ROWS_FOR_MOSTLY_UNIQUE else _NEARLY_UNIQUE):
+            return MIXED if _non_numbers(present).any() else FREE_TEXT
     return None
 
 
-def _offenders(column: pd.Series) -> Mask:
-    """In text that is mostly numbers, the cells that are none, or else those in another unit."""
+def _non_numbers(column: pd.Series) -> Mask:
+    """Marks the cells that keep a column of mostly numbers as text: words, or other units."""
     none = np.zeros(len(column), dtype=bool)
     if column.dtype.kind != "O":
         return none
@@ -264,15 +290,18 @@ def _offenders(column: pd.Series) -> Mask:
 
 
 def _is_mostly_numbers(present: pd.Series) -> bool:
+    """Whether most of a text column's cells, or most of its distinct values, are numbers."""
     numbers = present[present.astype("str").str.fullmatch(NUMBER)]
     return 2 * len(numbers) > len(present) or 2 * numbers.nunique() > present.nunique()
 
 
 def _distinct_share(present: pd.Series) -> float:
+    """Returns the number of distinct values as a share of the number of cells."""
     return present.nunique() / len(present)
 
 
 def _counts_rows(column: pd.Series) -> bool:
+    """Whether a column only numbers the rows, from 0 or 1, and is not named as a measure."""
     if column.dtype.kind not in "iu" or _MEASURE_NAME.fullmatch(str(column.name)):
         return False
     values = column.to_numpy()
@@ -283,22 +312,24 @@ def _counts_rows(column: pd.Series) -> bool:
 
 
 def _no_numbers_message(table: Table, target: str) -> str:
+    """Returns the error for a target that holds no numbers, with the columns that do."""
     numbers = [str(name) for name, each in table.frame.items() if _holds_numbers(each)]
     advice = f"Choose from {some_texts(numbers, 10)}." if numbers else "No column does."
     return f"The target must hold numbers, and {quoted(target)} does not. {advice}"
 
 
 def _no_classes_message(table: Table, labels: pd.Series) -> str:
+    """Returns the error for a target that cannot be classes, with the reason and advice."""
     name, count = str(labels.name), labels.nunique()
     others = [other for other in target_candidates(table) if other != name]
     advice = f"Choose from {some_texts(others, 10)}." if others else "No other column would do."
     if count < 2:
         fault = f"has only one class, {quoted(str(labels.iloc[0]))}" if count else "is empty"
         fault += ", so there is nothing to learn"
-    elif _holds_numbers(labels) and _fault(name, labels) != ROW_ID:
+    elif _holds_numbers(labels) and _why_useless(name, labels) != ROW_ID:
         fault = f"has {count:,} different numbers, and classes are up to {MOST_CLASSES} whole ones"
         advice = "Treat it as an amount (--task, task=)."
-    elif (kind := _fault(name, labels)) or count == len(labels):
+    elif (kind := _why_useless(name, labels)) or count == len(labels):
         fault = f"has {count:,} different values in {len(labels):,} rows, so it looks like "
         fault += f"{FREE_TEXT if kind == FREE_TEXT else 'an id'} and not like classes"
     else:
@@ -308,6 +339,7 @@ def _no_classes_message(table: Table, labels: pd.Series) -> str:
 
 
 def _no_features_message(target: str, left_out: dict[str, str]) -> str:
+    """Returns the error for a table that has no usable feature, with what was left out."""
     message = f"No column is left to predict {quoted(target)} from."
     if not left_out:
         return f"{message} The table has only that one."

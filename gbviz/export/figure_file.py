@@ -18,10 +18,13 @@ def check_figure_path(path: str | os.PathLike[str]) -> None:
     path = Path(path)
     check_destination(path, ".html", *PICTURES)
     if path.suffix.lower() in PICTURES:
-        _drawn({"data": [], "layout": {}}, format="svg")  # only a trial shows that Chrome starts
+        _picture_bytes(
+            {"data": [], "layout": {}}, format="svg"
+        )  # only a trial shows that Chrome starts
 
 
 def write_figure(chart: Chart, path: str | os.PathLike[str]) -> None:
+    """Saves a chart as HTML, PNG, SVG or PDF, according to the file's suffix."""
     path = Path(path)
     check_destination(path, ".html", *PICTURES)
     form = path.suffix.lower().removeprefix(".")
@@ -31,14 +34,16 @@ def write_figure(chart: Chart, path: str | os.PathLike[str]) -> None:
     figure = chart.still(chart.pictures[0])
     size = {side: figure["layout"][side] for side in ("width", "height")}
     scale = PNG_PIXELS / size["width"] if form == "png" else 1
-    write_bytes(path, _drawn(figure, format=form, scale=scale, **size))
+    write_bytes(path, _picture_bytes(figure, format=form, scale=scale, **size))
 
 
 def write_page(path: Path, *charts: Chart) -> None:
+    """Saves charts as one HTML page that needs no server and no network."""
     write_text(path, render("figure.html", charts=charts))
 
 
-def _drawn(figure: dict[str, Any], **options: Any) -> bytes:
+def _picture_bytes(figure: dict[str, Any], **options: Any) -> bytes:
+    """Returns a plotly figure as a picture, drawn by kaleido in a headless Chrome."""
     try:
         import kaleido
         from kaleido.errors import BrowserClosedError, BrowserFailedError, ChromeNotFoundError

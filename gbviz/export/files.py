@@ -11,7 +11,10 @@ from gbviz.errors import InputError
 
 
 def check_destination(path: Path, *suffixes: str) -> None:
-    """For before the long work that fills the file. Without `suffixes`, any name will do."""
+    """Raises if `path` cannot be written, or ends in none of the `suffixes` that are given.
+
+    Call it before the long work that fills the file.
+    """
     if suffixes and path.suffix.lower() not in suffixes:
         raise InputError(f"Cannot write {path}: its name must end in {listed(suffixes, 'or')}.")
     try:
@@ -29,7 +32,7 @@ def check_destination(path: Path, *suffixes: str) -> None:
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
-    """Writes UTF-8, with the line ends as they are."""
+    """Writes a whole file in UTF-8, with the line ends as they are."""
     try:
         data = text.encode()
     except UnicodeEncodeError as error:
@@ -38,17 +41,20 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
 
 
 def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:
+    """Writes a whole file. If that fails, a file that was there is left as it was."""
     target = Path(path)
     try:
         if target.exists() and not target.is_file():
             target.write_bytes(data)  # a pipe or a device must stay one; a folder raises
         else:
-            _replace(Path(os.path.realpath(target)), data)  # a link keeps pointing at the file
+            _replace_atomically(
+                Path(os.path.realpath(target)), data
+            )  # a link keeps pointing at the file
     except OSError as error:
         raise InputError(f"Cannot write {target}: {error.strerror or error}.") from None
 
 
-def _replace(target: Path, data: bytes) -> None:
+def _replace_atomically(target: Path, data: bytes) -> None:
     """Writes a draft beside the target and renames it, which either happens whole or not at all."""
     if target.exists():
         target.open("ab").close()  # renaming would get past a write protection

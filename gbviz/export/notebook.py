@@ -35,8 +35,10 @@ _FIT_HEIGHT = "this.style.height = this.contentDocument.documentElement.scrollHe
 
 
 class NotebookReplay(Replay):
+    """A replay that shows itself as the player when it is a notebook cell's result."""
+
     def _repr_html_(self) -> str:
-        """In a frame of its own, so that it meets none of the notebook's scripts or styles."""
+        """Returns the player in an iframe, apart from the notebook's scripts and styles."""
         document = (
             '<!doctype html><meta charset="utf-8">'
             f"<style>body {{ font-family: sans-serif; background: white }} {player.style()}</style>"
@@ -67,7 +69,7 @@ def replay(model: Any, X: Any, y: Any, X_test: Any = None, y_test: Any = None) -
         with about("the held-out rows"), refusals_of(fitted.engine):
             copy.predict(features[data.is_test])
     classes = fitted.settings.task.classes
-    return _checked(replace(data, features=features, classes=classes), fitted, y_test)
+    return _checked_replay(replace(data, features=features, classes=classes), fitted, y_test)
 
 
 def watch(
@@ -102,8 +104,8 @@ def watch(
     reading = read(model, X, y, Training.of(loss, missing, classes), base_margin)
     fitted, features = reading.model, reading.features
     if not fitted.origin.steps and np.shape(X)[1] > fitted.origin.width:
-        spare = [name for name in map(name_of, X.columns) if name not in features]
-        raise InputError(f"X has columns that the model lacks: {some_texts(spare, 10)}.")
+        unused = [name for name in map(name_of, X.columns) if name not in features]
+        raise InputError(f"X has columns that the model lacks: {some_texts(unused, 10)}.")
     if X_test is not None:
         with about("the held-out rows"):
             X_test = with_base_margin(features_for(fitted, X_test), base_margin_test)
@@ -111,10 +113,11 @@ def watch(
     no_others = features.iloc[:, :0]
     for note in checked_notes(reading, data.target[data.is_train], no_others, force):
         warnings.warn(note, FitWarning, stacklevel=2)
-    return _checked(data, fitted, y_test)
+    return _checked_replay(data, fitted, y_test)
 
 
-def _checked(data: Dataset, model: Model, y_test: Any) -> Replay:
+def _checked_replay(data: Dataset, model: Model, y_test: Any) -> Replay:
+    """Returns the model's replay, once it is sure that the held-out rows can be scored."""
     result = NotebookReplay(replace(data, name="Your data"), model)
     if data.is_test.any():
         with about("the held-out rows"):  # now, rather than in the first figure
@@ -126,6 +129,7 @@ def _checked(data: Dataset, model: Model, y_test: Any) -> Replay:
 
 
 def _with_held_out(train: Dataset, X_test: Any, y_test: Any) -> Dataset:
+    """Returns one data set of the training rows followed by any held-out rows."""
     if (X_test is None) != (y_test is None):
         raise InputError("Held-out rows need both X_test and y_test.")
     features, target = train.features, train.target

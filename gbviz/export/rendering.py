@@ -13,25 +13,28 @@ from gbviz.studies import wording
 
 
 def render(template: str, **values: object) -> str:
+    """Returns the text of a Jinja template, filled in with these values."""
     return _environment().get_template(f"{template}.jinja").render(values)
 
 
 def scripts() -> Markup:
-    """All the JavaScript of a page, to go after its charts."""
+    """Returns all the JavaScript of an exported page, to go after its charts."""
     return Markup(page.scripts() + player.resource(__package__, "templates/page.js"))
 
 
 def data_url(text: str, media_type: str) -> str:
+    """Returns a URL that holds the text itself, for a download link that needs no server."""
     return f"data:{media_type};base64,{b64encode(text.encode()).decode()}"
 
 
 def literal(value: object) -> str:
-    """Its repr, wrapped if it is long."""
+    """Returns a value as Python source, wrapped if it is long."""
     return pformat(value, width=76, compact=True, sort_dicts=False)
 
 
 @cache
 def _environment() -> Environment:
+    """Returns the Jinja environment, with the filters and helpers that templates use."""
     environment = Environment(
         loader=PackageLoader("gbviz.export"),
         autoescape=select_autoescape(disabled_extensions=["py.jinja"], default=True),

@@ -18,7 +18,9 @@ SHEET_ROW = "Spreadsheet row"
 def row_names(
     content: bytes, table: Table, lines: Ints, left_out: Mapping[str, str]
 ) -> pd.DataFrame:
-    """For the rows on these lines: the line, the row in a spreadsheet if that differs, and ids.
+    """Returns the columns by which a person finds the rows on these lines in their file.
+
+    Those are the line, the row in a spreadsheet if that differs, and the ids.
 
     `left_out` says why columns are no features. One that the user excluded is never shown.
     """
@@ -33,11 +35,15 @@ def row_names(
 
 
 def _as_id(name: str) -> str:
+    """Returns a column's name with "(id)" added, unless it already says so."""
     return name if "id" in name.casefold() else f"{name} (id)"
 
 
 def _spreadsheet_rows(content: bytes, table: Table) -> Ints:
-    """A row of a text file takes several lines where its cells hold line breaks."""
+    """Returns the row number that a spreadsheet would show for each row of the table.
+
+    It differs from the line where cells of a text file hold line breaks.
+    """
     if not isinstance(origin := table._origin, TextOrigin):
         return table.lines
     lines = io.StringIO(content.decode(origin.encoding, "replace"), newline="")

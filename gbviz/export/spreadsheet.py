@@ -7,17 +7,17 @@ from gbviz.data.reading.formulas import MAYBE_FORMULA, as_text
 
 
 def to_csv(frame: pd.DataFrame) -> str:
-    """The frame without its index. Text that could run as a formula gets an apostrophe first."""
+    """Returns a frame as CSV, with an apostrophe before any text that could run as a formula."""
     safe = frame.set_axis(range(frame.shape[1]), axis="columns")
     for position in safe.columns:
         if safe[position].dtype.kind not in "biufM":
-            safe[position] = safe[position].astype(object).map(_cell, na_action="ignore")
-    names = [_cell(name) for name in frame.columns]
+            safe[position] = safe[position].astype(object).map(_safe_text, na_action="ignore")
+    names = [_safe_text(name) for name in frame.columns]
     return safe.to_csv(index=False, header=names, lineterminator="\n")
 
 
 def count_formulas(frame: pd.DataFrame, separator: str = ",") -> int:
-    """How many of its names and cells get an apostrophe."""
+    """Counts the names and cells of a frame that a spreadsheet would run as formulas."""
     columns = (cells for _, cells in frame.items() if cells.dtype.kind == "O")
     count = 0
     for cells in (frame.columns.to_series(), *columns):
@@ -28,6 +28,7 @@ def count_formulas(frame: pd.DataFrame, separator: str = ",") -> int:
 
 
 def formula_notes(count: int) -> list[str]:
+    """Returns a note that so many formulas were made text, unless there were none."""
     if not count:
         return []
     return [
@@ -36,6 +37,7 @@ def formula_notes(count: int) -> list[str]:
     ]
 
 
-def _cell(value: object) -> str:
+def _safe_text(value: object) -> str:
+    """Returns a cell as text that neither runs as a formula nor starts a new row."""
     # The writer quotes a cell for \n, but would let a bare \r start a new row.
     return as_text(str(value).replace("\r\n", "\n").replace("\r", "\n"))

@@ -18,7 +18,9 @@ Labels: TypeAlias = np.ndarray[Any, Any]
 
 
 def holds_classes(y: Any, rows: int) -> bool:
-    """Truth values, a few categories, text, and two whole numbers.
+    """Whether a target looks like classes rather than amounts.
+
+    Classes are truth values, a few categories, text, or two whole numbers.
 
     Numbers with stray words are still amounts.
     """
@@ -38,8 +40,8 @@ def holds_classes(y: Any, rows: int) -> bool:
 
 
 def classes_in(y: Any, rows: int) -> Labels:
-    """In order, and of the labels' own type."""
-    classes: Labels = pd.unique(_checked(y, rows))
+    """Returns a target's sorted classes. Raises if they are too few, too many or amounts."""
+    classes: Labels = pd.unique(_checked_labels(y, rows))
     if fractions := [c for c in classes if isinstance(c, float | np.floating) and c % 1]:
         raise InputError(
             f"Unknown label type: the target is continuous, with values such as {fractions[0]:g}. "
@@ -61,19 +63,22 @@ def classes_in(y: Any, rows: int) -> Labels:
 
 
 def class_codes(y: Any, rows: int, classes: Sequence[Any]) -> Floats:
-    """Each label's place among the classes."""
-    places, labels = pd.factorize(_checked(y, rows))
+    """Returns each label's index among the classes. Raises for a label that is none of them."""
+    places, labels = pd.factorize(_checked_labels(y, rows))
     codes: Floats = np.array(codes_of(labels, classes), dtype=float)[places]
     if (unknown := np.isnan(codes)).any():
         raise InputError(
             f"The label {str(labels[places[unknown][0]])!r} is none of the classes "
-            f"{_shown(classes)}. Remove or correct {name_rows(unknown, y)}."
+            f"{_classes_text(classes)}. Remove or correct {name_rows(unknown, y)}."
         )
     return codes
 
 
 def class_weights(given: Mapping[Any, Any], classes: Sequence[Any]) -> tuple[float, ...]:
-    """One for each class. As in scikit-learn, a fold may lack a class that is given a weight."""
+    """Returns a weight for each class from a `class_weight` dictionary, by default 1.
+
+    As in scikit-learn, a fold may lack a class that is given a weight.
+    """
     for label, weight in given.items():
         if not (isinstance(weight, Real) and 0 <= float(weight) <= HEAVIEST_ROW):
             raise InputError(
@@ -81,15 +86,17 @@ def class_weights(given: Mapping[Any, Any], classes: Sequence[Any]) -> tuple[flo
             )
     codes = codes_of(given, classes)
     by_code = dict(zip(codes, given.values(), strict=True))
-    strangers = [label for label, code in zip(given, codes, strict=True) if np.isnan(code)]
-    if strangers and len(given) - len(strangers) < len(classes):
+    unknown = [label for label, code in zip(given, codes, strict=True) if np.isnan(code)]
+    if unknown and len(given) - len(unknown) < len(classes):
         raise InputError(
-            f"class_weight names {strangers[0]!r}, which is none of the classes {_shown(classes)}."
+            f"class_weight names {unknown[0]!r}, which is none of the classes "
+            f"{_classes_text(classes)}."
         )
     return tuple(float(by_code.get(code, 1)) for code in range(len(classes)))
 
 
-def _checked(y: Any, rows: int) -> Labels:
+def _checked_labels(y: Any, rows: int) -> Labels:
+    """Returns the labels as an array. Raises if one is missing, infinite or a list."""
     labels = target_column(y, rows)
     if labels.dtype.kind == "U" and isinstance(y, list | tuple):
         # NumPy turns a number or a NaN among text into text.
@@ -106,5 +113,6 @@ def _checked(y: Any, rows: int) -> Labels:
     return labels
 
 
-def _shown(classes: Sequence[Any]) -> str:
+def _classes_text(classes: Sequence[Any]) -> str:
+    """Returns the first few classes as a list, for an error message."""
     return reprlib.repr([str(label) for label in classes])

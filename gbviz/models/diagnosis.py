@@ -13,17 +13,21 @@ from gbviz.models.model import Model
 LARGE_SHARE = 0.05  # of the rows, for an ignored group to be worth a warning
 COHERENT = 0.8  # of a leaf's rows, all far off on the same side
 SMALLEST_GROUP = 15  # fewer scattered outliers than this fill a leaf by chance
+SMALL_TABLE = 40  # rows. Below this a group is a quarter of them, and otherwise at most a fifth.
+MOST_GROUPS = 50  # so in a large table a group is at least 2% of the rows
 STANDSTILL = 1e-3  # of the way that one round should be able to go
-GROUP_DEPTH = 4
+GROUP_DEPTH = 4  # of the tree that looks for a group: enough to box one in on two features
 LONG_FIT = 3  # rounds × learning rate, by which squared error has come 95% of the way
 FAR = 0.5  # scales from the fit, at the least
 TIE = 0.01  # of the targets' mean distance from their median
 ENOUGH_ROWS = 2_000  # to tell a model's level
 ONE_WAY = 0.9  # of the misses' total size
+STUMP_REACH = 3  # scales, at which residuals are clipped so that no outlier alone makes a split
+LOPSIDED = 0.01  # a loss's gradients above and below the fit differ by more than this share
 
 
 def diagnose(model: Model, rows: Rows) -> tuple[str, ...]:
-    """Plain sentences, one for each thing that is wrong with the fit."""
+    """Returns warnings if a fit with a robust loss never moved, or ignores a group of rows."""
     loss = model.loss_after()
     if not (isinstance(loss, ResidualLoss) and loss.robust) or not rows.target.any():
         return ()
@@ -42,7 +46,7 @@ def diagnose(model: Model, rows: Rows) -> tuple[str, ...]:
 
 
 def misfits(model: Model, X: Features, y: Floats) -> tuple[str, ...]:
-    """A sentence if the model misses these rows all one way, and by more than a constant would."""
+    """Returns a warning if the model misses these rows all one way, and by more than a constant."""
     if model.settings.task.classes or "quantile" in model.loss_after().takes:
         return ()
     some = slice(None, None, 1 + len(y) // ENOUGH_ROWS)
@@ -62,46 +66,50 @@ def _stands_still(model: Model, rows: Rows, scores: Floats) -> bool:
     if np.abs(scores - rows.start).max() > STANDSTILL * rate:
         return False
     grower = TreeGrower(rows.binned, 1, model.settings.min_samples_leaf)
-    stump = grower.grow((rows.target - rows.start).clip(-3, 3), rows.weight)
+    stump = grower.grow((rows.target - rows.start).clip(-STUMP_REACH, STUMP_REACH), rows.weight)
     return len(stump.nodes) > 1 and bool(np.ptp(stump.values) > STANDSTILL)
 
 
 def _ignored_share(model: Model, loss: ResidualLoss, rows: Rows, residual: Floats) -> float:
-    """The share of rows that lie together and that the loss keeps the fit from reaching."""
+    """Returns the share of rows that lie together and that the loss keeps the fit from reaching."""
     settings = model.settings
     below, above = np.abs(loss.derivative_at(np.array([-1.0, 1.0]) * loss.delta / 2))
-    if not np.isclose(below, above, rtol=0.01, atol=0):
+    if not np.isclose(below, above, rtol=LOPSIDED, atol=0):
         # A lopsided loss, such as a high quantile's, is meant to lie far from most rows.
         residual = residual.clip(min=0) if above > below else residual.clip(max=0)
     distance = np.abs(residual)
     side = np.sign(residual) * (distance > FAR)
     if model.rounds * settings.learning_rate < LONG_FIT:
-        # A short fit may yet get there, unless the rows would have no pull even from halfway.
+        # A short fit may yet get there, unless the rows would have no gradient even from halfway.
         return _coherent_share(
             model, rows, side * (loss.derivative_at(residual / 2) == 0), GROUP_DEPTH
         )
     far = distance > Tukey.tuning * weights.robust_scale(residual, rows.weight)
     unlearned = distance > np.abs(rows.target - rows.start) / 2
-    # Rows that still pull may only be waiting for deeper trees, which is no fault of the loss.
-    own_depth = min(GROUP_DEPTH, settings.max_depth or GROUP_DEPTH)
+    # Rows with a gradient may only be waiting for deeper trees, which is no fault of the loss.
+    fitted_depth = min(GROUP_DEPTH, settings.max_depth or GROUP_DEPTH)
     return max(
         _coherent_share(model, rows, side * (loss.derivative_at(residual) == 0), GROUP_DEPTH),
-        _coherent_share(model, rows, side * (far & unlearned), own_depth),
+        _coherent_share(model, rows, side * (far & unlearned), fitted_depth),
     )
 
 
 def _coherent_share(model: Model, rows: Rows, side: Floats, depth: int) -> float:
-    """The share of rows on side ±1 that a tree of this depth can pick out."""
+    """Returns the share of rows that are far off on one side, and that a tree can pick out.
+
+    `side` is 1 for a row far above the fit, −1 for one far below it, and otherwise 0.
+    """
     if weights.mean(np.abs(side), rows.weight) < LARGE_SHARE:
         return 0.0
     # A small table has no room for such a group, so there it is a fifth or a quarter of the rows.
-    smallest = min(SMALLEST_GROUP, len(side) / (5 if len(side) >= 40 else 4))
-    min_leaf = max(smallest, len(side) / 50, model.settings.min_samples_leaf)
+    smallest = min(SMALLEST_GROUP, len(side) / (5 if len(side) >= SMALL_TABLE else 4))
+    min_leaf = max(smallest, len(side) / MOST_GROUPS, model.settings.min_samples_leaf)
     tree = TreeGrower(rows.binned, depth, min_leaf).grow(side, rows.weight)
     return weights.share(side * tree.predict(rows.binned.columns) >= COHERENT, rows.weight)
 
 
 def _tie_note(model: Model, rows: Rows) -> str:
+    """Returns a sentence if most targets are tied at their median, and otherwise ""."""
     size = np.abs(rows.target)
     tied = weights.share(size <= TIE * weights.mean(size, rows.weight), rows.weight)
     if tied < 0.5:
@@ -111,6 +119,7 @@ def _tie_note(model: Model, rows: Rows) -> str:
 
 
 def _advice(model: Model, rows: Rows) -> str:
+    """Returns the sentences that tell the user which settings would let the fit move."""
     larger_delta = "a larger δ, " if model.loss_after().uses_delta else ""
     is_held = model.settings.min_split_gain or model.settings.penalty(model.loss_after()) > 1
     looser = "a smaller λ or γ, " if is_held else ""

@@ -28,6 +28,8 @@ _EPOCH = pd.Timestamp(0, unit="s", tz="UTC")
 
 @dataclass(frozen=True)
 class Column:
+    """How one feature is turned into numbers: its kind and, for text, its categories."""
+
     name: str
     kind: Kind = "number"
     categories: tuple[Any, ...] = ()
@@ -35,6 +37,7 @@ class Column:
 
     @classmethod
     def fit(cls, name: str, values: "pd.Series[Any]") -> "Column":
+        """Returns the column of the kind that these values have, with all their categories."""
         if types.is_complex_dtype(values):
             raise InputError(f"Column {name!r} holds complex numbers, which have no order.")
         kind = _KIND_OF_OBJECTS.get(types.infer_dtype(values), "category")
@@ -44,7 +47,10 @@ class Column:
         return cls(name, kind, tuple(sorted(counts.index[counts > 0], key=str)))
 
     def narrowed(self, codes: Floats) -> "Column":
-        """Only the categories that these rows can teach. The others count as missing."""
+        """Returns the column with only the categories that these rows can teach.
+
+        The others then count as missing.
+        """
         if self.kind != "category":
             return self
         counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
@@ -59,13 +65,16 @@ class Column:
         return replace(self, categories=tuple(sorted(labels, key=str)), coverage=coverage)
 
     def recode(self, codes: Floats, source: "Column") -> Floats:
-        """Its own codes for those of `source`, which holds all of its categories."""
+        """Converts the category codes of `source`, which has all of its categories, to its own."""
         code_of = {label: code for code, label in enumerate(self.categories)}
-        own = np.array([*(code_of.get(label, np.nan) for label in source.categories), np.nan])
-        return own.take(np.nan_to_num(codes, nan=-1).astype(np.int64))
+        new_codes = np.array([*(code_of.get(label, np.nan) for label in source.categories), np.nan])
+        return new_codes.take(np.nan_to_num(codes, nan=-1).astype(np.int64))
 
     def encode(self, values: "pd.Series[Any]") -> Floats:
-        """Dates and durations become seconds. A category that `fit` never saw is missing."""
+        """Returns the values as numbers: categories as codes, dates and durations as seconds.
+
+        A category that `fit` never saw is missing.
+        """
         if values.isna().all():
             return np.full(len(values), np.nan)
         if self.kind == "category":
@@ -88,8 +97,8 @@ class Column:
             message = f"Column {self.name!r} held {self.kind}s when the model was fitted: {error}."
             raise InputError(f"{message} Convert it as for the fit.") from None
 
-    def strangers(self, values: "pd.Series[Any]") -> str:
-        """A sentence if most values are categories that it lacks, and otherwise ""."""
+    def unknown_categories_note(self, values: "pd.Series[Any]") -> str:
+        """Returns a sentence if most of these values are unknown categories, and otherwise ""."""
         present = values.dropna()
         unknown = present[np.isnan(self.encode(present))]
         # Of a column with too many categories, the fit itself left some out.
@@ -102,7 +111,7 @@ class Column:
         )
 
     def describe(self, value: float) -> str:
-        """An encoded value in the column's own terms, such as a split's threshold."""
+        """Returns an encoded value, such as a split's threshold, as text in the column's terms."""
         if self.kind == "date" and np.isfinite(value):
             moment = pd.Timestamp(round(value), unit="s")
             return str(moment.date() if moment == moment.normalize() else moment)
@@ -113,30 +122,36 @@ class Column:
 
 @dataclass(frozen=True)
 class Encoder:
+    """Turns a table's features into an array of numbers, with a `Column` for each."""
+
     columns: tuple[Column, ...]
 
     @classmethod
     def fit(cls, X: Features) -> "Encoder":
-        if _is_plain(X):
+        """Returns the encoder for a table's columns, with all their categories."""
+        if _is_numeric_array(X):
             return cls(tuple(Column(f"x{index}") for index in range(X.shape[1])))
         return cls(tuple(Column.fit(str(name), values) for name, values in pd.DataFrame(X).items()))
 
     @classmethod
     def commonest(cls, X: Features) -> "Encoder":
+        """Returns the encoder for a table, with only the categories that a fit would use."""
         return (whole := cls.fit(X)).narrowed(whole.encode(X))
 
     @property
     def categorical(self) -> Mask:
+        """Which features are categories."""
         return np.array([column.kind == "category" for column in self.columns])
 
     def encode(self, X: Features) -> Floats:
+        """Returns a table as an array [row, feature] of numbers, with NaN where one is missing."""
         if X.shape[1] != len(self.columns):
             raise InputError(f"The model has {len(self.columns)} features, and X {X.shape[1]}.")
         if all(column.kind == "number" for column in self.columns):
             # No copy, which a large table could not afford.
-            if _is_plain(X):
+            if _is_numeric_array(X):
                 return np.asarray(X)
-            if isinstance(X, pd.DataFrame) and all(map(_is_plain_type, X.dtypes)):
+            if isinstance(X, pd.DataFrame) and all(map(_is_numpy_number, X.dtypes)):
                 return X.to_numpy(dtype=np.result_type(*X.dtypes))
         encoded = np.empty(X.shape, order="F")
         for index, (_, values) in enumerate(pd.DataFrame(X).items()):
@@ -144,40 +159,51 @@ class Encoder:
         return encoded
 
     def doubts(self, X: Features) -> list[str]:
-        """Sentences on what in new rows would be encoded without an error, but not as meant."""
+        """Returns warnings on new rows whose columns are reordered, or categories unknown."""
         if not (isinstance(X, pd.DataFrame) or self.categorical.any()):
             return []
-        table, own = pd.DataFrame(X), [column.name for column in self.columns]
+        table, fitted_names = pd.DataFrame(X), [column.name for column in self.columns]
         # scikit-learn checks the columns' names only if they are text.
         names = [str(name) for name in table.columns]
-        if isinstance(X, pd.DataFrame) and names != own and sorted(names) == sorted(own):
+        if (
+            isinstance(X, pd.DataFrame)
+            and names != fitted_names
+            and sorted(names) == sorted(fitted_names)
+        ):
             return ["X has the columns of the fit in another order. They are taken by position."]
         places = np.flatnonzero(self.categorical).tolist()
-        return [text for at in places if (text := self.columns[at].strangers(table.iloc[:, at]))]
+        return [
+            text
+            for at in places
+            if (text := self.columns[at].unknown_categories_note(table.iloc[:, at]))
+        ]
 
     def narrowed(self, encoded: Floats) -> "Encoder":
+        """Returns the encoder with only the categories that these encoded rows can teach."""
         return Encoder(tuple(map(Column.narrowed, self.columns, encoded.T)))
 
     def recode(self, encoded: Floats, source: "Encoder") -> Floats:
-        """Values that `source` encoded, as this encoder would have."""
+        """Converts values that `source` encoded to what this encoder would have given."""
         recoded = encoded if self == source else encoded.copy()
-        for own, other, values in zip(self.columns, source.columns, recoded.T, strict=True):
-            if own != other:
-                values[:] = own.recode(values, other)
+        for column, source_column, values in zip(
+            self.columns, source.columns, recoded.T, strict=True
+        ):
+            if column != source_column:
+                values[:] = column.recode(values, source_column)
         return recoded
 
 
 def hashable(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Lists and other cells that cannot be hashed go by their text."""
+    """Returns the values with lists and other unhashable cells replaced by their text."""
     if values.dtype.type not in (np.object_, list, dict) or types.infer_dtype(values) == "string":
         return values
     cells = [cell if types.is_hashable(cell) else str(cell) for cell in values]
     return pd.Series(cells, values.index, dtype=object)
 
 
-def _is_plain(X: Features) -> bool:
-    return isinstance(X, np.ndarray) and _is_plain_type(X.dtype)
+def _is_numeric_array(X: Features) -> bool:
+    return isinstance(X, np.ndarray) and _is_numpy_number(X.dtype)
 
 
-def _is_plain_type(dtype: object) -> bool:
+def _is_numpy_number(dtype: object) -> bool:
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"

@@ -26,6 +26,8 @@ from gbviz.models.tasks import REGRESSION, Classification, Task
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
+    """What the four estimators share: fitting, checks on new rows, and pickling."""
+
     _engine: ClassVar[str]
 
     def fit(
@@ -53,24 +55,28 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return self
 
     def _scores(self, X: Any) -> Floats:
+        """Returns the raw scores of new rows, before the link turns them into predictions."""
         features, workers = self._new_rows(X), Workers(Settings(n_jobs=self.n_jobs).threads)
         return self._model.trees.scores(*self._model.inputs(features, workers), workers=workers)
 
     def _staged_scores(self, X: Any) -> Iterator[Floats]:
-        """In one array, which each round updates."""
+        """Yields the raw scores after round 1, 2, 3…, in one array that each round updates."""
         features = self._new_rows(X)
         return islice(self._model.trees.stages(*self._model.inputs(features)), 1, None)
 
     def _task(self, y: Any, rows: int) -> Task:
+        """Returns the task for this target. A classifier also learns its classes here."""
         return REGRESSION
 
     def _settings(self, task: Task = REGRESSION) -> Settings:
+        """Returns the estimator's parameters as checked `Settings`."""
         parameters = {name: getattr(self, name) for name in ABOUT if hasattr(self, name)}
         if isinstance(self.random_state, np.random.RandomState):
             parameters["random_state"] = self.random_state.randint(2**31 - 1)
         return Settings(engine=self._engine, task=task, **parameters)
 
     def _features(self, X: Any, *, reset: bool) -> Features:
+        """Checks `X`, and records its columns (`reset`) or compares them with the fit's."""
         features = check_features(X)
         try:
             validate_data(self, features, reset=reset, skip_check_array=True)
@@ -79,6 +85,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return features
 
     def _new_rows(self, X: Any) -> Features:
+        """Checks the rows to predict, and warns of unknown categories or reordered columns."""
         check_is_fitted(self)
         features = self._features(X, reset=False)
         for message in self._model.encoder.doubts(features):
@@ -108,16 +115,18 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
 class _Regressor(Parameters, RegressorMixin, _Estimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Floats:
+        """Returns the predicted target of each row."""
         scores = self._scores(X)
         return self._model.link.prediction(scores)
 
     def staged_predict(self, X: Any) -> Iterator[Floats]:
-        """The predictions after round 1, 2, 3…, as in scikit-learn."""
+        """Yields the predictions after round 1, 2, 3…, as in scikit-learn."""
         stages = self._staged_scores(X)
         return map(self._model.link.prediction, stages)
 
     @property
     def delta_(self) -> float | None:
+        """The last round's δ in the target's units, or None if the loss has none."""
         check_is_fitted(self)
         return self._model.delta()
 
@@ -128,24 +137,27 @@ class _Classifier(SharedParameters, ClassifierMixin, _Estimator):  # type: ignor
     class_weight: Any = field(default=None, kw_only=True)
 
     def predict(self, X: Any) -> Labels:
+        """Returns each row's most probable class."""
         return self._likeliest(self._scores(X))
 
     def predict_proba(self, X: Any) -> Floats:
-        """An array [row, class], in the order of `classes_`."""
+        """Returns probabilities as an array [row, class], in the order of `classes_`."""
         return _probabilities(self._scores(X))
 
     def decision_function(self, X: Any) -> Floats:
-        """The log-odds of the second of two classes. For more, a score for each: [row, class]."""
+        """Returns the log-odds of the second of two classes, or for more a score [row, class]."""
         return self._scores(X).T
 
     def staged_predict(self, X: Any) -> Iterator[Labels]:
-        """The predictions after round 1, 2, 3…, as in scikit-learn."""
+        """Yields the predicted classes after round 1, 2, 3…, as in scikit-learn."""
         return map(self._likeliest, self._staged_scores(X))
 
     def staged_predict_proba(self, X: Any) -> Iterator[Floats]:
+        """Yields the probabilities after round 1, 2, 3…"""
         return map(_probabilities, self._staged_scores(X))
 
     def staged_decision_function(self, X: Any) -> Iterator[Floats]:
+        """Yields what `decision_function` would return after round 1, 2, 3…"""
         return (scores.T.copy() for scores in self._staged_scores(X))
 
     def _task(self, y: Any, rows: int) -> Task:
@@ -153,16 +165,19 @@ class _Classifier(SharedParameters, ClassifierMixin, _Estimator):  # type: ignor
         return Classification(tuple(self.classes_)).with_weights(self.class_weight)
 
     def _likeliest(self, scores: Floats) -> Labels:
-        labels: Labels = self.classes_[_of_each_class(scores).argmax(axis=0)]
+        """Returns the label of the class with the highest score in each row."""
+        labels: Labels = self.classes_[_score_per_class(scores).argmax(axis=0)]
         return labels
 
 
-def _of_each_class(scores: Floats) -> Floats:
+def _score_per_class(scores: Floats) -> Floats:
+    """Returns scores as an array [class, row]. Of two classes, the first has a score of 0."""
     return scores if scores.ndim == 2 else np.stack([np.zeros_like(scores), scores])
 
 
 def _probabilities(scores: Floats) -> Floats:
-    return probabilities(_of_each_class(scores)).T
+    """Returns the softmax of the scores, as an array [row, class]."""
+    return probabilities(_score_per_class(scores)).T
 
 
 class BoostingRegressor(_Regressor):

@@ -12,6 +12,8 @@ from gbviz.models.settings import Settings
 
 @dataclass(frozen=True, eq=False)
 class Examples:
+    """Encoded features with their labels and weights, ready to be fitted."""
+
     encoder: Encoder  # it knows every category of the whole table
     values: Floats  # [row, feature]
     y: Floats
@@ -21,19 +23,21 @@ class Examples:
 
     @classmethod
     def of(cls, X: Features, y: Floats, weight: Floats = weights.UNWEIGHTED) -> "Examples":
-        """From arguments that have been checked."""
+        """Encodes a table whose features, labels and weights have been checked."""
         encoder = Encoder.fit(X)
         return cls(encoder, encoder.encode(X), y, weight)
 
     def take(self, rows: Ints | Mask) -> "Examples":
+        """Returns only these rows, which will be binned anew."""
         weight = weights.take(self.weight, rows)
         return Examples(self.encoder, self.values[rows], self.y[rows], weight)
 
     def labelled(self, y: Floats) -> "Examples":
+        """Returns the same rows with other labels. The two share their bins."""
         return replace(self, y=y)
 
     def binned(self, settings: Settings) -> tuple[Encoder, Binned]:
-        """With the categories and the bin edges of these rows alone. All their fits share it."""
+        """Returns the encoder and the binned features for these rows alone, computed once."""
         if settings.max_bins not in self._binned:
             encoder = self.encoder.narrowed(self.values)
             values = encoder.recode(self.values, self.encoder)

@@ -28,23 +28,24 @@ def fit(
 ) -> Model:
     """Checks the arguments and fits a model. `validation` is for `n_iter_no_change`."""
     X = check_features(X)
-    y = _labels(settings, y, len(X))
+    y = _checked_target(settings, y, len(X))
     weight = settings.task.weighted(y, check_weight(sample_weight, len(X)))
     if not weight.all():
         X, y, weight = take_rows(X, weight > 0), y[weight > 0], weight[weight > 0]
-    examples, watched = Examples.of(X, y, weight), None
+    examples, held_out = Examples.of(X, y, weight), None
     if validation is not None:
         if settings.n_iter_no_change is None:
             raise InputError("A validation set serves early stopping. Set n_iter_no_change too.")
         with about("the validation set"):
             X = check_features(validation[0])
-            y = _labels(settings, validation[1], len(X))
+            y = _checked_target(settings, validation[1], len(X))
             weight = settings.task.weighted(y, weights.UNWEIGHTED)
-            watched = Examples(examples.encoder, examples.encoder.encode(X), y, weight)
-    return Fit(settings, examples, watched).model()
+            held_out = Examples(examples.encoder, examples.encoder.encode(X), y, weight)
+    return Fit(settings, examples, held_out).model()
 
 
-def _labels(settings: Settings, given: Any, rows: int) -> Floats:
+def _checked_target(settings: Settings, given: Any, rows: int) -> Floats:
+    """Returns the target as numbers. Raises if the task or the loss cannot take a label."""
     y = settings.task.check_target(given, rows)
     settings.check_suited(y, given)
     return y
@@ -57,12 +58,12 @@ class Fit:
     """
 
     def __init__(
-        self, settings: Settings, train: Examples, watched: Examples | None = None
+        self, settings: Settings, train: Examples, validation: Examples | None = None
     ) -> None:
         settings.check_suited(train.y, noun="training row")  # a study may have spoiled them
         rng = np.random.default_rng(settings.random_state)
-        if settings.n_iter_no_change and watched is None:
-            train, watched = _hold_out(train, settings, rng)
+        if settings.n_iter_no_change and validation is None:
+            train, validation = _hold_out(train, settings, rng)
         encoder, binned = train.binned(settings)
         link = settings.task.fit_link(settings.make_loss(), train.y, train.weight, binned)
         loss, target = settings.make_loss(link.scale), link.target(train.y)
@@ -73,17 +74,25 @@ class Fit:
         rows = Rows(binned, target, train.weight, start.scores(train.values), link.unit)
         self._stopping = None
 
-        if watched is not None:
-            columns = binned.binning.columns(encoder.recode(watched.values, watched.encoder))
-            given = link.target(watched.y), watched.weight, start.scores(watched.values)
-            self._stopping = _EarlyStopping(Rows(Binned(binned.binning, columns), *given), loss)
+        if validation is not None:
+            columns = binned.binning.columns(encoder.recode(validation.values, validation.encoder))
+            held_out = Rows(
+                Binned(binned.binning, columns),
+                link.target(validation.y),
+                validation.weight,
+                start.scores(validation.values),
+            )
+            self._stopping = _EarlyStopping(held_out, loss)
         validation_rows = self._stopping.rows if self._stopping else None
         self.engine = engine_named(settings.engine)(settings, rows, loss, rng, validation_rows)
-        self._parts = encoder, link, binned.binning, start
+        self._encoder, self._link, self._start = encoder, link, start
         self._losses: list[Loss] = []
 
     def model(self, rounds: int | None = None) -> Model:
-        """After so many rounds, by default the settings', or the best if it stops early."""
+        """Fits as many more rounds as needed, and returns the model after `rounds`.
+
+        By default that is the settings' number, or the best round if the fit stops early.
+        """
         engine, stopping, losses = self.engine, self._stopping, self._losses
         settings = replace(engine.settings, n_estimators=rounds) if rounds else engine.settings
         kept, patience = settings.n_estimators, settings.n_iter_no_change or 0
@@ -92,11 +101,17 @@ class Fit:
                 break
             losses.append(engine.add_round())
             if stopping:
-                stopping.watch(engine.validation_scores())
+                stopping.record(engine.validation_scores())
         kept = stopping.best_round if stopping else kept
-        encoder, link, binning, start = self._parts
-        trees = engine.trees(kept)
-        model = Model(settings, encoder, link, tuple(losses[:kept]), binning, start, trees)
+        model = Model(
+            settings,
+            self._encoder,
+            self._link,
+            tuple(losses[:kept]),
+            engine.rows.binned.binning,
+            self._start,
+            engine.trees(kept),
+        )
         return replace(model, warnings=diagnose(model, engine.rows))
 
 
@@ -108,8 +123,8 @@ class _EarlyStopping:
         # Losses under different δs do not compare, so the first δ judges every round.
         self._loss = loss.adapted(rows.target, rows.start, rows.weight)
 
-    def watch(self, scores: Floats) -> None:
-        """Call once a round with the validation rows' scores."""
+    def record(self, scores: Floats) -> None:
+        """Takes the validation rows' scores after one more round, and updates the best round."""
         self._round += 1
         loss = weights.mean(self._loss.value(self.rows.target, scores), self.rows.weight)
         if loss < self._least:
@@ -119,7 +134,10 @@ class _EarlyStopping:
 def _hold_out(
     whole: Examples, settings: Settings, rng: np.random.Generator
 ) -> tuple[Examples, Examples]:
-    """Takes a share of each stratum, but never its last row."""
+    """Splits the rows into training and validation rows for early stopping.
+
+    It takes a share of each class, but never a class's last row.
+    """
     strata, order = settings.task.strata(whole.y), rng.permutation(len(whole.y))
     held = np.zeros(len(order), dtype=bool)
     for stratum in np.unique(strata):
@@ -127,6 +145,6 @@ def _hold_out(
         count = max(1, round(len(rows) * settings.validation_fraction))
         held[rows[: min(count, len(rows) - 1)]] = True
     if not held.any():
-        each = " of each class" * (len(order) > 1)
+        each = " of each class" if len(order) > 1 else ""
         raise InputError(f"Early stopping holds rows out, so 1 sample{each} is too few.")
     return whole.take(~held), whole.take(held)

@@ -16,6 +16,8 @@ from gbviz.models.engine import Engine
 
 @dataclass(eq=False)
 class GbvizEngine(Engine):
+    """Adds rounds with gbviz's own booster."""
+
     estimator = "BoostingRegressor"
 
     def __post_init__(self) -> None:

@@ -17,6 +17,7 @@ _FOR_CLASSES = ' For classes, use a classifier, or give a study task="classifica
 
 
 def check_features(features: Any) -> Features:
+    """Returns `X` as a frame or a 2D array. Raises if it is empty or has another shape."""
     X = _as_table(features)
     if X.ndim != 2:
         raise InputError(
@@ -33,6 +34,7 @@ def check_features(features: Any) -> Features:
 
 
 def check_target(y: Any, rows: int) -> Floats:
+    """Returns a target of amounts as floats. Raises if one is missing, infinite or too large."""
     target = _numbers(target_column(y, rows), "The target", _FOR_CLASSES)
     if not (usable := np.isfinite(target)).all():
         raise InputError(
@@ -48,13 +50,17 @@ def check_target(y: Any, rows: int) -> Floats:
 
 
 def target_column(y: Any, rows: int) -> np.ndarray[Any, Any]:
+    """Returns the target as a 1D array of any type, with one value for each row."""
     if y is None:
         raise InputError("A fit requires y to be passed, but the target y is None.")
     return _column(y, "The target", rows)
 
 
 def check_weight(sample_weight: Any, rows: int) -> Floats:
-    """Weights count rows, so those that average below 1 are scaled up to average 1."""
+    """Returns `sample_weight` as floats. Raises if one is negative or missing.
+
+    Weights count rows, so those that average below 1 are scaled up to average 1.
+    """
     if sample_weight is None:
         return UNWEIGHTED
     if np.isscalar(sample_weight):
@@ -70,10 +76,12 @@ def check_weight(sample_weight: Any, rows: int) -> Floats:
 
 
 def take_rows(X: Features, rows: Ints | Mask) -> Features:
+    """Returns some rows of a frame or an array, by position."""
     return X.iloc[rows] if isinstance(X, pd.DataFrame) else X[rows]
 
 
 def _as_table(X: Any) -> Features:
+    """Returns a frame for a pandas, Arrow or Polars table, and an array for anything else."""
     if isinstance(X, pd.DataFrame):
         return X
     if hasattr(X, "toarray"):
@@ -89,6 +97,7 @@ def _as_table(X: Any) -> Features:
 
 
 def _as_array(values: Any) -> np.ndarray[Any, Any]:
+    """Returns the values as an array, with masked ones as NaN."""
     if isinstance(values, np.ma.MaskedArray):  # np.asarray would uncover what the mask hides
         cells = values.data.astype(object) if values.dtype.kind == "U" else values.data
         return np.where(mask, np.nan, cells) if (mask := np.ma.getmask(values)).any() else cells
@@ -96,6 +105,7 @@ def _as_array(values: Any) -> np.ndarray[Any, Any]:
 
 
 def _column(values: Any, what: str, rows: int) -> np.ndarray[Any, Any]:
+    """Returns the values as a 1D array of this length, or raises an error that names `what`."""
     try:
         array = _as_array(values)
     except ValueError:
@@ -108,6 +118,7 @@ def _column(values: Any, what: str, rows: int) -> np.ndarray[Any, Any]:
 
 
 def _numbers(array: np.ndarray[Any, Any], what: str, hint: str = "") -> Floats:
+    """Returns an array as floats, or raises an error that names `what`."""
     if array.dtype.kind in "mM":
         raise InputError(f"{what} must be numbers, not dates or durations.")
     try:
@@ -119,11 +130,12 @@ def _numbers(array: np.ndarray[Any, Any], what: str, hint: str = "") -> Floats:
 
 
 def name_rows(bad: Mask, source: Any, values: Floats | None = None, noun: str = "row") -> str:
-    """The first few, by the index of `source` if it has one."""
+    """Names the first few `bad` rows for a message, by the index of `source` if it has one."""
     places = np.flatnonzero(bad)
     labelled = isinstance(source, pd.Series | pd.DataFrame)
     names = list(source.index[places[:ROWS_NAMED]] if labelled else places[:ROWS_NAMED])
     if values is not None:
         names = [f"{name} ({value:g})" for name, value in zip(names, values[bad], strict=False)]
     more = f" and {len(places) - ROWS_NAMED:,} more" if len(places) > ROWS_NAMED else ""
-    return f"{noun}{'s' * (len(places) > 1)} {', '.join(map(str, names))}{more}"
+    nouns = f"{noun}s" if len(places) > 1 else noun
+    return f"{nouns} {', '.join(map(str, names))}{more}"

@@ -11,7 +11,7 @@ import numpy as np
 
 
 def codes_of(labels: Iterable[Any], categories: Sequence[Any]) -> list[float]:
-    """Each label's place among the categories, or NaN. 1, 1.0 and "1" stand in for each other.
+    """Returns each label's index among the categories, or NaN. 1, 1.0 and "1" match each other.
 
     Text never stands in for other text, since "1.10" is not version "1.1".
     """
@@ -20,12 +20,14 @@ def codes_of(labels: Iterable[Any], categories: Sequence[Any]) -> list[float]:
 
     @cache
     def by_meaning(without_text: bool) -> dict[Hashable, int]:
-        rivals = (label for label in same if not (without_text and isinstance(label, str)))
-        meanings = {same[label]: meaning(label) for label in rivals}
+        """Returns the categories' codes by their `meaning`, leaving out any that two share."""
+        candidates = (label for label in same if not (without_text and isinstance(label, str)))
+        meanings = {same[label]: meaning(label) for label in candidates}
         counts = Counter(meanings.values())  # where two share one, a match would be a guess
         return {meant: code for code, meant in meanings.items() if counts[meant] == 1}
 
     def code(label: Any) -> float:
+        """Returns one label's index among the categories, or NaN."""
         if (exact := same.get(label, by_text.get(str(label)))) is not None:
             return exact
         alike = by_meaning(isinstance(label, str))
@@ -35,7 +37,7 @@ def codes_of(labels: Iterable[Any], categories: Sequence[Any]) -> list[float]:
 
 
 def meaning(label: Any) -> Hashable:
-    """The number, moment or truth value that a label spells, or else its text."""
+    """Returns the number, date or truth value that a label spells, or else its text."""
     text = label.decode(errors="replace") if isinstance(label, bytes) else str(label)
     for read in (int, float, datetime.fromisoformat):
         with suppress(ValueError):

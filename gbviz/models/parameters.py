@@ -24,6 +24,8 @@ LineSearch: TypeAlias = bool | Literal["auto"]
 
 @dataclass(frozen=True)
 class Rule:
+    """Which values a parameter takes: a test, and its description for an error message."""
+
     wanted: str
     holds: Callable[[Any], bool]
     kind: type = float  # what a number, which may be NumPy's, becomes
@@ -31,6 +33,8 @@ class Rule:
 
 @dataclass(frozen=True)
 class About:
+    """A parameter's rule, and the words in which the app and the command line show it."""
+
     rule: Rule
     label: str
     help: str
@@ -39,11 +43,15 @@ class About:
 
 
 def _setting(default: object, *about: Any, **more: Any) -> Any:
+    """Returns a dataclass field with this default, and an `About` as its metadata."""
     return field(default=default, metadata={"about": About(*about, **more)})
 
 
 def _whole(least: int, none: str = "") -> Rule:
-    wanted = f"a whole number from {least}" + f", or None {none}" * bool(none)
+    """Returns the rule for a whole number from `least`. If None is allowed, `none` says why."""
+    wanted = f"a whole number from {least}"
+    if none:
+        wanted += f", or None {none}"
     return Rule(wanted, lambda v: is_whole(v, least) or (v is None and bool(none)), int)
 
 
@@ -52,10 +60,12 @@ def _is_above_0(value: object, most: float = sys.float_info.max) -> bool:
 
 
 def _is_penalty(value: object) -> bool:
+    """Whether a value is a number from 0 up to what XGBoost can hold."""
     return _is_above_0(value, 1e30) or (isinstance(value, Real) and value == 0)  # XGBoost's float32
 
 
 def _one_of(options: Collection[str]) -> Rule:
+    """Returns the rule that a value is one of these words."""
     return Rule(f"one of {', '.join(options)}", lambda v: v in tuple(options))
 
 
@@ -73,7 +83,7 @@ _JOBS = Rule(
 
 @dataclass(eq=False, repr=False)
 class SharedParameters:
-    """Those of regressors and classifiers alike."""
+    """The parameters that regressors and classifiers have in common."""
 
     # fmt: off
     loss: str = _setting(
@@ -108,21 +118,21 @@ class SharedParameters:
     min_split_gain: float = _setting(
         0.0, Rule("a number from 0 to 1e30", _is_penalty), "Least gain γ",
         "A split must gain more than this, measured on a target that is scaled to a size of 1.",
-        "γ", lambda v: f"γ = {v:g}" * (v > 0),
+        "γ", lambda v: f"γ = {v:g}" if v > 0 else "",
     )
     max_bins: int | None = _setting(
         255, _whole(2, "for exact splits"), "Splits",
         "Splits are tried between bins of about equal size, or between all distinct values.",
-        "bins", lambda v: f"{v} bins" * (v != 255) if v else "exact splits",
+        "bins", lambda v: {None: "exact splits", 255: ""}.get(v or None, f"{v} bins"),
     )
     subsample: float = _setting(
         1.0, Rule("above 0, at most 1", lambda v: _is_above_0(v, 1) or v is True),
         "Rows for each tree", "Each tree sees this share of the rows, drawn afresh.",
-        "subsample", lambda v: f"{v:.0%} of the rows for each tree" * (v < 1),
+        "subsample", lambda v: f"{v:.0%} of the rows for each tree" if v < 1 else "",
     )
     init: str = _setting(
         "constant", _one_of(STARTS), "Starting model", "The prediction at round 0.",
-        "start", lambda v: "a straight line to start" * (v == "linear"),
+        "start", lambda v: "a straight line to start" if v == "linear" else "",
     )
     n_iter_no_change: int | None = _setting(
         None, _whole(1, "never to stop early"), "Patience",
@@ -140,6 +150,8 @@ class SharedParameters:
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Parameters(SharedParameters):
+    """A regressor's parameters: the shared ones, and those of the losses for amounts."""
+
     # fmt: off
     delta: Delta = _setting(
         "auto", _DELTA, "δ", "In the target's units: a robust loss discounts residuals beyond δ, "

@@ -13,6 +13,8 @@ from gbviz.models.inputs import name_rows
 from gbviz.models.parameters import ABOUT, Parameters
 from gbviz.models.tasks import REGRESSION, Task
 
+XGBOOST_PENALTY = 1.0  # its own default for λ
+
 
 @dataclass(kw_only=True, unsafe_hash=True)
 class Settings(Parameters):
@@ -39,6 +41,7 @@ class Settings(Parameters):
 
     @property
     def threads(self) -> int:
+        """The number of threads that `n_jobs` stands for on this machine."""
         jobs = self.n_jobs or 1
         if jobs > 0:
             return jobs
@@ -48,21 +51,22 @@ class Settings(Parameters):
 
     @cached_property
     def leaf_rule(self) -> LeafRule:
+        """How a leaf gets its value: as `line_search` asks, or else by the loss's own rule."""
         loss = self.make_loss()
         if self.line_search == "auto" or loss.hessian_is_one or not self.task.takes_line_search:
             return loss.leaf_rule
         return LeafRule.LINE_SEARCH if self.line_search else LeafRule.NEWTON
 
     def penalty(self, loss: Loss) -> float:
-        """λ in the round that has this loss. Left to itself, XGBoost has 1."""
+        """Returns the leaf penalty λ for a round that uses this loss."""
         if self.l2_regularization != "auto":
             return self.l2_regularization
         if self.leaf_rule is LeafRule.LINE_SEARCH:
             return 0.0
-        return max(loss.penalty, float(self.engine == "xgboost"))
+        return max(loss.penalty, XGBOOST_PENALTY if self.engine == "xgboost" else 0.0)
 
     def make_loss(self, scale: float = 1.0) -> Loss:
-        """The loss for a target that was divided by `scale`."""
+        """Returns the chosen loss with its parameters, for a target divided by `scale`."""
         loss = self.task.find_loss(self.loss)
         chosen: dict[str, Any] = {name: getattr(self, name) for name in loss.takes}
         if loss.uses_delta and self.delta != "auto":
@@ -73,11 +77,11 @@ class Settings(Parameters):
     def check_suited(
         self, y: Floats, source: Any = None, noun: str = "row", mend: str = "Correct or remove them"
     ) -> None:
-        """Refuses labels that the loss cannot take. The index of `source` names their rows."""
+        """Raises if the loss cannot take some labels. The index of `source` names their rows."""
         loss, losses = self.make_loss(), self.task.losses
         if (bad := loss.unsuited(y)).any():
-            kin = [each() for each in losses.values() if each.link is loss.link]
-            suited = [each.label for each in kin if not each.unsuited(y).any()]
+            same_link = [each() for each in losses.values() if each.link is loss.link]
+            suited = [each.label for each in same_link if not each.unsuited(y).any()]
             raise InputError(
                 f"The {loss.label} loss needs labels that are {loss.needs}, which rules out "
                 f"{bad.sum():,} of {counted(len(y), 'row')}: {name_rows(bad, source, y, noun)}. "

@@ -14,7 +14,10 @@ LARGEST = float(np.finfo(np.float32).max)  # XGBoost refuses a label beyond it
 
 
 def stock_predictions(settings: Settings, train: Examples, new: Examples) -> Floats:
-    """It gets the bins that our engines get, so that only the loss and its handling differ."""
+    """Fits XGBoost's built-in pseudo-Huber with its defaults, and predicts the `new` rows.
+
+    It gets the bins that our engines get, so that only the loss and its handling differ.
+    """
     encoder, binned = train.binned(settings)
     types = ["c" if categorical else "q" for categorical in encoder.categorical]
     fitted, asked = (

@@ -73,6 +73,7 @@ def model_from(state: dict[str, Any]) -> Model:
 
 
 def _round_fields(loss: Loss) -> dict[str, Any]:
+    """Returns the fields of a loss that a fit settles, such as an automatic δ."""
     names = (field.name for field in fields(loss))
     return {name: getattr(loss, name) for name in names if name in ROUND_FIELDS}
 

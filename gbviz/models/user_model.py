@@ -1,4 +1,4 @@
-"""An estimator that somebody already runs, and the settings under which other losses rival it."""
+"""An estimator that the user already runs, and the settings that fit other losses like it."""
 
 import json
 import math
@@ -44,13 +44,15 @@ APPROXIMATE = (
 
 @dataclass(frozen=True, eq=False)
 class UserModel:
+    """The user's own estimator, with the gbviz settings that come closest to its parameters."""
+
     estimator: Any  # a copy that is not fitted
     settings: Settings
     notes: tuple[str, ...] = ()
     repeated_loss: str = ""  # the loss of ours that would only repeat it
 
     def predict(self, data: Dataset, weight: Floats, train: Ints, test: Ints) -> Floats:
-        """What a copy that is fitted to some rows says of others, laid out as by a `Model`."""
+        """Fits a copy on the `train` rows, and predicts the `test` rows as a `Model` would."""
         is_numbered = isinstance(_booster_of(self.estimator), xgboost.XGBClassifier)
         y = data.target.astype(int) if is_numbered else data.labels
         step = f"{self.estimator.steps[-1][0]}__" if isinstance(self.estimator, Pipeline) else ""
@@ -69,6 +71,7 @@ class UserModel:
 
 
 def task_of(model: Any) -> str:
+    """Returns "classification" or "regression". Raises if the model is no booster that refits."""
     booster = _booster_of(model)
     known = _Estimator, xgboost.XGBRegressor, xgboost.XGBClassifier, *_OF_SCIKIT_LEARN
     if not (isinstance(booster, known) or _is_lightgbm(booster)):
@@ -80,37 +83,42 @@ def task_of(model: Any) -> str:
 
 
 def user_model_of(model: Any, data: Dataset, seed: int | None) -> UserModel:
-    """`seed` serves a model that leaves its own to chance."""
+    """Returns the user's estimator, pipeline or search, prepared for cross-validation.
+
+    `seed` serves a model that leaves its own to chance.
+    """
     model = getattr(model, "best_estimator_", model)
     booster = _booster_of(model)
     if isinstance(booster, _Estimator):
-        own = _of_ours(booster, data, seed)
+        user_model = _of_ours(booster, data, seed)
     elif isinstance(booster, xgboost.XGBModel):
-        own = _of_xgboost(booster, data)
+        user_model = _of_xgboost(booster, data)
     else:
-        own = _of_another_library(booster, data, seed)
-    if own.settings.loss == "quantile" and own.settings.quantile != 0.5:
+        user_model = _of_another_library(booster, data, seed)
+    if user_model.settings.loss == "quantile" and user_model.settings.quantile != 0.5:
         raise InputError("model predicts a quantile, and the verdict scores the typical value.")
     if not isinstance(model, Pipeline):
-        return own
-    pipeline = Pipeline([*clone(model).steps[:-1], (model.steps[-1][0], own.estimator)])
+        return user_model
+    pipeline = Pipeline([*clone(model).steps[:-1], (model.steps[-1][0], user_model.estimator)])
     note = "The other losses were fitted to the table as it is, without your pipeline's steps."
-    return replace(own, estimator=pipeline, notes=(*own.notes, note), repeated_loss="")
+    return replace(
+        user_model, estimator=pipeline, notes=(*user_model.notes, note), repeated_loss=""
+    )
 
 
 def _booster_of(model: Any) -> Any:
-    """The estimator at the end of a fitted search or a pipeline."""
+    """Returns the estimator at the end of a fitted search or a pipeline."""
     model = getattr(model, "best_estimator_", model)
     return model[-1] if isinstance(model, Pipeline) else model
 
 
 def _is_lightgbm(model: Any) -> bool:
-    """Goes by name, since LightGBM need not be installed."""
+    """Whether a model is LightGBM's. It goes by name, since LightGBM need not be installed."""
     return any(kind.__name__ in ("LGBMRegressor", "LGBMClassifier") for kind in type(model).__mro__)
 
 
 def _of_another_library(model: Any, data: Dataset, seed: int | None) -> UserModel:
-    """LightGBM's or scikit-learn's. gbviz's own engine comes as close to it as it can."""
+    """Prepares a LightGBM or scikit-learn estimator, with gbviz settings that approximate it."""
     given, copy = model.get_params(), clone(model)
     if given["random_state"] is None:
         copy.set_params(random_state=seed)
@@ -146,6 +154,7 @@ def _of_another_library(model: Any, data: Dataset, seed: int | None) -> UserMode
 
 
 def _of_ours(model: Any, data: Dataset, seed: int | None) -> UserModel:
+    """Prepares one of gbviz's own estimators, whose settings carry over exactly."""
     copy = clone(model).set_params(n_jobs=1)
     if copy.random_state is None:
         copy.random_state = seed
@@ -156,9 +165,10 @@ def _of_ours(model: Any, data: Dataset, seed: int | None) -> UserModel:
 
 
 def _of_xgboost(model: Any, data: Dataset) -> UserModel:
+    """Prepares an XGBoost estimator, with settings that pass its tree parameters on."""
     given = {_ALIASES.get(k, k): v for k, v in model.get_xgb_params().items() if v is not None}
     given = {k: v.item() if isinstance(v, np.generic) else v for k, v in given.items()}
-    _check_plain(model, given)
+    _check_supported(model, given)
     rounds, notes = model.get_num_boosting_rounds(), []
     if model.__sklearn_is_fitted__():
         rounds = getattr(model, "best_iteration", model.get_booster().num_boosted_rounds() - 1) + 1
@@ -192,7 +202,8 @@ def _of_xgboost(model: Any, data: Dataset) -> UserModel:
     return UserModel(copy.set_params(n_estimators=rounds), settings, tuple(notes), same)
 
 
-def _check_plain(model: Any, given: dict[str, Any]) -> None:
+def _check_supported(model: Any, given: dict[str, Any]) -> None:
+    """Raises if an XGBoost estimator has a parameter under which we cannot fit other losses."""
     is_set = {name: given.get(name, only) != only for name, only in _ONLY.items()} | {
         "missing": model.missing is not None and not np.isnan(model.missing),
         "feature_weights": model.feature_weights is not None,
@@ -203,7 +214,10 @@ def _check_plain(model: Any, given: dict[str, Any]) -> None:
 
 
 def _tree_parameters(given: dict[str, Any], names: list[str]) -> dict[str, Any]:
-    """With features by their places, since the engine gives XGBoost no names."""
+    """Returns the parameters of an XGBoost estimator that shape its trees.
+
+    Features in constraints go by position, since the engine gives XGBoost no names.
+    """
     native: dict[str, Any] = _DEFAULTS | {"max_cat_to_onehot": 4, "max_cat_threshold": 64}
     native |= {k: v for k, v in given.items() if k not in (*_NOT_OF_TREES, *_ONLY)}
     if isinstance(signs := native.get("monotone_constraints"), dict):

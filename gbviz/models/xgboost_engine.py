@@ -28,6 +28,7 @@ from gbviz.models.xgboost_trees import engine_trees
 
 NO_SPLIT = 1e30  # a γ that no gain reaches
 CERTAIN = 1e9  # the feature weight with which XGBoost's sample of columns always holds a column
+TRAINING, VALIDATION = 0, 1  # their places in the engine's lists of matrices and scores
 
 
 @dataclass(eq=False)
@@ -60,6 +61,7 @@ class XGBoostEngine(Engine):
         self.booster = xgboost.Booster(self._parameters(), self._matrices)
 
     def _parameters(self) -> dict[str, object]:
+        """Returns the parameters with which the XGBoost booster is created."""
         settings, rows = self.settings, self.rows
         n_bins = int(rows.binned.binning.n_bins.max())
         parameters: dict[str, object] = {
@@ -82,6 +84,7 @@ class XGBoostEngine(Engine):
         return parameters | self._native | {"max_bin": n_bins}
 
     def _min_child_weight(self, rows: int) -> float:
+        """Returns the `min_child_weight` that lets a leaf have as few as so many rows."""
         return round(rows * self._lightest_row * (1 - 1e-4), DECIMALS)  # XGBoost sums in float32
 
     def matrix(self, rows: Rows) -> xgboost.DMatrix:
@@ -104,13 +107,13 @@ class XGBoostEngine(Engine):
         )
 
     def add_round(self) -> Loss:
-        matrix, done = self._matrices[0], len(self._penalties)
+        matrix, done = self._matrices[TRAINING], len(self._penalties)
         if self._is_built_in:
             self._set_penalty(self.settings.penalty(self.loss))
             self.booster.update(matrix, done)
             return self.loss
 
-        scores = self._scores(0)
+        scores = self._scores(TRAINING)
         terms = self._objective.next_round(scores)
         self._set_penalty(terms.penalty)
         hessian = terms.hessian if len(terms.hessian) else np.ones_like(scores)
@@ -124,6 +127,7 @@ class XGBoostEngine(Engine):
         return terms.loss
 
     def _set_penalty(self, automatic: float) -> None:
+        """Sets XGBoost's λ for the next round, to the user's own or else to `automatic`."""
         penalty = self._native.get("reg_lambda", automatic)
         if self._penalties[-1:] != [penalty]:  # each change has XGBoost configure itself anew
             self.booster.set_param({"reg_lambda": round(penalty, DECIMALS)})
@@ -142,7 +146,7 @@ class XGBoostEngine(Engine):
             nodes = grower.grow(g, weight, h, self._penalties[-1]).nodes
             gains = np.bincount(nodes["feature"], nodes["gain"], len(offered))
             offered[gains.argmax()] |= gains.any()
-        self._matrices[0].set_info(feature_weights=1 + CERTAIN * offered)
+        self._matrices[TRAINING].set_info(feature_weights=1 + CERTAIN * offered)
         # XGBoost cannot rank a category that is lighter than a leaf must be.
         leaf_rows = 1 if (offered & has_many).any() else settings.min_samples_leaf
         self.booster.set_param(
@@ -162,16 +166,16 @@ class XGBoostEngine(Engine):
             for matrix in self._matrices
         ]
         leaves, size = all_leaves[0], int(all_leaves[0].max()) + 1
-        values = self._objective.leaf_values(terms, self._kept_scores[0], leaves, size)
+        values = self._objective.leaf_values(terms, self._kept_scores[TRAINING], leaves, size)
         self._leaf_values.append(values)
         for scores, leaves in zip(self._kept_scores, all_leaves, strict=True):
             scores += self.settings.learning_rate * values[leaves]
 
     def validation_scores(self) -> Floats:
-        return self._scores(1)
+        return self._scores(VALIDATION)
 
     def _scores(self, which: int) -> Floats:
-        """The scores so far of the training rows (0) or of the validation rows (1)."""
+        """Returns the scores so far of the `TRAINING` rows or the `VALIDATION` rows."""
         if self._sets_leaves:
             return self._kept_scores[which]
         if not self._penalties:  # from 3.5, XGBoost refuses to predict before its first tree

@@ -1,6 +1,6 @@
 """A loss and settings in XGBoost's terms: as we run them, and as code for people without gbviz."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from gbviz.arrays import Floats
 from gbviz.core.links import Log
@@ -27,7 +27,15 @@ STEP_HESSIAN_CODE = {
 }
 
 
+class TermUnits(NamedTuple):
+    """The factors by which a change of the labels' units multiplies the derivatives of a loss."""
+
+    gradient: float
+    hessian: float
+
+
 def tree_parameters(settings: Settings) -> dict[str, float]:
+    """Returns the learning rate, depth and leaf size under XGBoost's names."""
     return {
         "learning_rate": settings.learning_rate,
         "max_depth": min(settings.max_depth or 0, 2**31 - 1),
@@ -43,15 +51,15 @@ def own_objective(loss: Loss) -> dict[str, Any]:
     return {"objective": OBJECTIVE_NAMES[loss.name], **power}
 
 
-def term_units(loss: Loss, unit: float) -> tuple[float, float]:
-    """By what XGBoost's gradient and Hessian grow when the labels are multiplied by `unit`."""
+def term_units(loss: Loss, unit: float) -> TermUnits:
+    """Returns how XGBoost's gradient and Hessian grow when labels are multiplied by `unit`."""
     if loss.link is Log:
-        return unit**loss.degree, unit**loss.degree
-    return 1.0 if isinstance(loss, AbsoluteError) else unit, 1.0
+        return TermUnits(unit**loss.degree, unit**loss.degree)
+    return TermUnits(1.0 if isinstance(loss, AbsoluteError) else unit, 1.0)
 
 
 def rescaled(parameters: dict[str, Any], gradient: float, hessian: float) -> dict[str, Any]:
-    """Those that grow the same trees once gradients and Hessians are so many times as large."""
+    """Returns XGBoost parameters that grow the same trees from scaled gradients and Hessians."""
     step = gradient / hessian
     factors = {"min_child_weight": hessian, "reg_lambda": hessian, "reg_alpha": gradient}
     factors |= {"gamma": gradient * step, "max_delta_step": step, "huber_slope": step}
@@ -63,12 +71,12 @@ def rescaled(parameters: dict[str, Any], gradient: float, hessian: float) -> dic
 
 
 def in_our_units(native: dict[str, Any], loss: Loss, unit: float) -> dict[str, Any]:
-    """Makes the engine, whose labels were divided by `unit`, do what plain XGBoost would."""
+    """Converts a user's XGBoost parameters to suit labels that were divided by `unit`."""
     return native and rescaled(native | own_objective(loss), *term_units(loss, 1 / unit))
 
 
 def lightest_hessian(loss: Loss, leaf_rule: LeafRule, target: Floats, start: Floats) -> float:
-    """The least Hessian above 0 at round 0, and at most 1. It turns rows into `min_child_weight`.
+    """Returns the least Hessian above 0 at round 0, at most 1, as a row's `min_child_weight`.
 
     With any more, a rare class or a group far from the start could never be split off.
     """

@@ -33,6 +33,7 @@ def engine_trees(
         trees.missing_left[index], sets[index] = goes_left[MISSING], goes_left[MISSING + 1 :]
 
     def laid_out() -> Ensemble:
+        """Returns the trees, with their current leaf values, in gbviz's layout."""
         return trees.laid_out(np.arange(len(penalties)), cut.astype(np.int64), sets, learning_rate)
 
     ensemble = laid_out()

@@ -12,6 +12,8 @@ MOST_EDITS = 100  # points moved, and as many added
 
 @dataclass(frozen=True)
 class HostLimits:
+    """The largest data, models and jobs that a visitor may ask this server for."""
+
     generated_rows: int = 100_000
     rounds: int = 1_000
     depth: int = 10
@@ -29,19 +31,22 @@ class HostLimits:
 
     @property
     def verdict_rounds(self) -> int:
+        """The most rounds that a comparison of losses may fit."""
         return min(MAX_ROUNDS, self.rounds)
 
     @property
     def last_round(self) -> int:
-        """A model from a file may have more than a visitor can ask for."""
+        """The highest round that a link may name. A model file may have more than `rounds`."""
         return 50_000 if self.model_bytes else self.rounds
 
     @property
     def columns(self) -> int:
+        """The most columns that an uploaded table may have."""
         return self.upload.max_columns
 
     @property
     def last_row(self) -> int:
+        """The highest row number that a link may name, counting points added by hand."""
         return self.upload.max_rows + MOST_EDITS
 
 
@@ -72,7 +77,7 @@ def tell_visitors_by(is_local: Callable[[], bool]) -> None:
 
 
 def host_limits() -> HostLimits:
-    """The current visitor's limits. GBVIZ_PUBLIC=1 or =0 gives everyone the same."""
+    """Returns the current visitor's limits. GBVIZ_PUBLIC=1 or =0 gives everyone the same."""
     forced = os.environ.get("GBVIZ_PUBLIC", "").strip().lower()
     is_private = forced in ("0", "false", "no") if forced else _is_local()
     return HostLimits() if is_private else PUBLIC

@@ -14,7 +14,10 @@ PARSERS = {name: CHOICES[field].parse for name, field in _FIELDS.items()} | {
 
 
 def read(parameters: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
-    """The choices that a link holds, and a notice for each bad value. Unknown names pass."""
+    """Parses a link's parameters into choices, with a notice for each bad value.
+
+    Unknown names are ignored.
+    """
     chosen, notices = {}, []
     for name, text in parameters.items():
         try:
@@ -28,12 +31,14 @@ def read(parameters: Mapping[str, str]) -> tuple[dict[str, Any], list[str]]:
 
 
 def write(chosen: Mapping[str, Any]) -> dict[str, str]:
-    return {name.removesuffix("_"): _text(value) for name, value in chosen.items()}
+    """Returns the URL parameters that stand for these choices."""
+    return {name.removesuffix("_"): _parameter_text(value) for name, value in chosen.items()}
 
 
-def _text(value: Any, separator: str = ",") -> str:
+def _parameter_text(value: Any, separator: str = ",") -> str:
+    """Returns a value as a link writes it. Lists are joined by commas, and pairs by colons."""
     if isinstance(value, tuple):
-        return separator.join(_text(item, ":") for item in value)
+        return separator.join(_parameter_text(item, ":") for item in value)
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
     return NONE if value is None else str(int(value) if isinstance(value, bool) else value)

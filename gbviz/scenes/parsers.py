@@ -14,6 +14,8 @@ Parser = Callable[[str], Any]
 
 
 def between(low: float, high: float | str, kind: type = float) -> Parser:
+    """Returns a parser of a number from `low` to `high`, which may name a host's limit."""
+
     def parse(text: str) -> Any:
         most = _limit(high)
         try:
@@ -29,10 +31,13 @@ def between(low: float, high: float | str, kind: type = float) -> Parser:
 
 
 def whole(low: int, high: int | str) -> Parser:
+    """Returns a parser of a whole number from `low` to `high`."""
     return between(low, high, int)
 
 
 def one_of(options: Collection[str]) -> Parser:
+    """Returns a parser that accepts only these words."""
+
     def parse(text: str) -> str:
         if text not in options:
             raise ValueError(f"it must be one of {', '.join(options)}")
@@ -42,6 +47,8 @@ def one_of(options: Collection[str]) -> Parser:
 
 
 def list_of(item: Parser, most: int | str, *, distinct: bool = True) -> Parser:
+    """Returns a parser of at most `most` items that are separated by commas."""
+
     def parse(text: str) -> tuple[Any, ...]:
         parts = text.split(",") if text else []
         if len(parts) > (limit := _limit(most)):
@@ -53,15 +60,17 @@ def list_of(item: Parser, most: int | str, *, distinct: bool = True) -> Parser:
 
 
 def some_of(options: Collection[str]) -> Parser:
+    """Returns a parser of a list of these words, separated by commas."""
     return list_of(one_of(options), len(options))
 
 
 def pair_of(first: Parser, second: Parser) -> Parser:
+    """Returns a parser of two values that are separated by a colon."""
     return lambda text: (first(text.partition(":")[0]), second(text.partition(":")[2]))
 
 
 def point(number: Parser) -> Parser:
-    """One or two features, and a target."""
+    """Returns a parser of a point added by hand: one or two features and a target, as 1:2."""
     return lambda text: (
         tuple(map(number, text.split(":")))
         if text.count(":") == 2
@@ -70,10 +79,13 @@ def point(number: Parser) -> Parser:
 
 
 def or_word(word: str, value: Any, otherwise: Parser) -> Parser:
+    """Returns a parser that gives `value` for `word`, and leaves other text to `otherwise`."""
     return lambda text: value if text == word else otherwise(text)
 
 
 def like(pattern: str) -> Parser:
+    """Returns a parser that accepts only text that matches a regular expression."""
+
     def parse(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise ValueError("it is not as gbviz writes it")
@@ -87,21 +99,24 @@ missing_value = like(r"([0-9]{1,4}:)?[^:]{1,200}")  # maybe a column, then perce
 
 
 def axis_range(text: str) -> tuple[str, float, float]:
+    """Parses a zoom, written as chart.axis:low:high."""
     name, _, ends = text.partition(":")
     finite = between(-sys.float_info.max, sys.float_info.max)
     return part_of_chart(name), *pair_of(finite, finite)(ends)
 
 
 def flag(text: str) -> bool:
+    """Parses "0" as False and "1" as True."""
     return bool(one_of(("0", "1"))(text) == "1")
 
 
 def formula_text(text: str) -> str:
+    """Returns the text of a loss formula, once it is known to be a valid loss."""
     return read_formula(text).name
 
 
 def parse_rounds(text: str) -> list[range]:
-    """Reads "1-4, 18-20, 50"."""
+    """Parses a list of rounds such as "1-4, 18-20, 50" into ranges."""
     ranges = []
     for part in re.sub(r"\s*[-–]\s*", "-", text).replace(",", " ").split():
         if not (match := re.fullmatch(r"([0-9]{1,6})(?:-([0-9]{1,6}))?", part)):
@@ -112,6 +127,7 @@ def parse_rounds(text: str) -> list[range]:
 
 
 def rounds_text(text: str) -> str:
+    """Returns the text of a list of rounds, once it is known to be valid."""
     if len(text) > 80:
         raise ValueError("it is too long")
     parse_rounds(text)
@@ -119,5 +135,5 @@ def rounds_text(text: str) -> str:
 
 
 def _limit(given: float | str) -> float:
-    """A number, or the name of one of the host's limits."""
+    """Returns a bound that is given as a number, or as the name of one of the host's limits."""
     return getattr(host_limits(), given) if isinstance(given, str) else given

@@ -71,6 +71,8 @@ _OPENING_ROUNDS = {"steps": 3} | dict.fromkeys(_SHAPES, 8)
 
 @dataclass(frozen=True)
 class Choice:
+    """How one field of a scene is parsed from a link, shown on a slider, and passed on."""
+
     parse: Parser
     steps: Sequence[float | str] = ()  # of its slider
     show: str = "{:,g}"
@@ -78,17 +80,21 @@ class Choice:
     reads: str = ""  # or the argument of `read_table`
 
     def offered(self) -> Iterator[Any]:
+        """Yields the slider's steps that are within the current visitor's limits."""
         for step in self.steps:
             with suppress(ValueError):  # beyond this host's limits
                 yield self.parse(str(step))
 
 
 def _choice(default: object, *choice: Any, **more: Any) -> Any:
+    """Returns a dataclass field with this default, and a `Choice` as its metadata."""
     return field(default=default, metadata={"choice": Choice(*choice, **more)})
 
 
 @dataclass(frozen=True)
 class Scene:
+    """All that a visitor has chosen: the data, the model's settings, and each page's view."""
+
     lesson: str | None = _choice(None, one_of(LESSONS))
     # The data.
     data: str = _choice("steps", one_of((*builtin.BUILT_IN, UPLOAD)))
@@ -167,7 +173,10 @@ class Scene:
 
     @classmethod
     def of(cls, chosen: Mapping[str, Any], classes: tuple[Any, ...] = ()) -> "Scene":
-        """What was chosen, over the defaults of its data set. `classes` are an upload's."""
+        """Returns the scene with these choices over its data set's defaults.
+
+        `classes` are those of an uploaded table's target.
+        """
         data = chosen.get("data", cls.data)
         values = dict(_SUITED.get(data, {}))
         if isinstance(source := builtin.BUILT_IN.get(data), builtin.Generated):
@@ -181,10 +190,12 @@ class Scene:
         return cls(**values, rival=rival).for_classes(source.classes if source else classes)
 
     def for_classes(self, classes: tuple[Any, ...]) -> "Scene":
-        """Choices that were made for another kind of target give way to this one's defaults."""
+        """Returns the scene for a target with these classes, with unsuited choices reset."""
         task = task_for(classes)
         offered = replace(self, classes=classes).loss_choices
-        rival = {name: own for name, own in self.rival.items() if name != "loss" or own in offered}
+        rival = {
+            name: value for name, value in self.rival.items() if name != "loss" or value in offered
+        }
         usual = task.baseline, task.resistant
         return replace(
             self,
@@ -205,35 +216,42 @@ class Scene:
 
     @property
     def loss_choices(self) -> tuple[str, ...]:
-        return (*self.task.suited_losses, *[FORMULA] * self.task.takes_formulas)
+        """The losses on offer for this scene's target, with "formula" if it takes one."""
+        named = tuple(self.task.suited_losses)
+        return (*named, FORMULA) if self.task.takes_formulas else named
 
     @property
     def opening_round(self) -> int | None:
-        """Where the player stands until the viewer moves it. None is the last round."""
+        """The round that the player shows until the viewer moves it, or None for the last."""
         # A point placed by hand makes its mark in the later rounds.
         return None if self.move or self.add else _OPENING_ROUNDS.get(self.data)
 
     @property
     def shown_round(self) -> int:
+        """The round to show of the scene's own model."""
         return self.round_of(self.rounds)
 
     def round_of(self, last: int) -> int:
+        """Returns the round to show of a model that has `last` rounds."""
         wanted = self.opening_round if self.round is None else self.round
         return last if wanted is None else min(wanted, last)
 
     @property
     def corruption(self) -> Corruption:
+        """How the labels that go bad are changed."""
         return Corruption(self.kind, self.size, self.seed)
 
     @property
     def reading(self) -> dict[str, Any]:
+        """The arguments for `read_table` that the visitor has chosen."""
         return {CHOICES[name].reads: getattr(self, name) for name in READING}
 
     def built_in(self) -> Dataset:
+        """Loads the chosen built-in data set, with clean labels."""
         return builtin.load(self.data, self.rows, self.noise, self.seed)
 
     def spoiled(self, dataset: Dataset) -> Dataset:
-        """With the bad labels and the hand-placed points that were asked for."""
+        """Returns the data with the chosen share of bad labels, and the points placed by hand."""
         bad = self.corruption.apply(dataset, count_of(dataset, self.bad, self.kind))
         # Held-out rows are scored on clean labels, so they are shown with them too.
         target = np.where(dataset.is_train, bad.target, dataset.target)
@@ -241,16 +259,22 @@ class Scene:
         return edited(bad, self.move, self.add)
 
     def draw(self) -> Draw | None:
-        """Fresh training sets like this one, bad labels and placed points included, or None."""
+        """Returns a function that draws fresh training sets like this one, if it is generated."""
         source = builtin.BUILT_IN.get(self.data)
         if not isinstance(source, builtin.Generated):
             return None
 
         placed = edited(self.built_in(), self.move, self.add)
         placed = placed.take(np.flatnonzero(placed.is_outlier & placed.is_train))
-        return partial(self._fresh, placed)  # which, unlike a closure, can go to another process
+        return partial(
+            self._draw_fresh, placed
+        )  # which, unlike a closure, can go to another process
 
-    def _fresh(self, placed: Dataset, seed: int) -> tuple[Any, Any, Any]:
+    def _draw_fresh(self, placed: Dataset, seed: int) -> tuple[Any, Any, Any]:
+        """Returns the features, labels and true values of a new sample of the generated data.
+
+        Seed 0 gives clean rows to score on. The others have bad labels and the placed points.
+        """
         source = cast(builtin.Generated, builtin.BUILT_IN[self.data])
         features, target, truth = source.draw(self.rows, self.noise, 2**20 + 64 * self.seed + seed)
         if seed == 0:  # the one that is scored
@@ -262,22 +286,29 @@ class Scene:
         return data.features, data.labels, data.clean_target
 
     def settings(self) -> Settings:
+        """Returns the settings with which the scene's model is fitted."""
         values = {CHOICES[name].sets: getattr(self, name) for name in MODEL_FIELDS}
         values |= {"loss": self.loss_text(self.loss), "max_bins": self.bins or None}
         return Settings(**values, task=self.task, random_state=self.seed)
 
     def rival_settings(self) -> Settings | None:
+        """Returns the settings of the second model that is compared, or None if there is none."""
         return replace(self, **self.rival).settings() if self.rival else None
 
     def loss_text(self, loss: str) -> str:
+        """Returns a loss's name, or for the choice "formula" the formula itself."""
         return self.formula if loss == FORMULA else loss
 
     def sweep(self, dataset: Dataset) -> Sweep:
+        """Returns the plan of the outlier sweep that the scene asks for on this data set."""
         if self.classic:
             return classic_sweep()
         losses = tuple(dict.fromkeys(map(self.loss_text, self.losses)))
-        plan = default_counts(dataset, self.upto, self.kind), self.corruption, losses, self.engines
-        return Sweep(dataset, self.settings(), *plan, self.repeats, oracle=True)
+        counts = default_counts(dataset, self.upto, self.kind)
+        return Sweep(
+            dataset, self.settings(), counts, self.corruption, losses, self.engines, self.repeats,
+            oracle=True,
+        )  # fmt: skip
 
 
 CHOICES: dict[str, Choice] = {f.name: f.metadata["choice"] for f in fields(Scene) if f.metadata}

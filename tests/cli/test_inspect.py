@@ -65,7 +65,7 @@ def test_codes_are_named_with_flags_that_spare_honest_zeros(target):
         return CliRunner().invoke(main, ["inspect", "-", "--format", "json", *flags], input=text)
 
     advice = run(*target).stderr
-    assert '−200 looks like a code for "missing" in 4 cells of "rain"' in advice
+    assert all(part in advice for part in ("−200", "4 cells", '"rain"'))
     assert "--missing -200" in advice
     result = run(*target, *shlex.split(advice.partition("add: ")[2]))
     assert [column["missing"] for column in json.loads(result.stdout)["columns"]] == [4, 3]

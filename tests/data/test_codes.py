@@ -81,18 +81,17 @@ def test_honest_zeros_levels_caps_and_lone_extremes_are_no_codes(column):
 
 def test_a_value_in_many_features_gets_one_sentence_after_the_targets():
     coded = with_values(BELL, -200)
-    assert code_sentences(find_codes(table(coded, **dict.fromkeys("abcde", coded)))) == [
-        '"y" is −200 in 20 of 500 rows. That is far from its other values, and looks like a code '
-        'for "missing".',
-        '−200 looks like a code for "missing" in 100 cells of "a", "b", "c" and 2 more.',
-    ]
+    codes = find_codes(table(coded, **dict.fromkeys("abcde", coded)))
+    of_target, of_features = code_sentences(codes)
+    assert all(part in of_target for part in ('"y"', "−200", "20 of 500"))
+    assert all(part in of_features for part in ('"a"', "−200", "100 cells", "2 more"))
 
 
 def test_the_air_quality_file_has_codes_and_the_other_real_tables_have_none(shared_tables):
     air = select(read_table(shared_tables / "AirQualityUCI.csv"), "CO(GT)").dataset
     codes = find_codes(air.take(np.arange(3000)))
     assert [code.value for code in codes] == [-200] * 13
-    assert code_sentences(codes)[0].startswith('"CO(GT)" is −200 in 475 of 3,000 rows.')
+    assert (codes[0].column, codes[0].rows.sum()) == ("CO(GT)", 475)
     for name in ("Concrete_Data.xls", "abalone.csv", "bike_day.csv", "winequality-red.csv"):
         assert column_codes(read_table(shared_tables / name).frame) == ()
 

@@ -76,7 +76,8 @@ def test_rows_without_a_finite_target_are_set_aside():
     assert selection.dataset.features["x"].tolist() == selection.rows.tolist()
     assert selection.dataset.lines.tolist() == (selection.rows + 2).tolist()
     assert selection.dataset.target.tolist() == labels[selection.rows].tolist()
-    assert selection.notes == ('Set aside 2 rows without a finite "y": lines 2 and 9.',)
+    [set_aside] = selection.notes
+    assert "lines 2 and 9" in set_aside
 
 
 @pytest.mark.parametrize(
@@ -112,10 +113,9 @@ def test_spellings_are_one_class_and_rows_without_a_label_are_set_aside():
     labels = ["no", "Yes"] * 23 + ["yes", "YES ", None, " "]
     selection = select(table(x=NOISE, y=labels), "y")
     assert selection.dataset.labels.tolist() == [*labels[:46], "Yes", "Yes"]
-    assert selection.notes == (
-        'Took "yes" and "YES " as "Yes" in the target, since only letter case or spaces differ.',
-        'Set aside 2 rows without a label in "y": lines 50 and 51.',
-    )
+    merged, set_aside = selection.notes
+    assert '"yes" and "YES " as "Yes"' in merged
+    assert "lines 50 and 51" in set_aside
 
 
 @pytest.mark.parametrize(

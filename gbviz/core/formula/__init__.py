@@ -18,7 +18,9 @@ KINK_POWER = 0.25  # a slope like |r|^p with p below this is as good as a jump
 
 @dataclass(frozen=True, kw_only=True)
 class Formula(ResidualLoss):
-    """Plain data, so it pickles and trains without sympy. `read_formula` makes one.
+    """A loss that was typed as a formula. It pickles and trains without sympy.
+
+    `read_formula` makes one.
 
     Its value is counted from that at r = 0. Where the formula would overflow, it goes on as a
     straight line.
@@ -49,15 +51,15 @@ class Formula(ResidualLoss):
 
     def derivative_at(self, r: Floats) -> Floats:
         side = np.sign(r)
-        if self.cusped:  # or the rows that fit best would pull hardest, without bound
+        if self.cusped:  # or the rows that fit best would have an unbounded gradient
             r = side * np.maximum(np.abs(r), self.delta / 2)
         slope = evaluate(self.derivative, np.clip(r, *self._range), self.delta)
-        # A slope towards zero is rounding, and NaN is 0 × ∞ on a flat stretch. Neither pulls.
-        pulls: Floats = side * np.minimum(np.fmax(side * slope, 0), shape.STEEPEST)
-        return pulls
+        # A slope towards zero is rounding, and NaN is 0 × ∞ on a flat stretch. Both become 0.
+        bounded: Floats = side * np.minimum(np.fmax(side * slope, 0), shape.STEEPEST)
+        return bounded
 
     def hessian_at(self, r: Floats) -> Floats:
-        """By differences, because the symbolic one is undefined at kinks and overflows sooner."""
+        """Returns the second derivative by differences: the symbolic one fails at kinks."""
         step = DIFFERENCE_STEP * np.maximum(np.abs(r), min(self.delta, 1.0))
         return (self.derivative_at(r + step) - self.derivative_at(r - step)) / (2 * step)
 
@@ -69,7 +71,10 @@ class Formula(ResidualLoss):
 
     @property
     def leaf_rule(self) -> LeafRule:  # type: ignore[override]
-        """Newton's step resists bad labels, but is slow to fit a lopsided, steep or cusped loss."""
+        """Newton's step for a robust, symmetric formula, and otherwise a line search.
+
+        The step resists bad labels, but is slow to fit a lopsided, steep or cusped loss.
+        """
         below, above = self.derivative_at(np.array([-self.delta, self.delta]))
         is_symmetric = math.isclose(-below, above)
         takes_step = self.robust and is_symmetric and not self.cusped
@@ -77,12 +82,13 @@ class Formula(ResidualLoss):
 
     @cached_property
     def _range(self) -> tuple[float, float]:
+        """The residuals below and above zero beyond which the formula overflows."""
         return shape.computable_range(self.term, self.derivative, self.delta)
 
 
 @lru_cache(CACHED_FORMULAS)
 def read_formula(text: str) -> Formula:
-    """The loss that `text` describes, with an automatic δ, or an InputError that says why not."""
+    """Returns the loss that `text` describes, or raises an InputError that says why it is none."""
     term = parse(text)
     shape.check_values(term)
 

@@ -48,6 +48,8 @@ _RULES: dict[str, tuple[str, Callable[..., list[Expression]]]] = {
 
 @dataclass(frozen=True)
 class Calculus:
+    """A formula and its derivative, each as a term and as LaTeX."""
+
     value: Term  # without added constants, which could swamp the rest
     derivative: Term
     latex: str
@@ -55,6 +57,7 @@ class Calculus:
 
 
 def differentiate(term: Term) -> Calculus:
+    """Returns a formula's derivative with respect to r, and the LaTeX of both."""
     r, expression = sympy.Symbol("r"), _to_sympy(term)
     varying = expression.as_independent(r, as_Add=True)[1]
     derivative = _tidied(varying.diff(r))
@@ -62,6 +65,7 @@ def differentiate(term: Term) -> Calculus:
 
 
 def _fdiff(call: Expression, argindex: int = 1) -> Expression:
+    """Returns a sealed function's derivative with respect to one argument, for sympy."""
     return _RULES[call.operation][1](*call.args)[argindex - 1]
 
 
@@ -73,7 +77,7 @@ _SEALED = {
 
 
 def _latex(expression: Expression) -> str:
-    """Each sealed call is typeset apart, and stands in the rest as a symbol of that text."""
+    """Returns an expression as LaTeX, with each sealed function typeset by its own rule."""
     calls = {call: sympy.Symbol(f"z{call}") for call in _outermost_calls(expression)}  # after r
     texts = {calls[c]: _RULES[c.operation][0] % tuple(map(_latex, c.args)) for c in calls}
     short = {number: sympy.Float(number, 6) for number in expression.atoms(sympy.Float)}
@@ -81,12 +85,14 @@ def _latex(expression: Expression) -> str:
 
 
 def _outermost_calls(expression: Expression) -> set[Expression]:
+    """Returns the function calls in an expression that are not inside another call."""
     if expression.is_Function:
         return {expression}
     return set().union(*map(_outermost_calls, expression.args))
 
 
 def _to_sympy(term: Term) -> Expression:
+    """Converts a parsed formula to a sympy expression."""
     if isinstance(term, Operation):
         return _tidied(_apply(term.name, *map(_to_sympy, term.operands)))
     if isinstance(term, str):
@@ -95,6 +101,7 @@ def _to_sympy(term: Term) -> Expression:
 
 
 def _apply(name: str, *operands: Expression) -> Expression:
+    """Returns an operation on sympy expressions, sealed unless it is plain arithmetic."""
     if name in _ARITHMETIC:
         return _ARITHMETIC[name](*operands)
     if name == "^" and operands[1].is_Integer and abs(operands[1]) <= LARGEST_POWER:
@@ -103,11 +110,12 @@ def _apply(name: str, *operands: Expression) -> Expression:
 
 
 def _above(x: Expression, y: Expression) -> Expression:
+    """Returns the expression that is 1 where x > y, and 0 where x < y."""
     return _apply("step", x - y)
 
 
 def _tidied(expression: Expression) -> Expression:
-    """The same without large exact numbers, which nested powers would blow up."""
+    """Returns an expression without large exact numbers, which nested powers would blow up."""
     numbers = expression.atoms(sympy.Number)
     if expression.has(sympy.zoo) or not all(math.isfinite(number) for number in numbers):
         raise InputError("The formula is not finite: a number in it is too large or undefined.")
@@ -115,6 +123,7 @@ def _tidied(expression: Expression) -> Expression:
 
 
 def _plainest(number: Expression) -> Expression:
+    """Returns a number as a small exact fraction if it is one, and otherwise as a float."""
     if number.is_Rational and max(abs(number.p), number.q) <= LARGEST_EXACT:
         return number
     size = float(number)
@@ -123,6 +132,7 @@ def _plainest(number: Expression) -> Expression:
 
 
 def _to_term(expression: Expression) -> Term:
+    """Converts a sympy expression back to a term, which NumPy can evaluate."""
     if expression.is_Number:
         return float(expression)
     if expression.is_Symbol:

@@ -44,6 +44,8 @@ _NUMBER_OR_NAME = re.compile(r"[\d.]+(?:e[-+]?\d+)?|([a-z_]\w*)")
 
 @dataclass(frozen=True)
 class Operation:
+    """An operator or a function, applied to its operands."""
+
     name: str
     operands: tuple["Term", ...]
 
@@ -52,6 +54,7 @@ Term: TypeAlias = float | str | Operation  # a number, a variable, or an operati
 
 
 def parse(text: str) -> Term:
+    """Parses a typed formula into a term. Raises if it holds anything but known arithmetic."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"The formula is too long. Keep it to {MAX_CHARACTERS} characters.")
     source = " ".join(text.lower().translate(_SPELLINGS).split())
@@ -69,7 +72,7 @@ def parse(text: str) -> Term:
 
 
 def evaluate(term: Term, r: Floats, delta: float | Floats) -> Floats:
-    """The term's value at each r: infinite where it overflows, and NaN where it has none."""
+    """Returns the term's value at each r: infinite where it overflows, NaN where undefined."""
     with np.errstate(all="ignore"):
         values: Floats = np.zeros_like(r) + _compute(term, {"r": r, "delta": delta})
     return values
@@ -86,18 +89,21 @@ def overflows(term: Term, r: float, delta: float) -> bool:
 
 
 def mentions(term: Term, variable: str) -> bool:
+    """Whether a variable occurs anywhere in a term."""
     if isinstance(term, Operation):
         return any(mentions(operand, variable) for operand in term.operands)
     return term == variable
 
 
 def _compute(term: Term, variables: dict[str, float | Floats]) -> Any:
+    """Evaluates a term recursively, with these values for its variables."""
     if isinstance(term, Operation):
         return _OPERATIONS[term.name](*[_compute(part, variables) for part in term.operands])
     return variables[term] if isinstance(term, str) else term
 
 
 def _check_words(source: str) -> None:
+    """Raises if a formula holds an unknown character or name, and suggests a known one."""
     if stray := re.search(r"[^a-z0-9_.,+\-*/() ]", source):
         raise InputError(f"The formula cannot contain {stray.group()!r}. {LANGUAGE}")
     known = [*VARIABLES, *CONSTANTS, *FUNCTIONS]
@@ -109,6 +115,7 @@ def _check_words(source: str) -> None:
 
 
 def _read(node: ast.expr, depth: int) -> Term:
+    """Converts a node of Python's syntax tree to a term, and refuses all but arithmetic."""
     if depth > MAX_DEPTH:
         raise InputError(f"The formula is too deep. Nest at most {MAX_DEPTH} operations.")
     match node:
@@ -130,6 +137,7 @@ def _read(node: ast.expr, depth: int) -> Term:
 
 
 def _call(name: str, arguments: list[Term]) -> Term:
+    """Returns the term for a function call, or raises for the wrong number of arguments."""
     if len(arguments) != FUNCTIONS[name].nin:
         wanted = "one argument" if FUNCTIONS[name].nin == 1 else "two arguments"
         raise InputError(f"In a formula, {name} takes {wanted}, not {len(arguments)}.")
@@ -137,7 +145,10 @@ def _call(name: str, arguments: list[Term]) -> Term:
 
 
 def _apply(name: str, *operands: Term) -> Term:
-    """Arithmetic on numbers alone is done at once and in floats, so 9^9^9^9 costs nothing."""
+    """Returns the term for an operation, or its value as a float if its operands are numbers.
+
+    So 9^9^9^9 costs nothing.
+    """
     operation = Operation(name, operands)
     if all(isinstance(operand, float) for operand in operands):
         return _finite(float(evaluate(operation, np.zeros(1), 1.0)[0]))
@@ -145,6 +156,7 @@ def _apply(name: str, *operands: Term) -> Term:
 
 
 def _finite(number: float) -> float:
+    """Returns a formula's number, or raises if it is infinite or undefined."""
     if not math.isfinite(number):
         raise InputError("The formula is not finite: a number in it is too large or undefined.")
     return number

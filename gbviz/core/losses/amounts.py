@@ -14,12 +14,14 @@ from gbviz.core import weights
 from gbviz.core.links import Link, Log, bounded_exp
 from gbviz.core.losses.base import MIN_HESSIAN, LeafRule, Loss, register
 
-NEARLY_ZERO = 1e-9  # of the mean. A label of 0 pulls μ down to this, or its score would never stop.
+NEARLY_ZERO = 1e-9  # of the mean. A label of 0 draws μ down to this, or its score would never stop.
 _NEGATIVE_GRADIENT = r"-\tfrac{\partial L}{\partial\log\mu}="
 
 
 @dataclass(frozen=True)
 class Deviance(Loss):
+    """The base of the Poisson, gamma and Tweedie losses, whose score is a logarithm."""
+
     def negative_gradient(self, target: Floats, score: Floats) -> Floats:
         mean = bounded_exp(score)
         return (np.where(target > 0, target, NEARLY_ZERO) - mean) * mean ** (1 - self.power)

@@ -19,8 +19,10 @@ ABSENT = 1e-9  # the share of a class that no training row has
 
 @dataclass(frozen=True)
 class ClassLoss(Loss):
+    """The base of the losses for classes, whose scores are log-odds."""
+
     def best_constant(self, target: Floats, weight: Floats) -> float | Floats:
-        """The scores that give each class its share of the rows."""
+        """Returns the scores that give each class its share of the rows."""
         shares = np.average(target, -1, weights.counts(weight, target.shape[-1]), keepdims=True)
         logs: Floats = np.log(np.maximum(shares, ABSENT))
         return logs if target.ndim == 2 else float(logs[0] - np.log(max(1 - shares[0], ABSENT)))
@@ -121,12 +123,15 @@ class RobustLogLoss(ClassLoss):
         return np.array(self.start or np.zeros(len(like)))[:, None]
 
     def _sharpened(self, score: Floats) -> Floats:
+        """Returns the probabilities s, whose log-odds are 1 / (1 − q) as far from the start."""
         return probabilities((score - self.q * self._start(score)) / (1 - self.q))
 
     def _own_share(self, target: Floats) -> Floats:
+        """Returns π, the share of the training rows that are in each row's true class."""
         return own_probability(target, probabilities(self._start(target)))
 
     def _row_weight(self, target: Floats, s: Floats) -> Floats:
+        """Returns (s / π)^q, which shrinks the gradient of a row whose label is unlikely."""
         return (own_probability(target, s) / self._own_share(target)) ** self.q
 
     start: tuple[float, ...] = ()
@@ -142,5 +147,6 @@ class RobustLogLoss(ClassLoss):
 
 
 def own_probability(target: Floats, p: Floats) -> Floats:
+    """Returns the probability that each row's true class gets, kept above 0."""
     own: Floats = (target * p).sum(axis=0) if p.ndim == 2 else np.abs(1 - target - p)
     return np.maximum(own, np.finfo(float).eps)

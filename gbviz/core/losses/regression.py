@@ -103,6 +103,7 @@ class PseudoHuber(ResidualLoss):
         return 1 / self._root(r)
 
     def _root(self, r: Floats) -> Floats:
+        """Returns √(1 + (r / δ)²)."""
         root: Floats = np.sqrt(1 + np.square(r / self.delta))
         return root
 
@@ -134,6 +135,7 @@ class Tukey(ResidualLoss):
         return np.square(self._room(r))
 
     def _room(self, r: Floats) -> Floats:
+        """Returns 1 − (r / δ)², or 0 beyond δ."""
         room: Floats = np.maximum(1 - np.square(r / self.delta), 0)
         return room
 

@@ -12,13 +12,19 @@ from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.reading.grid import mask, matches
 from gbviz.data.reading.wording import quoted, some_cells
 
-STRAY_SHARE = 0.05
-_MOST_STAND_INS = 5
+STRAY_SHARE = 0.05  # of a column's cells may be slips. With more that do not fit, it is text.
+_FEWEST_FITTING = 3  # fewer values do not show what type a column has
+_MOST_STAND_INS = 5  # more words than these are categories
+_LEVELS_A_STAND_IN = 3  # and so are words that are not far fewer than the distinct values
 _MOST_LEVELS = 12  # as many as school years or months
+_FEW_LEVELS = 4  # so few values may be a rating, however they are written
+_VARIED_SHARE = 0.7  # of a short column's values are distinct, if they are measurements
 
 
 @dataclass(frozen=True)
 class Column:
+    """One column's cells as text, with its name and each cell's line in the file."""
+
     name: str
     cells: pa.Array  # stripped text
     lines: Ints
@@ -30,16 +36,18 @@ class Column:
         return f"{quoted(self.cells[row].as_py())} on line {self.lines[row]}"
 
     def mention_all(self, where: Mask) -> str:
+        """Names the commonest of these cells and their lines, for a note."""
         return some_cells(self.cells.filter(where).to_pylist(), self.lines[where])
 
     def stray_note(self, strays: Mask, expected: str) -> str:
+        """Returns the note that cells which do not fit the column's type became missing."""
         return (
             f"Column {quoted(self.name)} holds {expected}, so took {self.mention_all(strays)} "
             "as missing."
         )
 
     def stand_ins(self, strays: Mask, good: Mask) -> Mask:
-        """The strays that are a repeated word, such as POA, in the place of a measurement.
+        """Marks the unfitting cells that are a repeated word for "no value", such as POA.
 
         Beside a few levels, as "studio" is beside 1, 2 and 3, a word is a category. With a digit,
         as in "<0.1" or "5+", it tells a size, and to drop it would bias the rest.
@@ -49,18 +57,23 @@ class Column:
             return none
         values = self.cells.filter(good)
         levels = len(values.unique())
-        are_varied = levels > _MOST_LEVELS or levels > max(4, 0.7 * len(values))
-        are_amounts = levels > 4 and matches(values, r".*[0-9][.,][0-9].*|.*[$€£¥%].*").any()
+        are_varied = levels > _MOST_LEVELS or levels > max(_FEW_LEVELS, _VARIED_SHARE * len(values))
+        are_amounts = (
+            levels > _FEW_LEVELS and matches(values, r".*[0-9][.,][0-9].*|.*[$€£¥%].*").any()
+        )
         words = pc.utf8_lower(self.cells)
         tally = pc.value_counts(words.filter(strays & matches(words, "[^0-9]+")))
         repeated = tally.field("values").filter(pc.greater(tally.field("counts"), 1))
-        if not (are_varied or are_amounts) or len(repeated) > min(_MOST_STAND_INS, levels / 3):
+        most_words = min(_MOST_STAND_INS, levels / _LEVELS_A_STAND_IN)
+        if not (are_varied or are_amounts) or len(repeated) > most_words:
             return none
         return mask(pc.is_in(words, repeated))
 
 
 @dataclass(frozen=True)
 class Reading:
+    """A column's typed values, with notes and what its cells showed of the file's conventions."""
+
     values: Any  # an array that pandas takes as a column; None to keep the text
     notes: list[str] = field(default_factory=list)
     # What the cells prove about the file's conventions, for columns that leave them open.
@@ -72,6 +85,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Conventions:
+    """The decimal mark and the order of day and month. None leaves one to the cells."""
+
     decimal: str | None
     day_first: bool | None
 
@@ -88,6 +103,8 @@ class AmbiguityError(Exception):
 
 
 def are_few(strays: Mask, good: Mask) -> bool:
-    """Whether the cells that don't fit are slips, rather than a sign that the column is text."""
+    """Whether the cells that do not fit a type are few enough to be slips, and not text."""
     slips, fits = int(np.count_nonzero(strays)), int(np.count_nonzero(good))
-    return (slips == 0 < fits) or (fits >= 3 and slips <= max(1, STRAY_SHARE * (fits + slips)))
+    if not slips:
+        return fits > 0
+    return fits >= _FEWEST_FITTING and slips <= max(1, STRAY_SHARE * (fits + slips))

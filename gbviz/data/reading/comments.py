@@ -17,7 +17,10 @@ _NEAREST = 3  # further up, a line with as many words as there are columns is pr
 
 
 def find_comments(grid: Grid, filled: Ints) -> Ints:
-    """A mark alone makes no comment, since #1 and #fff are cells, and "% fat" is a name."""
+    """Returns the positions of the comment lines among a text file's non-empty rows.
+
+    A mark alone makes no comment, since #1 and #fff are cells, and "% fat" is a name.
+    """
     if grid.separator is None:
         return filled[:0]
     firsts = grid.cells(0, filled)
@@ -35,7 +38,10 @@ def find_comments(grid: Grid, filled: Ints) -> Ints:
 
 
 def header_among(grid: Grid, comments: Ints, first: Row) -> Row | None:
-    """The last comment that has a word for each field of `first`, unless it gives their units."""
+    """Returns the comment that holds the column names, or None.
+
+    It is the last that has a word for each field of the `first` row, unless it gives their units.
+    """
     rows = [as_header(grid, row) for row in grid.rows(comments[-SPARE_LINES:])]
     nearest = [row for row in rows if any(map(str.isalpha, "".join(row.cells)))][-_NEAREST:]
     # In "# a b", the mark may itself name a column that counts the rows.
@@ -49,7 +55,7 @@ def header_among(grid: Grid, comments: Ints, first: Row) -> Row | None:
 
 
 def as_header(grid: Grid, comment: Row) -> Row:
-    """Names may be parted by commas, whatever parts the data."""
+    """Splits a comment line into column names, at commas or else at spaces."""
     text = re.sub(f"^{_MARK}", "", " ".join(comment.filled)).strip()
     # A comma inside brackets, as in f(x,y), parts nothing.
     names = re.split(r" ?,(?![^(\[]*[)\]]) ?", text.rstrip(","))
@@ -65,5 +71,6 @@ def as_header(grid: Grid, comment: Row) -> Row:
 
 
 def _are_names(cells: list[str]) -> bool:
+    """Whether a comment's words could be column names, rather than a label or numbers."""
     is_label = cells[0].endswith(":")
     return not is_label and any(kind_of(cell) is Kind.WORD for cell in cells)

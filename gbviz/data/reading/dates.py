@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from gbviz.arrays import Floats
 from gbviz.data.reading.column import AmbiguityError, Column, Reading, are_few
-from gbviz.data.reading.grid import mask, matches, spread
+from gbviz.data.reading.grid import even_sample, mask, matches
 from gbviz.data.reading.options import SET_DAY_FIRST
 from gbviz.data.reading.spelling import DATES, MONTHS, without_groups
 from gbviz.data.reading.wording import quoted, some_texts
@@ -34,8 +34,8 @@ _ZONE_NAME = r".*[^A-Z](?:[AP]M)?(?P<name>[A-Z]{2,4}T|MSK)\b"  # the last, since
 
 
 def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Reading | None:
-    """None if the column is not dates. `cells` are null where missing."""
-    if matches(spread(cells), _ANY_DATE).mean() < 0.5:
+    """Reads a column as dates, or returns None if it is not. `cells` are null where missing."""
+    if matches(even_sample(cells), _ANY_DATE).mean() < 0.5:
         return None
     encoded = cells.dictionary_encode()
     distinct = pa.concat_arrays([encoded.dictionary, pa.nulls(1, cells.type)])
@@ -53,7 +53,7 @@ def read_dates(column: Column, cells: pa.Array, day_first: bool | None) -> Readi
         )
         return Reading(None, [note])
 
-    by_day, by_month = (_moments(fields, order)[rows] for order in (True, False))
+    by_day, by_month = (_timestamps(fields, order)[rows] for order in (True, False))
     present, valid = mask(cells.is_valid()), ~np.isnat(by_day) | ~np.isnat(by_month)
     stand_ins = column.stand_ins(present & ~valid, valid)
     if not are_few(present & ~valid & ~stand_ins, valid):
@@ -109,6 +109,7 @@ def _add_named_zones(cells: pa.Array, fields: dict[str, Floats]) -> list[str]:
 
 
 def _proven_order(column: Column, by_day: np.ndarray, by_month: np.ndarray) -> bool | None:
+    """Returns whether the day comes first, if some date is valid only one way, or else None."""
     only_day = ~np.isnat(by_day) & np.isnat(by_month)
     only_month = np.isnat(by_day) & ~np.isnat(by_month)
     if only_day.any() and only_month.any():
@@ -121,7 +122,7 @@ def _proven_order(column: Column, by_day: np.ndarray, by_month: np.ndarray) -> b
 
 
 def fields_of(cells: pa.Array, patterns: Sequence[str]) -> dict[str, Floats]:
-    """Each part of each date or time as a number; NaN where a cell lacks it."""
+    """Parses dates or times into their parts, such as "year", with NaN where one is absent."""
     fields: dict[str, Floats] = defaultdict(lambda: np.full(len(cells), np.nan))
     for pattern in patterns:
         fits = matches(cells, without_groups(pattern)) & np.isnan(fields["year"])
@@ -129,12 +130,13 @@ def fields_of(cells: pa.Array, patterns: Sequence[str]) -> dict[str, Floats]:
             found = pc.extract_regex(cells.filter(fits), f"^{pattern}$")
             for field in found.type:
                 texts = found.field(field.name).dictionary_encode()
-                numbers = [_number(field.name, text) for text in texts.dictionary.to_pylist()]
+                numbers = [_field_value(field.name, text) for text in texts.dictionary.to_pylist()]
                 fields[field.name][fits] = np.array(numbers)[texts.indices.to_numpy()]
     return fields
 
 
-def _number(field: str, text: str) -> float:
+def _field_value(field: str, text: str) -> float:
+    """Returns one part of a date as a number: "Mar" is 3, "pm" 12, and "+01:00" 60."""
     if not text:
         return np.nan
     if field == "half":
@@ -148,15 +150,15 @@ def _number(field: str, text: str) -> float:
 
 
 def seconds_of_day(fields: dict[str, Floats]) -> Floats:
-    """NaN where no clock shows that time, and 0 where there is no time."""
+    """Returns the seconds since midnight: 0 without a time, and NaN for an impossible one."""
     hour, minute, second = (np.nan_to_num(fields[name]) for name in ("hour", "minute", "second"))
     hour = np.where(np.isnan(fields["half"]) | (hour > 12), hour, hour % 12 + fields["half"])
     seconds = (hour * 60 + minute) * 60 + second
     return np.where((hour <= 24) & (minute < 60) & (second < 61), seconds, np.nan)
 
 
-def _moments(fields: dict[str, Floats], day_first: bool) -> np.ndarray:
-    """NaT where no such day or time exists."""
+def _timestamps(fields: dict[str, Floats], day_first: bool) -> np.ndarray:
+    """Builds timestamps in UTC from the parts of dates, with NaT for impossible ones."""
     day_side, month_side = ("left", "right") if day_first else ("right", "left")
     year = fields["year"]
     year = np.where(year < 100, year + np.where(year < _CENTURY_PIVOT, 2000, 1900), year)

@@ -2,6 +2,7 @@
 
 import re
 from codecs import BOM_UTF8
+from typing import NamedTuple
 
 from gbviz.data.reading.dialect import ONE_COLUMN, Dialect, find_dialect, usual_width
 from gbviz.data.reading.encoding import NOT_TEXT, as_utf8
@@ -16,10 +17,16 @@ _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 _MARKUP = re.compile(r'\s*(<(!doctype|\?xml|html|table)|\{\s*"|\[\s*[\[{])', re.IGNORECASE)
 
 
-def read_delimited(
-    data: bytes, options: Options, limits: Limits, notes: list[str]
-) -> tuple[Grid, Dialect, str]:
-    """The grid, and the file's dialect and encoding."""
+class TextCells(NamedTuple):
+    """The cells of a text file, and how the file was written."""
+
+    grid: Grid
+    dialect: Dialect
+    encoding: str
+
+
+def read_delimited(data: bytes, options: Options, limits: Limits, notes: list[str]) -> TextCells:
+    """Decodes a text file, finds its separator and quoting, and splits it into cells."""
     text, encoding = as_utf8(data, options.encoding, notes)
     text = text.removeprefix(BOM_UTF8)
     if b"\r" in text:
@@ -39,4 +46,5 @@ def read_delimited(
     dialect = find_dialect(sample, separator)
     if separator is None and dialect.separator not in (",", ONE_COLUMN):
         notes.append(f"Took the {SEPARATOR_NAMES[dialect.separator]} as the separator.")
-    return split(text, dialect, usual_width(sample, dialect), limits, notes), dialect, encoding
+    grid = split(text, dialect, usual_width(sample, dialect), limits, notes)
+    return TextCells(grid, dialect, encoding)

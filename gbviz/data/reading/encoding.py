@@ -22,7 +22,7 @@ _SAMPLE_BYTES = 20_000
 
 
 def as_utf8(data: bytes, given: str | None, notes: list[str]) -> tuple[bytes, str]:
-    """The file in UTF-8, and the encoding that it had."""
+    """Returns a file's bytes in UTF-8, and the encoding that it had, given or detected."""
     if given is None and data.isascii():  # it is UTF-8 as it stands, and large files mostly are
         return data, "utf-8"
     found = given or detect(data, max_bytes=len(data), include_encodings=_DETECTED)["encoding"]
@@ -52,7 +52,7 @@ def as_utf8(data: bytes, given: str | None, notes: list[str]) -> tuple[bytes, st
 
 
 def readings_of_word(data: bytes) -> dict[str, str]:
-    """A word of the file in each common encoding that can read it, for a person to judge."""
+    """Returns a word of the file decoded in each common encoding, for a person to judge."""
     word, readings = _telling_word(data), {}
     for encoding in _OFFERED:
         with suppress(UnicodeDecodeError):
@@ -61,12 +61,13 @@ def readings_of_word(data: bytes) -> dict[str, str]:
 
 
 def _comparison(data: bytes) -> str:
+    """Returns a sentence that shows one of the file's words in each common encoding."""
     readings = [f"{quoted(word)} in {name}" for name, word in readings_of_word(data).items()]
     return f"One of its words is {listed(readings)}."
 
 
 def _telling_word(data: bytes) -> bytes:
-    """Of the first words that are not ASCII, the one with the most bytes beyond it."""
+    """Returns a word that tells encodings apart: an early one with the most non-ASCII bytes."""
     first = re.search(rb"[\x80-\xff]", data)
     start = max(0, first.start() - 20) if first else 0
     words = re.findall(rb"[A-Za-z\x80-\xff]{1,60}", data[start : start + _SAMPLE_BYTES])

@@ -28,6 +28,7 @@ _ODS_REPEAT = re.compile(rb"""number-(?:rows|columns)-repeated\s*=\s*["']([0-9]{
 
 
 def check_archive(archive: ZipFile, limits: Limits) -> None:
+    """Raises if a zip file is damaged, is no workbook, or is too large once unpacked."""
     limits.check_bytes(sum(part.file_size for part in archive.infolist()), "Unpacked, the workbook")
     if archive.testzip():  # also catches a part that is larger than it claims
         raise InputError("The workbook is damaged. Save it again.")
@@ -38,6 +39,7 @@ def check_archive(archive: ZipFile, limits: Limits) -> None:
 
 
 def check_sheet(archive: ZipFile, sheet: str, limits: Limits) -> None:
+    """Raises if loading this sheet of an xlsx workbook would exceed the limits."""
     if not (index := _xlsx_index(archive)):
         return
     content = _part(archive, _xlsx_sheet(archive, index, sheet))
@@ -50,6 +52,7 @@ def check_sheet(archive: ZipFile, sheet: str, limits: Limits) -> None:
 
 
 def check_extent(rows: int, columns: int, limits: Limits) -> None:
+    """Raises if a sheet whose cells reach this row and column would exceed the limits."""
     try:
         limits.check_shape(rows - SPARE_LINES, columns, "The sheet")
         limits.check_bytes(rows * columns * _BYTES_A_CELL, "Unpacked, the sheet")
@@ -61,14 +64,17 @@ def check_extent(rows: int, columns: int, limits: Limits) -> None:
 
 
 def _part(archive: ZipFile, path: str | PurePosixPath) -> bytes:
-    """Empty if it is absent. Like the loader, minds neither letter case nor the kind of slash."""
+    """Returns a file within the archive, or b"", whatever its letter case or kind of slash."""
     names = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
     name = names.get(str(path).removeprefix("/").lower())
     return archive.read(name) if name else b""
 
 
 def _xlsx_index(archive: ZipFile) -> PurePosixPath | None:
-    """The part that lists the sheets. It is xl/workbook.xml only by custom."""
+    """Returns the path of the part that lists an xlsx workbook's sheets, or None.
+
+    It is xl/workbook.xml only by custom.
+    """
     for link in ElementTree.fromstring(_part(archive, _XLSX_RELATIONS) or "<none/>"):
         if link.get("Type", "").endswith("/officeDocument"):
             index = PurePosixPath(link.attrib["Target"])
@@ -77,6 +83,7 @@ def _xlsx_index(archive: ZipFile) -> PurePosixPath | None:
 
 
 def _xlsx_sheet(archive: ZipFile, index: PurePosixPath, sheet: str) -> PurePosixPath:
+    """Returns the path of the part that holds the named sheet of an xlsx workbook."""
     entries = ElementTree.fromstring(_part(archive, index)).iterfind(".//{*}sheet")
     entry = {entry.get("name"): entry for entry in entries}[sheet]
     links = {value for key, value in entry.items() if key.endswith("}id")}
@@ -86,6 +93,7 @@ def _xlsx_sheet(archive: ZipFile, index: PurePosixPath, sheet: str) -> PurePosix
 
 
 def _check_xlsx(content: bytes, limits: Limits) -> None:
+    """Scans an xlsx sheet's XML, and raises once its filled cells reach beyond the limits."""
     row = column = rows = columns = 0
     for tag in _XLSX_TAG.finditer(content):
         # A row or cell that does not give its place follows the one before.
@@ -101,6 +109,7 @@ def _check_xlsx(content: bytes, limits: Limits) -> None:
 
 
 def _column_number(letters: bytes) -> int:
+    """Returns the number of a spreadsheet column: 1 for A, and 27 for AA."""
     number = 0
     for letter in letters.upper():
         number = number * 26 + letter - ord("A") + 1
@@ -108,6 +117,7 @@ def _column_number(letters: bytes) -> int:
 
 
 def _check_ods(content: bytes, limits: Limits) -> None:
+    """Scans an ods workbook's XML, and raises once its filled cells reach beyond the limits."""
     row = column = rows = columns = earlier_cells = 0
     for tag in _ODS_TAG.finditer(content):
         name, attributes = tag[1], tag[2] or b""

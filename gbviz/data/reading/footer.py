@@ -24,6 +24,7 @@ _ROW_COUNT = re.compile(r"(?i)\W*[0-9][0-9,.]* (rows?|records?)( \w+)?\W*")
 
 
 def without_footer(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:
+    """Returns the positions of the data rows without the totals, footnotes and subtotals."""
     if not shape.typed or len(body) < 2:
         return body
     tail = grid.rows(body[-_MOST_FOOTER_ROWS:])
@@ -42,14 +43,14 @@ def is_summary(row: Row, shape: Shape, *, is_below: bool) -> bool:
     if any(_ROW_COUNT.fullmatch(cell) for cell in row.filled):
         return True
     if is_below and shape.has_value(row):
-        return not (_NOTE.match(row.filled[0]) or _is_marked(row, shape))
+        return not (_NOTE.match(row.filled[0]) or _is_marked_footnote(row, shape))
     label, *rest = re.split(r":|\t", "\t".join(row.filled))
     has_label = _TOTAL_LABEL.fullmatch(label) or _SUMMARY_LABEL.fullmatch(label)
     return bool(has_label) and any(kind_of(cell.strip()) is Kind.VALUE for cell in rest)
 
 
 def trailing(rows: list[Row], shape: Shape, is_apart: Callable[[list[Row]], bool]) -> list[Row]:
-    """The last rows that are not data: those that `is_apart` finds, and scraps among them."""
+    """Returns the last rows that are not data: those that `is_apart` finds, and scraps."""
     start = len(rows)
     for end in range(len(rows), 1, -1):
         if is_apart(rows[:end]):
@@ -72,13 +73,13 @@ def is_remark(row: Row, previous: Row, shape: Shape) -> bool:
         return is_note or _is_lone_remark(row, previous, stands_apart, shape)
     if is_note and (row.width != shape.width or not (shape.has_value(row) or label[0] == "#")):
         return True
-    if _is_marked(row, shape):
+    if _is_marked_footnote(row, shape):
         return stands_apart or row.cells.index(row.filled[1]) in shape.typed
     return stands_apart and shape.count(row, Kind.WORD) > 0 and not shape.is_data(row)
 
 
 def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
-    """Judges the last row of `tail`."""
+    """Whether the last row of `tail` is a total or a remark below the data."""
     row, previous = tail[-1], tail[-2]
     label = row.filled[0]
     column = row.cells.index(label)
@@ -94,6 +95,7 @@ def _is_footer(tail: list[Row], grid: Grid, body: Ints, shape: Shape) -> bool:
 
 
 def _is_lone_remark(row: Row, previous: Row, stands_apart: bool, shape: Shape) -> bool:
+    """Whether a row with a single filled cell is a remark, and not data with gaps."""
     [text] = row.filled
     column = row.cells.index(text)
     if column in shape.typed or column not in shape.used:
@@ -105,21 +107,21 @@ def _is_lone_remark(row: Row, previous: Row, stands_apart: bool, shape: Shape) -
 
 
 def _is_scrap(row: Row, shape: Shape) -> bool:
-    """Too little to be data if it stands below a remark, though it may be elsewhere."""
+    """Whether a row holds too little to be data, should it stand below a remark."""
     if len(shape.used) == 1 or shape.is_familiar(row):
         return False
     is_sparse = len(row.filled) == 1 or not shape.is_full(row)
-    return (is_sparse and not shape.has_value(row)) or _is_marked(row, shape)
+    return (is_sparse and not shape.has_value(row)) or _is_marked_footnote(row, shape)
 
 
-def _is_marked(row: Row, shape: Shape) -> bool:
-    """A footnote's mark, such as 1 or a), and then its text."""
+def _is_marked_footnote(row: Row, shape: Shape) -> bool:
+    """Whether a row is a footnote's mark, such as 1 or a), and then its text."""
     is_pair = len(row.filled) == 2 < len(shape.used)
     return is_pair and len(row.filled[0]) <= 3 and _SENTENCE.search(row.filled[1]) is not None
 
 
 def _subtotals(grid: Grid, body: Ints, shape: Shape) -> Ints:
-    """Those that their label gives away. `totals.py` finds the others by their numbers."""
+    """Returns the rows that are labelled as subtotals. `totals.py` finds others by their sums."""
     found = np.zeros(len(body), dtype=bool)
     for column in shape.used[:2]:
         cells = grid.cells(column, body)

@@ -13,7 +13,10 @@ _MARKED = re.compile(rf"""{_START}'(?=[\s"']*{_FORMULA})""", re.DOTALL)
 
 
 def as_text(cell: str, separator: str = ",", mark: str = "'") -> str:
-    """The cell with `mark` before each formula. `separator` is one that quotes will shield."""
+    """Returns a cell with `mark` before each formula, so that a spreadsheet shows it as text.
+
+    `separator` is one that quotes will shield.
+    """
 
     def marked(start: re.Match[str]) -> str:
         return start[0] if separator and start[0] == separator else start[0] + mark
@@ -22,5 +25,5 @@ def as_text(cell: str, separator: str = ",", mark: str = "'") -> str:
 
 
 def as_written(cell: str) -> str:
-    """The cell without the apostrophes that `as_text` put in."""
+    """Returns a cell without the apostrophes that `as_text` put in."""
     return _MARKED.sub(r"\1", cell).strip() if "'" in cell else cell

@@ -27,6 +27,8 @@ _LAST_MARK = re.compile(r"([.,])[0-9]+[^.,]*$")
 
 @dataclass(frozen=True, eq=False)
 class Contents:
+    """The table that was found in a grid: its typed frame, and where it stands in the file."""
+
     frame: pd.DataFrame
     lines: Ints  # of the frame's rows
     placement: Placement
@@ -34,7 +36,7 @@ class Contents:
 
 
 def contents_of(grid: Grid, options: Options, limits: Limits, notes: list[str]) -> Contents:
-    """The table in a grid. Uses up the grid, to save memory."""
+    """Finds the table in a grid and types its columns. It empties the grid, to save memory."""
     layout = find_layout(grid, options.header_row, notes)
     body, lines = layout.body, grid.lines[layout.body]
     limits.check_shape(rows=len(body))
@@ -55,6 +57,7 @@ def contents_of(grid: Grid, options: Options, limits: Limits, notes: list[str]) 
     sample = grid.rows(body[::step])
 
     def take_column(name: str) -> Column:
+        """Removes a column from the grid, and returns its data cells."""
         index = indices[name]
         cells, grid.columns[index] = grid.cells(index, body), None
         stored = None if grid.stored is None else grid.stored[index][body]
@@ -82,12 +85,13 @@ def contents_of(grid: Grid, options: Options, limits: Limits, notes: list[str]) 
     if are_totals.any():
         values = {name: cells[~are_totals] for name, cells in values.items()}
         lines = lines[~are_totals]
-    frame = pd.DataFrame({name: _narrowed(values.pop(name)) for name in names}, copy=False)
+    frame = pd.DataFrame({name: _integers_if_whole(values.pop(name)) for name in names}, copy=False)
     frame = missing.from_frame(frame, lines, notes)
     return Contents(frame, lines, placement, Gaps(words, missing.lines))
 
 
 def _header_lines(grid: Grid, layout: Layout) -> Ints:
+    """Returns the lines of the header and of its repeats within the table."""
     if not (header := layout.header):
         return grid.lines[:0]
     between = np.setdiff1d(np.arange(header.position, layout.body[-1]), layout.body, True)
@@ -95,15 +99,18 @@ def _header_lines(grid: Grid, layout: Layout) -> Ints:
 
 
 def _decimal_marks(values: Any, rows: list[Row], index: int) -> set[str]:
-    """The last mark in a number that is not whole cannot be a thousands mark."""
+    """Returns the decimal marks that a column's fractions are written with in these rows.
+
+    The last mark in a number that is not whole cannot be a thousands mark.
+    """
     if values.dtype != np.float64:
         return set()
     fractions = np.flatnonzero(np.modf(np.abs(values))[0] > 0)
     return {found[1] for i in fractions if (found := _LAST_MARK.search(rows[i].cells[index]))}
 
 
-def _narrowed(values: Any) -> Any:
-    """Whole numbers become integers, whether the file says 12 or 12.0."""
+def _integers_if_whole(values: Any) -> Any:
+    """Returns a column as integers if all its numbers are whole, be they 12 or 12.0."""
     if values.dtype != np.float64 or not values[0].is_integer():
         return values
     is_whole = (values == np.rint(values)).all() and np.abs(values).max() < EXACT_INTEGERS

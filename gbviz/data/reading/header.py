@@ -20,7 +20,7 @@ _UNIT = re.compile(r"[(\[].*[)\]]|[%€$£]|°.|[kmµ]?g|[kcm]?m[²³23]?|m?s|EU
 
 @dataclass(frozen=True)
 class Shape:
-    """What the data rows look like, as a yardstick for the rows around them."""
+    """What the data rows look like, to tell them from the titles and notes around them."""
 
     used: list[int]  # the columns that hold anything
     typed: list[int]  # those of numbers, dates or booleans
@@ -29,6 +29,7 @@ class Shape:
 
     @classmethod
     def of(cls, rows: list[Row]) -> "Shape":
+        """Infers from a file's first rows which columns are used, and which hold values."""
         # The lower half is least likely to hold titles; a short table needs all its rows.
         lower = rows[min(len(rows) // 2, max(1, len(rows) - 20)) :]
         if len(wide := [row for row in lower if len(row.filled) > 1]) > len(lower) / 2:
@@ -45,11 +46,12 @@ class Shape:
         return replace(shape, familiar=_recurring_words(rows, shape))
 
     def count(self, row: Row, kind: Kind) -> int:
-        """How many cells of this kind the typed columns hold. A familiar word, as POA, is none."""
+        """Counts a row's cells of this kind in the typed columns, but for familiar words."""
         cells = (row.cells[at] for at in self.typed if (at, row.cells[at]) not in self.familiar)
         return sum(kind_of(cell) is kind for cell in cells)
 
     def has_value(self, row: Row) -> bool:
+        """Whether the row has a number, a date or a boolean in a typed column."""
         return any(kind_of(row.cells[column]) is Kind.VALUE for column in self.typed)
 
     def is_familiar(self, row: Row) -> bool:
@@ -57,12 +59,15 @@ class Shape:
         return not self.familiar.isdisjoint(enumerate(row.cells))
 
     def is_data(self, row: Row) -> bool:
+        """Whether the row has more values than words in the typed columns."""
         return self.count(row, Kind.VALUE) > self.count(row, Kind.WORD)
 
     def is_all_words(self, row: Row) -> bool:
+        """Whether the row has words and no values in the typed columns, as a header does."""
         return not self.has_value(row) and self.count(row, Kind.WORD) > 0
 
     def names_in(self, row: Row) -> int:
+        """Counts the table's columns in which the row has something."""
         return sum(bool(row.cells[column]) for column in self.used)
 
     def is_complete(self, row: Row) -> bool:
@@ -82,6 +87,7 @@ def follows_gap(above: Row, row: Row) -> bool:
 
 
 def _recurring_words(rows: list[Row], shape: Shape) -> frozenset[tuple[int, str]]:
+    """Returns the words that occur in several data rows, each with its column."""
     starts = (at for at, row in enumerate(rows) if shape.is_data(row) and not is_detail(row, shape))
     start = next(starts, len(rows))
     # Words in all of several typed columns, or after a gap, may be the names of another table.
@@ -96,7 +102,7 @@ def _recurring_words(rows: list[Row], shape: Shape) -> frozenset[tuple[int, str]
 
 
 def find_header(rows: list[Row], shape: Shape) -> Row | None:
-    """The header among the first rows of a file, or None if the data starts without one."""
+    """Returns the header among the first rows of a file, or None if the data has none."""
     if not shape.typed:
         return next((row for row in rows if shape.is_full(row)), rows[0])
     start = _data_start(rows, shape)
@@ -106,7 +112,7 @@ def find_header(rows: list[Row], shape: Shape) -> Row | None:
 
     candidates = [row for row in above if shape.is_full(row) and shape.count(row, Kind.WORD)]
     if candidates:
-        return _likeliest(candidates, above, shape)
+        return _likeliest_header(candidates, above, shape)
     if shape.count(first, Kind.WORD) and shape.is_full(first) and _numbers_are_ordered(first):
         return first  # such as wavelengths beside a target's name; unordered numbers are data
     if above and len(above[-1].filled) > 1 and shape.is_all_words(above[-1]):
@@ -116,7 +122,7 @@ def find_header(rows: list[Row], shape: Shape) -> Row | None:
 
 
 def first_data_row(rows: list[Row], shape: Shape) -> Row:
-    """Where a table without a header starts, below any titles."""
+    """Returns the row on which a table without a header starts, below any titles."""
 
     def is_title(row: Row) -> bool:
         is_short = row.width != shape.width or not shape.is_full(row)
@@ -137,6 +143,7 @@ def is_units(row: Row, shape: Shape) -> bool:
 
 
 def _data_start(rows: list[Row], shape: Shape) -> int:
+    """Returns the index of the first row of data, below any titles, details and header."""
     starts = [
         index for index, row in enumerate(rows) if shape.is_data(row) and not is_detail(row, shape)
     ]
@@ -148,14 +155,14 @@ def _data_start(rows: list[Row], shape: Shape) -> int:
 
 
 def is_detail(row: Row, shape: Shape) -> bool:
-    """A label and a value above the table, such as "Exported:, 2024-01-31"."""
+    """Whether a row is a label and a value above the table, as "Exported:, 2024-01-31"."""
     if len(row.filled) > 2:
         return False
     return bool(_LABEL.fullmatch(row.cells[0])) or (len(shape.used) > 2 and not shape.is_full(row))
 
 
 def _header_follows(rows: list[Row], shape: Shape) -> bool:
-    """In a narrow table, export details look like data, until the names come after them."""
+    """Whether a header comes among these rows, so that those above it only look like data."""
     return any(
         shape.is_all_words(row)
         and shape.is_data(below)
@@ -165,7 +172,7 @@ def _header_follows(rows: list[Row], shape: Shape) -> bool:
 
 
 def _has_numbers_as_names(row: Row, below: list[Row], shape: Shape) -> bool:
-    """Years, months, percentages or an unnamed frame's 0, 1, 2, above rows that differ."""
+    """Whether a row of numbers is a header: years, months or 0, 1, 2, unlike the rows below."""
     below = below[:_COMPARED_ROWS]
     if not below or len(shape.typed) < 2:
         return False
@@ -177,25 +184,30 @@ def _has_numbers_as_names(row: Row, below: list[Row], shape: Shape) -> bool:
     if row.filled == [str(number) for number in range(len(row.filled))] and len(row.filled) > 1:
         return not any(all(map(str.isdecimal, other.filled)) for other in below)
     return all(
-        kind_of(name) is Kind.VALUE and _form(name) not in map(_form, cells)
+        kind_of(name) is Kind.VALUE and _number_pattern(name) not in map(_number_pattern, cells)
         for name, cells in zip(names, zip(*data, strict=True), strict=True)
     )
 
 
 def _numbers_are_ordered(row: Row) -> bool:
+    """Whether a row's numbers strictly rise, or strictly fall, from left to right."""
     numbers = [float(cell.replace(",", ".")) for cell in row.cells if _DECIMAL.fullmatch(cell)]
     return sorted(set(numbers)) in (numbers, numbers[::-1])
 
 
-def _form(cell: str) -> str:
-    """What is left of a cell when all numbers look the same."""
+def _number_pattern(cell: str) -> str:
+    """Returns a cell with each number in it replaced by 9, to compare how cells are written."""
     return _NUMERAL.sub("9", cell)
 
 
-def _likeliest(candidates: list[Row], rows: list[Row], shape: Shape) -> Row:
-    """The fullest row; among equals the first after the last break, as units follow names."""
+def _likeliest_header(candidates: list[Row], rows: list[Row], shape: Shape) -> Row:
+    """Returns the candidate row that is most like a header.
+
+    That is the fullest, and among equals the first after the last break, as units follow names.
+    """
 
     def merit(row: Row) -> tuple[int, ...]:
+        """Returns a sort key that is higher the more a row is like a header."""
         is_below_names = any(c.line < row.line and c.width >= row.width for c in candidates)
         are_units = is_below_names and units_among(row.filled) > len(row.filled) / 2
         is_remark = are_units or is_detail(row, shape)
@@ -218,4 +230,5 @@ def _likeliest(candidates: list[Row], rows: list[Row], shape: Shape) -> Row:
 
 
 def units_among(cells: list[str]) -> int:
+    """Counts the cells that look like units, such as "kg" or "(m/s)"."""
     return sum(bool(_UNIT.fullmatch(cell)) for cell in cells)

@@ -22,6 +22,8 @@ _MOST_UNIT_ROWS = 2
 
 @dataclass(frozen=True)
 class Layout:
+    """Which rows of a grid are the header, the data and the totals, and the columns' names."""
+
     names: list[str]  # as written, one for each column of the table; "" where there is none
     body: Ints  # the positions of the data rows in the grid
     header: Row | None
@@ -30,6 +32,7 @@ class Layout:
 
 
 def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
+    """Finds a grid's header and data rows, and notes the titles and footers left out."""
     filled = grid.filled_positions()
     if not len(filled):
         raise InputError("The file is empty.")
@@ -88,12 +91,13 @@ def find_layout(grid: Grid, header_row: int | None, notes: list[str]) -> Layout:
             f"{SET_HEADER_ROW} to 0 if that line is data."
         )
 
-    names = _names(grid, header, body, notes) if header else [""] * _usual_width(grid, body)
+    names = _column_names(grid, header, body, notes) if header else [""] * _usual_width(grid, body)
     _check_widths(grid, body, len(names), notes)
     return Layout(names, body, header, padding, totals)
 
 
 def _note_header(header: Row | None, first_position: int, notes: list[str]) -> None:
+    """Adds a note if there is no header, or if it is not plainly the first line."""
     if header is None:
         notes.append('Found no header, so the columns are called "column 1", "column 2" and so on.')
     elif header.position != first_position or any(
@@ -103,14 +107,16 @@ def _note_header(header: Row | None, first_position: int, notes: list[str]) -> N
 
 
 def _comma_columns(grid: Grid, header: Row, body: Ints) -> list[int]:
-    """A spreadsheet that took the file for comma-separated pads its lines, even the empty ones.
-    Columns that were added since stand after the padding.
+    """Returns the columns that hold nothing but stray commas.
+
+    A spreadsheet that took the file for comma-separated pads its lines, even the empty ones.
     """
     unnamed = (index for index, name in enumerate(header.cells) if set(name) == {","})
     return [index for index in unnamed if matches(grid.cells(index, body), ",*").all()]
 
 
 def _without_units(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> Ints:
+    """Returns the positions of the data rows without any rows of units below the header."""
     for row in grid.rows(body[:_MOST_UNIT_ROWS]):
         if not is_units(row, shape):
             break
@@ -120,10 +126,12 @@ def _without_units(grid: Grid, body: Ints, shape: Shape, notes: list[str]) -> In
 
 
 def _usual_width(grid: Grid, body: Ints) -> int:
+    """Returns the commonest number of fields in the data rows."""
     return int(np.bincount(grid.widths[body]).argmax())
 
 
-def _names(grid: Grid, header: Row, body: Ints, notes: list[str]) -> list[str]:
+def _column_names(grid: Grid, header: Row, body: Ints, notes: list[str]) -> list[str]:
+    """Returns the header's names, with a blank first if the rows have names as R writes them."""
     names = header.cells[: header.width]
     # R writes no name above the row names. After commas, an extra field is likelier a decimal.
     if grid.separator in (SPACES, "\t") and (grid.widths[body] == header.width + 1).all():
@@ -138,7 +146,10 @@ def _names(grid: Grid, header: Row, body: Ints, notes: list[str]) -> list[str]:
 
 
 def _check_widths(grid: Grid, body: Ints, width: int, notes: list[str]) -> None:
-    """A field too many or too few may have moved values into the wrong columns."""
+    """Raises if a row's number of fields may have moved values into the wrong columns.
+
+    A harmless difference gets a note.
+    """
     widths = grid.widths[body]
     long = body[widths > width]
     bad = np.setdiff1d(long, grid.matching(long, [""] * (len(grid.columns) - width), start=width))

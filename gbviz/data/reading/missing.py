@@ -28,7 +28,10 @@ _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|[-+]?inf")
 
 
 def column_and_value(entry: object, names: Sequence[str]) -> tuple[str | None, str]:
-    """Reads VALUE or COLUMN=VALUE. In "<=LOD", what stands before the sign is no name."""
+    """Parses a `missing=` entry, VALUE or COLUMN=VALUE, into its column or None, and its value.
+
+    In "<=LOD", what stands before the sign is no name.
+    """
     column, _, value = (text := str(entry)).rpartition("=")
     if column.endswith(("=<", "=>", "=")) and column not in names:  # as in price=>=1000
         column, _, value = text.partition("=")
@@ -40,8 +43,10 @@ def column_and_value(entry: object, names: Sequence[str]) -> tuple[str | None, s
 
 
 class Missing:
-    """Empties the cells that are spelled so before a column gets its type, since they could make
-    it text. Numbers that are spelled otherwise, as in "−200.00 €", follow once they have a value.
+    """Empties the cells that hold a value which the user declared missing, and counts them.
+
+    Cells that are spelled as declared go before a column gets its type, since they could make it
+    text. Numbers that are spelled otherwise, as in "−200.00 €", follow once they have a value.
     """
 
     def __init__(self, given: object, names: Sequence[str]) -> None:
@@ -53,6 +58,7 @@ class Missing:
         self.lines: dict[str, list[int]] = {name: [] for name in names}  # of the emptied cells
 
     def from_cells(self, column: Column) -> Column:
+        """Returns a column of text with the cells emptied that spell a declared value."""
         if not self._texts:
             return column
         gone = self._spelled(column.name, column.cells)
@@ -61,7 +67,7 @@ class Missing:
         return replace(column, cells=pc.if_else(gone, "", column.cells), stored=stored)
 
     def from_frame(self, frame: pd.DataFrame, lines: Ints, notes: list[str]) -> pd.DataFrame:
-        """The last step, so it also writes the notes."""
+        """Empties the declared values in the typed frame, and notes all that was emptied."""
         for name in frame if self._texts else ():
             name, cells = str(name), frame[name]
             if cells.dtype.kind == "O":  # Parquet's text had no earlier step
@@ -69,7 +75,9 @@ class Missing:
             elif cells.dtype.kind in "iuf":
                 # Midnight is no 0, unless its column is named.
                 is_clock = hours_note(name) in notes
-                for value in self._values(name) if is_clock else self._values(name, None):
+                for value in (
+                    self._declared_for(name) if is_clock else self._declared_for(name, None)
+                ):
                     if isinstance(value, float):
                         # Parquet may hold −99.9 in single precision.
                         same = [value, float(np.float32(value))] if value % 1 else [value]
@@ -79,12 +87,14 @@ class Missing:
         notes.extend(self._notes(list(map(str, frame))))
         return frame
 
-    def _values(self, *scopes: str | None) -> dict[float | str, str]:
+    def _declared_for(self, *scopes: str | None) -> dict[float | str, str]:
+        """Returns the values declared for these columns, with their text. None is any column."""
         return {value: text for (scope, value), text in self._texts.items() if scope in scopes}
 
     def _spelled(self, name: str, cells: pa.Array) -> Mask:
+        """Marks and counts the cells of a column that spell a declared value."""
         lower, gone = pc.utf8_lower(cells), np.zeros(len(cells), dtype=bool)
-        for value, text in self._values(name, None).items():
+        for value, text in self._declared_for(name, None).items():
             spellings = {text.lower()}
             if isinstance(value, float) and value.is_integer():
                 digits = {str(int(value)), str(int(value)).replace("-", "−")}
@@ -95,6 +105,7 @@ class Missing:
         return gone
 
     def _notes(self, names: list[str]) -> Iterable[str]:
+        """Yields a note for each declared value: where it was found, or that it was not."""
         for value, text in {value: text for (_, value), text in self._texts.items()}.items():
             if holders := [name for name in names if self._found[value][name]]:
                 cells = f"{counted(self._found[value].total(), 'cell')} of {some_texts(holders, 3)}"
@@ -106,7 +117,7 @@ class Missing:
 
 
 def _meaning(text: str) -> float | str:
-    """A number, with either decimal mark, or else the word in lower case."""
+    """Returns the number that a text spells, with either decimal mark, or else it in lower case."""
     plain = text.translate(TYPOGRAPHY).lower()
     plain = plain.replace(",", "" if _GROUPED.fullmatch(plain) else ".")
     return float(plain) if _NUMBER.fullmatch(plain) else text.lower()

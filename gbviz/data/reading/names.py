@@ -10,7 +10,10 @@ from gbviz.errors import InputError
 
 
 def unique_names(written: Sequence[str], numbers: Sequence[int], notes: list[str]) -> list[str]:
-    """`numbers` are the columns' places in the file, which name those that have no name."""
+    """Returns tidy column names, with new ones for those that are blank or repeated.
+
+    `numbers` are the columns' places in the file, which name those that have no name.
+    """
     tidied = [unicodedata.normalize("NFC", " ".join(name.split())) for name in written]
     taken, seen = set(tidied), Counter[str]()
     names, invented = [], []
@@ -31,7 +34,7 @@ def unique_names(written: Sequence[str], numbers: Sequence[int], notes: list[str
 
 
 def find_column(names: Iterable[object], name: str) -> str:
-    """The column that the user means, whatever the letter case and outer spaces."""
+    """Returns the column that the user means, whatever the letter case and outer spaces."""
     columns = [str(column) for column in names]
     for exact in (name, name.strip()):
         if exact in columns:
@@ -53,4 +56,5 @@ def find_column(names: Iterable[object], name: str) -> str:
 
 
 def _folded(name: str) -> str:
+    """Returns a name without differences of letter case, spacing or Unicode form."""
     return unicodedata.normalize("NFC", " ".join(name.split())).casefold()

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from gbviz.arrays import Floats, Mask
 from gbviz.data.reading import spelling
 from gbviz.data.reading.column import AmbiguityError, Column, Reading, are_few
-from gbviz.data.reading.grid import mask, matches, spread
+from gbviz.data.reading.grid import even_sample, mask, matches
 from gbviz.data.reading.options import MARK_NAMES, SET_DECIMAL
 from gbviz.data.reading.wording import quoted
 from gbviz.errors import InputError
@@ -23,8 +23,11 @@ _TYPOGRAPHIC = "[" + "".join(map(chr, spelling.TYPOGRAPHY)) + "]"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
-def _written_with(mark: str) -> str:
-    """Thousands come in threes, or in twos before the last three, as in India."""
+def _number_pattern(mark: str) -> str:
+    """Returns the regular expression for a number that has this decimal mark.
+
+    Thousands come in threes, or in twos before the last three, as in India.
+    """
     gap = f"[{_OTHER_MARK[mark]}' ]"
     grouped = rf"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+"
     if mark == ".":
@@ -34,22 +37,22 @@ def _written_with(mark: str) -> str:
 
 
 def read_plain_numbers(cells: pa.Array, decimal: str | None) -> Reading | None:
-    """The fast way, for bare numbers whose decimal mark is beyond doubt."""
-    sample = spread(cells)
-    marks = [mark for mark in MARK_NAMES if _holds(sample, mark)]
+    """Quickly reads a column of bare numbers whose decimal mark is certain, or returns None."""
+    sample = even_sample(cells)
+    marks = [mark for mark in MARK_NAMES if _any_cell_has(sample, mark)]
     mark = marks[0] if marks else None
     bare = rf"[-+]?(?:0|[1-9][0-9]*)(?:[{mark or '.'}][0-9]*)?(?:[eE][-+]?[0-9]+)?"
     if not len(sample) or not matches(sample, bare).all():
         return None
     if mark is None:
         # Arrow would take 0x1F for an integer.
-        is_hex = _holds(cells, "x") or _holds(cells, "X")
+        is_hex = _any_cell_has(cells, "x") or _any_cell_has(cells, "X")
         return None if is_hex else _cast(cells, pa.int64(), None)
     is_proof = mask(pc.match_substring(sample, mark)) & ~matches(sample, _EITHER_WAY)
     if not is_proof.any() or decimal not in (None, mark):
         return None
     if mark == ",":
-        if _holds(cells, "."):
+        if _any_cell_has(cells, "."):
             return None
         cells = pc.replace_substring(cells, ",", ".")
     return _cast(cells, pa.float64(), mark)
@@ -58,9 +61,12 @@ def read_plain_numbers(cells: pa.Array, decimal: str | None) -> Reading | None:
 def read_numbers(
     column: Column, cells: pa.Array, decimal: str | None, separator: str | None
 ) -> Reading | None:
-    """None if the column is not numbers. `cells` are null where missing."""
+    """Reads a column as numbers, with signs, units and thousands marks, or returns None.
+
+    `cells` are null where missing.
+    """
     is_stored = np.zeros(len(cells), bool) if column.stored is None else ~np.isnan(column.stored)
-    if matches(_plain_typography(spread(cells)), _ANY_NUMBER).mean() < 0.5:
+    if matches(_plain_typography(even_sample(cells)), _ANY_NUMBER).mean() < 0.5:
         return None
     if column.stored is not None:
         cells = pc.if_else(is_stored, None, cells)
@@ -68,8 +74,8 @@ def read_numbers(
         note = f"Kept column {quoted(column.name)} as text, as its codes have leading zeros."
         return Reading(None, [note])
 
-    parts = _Parts.of(_plain_typography(cells))
-    fits = {mark: matches(parts.digits, _written_with(mark)) for mark in MARK_NAMES}
+    parts = _NumberParts.of(_plain_typography(cells))
+    fits = {mark: matches(parts.digits, _number_pattern(mark)) for mark in MARK_NAMES}
     present, numeric = mask(cells.is_valid()), fits["."] | fits[","]
     unit, has_unit = _common_unit(parts, numeric, int(is_stored.sum()))
     good = numeric & has_unit
@@ -101,38 +107,41 @@ def read_numbers(
 
 
 @dataclass(frozen=True)
-class _Parts:
+class _NumberParts:
+    """A column's cells, each taken apart into its digits, its sign and its unit."""
+
     digits: pa.Array  # null where the cell is no number
     negated: Mask
     units: pa.Array | None = None
 
     @classmethod
-    def of(cls, cells: pa.Array) -> "_Parts":
+    def of(cls, cells: pa.Array) -> "_NumberParts":
+        """Takes apart cells such as "($1,200)" or "5 kg"."""
         is_bare = matches(cells, rf"[-+]?{spelling.DIGITS}|{spelling.INFINITY}")
         negated = np.zeros(len(cells), dtype=bool)
-        dressed = mask(cells.is_valid()) & ~is_bare
-        if not dressed.any():
+        decorated = mask(cells.is_valid()) & ~is_bare
+        if not decorated.any():
             return cls(cells, negated)
 
-        found = pc.extract_regex(cells.filter(dressed), f"^{spelling.NUMBER}$")
+        found = pc.extract_regex(cells.filter(decorated), f"^{spelling.NUMBER}$")
         part = {field.name: pc.struct_field(found, field.name) for field in found.type}
         signs = pc.binary_join_element_wise(
             part["lead"], part["inner"], "9", part["trail"], part["close"], ""
         )
-        negated[dressed] = negative = mask(pc.is_in(signs, pa.array(["-9", "9-", "(9)"])))
+        negated[decorated] = negative = mask(pc.is_in(signs, pa.array(["-9", "9-", "(9)"])))
         is_sound = negative | mask(pc.is_in(signs, pa.array(["9", "+9"])))
         digits = pc.if_else(is_sound, part["digits"], None)
         units = pc.binary_join_element_wise(part["before"], part["after"], "")
         units = pc.utf8_rtrim(units, ".")  # "Rs" is "Rs."
         return cls(
-            pc.replace_with_mask(cells, pa.array(dressed), digits),
+            pc.replace_with_mask(cells, pa.array(decorated), digits),
             negated,
-            pc.replace_with_mask(pa.repeat("", len(cells)), pa.array(dressed), units),
+            pc.replace_with_mask(pa.repeat("", len(cells)), pa.array(decorated), units),
         )
 
 
-def _common_unit(parts: _Parts, numeric: Mask, stored: int) -> tuple[str, Mask]:
-    """The column's unit, and the cells that are in it: 5 kg and 5 g are not the same number."""
+def _common_unit(parts: _NumberParts, numeric: Mask, stored: int) -> tuple[str, Mask]:
+    """Returns the column's commonest unit, and which cells are in it: 5 kg is not 5 g."""
     if parts.units is None or not numeric.any():
         return "", numeric
     tally = pc.value_counts(parts.units.filter(numeric)).to_pylist()
@@ -149,6 +158,7 @@ def _common_unit(parts: _Parts, numeric: Mask, stored: int) -> tuple[str, Mask]:
 
 
 def _proven_mark(column: Column, fits: dict[str, Mask], good: Mask) -> str | None:
+    """Returns the decimal mark that some cell can only be read with, or None. Raises if both."""
     point, comma = good & ~fits[","], good & ~fits["."]
     if point.any() and comma.any():
         raise InputError(
@@ -159,6 +169,7 @@ def _proven_mark(column: Column, fits: dict[str, Mask], good: Mask) -> str | Non
 
 
 def _check_unambiguous(column: Column, digits: pa.Array, good: Mask, separator: str | None) -> None:
+    """Raises `AmbiguityError` if a cell such as 1,234 could have a decimal or a thousands mark."""
     doubtful = good & matches(digits, _EITHER_WAY)
     if not doubtful.any():
         return
@@ -175,6 +186,7 @@ def _check_unambiguous(column: Column, digits: pa.Array, good: Mask, separator: 
 
 
 def _kept_as_text(column: Column, strays: Mask, numeric: Mask) -> Reading | None:
+    """Returns the reading that leaves a partly numeric column as text, with a note on why."""
     if not numeric.any() or not strays.any():
         return None
     examples = column.mention_all(strays)
@@ -183,8 +195,8 @@ def _kept_as_text(column: Column, strays: Mask, numeric: Mask) -> Reading | None
 
 
 def _are_codes(cells: pa.Array) -> bool:
-    """Postcodes and the like: digits of one length, some with a leading zero."""
-    sample = spread(cells)
+    """Whether the cells are like postcodes: digits of one length, some with a leading zero."""
+    sample = even_sample(cells)
     length = len(sample[0].as_py()) if len(sample) else 0
     same = f"[0-9]{{{length}}}"
     return bool(
@@ -196,6 +208,7 @@ def _are_codes(cells: pa.Array) -> bool:
 
 
 def _plain_typography(cells: pa.Array) -> pa.Array:
+    """Returns the cells with wide digits, typographic minus signs and thin spaces as ASCII."""
     odd = mask(pc.match_substring_regex(cells, _TYPOGRAPHIC))
     if not odd.any():
         return cells
@@ -204,13 +217,15 @@ def _plain_typography(cells: pa.Array) -> pa.Array:
 
 
 def _floats(digits: pa.Array, mark: str) -> Floats:
+    """Parses numbers that are written with this decimal mark, and any thousands marks."""
     for old, new in ((_OTHER_MARK[mark], ""), (" ", ""), ("'", ""), (",", ".")):
-        if _holds(digits, old):
+        if _any_cell_has(digits, old):
             digits = pc.replace_substring(digits, old, new)
     return np.array(pc.cast(digits, pa.float64()), dtype=float)
 
 
 def _cast(cells: pa.Array, number: pa.DataType, mark: str | None) -> Reading | None:
+    """Converts cells to this numeric type, or returns None if one fails or would be rounded."""
     try:
         values = np.array(pc.cast(cells, number))
     except pa.ArrowInvalid:
@@ -220,5 +235,5 @@ def _cast(cells: pa.Array, number: pa.DataType, mark: str | None) -> Reading | N
     return Reading(values, decimal=mark)
 
 
-def _holds(cells: pa.Array, char: str) -> bool:
+def _any_cell_has(cells: pa.Array, char: str) -> bool:
     return bool(pc.any(pc.match_substring(cells, char)).as_py())

@@ -20,12 +20,14 @@ SET_DAY_FIRST = "Set Day first (--day-first or --month-first, day_first=)"
 
 
 def without_flags(message: str) -> str:
-    """For the app, where a control is known by its label alone."""
+    """Returns a message without its mentions of flags and arguments, for the app."""
     return re.sub(r" \(--[a-z].*?, [a-z_]+=\)", "", message)
 
 
 @dataclass(frozen=True)
 class Options:
+    """The arguments of `read_table` that override what it would work out, checked."""
+
     sheet: str | int | None
     header_row: int | None
     separator: str | None
@@ -54,6 +56,6 @@ class Options:
 
 
 def character(given: str | None, names: dict[str, str]) -> str | None:
-    """Lets a character that is awkward to type go by its name, such as "tab"."""
+    """Returns the character that a name such as "tab" stands for, or else what was given."""
     by_name = {name: char for char, name in names.items()} | {r"\t": "\t"}
     return by_name.get(given.lower(), given) if isinstance(given, str) else given

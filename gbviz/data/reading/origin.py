@@ -1,4 +1,4 @@
-"""What reading found out about a file, for giving it back and for reading more of its kind."""
+"""What reading found out about a file, for copying it and for reading more of its kind."""
 
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -12,6 +12,8 @@ from gbviz.data.reading.limits import Limits
 
 @dataclass(frozen=True, eq=False)
 class Placement:
+    """Where a table stands in its file, and how the file writes numbers and dates."""
+
     headers: Ints  # the header's line, and those that repeat it
     columns: list[int]  # the place in a row of each of the frame's columns
     width: int  # the places that the header names, or leaves blank
@@ -31,6 +33,8 @@ class Gaps:
 
 @dataclass(frozen=True)
 class TextOrigin:
+    """How a table was read from a text file."""
+
     dialect: Dialect
     encoding: str
     placement: Placement
@@ -38,6 +42,8 @@ class TextOrigin:
 
 @dataclass(frozen=True)
 class SheetOrigin:
+    """How a table was read from a sheet of a workbook."""
+
     sheet: str
     limits: Limits
     placement: Placement

@@ -24,6 +24,7 @@ _CALENDAR = np.array(["0001", "10000"], "datetime64[Y]")
 
 
 def read_parquet(data: bytes, limits: Limits, notes: list[str]) -> pd.DataFrame:
+    """Reads a Parquet file as a frame of numbers, booleans, dates and text."""
     try:
         table = _load(data, limits, notes)
         names = unique_names(table.column_names, range(1, table.num_columns + 1), notes)
@@ -37,6 +38,7 @@ def read_parquet(data: bytes, limits: Limits, notes: list[str]) -> pd.DataFrame:
 
 
 def _load(data: bytes, limits: Limits, notes: list[str]) -> pa.Table:
+    """Loads the usable columns of a Parquet file, after checking their unpacked size."""
     file = pq.ParquetFile(pa.BufferReader(data))
     metadata = file.metadata
     limits.check_shape(metadata.num_rows, metadata.num_columns)
@@ -76,6 +78,7 @@ def _is_text(kind: pa.DataType) -> bool:
 
 
 def _is_usable(kind: pa.DataType) -> bool:
+    """Whether a column of this Arrow type can be a feature: not a list, a struct or bytes."""
     if pa.types.is_dictionary(kind):
         return _is_usable(kind.value_type)
     tests = (_is_text, pa.types.is_primitive, pa.types.is_decimal, pa.types.is_null)
@@ -83,12 +86,14 @@ def _is_usable(kind: pa.DataType) -> bool:
 
 
 def _unpacked_size(chunk: pa.Array) -> int:
+    """Returns the bytes that a chunk will take once its repeated texts are written out."""
     if pa.types.is_dictionary(chunk.type) and _is_text(chunk.type.value_type):
         return int(pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0)
     return int(chunk.nbytes)
 
 
 def _values(name: str, cells: pa.ChunkedArray, notes: list[str]) -> Any:
+    """Converts a Parquet column to an array that pandas takes, and notes any change."""
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)
     kind = cells.type
@@ -103,7 +108,7 @@ def _values(name: str, cells: pa.ChunkedArray, notes: list[str]) -> Any:
         notes.append(hours_note(name))
         return cells.cast(pa.time64("ns")).cast(pa.int64()).to_numpy() / 3.6e12
     if pa.types.is_temporal(kind):
-        return _moments(name, cells, notes)
+        return _timestamps(name, cells, notes)
     if pa.types.is_integer(kind) and not cells.null_count and pc.max(cells).as_py() < 2**63:
         return cells.cast(pa.int64()).to_numpy()
     if pa.types.is_decimal(kind):
@@ -114,7 +119,8 @@ def _values(name: str, cells: pa.ChunkedArray, notes: list[str]) -> Any:
     return values
 
 
-def _moments(name: str, cells: pa.ChunkedArray, notes: list[str]) -> Any:
+def _timestamps(name: str, cells: pa.ChunkedArray, notes: list[str]) -> Any:
+    """Converts a column of dates to timestamps in UTC. Years outside 1 to 9999 are missing."""
     if getattr(cells.type, "tz", None) not in (None, "UTC"):
         notes.append(f"Converted the times in {quoted(name)} to UTC.")
     # Databases write "infinity" as the largest number, which a finer unit would wrap around.

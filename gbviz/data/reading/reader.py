@@ -18,6 +18,8 @@ _DEFAULT_LIMITS = Limits()
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A table that was read from a file, with notes on how, and each row's line."""
+
     frame: pd.DataFrame  # numbers, booleans, datetimes and text, under unique names
     notes: tuple[str, ...]  # what was assumed or left out, as plain text
     lines: Ints  # each row's line in the file, or its row in the sheet, from 1
@@ -100,7 +102,7 @@ def read_table(
 
 
 def reading_of(table: Table) -> dict[str, object]:
-    """What reading found out about a table, and a few more rows of its kind may leave open."""
+    """Returns the arguments for `read_table` that read another file as this table was read."""
     if (origin := table._origin) is None:
         return {}
     reading: dict[str, object] = {"day_first": origin.placement.day_first}

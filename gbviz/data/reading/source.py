@@ -18,16 +18,18 @@ FORMATS = "Save the table as CSV, TSV, xlsx, xls, ods or Parquet."
 
 
 def name_of(source: Source) -> str:
+    """Returns the file name of a path or an open file, or "table" if it has none."""
     path = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
     return Path(path).name if isinstance(path, str | os.PathLike) else "table"
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """With ~ as the home folder. pathlib's own way raises on a name such as ~old.csv."""
+    """Returns a path with ~ as the home folder. pathlib's way raises on a name like ~old.csv."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def load(source: Source, limits: Limits) -> bytes:
+    """Returns the bytes of a path, an open file or a buffer. Raises if empty or too large."""
     if isinstance(source, str | os.PathLike):
         try:
             with expanded(source).open("rb") as file:
@@ -40,7 +42,7 @@ def load(source: Source, limits: Limits) -> bytes:
     elif hasattr(source, "read"):
         if source.seekable():
             source.seek(0)  # an upload is read again whenever an option changes
-        data = _read(source, limits)
+        data = _read_within_limit(source, limits)
     else:
         raise InputError(f"Give a path, bytes or a binary file, not a {type(source).__name__}.")
     limits.check_bytes(len(data))
@@ -49,8 +51,8 @@ def load(source: Source, limits: Limits) -> bytes:
     return data
 
 
-def _read(file: IO[bytes], limits: Limits) -> bytes:
-    """A block at a time, since `read` reserves as much as it is asked for."""
+def _read_within_limit(file: IO[bytes], limits: Limits) -> bytes:
+    """Reads a binary file a block at a time, since `read` reserves all that it is asked for."""
     data = io.BytesIO()
     while block := file.read(MEGABYTE):
         if not isinstance(block, bytes):
@@ -61,6 +63,7 @@ def _read(file: IO[bytes], limits: Limits) -> bytes:
 
 
 def format_of(data: bytes) -> Literal["parquet", "workbook", "text"]:
+    """Tells a file's format from its first bytes. Raises if it cannot be a table."""
     if data.startswith(b"PAR1\x15") or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
         return "parquet"
     if data.startswith((ZIP, _LEGACY_OFFICE)):

@@ -65,11 +65,13 @@ DATES = (
 
 
 def without_groups(*patterns: str) -> str:
-    """One pattern that matches what any of these do, and captures nothing."""
+    """Returns one pattern that matches what any of these do, and captures nothing."""
     return re.sub(r"\(\?P<\w+>", "(?:", "|".join(patterns))
 
 
 class Kind(Enum):
+    """What a single cell looks like: missing, a value, or a word."""
+
     MISSING = "missing"
     VALUE = "value"  # a number, a date or a boolean
     WORD = "word"
@@ -80,7 +82,7 @@ _LONGEST_VALUE = 64
 
 
 def kind_of(cell: str) -> Kind:
-    """A first impression, good enough to find the separator and the header."""
+    """Guesses whether a cell is missing, a value or a word, to find the separator and header."""
     if len(cell) > _LONGEST_VALUE:
         return Kind.WORD
     if cell.lower() in MISSING or cell.lower() in PLACEHOLDERS:

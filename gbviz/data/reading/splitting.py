@@ -30,7 +30,10 @@ _MOST_LINES_A_ROW = 20
 
 
 def split(text: bytes, dialect: Dialect, width: int, limits: Limits, notes: list[str]) -> Grid:
-    """`text` is UTF-8 with \\n line ends, and most of its rows have `width` cells."""
+    """Splits text into a grid of cells.
+
+    `text` is UTF-8 with Unix line ends, and most of its rows have `width` cells.
+    """
     limits.check_shape(columns=width)
     starts = _line_starts(text, limits)
     lines = np.flatnonzero(np.diff(starts) > 1) + 1  # those that are not empty
@@ -50,7 +53,7 @@ def split(text: bytes, dialect: Dialect, width: int, limits: Limits, notes: list
 
 
 def _line_starts(text: bytes, limits: Limits) -> Ints:
-    """The offset of each line, and of one more. Goes a block at a time, so it can stop early."""
+    """Returns the offset of each line, and of one more. Raises early if there are too many."""
     codes = np.frombuffer(text, np.uint8)
     blocks, count = [np.array([0])], 0
     for start in range(0, len(codes), MEGABYTE):
@@ -63,15 +66,18 @@ def _line_starts(text: bytes, limits: Limits) -> Ints:
 def _split_in_pieces(
     text: bytes, dialect: Dialect, width: int, starts: Ints, lines: Ints, limits: Limits
 ) -> Grid | None:
-    """Arrow's own threads lose the numbers of the odd rows, so each of ours takes a piece."""
+    """Splits text with Arrow, a piece on each thread, or returns None if it is too irregular.
 
-    def split_piece(own: Ints) -> Grid | None:
+    Arrow's own threads would lose the numbers of the odd rows.
+    """
+
+    def split_piece(its_lines: Ints) -> Grid | None:
         # A quote that is open at the cut would go unnoticed: the piece ends before its cell does.
-        last = text[starts[own[-1] - 1] : starts[own[-1]]]
+        last = text[starts[its_lines[-1] - 1] : starts[its_lines[-1]]]
         if not _quotes_close([last.decode()], dialect):
             return None
-        piece = memoryview(text)[starts[own[0] - 1] : starts[own[-1]]]
-        return _split_with_arrow(piece, dialect, width, own, limits)
+        piece = memoryview(text)[starts[its_lines[0] - 1] : starts[its_lines[-1]]]
+        return _split_with_arrow(piece, dialect, width, its_lines, limits)
 
     count = min(len(lines), 1 + len(text) // PIECE_BYTES)
     grids = []
@@ -86,10 +92,14 @@ def _split_in_pieces(
 def _split_with_arrow(
     text: memoryview, dialect: Dialect, width: int, lines: Ints, limits: Limits
 ) -> Grid | None:
-    """None if the text is too irregular. A few odd rows, such as a title, are split apart."""
+    """Splits one piece of text with Arrow, or returns None if it is too irregular.
+
+    A few rows of another width, such as a title, are split by the csv module.
+    """
     odd: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        """Keeps a row of another width for later, and tells Arrow to skip it or give up."""
         odd[row.number - 1] = row.text
         return "skip" if len(odd) <= _MOST_ODD_ROWS else "error"
 
@@ -125,6 +135,7 @@ def _split_with_arrow(
 
 
 def _records(text: bytes, dialect: Dialect, notes: list[str]) -> Iterator[Record]:
+    """Yields each row's first line and cells, by the csv module. Raises for an unclosed quote."""
     pending: list[str] = []  # the lines of the row that is being split
 
     def remembered_lines() -> Iterator[str]:
@@ -151,6 +162,7 @@ def _records(text: bytes, dialect: Dialect, notes: list[str]) -> Iterator[Record
 
 
 def _quotes_close(lines: list[str], dialect: Dialect) -> bool:
+    """Whether every quote that opens in these lines closes at the end of its cell."""
     try:
         list(dialect.split(lines, strict=True))
     except csv.Error:
@@ -159,6 +171,7 @@ def _quotes_close(lines: list[str], dialect: Dialect) -> bool:
 
 
 def _grid_of(records: Iterable[Record], separator: str, limits: Limits) -> Grid:
+    """Builds a grid from rows of cells, a batch at a time, and pads the short rows."""
     records = iter(records)
     batches: list[Grid] = []
     rows = widest = 0
@@ -176,13 +189,14 @@ def _grid_of(records: Iterable[Record], separator: str, limits: Limits) -> Grid:
 
 
 def _check_size(rows: int, width: int, limits: Limits) -> None:
+    """Raises if a grid of so many rows and columns would exceed the limits."""
     limits.check_shape(rows - SPARE_LINES, width)
     # One wide row among many narrow ones makes a large grid from a small file.
     limits.check_bytes(rows * width, "With its short rows filled up, the table")
 
 
 def _joined(grids: list[Grid], limits: Limits) -> Grid:
-    """All the rows, in the order of their lines."""
+    """Merges several grids into one, with the rows in the order of their lines."""
     lines = np.concatenate([grid.lines for grid in grids])
     widths = np.concatenate([grid.widths for grid in grids])
     width = max(len(grid.columns) for grid in grids)

@@ -30,18 +30,21 @@ def first_table(
     *,
     is_chosen: bool,
 ) -> Ints:
-    """Joins the pages of a table. Another is refused, unless the user has chosen this one."""
+    """Returns the data rows of the first table, without headers repeated on later pages.
+
+    A second table below it is refused, unless the user has chosen this one.
+    """
     repeats = grid.matching(body, header.cells) if header else body[:0]
     known = {_wording(row) for row in above}
     between = repeats.tolist()
     for *before, head in _surroundings(grid, body, _possible_headers(grid, body, repeats, shape)):
         titles = trailing(before, shape, lambda rows: _is_title(rows, known, shape))
-        own = [row for row in titles if not _is_furniture(row, known)]
-        if head.position in repeats and not own:
+        new_titles = [row for row in titles if not _is_page_heading(row, known)]
+        if head.position in repeats and not new_titles:
             between += [title.position for title in titles]
         elif head.position in repeats or _starts_table([*before, head], len(titles), shape):
             if not is_chosen:
-                raise InputError(_second_table_message(head, own, header))
+                raise InputError(_second_table_message(head, new_titles, header))
             end = [*titles, head][0]
             notes.append(f"Left out line {end.line} and all below it, as a second table.")
             body = body[body < end.position]
@@ -54,7 +57,10 @@ def first_table(
 
 
 def _possible_headers(grid: Grid, body: Ints, repeats: Ints, shape: Shape) -> Ints:
-    """Indices into `body`: the repeats, and rows of words near a blank line or a lone cell."""
+    """Returns the indices into `body` of the rows that may start a new page or table.
+
+    Those are the header's repeats, and rows of words near a blank line or a lone cell.
+    """
     breaks = np.flatnonzero(np.diff(grid.lines[body]) > 1) + 1
     if len(shape.used) > 1:
         lone = grid.matching(body, [""] * (len(grid.columns) - shape.used[1]), shape.used[1])
@@ -74,7 +80,7 @@ def _possible_headers(grid: Grid, body: Ints, repeats: Ints, shape: Shape) -> In
 
 
 def _surroundings(grid: Grid, body: Ints, indices: Ints) -> list[list[Row]]:
-    """Each of these rows, after those that lead up to it."""
+    """Returns, for each of these indices, the few rows that lead up to it and then its own."""
     spans = [range(max(0, at - _MOST_TITLE_ROWS - 1), at + 1) for at in indices if at]
     needed = sorted({at for span in spans for at in span})
     rows = dict(zip(needed, grid.rows(body[needed]), strict=True))
@@ -82,6 +88,7 @@ def _surroundings(grid: Grid, body: Ints, indices: Ints) -> list[list[Row]]:
 
 
 def _is_title(rows: list[Row], known: set[str], shape: Shape) -> bool:
+    """Whether the last of these rows is a title or a remark between two pages or tables."""
     previous, row = rows[-2:]
     if _wording(row) in known or is_remark(row, previous, shape):
         return True
@@ -93,24 +100,29 @@ def _is_title(rows: list[Row], known: set[str], shape: Shape) -> bool:
     return is_lone_word or (is_label and follows_gap(previous, row))
 
 
-def _is_furniture(title: Row, known: set[str]) -> bool:
-    """Whether every page of one table might carry it."""
+def _is_page_heading(title: Row, known: set[str]) -> bool:
+    """Whether every page of one table might carry this title, as it would a page number."""
     return _wording(title) in known or _FURNITURE.fullmatch(_wording(title)) is not None
 
 
 def _starts_table(rows: list[Row], titles: int, shape: Shape) -> bool:
-    """A row of words is rather a slip, unless two of these show: several words, a gap, a title."""
+    """Whether the last row is a second table's header, rather than a slip in the data.
+
+    Two of these must show: several words, a gap, a title.
+    """
     head = rows[-1]
     has_gap = any(follows_gap(*pair) for pair in pairwise(rows[-titles - 2 :]))
-    signs = (shape.count(head, Kind.WORD) > 1) + has_gap + (titles > 0)
+    signs = sum([shape.count(head, Kind.WORD) > 1, has_gap, titles > 0])
     return signs > 1 and len(head.filled) > 1 and not shape.is_familiar(head)
 
 
 def _wording(row: Row) -> str:
+    """Returns a row's text without any page number, to recognise a repeated title."""
     return _PAGE_NUMBER.sub("", " ".join(row.filled))
 
 
 def _second_table_message(head: Row, titles: list[Row], header: Row | None) -> str:
+    """Returns the error for a file with a second table, and how to choose either."""
     title = f", under {quoted(' '.join(titles[-1].filled))}" if titles else ""
     return (
         f"A second table seems to start on line {head.line}{title}: "

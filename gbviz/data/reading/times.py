@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from gbviz.data.reading.column import Column, Reading, are_few
 from gbviz.data.reading.dates import fields_of, seconds_of_day
-from gbviz.data.reading.grid import mask, matches, spread
+from gbviz.data.reading.grid import even_sample, mask, matches
 from gbviz.data.reading.spelling import CLOCK, without_groups
 from gbviz.data.reading.wording import quoted
 
@@ -15,8 +15,8 @@ _LOOK_ALIKE = rf"[0-9]+\.[0-9]+|(?:{_DAY}\.{_MONTH}|{_MONTH}\.{_DAY})\.[0-9]+"
 
 
 def read_times(column: Column, cells: pa.Array) -> Reading | None:
-    """None if the column is not times of day. `cells` are null where missing."""
-    sample = spread(cells)
+    """Reads a column of times of day as hours, or returns None. `cells` are null where missing."""
+    sample = even_sample(cells)
     is_clock, is_alike = matches(sample, without_groups(CLOCK)), matches(sample, _LOOK_ALIKE)
     if is_clock.mean() < 0.5 or are_few(is_clock & ~is_alike, is_alike):
         return None
@@ -34,4 +34,5 @@ def read_times(column: Column, cells: pa.Array) -> Reading | None:
 
 
 def hours_note(name: str) -> str:
+    """Returns the note that a column's times of day were read as hours."""
     return f"Read the times in {quoted(name)} as hours since midnight, so 18:30 is 18.5."

@@ -14,12 +14,13 @@ from gbviz.data.reading.wording import some_lines
 _LABEL = rf"(?:.+ )?{TOTAL}:?|{TOTAL}:? .+|(?:.+ )?{STATISTIC}"
 _AROUND_GROUP = re.compile(rf"^{TOTAL}:? (?:for )?|(?: -)? (?:{TOTAL}|{STATISTIC}):?$")
 _TOLERANCE = 1e-3  # a sum of rounded cells differs a little from the rounded sum
-_MANY_TERMS = 8
+_MANY_TERMS = 8  # a cell hardly ever equals the sum of so many others by chance
+_RARELY_BLANK = 0.1  # in a column with fewer gaps than this share, a blank marks a row as unusual
 
 
 @dataclass(frozen=True)
 class _Matches:
-    """How many numbers of a row are of each kind, as arrays [block of data, row]."""
+    """How many of a row's numbers are sums or averages of a block: arrays [block, row]."""
 
     sums: Ints
     large_sums: Ints  # of many terms and far above each, so not by chance
@@ -28,7 +29,7 @@ class _Matches:
 
 
 def find_totals(frame: pd.DataFrame, lines: Ints, notes: list[str]) -> Mask:
-    """The rows that sum up others: labelled so, without any label, or last."""
+    """Marks the rows that sum up others, among those labelled so, unlabelled, or last."""
     texts = [frame[name] for name in frame if frame[name].dtype.kind == "O"]
     labelled = [_matching(labels, _LABEL) for labels in texts]
     are_totals, are_doubtful = np.zeros((2, len(frame)), dtype=bool)
@@ -60,6 +61,7 @@ def find_totals(frame: pd.DataFrame, lines: Ints, notes: list[str]) -> Mask:
 
 
 def _labelled_totals(frame: pd.DataFrame, labels: pd.Series, rows: Ints, is_data: Mask) -> Mask:
+    """Returns which of these rows, labelled like "Total", do sum up rows near them."""
     found = _compare(frame, rows, is_data, fewest_terms=2)
     has_blanks, names_group = _has_blanks(frame, rows, is_data), _names_group(labels, rows)
     adds_up = (found.sums > 0) & (found.sums + found.averages >= found.others)
@@ -72,6 +74,7 @@ def _labelled_totals(frame: pd.DataFrame, labels: pd.Series, rows: Ints, is_data
 
 
 def _unlabelled_totals(frame: pd.DataFrame, rows: Ints, is_data: Mask) -> Mask:
+    """Returns which of these rows sum up others too exactly for it to be chance."""
     found = _compare(frame, rows, is_data, fewest_terms=3)
     # One small sum may be chance, unless the rest of the row is averages or blank.
     is_supported = (found.others == 0) & ((found.averages > 0) | _has_blanks(frame, rows, is_data))
@@ -85,33 +88,34 @@ def _compare(frame: pd.DataFrame, rows: Ints, is_data: Mask, fewest_terms: int) 
     edges = np.union1d(starts, stops)
 
     def block_sums(terms: np.ndarray) -> np.ndarray:
+        """Returns the sum of the terms in each block, as an array [block, row]."""
         running = np.append(0, np.add.reduceat(terms, edges[:-1], dtype=float).cumsum())
         return np.asarray(running[edges.searchsorted(stops)] - running[edges.searchsorted(starts)])
 
     sums, large_sums, averages, others = np.zeros((4, *starts.shape), dtype=int)
     for name in frame.select_dtypes("number"):
         column = frame[name].to_numpy(dtype=float)
-        is_term, own = is_data & np.isfinite(column), column[rows]
+        is_term, values = is_data & np.isfinite(column), column[rows]
         terms = np.where(is_term, column, 0)
         with np.errstate(all="ignore"):
             total, count = block_sums(terms), block_sums(is_term)
-            is_sum = np.isclose(total, own, _TOLERANCE, 0) & (own != 0) & np.isfinite(own)
+            is_sum = np.isclose(total, values, _TOLERANCE, 0) & (values != 0) & np.isfinite(values)
             if is_sum.any():
                 is_sum &= block_sums(terms != 0) >= fewest_terms
                 large_sums += (
-                    is_sum & (count >= _MANY_TERMS) & (np.abs(own) > 2 * np.abs(terms).max())
+                    is_sum & (count >= _MANY_TERMS) & (np.abs(values) > 2 * np.abs(terms).max())
                 )
-            is_average = np.isclose(total / count, own, _TOLERANCE, 0)
+            is_average = np.isclose(total / count, values, _TOLERANCE, 0)
             for decimals in range(3):
-                is_average |= np.round(total / count, decimals) == own
+                is_average |= np.round(total / count, decimals) == values
         sums += is_sum
         averages += is_average & ~is_sum
-        others += ~(is_sum | is_average | np.isnan(own))
+        others += ~(is_sum | is_average | np.isnan(values))
     return _Matches(sums, large_sums, averages, others)
 
 
 def _blocks(rows: Ints, is_data: Mask) -> tuple[Ints, Ints]:
-    """The starts and the stops, [block, row], of the stretches that a row may sum up."""
+    """Returns the starts and stops, [block, row], of the stretches that a row may sum up."""
     end = len(is_data)
     group_starts = np.append(0, np.flatnonzero(is_data[1:] & ~is_data[:-1]) + 1)
     group_above = group_starts[group_starts.searchsorted(rows, side="right") - 1], rows
@@ -126,18 +130,19 @@ def _has_blanks(frame: pd.DataFrame, rows: Ints, is_data: Mask) -> Mask:
     """Whether each row leaves a column empty that the data hardly ever do."""
     has_blanks = np.zeros(len(rows), dtype=bool)
     for name, are_empty in frame.iloc[rows].isna().items():
-        if are_empty.any() and frame[name].isna()[is_data].mean() < 0.1:
+        if are_empty.any() and frame[name].isna()[is_data].mean() < _RARELY_BLANK:
             has_blanks |= are_empty.to_numpy()
     return has_blanks
 
 
 def _names_group(labels: pd.Series, rows: Ints) -> Mask:
     """Whether each label is like "North Total" next to "North"."""
-    own, above, below = (labels.shift(step).iloc[rows].to_numpy() for step in (0, 1, -1))
-    groups = np.array([_AROUND_GROUP.sub("", label) for label in own], dtype=object)
-    return np.asarray((groups != own) & ((groups == above) | (groups == below)))
+    label_of_row, above, below = (labels.shift(step).iloc[rows].to_numpy() for step in (0, 1, -1))
+    groups = np.array([_AROUND_GROUP.sub("", label) for label in label_of_row], dtype=object)
+    return np.asarray((groups != label_of_row) & ((groups == above) | (groups == below)))
 
 
 def _matching(labels: pd.Series, pattern: str) -> Mask:
+    """Returns which labels match the whole of a regular expression."""
     codes, distinct = pd.factorize(labels, use_na_sentinel=False)
     return np.asarray(distinct.str.fullmatch(f"(?:{pattern})"), dtype=bool)[codes]

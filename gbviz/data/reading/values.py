@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from gbviz.data.reading.column import AmbiguityError, Column, Conventions, Reading, are_few
 from gbviz.data.reading.dates import read_dates
 from gbviz.data.reading.formulas import as_written
-from gbviz.data.reading.grid import mask, matches, raw_bytes, spread, threads
+from gbviz.data.reading.grid import even_sample, mask, matches, raw_bytes, threads
 from gbviz.data.reading.numerals import read_numbers, read_plain_numbers
 from gbviz.data.reading.options import MARK_NAMES
 from gbviz.data.reading.spelling import MAYBE_ZERO, MISSING, PLACEHOLDERS
@@ -34,17 +34,19 @@ def read_columns(
     separator: str | None,
     notes: list[str],
 ) -> dict[str, Reading]:
-    """The reading of each column, by name. One that can be read two ways follows the others."""
+    """Gives each column its type, by name. One that can be read two ways follows the others."""
     readings: dict[str, Reading] = {}
     doubtful: dict[str, tuple[Column, AmbiguityError]] = {}
     markers: dict[str, list[str]] = defaultdict(list)
 
     def keep(name: str, reading: Reading, found: list[str]) -> None:
+        """Records a column's reading, and the markers that it took as missing."""
         readings[name] = reading
         for marker in found:
             markers[marker].append(name)
 
     def attempt(name: str) -> tuple[Reading, list[str]]:
+        """Reads a column, or sets it aside for later if it can be read in two ways."""
         column = take_column(name)  # only now, so that few copies are held at once
         try:
             return _read_column(column, given, separator)
@@ -75,6 +77,10 @@ def read_columns(
 
 
 def _settle(ambiguity: AmbiguityError, marks: set[Any], orders: set[Any]) -> Conventions:
+    """Settles a column's decimal mark or date order by the other columns, or by custom.
+
+    Raises if neither tells.
+    """
     proofs = marks if ambiguity.about == "decimal" else orders
     if len(proofs) == 1:
         [choice] = proofs
@@ -92,7 +98,7 @@ def _has_commas(column: Column) -> bool:
 def _read_column(
     column: Column, conventions: Conventions, separator: str | None
 ) -> tuple[Reading, list[str]]:
-    """The reading, and the markers that it took as missing."""
+    """Returns a column as the first type that fits, and the markers that it took as missing."""
     is_text = column.stored is None  # else numbers come from the sheet, not from their spelling
     if is_text and (reading := read_plain_numbers(column.cells, conventions.decimal)):
         return reading, []
@@ -112,7 +118,9 @@ def _read_column(
         found = [marker for marker in found if marker.lower() in MISSING]
         if "NA" in found and len(others := cells.drop_null()) and matches(others, _REGION).all():
             found.remove("NA")
-        reading = Reading(_text(_blanked(column.cells, found)), reading.notes if reading else [])
+        reading = Reading(
+            _text_values(_blanked(column.cells, found)), reading.notes if reading else []
+        )
     else:
         usual = [marker for marker in found if marker.lower() not in MAYBE_ZERO]
         lost = pd.isna(reading.values) & mask(_blanked(column.cells, usual).is_valid())
@@ -123,6 +131,7 @@ def _read_column(
 
 
 def _markers_in(cells: pa.Array) -> list[str]:
+    """Returns the distinct cells of a column that may mean "missing", such as "n/a" or "-"."""
     is_short = pc.less_equal(pc.binary_length(cells), _LONGEST_MARKER)
     # Most cells of a column of numbers end in a digit, and need no closer look.
     ends_in_digit = pc.ascii_is_decimal(pc.utf8_slice_codeunits(cells, -1))
@@ -132,13 +141,15 @@ def _markers_in(cells: pa.Array) -> list[str]:
 
 
 def _blanked(cells: pa.Array, markers: list[str]) -> pa.Array:
+    """Returns the cells with these markers replaced by null."""
     if not markers:
         return cells
     return pc.if_else(pc.is_in(cells, pa.array(markers, cells.type)), None, cells)
 
 
 def _read_booleans(column: Column, cells: pa.Array) -> Reading | None:
-    if matches(spread(cells), "(?i:true|false)").mean() < 0.5:
+    """Reads a column of true and false, or returns None if it is not one."""
+    if matches(even_sample(cells), "(?i:true|false)").mean() < 0.5:
         return None
     lower = pc.ascii_lower(cells)
     true, false = mask(pc.equal(lower, "true")), mask(pc.equal(lower, "false"))
@@ -149,7 +160,8 @@ def _read_booleans(column: Column, cells: pa.Array) -> Reading | None:
     return Reading(true if known.all() else pd.arrays.BooleanArray(true, ~known), notes)
 
 
-def _text(cells: pa.Array) -> Any:
+def _text_values(cells: pa.Array) -> Any:
+    """Returns cells as pandas text, in one Unicode form and without our apostrophes."""
     if cells.null_count == len(cells):
         return np.full(len(cells), np.nan)
     has_apostrophes = (raw_bytes(cells) == ord("'")).any()

@@ -4,7 +4,7 @@ import datetime
 import io
 import zlib
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
@@ -34,10 +34,18 @@ _COVER_ROWS = 5
 _EPOCHS = {1900: datetime.datetime(1899, 12, 31), 1904: datetime.datetime(1904, 1, 1)}
 
 
+class SheetCells(NamedTuple):
+    """The cells of one sheet of a workbook."""
+
+    grid: Grid
+    sheet: str
+    all_sheets: tuple[str, ...]
+
+
 def read_workbook(
     data: bytes, wanted: str | int | None, limits: Limits, notes: list[str]
-) -> tuple[Grid, str, tuple[str, ...]]:
-    """The grid of one sheet, its name, and the names of all."""
+) -> SheetCells:
+    """Reads the `wanted` sheet of a workbook, by default the first that holds a table."""
     try:
         archive = ZipFile(io.BytesIO(data)) if data.startswith(ZIP) else None
         if archive:
@@ -47,6 +55,7 @@ def read_workbook(
         names = tuple(sheet.name for sheet in sheets)
 
         def load(name: str) -> CalamineSheet:
+            """Loads a sheet, and raises if it exceeds the limits."""
             if archive:
                 check_sheet(archive, name, limits)
             sheet = load_sheet(book, name)
@@ -62,7 +71,7 @@ def read_workbook(
             sheet = load(_find_sheet(names, wanted))
         if not sheet.height:
             raise InputError(f"Sheet {quoted(sheet.name)} is empty. {SET_SHEET} to another.")
-        return _grid_of(sheet, notes), sheet.name, names
+        return SheetCells(_grid_of(sheet, notes), sheet.name, names)
     except InputError:
         raise
     except (PasswordError, RuntimeError) as error:
@@ -72,6 +81,7 @@ def read_workbook(
 
 
 def load_sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    """Loads a sheet, with its merged cells if the format tells them."""
     try:
         return book.get_sheet_by_name(name, load_merged_cells=True)
     except MergedCellsNotSupported:  # in ods
@@ -79,7 +89,7 @@ def load_sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
 
 
 def merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """The first and the last cell of each, as (row, column) from 0."""
+    """Returns the first and the last cell of each merged range, as (row, column) from 0."""
     try:
         return sheet.merged_cell_ranges
     except MergedCellsNotSupported:
@@ -87,7 +97,7 @@ def merged_ranges(sheet: CalamineSheet) -> list[tuple[tuple[int, int], tuple[int
 
 
 def _find_sheet(names: tuple[str, ...], wanted: str | int) -> str:
-    """By name, or else by number from 1."""
+    """Returns the sheet that the user means, by its name or else by its number from 1."""
     if wanted in names:
         return str(wanted)
     known = {str(number): name for number, name in enumerate(names, 1)}
@@ -102,7 +112,7 @@ def _find_sheet(names: tuple[str, ...], wanted: str | int) -> str:
 
 
 def _first_table(sheets: Iterable[CalamineSheet]) -> CalamineSheet:
-    """Passes over empty sheets and cover pages."""
+    """Returns the first sheet with several rows of numbers, or else the largest."""
     passed = []
     for sheet in sheets:
         rows = sheet.to_python(nrows=SPARE_LINES) if sheet.height else []
@@ -116,6 +126,7 @@ def _first_table(sheets: Iterable[CalamineSheet]) -> CalamineSheet:
 
 
 def _grid_of(sheet: CalamineSheet, notes: list[str]) -> Grid:
+    """Returns a sheet's cells as a grid of text, with its true numbers beside them."""
     rows = sheet.to_python()
     top, left = sheet.start or (0, 0)
     _fill_merged(rows, sheet, top, left, notes)
@@ -133,7 +144,7 @@ def _grid_of(sheet: CalamineSheet, notes: list[str]) -> Grid:
 def _fill_merged(
     rows: list[list[Any]], sheet: CalamineSheet, top: int, left: int, notes: list[str]
 ) -> None:
-    """A cell merged downward is stored once, but stands for each of its rows."""
+    """Copies the value of each cell that is merged downward into all of its rows."""
     filled = False
     for (first, column), (last, end) in merged_ranges(sheet):
         if column == end and 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
@@ -144,7 +155,7 @@ def _fill_merged(
 
 
 def _epoch_of_durations(cells: tuple[Any, ...]) -> datetime.datetime | None:
-    """Day 0 of the workbook's calendar, if the column holds durations that look like dates.
+    """Returns the workbook's day 0 if a column holds durations that look like dates, or None.
 
     Formatted as h:mm, less than a day comes as a time of day, and more as a date soon after day 0.
     """
@@ -158,6 +169,7 @@ def _epoch_of_durations(cells: tuple[Any, ...]) -> datetime.datetime | None:
 
 
 def _as_hours(cell: Any, epoch: datetime.datetime) -> Any:
+    """Returns a duration that came as a time or a date in hours. Other cells stay as they are."""
     if isinstance(cell, datetime.time):
         cell = datetime.datetime.combine(epoch, cell)
     if isinstance(cell, datetime.date):
@@ -171,6 +183,7 @@ def _is_number(cell: object) -> bool:
 
 
 def _as_text(cell: object) -> str:
+    """Returns a sheet's cell as a text file would write it."""
     if isinstance(cell, datetime.timedelta):
         return f"{cell.total_seconds()} s"
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)

@@ -1,4 +1,4 @@
-"""The user's own file, given back with our columns added or with rows left out."""
+"""Copies the user's own file, with our columns added or with rows left out."""
 
 from gbviz.export.giveback.copies import Copy, give_back, give_frame, is_csv_wanted
 

@@ -30,6 +30,8 @@ _SHEET_EDITS = (
 
 @dataclass(frozen=True)
 class Copy:
+    """A cleaned or flagged file that is ready to be made, with its name and media type."""
+
     name: str
     media_type: str
     make: Callable[[], bytes]  # takes seconds for a large file, so a page waits for the click
@@ -43,7 +45,7 @@ def give_back(
     without: Sequence[int] | Ints = (),
     as_csv: bool = False,
 ) -> Copy:
-    """The file `data`, which was read as `table`, in its own format and with its own cells.
+    """Returns a copy of the file `data`, read as `table`, in its own format and with its own cells.
 
     Args:
         added: Columns to put after the table's, with a row for each row of `table.frame`.
@@ -53,21 +55,23 @@ def give_back(
     With nothing to change, the copy is `data` itself, unless its format must change.
     """
     edit = Edit.of(table.frame, added, without)
-    ending = ".csv" if as_csv else _own_ending(table)
+    ending = ".csv" if as_csv else _original_suffix(table)
     name, media_type = (
-        _name(table.name, edit, ending),
+        _copy_name(table.name, edit, ending),
         _MEDIA_TYPES.get(ending.lower(), "text/plain"),
     )
     conversion = []
-    if ending == ".xlsx" and (own := PurePath(table.name).suffix.lower()) in _WORKBOOKS[1:]:
-        conversion = [f"gbviz cannot write {own} files, so the copy is .xlsx, with the same cells."]
+    if ending == ".xlsx" and (original := PurePath(table.name).suffix.lower()) in _WORKBOOKS[1:]:
+        conversion = [
+            f"gbviz cannot write {original} files, so the copy is .xlsx, with the same cells."
+        ]
     elif edit.is_empty and not as_csv and (ending != ".xlsx" or b"xl/workbook.xml" in data):
         return Copy(name, media_type, lambda: data)
     notes = conversion + ([] if as_csv else _foreseen_notes(table, edit))
 
     def make() -> bytes:
         found = list(conversion)
-        content = (_as_csv if as_csv else _edited)(data, table, edit, found)
+        content = (_converted_to_csv if as_csv else _in_original_format)(data, table, edit, found)
         notes[:] = found
         return content
 
@@ -80,18 +84,23 @@ def give_frame(
     added: pd.DataFrame | None = None,
     without: Sequence[int] | Ints = (),
 ) -> Copy:
-    """As `give_back`, for data that never were a file. Gives CSV."""
+    """Returns a CSV file of a frame, with columns added or rows left out, for built-in data."""
     edit = Edit.of(frame, added, without)
-    return Copy(_name(name, edit, ".csv"), "text/csv", lambda: _csv(frame, edit, [], "utf-8-sig"))
+    return Copy(
+        _copy_name(name, edit, ".csv"), "text/csv", lambda: _csv_bytes(frame, edit, [], "utf-8-sig")
+    )
 
 
 def is_csv_wanted(table: Table, path: Path) -> bool:
-    """The `as_csv` that suits a name. Refuses a name that promises another format."""
-    wanted, own = path.suffix.lower(), _own_ending(table).lower()
-    if wanted == own or (wanted in _PARQUET and own in _PARQUET):
+    """Whether a copy that is saved at `path` must be converted to CSV.
+
+    Raises if the name promises a format that the table cannot be written in.
+    """
+    wanted, original = path.suffix.lower(), _original_suffix(table).lower()
+    if wanted == original or (wanted in _PARQUET and original in _PARQUET):
         return False
     if wanted in _WORKBOOKS + _PARQUET:
-        endings = own if own == ".csv" else f"{own} or .csv"
+        endings = original if original == ".csv" else f"{original} or .csv"
         raise InputError(f"Cannot write this table as {path}: its name must end in {endings}.")
     if isinstance(origin := table._origin, TextOrigin):
         return wanted == ".csv" and origin.dialect.separator not in ",;"
@@ -99,14 +108,15 @@ def is_csv_wanted(table: Table, path: Path) -> bool:
 
 
 def _foreseen_notes(table: Table, edit: Edit) -> list[str]:
-    """What can be said of the copy without the work of making it."""
+    """Returns the notes on how a copy will differ, as far as they are known before it is made."""
     if isinstance(origin := table._origin, TextOrigin):
         formulas = count_formulas(table.frame[edit.kept], origin.dialect.separator)
         return text.totals_notes(text.stale_totals(origin, edit)) + formula_notes(formulas)
     return [_SHEET_EDITS] if origin and not edit.kept.all() else []
 
 
-def _edited(data: bytes, table: Table, edit: Edit, notes: list[str]) -> bytes:
+def _in_original_format(data: bytes, table: Table, edit: Edit, notes: list[str]) -> bytes:
+    """Returns the bytes of the edited file in the format that it came in, and adds to `notes`."""
     from gbviz.export.giveback import parquet
 
     if (origin := table._origin) is None:
@@ -118,19 +128,21 @@ def _edited(data: bytes, table: Table, edit: Edit, notes: list[str]) -> bytes:
     return workbook.edited(data, table, origin, edit, notes)
 
 
-def _as_csv(data: bytes, table: Table, edit: Edit, notes: list[str]) -> bytes:
+def _converted_to_csv(data: bytes, table: Table, edit: Edit, notes: list[str]) -> bytes:
+    """Returns the bytes of the edited table as CSV, whatever the file's format."""
     from gbviz.export.giveback import parquet
 
     if (origin := table._origin) is None:
-        return _csv(parquet.cells_of(data), edit, notes)
+        return _csv_bytes(parquet.cells_of(data), edit, notes)
     if isinstance(origin, TextOrigin):
-        return _csv(text.cells_of(data, table, origin), edit, notes)
+        return _csv_bytes(text.cells_of(data, table, origin), edit, notes)
     from gbviz.export.giveback import workbook
 
-    return _csv(workbook.cells_of(data, table, origin), edit, notes)
+    return _csv_bytes(workbook.cells_of(data, table, origin), edit, notes)
 
 
-def _own_ending(table: Table) -> str:
+def _original_suffix(table: Table) -> str:
+    """Returns the file name suffix for a copy in the table's original format."""
     if not isinstance(table._origin, TextOrigin):
         return ".xlsx" if isinstance(table._origin, SheetOrigin) else ".parquet"
     ending = PurePath(table.name).suffix
@@ -139,11 +151,13 @@ def _own_ending(table: Table) -> str:
     return ".csv" if table._origin.dialect.separator in ",;" else ".txt"
 
 
-def _name(name: str, edit: Edit, ending: str) -> str:
+def _copy_name(name: str, edit: Edit, ending: str) -> str:
+    """Returns the copy's file name, such as "sales-cleaned.csv" or "sales-flagged.csv"."""
     return f"{PurePath(name).stem}-{'flagged' if edit.added.shape[1] else 'cleaned'}{ending}"
 
 
-def _csv(cells: pd.DataFrame, edit: Edit, notes: list[str], encoding: str = "utf-8") -> bytes:
+def _csv_bytes(cells: pd.DataFrame, edit: Edit, notes: list[str], encoding: str = "utf-8") -> bytes:
+    """Returns the kept rows and the added columns as CSV, with a note on any formulas in them."""
     both = [cells.reset_index(drop=True), edit.added_beside(cells.columns)]
     frame = pd.concat(both, axis="columns")[edit.kept]
     notes += formula_notes(count_formulas(frame))

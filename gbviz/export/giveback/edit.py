@@ -13,6 +13,8 @@ from gbviz.studies.suspects.flags import named_apart
 
 @dataclass(frozen=True, eq=False)
 class Edit:
+    """The columns to add to a table, and the rows of it to keep."""
+
     added: pd.DataFrame  # may have no columns
     kept: Mask
 
@@ -20,6 +22,7 @@ class Edit:
     def of(
         cls, frame: pd.DataFrame, added: pd.DataFrame | None, without: Sequence[int] | Ints
     ) -> "Edit":
+        """Returns the edit that adds these columns and leaves out the rows at these positions."""
         rows, positions = pd.RangeIndex(len(frame)), np.asarray(without)
         if positions.dtype == bool or not np.isin(positions, rows).all():
             raise InputError(f"The rows to leave out must be positions from 0 to {rows[-1]}.")
@@ -28,13 +31,14 @@ class Edit:
 
     @property
     def is_empty(self) -> bool:
+        """Whether the edit keeps every row and adds no column."""
         return bool(self.kept.all()) and not self.added.shape[1]
 
     def added_beside(self, names: Iterable[object]) -> pd.DataFrame:
-        """For a file that has columns which the frame lacks."""
+        """Returns the added columns, renamed where they would clash with one of `names`."""
         return named_apart(self.added, names)
 
 
 def stand_in_names(width: int) -> list[str]:
-    """For a file without a header, in which the added columns would mean nothing."""
+    """Returns "column 1", "column 2"…, to give a header to a file that has none."""
     return [f"column {number + 1}" for number in range(width)]

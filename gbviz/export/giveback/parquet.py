@@ -1,4 +1,4 @@
-"""Gives back Parquet, with its columns' own types."""
+"""Copies a Parquet file, with its columns' own types."""
 
 import io
 from itertools import pairwise
@@ -12,6 +12,7 @@ from gbviz.export.giveback.edit import Edit
 
 
 def edited(data: bytes, edit: Edit) -> bytes:
+    """Returns a Parquet file with the edit applied, and its types and compression unchanged."""
     file = _opened(data)
     table = file.read()
     for name, values in edit.added_beside(table.column_names).items():
@@ -30,8 +31,10 @@ def edited(data: bytes, edit: Edit) -> bytes:
 
 
 def cells_of(data: bytes) -> pd.DataFrame:
+    """Returns the cells of a Parquet file as a frame, with integers and lists kept exact."""
+
     def exact(kind: pa.DataType) -> pd.ArrowDtype | None:
-        """NumPy would make floats of integers with gaps, and abridge long lists."""
+        """Keeps Arrow's type where NumPy would make floats of integers, or abridge lists."""
         return (
             pd.ArrowDtype(kind) if pa.types.is_integer(kind) or pa.types.is_nested(kind) else None
         )

@@ -28,6 +28,8 @@ class ImmovableError(Exception):
 
 @dataclass(frozen=True)
 class _Area:
+    """A rectangle of cells on one sheet."""
+
     sheet: str  # in lower case, as formulas ignore it
     left: int
     top: int
@@ -41,14 +43,16 @@ class _Area:
 
 
 def outdated_formulas(book: Any, move: RowMove) -> set[Any]:
-    """The cells whose results change, since they read a removed row or another such cell.
+    """Returns the formula cells whose results change when the rows are removed.
+
+    Those are the ones that read a removed row, or another such cell.
 
     Raises `ImmovableError` if a formula would break, or if that cannot be told.
     """
     reads = {}
     for cell in _formula_cells(book, move):
         try:
-            areas = list(_areas(book, _formula_of(cell), cell.parent, cell.row))
+            areas = list(_areas_read(book, _formula_of(cell), cell.parent, cell.row))
             if any(move.is_of(a.sheet) and move.removes_all(a.top, a.bottom) for a in areas):
                 raise ImmovableError("reads a row that is left out")
         except ImmovableError as error:
@@ -60,6 +64,7 @@ def outdated_formulas(book: Any, move: RowMove) -> set[Any]:
     outdated_rows: dict[str, dict[int, list[int]]] = defaultdict(dict)  # by sheet and column
 
     def has_changed(area: _Area) -> bool:
+        """Whether an area holds a removed row, or a formula that is known to be outdated."""
         columns = outdated_rows[area.sheet].items()
         changed = [rows for column, rows in columns if area.left <= column <= area.right]
         if move.is_of(area.sheet):
@@ -78,7 +83,10 @@ def outdated_formulas(book: Any, move: RowMove) -> set[Any]:
 
 
 def shift_references(book: Any, move: RowMove) -> None:
-    """In cells, names, charts, conditional formats and validations, on every sheet."""
+    """Rewrites the references in a workbook so that they follow the rows that move.
+
+    That covers cells, names, charts, conditional formats and validations, on every sheet.
+    """
     for cell in _formula_cells(book, move):
         formula = "=" + _shifted(_formula_of(cell), cell.parent.title, move)
         if isinstance(cell.value, str):
@@ -101,7 +109,7 @@ def shift_references(book: Any, move: RowMove) -> None:
 
 
 def _formula_cells(book: Any, move: RowMove) -> Iterator[Any]:
-    """Those that stay. The value of a merged cell outlives its first row."""
+    """Yields the formula cells that stay. The value of a merged cell outlives its first row."""
     for sheet in book:
         merged = {(area.min_row, area.min_col) for area in sheet.merged_cells}
         for cell in stored_cells(sheet):
@@ -112,6 +120,7 @@ def _formula_cells(book: Any, move: RowMove) -> Iterator[Any]:
 
 
 def _formula_of(cell: Any) -> str:
+    """Returns a cell's formula without its "=". Raises for one that fills several cells."""
     if isinstance(cell.value, str):
         return cell.value.removeprefix("=")
     if cell.value.t != "array" or CellRange(cell.value.ref).coord != cell.coordinate:
@@ -119,10 +128,13 @@ def _formula_of(cell: Any) -> str:
     return str(cell.value.text).removeprefix("=")
 
 
-def _areas(
+def _areas_read(
     book: Any, formula: str, home: Any, row: int, within: tuple[str, ...] = ()
 ) -> Iterator[_Area]:
-    """The cells that a formula in this row of `home` reads. `within` are the enclosing names."""
+    """Yields the areas that a formula in this row of sheet `home` reads.
+
+    `within` lists the defined names that are being expanded, to stop at a circular one.
+    """
     try:
         tokens = Tokenizer(f"={formula}").items
     except (TokenizerError, IndexError):
@@ -132,7 +144,7 @@ def _areas(
             raise ImmovableError("depends on where cells stand")
         if token.subtype != Token.RANGE:
             continue
-        title, address = _split(token.value, home.title)
+        title, address = _sheet_and_address(token.value, home.title)
         name = address.partition("[")[0].lower()
         if title.startswith("["):  # in another workbook
             continue
@@ -142,19 +154,20 @@ def _areas(
             raise ImmovableError("cannot be followed")
         elif name not in within:
             for definition in _definitions(book, name):
-                yield from _areas(book, definition, home, row, (*within, name))
-            for area in _tables(book, name):
+                yield from _areas_read(book, definition, home, row, (*within, name))
+            for area in _table_areas(book, name):
                 is_own_row = "[#this row]" in address.lower()
                 yield replace(area, top=row, bottom=row) if is_own_row else area
 
 
 def _definitions(book: Any, name: str) -> list[str]:
-    """Of a name, for the workbook or for any of its sheets."""
+    """Returns the formulas that a defined name stands for, in the workbook or any sheet."""
     defined = (each for holder in (book, *book) for each in holder.defined_names.values())
     return [each.value or "" for each in defined if each.name.lower() == name]
 
 
-def _tables(book: Any, name: str) -> list[_Area]:
+def _table_areas(book: Any, name: str) -> list[_Area]:
+    """Returns the areas of the Excel tables that have this name."""
     return [
         _Area.of(sheet.title, table.ref)
         for sheet in book
@@ -163,8 +176,8 @@ def _tables(book: Any, name: str) -> list[_Area]:
     ]
 
 
-def _split(reference: str, home: str) -> tuple[str, str]:
-    """The sheet's title, and the rest."""
+def _sheet_and_address(reference: str, home: str) -> tuple[str, str]:
+    """Splits a reference such as Sales!A1 into its sheet, by default `home`, and its address."""
     if not (found := _SHEET.match(reference)):
         return home, reference
     title = found[1][1:-1].replace("''", "'") if found[1].startswith("'") else found[1]
@@ -172,12 +185,13 @@ def _split(reference: str, home: str) -> tuple[str, str]:
 
 
 def _shifted(formula: str, home: str, move: RowMove) -> str:
+    """Returns a formula with its row numbers changed to where those rows move."""
     try:
         tokens = Tokenizer(f"={formula}").items
     except (TokenizerError, IndexError):  # never a cell's: `outdated_formulas` has refused that
         return formula
     for token in tokens:
-        title, address = _split(token.value, home)
+        title, address = _sheet_and_address(token.value, home)
         if token.subtype == Token.RANGE and move.is_of(title) and _CELLS.fullmatch(address):
             parts = re.split("([0-9]+)", address)
             if rows := [int(row) for row in parts[1::2]]:
@@ -188,7 +202,7 @@ def _shifted(formula: str, home: str, move: RowMove) -> str:
 
 
 def _chart_sources(book: Any) -> Iterator[tuple[Any, str]]:
-    """Each range that a chart draws, and the attribute that holds a copy of its values."""
+    """Yields each range that a chart draws, and the attribute that caches its values."""
     for series in chart_series(book):
         for role in ("tx", "cat", "val", "xVal", "yVal", "bubbleSize"):
             for kind in ("num", "str", "multiLvlStr"):

@@ -27,23 +27,25 @@ class RowMove:
     gap: int | None = None  # the row above which the empty one goes
 
     def is_of(self, title: str) -> bool:
+        """Whether the sheet with this title is the one whose rows move."""
         return title.lower() == self.sheet.lower()
 
     def row(self, row: int) -> int:
-        """Its new place; for a row that is taken out, that of the next."""
+        """Returns a row's new number. A removed row gets that of the next one that stays."""
         is_pushed = self.gap is not None and self.gap <= row < MAX_ROW
         return row - bisect_left(self.removed, row) + is_pushed
 
     def span(self, top: int, bottom: int) -> tuple[int, int]:
-        """The first and the last of these rows that stay, in their new places."""
+        """Returns the new numbers of the first and the last row of a range that stay."""
         return self.row(top), self.row(bottom) - self.removes_all(bottom, bottom)
 
     def removes_all(self, top: int, bottom: int) -> bool:
+        """Whether every row from `top` to `bottom` is removed."""
         return bisect_left(self.removed, bottom + 1) - bisect_left(self.removed, top) > bottom - top
 
 
 def filled_columns(sheet: Any, rows: set[int]) -> tuple[int, int]:
-    """The first and the last that are in use in these rows."""
+    """Returns the first and the last column that hold something in these rows."""
     columns = {
         cell.column for cell in stored_cells(sheet) if cell.row in rows and cell.value is not None
     }
@@ -52,9 +54,9 @@ def filled_columns(sheet: Any, rows: set[int]) -> tuple[int, int]:
     return min(columns), max(columns)
 
 
-def widen_lists(sheet: Any, headers: Ints, last: int, names: list[Any]) -> None:
-    """Takes the added columns into the table's filter, lest sorting part them from their rows."""
-    for holder in _lists(sheet):
+def widen_filters(sheet: Any, headers: Ints, last: int, names: list[Any]) -> None:
+    """Extends the table's filter over the added columns, so that sorting keeps rows whole."""
+    for holder in _tables_and_filters(sheet):
         area = CellRange(holder.ref)
         if area.min_row in headers and area.max_col == last:
             area.expand(right=len(names))
@@ -69,6 +71,7 @@ def move_rows(sheet: Any, move: RowMove) -> None:
     is_removed = set(move.removed).__contains__
 
     def moved_areas(areas: Any) -> list[CellRange]:
+        """Returns the cell ranges at their new rows, without those that are removed whole."""
         spans = ((area, *move.span(area.min_row, area.max_row)) for area in areas)
         return [
             CellRange(None, area.min_col, top, area.max_col, bottom)
@@ -78,9 +81,11 @@ def move_rows(sheet: Any, move: RowMove) -> None:
 
     # A merged cell's value is in its first row, and must pass to the first that stays.
     for area in sheet.merged_cells:
-        heir = next((r for r in range(area.min_row, area.max_row + 1) if not is_removed(r)), None)
-        if heir and (cell := stored_cell(sheet, area.min_row, area.min_col)):
-            move_cell(cell, heir)
+        first_kept = next(
+            (r for r in range(area.min_row, area.max_row + 1) if not is_removed(r)), None
+        )
+        if first_kept and (cell := stored_cell(sheet, area.min_row, area.min_col)):
+            move_cell(cell, first_kept)
     sheet.merged_cells = MultiCellRange(moved_areas(sheet.merged_cells))
 
     staying = [cell for cell in stored_cells(sheet) if not is_removed(cell.row)]
@@ -94,7 +99,7 @@ def move_rows(sheet: Any, move: RowMove) -> None:
     sheet.row_dimensions.clear()
     for row, height in heights.items():
         height.index, sheet.row_dimensions[row] = row, height
-    for holder in _lists(sheet):
+    for holder in _tables_and_filters(sheet):
         for area in moved_areas([CellRange(holder.ref)]):
             holder.ref = area.coord
 
@@ -110,8 +115,8 @@ def move_rows(sheet: Any, move: RowMove) -> None:
         check.sqref = MultiCellRange(moved_areas(check.sqref))
 
 
-def _lists(sheet: Any) -> list[Any]:
-    """Excel's tables and filters, but for those over whole columns, such as A:E."""
+def _tables_and_filters(sheet: Any) -> list[Any]:
+    """Returns a sheet's Excel tables and filters, but for those over whole columns, as A:E."""
     tables = list(sheet.tables.values())
     holders = [sheet.auto_filter, *tables, *(table.autoFilter for table in tables)]
     return [

@@ -1,8 +1,9 @@
-"""Gives back a text file by editing its lines, so that every other byte stays as it was."""
+"""Copies a text file by editing its lines, so that every other byte stays as it was."""
 
 import io
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,8 +21,24 @@ _BOM = "\ufeff"
 _UNICODE = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 
 
+class _Text(NamedTuple):
+    """A decoded file, with what it takes to encode it again as it was."""
+
+    bom: str  # empty if it has no byte order mark
+    encoding: str
+    lines: list[str]  # with their ends
+
+
+class _Record(NamedTuple):
+    """One row of a text file, which quoted line breaks may stretch over several lines."""
+
+    start: int  # the index of its first line
+    cells: list[str]
+    line_count: int
+
+
 def edited(data: bytes, rows: Ints, origin: TextOrigin, edit: Edit, notes: list[str]) -> bytes:
-    """`rows` are the lines on which the table's rows start."""
+    """Returns a text file with the edit applied. The table's rows start on the lines `rows`."""
     dialect, place = origin.dialect, origin.placement
     bom, encoding, lines = _decoded(data, origin.encoding, "surrogateescape")
     newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
@@ -34,13 +51,16 @@ def edited(data: bytes, rows: Ints, origin: TextOrigin, edit: Edit, notes: list[
     lines, formulas = _without_formulas(lines, dialect)
     notes += totals_notes(totals) + formula_notes(formulas)
 
-    def extend(line: int, blanks: int, fields: list[str], glue: str = dialect.separator) -> None:
+    def extend(
+        line: int, blanks: int, fields: list[str], separator: str = dialect.separator
+    ) -> None:
+        """Appends some empty fields and then `fields` to a line, before its line end."""
         text = lines[line - 1].rstrip("\r\n")
         ending = lines[line - 1][len(text) :]
-        lines[line - 1] = glue.join([text, *[""] * blanks, *fields]) + ending
+        lines[line - 1] = separator.join([text, *[""] * blanks, *fields]) + ending
 
     if edit.added.shape[1]:
-        names = [_field(name, origin) for name in edit.added]
+        names = [_field_text(name, origin) for name in edit.added]
         for line in place.headers:
             # A comment may list the names with commas, whatever parts the data.
             is_listed = dialect.separator == SPACES or widths[line - 1] == 1
@@ -49,45 +69,47 @@ def edited(data: bytes, rows: Ints, origin: TextOrigin, edit: Edit, notes: list[
         added = edit.added[edit.kept].astype(object).itertuples(index=False)
         for line, values in zip(rows[edit.kept].tolist(), added, strict=True):
             blanks = place.width + place.spare - widths[line - 1]
-            extend(line, blanks, [_field(value, origin) for value in values])
+            extend(line, blanks, [_field_text(value, origin) for value in values])
         if not len(place.headers):
-            theirs = [_field(name, origin) for name in stand_in_names(place.width + place.spare)]
-            lines.insert(rows[0] - 1, dialect.separator.join(theirs + names) + newline)
+            their_names = [
+                _field_text(name, origin) for name in stand_in_names(place.width + place.spare)
+            ]
+            lines.insert(rows[0] - 1, dialect.separator.join(their_names + names) + newline)
     # UTF-8 gets its stray bytes back. Another encoding may lack a sign of the added columns.
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
     return (bom + "".join(lines)).encode(encoding, errors)
 
 
 def stale_totals(origin: TextOrigin, edit: Edit) -> Ints:
-    """The lines whose totals the edit makes false."""
+    """Returns the lines of the totals that are no longer true once rows are left out."""
     return origin.placement.totals[:0] if edit.kept.all() else origin.placement.totals
 
 
 def totals_notes(lines: Ints) -> list[str]:
+    """Returns a note that the totals on these lines are left out, if there are any."""
     if not len(lines):
         return []
     return [f"The totals on {some_lines(lines)} are left out too, as they would no longer be true."]
 
 
 def cells_of(data: bytes, table: Table, origin: TextOrigin) -> pd.DataFrame:
-    *_, lines = _decoded(data, origin.encoding, "backslashreplace")
-    rows = [cells for _, cells, _ in _records(lines, table.lines.tolist(), origin.dialect)]
+    """Returns the table's cells as text, as the file spells them."""
+    lines = _decoded(data, origin.encoding, "backslashreplace").lines
+    rows = [record.cells for record in _records(lines, table.lines.tolist(), origin.dialect)]
     cells = pd.DataFrame(rows).reindex(columns=origin.placement.columns)
     return cells.set_axis(table.frame.columns, axis="columns")
 
 
-def _decoded(data: bytes, encoding: str, errors: str) -> tuple[str, str, list[str]]:
-    """The byte order mark if there is one, the exact encoding, and the lines with their ends."""
+def _decoded(data: bytes, encoding: str, errors: str) -> _Text:
+    """Decodes a text file into lines, and finds its byte order mark and exact encoding."""
     marked = [name for name in _UNICODE if data.startswith(_BOM.encode(name))]
     encoding = marked[0] if marked else encoding
     text = data.decode(encoding, errors).removeprefix(_BOM)
-    return _BOM * bool(marked), encoding, io.StringIO(text, newline="").readlines()
+    return _Text(_BOM if marked else "", encoding, io.StringIO(text, newline="").readlines())
 
 
-def _records(
-    lines: list[str], starts: list[int], dialect: Dialect
-) -> Iterator[tuple[int, list[str], int]]:
-    """For the row on each of these lines: its index, its cells, and how many lines it takes."""
+def _records(lines: list[str], starts: list[int], dialect: Dialect) -> Iterator[_Record]:
+    """Yields the row that starts on each of the lines `starts`, which count from 1."""
     end = 0
 
     def following() -> Iterator[str]:
@@ -98,11 +120,14 @@ def _records(
 
     for line in starts:
         end = start = line - 1
-        yield start, next(dialect.split(following())), end - start
+        yield _Record(start, next(dialect.split(following())), end - start)
 
 
 def _without_formulas(rows: list[str], dialect: Dialect) -> tuple[list[str], int]:
-    """The rows with each cell that a spreadsheet would run made text, and how many those were."""
+    """Puts an apostrophe before each cell that a spreadsheet would run as a formula.
+
+    Returns the rows, and the number of such cells.
+    """
     quote, escaped = dialect.quote, r"\\.|" if dialect.escape else ""
     edge = r" \t" if dialect.separator == SPACES else re.escape(dialect.separator)
     quoted = rf"({quote})(?:{escaped}{quote}{quote}|[^{quote}])*{quote}?"
@@ -114,6 +139,7 @@ def _without_formulas(rows: list[str], dialect: Dialect) -> tuple[list[str], int
     count = 0
 
     def marked(found: re.Match[str]) -> str:
+        """Returns one field with any formula in it made text, and counts it."""
         nonlocal count
         opening = found.end(1) - found.start() if found[1] else 0
         head, cell = found[0][:opening], found[0][opening:]
@@ -125,7 +151,8 @@ def _without_formulas(rows: list[str], dialect: Dialect) -> tuple[list[str], int
     return rows, count
 
 
-def _field(value: object, origin: TextOrigin) -> str:
+def _field_text(value: object, origin: TextOrigin) -> str:
+    """Returns a value as a field of this file, with the file's decimal mark and quoting."""
     separator, quote = origin.dialect.separator, origin.dialect.quote
     if value is pd.NA or value != value or value in (None, ""):
         return "NA" if separator == SPACES else ""  # spaces cannot show an empty field

@@ -1,4 +1,4 @@
-"""Gives back a workbook as xlsx, with all its sheets."""
+"""Copies a workbook as xlsx, with all its sheets."""
 
 import io
 import math
@@ -47,15 +47,24 @@ _FORMULA = re.compile(r'<c r="(\w+)"([^<>]*)>(<f[^<>]*(?:/>|>[^<]*</f>))<v ?(?:/
 
 
 @dataclass(frozen=True)
-class _Opened:
+class _OpenWorkbook:
+    """An openpyxl workbook, with the results of its formulas, which openpyxl does not save."""
+
     book: Any
     results: dict[Any, Any]  # for each cell with a formula, a cell with its stored result
     is_values_only: bool = False
 
 
 def edited(data: bytes, table: Table, origin: SheetOrigin, edit: Edit, notes: list[str]) -> bytes:
-    """Edits the table where it stands or, if that would make a number false, on a new sheet."""
-    opened, rows, headers = _opened(data, origin, notes), table.lines, origin.placement.headers
+    """Returns a workbook with the edit applied to its table.
+
+    The table is edited where it stands or, if that would make a number false, on a new sheet.
+    """
+    opened, rows, headers = (
+        _open_workbook(data, origin, notes),
+        table.lines,
+        origin.placement.headers,
+    )
     book, sheet = opened.book, opened.book[origin.sheet]
     needs_header = edit.added.shape[1] > 0 and not len(headers)
     gap = int(rows[0]) if needs_header else None
@@ -69,33 +78,37 @@ def edited(data: bytes, table: Table, origin: SheetOrigin, edit: Edit, notes: li
             f"Sheet {quoted(origin.sheet)} stays whole, since {reason}. "
             f"The edited table is on a new first sheet, {quoted(title)}."
         )
-        return _saved(book, opened.results)
+        return _xlsx_bytes(book, opened.results)
 
     first, last = sheets.filled_columns(sheet, {*headers, *rows})
     if edit.added.shape[1]:
-        _put_added(sheet, rows.tolist(), last + 1, edit.added)
+        _write_columns(sheet, rows.tolist(), last + 1, edit.added)
         for row in headers.tolist():
             for column, name in enumerate(edit.added, last + 1):
-                _put(cell := sheet.cell(row, column), name)
+                _write_cell(cell := sheet.cell(row, column), name)
                 copy_style(sheet.cell(row, last), cell)
-        sheets.widen_lists(sheet, headers, last, list(edit.added))
+        sheets.widen_filters(sheet, headers, last, list(edit.added))
     if has_moves:
         shift_references(book, move)
         sheets.move_rows(sheet, move)
     if needs_header:
         for column, name in enumerate([*stand_in_names(last + 1 - first), *edit.added], first):
-            _put(sheet.cell(gap, column), name)
+            _write_cell(sheet.cell(gap, column), name)
     if outdated:
         book.calculation = CalcProperties(fullCalcOnLoad=True)
         notes.append(
             f"The rows that went were read by {counted(len(outdated), 'formula')}, which a "
             "spreadsheet works out anew on opening the file. Other programs see no result there."
         )
-    return _saved(book, {cell: r for cell, r in opened.results.items() if cell not in outdated})
+    return _xlsx_bytes(
+        book, {cell: r for cell, r in opened.results.items() if cell not in outdated}
+    )
 
 
-def _outdated(opened: _Opened, table: Table, origin: SheetOrigin, move: sheets.RowMove) -> set[Any]:
-    """The formulas whose results change. Raises `ImmovableError` if the rows must not move."""
+def _outdated(
+    opened: _OpenWorkbook, table: Table, origin: SheetOrigin, move: sheets.RowMove
+) -> set[Any]:
+    """Returns the formulas whose results change, or raises if the rows must not move."""
     book, sheet = opened.book, opened.book[origin.sheet]
     if move.removed:
         _check_totals(sheet, origin.placement.totals)
@@ -113,6 +126,7 @@ def _outdated(opened: _Opened, table: Table, origin: SheetOrigin, move: sheets.R
 
 
 def _check_totals(sheet: Any, totals: Ints) -> None:
+    """Raises `ImmovableError` if a row of totals holds fixed numbers rather than formulas."""
     by_row: dict[int, list[Any]] = {row: [] for row in totals.tolist()}
     for cell in stored_cells(sheet):
         if cell.row in by_row:
@@ -126,7 +140,7 @@ def _holds_number(cell: Any) -> bool:
     return type(cell.value) in (int, float)
 
 
-def _add_sheet(opened: _Opened, table: Table, origin: SheetOrigin, edit: Edit) -> str:
+def _add_sheet(opened: _OpenWorkbook, table: Table, origin: SheetOrigin, edit: Edit) -> str:
     """Puts the edited table, as values in their formats, before all sheets. Returns its title."""
     book, old, rows = opened.book, opened.book[origin.sheet], table.lines[edit.kept].tolist()
     first, last = sheets.filled_columns(old, {*origin.placement.headers, *table.lines})
@@ -143,13 +157,13 @@ def _add_sheet(opened: _Opened, table: Table, origin: SheetOrigin, edit: Edit) -
                 target = new.cell(place, column + 1 - first)
                 source = opened.results.get(cell) if cell.data_type == "f" else cell
                 if source:
-                    _put(target, source.value, is_error=source.data_type == "e")
+                    _write_cell(target, source.value, is_error=source.data_type == "e")
                 copy_style(cell, target)
     width = last + 1 - first
     names = [*([] if header else stand_in_names(width)), *edit.added]
     for column, name in enumerate(names, width + 1 if header else 1):
-        _put(new.cell(1, column), name)
-    _put_added(new, range(2, len(rows) + 2), width + 1, edit.added[edit.kept])
+        _write_cell(new.cell(1, column), name)
+    _write_columns(new, range(2, len(rows) + 2), width + 1, edit.added[edit.kept])
     for column in range(1, width + 1):
         new.column_dimensions[get_column_letter(column)].width = _COLUMN_WIDTH
     for sheet in book:
@@ -158,21 +172,24 @@ def _add_sheet(opened: _Opened, table: Table, origin: SheetOrigin, edit: Edit) -
     return str(new.title)
 
 
-def _put_added(sheet: Any, rows: Sequence[int], start: int, added: pd.DataFrame) -> None:
+def _write_columns(sheet: Any, rows: Sequence[int], start: int, added: pd.DataFrame) -> None:
+    """Writes the added columns into these rows of a sheet, from column `start` on."""
     cells = added.astype(object).where(added.notna(), None).to_numpy()
     for row, values in zip(rows, cells, strict=True):
         for column, value in enumerate(values, start):
-            _put(sheet.cell(row, column), value)
+            _write_cell(sheet.cell(row, column), value)
 
 
 def cells_of(data: bytes, table: Table, origin: SheetOrigin) -> pd.DataFrame:
-    grid, *_ = read_workbook(data, origin.sheet, origin.limits, [])
+    """Returns the table's cells as text, read again from its sheet."""
+    grid = read_workbook(data, origin.sheet, origin.limits, []).grid
     rows = np.searchsorted(grid.lines, table.lines)
     columns = zip(table.frame, origin.placement.columns, strict=True)
     return pd.DataFrame({name: grid.columns[i].take(rows).to_pandas() for name, i in columns})
 
 
-def _opened(data: bytes, origin: SheetOrigin, notes: list[str]) -> _Opened:
+def _open_workbook(data: bytes, origin: SheetOrigin, notes: list[str]) -> _OpenWorkbook:
+    """Loads a workbook with its formats and formulas or, if that fails, with its values only."""
     try:
         archive = ZipFile(io.BytesIO(data))
         archive.getinfo("xl/workbook.xml")  # openpyxl looks for the styles nowhere else
@@ -191,15 +208,16 @@ def _opened(data: bytes, origin: SheetOrigin, notes: list[str]) -> _Opened:
             stored = openpyxl.load_workbook(io.BytesIO(data), data_only=True) if formulas else book
     except Exception:  # it knows only xlsx, and fails in many ways on that of other programs
         notes.append("The copy has the workbook's values, without its formats and formulas.")
-        return _Opened(_values_of(data, origin), {}, is_values_only=True)
+        return _OpenWorkbook(_values_only_workbook(data, origin), {}, is_values_only=True)
     notes.extend(dict.fromkeys(f"In copying the workbook: {loss.message}" for loss in losses))
     results = {cell: stored[cell.parent.title][cell.coordinate] for cell in formulas}
     # An empty number is the result of a formula that was never worked out.
     known = {cell: r for cell, r in results.items() if r.value is not None or r.data_type != "n"}
-    return _Opened(book, known)
+    return _OpenWorkbook(book, known)
 
 
-def _values_of(data: bytes, origin: SheetOrigin) -> Any:
+def _values_only_workbook(data: bytes, origin: SheetOrigin) -> Any:
+    """Returns a new openpyxl workbook with the values and merged cells of every sheet."""
     theirs, book = CalamineWorkbook.from_filelike(io.BytesIO(data)), openpyxl.Workbook()
     book.remove(book.active)
     for about in theirs.sheets_metadata:
@@ -217,21 +235,24 @@ def _values_of(data: bytes, origin: SheetOrigin) -> Any:
         for row, values in enumerate(source.to_python(), top + 1):
             for column, value in enumerate(values, left + 1):
                 if value != "":
-                    _put(sheet.cell(row, column), value)
+                    _write_cell(sheet.cell(row, column), value)
         for (top, left), (bottom, right) in merged_ranges(source):
             sheet.merged_cells.add(CellRange(None, left + 1, top + 1, right + 1, bottom + 1))
     return book
 
 
-def _put(cell: Any, value: object, is_error: bool = False) -> None:
-    """Text stays text, where openpyxl would make a formula of "=1"."""
+def _write_cell(cell: Any, value: object, is_error: bool = False) -> None:
+    """Sets a cell's value. Text stays text, where openpyxl would make a formula of "=1"."""
     cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value
     if isinstance(value, str) and not is_error:
         cell.data_type = "s"
 
 
-def _saved(book: Any, results: dict[Any, Any]) -> bytes:
-    """openpyxl saves a formula without its result, which is all that pandas and gbviz read."""
+def _xlsx_bytes(book: Any, results: dict[Any, Any]) -> bytes:
+    """Returns the workbook as xlsx, with the known result of each formula written in.
+
+    openpyxl saves a formula without its result, which is all that pandas and gbviz read.
+    """
     for cell in (cell for sheet in book for cell in stored_cells(sheet)):
         if _holds_number(cell) and math.isfinite(cell.value):
             keep_all_digits(cell)
@@ -245,6 +266,7 @@ def _saved(book: Any, results: dict[Any, Any]) -> bytes:
     parts = {sheet.path.lstrip("/"): sheet for sheet in book}
 
     def with_result(found: re.Match[str]) -> str:
+        """Returns the XML of a formula cell with its stored result, if that is still known."""
         if (cell := results.get(parts[part][found[1]])) is None:
             return found[0]
         kind, value = cell.data_type, "" if cell.value is None else cell.value

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,8 +35,8 @@ from gbviz.models.readers.training import (
 from gbviz.models.readers.trees import (
     MOST_MEMORY,
     Trees,
-    as_single,
     check_size,
+    float32_threshold,
     require,
     unshowable,
 )
@@ -47,9 +47,21 @@ MOST_SET_CELLS = 10**8  # categorical splits times their categories
 DELTA_ROWS = 5_000  # enough to place each round's δ
 
 
+class _BinnedSplits(NamedTuple):
+    """A booster's splits in terms of gbviz's bins, and how to put rows into those bins."""
+
+    encoder: Encoder
+    binning: Binning
+    cut: Ints  # for each node, the last bin that goes left
+    sets: dict[int, Mask]  # for each categorical split, the categories that go left
+
+
 @dataclass(eq=False)
 class Booster:
-    """Its scores are the library's own: the target, its logarithm, or log-odds."""
+    """Another library's model as a reader found it: its trees, start, objective and settings.
+
+    Its scores are the library's own: the target, its logarithm, or log-odds.
+    """
 
     trees: Trees
     order: Ints  # of the trees that it predicts with: [round, parallel tree, score]
@@ -71,15 +83,17 @@ class Booster:
     had_base_margin: bool = False  # as far as its first trees show
 
     def model(self, X: pd.DataFrame, y: Any, training: Training) -> Model:
-        """`X` has the model's features, and after them any base margin, a column for each score.
+        """Converts the booster to a gbviz `Model` that gives the same predictions.
+
+        `X` has the model's features, and after them any base margin, a column for each score.
 
         `y` gives the classes' names, and a size for δ.
         """
         settings, notes = self._settings(y, len(X), training)
         target = settings.task.check_target(y, len(X))
         settings.check_suited(target, y)
-        link = _link(settings, target)
-        encoder, binning, cut, sets = self._features(X, training.missing)
+        link = _fit_link(settings, target)
+        encoder, binning, cut, sets = self._binned_splits(X, training.missing)
 
         rounds, _, width = self.order.shape
         trees = self.trees.laid_out(self.order.ravel(), cut, sets, settings.learning_rate)
@@ -91,11 +105,13 @@ class Booster:
         trees.parallel = len(trees) // rounds // width
         settings = replace(settings, max_depth=int(trees.nodes["depth"].max()) or None)
         losses = (settings.make_loss(link.scale),) * rounds
-        parts = settings, encoder, link, losses, binning, start, trees
-        return self._with_deltas(Model(*parts, warnings=notes, origin=self.origin), X, target)
+        model = Model(
+            settings, encoder, link, losses, binning, start, trees, notes, origin=self.origin
+        )
+        return self._with_deltas(model, X, target)
 
     def start_for(self, link: Link, margins: int) -> Start:
-        """Round 0, for rows that have so many columns of base margin after their features."""
+        """Returns the model of round 0, for rows with so many columns of base margin at the end."""
         width, shift = self.order.shape[2], np.log(link.unit) if link.multiplies else 0.0
         if margins not in (0, width):
             raise InputError(f"{SET_BASE_MARGIN} to {width} of them for each row, not {margins}.")
@@ -113,17 +129,18 @@ class Booster:
         return Start(float(first[0]), columns, np.zeros(margins), slopes[:, 0])
 
     def _settings(self, y: Any, rows: int, training: Training) -> tuple[Settings, tuple[str, ...]]:
+        """Returns the gbviz settings that describe this booster, and notes on any guesses."""
         if not (loss := training.loss or self.loss):
             raise InputError(
                 f"gbviz does not know the model's objective, {self.objective!r}. {SET_LOSS} to "
                 "the one by which to judge it: log_loss if its scores are log-odds, poisson or "
                 "gamma if they are logarithms, and otherwise any other, or a formula."
             )
-        told = {name: v for name, v in self.settings.items() if ABOUT[name].rule.holds(v)}
-        self.origin = replace(self.origin, knows_rate="learning_rate" in told)
-        link, own = link_of(loss), link_of(self.loss)
+        known = {name: v for name, v in self.settings.items() if ABOUT[name].rule.holds(v)}
+        self.origin = replace(self.origin, knows_rate="learning_rate" in known)
+        link, trained_link = link_of(loss), link_of(self.loss)
         width = self.order.shape[2]
-        if link is not own and own is not Scale:
+        if link is not trained_link and trained_link is not Scale:
             raise InputError(f"The loss {loss!r} does not suit the objective {self.objective!r}.")
         if width > 1 and link is not Odds:
             raise unshowable("several outputs")
@@ -134,20 +151,20 @@ class Booster:
             raise InputError(f"The model predicts amounts. {SET_LOSS} to log_loss for classes.")
         else:
             task, notes = task_for(()), ()
-        told = {"learning_rate": 1.0} | told | {"n_estimators": len(self.order)}
-        return Settings(loss, task=task, **told), self.notes + notes
+        known = {"learning_rate": 1.0} | known | {"n_estimators": len(self.order)}
+        return Settings(loss, task=task, **known), self.notes + notes
 
     def _logistic_task(
         self, y: Any, rows: int, stated: tuple[Any, ...]
     ) -> tuple[Task, tuple[str, ...]]:
-        """Classes or proportions, with a note if the classes' order is a guess."""
+        """Returns the task of a model of log-odds, and a note if its classes' order is a guess."""
         width, labels = self.order.shape[2], target_column(y, rows)
         count, distinct = max(2, width), pd.Series(labels).drop_duplicates().tolist()
         if stated and len(stated) != count:
             raise InputError(f"The model has {count} classes. {SET_CLASSES} to all {count} labels.")
         if stated:  # as the target spells them, since a command's are all text
             spelled = dict(zip(codes_of(distinct, stated), distinct, strict=True))
-            return task_for(tuple(spelled.get(at, own) for at, own in enumerate(stated))), ()
+            return task_for(tuple(spelled.get(at, label) for at, label in enumerate(stated))), ()
         if self.classes not in ((), tuple(range(count))):
             return task_for(self.classes), ()
         if width == 1 and has_fractions(labels):
@@ -165,10 +182,8 @@ class Booster:
         note = f"The model's classes are numbers, so gbviz takes it that {meant}."
         return task_for(classes), (note,)
 
-    def _features(
-        self, X: pd.DataFrame, missing: float | None
-    ) -> tuple[Encoder, Binning, Ints, dict[int, Mask]]:
-        """The bins lie between all the thresholds that any tree has."""
+    def _binned_splits(self, X: pd.DataFrame, missing: float | None) -> _BinnedSplits:
+        """Returns the splits as cuts between bins, whose edges are all the trees' thresholds."""
         cells_of: list[Spellings] = [
             [values] for _, values in X.iloc[:, : self.origin.width].items()
         ]
@@ -186,20 +201,20 @@ class Booster:
         cells = 0
         blanks = np.full((X.shape[1], 2), np.nan)
         for feature, (name, values) in enumerate(X.items()):
-            own, labels = splits[ends[feature] : ends[feature + 1]], named.get(feature)
+            its_splits, labels = splits[ends[feature] : ends[feature + 1]], named.get(feature)
             if feature in self.bare_codes and values.dtype == "category":
                 labels = values.cat.categories.tolist()  # as the library's own `predict` takes it
-            listed = [trees.sets[index] for index in own.tolist() if index in trees.sets]
+            listed = [trees.sets[index] for index in its_splits.tolist() if index in trees.sets]
             low, high = self.blanks.get(feature, (np.nan, np.nan))
             # XGBoost takes even a category's code for the number that stands for missing.
             if missing is not None and (labels is None or self.is_xgboost):
-                low, high = span_of(missing)
+                low, high = float32_range(missing)
             if labels is None and not listed:
-                thresholds, places = np.unique(trees.threshold[own], return_inverse=True)
+                thresholds, places = np.unique(trees.threshold[its_splits], return_inverse=True)
                 require(not np.isnan(thresholds).any(), "a threshold is no number")
                 columns.append(Column(str(name), self.kinds.get(feature, "number")))
                 edges.append(thresholds)
-                cut[own], blanks[feature] = places + 1, (low, high)
+                cut[its_splits], blanks[feature] = places + 1, (low, high)
                 continue
             if labels is None:  # the column holds the codes themselves
                 if not is_numbers(values.astype(object)):
@@ -215,50 +230,53 @@ class Booster:
             else:
                 codes = np.arange(len(labels), dtype=float)
                 columns.append(Column(str(name), "category", tuple(labels)))
-            cells += len(own) * len(codes)
+            cells += len(its_splits) * len(codes)
             check_size(cells, MOST_SET_CELLS, "category choices")
             edges.append(np.arange(0.5, len(codes) - 1, dtype=float))
             is_blank = (low <= codes) & (codes <= high)
-            for at in own.tolist():
+            for at in its_splits.tolist():
                 sets[at] = np.where(is_blank, trees.missing_left[at], trees.goes_left(at, codes))
         check_size(max(map(len, edges)), MOST_MEMORY // 16 // len(edges), "cuts in one feature")
         encoder = Encoder(tuple(columns))
-        return encoder, _BlankingBinning(tuple(edges), encoder.categorical, blanks), cut, sets
+        binning = _BlankingBinning(tuple(edges), encoder.categorical, blanks)
+        return _BinnedSplits(encoder, binning, cut, sets)
 
     def _with_deltas(self, model: Model, X: pd.DataFrame, y: Floats) -> Model:
-        """An automatic δ is not stored, so it is found again from each round's residuals."""
+        """Returns the model with each round's automatic δ, which no file stores, found again."""
         if model.delta() is None or model.settings.delta != "auto":
             return model
         some = slice(None, None, math.ceil(len(y) / DELTA_ROWS))
         loss, losses = model.losses[0], []
         for predicted in islice(model.stages(X.iloc[some]), model.rounds):
-            misses, zero = model.link.for_loss(y[some], predicted)
+            residuals, zero = model.link.for_loss(y[some], predicted)
             if self.delta_quantile:
-                delta = np.quantile(np.abs(misses), self.delta_quantile) or 1.0
+                delta = np.quantile(np.abs(residuals), self.delta_quantile) or 1.0
                 losses.append(replace(model.settings, delta=delta).make_loss())
             else:
-                losses.append(loss := loss.adapted(misses, zero, weights.UNWEIGHTED))
+                losses.append(loss := loss.adapted(residuals, zero, weights.UNWEIGHTED))
         return replace(model, losses=tuple(losses))
 
 
 def link_of(loss: str | None) -> type[Link]:
+    """Returns the link of a named loss. A formula, or no loss, has the plain `Scale`."""
     return LOSSES[loss].link if isinstance(loss, str) and loss in LOSSES else Scale
 
 
 def stopped_early(kept: int, grown: int) -> tuple[str, ...]:
+    """Returns a note if the model predicts with fewer rounds than it grew."""
     note = f"The model stopped early. It predicts with {kept} rounds, so later ones are left out."
     return (note,) if kept < grown else ()
 
 
-def span_of(missing: float) -> tuple[float, float]:
-    """The least and the greatest number that are `missing` once rounded to float32."""
+def float32_range(missing: float) -> tuple[float, float]:
+    """Returns the least and the greatest number that equal `missing` once rounded to float32."""
     with np.errstate(over="ignore"):
         single = float(np.float32(missing))
-    return -float(as_single(-single)), float(as_single(single))
+    return -float(float32_threshold(-single)), float(float32_threshold(single))
 
 
-def _link(settings: Settings, y: Floats) -> Link:
-    """The model has no use for a scale, but an automatic δ on its residuals is bounded by one."""
+def _fit_link(settings: Settings, y: Floats) -> Link:
+    """Returns the link for a model that was read, with a scale that bounds an automatic δ."""
     if link_of(settings.loss) is Odds:
         return Odds(len(settings.task.classes) or 2)
     if link_of(settings.loss) is Log:
@@ -268,6 +286,8 @@ def _link(settings: Settings, y: Floats) -> Link:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _ModelledStart(Start):
+    """A round 0 that is another estimator's prediction, as with scikit-learn's `init`."""
+
     predict: Callable[[Floats], Floats]
 
     def scores(self, X: Floats) -> Floats:
@@ -276,6 +296,8 @@ class _ModelledStart(Start):
 
 @dataclass(frozen=True, eq=False)
 class _BlankingBinning(Binning):
+    """A binning that takes a range of each feature's values, such as −999, as missing."""
+
     blanks: Floats  # [feature, 2]: the ends of a range of values that count as missing
 
     def columns(self, X: Floats, workers: Workers = ALONE) -> Ints:
@@ -285,7 +307,7 @@ class _BlankingBinning(Binning):
 
 
 class Codes(Column):
-    """Categories that are numbers. One that it lacks is the last, "other", rather than missing."""
+    """A column whose categories are whole numbers. An unknown one is "other", and not missing."""
 
     whole: ClassVar[np.ufunc] = np.trunc
 
@@ -296,6 +318,6 @@ class Codes(Column):
 
 
 class _FlooredCodes(Codes):
-    """To XGBoost −0.5 is no category, and to LightGBM it is category 0."""
+    """Codes that round down, as XGBoost's do: to it −0.5 is no category, and to LightGBM 0."""
 
     whole = np.floor

@@ -20,13 +20,13 @@ TIE = 1e-6  # less than any one row's share
 
 
 def known_share(cells: "pd.Series[Any]", labels: Sequence[Any]) -> float:
-    """The share of the cells that are among these labels."""
+    """Returns the share of the cells that are among these labels."""
     counts = hashable(cells).value_counts()
     return float(counts[~np.isnan(codes_of(counts.index, labels))].sum() / len(cells))
 
 
 def as_trained(spellings: Spellings, labels: Sequence[Any]) -> "pd.Series[Any]":
-    """The spelling of a column in which the model knows most cells.
+    """Returns the spelling of a column in which the model knows the most cells.
 
     "?" and its like are categories if the model knows them, and otherwise missing.
     """
@@ -38,10 +38,12 @@ def as_trained(spellings: Spellings, labels: Sequence[Any]) -> "pd.Series[Any]":
 
 
 def spells_missing(cell: object) -> bool:
+    """Whether a cell is a usual way to write "missing", such as "?" or "n/a"."""
     return str(cell).strip().lower() in MISSING | PLACEHOLDERS
 
 
 def is_numbers(cells: "pd.Series[Any]") -> bool:
+    """Whether a column holds only numbers, truth values or nothing."""
     return cells.infer_objects().dtype.kind in "biuf" or bool(cells.isna().all())
 
 
@@ -55,6 +57,7 @@ class Seen:
 
     @classmethod
     def parse(cls, info: str) -> "Seen":
+        """Parses one entry of the `feature_infos` line in a LightGBM file."""
         if info == "none":
             return cls()
         if info.startswith("["):
@@ -70,7 +73,7 @@ class Seen:
         return self.low >= 0 and self.high < count and self.low % 1 == self.high % 1 == 0
 
     def share(self, numbers: Floats) -> float:
-        """The share of these numbers that are like the training values."""
+        """Returns the share of these numbers that are in the training range or categories."""
         if self.codes:
             return float(np.isin(numbers, self.codes).mean())
         is_outside = (self.low <= self.high) & ((numbers < self.low) | (numbers > self.high))
@@ -86,24 +89,27 @@ def place_lists(lists: list[list[Any]], seen: list[Seen], columns: list[Spelling
     typed = [at for at, column in enumerate(columns) if column[-1].dtype == "category"]
     if len(typed) == len(lists):  # as LightGBM's own `predict` goes by them
         return dict(zip(typed, lists, strict=True))
-    merits = np.full((len(lists), len(columns)), -np.inf)
-    for at, (own, column) in enumerate(zip(seen, columns, strict=True)):
-        if suited := [k for k, labels in enumerate(lists) if own.could_be_codes(len(labels))]:
+    scores = np.full((len(lists), len(columns)), -np.inf)
+    for at, (trained, column) in enumerate(zip(seen, columns, strict=True)):
+        if suited := [k for k, labels in enumerate(lists) if trained.could_be_codes(len(labels))]:
             cells = column[-1]
             is_plain = is_numbers(cells)
-            plain = own.share(Column("").encode(cells)) if is_plain else -1.0
+            plain = trained.share(Column("").encode(cells)) if is_plain else -1.0
             for k in suited:
                 known = max(known_share(each, lists[k]) for each in column)
-                merits[k, at] = known - plain + TIE * bool(own.codes)
+                scores[k, at] = known - plain + TIE * bool(trained.codes)
 
     def in_effect(places: list[int]) -> Labels:
+        """Returns the lists that would change a prediction if they were at these features."""
         pairs = zip(places, lists, strict=True)
         splittable = {at: labels for at, labels in pairs if seen[at].low <= seen[at].high}
-        return {at: own for at, own in splittable.items() if own != list(range(len(own)))}
+        return {
+            at: labels for at, labels in splittable.items() if labels != list(range(len(labels)))
+        }
 
     # A tilt to either side breaks ties in opposite ways, and so shows whether there are any.
     tilt = np.linspace(0, TIE / 2 / len(lists), len(columns))
-    leftmost, rightmost = _best_in_order(merits - tilt), _best_in_order(merits + tilt)
+    leftmost, rightmost = _best_in_order(scores - tilt), _best_in_order(scores + tilt)
     if not leftmost or in_effect(leftmost) != in_effect(rightmost):
         raise InputError(
             f"gbviz cannot tell which columns have the model's {len(lists)} lists of categories. "
@@ -112,15 +118,18 @@ def place_lists(lists: list[list[Any]], seen: list[Seen], columns: list[Spelling
     return dict(zip(leftmost, lists, strict=True))
 
 
-def _best_in_order(merits: Floats) -> list[int]:
-    """A column for each row, each to the right of the last, with the greatest total; or none."""
-    totals, before = [], np.zeros(merits.shape[1])
-    for row in merits:
+def _best_in_order(scores: Floats) -> list[int]:
+    """Picks a column for each row, each right of the last, to maximise the total score.
+
+    Returns an empty list if there is no such choice.
+    """
+    totals, before = [], np.zeros(scores.shape[1])
+    for row in scores:
         totals.append(before + row)
         before = np.r_[-np.inf, np.maximum.accumulate(totals[-1])[:-1]]
     if not np.isfinite(totals[-1]).any():
         return []
-    places = [merits.shape[1]]
+    places = [scores.shape[1]]
     for total in reversed(totals):
         places.append(int(total[: places[-1]].argmax()))
     return places[:0:-1]

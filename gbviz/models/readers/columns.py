@@ -20,32 +20,32 @@ _BRACKETS = str.maketrans("[]<", "()_")  # which XGBoost refuses, and the advise
 
 
 def places_of(names: Sequence[str], columns: Sequence[str]) -> dict[str, int]:
-    """The place among the columns of each name that one of them has, exactly or but for spaces."""
+    """Returns the index of the column for each name that has one, exactly or but for spaces."""
     exact = {column: at for at, column in enumerate(columns)}
     places = {name: exact[name] for name in names if name in exact}
     free: dict[str, list[int]] = {}
     for column, at in exact.items():
         if column not in places:
-            free.setdefault(_words(column), []).append(at)
+            free.setdefault(_normalised_name(column), []).append(at)
     for name in names:
-        if name not in places and len(free.get(_words(name), ())) == 1:
-            places[name] = free[_words(name)].pop()
+        if name not in places and len(free.get(_normalised_name(name), ())) == 1:
+            places[name] = free[_normalised_name(name)].pop()
     return places
 
 
-def _words(name: str) -> str:
-    """gbviz trims a name's spaces, and LightGBM writes them as underscores."""
+def _normalised_name(name: str) -> str:
+    """Returns a column's name without the differences that gbviz, XGBoost or LightGBM make."""
     name = unicodedata.normalize("NFC", name).translate(_BRACKETS)
     return " ".join(name.replace("_", " ").split())
 
 
 def name_of(column: Any) -> str:
-    """The levels of a header are joined, as by XGBoost."""
+    """Returns a column's name as text, with the levels of a header joined as by XGBoost."""
     return " ".join(map(str, column)) if isinstance(column, tuple) else str(column)
 
 
 def matched(origin: Origin, X: Any, who: str = "model") -> pd.DataFrame:
-    """The model's columns in its order: by name where both have names, or else by position."""
+    """Returns the model's columns of `X` in its order, by name if it can, or by position."""
     X = check_features(X)
     table = pd.DataFrame(X, copy=False)
     table = table.set_axis([name_of(column) for column in table.columns], axis=1)
@@ -68,7 +68,7 @@ def matched(origin: Origin, X: Any, who: str = "model") -> pd.DataFrame:
 
 
 def transformed(steps: tuple[Any, ...], X: Any) -> Any:
-    """What a pipeline hands its last step."""
+    """Returns `X` after a pipeline's transformers, as its last step receives it."""
     with refusals_of("The pipeline"):
         for step in steps:
             X = step.transform(X)
@@ -80,7 +80,7 @@ def is_sparse(X: Any) -> bool:
 
 
 def dense(X: Any, absent: float) -> Any:
-    """A sparse matrix as an array, with `absent` in its gaps. Its stored zeros stay zeros."""
+    """Returns a sparse matrix as an array, with `absent` in its gaps. Stored zeros stay zeros."""
     if not is_sparse(X):
         return X
     if np.prod(X.shape) > MOST_SPARSE_CELLS:
@@ -102,6 +102,7 @@ class UsedColumns:
     names: list[str]  # of all the columns
 
     def transform(self, X: Any) -> Any:
+        """Returns only the kept columns of a sparse matrix."""
         if not is_sparse(X) or X.shape[1] != len(self.names):
             raise InputError(f"The rows must be a sparse matrix of {len(self.names):,} features.")
         return X.tocsr()[:, self.places]
@@ -111,7 +112,7 @@ class UsedColumns:
 
 
 def output_names(steps: tuple[Any, ...]) -> list[str]:
-    """A pipeline's names for its features, if it has any, without its steps' own."""
+    """Returns the names of a pipeline's features without its steps' prefixes, or else []."""
     with suppress(AttributeError, IndexError, TypeError, ValueError):
         names = [str(name) for name in steps[-1].get_feature_names_out()]
         short = [name.rpartition("__")[2] for name in names]
@@ -121,6 +122,7 @@ def output_names(steps: tuple[Any, ...]) -> list[str]:
 
 @contextmanager
 def refusals_of(name: str) -> Iterator[None]:
+    """Turns another library's error within the block into an `InputError` that names it."""
     try:
         yield
     except InputError:

@@ -12,16 +12,19 @@ from gbviz.core.losses import ResidualLoss
 from gbviz.models.examples import Examples
 from gbviz.models.model import Model
 
+# The sample is predicted once for each other reading, so it must be small.
 MOST_ROWS = 5_000
 MOST_CELLS = 1_000_000
 FIRST_ROUNDS = 10  # whose leaves are compared with the rows
-SURE = 3.0  # standard errors
-ONE_WAY = 0.8  # of the total size of a round's steps
+SURE = 3.0  # standard errors: many readings are tried, and a false alarm refuses a good model
+# A model is still on its way to the target's level if this share of its last round's steps goes
+# that way, and they cover at least as much of the way as this learning rate would.
+ONE_WAY = 0.8
 SLOWEST_RATE = 0.001
 
 
 class Sample:
-    """Some of the rows, with the model's predictions. A rare class keeps all of its own."""
+    """A sample of the rows, with the model's predictions. A rare class keeps all its rows."""
 
     def __init__(self, model: Model, features: pd.DataFrame, target: Floats) -> None:
         order = np.random.default_rng(0).permutation(len(target))
@@ -30,34 +33,35 @@ class Sample:
         most = min(MOST_ROWS, 1 + MOST_CELLS // features.shape[1])
         self.rows = order[np.argsort(ranks, kind="stable")[:most]]
         self.model, self.features, self.y = model, features.iloc[self.rows], target[self.rows]
-        own = strata[self.rows]
-        self.balanced_weight = 1 / np.bincount(own)[own]
-        self.weight = (
-            np.bincount(strata)[own] * self.balanced_weight
-        )  # the rows that each stands for
+        stratum = strata[self.rows]
+        self.balanced_weight = 1 / np.bincount(stratum)[stratum]
+        # How many rows of the whole table each one stands for.
+        self.weight = np.bincount(strata)[stratum] * self.balanced_weight
         self.values = model.encoder.encode(self.features).astype(float)
         self.predicted = self.predict(self.values)
 
     def predict(self, values: Floats, rounds: int | None = None) -> Floats:
-        """For the same rows, with these encoded features."""
+        """Returns the model's predictions for the sample, given these encoded features."""
         return self.model.predict(self._examples(values), rounds)
 
     def _examples(self, values: Floats) -> Examples:
         return Examples(self.model.encoder, values, self.y)
 
     def fits_better(self, predicted: Floats, rival: Floats, by: float = 1.0) -> bool:
-        """Whether the loss is surely lower, and by this factor, on the rows where the two differ.
+        """Whether `predicted` surely has a lower loss than `rival`, by a factor, where they differ.
 
         It must be so with balanced classes too, since training may have weighted them.
         """
         with np.errstate(all="ignore"):
-            own, other = (self.model.loss_values(self.y, each) for each in (predicted, rival))
-        differ = own != other
+            losses, rival_losses = (
+                self.model.loss_values(self.y, each) for each in (predicted, rival)
+            )
+        differ = losses != rival_losses
         weightings = self.weight[differ], self.balanced_weight[differ]
-        return all(is_below(w * own[differ], w * other[differ], by) for w in weightings)
+        return all(is_below(w * losses[differ], w * rival_losses[differ], by) for w in weightings)
 
     def leaf_mismatch(self, values: Floats) -> float:
-        """How unlike training the rows fill the first trees' leaves. It needs no class's name.
+        """Returns how differently these rows fill the first trees' leaves than training did.
 
         A file holds each leaf's cover, the sum of its training rows' Hessians. This is the G
         statistic of the rows' covers against those, averaged over trees, in standard deviations
@@ -93,7 +97,7 @@ class Sample:
 
 
 def is_below(errors: Floats, rival: Floats, by: float) -> bool:
-    """Whether rows' errors are lower than their rival's by this factor, and beyond chance."""
+    """Whether the rows' errors are lower than the `rival` ones by a factor, and beyond chance."""
     if not by * errors.sum() < rival.sum():
         return False
     gains = rival - errors

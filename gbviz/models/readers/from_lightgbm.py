@@ -17,6 +17,8 @@ from gbviz.models.readers.trees import MOST_TREES, Trees, check_size, codes_in, 
 ZERO = float(np.float32(1e-35))  # anything as near to 0 is 0
 CATEGORICAL, DEFAULT_LEFT = 1, 2  # bits of a split's `decision_type`
 NONE_MISSING, ZERO_MISSING = 0, 1  # in the two bits above those
+MOST_LEAVES = 2_000_000
+BALANCED = 0.05  # the first tree's Hessians may be so far from a quarter a row, as in a subsample
 OBJECTIVES: dict[str, str | None] = {
     "regression": "squared_error",
     "regression_l1": "absolute_error",
@@ -27,6 +29,7 @@ OBJECTIVES: dict[str, str | None] = {
 
 
 def read_object(given: Any, X: Any) -> Booster:
+    """Reads a fitted LightGBM estimator or booster."""
     booster = getattr(given, "booster_", given)
     read = read_text(booster.model_to_string())  # which ends at the best round
     grown = booster.params.get("num_iterations", 0) if booster.best_iteration > 0 else 0
@@ -37,6 +40,7 @@ def read_object(given: Any, X: Any) -> Booster:
 
 
 def read_text(text: str) -> Booster:
+    """Reads a LightGBM model from the text of its file."""
     check_size(text.count("\n"), 25 * MOST_TREES, "lines")
     # Before release 2.2, the importances follow the trees at once.
     parts = re.split(
@@ -48,22 +52,22 @@ def read_text(text: str) -> Booster:
     head, *blocks = (
         dict(re.findall(r"(?m)^(\w+)=?(.*)", block)) for block in body.split("\nTree=")
     )
-    told = dict(re.findall(r"(?m)^\[(\w+): (.*)\]$", tail))
+    parameters = dict(re.findall(r"(?m)^\[(\w+): (.*)\]$", tail))
     objective, *options = head.get("objective", "custom").split()
-    if "average_output" in head or told.get("boosting") == "dart":
-        raise unshowable(f"the boosting type {told.get('boosting', 'rf')!r}, not 'gbdt'")
+    if "average_output" in head or parameters.get("boosting") == "dart":
+        raise unshowable(f"the boosting type {parameters.get('boosting', 'rf')!r}, not 'gbdt'")
     if objective not in OBJECTIVES or "sqrt" in options:
         what = "ranking objective" if "rank" in objective else "objective"
         raise unshowable(f"the {what} {head['objective']!r}")
     if any(block.get("is_linear", "0") != "0" for block in blocks):
         raise unshowable("linear leaves")
-    trees, blanks = _trees(blocks)
+    trees, blanks = _read_trees(blocks)
     trees.value *= float(dict(each.split(":") for each in options).get("sigmoid", 1))
     order = np.arange(len(blocks)).reshape(-1, 1, int(head["num_tree_per_iteration"]))
 
     # The starting score is folded into the first trees, whose leaves it is the mean of.
     start, is_folded = np.zeros(order.shape[2]), float(blocks[0].get("shrinkage", 1)) == 1
-    from_average = objective != "custom" and told.get("boost_from_average") != "0"
+    from_average = objective != "custom" and parameters.get("boost_from_average") != "0"
     if from_average and is_folded:
         for tree in range(len(start)):
             leaves = trees.roots[tree] + np.arange(trees.sizes[tree] // 2, trees.sizes[tree])
@@ -74,9 +78,9 @@ def read_text(text: str) -> Booster:
     origin = Origin("LightGBM", len(names), () if names[0] == "Column_0" else names)
     ours = {"learning_rate": "learning_rate", "tweedie_variance_power": "power"}
     ours |= {"alpha": "delta" if loss == "huber" else "quantile"}
-    settings = {name: float(told[key]) for key, name in ours.items() if key in told}
+    settings = {name: float(parameters[key]) for key, name in ours.items() if key in parameters}
     booster = Booster(trees, order, start, origin, objective, loss, settings, blanks=blanks)
-    if from_average and not is_folded and "boost_from_average" in told:
+    if from_average and not is_folded and "boost_from_average" in parameters:
         booster.had_base_margin = not _may_start_at_zero(objective, blocks[0])
 
     seen = [Seen.parse(info) for info in head["feature_infos"].split()]
@@ -87,9 +91,9 @@ def read_text(text: str) -> Booster:
         booster.find_labels = partial(place_lists, lists, seen)
     elif lists is None:  # it was trained on arrays or a saved data set, or the list is cut off
         booster.bare_codes = {
-            at: np.array(own.codes or (0, own.high), np.int64)
-            for at, own in enumerate(seen)
-            if own.codes or (own.low == 0 < own.high and own.could_be_codes(2**31))
+            at: np.array(trained.codes or (0, trained.high), np.int64)
+            for at, trained in enumerate(seen)
+            if trained.codes or (trained.low == 0 < trained.high and trained.could_be_codes(2**31))
         }
         is_whole = "end of parameters" in tail or head.get("version") == "v2"
         require(is_whole or not booster.bare_codes, "it is cut short, and has lost its categories")
@@ -97,24 +101,31 @@ def read_text(text: str) -> Booster:
 
 
 def _may_start_at_zero(objective: str, first: dict[str, str]) -> bool:
-    """LightGBM folds no start into the first tree if it has an `init_score`, or the start is 0."""
+    """Whether the first tree suits a starting score of 0, rather than a hidden `init_score`.
+
+    LightGBM folds no start into the first tree in either case.
+    """
     value, weight, rows = (
         np.array(first[f"leaf_{field}"].split(), float) for field in ("value", "weight", "count")
     )
     if objective == "binary":  # with balanced classes, where each row's Hessian is then a quarter
-        return bool(np.isclose(weight.sum(), rows.sum() / 4, rtol=0.05))
+        return bool(np.isclose(weight.sum(), rows.sum() / 4, rtol=BALANCED))
     if objective in ("regression", "poisson", "gamma", "tweedie"):  # the leaves then cancel out
         return bool(abs(value @ weight) <= 1e-12 * (np.abs(value) @ weight))
     return objective != "multiclass"
 
 
-def _trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, float]]]:
-    """LightGBM lists a tree's splits, and then its leaves, which it numbers −1, −2…"""
+def _read_trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, float]]]:
+    """Returns the trees of a LightGBM file, and by feature any range that counts as missing.
+
+    LightGBM lists a tree's splits, and then its leaves, which it numbers −1, −2…
+    """
     counts = np.array([block["leaf_value"].count(" ") + 1 for block in blocks], np.int64)
-    check_size(counts.sum(), 2_000_000, "leaves")
+    check_size(counts.sum(), MOST_LEAVES, "leaves")
     is_split = np.resize([True, False], 2 * len(counts)).repeat(np.c_[counts - 1, counts].ravel())
 
     def joined(field: str, kind: Any = float, rows: Any = is_split) -> np.ndarray[Any, Any]:
+        """Returns one field of all trees' splits, or leaves, in an array over all their nodes."""
         of_all_nodes = np.zeros(len(is_split), kind)
         given = np.array(" ".join(block[field] for block in blocks).split(), kind)
         require(len(given) == rows.sum(), "its lists of nodes differ in length")
@@ -132,13 +143,18 @@ def _trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, 
     for root, size, block in zip(np.cumsum(sizes) - sizes, sizes, blocks, strict=True):
         # Version 2 only counts a leaf's rows, and a lone leaf has no weight.
         block["leaf_weight"] = block.get("leaf_weight", block.get("leaf_count")) or "0"
-        if len(own := root + np.flatnonzero(is_set[root : root + size])):
+        if len(set_splits := root + np.flatnonzero(is_set[root : root + size])):
             ends, words = (
                 np.array(block[f"cat_{k}"].split(), int) for k in ("boundaries", "threshold")
             )
             require((np.diff(ends) > 0).all() and ends[0] == 0, "its categories overlap")
-            require((threshold[own] == np.arange(len(own))).all(), "its categories are in disorder")
-            sets |= {int(at): codes_in(words[ends[i] : ends[i + 1]]) for i, at in enumerate(own)}
+            require(
+                (threshold[set_splits] == np.arange(len(set_splits))).all(),
+                "its categories are in disorder",
+            )
+            sets |= {
+                int(at): codes_in(words[ends[i] : ends[i + 1]]) for i, at in enumerate(set_splits)
+            }
 
     # Where a feature had no missing values, one counts as 0. Among categories, it goes right.
     missing_left = np.where(missing == NONE_MISSING, threshold >= 0, kind & DEFAULT_LEFT > 0)
@@ -148,6 +164,7 @@ def _trees(blocks: list[dict[str, str]]) -> tuple[Trees, dict[int, tuple[float, 
     if np.isin(feature[is_split & ~is_set & ~zeros], feature[zeros]).any():
         raise unshowable("zero as missing in some of a feature's splits, and not in others")
     value, weight = (joined(f"leaf_{name}", rows=~is_split) for name in ("value", "weight"))
-    parts = threshold, missing_left & ~is_set, value, joined("split_gain"), weight, sets
+    missing_left, gain = missing_left & ~is_set, joined("split_gain")
+    trees = Trees(sizes, left, right, feature, threshold, missing_left, value, gain, weight, sets)
     blanks = dict.fromkeys(np.unique(feature[zeros]).tolist(), (-ZERO, ZERO))
-    return Trees(sizes, left, right, feature, *parts), blanks
+    return trees, blanks

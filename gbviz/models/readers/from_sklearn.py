@@ -15,7 +15,7 @@ from gbviz.models.model import Origin
 from gbviz.models.readers.booster import Booster
 from gbviz.models.readers.categories import Labels
 from gbviz.models.readers.columns import is_sparse, matched
-from gbviz.models.readers.trees import Trees, as_single, codes_in
+from gbviz.models.readers.trees import Trees, codes_in, float32_threshold
 
 OBJECTIVES: dict[str, str | None] = {
     name: name
@@ -27,6 +27,7 @@ OBJECTIVES: dict[str, str | None] = {
 
 
 def read_object(given: Any, X: Any) -> Booster:
+    """Reads a fitted `GradientBoosting…` or `HistGradientBoosting…` estimator."""
     is_hist, labels = hasattr(given, "_predictors"), Labels()
     scale = 2 if given.loss == "exponential" else 1  # its scores are half the log-odds
     if is_hist:
@@ -35,7 +36,8 @@ def read_object(given: Any, X: Any) -> Booster:
             known = given._preprocessor.named_transformers_["encoder"].categories_
             places = np.flatnonzero(given.is_categorical_).tolist()
             labels = {
-                at: own[~pd.isna(own)].tolist() for at, own in zip(places, known, strict=True)
+                at: categories[~pd.isna(categories)].tolist()
+                for at, categories in zip(places, known, strict=True)
             }
     else:
         trees = _exact_trees([each.tree_ for each in given.estimators_.ravel()])
@@ -66,11 +68,14 @@ def read_object(given: Any, X: Any) -> Booster:
 
 
 def origin_of(estimator: Any, library: str) -> Origin:
+    """Returns the number and names of the features that an estimator was fitted on."""
     names = tuple(getattr(estimator, "feature_names_in_", ()))
     return Origin(library, estimator.n_features_in_, names)
 
 
 def _exact_trees(trees: list[Any]) -> Trees:
+    """Converts the decision trees of a `GradientBoosting…` estimator."""
+
     def joined(field: str) -> np.ndarray[Any, Any]:
         return np.concatenate([getattr(tree, field).ravel() for tree in trees])
 
@@ -78,20 +83,41 @@ def _exact_trees(trees: list[Any]) -> Trees:
     left, right, errors = joined("children_left"), joined("children_right"), joined("impurity")
     roots, errors = (np.cumsum(sizes) - sizes).repeat(sizes), errors * weight
     gain = np.maximum(errors - errors[roots + left] - errors[roots + right], 0)
-    rules = joined("feature"), as_single(joined("threshold")), joined("missing_go_to_left") > 0
-    return Trees(sizes, left, right, *rules, joined("value"), gain, weight, {})
+    return Trees(
+        sizes,
+        left,
+        right,
+        feature=joined("feature"),
+        threshold=float32_threshold(joined("threshold")),
+        missing_left=joined("missing_go_to_left") > 0,
+        value=joined("value"),
+        gain=gain,
+        weight=weight,
+        sets={},
+    )
 
 
 def _hist_trees(given: Any) -> Trees:
+    """Converts the trees of a `HistGradientBoosting…` estimator."""
     trees = [tree for each in given._predictors for tree in each]
     nodes, sizes = np.concatenate([t.nodes for t in trees]), np.array([len(t.nodes) for t in trees])
-    owner, feature = np.arange(len(trees)).repeat(sizes), nodes["feature_idx"]
+    tree_of, feature = np.arange(len(trees)).repeat(sizes), nodes["feature_idx"]
     if given.is_categorical_ is not None:  # it moves those columns to the front
         feature = np.argsort(~given.is_categorical_, kind="stable")[feature]
     sets = {
-        at: codes_in(trees[owner[at]].raw_left_cat_bitsets[nodes["bitset_idx"][at]])
+        at: codes_in(trees[tree_of[at]].raw_left_cat_bitsets[nodes["bitset_idx"][at]])
         for at in np.flatnonzero(nodes["is_categorical"] & ~nodes["is_leaf"]).tolist()
     }
     left, right = (np.where(nodes["is_leaf"], -1, nodes[k].astype(int)) for k in ("left", "right"))
-    rules = feature, nodes["num_threshold"], nodes["missing_go_to_left"] > 0
-    return Trees(sizes, left, right, *rules, nodes["value"], nodes["gain"], nodes["count"], sets)
+    return Trees(
+        sizes,
+        left,
+        right,
+        feature,
+        threshold=nodes["num_threshold"],
+        missing_left=nodes["missing_go_to_left"] > 0,
+        value=nodes["value"],
+        gain=nodes["gain"],
+        weight=nodes["count"],
+        sets=sets,
+    )

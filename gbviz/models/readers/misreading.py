@@ -30,23 +30,24 @@ from gbviz.models.readers.training import (
 )
 
 FAR_BETTER = 1.25  # the factor by which another reading lowers the loss of the rows that it moves
-FAR_WORSE = 1.5  # times a constant's error
-LIKELY = 2.0  # standard errors
+FAR_WORSE = 1.5  # times a constant's error. A merely weak or overfitted model should still show.
+LIKELY = 2.0  # standard errors, by which the rows must bear out a guessed order of two classes
+MISMATCH_PARTS = 3  # a better reading removes one of so many parts of the leaves' mismatch
 MISSING_TRIED = 3  # of the commonest extreme values, beside 0
 
 
 @dataclass(frozen=True, eq=False)
 class Alternative:
-    """Another reading of the same model."""
+    """Another way to read the same model, with its predictions and the advice that follows."""
 
     if_so: str  # completes "The model suits these rows far better if…"
-    mend: str
+    remedy: str
     predicted: Floats
     values: Floats | None = None  # the encoded features, if it reads those otherwise
 
 
 def misreading(reading: Reading, target: Floats, spare: pd.DataFrame) -> str:
-    """The likely cause and its mend, if the model seems misread or very poor; otherwise "".
+    """Returns the likely cause and its remedy if the model seems misread or very poor, or "".
 
     `spare` holds the table's other columns, of which one may be a base margin.
     """
@@ -64,15 +65,16 @@ def misreading(reading: Reading, target: Floats, spare: pd.DataFrame) -> str:
 
 
 def _unknown_categories(reading: Reading) -> str:
+    """Returns a message if a feature in use holds mostly categories that the model lacks."""
     model = reading.model
     for at in np.flatnonzero(model.encoder.categorical & (model.importances() > 0)).tolist():
-        if strangers := model.encoder.columns[at].strangers(reading.features.iloc[:, at]):
-            return f"{strangers} Write them as in training."
+        if note := model.encoder.columns[at].unknown_categories_note(reading.features.iloc[:, at]):
+            return f"{note} Write them as in training."
     return ""
 
 
 def _lost_categories(booster: Booster, reading: Reading) -> str:
-    """Whether a column holds names, where the model has only codes that count from 0."""
+    """Returns a message if a column seems to hold names, where the model knows only codes."""
     for at, codes in booster.bare_codes.items():
         if not (isinstance(column := reading.model.encoder.columns[at], Codes) and len(codes)):
             continue
@@ -89,26 +91,31 @@ def _lost_categories(booster: Booster, reading: Reading) -> str:
 
 
 def _better_reading(booster: Booster, sample: Sample, spare: pd.DataFrame) -> str:
+    """Returns a message if the model suits the rows far better when it is read another way."""
     has_margin = sample.values.shape[1] > booster.origin.width
     lacks_margin = booster.had_base_margin and not has_margin
-    others = [] if has_margin else list(_base_margins(booster, sample, spare))
+    others = [] if has_margin else list(_readings_of_base_margin(booster, sample, spare))
     if not lacks_margin:
-        others += [*_missing_values(sample), *_category_names(booster, sample), *_links(sample)]
+        others += [
+            *_readings_of_missing(sample),
+            *_readings_of_categories(booster, sample),
+            *_readings_of_link(sample),
+        ]
     mismatch = sample.leaf_mismatch(sample.values)
 
     def is_far_better(other: Alternative) -> bool:
-        """By the fit or by the leaves' covers, while the other does not speak against it."""
+        """Whether a reading is better in fit or in leaf covers, and no worse in the other."""
         left = mismatch if other.values is None else sample.leaf_mismatch(other.values)
         if left <= mismatch and sample.fits_better(other.predicted, sample.predicted, FAR_BETTER):
             return True
-        explains_covers = mismatch - left > max(SURE, mismatch / 3)
+        explains_covers = mismatch - left > max(SURE, mismatch / MISMATCH_PARTS)
         return explains_covers and not sample.fits_better(sample.predicted, other.predicted)
 
     def total_loss(other: Alternative) -> float:
         return float(sample.weight @ sample.model.loss_values(sample.y, other.predicted))
 
     if best := min(filter(is_far_better, others), key=total_loss, default=None):
-        return f"The model suits these rows far better if {best.if_so}. {best.mend}"
+        return f"The model suits these rows far better if {best.if_so}. {best.remedy}"
     if lacks_margin:
         return (
             "The model's first trees show that it was trained from a base margin (init_score), "
@@ -118,8 +125,8 @@ def _better_reading(booster: Booster, sample: Sample, spare: pd.DataFrame) -> st
     return ""
 
 
-def _missing_values(sample: Sample) -> Iterator[Alternative]:
-    """0, as in a sparse matrix, and the commonest of the columns' least and greatest values."""
+def _readings_of_missing(sample: Sample) -> Iterator[Alternative]:
+    """Yields readings in which 0 or a common extreme value is missing, or missing values are 0."""
     model, values = sample.model, sample.values
     is_number = ~model.encoder.categorical & (model.importances() > 0)
     is_end = (values == np.fmin.reduce(values)) | (values == np.fmax.reduce(values))
@@ -128,17 +135,20 @@ def _missing_values(sample: Sample) -> Iterator[Alternative]:
     for value in dict.fromkeys([0.0, *extremes]):
         if (blanks := is_number & (values == value)).any():
             why = ", as it is for a model trained on a sparse matrix" if value == 0 else ""
-            if_so, mend = f"{value:.12g} is a missing value{why}", f"{SET_MISSING} to {value:.12g}."
+            if_so, remedy = (
+                f"{value:.12g} is a missing value{why}",
+                f"{SET_MISSING} to {value:.12g}.",
+            )
             blanked = np.where(blanks, np.nan, values)
-            yield Alternative(if_so, mend, sample.predict(blanked), blanked)
+            yield Alternative(if_so, remedy, sample.predict(blanked), blanked)
     if (gaps := is_number & np.isnan(values)).any():
-        mend = "If it was trained so, fill the gaps with 0, and give no sparse matrix."
+        remedy = "If it was trained so, fill the gaps with 0, and give no sparse matrix."
         filled = np.where(gaps, 0.0, values)
-        yield Alternative("missing values are 0", mend, sample.predict(filled), filled)
+        yield Alternative("missing values are 0", remedy, sample.predict(filled), filled)
 
 
-def _category_names(booster: Booster, sample: Sample) -> Iterator[Alternative]:
-    """Numbers that name categories, whose codes follow their order: in each column, and in all."""
+def _readings_of_categories(booster: Booster, sample: Sample) -> Iterator[Alternative]:
+    """Yields readings in which a column's numbers name categories, and are not their codes."""
     recoded, columns = {}, sample.model.encoder.columns
     for at, codes in booster.bare_codes.items():
         cells = sample.features.iloc[:, at]
@@ -156,7 +166,8 @@ def _category_names(booster: Booster, sample: Sample) -> Iterator[Alternative]:
         yield Alternative(if_so, GIVE_CODES, sample.predict(values), values)
 
 
-def _links(sample: Sample) -> Iterator[Alternative]:
+def _readings_of_link(sample: Sample) -> Iterator[Alternative]:
+    """Yields readings in which the model's outputs are logarithms or log-odds."""
     if not isinstance(sample.model.link, Scale) or sample.y.min() < 0 or sample.is_unfinished:
         return
     yield Alternative(
@@ -169,8 +180,10 @@ def _links(sample: Sample) -> Iterator[Alternative]:
         yield Alternative(if_so, f"{SET_LOSS} to log_loss.", probabilities(sample.predicted))
 
 
-def _base_margins(booster: Booster, sample: Sample, spare: pd.DataFrame) -> Iterator[Alternative]:
-    """Each spare column of numbers, and its logarithm."""
+def _readings_of_base_margin(
+    booster: Booster, sample: Sample, spare: pd.DataFrame
+) -> Iterator[Alternative]:
+    """Yields readings in which an unused column, or its logarithm, is the base margin."""
     if booster.order.shape[2] > 1 or spare.empty or sample.is_unfinished:
         return
     model = sample.model
@@ -188,41 +201,55 @@ def _base_margins(booster: Booster, sample: Sample, spare: pd.DataFrame) -> Iter
 
 
 def _class_order(booster: Booster, sample: Sample, is_stated: bool) -> str:
-    """A stated order stands unless the rows refute it. A guessed one must be borne out."""
+    """Returns a message if the model's class numbers may stand for other labels than assumed.
+
+    A stated order stands unless the rows refute it. A guessed one must be borne out.
+    """
     classes = sample.model.settings.task.classes
     if not classes or classes == booster.classes:
         return ""
     present = np.unique(sample.y).astype(int)
-    chances = [of_each_class(sample.predicted)[:, sample.y == label] for label in present]
+    probability = [of_each_class(sample.predicted)[:, sample.y == label] for label in present]
     are_numbers = classes == tuple(range(len(classes)))
     is_guess = not (is_stated or (are_numbers and len(present) == len(classes)))
     opening = "The model knows its classes only by number, and"
-    mend = f"{SET_CLASSES} to all {len(classes)} labels, class 0's first."
+    remedy = f"{SET_CLASSES} to all {len(classes)} labels, class 0's first."
 
     open_to = np.arange(len(classes)) if is_guess else present
-    means = [own[open_to].mean(axis=1) for own in chances]
+    means = [of_label[open_to].mean(axis=1) for of_label in probability]
     best = open_to[linear_sum_assignment(means, maximize=True)[1]]
-    if (best != present).any() and (is_guess or _lead(chances, best, present) > SURE):
+    if (best != present).any() and (
+        is_guess or _lead_in_standard_errors(probability, best, present) > SURE
+    ):
         meant = [f"its {best[at]} is {classes[present[at]]!r}" for at in np.argsort(best)]
-        return f"{opening} fits these rows better if {listed(meant)}. {mend}"
+        return f"{opening} fits these rows better if {listed(meant)}. {remedy}"
     # Of two labels, the sorted order would be the better one half the time by chance alone.
-    if is_guess and len(present) == 2 and _lead(chances, present, present[::-1]) < LIKELY:
-        return f"{opening} these rows do not show which is which. {mend}"
+    if (
+        is_guess
+        and len(present) == 2
+        and _lead_in_standard_errors(probability, present, present[::-1]) < LIKELY
+    ):
+        return f"{opening} these rows do not show which is which. {remedy}"
     return ""
 
 
-def _lead(chances: list[Floats], numbers: Ints, rival: Ints) -> float:
-    """By how many standard errors the rows' own classes are likelier under one numbering.
+def _lead_in_standard_errors(probability: list[Floats], numbers: Ints, rival: Ints) -> float:
+    """Returns how much likelier the rows' labels are under one numbering than under a `rival`.
 
     `chances` has an array [class, row] for the rows of each label, and each label counts alike.
     """
-    gaps = [own[a] - own[b] for own, a, b in zip(chances, numbers, rival, strict=True) if a != b]
+    gaps = [
+        of_label[a] - of_label[b]
+        for of_label, a, b in zip(probability, numbers, rival, strict=True)
+        if a != b
+    ]
     deviation = np.concatenate([gap - gap.mean() for gap in gaps]).std()
     error = deviation * np.sqrt(sum(1 / len(gap) for gap in gaps))
     return float(sum(gap.mean() for gap in gaps) / max(error, 1e-12))
 
 
 def _worse_than_constant(sample: Sample) -> str:
+    """Returns a message if the model fits the rows far worse than a constant, or else ""."""
     model, y, predicted = sample.model, sample.y, sample.predicted
     if sample.is_unfinished:
         return ""
@@ -240,7 +267,9 @@ def _worse_than_constant(sample: Sample) -> str:
         ]
     # With a skewed target, even a model in other units is not far worse, but misses all one way.
     level = misfits(model, sample.features, y)
-    if not all(is_below(constant, own, 1 if level else FAR_WORSE) for own, constant in errors):
+    if not all(
+        is_below(constant, of_model, 1 if level else FAR_WORSE) for of_model, constant in errors
+    ):
         return ""
     if level:
         return level[0]

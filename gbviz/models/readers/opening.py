@@ -31,7 +31,8 @@ from gbviz.models.readers.columns import (
 from gbviz.models.readers.training import SET_BASE_MARGIN, Training
 from gbviz.models.settings import Settings
 
-CHECKED_ROWS = 200
+CHECKED_ROWS = 200  # on which our predictions must be the library's own
+TOLERANCE = 1e-3  # of those predictions: XGBoost adds up its trees in float32
 WIDE_SPARSE = 1_000  # columns, beyond which those that no tree uses are left out
 # By package and class, so that no library is imported to learn that a model is not one of its own.
 _READERS = {
@@ -61,7 +62,9 @@ class Reading:
 
 
 def read_model(given: Any, X: Any, y: Any) -> Model:
-    """A fitted model, or the path or bytes of a saved one. It predicts from `features_for`.
+    """Returns a gbviz `Model` for a fitted model, or for the path or bytes of a saved one.
+
+    It predicts rows that have been through `features_for`.
 
     `X` and `y` are any rows of its kind. They tell what a file does not, such as classes' names.
     """
@@ -69,17 +72,20 @@ def read_model(given: Any, X: Any, y: Any) -> Model:
 
 
 def read(given: Any, X: Any, y: Any, training: Training, base_margin: Any = None) -> Reading:
-    """As `read_model`, with what the user says of the training. It takes a `Booster` too."""
+    """Reads a model as `read_model` does, using what the user says of its training.
+
+    It takes a `Booster` too.
+    """
     if isinstance(given, str | os.PathLike | bytes | bytearray):
         given = read_file(given)
     given, steps = _unwrapped(given)
     reader = _reader(given)
-    if not (reader or isinstance(given, Booster) or _OURS in _kinds(given)):
+    if not (reader or isinstance(given, Booster) or _OURS in _class_names(given)):
         raise InputError(f"gbviz cannot read a {type(given).__name__}. It takes {_TAKEN}.")
     if hasattr(given, "fit") and not _is_fitted(given):
         raise InputError(f"This {type(given).__name__} is not fitted. Fit it, or use gbviz.replay.")
     X = whole = transformed(steps, X)
-    if _OURS in _kinds(given):
+    if _OURS in _class_names(given):
         known = Training(), Training(given._model.settings.loss)
         if training not in known or base_margin is not None:
             raise InputError(
@@ -90,7 +96,7 @@ def read(given: Any, X: Any, y: Any, training: Training, base_margin: Any = None
 
     booster: Booster = reader.read_object(given, X) if reader else given
     if is_sparse(X) and X.shape[1] == booster.origin.width > WIDE_SPARSE:
-        booster, steps = _narrowed(booster, steps)
+        booster, steps = _on_used_features(booster, steps)
         X = transformed(steps[-1:], X)
     if reader is not from_sklearn and not hasattr(X, "columns"):
         booster.find_labels = None  # an array holds the categories' codes
@@ -107,6 +113,7 @@ def read(given: Any, X: Any, y: Any, training: Training, base_margin: Any = None
 
 
 def _read_ours(estimator: Any, steps: tuple[Any, ...], X: Any) -> Reading:
+    """Returns the reading of one of gbviz's own estimators, which needs no conversion."""
     origin = replace(from_sklearn.origin_of(estimator, ""), steps=steps)
     table = matched(origin, dense(X, origin.absent))
     features = table.set_axis(output_names(steps) or table.columns, axis=1)
@@ -117,14 +124,14 @@ def _read_ours(estimator: Any, steps: tuple[Any, ...], X: Any) -> Reading:
 
 
 def features_for(model: Model, X: Any) -> pd.DataFrame:
-    """A caller's rows as a model from `read_model` takes them. Other columns are dropped."""
+    """Returns a caller's rows as a model from `read_model` takes them, without other columns."""
     origin = model.origin
     table = matched(origin, dense(transformed(origin.steps, X), origin.absent))
     return table.set_axis([column.name for column in model.encoder.columns[: origin.width]], axis=1)
 
 
 def with_base_margin(features: pd.DataFrame, base_margin: Any) -> pd.DataFrame:
-    """A base margin travels as the last columns, which round 0 reads and no tree splits on."""
+    """Appends any base margin to the features, as columns that only round 0 reads."""
     if base_margin is None:
         return features
     try:
@@ -143,8 +150,8 @@ def with_base_margin(features: pd.DataFrame, base_margin: Any) -> pd.DataFrame:
     return features.assign(**dict(zip(names, margins.T, strict=True)))
 
 
-def _narrowed(booster: Booster, steps: tuple[Any, ...]) -> tuple[Booster, tuple[Any, ...]]:
-    """The booster on only the features that it splits on, and the steps that lead to those."""
+def _on_used_features(booster: Booster, steps: tuple[Any, ...]) -> tuple[Booster, tuple[Any, ...]]:
+    """Returns the booster on only the features that it splits on, and steps that select them."""
     trees, origin = booster.trees, booster.origin
     used = np.union1d(trees.feature[trees.splits], [0])
     if callable(booster.start) or used[-1] >= origin.width:  # it needs all, or is refused later
@@ -154,7 +161,11 @@ def _narrowed(booster: Booster, steps: tuple[Any, ...]) -> tuple[Booster, tuple[
         booster,
         trees=replace(trees, feature=used.searchsorted(trees.feature)),
         origin=replace(origin, width=len(used), names=()),
-        blanks={at: booster.blanks[own] for at, own in enumerate(used) if own in booster.blanks},
+        blanks={
+            at: booster.blanks[feature]
+            for at, feature in enumerate(used)
+            if feature in booster.blanks
+        },
         find_labels=None,
         bare_codes={},
     )
@@ -162,11 +173,11 @@ def _narrowed(booster: Booster, steps: tuple[Any, ...]) -> tuple[Booster, tuple[
 
 
 def fitted_copy(estimator: Any, X: pd.DataFrame, y: Any) -> Any:
-    """An estimator with the same parameters, fitted on these rows."""
+    """Returns a new estimator with the same parameters, fitted on these rows."""
     from sklearn.base import clone, is_classifier
 
     name, reader = type(estimator).__name__, _reader(estimator)
-    if not (hasattr(estimator, "fit") and (reader or _OURS in _kinds(estimator))):
+    if not (hasattr(estimator, "fit") and (reader or _OURS in _class_names(estimator))):
         raise InputError(
             f"gbviz cannot replay a {name}. It takes {_TAKEN}. For a fitted pipeline, a bare "
             "booster or a model's file, use gbviz.watch."
@@ -185,12 +196,14 @@ def fitted_copy(estimator: Any, X: pd.DataFrame, y: Any) -> Any:
         return copy.fit(X, y)
 
 
-def _kinds(given: Any) -> list[str]:
+def _class_names(given: Any) -> list[str]:
+    """Returns the names of an object's class and its bases, such as "xgboost.Booster"."""
     return [f"{kind.__module__.partition('.')[0]}.{kind.__name__}" for kind in type(given).__mro__]
 
 
 def _reader(given: Any) -> ModuleType | None:
-    return next((_READERS[kind] for kind in _kinds(given) if kind in _READERS), None)
+    """Returns the module that reads this library's models, or None if there is none."""
+    return next((_READERS[kind] for kind in _class_names(given) if kind in _READERS), None)
 
 
 def _is_fitted(estimator: Any) -> bool:
@@ -203,18 +216,18 @@ def _is_fitted(estimator: Any) -> bool:
 
 
 def _unwrapped(given: Any, steps: tuple[Any, ...] = ()) -> tuple[Any, tuple[Any, ...]]:
-    """The estimator at the end of searches and pipelines, and the transformers before it."""
+    """Returns the estimator at the end of searches and pipelines, and the steps before it."""
     if all(hasattr(given, name) for name in ("estimator", "cv", "refit")):  # a parameter search
         if not hasattr(given, "best_estimator_"):
             raise InputError("The search has no best model. Fit it first, with refit=True.")
         return _unwrapped(given.best_estimator_, steps)
-    if "sklearn.Pipeline" in _kinds(given):
+    if "sklearn.Pipeline" in _class_names(given):
         return _unwrapped(given[-1], (*steps, given[:-1]) if len(given) > 1 else steps)
     return given, steps
 
 
 def read_file(source: Any) -> Booster:
-    """The path or the bytes of a model that XGBoost or LightGBM saved."""
+    """Reads a model that XGBoost or LightGBM saved, from its path or its bytes."""
     try:
         if isinstance(source, str | os.PathLike):
             with expanded(source).open("rb") as file:
@@ -240,7 +253,9 @@ def read_file(source: Any) -> Booster:
 
 
 def _check_against(estimator: Any, model: Model, features: pd.DataFrame, X: Any) -> None:
-    """A subclass or a later release may predict in a way that the readers do not know.
+    """Raises unless the converted model gives the estimator's own predictions on some rows.
+
+    A subclass or a later release may predict in a way that the readers do not know.
 
     `features` are the rows as the model takes them, and `X` as the estimator does.
     """
@@ -252,7 +267,7 @@ def _check_against(estimator: Any, model: Model, features: pd.DataFrame, X: Any)
     except (TypeError, ValueError):  # it is stricter than gbviz about columns' types
         return
     theirs = theirs[:, -1] if theirs.ndim > ours.ndim else theirs
-    if not np.allclose(ours, theirs, rtol=1e-3, atol=1e-3 * np.abs(theirs).max()):
+    if not np.allclose(ours, theirs, rtol=TOLERANCE, atol=TOLERANCE * np.abs(theirs).max()):
         raise InputError(
             f"gbviz cannot show this {type(estimator).__name__} faithfully: its trees do not give "
             "its own predictions. Check that the columns have the types that they had in training."

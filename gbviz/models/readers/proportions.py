@@ -27,6 +27,8 @@ class CrossEntropy(LogLoss):
 
 
 class Proportions(Regression):
+    """Regression on a target from 0 to 1, which also offers the cross-entropy."""
+
     @property
     def losses(self) -> dict[str, type[Loss]]:
         return super().losses | {CrossEntropy.name: CrossEntropy}

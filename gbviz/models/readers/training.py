@@ -32,7 +32,7 @@ class Training:
 
     @classmethod
     def of(cls, loss: Any = None, missing: Any = None, classes: Any = None) -> "Training":
-        """From a caller's arguments, which it checks."""
+        """Checks a caller's `loss`, `missing` and `classes`, and returns them as a `Training`."""
         if not (loss is None or isinstance(loss, str)):
             raise InputError(f"loss must be the name of a loss, or a formula, not {loss!r}.")
         if not (missing is None or isinstance(missing, Real)):

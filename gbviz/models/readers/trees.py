@@ -31,7 +31,7 @@ class Trees:
     listed_left: bool = True  # whether those go left, or all the others do
 
     def __post_init__(self) -> None:
-        """The kernels check no index, so nothing may reach them that is not a tree."""
+        """Raises unless the nodes form trees, since the kernels check no index."""
         if not len(self.sizes):
             raise InputError("The model has no trees.")
         require(self.sizes.min() > 0, "a tree is empty")
@@ -41,17 +41,20 @@ class Trees:
         self.roots = np.cumsum(self.sizes) - self.sizes
         self.tree = np.arange(len(self.sizes)).repeat(self.sizes)
         self.splits = splits = self.left >= 0
-        own = np.column_stack([self.left, self.right])
-        inside = (own > 0) & (own < self.sizes[self.tree, None])
+        local_children = np.column_stack([self.left, self.right])
+        inside = (local_children > 0) & (local_children < self.sizes[self.tree, None])
         require(inside[splits].all(), "a split leads out of its tree, or back to the root")
-        self.children = own + self.roots[self.tree, None]
+        self.children = local_children + self.roots[self.tree, None]
         require((np.bincount(self.children[splits].ravel()) <= 1).all(), "a node has two parents")
         require(all(splits[index] for index in self.sets), "a leaf has categories")
         numbers = np.r_[self.value, self.gain, self.weight]
         require((np.abs(numbers) < 1e300).all(), "a node holds no usable number")
 
     def laid_out(self, order: Ints, cut: Ints, sets: dict[int, Mask], rate: float) -> Ensemble:
-        """The trees in `order`, level by level. `sets` tells which categories go left."""
+        """Returns the trees in `order` as a gbviz `Ensemble`, with their nodes level by level.
+
+        `cut` has each split's last bin on the left, and `sets` the categories that go left.
+        """
         levels = [self.roots[order]]
         while len(below := self.children[levels[-1][self.splits[levels[-1]]]].ravel()):
             levels.append(below)
@@ -83,14 +86,14 @@ class Trees:
         return Ensemble(nodes, np.append(place[levels[0]], len(old)), rate, bits)
 
     def goes_left(self, index: int, codes: Ints | Floats) -> Mask:
-        """Which of these categories a split sends left. Ordered ones are split as numbers."""
+        """Returns which of these categories a split sends left. Ordered ones split as numbers."""
         if index in self.sets:
             return np.isin(codes, self.sets[index], invert=not self.listed_left)
         return codes <= float(self.threshold[index])
 
 
-def as_single(limit: Floats | float) -> Floats:
-    """The largest number that is at most `limit` once it has been rounded to float32."""
+def float32_threshold(limit: Floats | float) -> Floats:
+    """Returns the largest number that is at most `limit` once it has been rounded to float32."""
     with np.errstate(over="ignore", invalid="ignore"):
         near = np.asarray(limit).astype(np.float32)
         low = np.where(near > limit, np.nextafter(near, np.float32(-np.inf)), near)
@@ -100,21 +103,24 @@ def as_single(limit: Floats | float) -> Floats:
 
 
 def codes_in(bitset: Ints) -> Ints:
-    """The places of the bits that are set, in words of 32."""
+    """Returns the indices of the bits that are set in an array of 32-bit words."""
     words = np.flatnonzero(bitset)
     word, bit = np.nonzero(bitset[words, None] >> np.arange(32) & 1)
     return (32 * words[word] + bit).astype(np.int32)
 
 
 def require(holds: object, fault: str) -> None:
+    """Raises the error for a damaged model, naming the `fault`, unless the condition holds."""
     if not holds:
         raise InputError(f"The model is damaged: {fault}.")
 
 
 def check_size(count: int, most: int, what: str) -> None:
+    """Raises the error for too large a model if `count` is over `most`."""
     if count > most:
         raise InputError(f"The model is too large to show: it has over {most:,} {what}.")
 
 
 def unshowable(what: str) -> InputError:
+    """Returns the error for a model that has a feature which gbviz cannot reproduce."""
     return InputError(f"gbviz cannot show this model faithfully: it has {what}.")

@@ -15,20 +15,24 @@ _CONSTANTS = {b"T": True, b"F": False, b"Z": None}
 
 
 def loads(data: bytes) -> Any:
-    """An array of one type comes as NumPy's."""
+    """Parses a UBJSON document. An array of one type comes as a NumPy array."""
     stream, values = BytesIO(data), count()
 
     def take(size: int = 1) -> bytes:
+        """Returns the next bytes of the document, or raises if it ends too soon."""
         require(0 <= size <= len(data) - stream.tell(), "the file is cut short")
         return stream.read(size)
 
     def numbers(mark: bytes, size: int) -> np.ndarray[Any, Any]:
+        """Reads so many numbers of the type that `mark` names."""
         return np.frombuffer(take(size * np.dtype(_NUMBERS[mark]).itemsize), _NUMBERS[mark])
 
     def length(mark: bytes) -> int:
+        """Reads a length that is stored as the integer type that `mark` names."""
         return int.from_bytes(take(np.dtype(_NUMBERS[mark]).itemsize))
 
     def value(mark: bytes) -> Any:
+        """Reads the value that starts with this type marker."""
         check_size(next(values), 25 * MOST_TREES, "entries")
         if mark == b"S":
             return take(length(take())).decode()

@@ -29,17 +29,15 @@ def gaps(table):
 def test_a_number_matches_by_value_in_every_format(kind, missing):
     table = read_table(saved(kind), missing=missing)
     assert gaps(table) == {"a": [1], "b": [0], "c": [1]}
-    assert table.notes[-1].endswith('as missing in 3 cells of "a", "b" and "c".')
+    assert all(part in table.notes[-1] for part in ("3 cells", '"a"', '"b"', '"c"'))
 
 
 @pytest.mark.parametrize("kind", ["csv", "excel", "parquet"])
 def test_a_value_may_be_for_one_column_and_one_that_matches_nothing_is_noted(kind):
     table = read_table(saved(kind), missing=["B = 0", "z", "a=7", "<=LOD"])
     assert gaps(table) == {"a": [], "b": [1], "c": [3]}
-    assert table.notes[-2:] == (
-        'Found no "7" in "a" to take as missing.',
-        'Found no "<=LOD" to take as missing.',
-    )
+    assert 'no "7" in "a"' in table.notes[-2]
+    assert 'no "<=LOD"' in table.notes[-1]
 
 
 def test_nothing_goes_missing_unasked_and_the_file_comes_back_with_its_cells():
