@@ -28,7 +28,6 @@ def respelled(labels: pd.Series, known: Sequence[Any] = ()) -> tuple[pd.Series, 
     """Merges labels that differ only in letter case or spaces. Returns them, with any note.
 
     They take their commonest spelling.
-
     `known` classes stay as they are, and their spelling comes first.
     """
     spellings = defaultdict(list)

@@ -143,7 +143,6 @@ def select(
     """Makes a data set from a table: the target, and every useful column as a feature.
 
     `include` brings back a column that is left out.
-
     Text, truth values and two whole numbers are classes, unless `task` says otherwise.
     """
     frame = table.frame

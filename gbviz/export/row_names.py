@@ -21,7 +21,6 @@ def row_names(
     """Returns the columns by which a person finds the rows on these lines in their file.
 
     Those are the line, the row in a spreadsheet if that differs, and the ids.
-
     `left_out` says why columns are no features. One that the user excluded is never shown.
     """
     places = pd.DataFrame({"Line": table.lines, SHEET_ROW: _spreadsheet_rows(content, table)})

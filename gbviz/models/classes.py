@@ -21,7 +21,6 @@ def holds_classes(y: Any, rows: int) -> bool:
     """Whether a target looks like classes rather than amounts.
 
     Classes are truth values, a few categories, text, or two whole numbers.
-
     Numbers with stray words are still amounts.
     """
     labels = pd.Series(target_column(y, rows)).dropna()

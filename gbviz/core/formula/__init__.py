@@ -20,10 +20,8 @@ KINK_POWER = 0.25  # a slope like |r|^p with p below this is as good as a jump
 class Formula(ResidualLoss):
     """A loss that was typed as a formula. It pickles and trains without sympy.
 
-    `read_formula` makes one.
-
-    Its value is counted from that at r = 0. Where the formula would overflow, it goes on as a
-    straight line.
+    `read_formula` makes one. Its value is counted from that at r = 0. Where the formula would
+    overflow, it goes on as a straight line.
     """
 
     name: str

@@ -46,7 +46,6 @@ def outdated_formulas(book: Any, move: RowMove) -> set[Any]:
     """Returns the formula cells whose results change when the rows are removed.
 
     Those are the ones that read a removed row, or another such cell.
-
     Raises `ImmovableError` if a formula would break, or if that cannot be told.
     """
     reads = {}

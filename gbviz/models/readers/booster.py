@@ -86,7 +86,6 @@ class Booster:
         """Converts the booster to a gbviz `Model` that gives the same predictions.
 
         `X` has the model's features, and after them any base margin, a column for each score.
-
         `y` gives the classes' names, and a size for δ.
         """
         settings, notes = self._settings(y, len(X), training)

@@ -65,7 +65,6 @@ def read_model(given: Any, X: Any, y: Any) -> Model:
     """Returns a gbviz `Model` for a fitted model, or for the path or bytes of a saved one.
 
     It predicts rows that have been through `features_for`.
-
     `X` and `y` are any rows of its kind. They tell what a file does not, such as classes' names.
     """
     return read(given, X, y, Training()).model
@@ -256,7 +255,6 @@ def _check_against(estimator: Any, model: Model, features: pd.DataFrame, X: Any)
     """Raises unless the converted model gives the estimator's own predictions on some rows.
 
     A subclass or a later release may predict in a way that the readers do not know.
-
     `features` are the rows as the model takes them, and `X` as the estimator does.
     """
     some = np.random.default_rng(0).permutation(len(features))[:CHECKED_ROWS]
