@@ -63,7 +63,9 @@ class Settings(Parameters):
             return self.l2_regularization
         if self.leaf_rule is LeafRule.LINE_SEARCH:
             return 0.0
-        return max(loss.penalty, XGBOOST_PENALTY if self.engine == "xgboost" else 0.0)
+        if self.engine == "xgboost" and not self.task.classes:  # whose losses already include it
+            return loss.penalty + XGBOOST_PENALTY
+        return loss.penalty
 
     def make_loss(self, scale: float = 1.0) -> Loss:
         """Returns the chosen loss with its parameters, for a target divided by `scale`."""
