@@ -11,8 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gbviz import BoostingClassifier, BoostingRegressor, XGBoostClassifier, XGBoostRegressor
-from gbviz.core import tree
-from gbviz.core.kernels import workspace
+from gbviz.core.kernels import routing, workspace
 
 X, y = make_friedman1(400, 7, noise=1.0, random_state=0)
 X_NEW, Y_NEW = make_friedman1(400, 7, noise=1.0, random_state=1)
@@ -122,7 +121,7 @@ def test_a_weight_counts_as_repeated_rows(loss):
 @pytest.mark.parametrize("loss", ["squared_error", "huber", "quantile"])
 def test_threads_change_no_bit(monkeypatch, loss):
     monkeypatch.setattr(workspace, "SHARD_ROWS", 40)
-    monkeypatch.setattr(tree, "CHUNK_ROWS", 64)
+    monkeypatch.setattr(routing, "CHUNK_ROWS", 64)
     settings = {"n_estimators": 10, "max_depth": 5, "subsample": 0.8, "random_state": 0}
     alone, *shared = (
         BoostingRegressor(loss, n_jobs=n_jobs, **settings).fit(X, y).predict(X_NEW)
