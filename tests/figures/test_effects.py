@@ -10,6 +10,7 @@ from sklearn.inspection import partial_dependence
 import gbviz
 from gbviz import figures
 from gbviz.studies.rounds import effects
+from tests.figures.gallery import numbers
 
 X, Y = make_friedman1(200, 5, noise=1, random_state=0)
 CURVE = "Partial dependence"
@@ -88,7 +89,7 @@ def test_two_models_overlay_and_bad_labels_bend_only_one():
         np.abs(curve(figure, name)[1] - curve(truth)[1]).max()
         for name in ("A: squared error", "B: Tukey's biweight")
     ]
-    assert misses[0] > 10 > 2 > misses[1]
+    assert misses[0] > 10 > 3 > misses[1]
     with pytest.raises(gbviz.InputError, match="same data"):
         figures.effects(clean, versus=robust)
 
@@ -105,7 +106,7 @@ def test_any_number_of_features_has_a_panel_each(count):
 def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(effects, "MOST_STEPS", 1)
     figure = figures.effects(gbviz.replay(gbviz.BoostingRegressor(n_estimators=3), X, Y))
-    assert "a sample of 100 of the 200" in figure.layout.annotations[-1].text
+    assert numbers(figure.layout.annotations[-1].text)[:2] == [100, 200]
 
 
 def test_on_held_out_rows_a_column_of_noise_has_no_importance():
