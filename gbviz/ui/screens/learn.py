@@ -20,7 +20,7 @@ def show() -> None:
     outline = build.outline()
     # The browser names the chapters that it still lacks. Each is computed once for all visitors.
     wanted = st.session_state.get(KEY, {}).get("wanted") or []
-    chapter = st.cache_resource(build.chapter, show_spinner=False)  # locks, for a crowd at once
+    chapter = st.cache_resource(show_spinner=False)(build.chapter)  # locks, for a crowd at once
     steps = {at: chapter(at) for at in range(len(outline["chapters"])) if at in wanted}
     host = (files("gbviz.ui") / "static/learn.js").read_text(encoding="utf-8")
     page = st.components.v2.component(
