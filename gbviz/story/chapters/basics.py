@@ -129,10 +129,10 @@ def _handle(split: float) -> dict[str, Mark]:
 
 
 def answers(split: float, tree: Floats, panel: int = 1) -> dict[str, Mark]:
-    """Each leaf's answer, on its part of the tree's line, or above it where it would hide much."""
+    """Each leaf's answer, on its part of the tree's line, or below it where it would hide much."""
     marks = {}
     for side, start, end, answer in ("left", 0, split, tree[0]), ("right", split, 49, tree[-1]):
-        height = answer + 5 if end - start < 15 else answer
+        height = answer - 6 if end - start < 15 else answer
         marks[f"{side} leaf"] = Mark(
             "node", "leaf", (start + end) / 2, height, panel, text=f"${side}"
         )
