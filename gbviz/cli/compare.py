@@ -13,6 +13,7 @@ from gbviz.cli.streams import echo_result
 
 
 def _output(name: str, metavar: str, what: str) -> Callable[[Any], Any]:
+    """An option --NAME that takes the path of one more file to write."""
     help = f"Also write {what}."
     return click.option(f"--{name}", f"{name}_path", type=OutPath(), metavar=metavar, help=help)
 

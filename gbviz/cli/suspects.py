@@ -27,8 +27,9 @@ def suspects(
     from gbviz.export.text import suspects_text
     from gbviz.models.readers.opening import read_file
     from gbviz.models.settings import Settings
+    from gbviz.models.tasks import task_for
     from gbviz.studies.rounds.watching import as_in_training
-    from gbviz.studies.suspects.batch import lined_up
+    from gbviz.studies.suspects.batch import read_batch
     from gbviz.studies.suspects.search import suspects_study
 
     reading, columns = options.take(given, options.READING), options.take(given, options.COLUMNS)
@@ -44,19 +45,19 @@ def suspects(
         selection = options.select_columns(old or table, columns)
         data, left_out = selection.dataset, selection.left_out
         earlier, exclude = (data.features, data.labels), ()
-        task = "classification" if data.classes else "regression"
-    known: list[Any] = []
+        task = task_for(data.classes).name
+    judged_by: list[Any] = []
     if old or model:
         X, y = labelled_rows(table, columns["target"], exclude)
         if booster := read_file(model) if model else None:
             X = as_in_training(booster, FileCells(content, table), X)
             if old and earlier:
                 earlier = as_in_training(booster, FileCells(old_bytes, old), earlier[0]), earlier[1]
-        data, *known = lined_up(X, y, earlier, booster, task)
+        data, *judged_by = read_batch(X, y, earlier, booster, task)
         data = replace(data, lines=y.index.to_numpy())
         if unlabelled := len(table.frame) - len(y):
             echo_notes(f"Rows without a target are not checked: {unlabelled:,} of them.")
-    found = with_progress(suspects_study(data, Settings(), *known), "Checking the rows")
+    found = with_progress(suspects_study(data, Settings(), *judged_by), "Checking the rows")
     echo_notes(*found.attrs["notes"])
     names = row_names(content, table, found["line"].to_numpy(), left_out)
     echo_result(suspects_text(found, as_json, names) + "\n", "json" if as_json else "table")

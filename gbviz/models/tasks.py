@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any, ClassVar, NamedTuple
@@ -36,14 +36,30 @@ from gbviz.models.inputs import check_target, check_weight
 
 
 class Metric(NamedTuple):
+    """How a score of predictions is named, and which way it improves."""
+
     name: str  # within a sentence
     higher_is_better: bool
 
 
+class Phrases(NamedTuple):
+    """The parts of shared sentences that depend on the kind of target."""
+
+    bad_labels: str  # as a column's heading: "12 outliers"
+    corrupted: str  # "12 of them corrupted or moved"
+    copies: str  # "12 rows are exact copies of another row"
+    stratified: str  # what stands before "5-fold cross-validation" of rows drawn at random
+
+
 @dataclass(frozen=True)
 class Task(ABC):
+    """A kind of target, with its checks, losses, metrics and folds."""
+
     classes: tuple[Any, ...] = ()
 
+    name: ClassVar[str]  # as the `task` argument spells it
+    phrases: ClassVar[Phrases]
+    label_dtype: ClassVar[type | None] = None  # of a column of labels; None lets pandas infer it
     links: ClassVar[tuple[type[Link], ...]]  # it offers every loss that has one of these
     baseline: ClassVar[str]  # the usual loss, against which the others are judged
     resistant: ClassVar[str]  # the one that a sweep sets beside it, unless told otherwise
@@ -55,15 +71,17 @@ class Task(ABC):
     takes_line_search: ClassVar[bool] = False
 
     @abstractmethod
-    def check_target(self, y: Any, rows: int) -> Floats: ...
+    def check_target(self, y: Any, rows: int) -> Floats:
+        """The labels as numbers that a loss takes. Raises an InputError for unusable ones."""
 
     def residual(self, observed: Floats, predicted: Floats) -> Floats:
+        """What the predictions still miss, in the shape of the predictions."""
         return observed - predicted
 
     def drawn(
         self, observed: Floats, predicted: Floats, of: int | None = None
     ) -> tuple[Floats, Floats]:
-        """One observed and one predicted number for each row, whose difference is its miss."""
+        """The observed and the predicted number that a chart draws for each row."""
         return observed, predicted
 
     @abstractmethod
@@ -72,9 +90,10 @@ class Task(ABC):
 
     @abstractmethod
     def measures_by_round(self, observed: Floats, frames: Floats) -> dict[str, Floats]:
-        """Of predictions as an array [round, …, row]."""
+        """Each metric's value at each round, from predictions as an array [round, …, row]."""
 
     def measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
+        """The metrics of these predictions, without those that are slow to compute."""
         by_round = self.measures_by_round(observed, predicted[None])
         return {name: float(values[0]) for name, values in by_round.items()}
 
@@ -82,31 +101,59 @@ class Task(ABC):
     def strata(self, y: Floats) -> Ints:
         """A number for each row. Every fold gets its share of the rows with each number."""
 
+    def fold_strata(self, y: Floats) -> Ints:
+        """A number for each row, by which a cross-validation stratifies its folds."""
+        return self.strata(y)
+
+    def labels_telling_copies_apart(self, y: Floats) -> Floats:
+        """What rows with equal features must also share to be held out together, as copies."""
+        return y
+
+    def shows_scatter(self, y: Floats) -> bool:
+        """Whether these labels alone can show how far a given model usually misses."""
+        return True
+
+    def check_folds(self, labels_of_parts: Iterable[Floats]) -> None:  # noqa: B027
+        """Raises an InputError if some part of a split cannot be trained on or scored."""
+
+    @property
+    def class_weight_argument(self) -> Any:
+        """The `class_weight` that would give an estimator this task's weights, or None."""
+        return None
+
+    @property
+    def main_metric(self) -> str:
+        """The key in `metrics` of the score that is shown unless another is asked for."""
+        return next(iter(self.metrics))
+
     def all_measures(self, observed: Floats, predicted: Floats) -> dict[str, float]:
-        """With those that cost too much to take at every round."""
+        """Every one of `metrics` for these predictions, the slow ones too."""
         return self.measures(observed, predicted)
 
     def weighted(self, y: Floats, weight: Floats) -> Floats:
-        """The rows' weights, once their labels are taken into account."""
+        """The rows' sample weights, multiplied by any class weights."""
         return weight
 
     def fit_link(self, loss: Loss, y: Floats, weight: Floats, binned: Binned) -> Link:
+        """The link between scores and predictions that this loss needs for these labels."""
         if isinstance(loss, ResidualLoss):
             return fit_scale(loss, y, weight, binned)
         return loss.link.fit(y, weight)
 
     @property
     def losses(self) -> dict[str, type[Loss]]:
+        """The losses that this kind of target offers, by name."""
         return {name: loss for name, loss in LOSSES.items() if loss.link in self.links}
 
     @property
     def suited_losses(self) -> dict[str, type[Loss]]:
-        """Without those that cannot take so many classes."""
+        """The losses on offer that can take this target's number of classes."""
         return {
             k: loss for k, loss in self.losses.items() if len(self.classes) <= loss.most_classes
         }
 
     def find_loss(self, text: str) -> Loss:
+        """The loss that a name or a formula stands for. Raises an InputError with a hint."""
         if text in (losses := self.losses):
             return losses[text]()
         # Words without a lone r among them were meant as a name.
@@ -118,11 +165,20 @@ class Task(ABC):
         hint = f" Did you mean {names[guess[0]]!r}?" if guess else ""
         if text in LOSSES:
             hint = f" That is for {'classifiers' if LOSSES[text].link is Odds else 'regressors'}."
-        formula = ", or a formula in r and delta" * self.takes_formulas
+        formula = ", or a formula in r and delta" if self.takes_formulas else ""
         raise InputError(f"loss must be one of {', '.join(losses)}{formula}, not {text!r}.{hint}")
 
 
 class Regression(Task):
+    """A target of amounts."""
+
+    name = "regression"
+    phrases = Phrases(
+        bad_labels="outliers",
+        corrupted="corrupted or moved",
+        copies="are exact copies of",
+        stratified="",
+    )
     links, corruptions = (Scale, Log), KINDS
     takes_formulas = takes_line_search = True
     bad_label, metrics = "outlier", {"r2": Metric("R²", True), "mae": Metric("MAE", False)}
@@ -147,6 +203,13 @@ class Regression(Task):
     def strata(self, y: Floats) -> Ints:
         return np.zeros(len(y), np.int64)
 
+    def fold_strata(self, y: Floats) -> Ints:
+        """Marks the zeros, so that each fold of a mostly zero target has other amounts too."""
+        return np.asarray(y == 0, np.int64)
+
+    def shows_scatter(self, y: Floats) -> bool:
+        return bool(np.ptp(y))
+
 
 @dataclass(frozen=True)
 class Classification(Task):
@@ -154,6 +217,13 @@ class Classification(Task):
 
     class_weight: tuple[float, ...] | str | None = None  # the text is "balanced"
 
+    name, label_dtype = "classification", object
+    phrases = Phrases(
+        bad_labels="flips",
+        corrupted="flipped or added",
+        copies="have the same features as",
+        stratified="stratified ",
+    )
     links, corruptions, bad_label = (Odds,), FLIPS, "flipped label"
     metrics: ClassVar[Mapping[str, Metric]] = {
         "accuracy": Metric("accuracy", True),
@@ -164,11 +234,18 @@ class Classification(Task):
     compared = baseline, Exponential.name, resistant
 
     def with_weights(self, given: Any) -> "Classification":
+        """This task with an estimator's `class_weight` argument, checked."""
         if isinstance(given, Mapping):
             return replace(self, class_weight=class_weights(given, self.classes))
         if not (given is None or (isinstance(given, str) and given == "balanced")):
             raise InputError(f'class_weight must be "balanced", a dict or None, not {given!r}.')
         return replace(self, class_weight=given)
+
+    @property
+    def class_weight_argument(self) -> Any:
+        if isinstance(self.class_weight, tuple):
+            return dict(zip(self.classes, self.class_weight, strict=True))
+        return self.class_weight
 
     def check_target(self, y: Any, rows: int) -> Floats:
         return class_codes(y, rows, self.classes)
@@ -220,15 +297,28 @@ class Classification(Task):
         """AUC sets each class that is there against the rest, and takes the mean."""
         members = np.atleast_2d(Odds(len(self.classes)).target(observed)) == 1
         areas = []
-        for is_own, chances in zip(members, np.atleast_2d(predicted), strict=True):
-            if is_own.any() and not is_own.all():
-                rest, own = np.sort(chances[~is_own]), chances[is_own]
-                beaten = rest.searchsorted(own, "left") + rest.searchsorted(own, "right")
+        for is_member, probability in zip(members, np.atleast_2d(predicted), strict=True):
+            if is_member.any() and not is_member.all():
+                rest, of_members = np.sort(probability[~is_member]), probability[is_member]
+                beaten = rest.searchsorted(of_members, "left") + rest.searchsorted(
+                    of_members, "right"
+                )
                 areas.append(beaten.mean() / 2 / len(rest))  # a tie counts a half
         return self.measures(observed, predicted) | {"auc": float(np.mean(areas or np.nan))}
 
     def strata(self, y: Floats) -> Ints:
         return y.astype(np.int64)
+
+    def labels_telling_copies_apart(self, y: Floats) -> Floats:
+        """Zeros: held out apart, equal rows of two classes would teach each other's opposite."""
+        return np.zeros(len(y))
+
+    def check_folds(self, labels_of_parts: Iterable[Floats]) -> None:
+        if not all(np.ptp(labels) for labels in labels_of_parts):
+            raise InputError(
+                "This split leaves only one class to train on or to score, as when the rows are "
+                "sorted by class. Split by another column, or at random."
+            )
 
 
 REGRESSION = Regression()
@@ -236,4 +326,5 @@ METRICS = {**Regression.metrics, **Classification.metrics}
 
 
 def task_for(classes: tuple[Any, ...]) -> Task:
+    """Classification of these classes, or regression if there are none."""
     return Classification(classes) if classes else REGRESSION

@@ -27,11 +27,14 @@ class FoldedTable:
 
     @cached_property
     def training_sets(self) -> list[Examples]:
+        """Each fold's training rows, without those that are only predicted."""
         return [self.examples.take(fold.train[self.trained_on[fold.train]]) for fold in self.folds]
 
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
+    """One fold's fit: its predictions for the held-out rows, and its errors at each round."""
+
     fold: Fold
     predicted: Floats  # for the fold's test rows
     totals: Floats  # each metric's total over those rows, as an array [metric, round]
@@ -52,8 +55,11 @@ def cross_validate(
     until the first metric levels off. Each fold is then predicted at the round that is best on
     the other folds, so that no row chooses the round at which it is scored.
     """
-    sets = table.training_sets
-    fits = [Fit(settings, each.labelled(np.log(each.y)) if log_target else each) for each in sets]
+    training_sets = table.training_sets
+    fits = [
+        Fit(settings, each.labelled(np.log(each.y)) if log_target else each)
+        for each in training_sets
+    ]
     limit = max_rounds or settings.n_estimators
     done, rounds = 0, min(FIRST_LOOK, limit) if max_rounds else limit
     while rounds > done:
@@ -84,9 +90,9 @@ def _totals(
     rows = rows[sum((metric.weight[rows] for metric in metrics), np.zeros(len(rows))) > 0]
     if not len(rows):
         return np.zeros((len(metrics), model.rounds + 1))
-    stages = np.array(list(model.stages(examples.take(rows))))
-    stages = np.exp(stages) if log_target else stages
-    return np.array([metric.total(rows, stages) for metric in metrics])
+    by_round = np.array(list(model.stages(examples.take(rows))))
+    by_round = np.exp(by_round) if log_target else by_round
+    return np.array([metric.total(rows, by_round) for metric in metrics])
 
 
 def held_out(results: Sequence[FoldResult]) -> tuple[Ints, Floats]:

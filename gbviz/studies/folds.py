@@ -11,15 +11,16 @@ from gbviz.arrays import Floats, Ints
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.models.encoding import Column, hashable
-from gbviz.models.tasks import Task
 from gbviz.studies.inputs import FEWEST_ROWS
 
 SplitKind: TypeAlias = Literal["random", "time", "group"]
 SPLIT_KINDS: tuple[SplitKind, ...] = get_args(SplitKind)
 
-FOLDS = 5
-TIME_BLOCKS = 16
-FEWEST_UNITS = 4  # groups or times
+FOLDS = 5  # each fit sees 80% of the rows, so its best round nearly suits the whole table
+TIME_BLOCKS = (
+    16  # the later eight are scored, and even the first of them has half the rows to learn
+)
+FEWEST_UNITS = 4  # groups or times; a time split scores half, and an interval takes two folds
 MOST_COPIES = 5  # of the average row; more, and the table is taken to look its targets up
 FOLD_STREAM = 4  # follows the streams of gbviz.data.dataset
 
@@ -51,7 +52,7 @@ class Split:
 
     @classmethod
     def by(cls, kind: SplitKind, column: Any) -> "Split":
-        """From a column's name, which may be a tuple, or from the values themselves."""
+        """A split by a column's name, which may be a tuple, or by one value for each row."""
         if not pd.api.types.is_list_like(column) or isinstance(column, tuple):
             return cls(kind, None if column is None else str(column))
         try:
@@ -64,13 +65,13 @@ class Split:
     def among(
         cls, kind: SplitKind, name: str | None, dataset: Dataset, table: pd.DataFrame
     ) -> "Split":
-        """By a column of the table that the data set was taken from, be it a feature or not."""
+        """A split by a named column of the data set's source table, be it a feature or not."""
         if name == dataset.target_name:
             raise InputError(f"{name!r} is the target, so it cannot split the rows too.")
         return cls.by(kind, name if name is None or name in dataset.features else table[name])
 
     def without_groups(self, dataset: Dataset) -> Dataset:
-        """A group's name says nothing about a group never seen, yet the trees would lean on it."""
+        """The data set without its column of groups, which says nothing about a new group."""
         if self.kind != "group" or self.values is not None:
             return dataset
         features = dataset.features.loc[:, [str(name) != self.column for name in dataset.features]]
@@ -81,6 +82,8 @@ class Split:
 
 @dataclass(frozen=True, eq=False)
 class Fold:
+    """The positions of the rows that one fit trains on, and of those that it is scored on."""
+
     train: Ints
     test: Ints
 
@@ -89,16 +92,12 @@ AT_RANDOM = Split()
 
 
 def fold_generator(seed: int | None) -> np.random.Generator:
+    """The random generator that draws a study's folds from this seed."""
     return np.random.default_rng(None if seed is None else [FOLD_STREAM, seed])
 
 
-def strata_of(y: Floats, task: Task) -> Ints:
-    """A number for each row, so that every fold gets its share of each class, or of the zeros."""
-    return task.strata(y) if task.classes else (y == 0).astype(np.int64)
-
-
 def split_units(features: pd.DataFrame, split: Split) -> Ints:
-    """A number for each row. Rows that share one stay together, and in time they rise."""
+    """The number of each row's group, or the rank of its time. Equal ones stay in one fold."""
     if split.column is None:
         return np.arange(len(features))
     names = [str(name) for name in features.columns]
@@ -114,11 +113,11 @@ def split_units(features: pd.DataFrame, split: Split) -> Ints:
         )
     if split.kind == "group":
         return pd.factorize(hashable(values))[0]
-    return np.unique(_moments(split.column, values), return_inverse=True)[1]
+    return np.unique(_sortable_times(split.column, values), return_inverse=True)[1]
 
 
 def copy_units(features: pd.DataFrame, target: Floats) -> Ints:
-    """Units in which copies of a row stay together, since one would give the other away."""
+    """A number for each row that its copies share, so that they are held out together."""
     cells = pd.util.hash_pandas_object(features, index=False)
     units = cells.groupby([cells.to_numpy(), target], sort=False).ngroup().to_numpy()
     rows, combinations = len(cells), cells.nunique()
@@ -148,7 +147,7 @@ def make_folds(units: Ints, strata: Ints, split: Split, rng: np.random.Generator
 
 
 def _forward_folds(units: Ints, count: int) -> list[Fold]:
-    """Each block of the later half is predicted from all the blocks before it."""
+    """Folds in time order: each block of the later half is predicted from all before it."""
     blocks = min(TIME_BLOCKS, count)
     block = units * blocks // count
     later = range(blocks // 2, blocks)
@@ -161,7 +160,8 @@ def _is_measured(features: pd.DataFrame, combinations: int) -> bool:
     return any(each[each != each.round()].nunique() > combinations / 2 for each in numbers)
 
 
-def _moments(name: str, values: "pd.Series[Any]") -> Floats | Ints:
+def _sortable_times(name: str, values: "pd.Series[Any]") -> Floats | Ints:
+    """A column of times as numbers in the same order. Raises an InputError for text."""
     is_ordered = isinstance(values.dtype, pd.CategoricalDtype) and values.dtype.ordered
     if is_ordered or isinstance(values.dtype, pd.PeriodDtype):
         return pd.factorize(values, sort=True)[0]

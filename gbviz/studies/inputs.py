@@ -15,13 +15,13 @@ from gbviz.models.encoding import hashable
 from gbviz.models.inputs import check_features, target_column
 from gbviz.models.parameters import ABOUT
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import Task, task_for
+from gbviz.models.tasks import Classification, Task, task_for
 
-FEWEST_ROWS = 20
+FEWEST_ROWS = 20  # so that each of five folds holds out four
 # These keep one fit to about a second, which is also how often a study reports progress.
 MOST_ROWS = 20_000
 MOST_CELLS = 1_000_000
-ALWAYS_AFFORDABLE = 3_000  # rows
+ALWAYS_AFFORDABLE = 3_000  # rows, however wide the table; fewer would cost too much precision
 DECIDED_BY_STUDIES = (
     "loss", "quantile", "n_estimators", "n_iter_no_change", "validation_fraction", "max_bins",
     "subsample", "init", "power", "l2_regularization", "min_split_gain", "line_search",
@@ -29,6 +29,7 @@ DECIDED_BY_STUDIES = (
 
 
 def as_dataset(X: Any, y: Any, task: Task | str = "auto") -> Dataset:
+    """A user's X and y as a checked Dataset, for a given task, or one that is named or guessed."""
     features = pd.DataFrame(check_features(X))
     features = features.set_axis([str(name) for name in features.columns], axis="columns")
     if features.columns.has_duplicates:
@@ -41,16 +42,20 @@ def as_dataset(X: Any, y: Any, task: Task | str = "auto") -> Dataset:
     name = str(y.name) if isinstance(y, pd.Series) and y.name is not None else "y"
     rows = len(features)
     if isinstance(task, Task):
-        y = respelled_labels(y, rows, task.classes) if task.classes else y
+        has_classes, known_classes = bool(task.classes), task.classes
     else:
         check_task(task)
-        has_classes = holds_classes(y, rows) if task == "auto" else task == "classification"
-        y = respelled_labels(y, rows) if has_classes else y
+        has_classes = holds_classes(y, rows) if task == "auto" else task == Classification.name
+        known_classes = ()
+    if has_classes:
+        y = respelled_labels(y, rows, known_classes)
+    if not isinstance(task, Task):
         task = task_for(tuple(classes_in(y, rows).tolist()) if has_classes else ())
     return Dataset.of("X", features, task.check_target(y, rows), name, classes=task.classes)
 
 
 def respelled_labels(y: Any, rows: int, known: tuple[Any, ...] = ()) -> Any:
+    """The labels with variants such as "Yes " and "yes" made one class, with a warning if so."""
     target_column(y, rows)  # checks its shape
     index = y.index if isinstance(y, pd.Series | pd.DataFrame) else None
     labels, notes = respelled(pd.Series(np.asarray(y, dtype=object).reshape(rows), index), known)
@@ -60,6 +65,7 @@ def respelled_labels(y: Any, rows: int, known: tuple[Any, ...] = ()) -> Any:
 
 
 def check_learnable(dataset: Dataset, task: Task, purpose: str) -> None:
+    """Raises an InputError, which names the `purpose`, if the rows are too few or all alike."""
     task.check_target(dataset.labels, len(dataset))
     if len(dataset) < FEWEST_ROWS:
         raise InputError(
@@ -79,19 +85,19 @@ def affordable_rows(dataset: Dataset) -> int:
 
 
 def tree_settings(settings: Settings) -> Settings:
-    """Without what the verdict and the search for suspects decide for themselves."""
+    """These settings with defaults for all that the verdict and the suspects' search decide."""
     usual: dict[str, Any] = {name: getattr(Settings, name) for name in DECIDED_BY_STUDIES}
     usual["loss"] = settings.task.baseline
     return replace(settings, **usual)
 
 
 def tree_arguments(settings: Settings) -> dict[str, Any]:
-    """The settings that shape those studies' trees, for code that repeats them."""
+    """The keyword arguments that shape a study's trees, for printed code that repeats it."""
     others = (*DECIDED_BY_STUDIES, "engine", "delta", "random_state", "n_jobs")
     return {name: getattr(settings, name) for name in ABOUT if name not in others}
 
 
 def other_arguments(settings: Settings) -> dict[str, Any]:
-    """Those that the studies would decide, as far as these settings depart from the usual."""
+    """The keyword arguments that a study would decide, where these settings are not default."""
     names = (name for name in DECIDED_BY_STUDIES if name not in ("loss", "n_estimators"))
     return {name: v for name in names if (v := getattr(settings, name)) != getattr(Settings, name)}

@@ -9,7 +9,7 @@ import numpy as np
 
 from gbviz.arrays import Floats, Ints, Mask
 
-LEAST_PROBABILITY = 1e-15
+LEAST_PROBABILITY = 1e-15  # so that one certain and wrong prediction leaves the log-loss finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,7 @@ class Metric(ABC):
         """Each row's part in the error."""
 
     def from_mean(self, mean_loss: Floats) -> Floats:
+        """The metric's value, given the mean of the rows' losses."""
         return mean_loss
 
     def total(self, rows: Ints, predicted: Floats) -> Floats:
@@ -37,6 +38,7 @@ class Metric(ABC):
         return np.asarray((self.losses(self.y[rows], predicted) * self.weight[rows]).sum(axis=-1))
 
     def __call__(self, rows: Ints, predicted: Floats) -> float:
+        """The metric's value for predictions of these rows."""
         return float(self.from_mean(self.total(rows, predicted) / (self.weight[rows].sum() or 1)))
 
     def among(self, rows: Mask) -> Self:
@@ -67,17 +69,21 @@ class RootMeanSquaredError(Metric):
 
 
 class MeanLogLoss(Metric):
+    """The mean of −log(the probability given to each row's label)."""
+
     name = "log-loss"
 
     def losses(self, y: Floats, predicted: Floats) -> Floats:
         if self.class_count == 2:
-            own = np.where(y == 1, predicted, 1 - predicted)
+            p_label = np.where(y == 1, predicted, 1 - predicted)
         else:
-            own = predicted[..., y.astype(int), np.arange(len(y))]
-        return np.asarray(-np.log(np.maximum(own, LEAST_PROBABILITY)))
+            p_label = predicted[..., y.astype(int), np.arange(len(y))]
+        return np.asarray(-np.log(np.maximum(p_label, LEAST_PROBABILITY)))
 
 
 class ErrorRate(Metric):
+    """The share of the rows whose likeliest class is not their label."""
+
     name = "error rate"
 
     def losses(self, y: Floats, predicted: Floats) -> Floats:

@@ -4,12 +4,13 @@ import numpy as np
 
 from gbviz.arrays import Floats
 
-FIRST_LOOK = 100  # rounds
-MAX_ROUNDS = 400
-WORTHWHILE_GAIN = 0.01  # of the error, over the last third of the rounds
+FIRST_LOOK = 100  # rounds; most tables have levelled off by then at a learning rate of 0.1
+MAX_ROUNDS = 400  # two doublings of that, which bounds the wait
+WORTHWHILE_GAIN = 0.01  # of the error, over the last third of the rounds; less is not worth a refit
 
 
 def still_falling(errors: Floats) -> bool:
+    """Whether the last third of the rounds lowered the error enough to try more of them."""
     earlier = errors[: max(1, 2 * len(errors) // 3)]
     return bool(errors.min() < (1 - WORTHWHILE_GAIN) * earlier.min())
 

@@ -3,7 +3,6 @@ import pytest
 from sklearn import metrics as theirs
 from sklearn.model_selection import cross_val_predict
 
-from benchmarks.verdict import draw, skewed, smooth
 from gbviz import BoostingRegressor
 from gbviz.models.examples import Examples
 from gbviz.models.settings import Settings
@@ -11,6 +10,7 @@ from gbviz.studies import metrics
 from gbviz.studies.cross_validation import FoldedTable, cross_validate, error_curves, held_out
 from gbviz.studies.folds import Split, fold_generator, make_folds
 from gbviz.studies.progress import finish
+from tests.studies.synthetic import draw, skewed, smooth
 
 ROWS = np.arange(300)
 FOLDS = make_folds(ROWS, 0 * ROWS, Split(), fold_generator(0))

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
-from benchmarks.verdict import KINDS, categorical, draw, linear
 from gbviz import InputError, find_suspects
 from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
@@ -11,6 +10,7 @@ from gbviz.studies import inputs
 from gbviz.studies.progress import finish
 from gbviz.studies.suspects.flags import flags_of, named_apart
 from gbviz.studies.suspects.search import suspects_study
+from tests.studies.synthetic import KINDS, categorical, draw, linear
 
 
 @pytest.mark.parametrize("kind", KINDS)

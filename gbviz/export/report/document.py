@@ -38,6 +38,8 @@ SCRIPT_ENDING = "-reproduce.py"
 
 @dataclass(frozen=True)
 class Report:
+    """A finished report: its HTML, and the script that reproduces its numbers."""
+
     html: str
     script: str
 
@@ -49,16 +51,19 @@ class Report:
 
 
 def script_path(report: Path) -> Path:
+    """Where the script of the report at this path is written."""
     return report.with_name(report.stem + SCRIPT_ENDING)
 
 
 def report_study(subject: Subject, verdict: Verdict) -> Study[Report]:
+    """Makes the report on a verdict, yielding progress."""
     results = yield from results_study(subject, verdict)
     script = script_of(results)
     return Report(_html(results, script), script)
 
 
 def _html(results: Results, script: str) -> str:
+    """Fills in the report's template with the charts, tables and sentences."""
     subject, verdict, data = results.subject, results.verdict, results.subject.dataset
     worst = int(verdict.suspects["score"].where(verdict.suspects["hint"] != CODE).argmax())
     task, confusion = verdict.settings.task, verdict.confusion
@@ -66,6 +71,7 @@ def _html(results: Results, script: str) -> str:
         "report.html",
         **vars(results),
         data=data,
+        task=task,
         today=date.today(),
         is_sampled=results.is_sampled,
         lines=zip(HEADINGS, verdict.verdict.splitlines(), strict=True),

@@ -8,15 +8,18 @@ from gbviz.export.rendering import render
 from gbviz.export.report.study import Results
 from gbviz.export.report.tables import versions
 from gbviz.studies.inputs import other_arguments, tree_arguments
+from gbviz.studies.verdict.aims import goal_for
 
 
 def script_of(results: Results) -> str:
-    """It uses public names only. None of them makes built-in data, so the script holds that."""
+    """The source of a script that prints a report's numbers, by documented names alone.
+
+    None of those makes built-in data, so the script holds that.
+    """
     subject, sweep = results.subject, results.sweep
     settings, split, data = subject.settings, subject.split, subject.dataset
-    trees = tree_arguments(settings) | {"random_state": subject.seed}
-    trees |= {"task": "classification" if data.classes else "regression"}
-    comparing: dict[str, Any] = {} if data.classes else {"aim": results.verdict.aim}
+    trees = tree_arguments(settings) | {"random_state": subject.seed, "task": settings.task.name}
+    comparing: dict[str, Any] = dict(goal_for(results.verdict.aim, settings.task).arguments)
     comparing |= {"engine": settings.engine, "delta": settings.delta}
     comparing |= {"max_rounds": subject.max_rounds, "split": split.kind}
     others = other_arguments(results.verdict.settings)  # the app resets these
@@ -38,10 +41,11 @@ def script_of(results: Results) -> str:
     return render(
         "script.py",
         subject=subject,
+        has_confusion=results.verdict.confusion is not None,
         version=versions()["gbviz"],
         features=[str(name) for name in data.features.columns],
         groups=data.features.columns.difference(sweep.dataset.features.columns).tolist(),
-        is_spoiled=not np.array_equal(data.target, subject.unspoiled.target),
+        is_corrupted=not np.array_equal(data.target, subject.uncorrupted.target),
         trees=trees,
         comparing=comparing,
         sweeping=sweeping,

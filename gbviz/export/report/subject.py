@@ -22,8 +22,10 @@ from gbviz.studies.wording import counted
 
 @dataclass(frozen=True, eq=False)
 class Subject:
+    """The data and the choices that a report is about."""
+
     dataset: Dataset
-    unspoiled: Dataset  # before any label was corrupted or moved on purpose
+    uncorrupted: Dataset  # before any label was corrupted or moved on purpose
     settings: Settings
     split: Split
     max_rounds: int
@@ -46,6 +48,7 @@ class Subject:
         max_rounds: int,
         corruption: Corruption | None = None,
     ) -> "Subject":
+        """The subject of a report on a user's file."""
         data = selection.dataset
         excluded = [name for name, reason in selection.left_out.items() if reason == EXCLUDED]
         notes = shareable_notes(table, selection, excluded)
@@ -63,9 +66,9 @@ class Subject:
 
     @classmethod
     def of_built_in(cls, scene: Scene, split: Split, max_rounds: int) -> "Subject":
-        """The split's column must be one of the data's features."""
-        source, unspoiled = BUILT_IN[scene.data], scene.built_in()
-        data = scene.spoiled(unspoiled)
+        """The subject of a report on built-in data. The split's column must be a feature."""
+        source, uncorrupted = BUILT_IN[scene.data], scene.built_in()
+        data = scene.spoiled(uncorrupted)
         notes = [source.about]
         if isinstance(source, Generated):
             notes.append(f"Generated with seed {scene.seed} and noise level {scene.noise:g}.")
@@ -78,7 +81,7 @@ class Subject:
                 notes.append(f"{verb} by hand: {counted(len(points), 'point')}.")
         choices = scene.settings(), split, max_rounds, scene.corruption
         names = pd.DataFrame({"Row": range(len(data))})
-        return cls(data, unspoiled, *choices, tuple(notes), names, is_built_in=True)
+        return cls(data, uncorrupted, *choices, tuple(notes), names, is_built_in=True)
 
     @property
     def seed(self) -> int:
@@ -95,6 +98,7 @@ def shareable_notes(table: Table, selection: Selection, excluded: Sequence[str])
     names = "|".join(re.escape(quoted(str(name))) for name in table.frame if name not in excluded)
 
     def up_to_a_quotation(note: str) -> str:
+        """The note, cut off where it quotes anything but the name of a kept column."""
         rest = re.sub(f'^(?:[^"]|{names})*', "", note)
         return f"{note.removesuffix(rest)}…" if rest else note
 

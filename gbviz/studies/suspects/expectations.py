@@ -16,7 +16,7 @@ from gbviz.models.fitting import Fit
 from gbviz.models.settings import Settings
 from gbviz.studies.cross_validation import FoldedTable, cross_validate, held_out
 from gbviz.studies.folds import FOLDS, Fold
-from gbviz.studies.metrics import MeanAbsoluteError, MeanLogLoss
+from gbviz.studies.metrics import MeanAbsoluteError, Metric
 from gbviz.studies.progress import Study, part
 from gbviz.studies.stopping import FIRST_LOOK, MAX_ROUNDS
 from gbviz.studies.suspects.scoring import Expectation, resolution, step_of
@@ -24,10 +24,12 @@ from gbviz.studies.suspects.scoring import Expectation, resolution, step_of
 # The model of the errors' size is small and smooth, since chance dips in it raise false alarms.
 SIZE_MODEL = Settings(loss=Huber.name, n_estimators=40, max_depth=2, min_samples_leaf=20)
 MEAN_TO_SD = 1.3  # from the typical size of a Gaussian error, as Huber finds it
-LEAST_LOCAL_SHARE = 0.75  # of the whole table's error
+LEAST_LOCAL_SHARE = 0.75  # of the whole table's error; a smaller local one is mostly chance
 MANY_ROWS = 2_000  # with fewer, short cuts cost precision and save little
 QUICK_RATE = 0.2  # the least learning rate of a fit that need only be rough
-TELLING = 20  # the features that a wide table keeps
+KEPT_FEATURES = 20  # of a wide table; shallow trees make little use of any more
+GROWTH_QUANTILE = 0.75  # of the misses; high enough to show drift, and below the bad labels
+FIT_END = 0.8  # of the work
 SMALL_SAMPLE = 8  # so few old rows leave the size of a miss in doubt by a factor of 2
 JUMP = 2  # of the smaller value; a later one that differs by more has not just drifted
 UNDATED_DRIFT = 2  # at most: the order of the rows may be that of the target, and not of time
@@ -35,17 +37,20 @@ UNDATED_DRIFT = 2  # at most: the order of the rows may be that of the target, a
 
 @dataclass(frozen=True, eq=False)
 class OldRows:
-    """The examples that can be learned from come first. Any after them are new."""
+    """The folds of the examples that can be learned from. Any examples after them are new."""
 
     folds: list[Fold]
     sampled: Mask  # of all the examples, those that the fits can afford
 
     @property
     def count(self) -> int:
+        """The number of old examples."""
         return sum(len(fold.test) for fold in self.folds)
 
 
 class OutOfFold(NamedTuple):
+    """Predictions by models that never saw the rows which they predict."""
+
     predicted: Floats  # for every example
     importances: Floats
     settings: Settings  # with the rounds that were needed
@@ -57,12 +62,11 @@ def out_of_fold(
     old: OldRows,
     trusted: Mask,
     max_rounds: int | None = None,
+    stop_by: type[Metric] = MeanAbsoluteError,
 ) -> Study[OutOfFold]:
     """Predicts each old row from the other folds' trusted rows, and a new one from all folds."""
-    used, class_count = trusted & old.sampled, len(settings.task.classes)
-    metric = (MeanLogLoss if class_count else MeanAbsoluteError)(
-        examples.y, used.astype(float), class_count
-    )
+    used = trusted & old.sampled
+    metric = stop_by(examples.y, used.astype(float), len(settings.task.classes))
     table = FoldedTable(examples, old.folds, used)
     results = yield from cross_validate(table, settings, [metric] if max_rounds else [], max_rounds)
     rows, predicted = held_out(results)
@@ -85,7 +89,7 @@ def zero_chances(examples: Examples, old: OldRows, known: Mask) -> Study[Floats]
     return fitted.predicted
 
 
-def expect(
+def learn_expectation(
     examples: Examples,
     settings: Settings,
     old_rows: OldRows,
@@ -105,16 +109,18 @@ def expect(
     amounts = y[trusted & (y != 0)]
     least = max(float(amounts.min()), 0.0) if len(amounts) else 0.0
     is_screen = settings.loss == Tukey.name
-    logs = not is_screen and least > 0 and np.median(y[trusted]) != 0
-    if logs:
+    fits_logarithms = not is_screen and least > 0 and np.median(y[trusted]) != 0
+    if fits_logarithms:
         examples = examples.labelled(np.log(np.maximum(y, least / 2)))
         given = None if given is None else np.log(np.maximum(given, least / 2))
     fits = [] if given is None else [given]
-    gains = None
+    importances = None
     if learns:
-        own = yield from part(_fit_amounts(examples, settings, old_rows, trusted), 0, 0.8)
-        fits.append(own.predicted)
-        gains = own.importances
+        fitted_here = yield from part(
+            _fit_amounts(examples, settings, old_rows, trusted), 0, FIT_END
+        )
+        fits.append(fitted_here.predicted)
+        importances = fitted_here.importances
     # A model misses the rows that it was trained on by too little, so the larger misses count.
     widest = max(fits, key=lambda fit: np.median(np.abs(examples.y - fit)[sound]))
     fitted = np.r_[widest[:old], fits[0][old:]]
@@ -123,50 +129,65 @@ def expect(
     # Errors often grow with the value itself, so that is a feature of their size.
     encoder = Encoder((*examples.encoder.columns, Column("expected")))
     sizes = Examples(encoder, np.column_stack([examples.values, fitted]), size)
-    local = yield from part(out_of_fold(sizes, SIZE_MODEL, old_rows, trusted), 0.8, 1)
+    local = yield from part(out_of_fold(sizes, SIZE_MODEL, old_rows, trusted), FIT_END, 1)
     overall = weights.robust_scale(size[sound], weights.UNWEIGHTED)
     deviation = np.maximum(MEAN_TO_SD * local.predicted, LEAST_LOCAL_SHARE * overall)
     if learns and old < len(y):
-        late, ahead, growth = _look_ahead(examples, own, sound, int(old_rows.sampled.sum()))
+        late, ahead, growth = _forecast_latest_rows(
+            examples, fitted_here, sound, int(old_rows.sampled.sum())
+        )
         deviation[old:] *= growth
         if is_screen:  # an earlier batch in the wrong unit has been learned from its date
             is_off = np.abs(ahead - y[late]) > JUMP * np.minimum(np.abs(ahead), np.abs(y[late]))
             fitted[late[is_off]] = ahead[is_off]
     deviation[old:] *= 1 + SMALL_SAMPLE / sound.sum()
-    value = np.exp(fitted) if logs else fitted
-    deviation = np.maximum(deviation * (value if logs else 1), resolution(y[judged], step))
+    value = np.exp(fitted) if fits_logarithms else fitted
+    deviation = np.maximum(
+        deviation * (value if fits_logarithms else 1), resolution(y[judged], step)
+    )
     names = [column.name for column in examples.encoder.columns]
-    return Expectation(value, deviation, least, step), pd.Series(gains, names, float)
+    return Expectation(value, deviation, least, step), pd.Series(importances, names, float)
 
 
-def narrow(examples: Examples, settings: Settings, old: OldRows, known: Mask) -> Examples:
-    """A large table keeps the features that a quick fit uses most, and dates, which show drift."""
-    if len(columns := examples.encoder.columns) <= 2 * TELLING or old.count <= MANY_ROWS:
+def with_main_features(
+    examples: Examples, settings: Settings, old: OldRows, known: Mask
+) -> Examples:
+    """The examples, cut down in a large, wide table to the most used features and any dates."""
+    if len(columns := examples.encoder.columns) <= 2 * KEPT_FEATURES or old.count <= MANY_ROWS:
         return examples
-    gains = Fit(settings, examples.take(known & old.sampled)).model(FIRST_LOOK).importances()
-    kept = np.sort(np.argsort(-gains - [c.kind == "date" for c in columns])[:TELLING])
+    importances = Fit(settings, examples.take(known & old.sampled)).model(FIRST_LOOK).importances()
+    kept = np.sort(np.argsort(-importances - [c.kind == "date" for c in columns])[:KEPT_FEATURES])
     encoder = Encoder(tuple(columns[at] for at in kept))
     return Examples(encoder, examples.values[:, kept], examples.y)
 
 
-def _look_ahead(
-    examples: Examples, own: OutOfFold, sound: Mask, most_rows: int
-) -> tuple[Ints, Floats, float]:
-    """The latest rows, their predictions by the earlier ones, and how much more those miss."""
+class _Forecast(NamedTuple):
+    """The latest of the old rows, as the earlier ones predict them."""
+
+    rows: Ints
+    predicted: Floats
+    growth: float  # how many times larger these misses are than those out of fold
+
+
+def _forecast_latest_rows(
+    examples: Examples, fitted_here: OutOfFold, sound: Mask, most_rows: int
+) -> _Forecast:
+    """Predicts the latest rows from the earlier ones, to see how far new rows will drift."""
     rows, columns = np.flatnonzero(sound), examples.encoder.columns
     if dates := [at for at, column in enumerate(columns) if column.kind == "date"]:
         rows = rows[examples.values[rows, dates[0]].argsort(kind="stable")]
     early, late = np.split(rows[-most_rows:], [-min(len(rows), most_rows) // FOLDS])
-    ahead = Fit(own.settings, examples.take(early)).model().predict(examples.take(late))
-    misses = np.abs(examples.y[late] - np.array([ahead, own.predicted[late]]))
-    far, near = np.quantile(misses, 0.75, axis=1)
-    return late, ahead, np.clip(far / near if near else 1, 1, np.inf if dates else UNDATED_DRIFT)
+    ahead = Fit(fitted_here.settings, examples.take(early)).model().predict(examples.take(late))
+    misses = np.abs(examples.y[late] - np.array([ahead, fitted_here.predicted[late]]))
+    far, near = np.quantile(misses, GROWTH_QUANTILE, axis=1)
+    growth = np.clip(far / near if near else 1, 1, np.inf if dates else UNDATED_DRIFT)
+    return _Forecast(late, ahead, growth)
 
 
 def _fit_amounts(
     examples: Examples, settings: Settings, old: OldRows, trusted: Mask
 ) -> Study[OutOfFold]:
-    """On a large table, fewer and longer steps are precise enough."""
+    """Out-of-fold amounts. On a large table, fewer and longer steps are precise enough."""
     most = MAX_ROUNDS
     if old.count > MANY_ROWS:
         most = FIRST_LOOK if settings.loss == Tukey.name else 2 * FIRST_LOOK

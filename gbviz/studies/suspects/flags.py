@@ -21,7 +21,7 @@ def flags_of(rows: int, positions: Ints, suspects: pd.DataFrame, left_out: Mask)
 
 
 def named_apart(added: pd.DataFrame, names: Iterable[object]) -> pd.DataFrame:
-    """If one of the table's `names` is among the added ones, all of those get a prefix."""
+    """The added columns, all with a prefix if any would repeat one of the table's `names`."""
     # Spreadsheets and databases tell names apart by neither letter case nor outer spaces.
     taken = {str(name).strip().casefold() for name in names}
     prefixes = chain(("", "gbviz_"), (f"gbviz{number}_" for number in count(2)))

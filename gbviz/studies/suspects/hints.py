@@ -11,23 +11,23 @@ CODE = "code for missing"
 UNSEEN = "class that the reference lacks"
 ZERO = "zero for a missing value?"
 # What the true value would be, as a multiple of the observed one.
-MENDS = np.array([-1, 1e-1, 1e-2, 1e-3, 1e1, 1e2, 1e3])
+CORRECTIONS = np.array([-1, 1e-1, 1e-2, 1e-3, 1e1, 1e2, 1e3])
 FARTHEST = 30  # standard deviations; the square of a far larger miss could overflow
 
 
 def hints(observed: Floats, expected: Floats, scale: Floats, mistake: Mask) -> NDArray[np.object_]:
-    """For each mistake that a slip explains, the slip's name and the mended value. Otherwise "".
+    """For each mistake that a slip explains, the slip and the corrected value, or else "".
 
-    The mended value must be likelier, given the expected one and the errors' `scale`, than a value
+    The corrected value must be likelier, given the expected one and the errors' `scale`, than a value
     that is drawn from anywhere within its power of ten.
     """
     result = np.where(mistake & (observed == 0), ZERO, "").astype(object)
     for row in np.flatnonzero(mistake):
-        mended = observed[row] * MENDS
-        best = np.abs(mended - expected[row]).argmin()
-        miss = min(abs(mended[best] - expected[row]) / scale[row], FARTHEST)
+        corrected = observed[row] * CORRECTIONS
+        best = np.abs(corrected - expected[row]).argmin()
+        miss = min(abs(corrected[best] - expected[row]) / scale[row], FARTHEST)
         density = math.exp(-(miss**2) / 2) / (math.sqrt(2 * math.pi) * scale[row])
-        if density * abs(mended[best]) * math.log(10) > 1:
-            slip = "wrong sign" if MENDS[best] < 0 else "slipped decimal point"
-            result[row] = f"{slip}: {mended[best]:.10g}?"
+        if density * abs(corrected[best]) * math.log(10) > 1:
+            slip = "wrong sign" if CORRECTIONS[best] < 0 else "slipped decimal point"
+            result[row] = f"{slip}: {corrected[best]:.10g}?"
     return result

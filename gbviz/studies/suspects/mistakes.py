@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from gbviz.arrays import Floats, Mask
-from gbviz.studies.suspects.scoring import PLAIN_GAIN, THRESHOLD
+from gbviz.studies.suspects.scoring import STRONG_EVIDENCE, THRESHOLD
 
-GAUSSIAN_SHOULDER = 0.0455  # the share of Gaussian errors beyond two standard deviations
+GAUSSIAN_TAIL_SHARE = 0.0455  # the share of Gaussian errors beyond two standard deviations
 TAIL_INDICES = 1.0, 3.0  # of real tables' errors: from claims and city sizes, to prices
 
 
@@ -22,12 +22,14 @@ def beyond_the_tail(scores: Floats, all_scores: Floats) -> Mask:
     if not len(ranked):
         return np.zeros(len(scores), bool)
     inner, outer = np.histogram(all_scores, [THRESHOLD / 4, THRESHOLD / 2, THRESHOLD])[0] + 1
-    index = np.clip(math.log2(inner / outer), *TAIL_INDICES)
-    honest_count = max(outer, GAUSSIAN_SHOULDER * len(all_scores)) / (2**index - 1)
+    tail_index = np.clip(math.log2(inner / outer), *TAIL_INDICES)
+    honest_count = max(outer, GAUSSIAN_TAIL_SHARE * len(all_scores)) / (2**tail_index - 1)
     logs = np.log(ranked / THRESHOLD)
-    log_honest_density = math.log(honest_count * index) - index * logs
+    log_honest_density = math.log(honest_count * tail_index) - tail_index * logs
 
     k = np.arange(1, len(logs) + 1)
     width = np.maximum(logs[0] - logs, 1)
-    gains = k * (np.log(k / width) - 1) - log_honest_density.cumsum()
-    return np.asarray((scores >= ranked[gains.argmax()]) & (gains.max() > PLAIN_GAIN))
+    log_ratios = k * (np.log(k / width) - 1) - log_honest_density.cumsum()
+    return np.asarray(
+        (scores >= ranked[log_ratios.argmax()]) & (log_ratios.max() > STRONG_EVIDENCE)
+    )

@@ -9,16 +9,18 @@ import pandas as pd
 from gbviz.data.dataset import Dataset
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import task_for
+from gbviz.models.tasks import Classification, Regression, task_for
 from gbviz.studies.inputs import tree_settings
 from gbviz.studies.progress import Study, finish
-from gbviz.studies.suspects.batch import lined_up, without_emptied_features
-from gbviz.studies.suspects.case import Case
+from gbviz.studies.suspects.amounts import judge_amounts
+from gbviz.studies.suspects.batch import read_batch, without_emptied_features
+from gbviz.studies.suspects.classes import judge_classes
 from gbviz.studies.suspects.hints import CODE
-from gbviz.studies.suspects.judging import judged_amounts, judged_classes
 from gbviz.studies.suspects.scoring import THRESHOLD
+from gbviz.studies.suspects.search_data import SearchData
 
-MAIN_FEATURES = 5
+MAIN_FEATURES = 5  # by which similar rows are found; few enough to show in a table
+JUDGES = {Regression.name: judge_amounts, Classification.name: judge_classes}
 
 
 def find_suspects(
@@ -53,7 +55,7 @@ def find_suspects(
     With `reference=(X_old, y_old)`, only those rows are learned from. With `model`, a fitted one
     or its file as for `watch`, that model gives `expected`.
     """
-    dataset, old, fitted = lined_up(X, y, reference, model, task)
+    dataset, old, fitted = read_batch(X, y, reference, model, task)
     settings = Settings(
         engine=engine,
         learning_rate=learning_rate,
@@ -68,30 +70,30 @@ def find_suspects(
 def suspects_study(
     dataset: Dataset, settings: Settings, old: Dataset | None = None, model: Model | None = None
 ) -> Study[pd.DataFrame]:
-    """As `find_suspects`, with `line` where it is known.
+    """Returns the table of `find_suspects`, with `line` where it is known, yielding progress.
 
     `.attrs["notes"]` states any caveats, and `.attrs["features"]` weighs the main features.
     """
     task = task_for(dataset.classes)
     settings = tree_settings(replace(settings, task=task, loss=task.baseline))
-    dataset, old, gap_notes = without_emptied_features(dataset, old, model)
-    case = Case.of(dataset, old, model, settings)
-    found = yield from (judged_classes if dataset.classes else judged_amounts)(case, settings)
+    batch, gap_notes = without_emptied_features(dataset, old, model)
+    data = SearchData.of(batch.new, batch.old, batch.model, settings)
+    found = yield from JUDGES[task.name](data, settings)
 
     cause = np.full(len(dataset), "", dtype=object)
     for each in found.causes:
         cause[each.rows] = each.label
-    found.hint[case.coded] = cause[case.coded] = CODE
-    suspect = (found.score > THRESHOLD) | case.coded
+    found.hint[data.is_code] = cause[data.is_code] = CODE
+    suspect = (found.score > THRESHOLD) | data.is_code
     suspects = pd.DataFrame(
         {
             "observed": dataset.labels,
             "expected": dataset.named(found.expected),
             "residual": found.residual,
-            "score": np.where(case.coded, max(found.score.max(), THRESHOLD) + 1, found.score),
+            "score": np.where(data.is_code, max(found.score.max(), THRESHOLD) + 1, found.score),
             "suspect": suspect,
             # 0 often means "none", however far it lies from the other values.
-            "mistake": found.mistake | (case.coded & (dataset.target != 0)),
+            "mistake": found.mistake | (data.is_code & (dataset.target != 0)),
             "hint": found.hint.tolist(),
             "cause": cause.tolist(),
         }
@@ -101,7 +103,7 @@ def suspects_study(
     total = f"of the {suspect.sum():,} suspects"
     causes = tuple(c.sentence or f"{c.rows.sum():,} {total} {c.phrase}." for c in found.causes)
     suspects.attrs = {
-        "notes": (*gap_notes, *case.notes),
+        "notes": (*gap_notes, *data.notes),
         "features": found.importances.nlargest(MAIN_FEATURES).dropna().to_dict(),
         "causes": causes,
         "classes": dataset.classes,

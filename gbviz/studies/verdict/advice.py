@@ -7,16 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gbviz.studies.metrics import MeanAbsoluteError, Metric
+from gbviz.studies.metrics import Metric
 from gbviz.studies.progress import Study, part
 from gbviz.studies.suspects.hints import CODE
-from gbviz.studies.verdict.aims import Candidate, candidates_for
+from gbviz.studies.verdict.aims import SMALLEST_GAIN, WORTH_A_BET, Candidate
 from gbviz.studies.verdict.comparison import Comparison
 
-SMALLEST_GAIN = 0.01  # of the error; less is no reason to change anything
-WORTH_A_BET = 0.03  # likewise, where chance could explain it
-ONE_STANDARD_ERROR = 0.68  # as a confidence
-NOTABLE_SHARE = 0.02  # of the total
+ONE_STANDARD_ERROR = 0.68  # as a confidence; enough for a bet, as in the one-standard-error rule
+NOTABLE_SHARE = 0.02  # of the total; leaving out less moves it less than most forecasts miss it
 ALL_ROWS_END, CLEANED_END = 0.75, 0.95  # of the work, if there are mistakes
 
 
@@ -30,6 +28,8 @@ class Removal(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Advice:
+    """The candidate that a comparison recommends, and what leaving out mistakes did."""
+
     comparison: Comparison
     chosen: Candidate
     removal: Removal | None = None  # of the mistakes, if that was tried
@@ -38,7 +38,7 @@ class Advice:
     def is_clear(self) -> bool:
         """Whether chance cannot explain the choice. Otherwise it is only the better bet."""
         comparison, chosen, baseline = self.comparison, self.chosen, self.comparison.baseline
-        if comparison.aim == "mean" and not comparison.total(baseline).is_kept:
+        if comparison.goal.needs_total and not comparison.total(baseline).is_kept:
             return comparison.total(chosen).is_kept
         if chosen != baseline:
             return _clearly_beats(comparison, chosen, baseline)
@@ -52,7 +52,7 @@ def advise(comparison: Comparison, suspects: pd.DataFrame) -> Study[Advice]:
     `suspects` has the rows of the comparison's sample.
     """
     if not comparison.mistakes.any() or _would_lose_the_total(comparison, suspects):
-        return (yield from choose_loss(_without_doubts(comparison)))
+        return (yield from choose_loss(_trusting_every_row(comparison)))
     on_all_rows = yield from part(choose_loss(comparison), 0, ALL_ROWS_END)
     if not (cleaned := _cleaned_candidates(comparison, on_all_rows.chosen)):
         return on_all_rows
@@ -61,13 +61,13 @@ def advise(comparison: Comparison, suspects: pd.DataFrame) -> Study[Advice]:
     removal, does_harm = _try_removal(comparison, chosen, suspects)
     if not does_harm:
         return Advice(comparison, chosen, removal)
-    if not comparison.settings.task.classes:  # their scores had left the doubted rows out
-        on_all_rows = yield from part(choose_loss(_without_doubts(comparison)), CLEANED_END, 1)
+    if not comparison.goal.counts_mistakes:  # the scores had left the doubted rows out
+        on_all_rows = yield from part(choose_loss(_trusting_every_row(comparison)), CLEANED_END, 1)
     return replace(on_all_rows, removal=removal)
 
 
 def choose_loss(comparison: Comparison) -> Study[Advice]:
-    """Compares the candidates that can be trained on all rows."""
+    """Cross-validates the candidates that can be trained on all rows, and picks one."""
     candidates = list(filter(comparison.can_fit, _candidates(comparison)))
     yield from comparison.run(candidates)
     return Advice(comparison, choose(comparison, candidates))
@@ -77,7 +77,7 @@ def choose(comparison: Comparison, candidates: Sequence[Candidate]) -> Candidate
     """The first candidate, unless another is clearly or far ahead, or alone keeps the total."""
     usual, rivals = candidates[0], sorted(candidates[1:], key=comparison.error)
     gains = {each: comparison.gain(each, usual).value for each in rivals}
-    if comparison.aim == "typical":
+    if not comparison.goal.needs_total:
         clear = [each for each in rivals if _clearly_beats(comparison, each, usual)]
         likely = [
             each
@@ -97,16 +97,15 @@ def choose(comparison: Comparison, candidates: Sequence[Candidate]) -> Candidate
 
 
 def removal_metric(comparison: Comparison) -> Metric:
-    """An error on all rows. The RMSE would reward a model for being pulled towards mistakes."""
-    is_classes = bool(comparison.settings.task.classes)
-    return comparison.metric if is_classes else comparison.on_all_rows(MeanAbsoluteError)
+    """The error on all rows by which leaving some out of training is judged."""
+    return comparison.on_all_rows(comparison.goal.removal_metric)
 
 
 def _candidates(comparison: Comparison) -> list[Candidate]:
-    """The baseline comes first."""
+    """The models to compare on this table, the baseline first."""
     y = comparison.sample.data.target
     sound = y if comparison.mistakes.all() else y[~comparison.mistakes]
-    candidates = candidates_for(comparison.aim, comparison.settings.task, sound)
+    candidates = comparison.goal.candidates(sound)
     if not comparison.user_model:
         return candidates
     repeated = Candidate(comparison.user_model.repeated_loss)
@@ -114,8 +113,8 @@ def _candidates(comparison: Comparison) -> list[Candidate]:
 
 
 def _cleaned_candidates(comparison: Comparison, winner: Candidate) -> list[Candidate]:
-    """Those to train without the mistakes, the default first. None if that one cannot be fitted."""
-    if comparison.aim == "mean":  # the mistakes have misled every one of these losses
+    """The models to train without the mistakes, the default first; none if it cannot be fitted."""
+    if comparison.goal.needs_total:  # the mistakes have misled every one of these losses
         candidates = _candidates(comparison)
     else:  # a mistake of 0 or less may have kept one from being tried
         candidates = [winner, *(c for c in _candidates(comparison) if c not in comparison.results)]
@@ -132,30 +131,25 @@ def _try_removal(
     """
     is_code = (suspects["hint"] == CODE).to_numpy() & comparison.mistakes
     metric = removal_metric(comparison).among(~is_code)
-    twin = cleaned._replace(without_suspects=False)
-    rivals = [each for each in (twin, comparison.baseline) if each in comparison.results]
-    better = [each for each in rivals if _is_harm(comparison, cleaned, each, metric)]
+    on_all_rows = cleaned._replace(without_suspects=False)
+    rivals = [each for each in (on_all_rows, comparison.baseline) if each in comparison.results]
+    gains = {each: comparison.gain(cleaned, each, metric, ONE_STANDARD_ERROR) for each in rivals}
+    better = [each for each in rivals if comparison.goal.removal_harms(gains[each])]
     before, after = (comparison.error(each, metric) for each in ((better or rivals)[0], cleaned))
     return Removal(metric.name, before, after), bool(better)
 
 
-def _without_doubts(comparison: Comparison) -> Comparison:
+def _trusting_every_row(comparison: Comparison) -> Comparison:
+    """A fresh comparison in which no row is taken for a mistake."""
     return replace(comparison, mistakes=np.zeros_like(comparison.mistakes))
 
 
 def _clearly_beats(
     comparison: Comparison, candidate: Candidate, other: Candidate, confidence: float | None = None
 ) -> bool:
+    """Whether a candidate's gain over another is beyond chance, and large enough to matter."""
     gain = comparison.gain(candidate, other, None, confidence)
     return gain.low > 0 and gain.value > SMALLEST_GAIN
-
-
-def _is_harm(comparison: Comparison, cleaned: Candidate, other: Candidate, metric: Metric) -> bool:
-    """Plainly wrong amounts stay if keeping them is the better bet. Doubted classes need a gain."""
-    gain = comparison.gain(cleaned, other, metric, ONE_STANDARD_ERROR)
-    if comparison.settings.task.classes:
-        return gain.value < SMALLEST_GAIN
-    return gain.value < -(SMALLEST_GAIN if gain.high < 0 else WORTH_A_BET)
 
 
 def _would_lose_the_total(comparison: Comparison, suspects: pd.DataFrame) -> bool:
@@ -163,7 +157,7 @@ def _would_lose_the_total(comparison: Comparison, suspects: pd.DataFrame) -> boo
 
     A few huge real amounts look just the same, and no held-out score can tell.
     """
-    if comparison.aim != "mean":
+    if not comparison.goal.needs_total:
         return False
     y, mistakes = comparison.sample.data.target, suspects[comparison.mistakes]
     matters = abs(mistakes["residual"].sum()) > NOTABLE_SHARE * np.abs(y).sum()

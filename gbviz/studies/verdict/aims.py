@@ -1,19 +1,32 @@
 """What the predictions are for. That decides which models are compared, and by which metric."""
 
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
 from gbviz.arrays import Floats
+from gbviz.core import weights
 from gbviz.core.losses import Gamma, Huber, Poisson, SquaredError, Tweedie
 from gbviz.errors import InputError
-from gbviz.models.tasks import Task
-from gbviz.studies.metrics import MeanAbsoluteError, MeanLogLoss, Metric, RootMeanSquaredError
+from gbviz.models.tasks import Classification, Regression, Task
+from gbviz.studies.metrics import (
+    ErrorRate,
+    MeanAbsoluteError,
+    MeanLogLoss,
+    Metric,
+    RootMeanSquaredError,
+)
 
 Aim: TypeAlias = Literal["typical", "mean"]
 AIMS: tuple[Aim, ...] = get_args(Aim)
-OF_THE_MEAN = tuple(each.name for each in (SquaredError, Poisson, Tweedie, Gamma))
-SKEWED = 1.5  # how much farther the top twentieth lies from the median than the bottom one
+# A target is worth fitting as logarithms if its top twentieth lies so many times farther from the
+# median than its bottom twentieth. Twentieths, because a few bad labels do not move them.
+SKEWED, SKEW_TAIL = 1.5, 0.05
+SMALLEST_GAIN = 0.01  # of the error; less is no reason to change anything
+WORTH_A_BET = 0.03  # likewise, where chance could explain it
 USER_MODEL = "your model"  # in place of a loss
 
 
@@ -25,30 +38,118 @@ class Candidate(NamedTuple):
     log_target: bool = False
 
 
-def check_aim(aim: object, task: Task) -> None:
+class Estimate(NamedTuple):
+    """A value with the ends of its confidence interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Goal(ABC):
+    """What a model should predict, and so the rules by which candidates are compared."""
+
+    task: Task
+
+    metric: ClassVar[type[Metric]]  # ranks the candidates and stops their fits
+    metric_column: ClassVar[str]  # its name in the scores and the curves
+    second_metric: ClassVar[type[Metric]]  # recorded beside it, on all rows
+    second_column: ClassVar[str]
+    removal_metric: ClassVar[type[Metric]]  # decides, on all rows, whether to leave mistakes out
+    counts_mistakes: ClassVar[bool]  # whether `metric` counts the rows taken for mistakes
+    needs_total: ClassVar[bool] = False  # whether the predictions must add up to the labels
+    arguments: ClassVar[Mapping[str, str]]  # those of `compare_losses` that ask for this goal
+
+    def candidates(self, y: Floats) -> list[Candidate]:
+        """The models to compare, the usual loss first. `y` has the labels that are no mistakes."""
+        return [Candidate(loss) for loss in self.task.compared if loss in self.task.suited_losses]
+
+    @abstractmethod
+    def best_constant(self, y: Floats, weight: Floats) -> float | Floats:
+        """The one prediction for all rows that makes the metric least."""
+
+    @abstractmethod
+    def removal_harms(self, gain: Estimate) -> bool:
+        """Whether the mistakes should stay in, given what a model gains by leaving them out."""
+
+
+class AmountGoal(Goal):
+    """The rules that all goals for a target of amounts share."""
+
+    metric_column, second_column = "error", "mae"
+    second_metric = MeanAbsoluteError
+    removal_metric = MeanAbsoluteError  # the RMSE would reward a model for following mistakes
+    counts_mistakes = False  # gross errors would hide the differences between the candidates
+
+    def removal_harms(self, gain: Estimate) -> bool:
+        """Plainly wrong amounts stay only if keeping them is the better bet."""
+        return gain.value < -(SMALLEST_GAIN if gain.high < 0 else WORTH_A_BET)
+
+
+class TypicalValue(AmountGoal):
+    """Predict each row's median, for predictions that are used one by one."""
+
+    metric = MeanAbsoluteError
+    arguments: ClassVar[Mapping[str, str]] = {"aim": "typical"}
+
+    def candidates(self, y: Floats) -> list[Candidate]:
+        candidates = super().candidates(y)
+        low, middle, high = np.quantile(y, [SKEW_TAIL, 0.5, 1 - SKEW_TAIL])
+        if y.min() > 0 and high - middle > SKEWED * (middle - low):
+            # Huber does as well as squared error on clean logarithms, and better on the rest.
+            candidates.append(Candidate(Huber.name, log_target=True))
+        return candidates
+
+    def best_constant(self, y: Floats, weight: Floats) -> float:
+        return weights.median(y, weight)
+
+
+class MeanValue(AmountGoal):
+    """Predict each row's mean, for predictions that are added up."""
+
+    metric, needs_total = RootMeanSquaredError, True
+    arguments: ClassVar[Mapping[str, str]] = {"aim": "mean"}
+
+    def candidates(self, y: Floats) -> list[Candidate]:
+        """A fit to logarithms would miss the total, so the gamma loss stands in for it."""
+        return [Candidate(loss.name) for loss in (SquaredError, Poisson, Tweedie, Gamma)]
+
+    def best_constant(self, y: Floats, weight: Floats) -> float:
+        return weights.mean(y, weight)
+
+
+class ClassProbabilities(Goal):
+    """Predict each row's probability of each class."""
+
+    metric = removal_metric = MeanLogLoss
+    metric_column, second_column = "log_loss", "error"
+    second_metric = ErrorRate
+    counts_mistakes = True  # they are the rows that a model gets wrong; omitting them flatters it
+    arguments: ClassVar[Mapping[str, str]] = {}
+
+    def best_constant(self, y: Floats, weight: Floats) -> float | Floats:
+        shares = np.bincount(y.astype(int), weight, len(self.task.classes)) / weight.sum()
+        return np.asarray(shares[1] if len(shares) == 2 else shares)
+
+    def removal_harms(self, gain: Estimate) -> bool:
+        """A doubted class may well be right, so it stays unless leaving it out gains something."""
+        return gain.value < SMALLEST_GAIN
+
+
+GOALS: dict[str, dict[Aim, type[Goal]]] = {
+    Regression.name: {"typical": TypicalValue, "mean": MeanValue},
+    Classification.name: {"typical": ClassProbabilities},
+}
+
+
+def goal_for(aim: Aim, task: Task) -> Goal:
+    """The rules of comparison for this aim and kind of target. Raises an InputError if none."""
     if not (isinstance(aim, str) and aim in AIMS):
         raise InputError(f"aim must be one of {', '.join(AIMS)}, not {aim!r}.")
-    if task.classes and aim == "mean":
+    if aim not in GOALS[task.name]:
         raise InputError(
-            'The aim "mean" is for amounts that are added up, and this target holds classes. '
+            f'The aim "{aim}" is for amounts that are added up, and this target holds classes. '
             'Leave the aim out, or for a target of numbers set the task to "regression".'
         )
-
-
-def metric_for(aim: Aim, task: Task) -> type[Metric]:
-    """The median makes the MAE least, the mean the RMSE, and true probabilities the log-loss."""
-    if task.classes:
-        return MeanLogLoss
-    return MeanAbsoluteError if aim == "typical" else RootMeanSquaredError
-
-
-def candidates_for(aim: Aim, task: Task, y: Floats) -> list[Candidate]:
-    """The usual loss comes first. `y` holds the labels that are no mistakes."""
-    if aim == "mean":  # a fit to logarithms would miss the total; the gamma loss stands for it
-        return [Candidate(loss) for loss in OF_THE_MEAN]
-    candidates = [Candidate(loss) for loss in task.compared if loss in task.suited_losses]
-    low, middle, high = np.quantile(y, [0.05, 0.5, 0.95])
-    if not task.classes and y.min() > 0 and high - middle > SKEWED * (middle - low):
-        # Huber does as well as squared error on clean logarithms, and better on the rest.
-        candidates.append(Candidate(Huber.name, log_target=True))
-    return candidates
+    return GOALS[task.name][aim](task)

@@ -19,7 +19,7 @@ from gbviz.studies.progress import Study, finish, part
 from gbviz.studies.stopping import FIRST_LOOK, MAX_ROUNDS
 from gbviz.studies.suspects.search import suspects_study
 from gbviz.studies.verdict.advice import advise, choose_loss
-from gbviz.studies.verdict.aims import Aim, check_aim
+from gbviz.studies.verdict.aims import Aim, goal_for
 from gbviz.studies.verdict.comparison import Comparison
 from gbviz.studies.verdict.outcome import Verdict, VerdictWriter
 from gbviz.studies.verdict.sample import Sample
@@ -27,7 +27,7 @@ from gbviz.studies.verdict.sample import Sample
 if TYPE_CHECKING:
     from gbviz.models.user_model import UserModel
 
-FIRST_FOLDS = 2  # behind the provisional verdict
+FIRST_FOLDS = 2  # behind the provisional verdict: the fewest that give an interval
 FIRST_END, SEARCH_END = 0.05, 0.2  # of the work
 
 
@@ -82,15 +82,17 @@ def compare_losses(
     }  # fmt: skip
     held_out = Split.by(split, split_column)
     if model is not None:
-        task = _task_left_to(model, trees, max_rounds, task)
+        task = _task_of_model(model, trees, max_rounds, task)
     dataset, user_model = as_dataset(X, y, task), None
     if model is not None:
         from gbviz.models.user_model import user_model_of  # slow to load
 
         user_model = user_model_of(model, held_out.without_groups(dataset), random_state)
         user_model.settings.check_suited(dataset.target, y)
-    kind = task_for(dataset.classes)
-    settings = Settings(kind.baseline, task=kind, random_state=random_state, n_jobs=n_jobs, **trees)
+    target_task = task_for(dataset.classes)
+    settings = Settings(
+        target_task.baseline, task=target_task, random_state=random_state, n_jobs=n_jobs, **trees
+    )
     study = verdict_study(
         dataset, settings, held_out, max_rounds, aim,
         fits=settings, user_model=user_model, sample_weight=sample_weight,
@@ -101,8 +103,8 @@ def compare_losses(
     return verdict
 
 
-def _task_left_to(model: Any, trees: dict[str, Any], max_rounds: int, task: str) -> str:
-    """The model's task, once it is clear that no argument claims what the model decides."""
+def _task_of_model(model: Any, trees: dict[str, Any], max_rounds: int, task: str) -> str:
+    """The name of a model's task. Raises an InputError if an argument clashes with the model."""
     from gbviz.models.user_model import task_of  # slow to load
 
     clashes = [name for name, value in trees.items() if value != getattr(Settings, name)]
@@ -128,33 +130,36 @@ def verdict_study(
     user_model: "UserModel | None" = None,
     sample_weight: Any = None,
 ) -> Study[Verdict]:
-    """Uses every row, held out or not, on the threads of `settings.n_jobs`.
+    """Searches for suspects, compares the losses and returns the verdict, yielding progress.
 
+    It uses every row, held out or not, on the threads of `settings.n_jobs`.
     The candidates have the `user_model`'s settings, or `fits`, or else `tree_settings(settings)`.
     The `suspects` are searched for, unless the caller has them already. `on_partial` is given a
     provisional verdict first, from a few folds and rounds.
     """
-    check_aim(aim, settings.task)
+    goal_for(aim, settings.task)  # refuses an unsuited aim before any work
     check_whole("max_rounds", max_rounds, 1)
     check_learnable(dataset, settings.task, "Comparing losses")
-    searching = replace(tree_settings(settings), n_jobs=1)
-    fits = user_model.settings if user_model else replace(fits or searching, n_jobs=1)
+    search_settings = replace(tree_settings(settings), n_jobs=1)
+    fits = user_model.settings if user_model else replace(fits or search_settings, n_jobs=1)
     sample = Sample.of(
         dataset, replace(fits, random_state=settings.random_state), split, sample_weight
     )
-    writer = VerdictWriter.of(dataset, sample, split, searching)
-    limit, none = None if user_model else max_rounds, np.zeros(len(sample.data), bool)
-    comparison = Comparison(sample, fits, aim, limit, none, user_model, settings.threads)
+    writer = VerdictWriter.of(dataset, sample, split, search_settings)
+    limit, no_mistakes = None if user_model else max_rounds, np.zeros(len(sample.data), bool)
+    comparison = Comparison(sample, fits, aim, limit, no_mistakes, user_model, settings.threads)
 
     if on_partial:
         few = replace(sample, repeats=[sample.repeats[0][:FIRST_FOLDS]])
         rough = replace(comparison, sample=few, max_rounds=limit and min(limit, FIRST_LOOK))
         on_partial(writer.verdict((yield from part(choose_loss(rough), 0, FIRST_END)), None))
     if suspects is None:
-        search = suspects_study(dataset, searching)
+        search = suspects_study(dataset, search_settings)
         suspects = yield from part(search, FIRST_END if on_partial else 0, SEARCH_END)
-    own = suspects.iloc[sample.rows]
-    study = advise(replace(comparison, mistakes=own["mistake"].to_numpy()), own)
+    sampled_suspects = suspects.iloc[sample.rows]
+    study = advise(
+        replace(comparison, mistakes=sampled_suspects["mistake"].to_numpy()), sampled_suspects
+    )
     advice = yield from part(study, SEARCH_END, 1)
     yield 1.0
     return writer.verdict(advice, suspects)

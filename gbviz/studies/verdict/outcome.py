@@ -10,7 +10,6 @@ from gbviz.arrays import Mask
 from gbviz.data.codes import Code, cap_notes, code_sentences, find_codes
 from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
-from gbviz.studies.cross_validation import held_out
 from gbviz.studies.folds import Split
 from gbviz.studies.verdict import sentences
 from gbviz.studies.verdict.advice import Advice, Removal
@@ -18,10 +17,10 @@ from gbviz.studies.verdict.aims import USER_MODEL, Aim, Candidate
 from gbviz.studies.verdict.comparison import Comparison
 from gbviz.studies.verdict.headline import Headline
 from gbviz.studies.verdict.leaks import find_leaks
-from gbviz.studies.verdict.ranges import Range, range_of
-from gbviz.studies.verdict.recipes import Recipe, Search, noise_columns
+from gbviz.studies.verdict.ranges import Range
+from gbviz.studies.verdict.recipes import RECIPES, Recipe, SuspectSearch, noise_columns
 from gbviz.studies.verdict.sample import Sample
-from gbviz.studies.verdict.scores import candidate_of, confusion_of, scores_of
+from gbviz.studies.verdict.scores import candidate_of, scores_of, summary_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +88,7 @@ class Verdict:
         return self._advice_as_a_comment() or self.recipe.xgboost_code()
 
     def _advice_as_a_comment(self) -> str:
+        """A comment in place of code if the advice is to keep the user's model, or else ""."""
         if self.chosen.loss != USER_MODEL:
             return ""
         rows = ", and train it without the rows in `left_out`" if self.without_suspects else ""
@@ -104,43 +104,40 @@ class VerdictWriter:
 
     table: Dataset
     split: Split
-    searching: Settings  # for suspects
+    search_settings: Settings  # for suspects
     codes: Sequence[Code]  # those that are beyond doubt
     has_leaks: bool
     notes: tuple[str, ...]
 
     @classmethod
     def of(
-        cls, table: Dataset, sample: Sample, split: Split, searching: Settings
+        cls, table: Dataset, sample: Sample, split: Split, search_settings: Settings
     ) -> "VerdictWriter":
+        """Looks the table over for leaks, codes for missing values and capped targets."""
         leaks, codes = find_leaks(sample.data), find_codes(table)
         doubtful = code_sentences([code for code in codes if code.is_doubtful])
         notes = (*leaks, *doubtful, *cap_notes(table), *sample.notes)
         sure = [code for code in codes if not code.is_doubtful]
-        return cls(table, split, searching, sure, bool(leaks), notes)
+        return cls(table, split, search_settings, sure, bool(leaks), notes)
 
     def verdict(self, advice: Advice, suspects: pd.DataFrame | None) -> Verdict:
-        """Without `suspects`, it is provisional."""
+        """The verdict that states this advice. Without `suspects`, it is provisional."""
         comparison, chosen = advice.comparison, advice.chosen
-        scores, is_classes = scores_of(comparison), bool(self.table.classes)
+        scores, summary = scores_of(comparison), summary_for(comparison.settings.task)
         score = next(row for _, row in scores.iterrows() if candidate_of(row) == chosen)
         settings = replace(comparison.settings_of(chosen), n_estimators=int(score["rounds"]))
         left_out = np.zeros(len(self.table), bool)
         if chosen.without_suspects and suspects is not None:
             left_out = suspects["mistake"].to_numpy()
 
-        constant_error = comparison.constant_error()
-        expected_error = comparison.error(chosen, comparison.on_all_rows(type(comparison.metric)))
-        confusion = confusion_of(comparison, chosen) if is_classes else None
-        range_ = None if is_classes else _range(comparison, chosen)
+        outlook = summary.outlook(comparison, chosen, score)
         headline = Headline(
-            advice, score, constant_error, expected_error, suspects, left_out, self.codes,
-            self.has_leaks, range_, confusion,
-        )  # fmt: skip
+            advice, score, suspects, left_out, self.codes, self.has_leaks, summary, outlook
+        )
         notes = [*self.notes, *(comparison.user_model.notes if comparison.user_model else ())]
         if suspects is not None:
-            notes += sentences.model_notes(comparison, chosen, confusion)
-        recipe = self._recipe(comparison, chosen, settings, left_out, range_)
+            notes += sentences.model_notes(comparison, chosen, outlook)
+        recipe = self._recipe(comparison, chosen, settings, left_out, outlook.range)
         if suspects is not None and chosen.loss != USER_MODEL:
             rows = comparison.sample.examples.take(comparison.trained_on(chosen))
             rows = rows.labelled(np.log(rows.y)) if chosen.log_target else rows
@@ -156,15 +153,15 @@ class VerdictWriter:
             method=sentences.method_text(comparison, self.split),
             left_out=left_out,
             suspects=pd.DataFrame() if suspects is None else suspects,
-            expected_error=expected_error,
-            confusion=confusion,
+            expected_error=comparison.expected_error(chosen),
+            confusion=outlook.confusion,
             is_provisional=suspects is None,
             aim=comparison.aim,
             chosen=chosen,
             baseline=comparison.baseline,
             metric=comparison.metric.name,
-            ranked_by=next(iter(comparison.curve_metrics)),
-            constant_error=constant_error,
+            ranked_by=comparison.goal.metric_column,
+            constant_error=comparison.constant_error,
             evidence=sentences.evidence_text(comparison, chosen),
             removal=advice.removal,
             recipe=recipe,
@@ -178,7 +175,8 @@ class VerdictWriter:
         left_out: Mask,
         range_: Range | None,
     ) -> Recipe:
-        recipe = Recipe(
+        """What the printed code needs to train the chosen model again."""
+        recipe = RECIPES[settings.task.name](
             settings,
             comparison.sample.examples.encoder.columns,
             is_weighted=len(comparison.sample.weight) > 0,
@@ -187,17 +185,12 @@ class VerdictWriter:
         )
         if left_out.any():
             names = list(map(str, self.table.features))
-            recipe = replace(recipe, search=Search(self.searching, names, int((~left_out).sum())))
+            recipe = replace(
+                recipe, search=SuspectSearch(self.search_settings, names, int((~left_out).sum()))
+            )
         if (model := comparison.results[chosen][0].model) is None:
             return recipe
         penalty = settings.penalty(model.loss_after(settings.n_estimators - 1))
-        ends_at = penalty if self.table.classes else comparison.delta(chosen)
-        return replace(recipe, ends_at=ends_at, unit=model.link.unit)
-
-
-def _range(comparison: Comparison, chosen: Candidate) -> Range:
-    """From the held-out rows that are no mistakes, if there are any."""
-    metric, (rows, predicted) = comparison.metric, held_out(comparison.results[chosen])
-    if not (counts := metric.weight[rows] > 0).any():
-        return range_of(metric.y[rows], predicted, np.ones(len(rows)))
-    return range_of(metric.y[rows[counts]], predicted[counts], metric.weight[rows[counts]])
+        return replace(
+            recipe, delta=comparison.delta(chosen), penalty=penalty, unit=model.link.unit
+        )

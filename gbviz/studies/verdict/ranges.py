@@ -20,16 +20,17 @@ class Range:
     floor: float = -np.inf  # below which the target never falls
 
     def around(self, predicted: Floats) -> Floats:
-        """An array [row, (low, high)]."""
+        """The low and the high end for each prediction, as an array [row, (low, high)]."""
         combine = np.multiply if self.is_ratio else np.add
         return np.asarray(combine.outer(predicted, [self.low, self.high]).clip(self.floor))
 
 
 def range_of(y: Floats, predicted: Floats, weight: Floats) -> Range:
-    """From differences, or from ratios if those give the better range, as they do for prices."""
+    """The range that holds nine labels in ten: from differences, or from ratios if narrower."""
     floor = 0.0 if y.min() >= 0 else -np.inf
 
     def of_errors(errors: Floats, is_ratio: bool) -> Range:
+        """The range between the lower and upper quantiles of these differences or ratios."""
         # A new row is one more, which may fall beyond all of these.
         tail = max(TAIL - (1 - 2 * TAIL) / (2 * len(y)), 0)
         low = weights.quantile(errors, weight, tail)

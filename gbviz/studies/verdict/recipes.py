@@ -1,5 +1,6 @@
 """Code that trains the recommended model on a given X and y. Names enter it only through repr."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,7 +14,7 @@ from pandas.api.types import infer_dtype
 from gbviz.core.balance import LARGEST_SHARE
 from gbviz.core.categories import FEW_CATEGORIES
 from gbviz.core.links import Log
-from gbviz.core.losses import LeafRule
+from gbviz.core.losses import LeafRule, Loss
 from gbviz.core.losses.residual import NARROWING_PER_SHARE, OUTLYING
 from gbviz.core.objective import WARM_UP_DELTA, loss_of_round
 from gbviz.core.weights import MAD_TO_SD
@@ -23,6 +24,7 @@ from gbviz.models.engine import engine_named
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import Classification, Regression
 from gbviz.studies.inputs import other_arguments, tree_arguments
 from gbviz.studies.verdict.ranges import Range
 
@@ -56,8 +58,8 @@ def noise_columns(settings: Settings, examples: Examples) -> tuple[str, ...]:
     return names if len(names) < len(columns) else ()
 
 
-class Search(NamedTuple):
-    """How to find the mistakes again."""
+class SuspectSearch(NamedTuple):
+    """What the printed code needs to find the mistakes again, and leave them out."""
 
     settings: Settings
     names: list[str]  # of the columns that it saw
@@ -65,27 +67,39 @@ class Search(NamedTuple):
 
     @property
     def arguments(self) -> dict[str, Any]:
-        """For `find_suspects`."""
+        """The keyword arguments of the printed call of `find_suspects`."""
         settings = self.settings
-        task = "classification" if settings.task.classes else "regression"
-        rest = {"task": task, "engine": settings.engine, "random_state": settings.random_state}
-        return tree_arguments(settings) | rest
+        return tree_arguments(settings) | {
+            "task": settings.task.name,
+            "engine": settings.engine,
+            "random_state": settings.random_state,
+        }
+
+
+class XGBoostObjective(NamedTuple):
+    """What stands for a loss in plain XGBoost."""
+
+    parameters: dict[str, Any]
+    is_custom: bool  # whether the code must also define the gradient and Hessian
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(ABC):
+    """Prints the code that trains one model. Each kind of target has a subclass and a template."""
+
     settings: Settings
     columns: Sequence[Column]
-    ends_at: float = 1.0  # δ, or λ for classes
+    delta: float = 1.0  # δ at the last round
+    penalty: float = 1.0  # λ at the last round
     unit: float = 1.0  # what gbviz divides the labels by
-    search: Search | None = None  # if it leaves the mistakes out
+    search: SuspectSearch | None = None  # if it leaves the mistakes out
     log_target: bool = False
     interval: Range | None = None
     is_weighted: bool = False  # by `sample_weight`
     noise_columns: tuple[str, ...] = ()  # which plain XGBoost must not see
 
     def gbviz_code(self) -> str:
-        """Defines `model`, `predict(X)`, and `predict_proba(X)` or `predict_range(X)`."""
+        """Code that fits a gbviz estimator as `model`, and defines `predict(X)` and the like."""
         settings, task = self.settings, self.settings.task
         if settings.native:  # which gbviz's estimators do not take
             return "# Only `xgboost_code` can keep all of your model's settings.\n"
@@ -95,14 +109,13 @@ class Recipe:
             names.append("random_state")
         given = {name: getattr(settings, name) for name in names}
         given |= tree_arguments(settings) | other_arguments(settings)
-        if own := getattr(task, "class_weight", None):
-            labelled = dict(zip(task.classes, own, strict=False))
-            given["class_weight"] = own if own == "balanced" else labelled
+        if task.class_weight_argument:
+            given["class_weight"] = task.class_weight_argument
         return self._render(estimator=engine_named(settings.engine).estimator, arguments=given)
 
     def xgboost_code(self) -> str:
-        """Defines the same functions, and a `booster` that needs no other code."""
-        settings, count = self.settings, len(self.settings.task.classes)
+        """Code that trains a plain XGBoost `booster`, and defines the same functions."""
+        settings = self.settings
         loss = settings.make_loss()
         gradient, hessian = xgboost_parameters.term_units(loss, self.unit)
         trees = dict(settings.native) or xgboost_parameters.rescaled(
@@ -111,20 +124,16 @@ class Recipe:
         # From XGBoost 3.4, absolute error's gains shrink with the unit too.
         least = gradient if loss.link is Log else min(gradient, self.unit)
         gain = max(least * least / hessian, 1e-30)
-        heft = float(f"{1 / gain:.0e}") if gain < LEAST_GAIN else 1.0
-        own = {} if self.log_target else xgboost_parameters.own_objective(loss)
-        is_custom = not (own or (count == 2 and loss.name == settings.task.baseline))
-        if count:
-            several = {"objective": "multi:softprob", "num_class": count}
-            own = several if count > 2 else {"objective": "binary:logistic"}
-        if self.log_target:  # only for its link, so that the booster predicts exp(score)
-            own = {"objective": xgboost_parameters.OBJECTIVE_NAMES["gamma"]}
-        trees = own | xgboost_parameters.rescaled(trees, heft, heft)
+        weight_factor = float(f"{1 / gain:.0e}") if gain < LEAST_GAIN else 1.0
+        objective = self._objective(loss)
+        trees = objective.parameters | xgboost_parameters.rescaled(
+            trees, weight_factor, weight_factor
+        )
         columns = [column for column in self.columns if column.name not in self.noise_columns]
         has_many = any(len(column.categories) > FEW_CATEGORIES for column in columns)
         return replace(self, columns=columns)._render(
             parameters=trees,
-            heft=heft,
+            weight_factor=weight_factor,
             loss=loss,
             # XGBoost cannot rank a category that is lighter than a leaf must be.
             leaf_rows=1 if has_many else settings.min_samples_leaf,
@@ -133,31 +142,73 @@ class Recipe:
                 for done in range(settings.n_estimators)
             ),
             is_balanced=settings.leaf_rule is LeafRule.BALANCED_NEWTON and not settings.native,
-            plain=True,
-            is_custom=is_custom,
+            for_xgboost=True,
+            is_custom=objective.is_custom,
         )
 
     def _trees(self) -> dict[str, Any]:
         """Our settings under XGBoost's names."""
         settings = self.settings
-        penalty = round(self.ends_at, 1) if settings.task.classes else 1
         return xgboost_parameters.tree_parameters(settings) | {
             "max_cat_to_onehot": 1,
             "max_cat_threshold": max(64, *(len(column.categories) for column in self.columns)),
             "gamma": settings.min_split_gain,
             "subsample": settings.subsample,
-            "reg_lambda": other_arguments(settings).get("l2_regularization", penalty),
+            "reg_lambda": other_arguments(settings).get("l2_regularization", self._usual_lambda()),
         }
 
     def _render(self, **values: Any) -> str:
+        """Fills in the task's template with this recipe's fields and these values."""
         columns, task = self.columns, self.settings.task
         names, kinds = [c.name for c in columns], sorted({c.kind for c in columns})
-        return _TEMPLATES.get_template("recipes.py.jinja").render(
+        return _TEMPLATES.get_template(f"recipe_{task.name}.py.jinja").render(
             vars(self) | values,
             names=names,
-            named={kind: [c.name for c in columns if c.kind == kind] for kind in kinds},
-            whole=[c.name for c in columns if infer_dtype(c.categories) == "integer"],
-            is_odd=set("[]<") & set("".join(names)),  # XGBoost refuses these
-            count=len(task.classes),
-            by_class=getattr(task, "class_weight", None),
+            names_by_kind={kind: [c.name for c in columns if c.kind == kind] for kind in kinds},
+            integer_categories=[c.name for c in columns if infer_dtype(c.categories) == "integer"],
+            has_refused_characters=set("[]<") & set("".join(names)),  # XGBoost refuses these
+            task=task,
         )
+
+    @abstractmethod
+    def _objective(self, loss: Loss) -> XGBoostObjective:
+        """How plain XGBoost is told to minimise this loss."""
+
+    @abstractmethod
+    def _usual_lambda(self) -> float:
+        """XGBoost's `reg_lambda`, unless the settings give one."""
+
+
+class RegressionRecipe(Recipe):
+    """The code for a target of amounts."""
+
+    def _objective(self, loss: Loss) -> XGBoostObjective:
+        if self.log_target:  # gamma only for its link, so that the booster predicts exp(score)
+            link = {"objective": xgboost_parameters.OBJECTIVE_NAMES["gamma"]}
+            return XGBoostObjective(link, is_custom=True)
+        built_in = xgboost_parameters.own_objective(loss)
+        return XGBoostObjective(built_in, is_custom=not built_in)
+
+    def _usual_lambda(self) -> float:
+        return 1
+
+
+class ClassificationRecipe(Recipe):
+    """The code for a target of classes."""
+
+    def _objective(self, loss: Loss) -> XGBoostObjective:
+        task = self.settings.task
+        if len(task.classes) == 2:
+            link = {"objective": "binary:logistic"}
+            return XGBoostObjective(link, is_custom=loss.name != task.baseline)
+        softmax = {"objective": "multi:softprob", "num_class": len(task.classes)}
+        return XGBoostObjective(softmax, is_custom=True)
+
+    def _usual_lambda(self) -> float:
+        return round(self.penalty, 1)
+
+
+RECIPES: dict[str, type[RegressionRecipe] | type[ClassificationRecipe]] = {
+    Regression.name: RegressionRecipe,
+    Classification.name: ClassificationRecipe,
+}

@@ -1,31 +1,28 @@
 """The verdict's statistics, method and notes. They are text, and hold users' column names."""
 
-from collections.abc import Callable
-from typing import Any
-
 import pandas as pd
 
-from gbviz.core.losses import LOSSES
 from gbviz.models.tasks import Task
 from gbviz.studies.folds import Split
 from gbviz.studies.stopping import still_falling
-from gbviz.studies.verdict.advice import SMALLEST_GAIN, Removal
-from gbviz.studies.verdict.aims import USER_MODEL, Candidate
+from gbviz.studies.verdict.advice import Removal
+from gbviz.studies.verdict.aims import SMALLEST_GAIN, Candidate
+from gbviz.studies.verdict.classes import recalls
 from gbviz.studies.verdict.comparison import CONFIDENCE, Comparison
-from gbviz.studies.verdict.scores import candidate_of, recalls
+from gbviz.studies.verdict.scores import candidate_of, summary_for
+from gbviz.studies.verdict.summary import Outlook, ScoreRow, interval_text
 from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
-NOTABLE_BIAS = 0.02  # of the total
-NOTABLE_SKILL = 0.02  # of a constant's error
-FEW_FOUND = 0.5  # of a class's rows
 CONFUSION_KEY = "Held-out rows by label and predicted class, averaged over any repeats."
 
 
 def candidate_label(candidate: Candidate) -> str:
+    """A candidate's name with a capital, for a legend or a table."""
     return capitalised(candidate_name(candidate))
 
 
 def candidate_name(candidate: Candidate) -> str:
+    """A candidate's name within a sentence, such as "Huber on logs, without mistakes"."""
     name = loss_name(candidate.loss)
     if candidate.log_target:
         name += " on logs"
@@ -33,6 +30,7 @@ def candidate_name(candidate: Candidate) -> str:
 
 
 def removal_sentence(removal: Removal, rows: str) -> str:
+    """Says how the model's error changes when it is trained without these `rows`."""
     name, before, after = removal.metric, number(removal.before), number(removal.after)
     if before == after or abs(removal.after - removal.before) < SMALLEST_GAIN / 2 * removal.before:
         return f"Without {rows} the model does about as well: its {name} stays near {before}."
@@ -41,7 +39,7 @@ def removal_sentence(removal: Removal, rows: str) -> str:
 
 
 def evidence_text(comparison: Comparison, chosen: Candidate) -> str:
-    """The chosen candidate against the baseline, or else the best rival against it."""
+    """States the gain over the baseline of the chosen candidate, or else of the best rival."""
     baseline = comparison.baseline
     rivals = sorted((each for each in comparison.results if each != baseline), key=comparison.error)
     if not rivals:
@@ -65,9 +63,10 @@ def evidence_text(comparison: Comparison, chosen: Candidate) -> str:
 
 
 def method_text(comparison: Comparison, split: Split) -> str:
+    """A paragraph on how the losses were fitted, held out and scored."""
     sentences = [
         f"All losses were fitted with the {comparison.settings.engine} engine and ranked by "
-        f"{comparison.metric.name} on {_design(comparison, split)}."
+        f"{comparison.metric.name} on {_split_phrase(comparison, split)}."
     ]
     if comparison.user_model:
         sentences.append("All had your model's settings.")
@@ -84,8 +83,8 @@ def method_text(comparison: Comparison, split: Split) -> str:
     return " ".join(sentences)
 
 
-def _design(comparison: Comparison, split: Split) -> str:
-    """How rows were held out."""
+def _split_phrase(comparison: Comparison, split: Split) -> str:
+    """How rows were held out, in words such as "2 repeats of 5-fold cross-validation"."""
     data, repeats = comparison.sample.data, comparison.sample.repeats
     is_feature = split.column in [str(name) for name in data.features]
     if split.kind == "time":
@@ -97,7 +96,7 @@ def _design(comparison: Comparison, split: Split) -> str:
             f"the later part of {len(data):,} rows, {order}, in {len(repeats[0])} blocks. Each "
             "block was predicted from earlier rows"
         )
-    stratified = "stratified " if data.classes and split.kind == "random" else ""
+    stratified = comparison.settings.task.phrases.stratified if split.kind == "random" else ""
     design = (
         f"{counted(len(repeats), 'repeat')} of {stratified}{len(repeats[0])}-fold "
         f"cross-validation of {len(data):,} rows"
@@ -107,24 +106,17 @@ def _design(comparison: Comparison, split: Split) -> str:
     return design
 
 
-def model_notes(
-    comparison: Comparison, chosen: Candidate, confusion: pd.DataFrame | None
-) -> list[str]:
+def model_notes(comparison: Comparison, chosen: Candidate, outlook: Outlook) -> list[str]:
     """What to know about the chosen model, and the warnings of the fits."""
-    notes = _total_notes(comparison, chosen) if confusion is None else _recall_notes(confusion)
+    notes = list(outlook.notes)
     curve, limit = next(iter(comparison.curves(chosen).values())), comparison.max_rounds
     if limit and len(curve) > limit and still_falling(curve):
         notes.append(
             f"The error was still falling at the limit of {limit} rounds. More rounds or a "
             "higher learning rate may do better, and may change the ranking."
         )
-    elif (
-        confusion is None
-        and comparison.error(chosen) >= (1 - NOTABLE_SKILL) * comparison.constant_error()
-    ):
-        notes.append(
-            "The model does hardly better than a constant: it finds little in the features."
-        )
+    elif outlook.no_skill_note:
+        notes.append(outlook.no_skill_note)
     for candidate, results in comparison.results.items():
         warned = [each.model.warnings for each in results if each.model and each.model.warnings]
         if 2 * len(warned) >= len(results):
@@ -133,45 +125,14 @@ def model_notes(
     return notes
 
 
-def _total_notes(comparison: Comparison, chosen: Candidate) -> list[str]:
-    """Whether a model of the typical value misses the total."""
-    if chosen.loss == USER_MODEL or not LOSSES[chosen.loss].robust:
-        return []
-    bias, usual = (comparison.total(each).bias for each in (chosen, comparison.baseline))
-    # A miss that squared error shares comes from drift or chance, not from the loss.
-    own_share = (bias - usual) * (1 if bias > 0 else -1)
-    if not (abs(bias) >= NOTABLE_BIAS and own_share >= NOTABLE_BIAS / 2):
-        return []
-    return [
-        f"This model {'over' if bias > 0 else 'under'}-predicts the total of "
-        f"{comparison.sample.data.target_name!r} by {abs(bias):.1%}, since it predicts the typical "
-        "value. If you add predictions up, choose Added up (--aim mean, aim=) for a loss that "
-        "keeps the total."
-    ]
-
-
-def _recall_notes(confusion: pd.DataFrame) -> list[str]:
-    """Whether the predicted classes pass over one that is rarer than the others."""
-    rows = confusion.sum(axis=1)
-    missed = rows[(recalls(confusion) < FEW_FOUND) & (rows < rows.mean())] / rows.sum()
-    named = [f"{str(name)!r} ({share:.1%} of the rows)" for name, share in missed.items()]
-    if not named:
-        return []
-    return [
-        f"The predicted class misses most of {listed(named)}, since another class is usually "
-        "likelier. To find more, take the rows with its highest probabilities (predict_proba)."
-    ]
-
-
 def scores_key(task: Task) -> str:
-    own = "A star marks a total that is missed by more than chance."
-    if task.classes:
-        chance = 1 / len(task.classes)
-        own = f"Mean recall weighs all classes alike, and one class for all rows gets {chance:.0%}."
-    return f"Ranges are 95% intervals. A loss is dropped once it has clearly lost. {own}"
+    """The caption that explains the table of `readable_scores`."""
+    shared = "Ranges are 95% intervals. A loss is dropped once it has clearly lost."
+    return f"{shared} {summary_for(task).scores_key()}"
 
 
 def readable_confusion(confusion: pd.DataFrame) -> pd.DataFrame:
+    """The confusion matrix as text for people, with the share of each class that is found."""
     texts = confusion.map("{:,.0f}".format).rename(columns="as {}".format, index=str)
     found = [f"{share:.0%}" if share >= 0 else "–" for share in recalls(confusion)]
     return texts.assign(Found=found).rename_axis(index="Label", columns=None).reset_index()
@@ -179,36 +140,17 @@ def readable_confusion(confusion: pd.DataFrame) -> pd.DataFrame:
 
 def readable_scores(scores: pd.DataFrame, task: Task, usual: Candidate) -> pd.DataFrame:
     """The scores as text for people, the least error first. `scores_key` goes beneath."""
+    summary, all_folds = summary_for(task), scores["folds"].max()
 
-    def with_interval(row: "pd.Series[Any]", name: str, show: Callable[[float], str]) -> str:
-        value, low, high = (row[name + end] for end in ("", "_low", "_high"))
-        return "" if pd.isna(value) else f"{show(value)} ({show(low)} to {show(high)})"
-
-    def readable(row: "pd.Series[Any]") -> dict[str, str]:
+    def readable(row: ScoreRow) -> dict[str, str]:
         candidate = candidate_of(row)
-        gain = "" if candidate == usual else with_interval(row, "gain", "{:z.1%}".format)
-        shared = {
-            "Loss": candidate_label(candidate) + (" (dropped)" if row["folds"] < folds else ""),
-            "Log-loss" if task.classes else "Error": number(row[ranked_by]),
+        gain = "" if candidate == usual else interval_text(row, "gain", "{:z.1%}".format)
+        return {
+            "Loss": candidate_label(candidate) + (" (dropped)" if row["folds"] < all_folds else ""),
+            summary.error_heading: number(row[summary.error_column]),
             f"Gain over {candidate_name(usual)}": gain,
-        }
-        if task.classes:
-            return shared | {
-                "AUC": f"{row['auc']:.3f}",
-                "Accuracy": f"{row['accuracy']:.1%}",
-                "Rounds": str(row["rounds"]),
-                "Mean recall": f"{row['balanced_accuracy']:.1%}",
-            }
-        total = f"{row['total_bias']:+z.1%}" + ("" if row["keeps_total"] else " *")
-        return shared | {
-            "Total off by": "" if pd.isna(row["total_bias"]) else total,
-            "Rounds": str(row["rounds"]),
-            "δ": "" if pd.isna(row["delta"]) or candidate.log_target else number(row["delta"]),
-            "MAE, all rows": with_interval(row, "mae", number),
-            "R², all rows": with_interval(row, "r2", "{:.3f}".format),
+            **summary.readable_columns(row),
         }
 
-    ranked_by = "log_loss" if task.classes else "error"
-    ranked = scores.sort_values(ranked_by, kind="stable")
-    folds = scores["folds"].max()
+    ranked = scores.sort_values(summary.error_column, kind="stable")
     return pd.DataFrame([readable(row) for _, row in ranked.iterrows()], ranked.index)

@@ -8,13 +8,13 @@ import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
 import gbviz
-from benchmarks.verdict import skewed
 from gbviz import compare_losses
 from gbviz.studies.folds import Split
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import finish
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.preview import preview_study
+from tests.studies.synthetic import skewed
 from tests.studies.verdict.test_aims import QUICK, claims, slipped
 
 CODES = "gbviz_code", "xgboost_code"

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.verdict import skewed
 from gbviz import compare_losses
+from tests.studies.synthetic import skewed
 from tests.studies.verdict.test_recipes import run
 
 QUICK = {"learning_rate": 0.3, "max_rounds": 30}

@@ -90,7 +90,8 @@ def test_both_recipes_train_the_classifier(loss, classes):
     model, columns, names = fit(settings, X, y), Encoder.fit(X).columns, {"X": X, "y": y}
     ours = run(gbviz_code(settings, columns), X, y)(X)
     assert not task.error(task.check_target(ours, len(y)), model.predict(X)).any()
-    exec(xgboost_code(settings, settings.penalty(model.loss_after()), columns), names)
+    penalty = settings.penalty(model.loss_after())
+    exec(xgboost_code(settings, np.nan, columns, penalty=penalty), names)
     alone = saved(names).inplace_predict(X.astype({"town": "category"})).reshape(len(y), -1)
     np.testing.assert_allclose(alone[:, -1], names["predict_proba"](X)[:, -1])
     assert (names["predict"](X) == ours).mean() > 0.93

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.verdict import KINDS, draw
 from gbviz.data.dataset import Dataset
 from gbviz.studies.verdict.leaks import find_leaks
+from tests.studies.synthetic import KINDS, draw
 
 LEAKS = {
     "copy": (lambda X: X["a"], ["a"]),

@@ -4,7 +4,6 @@ import pyarrow as pa
 import pytest
 import xgboost
 
-from benchmarks.verdict import categorical, draw, smooth
 from gbviz import compare_losses
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.models.encoding import Encoder
@@ -12,8 +11,9 @@ from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
 from gbviz.studies.inputs import as_dataset
-from gbviz.studies.verdict.recipes import Recipe
+from gbviz.studies.verdict.recipes import RECIPES
 from tests.models.test_encoding import COLUMNS
+from tests.studies.synthetic import categorical, draw, smooth
 
 ODD_NAME = "town [a<b] '\"\n); raise SystemExit #"
 
@@ -23,11 +23,11 @@ def columns_of(X):
 
 
 def gbviz_code(settings, columns):
-    return Recipe(settings, columns).gbviz_code()
+    return RECIPES[settings.task.name](settings, columns).gbviz_code()
 
 
-def xgboost_code(settings, ends_at, columns, unit=1.0):
-    return Recipe(settings, columns, ends_at, unit).xgboost_code()
+def xgboost_code(settings, delta, columns, unit=1.0, penalty=1.0):
+    return RECIPES[settings.task.name](settings, columns, delta, penalty, unit).xgboost_code()
 
 
 def saved(names):
@@ -180,7 +180,7 @@ def test_the_saved_booster_alone_predicts_in_the_targets_units_by_name(loss, uni
     )
     y, settings = unit * (20 + y), Settings(loss=loss, n_estimators=25, learning_rate=0.3)
     model, names = fit(settings, X, y), {"X": X, "y": y}
-    exec(Recipe(settings, columns_of(X), model.delta(), model.link.unit).xgboost_code(), names)
+    exec(xgboost_code(settings, model.delta(), columns_of(X), model.link.unit), names)
     few = X[X.town != "town 0"].apply(
         lambda c: c.cat.remove_unused_categories() if c.dtype == "category" else c
     )

@@ -10,12 +10,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import gbviz
-from benchmarks.verdict import categorical, draw, linear
 from gbviz import InputError, compare_losses
 from gbviz.models.fitting import fit
 from gbviz.models.user_model import user_model_of
 from gbviz.studies.folds import Split, fold_generator, make_folds
 from gbviz.studies.inputs import as_dataset
+from tests.studies.synthetic import categorical, draw, linear
 from tests.studies.verdict.test_classes import table
 from tests.studies.verdict.test_recipes import saved
 

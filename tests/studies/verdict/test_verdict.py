@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from benchmarks.verdict import KINDS, categorical, draw, linear, smooth
 from gbviz import InputError, compare_losses, find_suspects
 from gbviz.core.binning import Binning
 from gbviz.data.dataset import Dataset
@@ -21,6 +20,7 @@ from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.calls import verdict_study
 from gbviz.studies.verdict.comparison import Comparison, Estimate
 from gbviz.studies.verdict.sample import Sample
+from tests.studies.synthetic import KINDS, categorical, draw, linear, smooth
 
 ROBUST = {"absolute_error", "huber", "pseudo_huber", "tukey"}
 # A quarter of the default's rounds reach as far. benchmarks/verdict.py counts hits at the defaults.

@@ -12,7 +12,7 @@ from gbviz.models.diagnosis import misfits
 from gbviz.models.examples import Examples
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
-from gbviz.studies.folds import AT_RANDOM, FOLDS, copy_units, fold_generator, make_folds, strata_of
+from gbviz.studies.folds import AT_RANDOM, FOLDS, copy_units, fold_generator, make_folds
 from gbviz.studies.inputs import affordable_rows, check_learnable
 from gbviz.studies.suspects.expectations import OldRows
 
@@ -23,63 +23,79 @@ ALONE = "Without a reference, these rows' own scatter has to show how far the mo
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class SearchData:
+    """The rows that a search judges, and the encoded examples from which it learns."""
+
     dataset: Dataset  # the rows to judge
-    units: Ints  # the place of each among the examples
-    firsts: Ints  # those that are no copies
-    coded: Mask
+    positions: Ints  # the place of each among the examples
+    originals: Ints  # those that are no copies
+    is_code: Mask
     examples: Examples  # the old rows, and then any new ones
     old_rows: OldRows
     known: Mask  # the examples to learn from
-    given: Floats | None  # a model's predictions for the examples
+    model_predictions: Floats | None  # for the examples, if the user gave a model
     learns: bool  # false if the old rows are only the new ones again
     notes: list[str]
 
     @classmethod
     def of(
         cls, dataset: Dataset, old: Dataset | None, model: Model | None, settings: Settings
-    ) -> "Case":
-        task, taught = settings.task, old or dataset
+    ) -> "SearchData":
+        """Checks and encodes the rows to judge, and any `old` ones, and makes the folds."""
+        task, training = settings.task, old or dataset
         learns = bool(old or not model)
         notes = []
         if learns:
-            check_learnable(taught, task, "A reference" if old else "Finding suspect rows")
-        elif len(dataset) < FEWEST_ALONE or not (task.classes or np.ptp(dataset.target)):
+            check_learnable(training, task, "A reference" if old else "Finding suspect rows")
+        elif len(dataset) < FEWEST_ALONE or not task.shows_scatter(dataset.target):
             raise InputError(f"{ALONE}, which takes {FEWEST_ALONE} varied rows. {ADD_REFERENCE}")
         else:
             notes.append(f"{ALONE}, so they must be new to it. {ADD_REFERENCE}")
 
         # A copy in another fold would give its row away, so only the first is fitted and scored.
-        units = copy_units(taught.features, taught.target)
-        firsts = np.unique(units, return_index=True)[1]
-        codes = [code.value for code in find_codes(taught) if code.in_target]
-        known = ~np.isin(taught.target[firsts], codes)
+        positions = copy_units(training.features, training.target)
+        originals = np.unique(positions, return_index=True)[1]
+        codes = [code.value for code in find_codes(training) if code.in_target]
+        known = ~np.isin(training.target[originals], codes)
         if known.sum() < FOLDS:
             raise InputError(
                 f"Finding suspect rows needs at least {FOLDS} different rows whose target is no "
                 f'code for "missing", not {known.sum()}.'
             )
-        features = taught.features.take(firsts)
-        examples = Examples.of(features, taught.target[firsts])
+        features = training.features.take(originals)
+        examples = Examples.of(features, training.target[originals])
         if old and model and (level := misfits(model, features[known], examples.y[known])):
             raise InputError(f"In the reference: {level[0]}")  # or no new miss would look large
         rng = fold_generator(settings.random_state)
-        strata = np.where(known, strata_of(examples.y, task), -1)  # codes are spread evenly too
-        folds = make_folds(firsts, strata, AT_RANDOM, rng)
-        sampled = rng.permutation(len(firsts)) < affordable_rows(dataset)
+        strata = np.where(known, task.fold_strata(examples.y), -1)  # codes are spread evenly too
+        folds = make_folds(originals, strata, AT_RANDOM, rng)
+        sampled = rng.permutation(len(originals)) < affordable_rows(dataset)
         if not sampled.all():
             notes.append(SAMPLING.format(sampled.sum()))
 
         if old or model:
             values = np.vstack([examples.values, examples.encoder.encode(dataset.features)])
             examples = Examples(examples.encoder, values, np.r_[examples.y, dataset.target])
-            units, firsts = np.arange(len(firsts), len(values)), np.arange(len(dataset))
+            positions, originals = np.arange(len(originals), len(values)), np.arange(len(dataset))
             known, sampled = (np.pad(each, (0, len(dataset))) for each in (known, sampled))
             notes += (model or examples).encoder.doubts(dataset.features)
-        given = None
+        model_predictions = None
         if model:
             notes += model.warnings
-            given = np.hstack([model.predict(features), model.predict(dataset.features)])
-        coded = np.isin(dataset.target, codes)
+            model_predictions = np.hstack(
+                [model.predict(features), model.predict(dataset.features)]
+            )
+        is_code = np.isin(dataset.target, codes)
         old_rows = OldRows(folds, sampled)
-        return cls(dataset, units, firsts, coded, examples, old_rows, known, given, learns, notes)
+        return cls(
+            dataset,
+            positions,
+            originals,
+            is_code,
+            examples,
+            old_rows,
+            known,
+            model_predictions,
+            learns,
+            notes,
+        )
