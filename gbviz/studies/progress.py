@@ -11,7 +11,7 @@ Study: TypeAlias = Generator[float, None, Result]
 
 
 def finish(study: Study[Result], on_progress: Callable[[float], object] | None = None) -> Result:
-    """Runs a study to its end."""
+    """Runs a study to its end, and returns its result."""
     while True:
         try:
             share = next(study)
@@ -23,7 +23,10 @@ def finish(study: Study[Result], on_progress: Callable[[float], object] | None =
 
 
 def together(studies: Sequence[Study[Result]], threads: int) -> Study[list[Result]]:
-    """Their results, in order. With one thread, nothing runs between two steps."""
+    """Runs studies on so many threads as one study, and returns their results in order.
+
+    With one thread, nothing runs between two steps.
+    """
     count, results = len(studies), []
     if threads == 1:
         for at, study in enumerate(studies):
@@ -32,12 +35,12 @@ def together(studies: Sequence[Study[Result]], threads: int) -> Study[list[Resul
     shares, is_wanted = [0.0] * count, True
 
     def run(at: int) -> Result:
-        def note(share: float) -> None:
+        def record_progress(share: float) -> None:
             shares[at] = share
             if not is_wanted:
                 raise CancelledError
 
-        result, shares[at] = finish(studies[at], note), 1
+        result, shares[at] = finish(studies[at], record_progress), 1
         return result
 
     with ThreadPoolExecutor(threads) as pool:
@@ -51,7 +54,7 @@ def together(studies: Sequence[Study[Result]], threads: int) -> Study[list[Resul
 
 
 def part(study: Study[Result], start: float, stop: float) -> Study[Result]:
-    """A study whose progress runs from `start` to `stop`."""
+    """Runs a study as one step of a larger one, whose progress goes from `start` to `stop`."""
     while True:
         try:
             share = next(study)

@@ -4,7 +4,7 @@ import numpy as np
 
 from gbviz.arrays import Floats
 
-FIRST_LOOK = 100  # rounds; most tables have levelled off by then at a learning rate of 0.1
+FIRST_LOOK = 100  # rounds; the customary number at a learning rate of 0.1
 MAX_ROUNDS = 400  # two doublings of that, which bounds the wait
 WORTHWHILE_GAIN = 0.01  # of the error, over the last third of the rounds; less is not worth a refit
 

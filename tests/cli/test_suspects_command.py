@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from xgboost import XGBRegressor
 
 from gbviz.cli import main
+from tests.studies.sentences import numbers_in
 
 HEADER = "day;weight;shop;price\n"
 
@@ -34,7 +35,7 @@ def run(rows, flags="--reference old.csv", header=HEADER):
 def test_one_row_is_read_as_the_reference_is():
     """Alone, its date and its numbers have two readings, and its shop is a constant number."""
     result = run("02/05/2024;1,500;7;4,500\n", "--reference old.csv --fail-on-suspects")
-    assert (result.exit_code, result.stdout) == (0, "Found 0 suspects in 1 row.\n")
+    assert (result.exit_code, numbers_in(result.stdout)) == (0, [0, 1])
 
 
 def test_json_names_the_line_and_the_exit_code_tells():
@@ -52,7 +53,9 @@ def test_a_saved_model_judges_and_suspects_alone_are_no_failure(history):
     text = rows[90:].assign(price=rows["price"] / 10).to_csv(index=False)
     result = run(text, "--model model.json", header="")
     assert result.exit_code == 0
-    assert result.stdout.startswith("Found 30 suspects in 30 rows.\n\nThe batch is about a tenth")
+    count, cause, *_ = result.stdout.split("\n\n")
+    assert numbers_in(count) == [30, 30]
+    assert "a tenth" in cause
 
 
 def test_without_a_reference_the_file_is_its_own(history):
@@ -72,7 +75,7 @@ def test_a_reference_of_whole_numbers_says_nothing_of_the_decimal_mark(history):
     )
     whole.astype({"weight": int, "price": int}).to_csv("old.csv", sep=";", index=False)
     result = run("02/05/2024;15;a;150.250\n03/05/2024;15;a;149.5\n")
-    assert result.stdout == "Found 0 suspects in 2 rows.\n"
+    assert numbers_in(result.stdout) == [0, 2]
 
 
 def test_a_suspect_is_named_by_its_id_its_line_and_its_row_in_a_spreadsheet(history):

@@ -4,6 +4,7 @@ import re
 import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from gbviz.studies.progress import finish
 from gbviz.studies.verdict.calls import verdict_study
 from gbviz.studies.wording import number
 
+DOCS = Path(__file__).parents[2] / "docs"
 TARGET = "price'\"\\ {{ 7*7 }}"
 
 
@@ -91,6 +93,19 @@ def assert_printed(report, printed):
     assert [row[1:] for row in table_rows(report, "outliers")] == [line[1:] for line in sweep[2:]]
 
 
+def assert_only_documented_names(report):
+    """Checks a report's two printed programs: its script, and the code for the advised model."""
+    docs = "".join(page.read_text(encoding="utf-8") for page in DOCS.glob("*.md"))
+    script, model = map(html.unescape, re.findall(r"<pre><code>(.*?)</code>", report, re.DOTALL))
+    assert "gbviz.compare_losses" in script
+    assert "gbviz.Boosting" in model
+    for code in (script, model):
+        assert not re.search(r"from gbviz|import gbviz\.", code)
+        assert set(re.findall(r"gbviz\.(\w+)", code)) <= set(gbviz.__all__)
+        for name in re.findall(r"\b(?:verdict|table)\.(\w+)", code):
+            assert re.search(rf"[`.]{name}\b", docs), name
+
+
 def reported(subject, aim="typical"):
     given = subject.dataset, subject.settings, subject.split, subject.max_rounds
     return report_study(subject, finish(verdict_study(*given, aim)))
@@ -124,8 +139,7 @@ def test_the_script_beside_a_report_prints_its_numbers(sales, tmp_path):
     assert tmp_path.name not in report
     order = "finding data losses stopping outliers suspects player effects method settings script"
     assert re.findall(r'<section id="(\w+)"', report) == order.split()
-    script = (tmp_path / "out-reproduce.py").read_text(encoding="utf-8")
-    assert set(re.findall(r"gbviz\.(\w+)", script)) <= set(gbviz.__all__)
+    assert_only_documented_names(report)
 
 
 def test_a_sampled_table_says_so_and_still_reproduces(sales, tmp_path, monkeypatch, capsys):
@@ -158,7 +172,7 @@ def test_a_time_column_that_is_no_feature_is_none_in_the_script(
 
 
 @pytest.mark.parametrize(("data", "aim"), [("sine", "typical"), ("tips", "mean")])
-def test_built_in_data_reproduces_as_it_was_spoiled(data, aim, tmp_path, monkeypatch, capsys):
+def test_built_in_data_reproduces_as_it_was_corrupted(data, aim, tmp_path, monkeypatch, capsys):
     choices = {"data": data, "rows": 100, "seed": 2, "delta": 0.5, "rate": 0.3, "leaf": 8}
     choices |= {"bad": 5.0, "kind": "shift_up", "move": ((4, 30.0),), "add": ((2.5, -20.0),)}
     shares = []
@@ -214,6 +228,7 @@ def test_a_report_on_classes_and_its_script_agree(is_file, tmp_path, capsys, mon
     assert [row[:-1] for row in shown] == [line.split() for line in confusion[2:]]
     swept = [row[1:] for row in table_rows(report, "outliers")]
     assert swept == [line.split()[1:] for line in sweep[2:]]
+    assert_only_documented_names(report)
 
 
 def test_nothing_of_an_excluded_column_reaches_the_report_or_its_script(tmp_path):

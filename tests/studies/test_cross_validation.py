@@ -39,7 +39,7 @@ def test_it_predicts_as_scikit_learns_cross_validation_does(log_target):
 def test_a_folds_own_scores_do_not_choose_its_round():
     X, y, _ = draw(smooth, 0, rows=300)
     flat = np.where(np.isin(ROWS, FOLDS[0].test), y.mean(), y)  # which early rounds predict best
-    before, after = (results_of(X, y, Settings(), own, max_rounds=60)[0] for own in (y, flat))
+    before, after = (results_of(X, y, Settings(), each, max_rounds=60)[0] for each in (y, flat))
     assert before[0].rounds == after[0].rounds
     assert before[1].rounds > after[1].rounds
 
@@ -57,7 +57,7 @@ def test_the_metrics_are_scikit_learns(count):
     rng = np.random.default_rng(0)
     y, weight, p = ROWS % count, rng.random(300), rng.dirichlet(np.ones(count), 300)
     predicted = p[:, 1] if count == 2 else p.T
-    for ours, own, expected in (
+    for metric, predictions, expected in (
         (metrics.MeanLogLoss, predicted, theirs.log_loss(y, p, sample_weight=weight)),
         (metrics.ErrorRate, predicted, theirs.zero_one_loss(y, p.argmax(1), sample_weight=weight)),
         (metrics.MeanAbsoluteError, p[:, 0], np.average(abs(y - p[:, 0]), weights=weight)),
@@ -67,4 +67,4 @@ def test_the_metrics_are_scikit_learns(count):
             theirs.root_mean_squared_error(y, p[:, 0], sample_weight=weight),
         ),
     ):
-        assert ours(y * 1.0, weight, count)(ROWS, own) == pytest.approx(expected)
+        assert metric(y * 1.0, weight, count)(ROWS, predictions) == pytest.approx(expected)

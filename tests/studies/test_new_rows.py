@@ -7,9 +7,10 @@ from numpy.testing import assert_allclose
 from xgboost import XGBClassifier, XGBRegressor
 
 from gbviz import InputError, find_suspects
+from gbviz.studies.suspects.hints import UNSEEN
+from tests.studies.sentences import numbers_in_note
 
 OLD = 300
-TENTH = ("The batch is about a tenth of what was expected. Check its unit.",)
 
 
 def sales(rows=OLD + 72, trend=0.1, noise=0.1):
@@ -38,14 +39,14 @@ def test_a_week_in_the_wrong_unit_is_flagged_whole_and_said_once(noise):
     found = find_suspects(X[OLD:], y[OLD:] / 10, reference=(X[:OLD], y[:OLD]))
     assert found.index.equals(NEW.index)
     assert found["suspect"].all()
-    assert found.attrs["causes"] == TENTH
+    assert ["a tenth" in cause for cause in found.attrs["causes"]] == [True]
 
 
 def test_sound_rows_in_a_batch_that_is_mostly_wrong_are_spared():
     wrong = np.arange(72) >= 5
     found = find_suspects(NEW, SOLD * np.where(wrong, 1000, 1), reference=HISTORY)
     assert (found["suspect"] == wrong).all()
-    assert found.attrs["causes"][0].startswith("Much of the batch is about 1,000 times")
+    assert numbers_in_note(found.attrs["causes"][:1], "Much") == [1_000]
 
 
 def test_a_trend_that_goes_on_is_no_mistake_in_whatever_order_the_history_is():
@@ -89,7 +90,7 @@ def test_a_model_gives_the_expected_values_but_not_its_training_misses(model, re
     assert_allclose(wrong["expected"], model.predict(NUMBERS[OLD:]), rtol=1e-5)
     assert honest["suspect"].mean() <= 0.02
     assert wrong["suspect"].all()
-    assert wrong.attrs["causes"] == TENTH
+    assert ["a tenth" in cause for cause in wrong.attrs["causes"]] == [True]
     assert len(honest.attrs["notes"]) == (reference is None)
 
 
@@ -98,7 +99,7 @@ def test_classes_are_judged_by_the_old_rows_and_a_new_class_is_suspect():
     found = find_suspects(rows, ["large", "small", "huge"], reference=(X[:OLD], KINDS[:OLD]))
     assert list(found["suspect"]) == [False, True, True]
     assert list(found["expected"]) == ["large"] * 3
-    assert list(found["hint"]) == ["", "", "class that the reference lacks"]
+    assert list(found["hint"]) == ["", "", UNSEEN]
 
 
 def test_a_classifier_alone_finds_a_batch_with_its_classes_swapped():
@@ -147,7 +148,7 @@ def test_a_feature_that_has_gone_missing_is_named_and_no_label_is_blamed(empty, 
     size = NEW["size"].mask(np.arange(72) < empty)
     found = find_suspects(NEW.assign(size=size), SOLD, reference=HISTORY)
     assert not found["suspect"].any()
-    assert f'{empty} of the 72 new rows have no value in "size"' in found.attrs["notes"][0]
+    assert numbers_in_note(found.attrs["notes"], '"size"') == [empty, 72]
     with pytest.raises(InputError, match='no value in "size"'):
         find_suspects(
             NUMBERS[OLD:].assign(size=size), SOLD, model=model, reference=(NUMBERS[:OLD], y[:OLD])

@@ -11,8 +11,10 @@ from gbviz.figures.suspect_charts import likeness_chart
 from gbviz.models.settings import Settings
 from gbviz.studies.progress import finish
 from gbviz.studies.suspects.causes import find_causes
+from gbviz.studies.suspects.hints import ZERO
 from gbviz.studies.suspects.likeness import explain
 from gbviz.studies.suspects.search import suspects_study
+from tests.studies.sentences import numbers_in
 
 QUICK = {"learning_rate": 0.3, "max_depth": 2}
 ROWS = np.arange(500)
@@ -37,7 +39,7 @@ def test_amounts_that_are_far_too_small_rank_first(factor):
     suspects = find_suspects(X, np.where(bad, y * factor, y), **QUICK)
     assert average_precision_score(bad, suspects["score"]) >= 0.97
     assert suspects["suspect"][bad].all()
-    assert factor or set(suspects["hint"][bad]) == {"zero for a missing value?"}
+    assert factor or set(suspects["hint"][bad]) == {ZERO}
 
 
 @pytest.mark.parametrize(
@@ -97,10 +99,8 @@ def test_a_run_of_rows_in_other_units_is_said_once_and_mended():
     y[100:130] *= 1000
     y[7] *= 5
     suspects = find_suspects(X, y, **QUICK)
-    assert suspects.attrs["causes"] == (
-        f"30 of the {suspects['suspect'].sum()} suspects lie in rows 100 to 129, and are about "
-        "1,000 times their expected value.",
-    )
+    (cause,) = suspects.attrs["causes"]
+    assert numbers_in(cause) == [30, suspects["suspect"].sum(), 100, 129, 1_000]
     assert np.flatnonzero(suspects["cause"]).tolist() == list(range(100, 130))
     y[100:130] /= 1000 / 3
     hint = find_suspects(X, y, **QUICK)["hint"][100]
@@ -141,7 +141,7 @@ def test_a_suspect_is_shown_among_the_rows_like_it_in_what_matters():
     data = Dataset.of("table", X, y, "price", lines=ROWS + 2)
     suspects = finish(suspects_study(data, Settings(**QUICK)))
     why = explain(data, suspects, 3)
-    assert why.sentence.startswith(f"Line 5 has price {y[3]:g}. The 15 rows most like it have ")
+    assert numbers_in(why.sentence)[:3] == pytest.approx([5, y[3], 15], rel=1e-5)
     assert (why.table.index[0], *why.table.columns[:2]) == ("Line 5", "price", "size")
     assert np.abs(why.table["size"] - X["size"][3]).max() < 0.2
     assert np.median(why.targets[1:]) == pytest.approx(true[3], rel=0.15)

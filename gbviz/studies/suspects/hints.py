@@ -18,8 +18,8 @@ FARTHEST = 30  # standard deviations; the square of a far larger miss could over
 def hints(observed: Floats, expected: Floats, scale: Floats, mistake: Mask) -> NDArray[np.object_]:
     """For each mistake that a slip explains, the slip and the corrected value, or else "".
 
-    The corrected value must be likelier, given the expected one and the errors' `scale`, than a value
-    that is drawn from anywhere within its power of ten.
+    The corrected value must be likelier, given the expected one and the errors' `scale`, than a
+    value that is drawn from anywhere within its power of ten.
     """
     result = np.where(mistake & (observed == 0), ZERO, "").astype(object)
     for row in np.flatnonzero(mistake):

@@ -14,7 +14,7 @@ from gbviz.studies.verdict.aims import SMALLEST_GAIN, WORTH_A_BET, Candidate
 from gbviz.studies.verdict.comparison import Comparison
 
 ONE_STANDARD_ERROR = 0.68  # as a confidence; enough for a bet, as in the one-standard-error rule
-NOTABLE_SHARE = 0.02  # of the total; leaving out less moves it less than most forecasts miss it
+NOTABLE_SHARE = 0.02  # of the total; mistakes that hold less can go without spoiling it
 ALL_ROWS_END, CLEANED_END = 0.75, 0.95  # of the work, if there are mistakes
 
 

@@ -24,7 +24,7 @@ from gbviz.studies.verdict.summary import (
 )
 from gbviz.studies.wording import loss_name, number
 
-NOTABLE_BIAS = 0.02  # of the total; most forecasts miss it by more anyway
+NOTABLE_BIAS = 0.02  # of the total; a smaller miss is not worth a warning
 
 
 class AmountSummary(Summary):

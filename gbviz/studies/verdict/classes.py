@@ -22,7 +22,7 @@ from gbviz.studies.verdict.summary import (
 )
 from gbviz.studies.wording import listed, number
 
-SUREST = 1 / 3  # of the rows; where a model is this sure, its errors are mostly wrong labels
+SUREST = 1 / 3  # of the rows; far from any boundary, so their errors hint at wrong labels
 TOP = 0.1  # of the rows: the top decile, by which a ranking's lift is usually given
 NOTABLE_AUC = 0.6  # below it, a ranking is too near to guessing (0.5) to act on
 LOW_RECALL = 0.5  # below it, the predicted class misses most of a class's rows

@@ -26,7 +26,7 @@ class Range:
 
 
 def range_of(y: Floats, predicted: Floats, weight: Floats) -> Range:
-    """The range that holds nine labels in ten: from differences, or from ratios if narrower."""
+    """The range that holds nine labels in ten, from differences or ratios, whichever is better."""
     floor = 0.0 if y.min() >= 0 else -np.inf
 
     def of_errors(errors: Floats, is_ratio: bool) -> Range:

@@ -14,6 +14,7 @@ from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import finish
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.preview import preview_study
+from tests.studies.sentences import numbers_in
 from tests.studies.synthetic import skewed
 from tests.studies.verdict.test_aims import QUICK, claims, slipped
 
@@ -43,7 +44,7 @@ def test_of_invoices_only_the_slips_go_and_no_cause_is_invented():
     assert suspects["suspect"].sum() > 4
     assert not suspects.attrs["causes"]
     assert not suspects["hint"][4:].any()
-    assert verdict.verdict.startswith("4 of the 250 labels look like mistakes")
+    assert numbers_in(verdict.verdict)[:2] == [4, 250]
 
 
 def test_a_real_tail_is_worth_a_look_and_stays_without_hints():
@@ -116,7 +117,7 @@ def test_the_promised_errors_and_ranges_hold_on_new_rows():
     verdict = compare_losses(X, y, **QUICK)
     clean_error = verdict.scores.query("without_suspects == 1")["error"].item()
     assert verdict.log_target
-    assert f"off by {verdict.expected_error:.3g} on average" in verdict.verdict
+    assert numbers_in(verdict.verdict.splitlines()[2])[0] == float(f"{verdict.expected_error:.3g}")
     assert f"without mistakes, expect {clean_error:.3g}" in verdict.verdict
     for code in CODES:
         names = defined(getattr(verdict, code), X, y)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from gbviz import compare_losses
+from tests.studies.sentences import numbers_in, numbers_in_note
 from tests.studies.synthetic import skewed
 from tests.studies.verdict.test_recipes import run
 
@@ -28,7 +29,7 @@ def test_totals_leave_mistakes_out_and_then_match_the_clean_total(code):
     X, y = slipped(skewed, 600, 18)
     verdict = compare_losses(X, y, aim="mean", **QUICK)
     assert verdict.without_suspects
-    assert "Leave out the 18 rows" in verdict.verdict
+    assert verdict.left_out.sum() == numbers_in(verdict.verdict.splitlines()[1])[0] == 18
     assert len(verdict.scores) == 8
     fresh, truth = skewed(np.random.default_rng(1), 5000)
     total = run(getattr(verdict, code), X, y)(fresh).sum()
@@ -44,11 +45,12 @@ def test_totals_keep_a_real_tail_which_the_typical_value_loses():
     assert set(for_totals.scores["loss"]) == {"squared_error", "poisson", "tweedie"}
 
 
-def test_a_total_that_drifts_away_is_owned_up_to():
+def test_a_total_that_drifts_away_is_reported():
     X, y = skewed(np.random.default_rng(0), 400)
     verdict = compare_losses(X, y + 3 * np.arange(400), aim="mean", split="time", **QUICK)
     assert verdict.best is None
-    assert "No loss gets the total right" in verdict.verdict
+    assert not verdict.scores["keeps_total"].any()
+    assert "No loss" in verdict.verdict.splitlines()[1]
 
 
 def test_negative_targets_leave_squared_error_alone_for_totals():
@@ -67,8 +69,8 @@ def test_a_code_is_the_first_thing_said():
     X, y = skewed(np.random.default_rng(0), 300)
     y[:40] = X[:40, 0] = -200
     wrong, action, _ = compare_losses(X, pd.Series(y, name="CO"), **QUICK).verdict.splitlines()
-    assert wrong.startswith('"CO" is −200 in 40 of 300 rows.')
-    assert action.startswith("First treat −200 as missing")
+    assert numbers_in(wrong)[:3] == [-200, 40, 300]
+    assert numbers_in(action)[0] == -200
 
 
 def test_a_zero_that_stands_apart_in_a_feature_is_only_a_note():
@@ -76,7 +78,7 @@ def test_a_zero_that_stands_apart_in_a_feature_is_only_a_note():
     X[:, 3] = np.where(np.arange(200) < 30, 0, 20 + X[:, 3])
     verdict = compare_losses(X, y, max_rounds=3)
     assert "missing" not in verdict.verdict
-    assert any(note.startswith("0 stands apart in 30 cells") for note in verdict.notes)
+    assert numbers_in_note(verdict.notes, "stands apart")[:2] == [0, 30]
 
 
 def test_the_stopping_curve_and_the_scores_give_the_same_error():

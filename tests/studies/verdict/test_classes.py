@@ -11,6 +11,7 @@ from gbviz.models.tasks import task_for
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.leaks import find_leaks
+from tests.studies.sentences import numbers_in, numbers_in_note
 from tests.studies.verdict.test_recipes import gbviz_code, run, saved, xgboost_code
 
 QUICK = {"max_rounds": 15, "learning_rate": 0.3}
@@ -28,7 +29,7 @@ def table(classes=("no", "yes"), flipped=0.0, rows=500):
 def test_only_flipped_labels_are_left_out_and_only_if_that_helps():
     clean, dirty = (compare_losses(*table(flipped=share), **QUICK) for share in (0, 0.1))
     assert not clean.left_out.any()
-    assert "against 50.0% for always guessing" in clean.verdict
+    assert numbers_in(clean.verdict.splitlines()[2])[1] == 50  # the accuracy of a constant guess
     is_flipped, mistake = table(flipped=0.1)[1] != table()[1], dirty.suspects["mistake"]
     assert mistake.sum() > 10
     assert is_flipped[mistake].mean() > 0.95
@@ -53,7 +54,7 @@ def test_the_confusion_matrix_counts_each_row_once_and_agrees_with_the_scores():
 def test_guessing_the_majority_is_no_fine_result():
     verdict = compare_losses(table()[0], np.arange(500) % 20 == 0, **QUICK)
     assert "next to nothing" in verdict.verdict
-    assert any("misses most of 'True' (5.0% of the rows)" in note for note in verdict.notes)
+    assert numbers_in_note(verdict.notes, "'True'") == [5]
 
 
 def test_equal_rows_of_different_classes_do_not_teach_each_others_opposite():

@@ -15,6 +15,8 @@ from gbviz.models.fitting import fit
 from gbviz.models.user_model import user_model_of
 from gbviz.studies.folds import Split, fold_generator, make_folds
 from gbviz.studies.inputs import as_dataset
+from gbviz.studies.wording import number
+from tests.studies.sentences import numbers_in_note
 from tests.studies.synthetic import categorical, draw, linear
 from tests.studies.verdict.test_classes import table
 from tests.studies.verdict.test_recipes import saved
@@ -42,18 +44,19 @@ def folds_of(strata):
 def test_the_baseline_scores_as_the_estimator_does_and_the_code_keeps_its_settings(model):
     verdict = compare_losses(X, Y, model=model, sample_weight=WEIGHT)
     scores, folds = verdict.scores.query("without_suspects == 0").set_index("loss"), folds_of(0 * Y)
-    deals = [
+    repeats = [
         cross_val_predict(model, X, Y, cv=cv, params={"sample_weight": WEIGHT})
         for cv in (folds[:5], folds[5:])
     ]
-    theirs = np.average(np.abs(Y - deals).mean(axis=0), weights=WEIGHT)
-    assert scores["mae"]["your model"] == pytest.approx(theirs)
+    expected = np.average(np.abs(Y - repeats).mean(axis=0), weights=WEIGHT)
+    assert scores["mae"]["your model"] == pytest.approx(expected)
     best = scores.loc[verdict.best]
     assert best["gain"] == pytest.approx(1 - best["error"] / scores["error"]["your model"])
-    assert "less than with your model" in verdict.verdict
+    assert number(scores["error"]["your model"]) in verdict.verdict.splitlines()[2]
     assert set(scores["rounds"]) == {8}
     assert "Gain over your model" in gbviz.figures.scores(verdict).to_json()
-    assert gbviz.figures.stopping(verdict).data
+    drawn = {line.name: line.y[-1] for line in gbviz.figures.stopping(verdict).data}
+    assert drawn["Your model"] == pytest.approx(scores["error"]["your model"], rel=1e-4)
 
     names = {"X": X, "y": Y, "sample_weight": WEIGHT}
     if isinstance(model, xgboost.XGBRegressor):
@@ -79,7 +82,7 @@ def test_a_classifier_is_its_own_baseline(classes):
 
 
 @pytest.mark.parametrize(
-    "own",
+    "objective",
     [
         {"reg_alpha": 3e5, "reg_lambda": 20, "gamma": 3e9, "min_child_weight": 12},
         {"max_delta_step": 5e3, "monotone_constraints": {"b": -1}, "max_leaves": 5},
@@ -87,12 +90,12 @@ def test_a_classifier_is_its_own_baseline(classes):
         {"objective": "count:poisson", "min_child_weight": 5e6, "reg_lambda": 1e7},
     ],
 )
-def test_a_rival_with_the_models_own_loss_is_that_model(own):
+def test_a_rival_with_the_models_own_loss_is_that_model(objective):
     """So settings that have the target's units keep their meaning on our scaled target."""
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.integers(8, size=(400, 2)), columns=["a", "b"])
     y = 2e5 + 2e3 * X.a * X.b + rng.normal(0, 1e4, 400)
-    model = xgboost.XGBRegressor(n_estimators=20, **own).fit(X, y)
+    model = xgboost.XGBRegressor(n_estimators=20, **objective).fit(X, y)
     settings = user_model_of(model, as_dataset(X, y), 0).settings
     unset = xgboost.XGBRegressor(n_estimators=20, objective=model.objective).fit(X, y)
     ours, far = (
@@ -106,7 +109,7 @@ def test_an_early_stop_gives_the_rounds_and_a_model_that_wins_is_kept():
     model = xgboost.XGBRegressor(learning_rate=0.9, max_depth=2, early_stopping_rounds=1)
     model.fit(X[:400], y[:400], eval_set=[(X[400:], y[400:])], verbose=False)
     verdict = compare_losses(X, y, model=model, split="time", aim="mean")
-    assert f"ran for {model.best_iteration + 1} rounds" in " ".join(verdict.notes)
+    assert model.best_iteration + 1 in numbers_in_note(verdict.notes, "ran for")
     assert "Keep your model" in verdict.verdict
     assert "Keep your model" in verdict.xgboost_code
 
@@ -162,8 +165,8 @@ def test_another_librarys_booster_is_the_baseline(make):
     y = 1 * (y > 0) if is_classes else y
     verdict, folds = compare_losses(X, y, model=model), folds_of(y if is_classes else 0 * y)
     misses = [np.abs(cross_val_predict(model, X, y, cv=cv) - y) for cv in (folds[:5], folds[5:])]
-    own = verdict.scores.query("loss == 'your model' and without_suspects == 0")
-    assert own["error"].item() == pytest.approx(np.mean(misses), rel=1e-3)
+    baseline = verdict.scores.query("loss == 'your model' and without_suspects == 0")
+    assert baseline["error"].item() == pytest.approx(np.mean(misses), rel=1e-3)
     assert (verdict.settings.n_estimators, verdict.settings.max_depth) == (5, 3)
 
 

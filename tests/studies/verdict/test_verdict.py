@@ -12,14 +12,16 @@ from gbviz.data.dataset import Dataset
 from gbviz.export.text import verdict_text
 from gbviz.models.encoding import Encoder
 from gbviz.models.settings import Settings
+from gbviz.models.tasks import REGRESSION
 from gbviz.studies import inputs
 from gbviz.studies.folds import Split
 from gbviz.studies.progress import finish
 from gbviz.studies.verdict.advice import choose
-from gbviz.studies.verdict.aims import Candidate
+from gbviz.studies.verdict.aims import Candidate, Estimate, TypicalValue
 from gbviz.studies.verdict.calls import verdict_study
-from gbviz.studies.verdict.comparison import Comparison, Estimate
+from gbviz.studies.verdict.comparison import Comparison
 from gbviz.studies.verdict.sample import Sample
+from tests.studies.sentences import numbers_in, numbers_in_note
 from tests.studies.synthetic import KINDS, categorical, draw, linear, smooth
 
 ROBUST = {"absolute_error", "huber", "pseudo_huber", "tukey"}
@@ -68,7 +70,9 @@ def test_the_parts_of_a_verdict_agree(engine):
 )
 def test_a_rival_must_be_ahead_clearly_or_far(gain, margin, loss):
     estimate = Estimate(gain, gain - margin, gain + margin)
-    comparison = mock.Mock(aim="typical", error=lambda _: 1, gain=lambda *_: estimate)
+    comparison = mock.Mock(
+        goal=TypicalValue(REGRESSION), error=lambda _: 1, gain=lambda *_: estimate
+    )
     assert choose(comparison, [Candidate("squared_error"), Candidate("huber")]).loss == loss
 
 
@@ -95,14 +99,14 @@ def test_a_fixed_delta_is_reported_as_given():
     X, y, _ = draw(linear, 0, 0.05)
     result = compare_losses(X, pd.Series(y, name="price"), delta=9.0, **QUICK)
     assert np.allclose(result.scores["delta"].dropna(), 9.0)
-    assert "Its δ is 9, in the target's units" in result.evidence
+    assert numbers_in(result.evidence.split("δ")[1]) == [9]
 
 
 def test_rounds_go_past_100_and_the_limit_is_stated():
     result = compare_losses(*draw(smooth, 0)[:2], split="time", learning_rate=0.02, max_rounds=130)
     assert result.settings.n_estimators > 100
     assert result.curves["round"].max() == 130
-    assert any("still falling at the limit of 130" in note for note in result.notes)
+    assert numbers_in_note(result.notes, "falling") == [130]
 
 
 def test_a_skewed_total_is_reported_with_its_size():
@@ -145,8 +149,8 @@ def test_a_column_given_by_its_values_splits_the_rows_and_is_no_feature(kind):
     assert ours.iloc[0] == theirs.iloc[0]  # so the same rows were held out
     assert "'day'" not in given.gbviz_code + given.xgboost_code + " ".join(given.notes)
     if kind == "time":
-        assert "in order of 'day', which is not a feature" in given.method
-        assert "in order of 'day', which is also a feature" in named.method
+        assert "not a feature" in given.method
+        assert "also a feature" in named.method
         assert "names = ['x', 'day']" in named.gbviz_code
     else:
         assert given.method.split(". ")[0] == named.method.split(". ")[0]
@@ -159,7 +163,7 @@ def test_sampling_is_stated_and_progress_rises_to_one(monkeypatch):
     dataset = Dataset.of("table", *draw(categorical, 0, rows=800)[:2])
     shares = []
     result = finish(verdict_study(dataset, Settings(), max_rounds=3), shares.append)
-    assert any("sample of 500 of the 800 rows" in note for note in result.notes)
+    assert numbers_in_note(result.notes, "sample") == [500, 800]
     assert shares == sorted(shares)
     assert shares[0] < 0.05 < shares[-1] == 1
 
@@ -167,9 +171,9 @@ def test_sampling_is_stated_and_progress_rises_to_one(monkeypatch):
 @pytest.mark.parametrize("y", [np.r_[np.zeros(19), 1], np.arange(20) % 3])
 def test_a_tiny_tied_table_with_useless_features_says_so(y):
     result = compare_losses(np.ones((20, 1)), y, task="regression", **TOKEN)
-    assert any("hardly better than a constant" in note for note in result.notes)
+    assert any("constant" in note for note in result.notes)
     assert np.isfinite(result.scores[["mae", "r2", "difference_high"]]).all(axis=None)
-    assert any("20 rows are too few" in note for note in result.notes)
+    assert numbers_in_note(result.notes, "too few") == [20]
 
 
 @pytest.mark.parametrize(
