@@ -39,7 +39,6 @@ class ResidualLoss(Loss):
     # shrinks to nothing as the trees fit the noise, and below the ceiling, because bad labels
     # inflate it.
     tuning, floor, ceiling = 1.345, 0.05, 0.2
-    step_hessian_code = ""  # in NumPy, for people who train with XGBoost alone
 
     @abstractmethod
     def value_at(self, r: Floats) -> Floats:
@@ -118,7 +117,7 @@ class ResidualLoss(Loss):
             outlying = weights.share(distance > max(OUTLYING, delta), weight)
         if self.auto:
             ceiling = self.ceiling / (1 + NARROWING_PER_SHARE * outlying)
-            scale = weights.spread(distance, weight) if self.floor < ceiling else self.floor
+            scale = weights.robust_scale(distance, weight) if self.floor < ceiling else self.floor
             delta = self.tuning * max(min(scale, ceiling), self.floor)
         size = min(1.0, weights.total(weight, len(distance)) / FULL_PENALTY_ROWS)
         penalty = PENALTY_PER_SHARE * outlying * size
