@@ -9,6 +9,7 @@ import pandas as pd
 
 from gbviz.studies.metrics import MeanAbsoluteError, Metric
 from gbviz.studies.progress import Study, part
+from gbviz.studies.suspects.causes import FEWEST
 from gbviz.studies.suspects.hints import CODE
 from gbviz.studies.verdict.aims import Candidate, candidates_for
 from gbviz.studies.verdict.comparison import Comparison
@@ -159,11 +160,13 @@ def _is_harm(comparison: Comparison, cleaned: Candidate, other: Candidate, metri
 
 
 def _would_lose_the_total(comparison: Comparison, suspects: pd.DataFrame) -> bool:
-    """Whether the mistakes matter to a total that is asked for, and no slip explains most.
+    """Whether the mistakes matter to the total, and no slip explains most of them.
 
-    A few huge real amounts look just the same, and no held-out score can tell.
+    Huge real amounts look just the same, and no held-out score can tell. Where the total is not
+    the aim, many such rows are evidence enough.
     """
-    if comparison.aim != "mean":
+    is_many = comparison.mistakes.sum() >= FEWEST
+    if comparison.settings.task.classes or (comparison.aim != "mean" and is_many):
         return False
     y, mistakes = comparison.sample.data.target, suspects[comparison.mistakes]
     matters = abs(mistakes["residual"].sum()) > NOTABLE_SHARE * np.abs(y).sum()

@@ -74,6 +74,7 @@ def test_huge_amounts_that_no_slip_explains_stay_in_a_total():
     y[:5] *= [25, 33, 45, 280, 400]
     typical, total = (compare_losses(X, y, aim=aim, **QUICK) for aim in ("typical", "mean"))
     assert (typical.left_out.sum(), total.left_out.sum()) == (5, 0)
+    assert not compare_losses(X[3:], y[3:], **QUICK).left_out.any()
 
 
 @pytest.mark.parametrize("seed", range(3))
