@@ -153,11 +153,11 @@ def _clearly_beats(
 
 
 def _would_lose_the_total(comparison: Comparison, suspects: pd.DataFrame) -> bool:
-    """Whether the mistakes matter to a total that is asked for, and no slip explains most.
+    """Whether the mistakes matter to the total, and no slip explains most of them.
 
-    A few huge real amounts look just the same, and no held-out score can tell.
+    Huge real amounts look just the same, and no held-out score can tell.
     """
-    if not comparison.goal.needs_total:
+    if not comparison.goal.spares_extremes(int(comparison.mistakes.sum())):
         return False
     y, mistakes = comparison.sample.data.target, suspects[comparison.mistakes]
     matters = abs(mistakes["residual"].sum()) > NOTABLE_SHARE * np.abs(y).sum()

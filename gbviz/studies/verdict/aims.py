@@ -27,6 +27,7 @@ AIMS: tuple[Aim, ...] = get_args(Aim)
 SKEWED, SKEW_TAIL = 1.5, 0.05
 SMALLEST_GAIN = 0.01  # of the error; less is no reason to change anything
 WORTH_A_BET = 0.03  # likewise, where chance could explain it
+MANY_MISTAKES = 5  # a few huge amounts may be real, but so many are evidence of a fault
 USER_MODEL = "your model"  # in place of a loss
 
 
@@ -73,6 +74,10 @@ class Goal(ABC):
     def removal_harms(self, gain: Estimate) -> bool:
         """Whether the mistakes should stay in, given what a model gains by leaving them out."""
 
+    def spares_extremes(self, mistake_count: int) -> bool:
+        """Whether so many mistakes may be real extremes, to be kept if they matter to the total."""
+        return False
+
 
 class AmountGoal(Goal):
     """The rules that all goals for a target of amounts share."""
@@ -104,6 +109,9 @@ class TypicalValue(AmountGoal):
     def best_constant(self, y: Floats, weight: Floats) -> float:
         return weights.median(y, weight)
 
+    def spares_extremes(self, mistake_count: int) -> bool:
+        return mistake_count < MANY_MISTAKES
+
 
 class MeanValue(AmountGoal):
     """Predict each row's mean, for predictions that are added up."""
@@ -117,6 +125,9 @@ class MeanValue(AmountGoal):
 
     def best_constant(self, y: Floats, weight: Floats) -> float:
         return weights.mean(y, weight)
+
+    def spares_extremes(self, mistake_count: int) -> bool:
+        return True
 
 
 class ClassProbabilities(Goal):
