@@ -8,13 +8,14 @@ import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
 import gbviz
-from benchmarks.verdict import skewed
 from gbviz import compare_losses
 from gbviz.studies.folds import Split
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import finish
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.preview import preview_study
+from tests.studies.sentences import numbers_in
+from tests.studies.synthetic import skewed
 from tests.studies.verdict.test_aims import QUICK, claims, slipped
 
 CODES = "gbviz_code", "xgboost_code"
@@ -43,7 +44,7 @@ def test_of_invoices_only_the_slips_go_and_no_cause_is_invented():
     assert suspects["suspect"].sum() > 4
     assert not suspects.attrs["causes"]
     assert not suspects["hint"][4:].any()
-    assert verdict.verdict.startswith("4 of the 250 labels look like mistakes")
+    assert numbers_in(verdict.verdict)[:2] == [4, 250]
 
 
 def test_a_real_tail_is_worth_a_look_and_stays_without_hints():
@@ -74,6 +75,7 @@ def test_huge_amounts_that_no_slip_explains_stay_in_a_total():
     y[:5] *= [25, 33, 45, 280, 400]
     typical, total = (compare_losses(X, y, aim=aim, **QUICK) for aim in ("typical", "mean"))
     assert (typical.left_out.sum(), total.left_out.sum()) == (5, 0)
+    assert not compare_losses(X[3:], y[3:], **QUICK).left_out.any()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -116,7 +118,7 @@ def test_the_promised_errors_and_ranges_hold_on_new_rows():
     verdict = compare_losses(X, y, **QUICK)
     clean_error = verdict.scores.query("without_suspects == 1")["error"].item()
     assert verdict.log_target
-    assert f"off by {verdict.expected_error:.3g} on average" in verdict.verdict
+    assert numbers_in(verdict.verdict.splitlines()[2])[0] == float(f"{verdict.expected_error:.3g}")
     assert f"without mistakes, expect {clean_error:.3g}" in verdict.verdict
     for code in CODES:
         names = defined(getattr(verdict, code), X, y)
