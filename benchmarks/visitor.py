@@ -22,11 +22,17 @@ ANSWER_SECONDS = 240
 _reports = count(1)
 
 
-def slider_moved(slider: Any, value: object, **changes: object) -> WidgetState:
-    """What a slider sends when it is let go at that value."""
-    report = {"value": value, "edition": json.loads(slider.json)["edition"], "passing": False}
-    report |= {"number": next(_reports), **changes}
-    return WidgetState(id=slider.id, json_value=json.dumps({"moved": report}))
+def slider_moved(slider: Any, relay: Any, value: object, **changes: object) -> WidgetState:
+    """What the relay sends when a slider is let go at that value.
+
+    Releases without a relay, which the benchmarks compare with, hear it from the slider itself.
+    """
+    shown = json.loads(slider.json)
+    report = {"name": shown.get("name"), "value": value, "edition": shown["edition"]}
+    report |= {"passing": False, "number": next(_reports), **changes}
+    if relay is None:
+        return WidgetState(id=slider.id, json_value=json.dumps({"moved": report}))
+    return WidgetState(id=relay.id, json_value=json.dumps({"reports": [report]}))
 
 
 class Visitor:
@@ -45,9 +51,11 @@ class Visitor:
         )
         self.session = ""
         self.widgets: dict[str, Any] = {}  # by key
+        self.fragments: dict[str, str] = {}  # that a widget is in, by its id
         self.files: set[str] = set()  # the uploads that any chart has named
         self.ending = ""  # of the last action: "done", "busy" or "left"
         self.began, self.silence = 0.0, 0.0  # and the seconds until the page first answered it
+        self.charted = 0.0  # and until it sent a chart, rough or finished
         self.errors: list[str] = []
         self.run()
         self.run(WidgetState(id=self.widgets["plotly"].id, json_value='{"loaded": true}'))
@@ -62,10 +70,11 @@ class Visitor:
         self.page = page
         return self.run(patience=patience)
 
-    def slide(self, key: str, step: int) -> float:
+    def slide(self, key: str, step: int, **report: object) -> float:
         slider = self.widgets[key]
         steps = json.loads(slider.json)["steps"]
-        return self.run(slider_moved(slider, steps[step % len(steps)][0]))
+        value = steps[step % len(steps)][0]
+        return self.run(slider_moved(slider, self.widgets.get("relay"), value, **report))
 
     def choose(self, key: str, label: str) -> float:
         return self.run(WidgetState(id=self.widgets[key].id, string_value=label))
@@ -93,6 +102,7 @@ class Visitor:
         Past their patience, the visitor leaves when they next see a progress bar.
         """
         self.began, self.silence, self.ending = time.perf_counter(), math.inf, "done"
+        self.charted = math.inf
         self._run_once(changes, patience)
         while pacer := self.widgets.pop("pacer", None):
             seen = f'{{"seen": {time.monotonic()}}}'
@@ -106,15 +116,18 @@ class Visitor:
             "query_string": self.query,
             "page_name": self.page,
             "widget_states": {"widgets": changes},
+            "fragment_id": self.fragments.get(changes[0].id, "") if changes else "",
         }
         self.socket.send(BackMsg(rerun_script=state).SerializeToString())
         while not (message := self._receive()).HasField("new_session"):
             pass  # the rest of a run that was left
         self.session = message.new_session.initialize.session_id or self.session
-        while not (message := self._receive()).HasField("script_finished"):
+        while not _is_last(message := self._receive()):
+            if message.HasField("page_info_changed"):
+                self.query = message.page_info_changed.query_string
             if not message.delta.HasField("new_element"):
                 continue
-            self._see(element := message.delta.new_element)
+            self._see(element := message.delta.new_element, message.delta.fragment_id)
             if element.HasField("toast"):  # with their place in the queue
                 self.silence = min(self.silence, time.perf_counter() - self.began)
             if element.HasField("progress"):
@@ -127,7 +140,7 @@ class Visitor:
     def _receive(self) -> ForwardMsg:
         return ForwardMsg.FromString(self.socket.recv(ANSWER_SECONDS))
 
-    def _see(self, element: Any) -> None:
+    def _see(self, element: Any, fragment: str) -> None:
         kind = element.WhichOneof("type")
         body = getattr(element, kind)
         if kind == "alert" and "server is busy" in body.body:
@@ -136,5 +149,13 @@ class Visitor:
             self.errors.append(str(body))
         if identity := getattr(body, "id", ""):
             self.widgets[identity.split("-", 2)[-1].rstrip(" 0123456789")] = body  # any edition
+            self.fragments[identity] = fragment
         if kind == "bidi_component" and body.bytes:
+            self.charted = min(self.charted, time.perf_counter() - self.began)
             self.files.update(map(bytes.decode, re.findall(rb"visitor\d+\.csv", body.bytes)))
+
+
+def _is_last(message: ForwardMsg) -> bool:
+    """Whether it ends a run after which none follows by itself."""
+    is_end = message.HasField("script_finished")
+    return is_end and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN

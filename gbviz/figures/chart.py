@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 MOST_NUMBERS = 780_000
 LEAST_A_ROUND = 100  # numbers, without which nothing could be drawn. The chart then grows instead.
 
+UNFINISHED = "Unfinished: more fits are to come."
+
 Table: TypeAlias = dict[str, Any]  # named columns: arrays of numbers, lists of texts, or Moving
 
 
@@ -91,6 +93,7 @@ class Chart:
     scores: Sequence[str] = ("",)  # on held-out rows, for each frame
     film: Film | None = None
     least_width: int = 0  # below which it scrolls rather than shrinks
+    is_rough: bool = False  # whether more fits are to come, which its downloads then say
 
     def figure(
         self, at: int | None = None, panel: str | int | None = None, title: str | None = None

@@ -1,5 +1,7 @@
 """Bagging beside boosting, as trees are added."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,7 @@ from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import coordinates, is_one_line, is_plane, line_values
 from gbviz.figures import theme
-from gbviz.figures.chart import MOST_NUMBERS, Chart, Film, Moving, Table
+from gbviz.figures.chart import MOST_NUMBERS, UNFINISHED, Chart, Film, Moving, Table
 from gbviz.figures.class_map import KEY, Plane
 from gbviz.figures.corruption_charts import target_axis
 from gbviz.figures.groups import groups_of
@@ -20,6 +22,7 @@ from gbviz.studies.ensembles import METHODS, REDRAWS, Ensembles, Frames, ensembl
 
 EARLIER_MEMBERS = 4
 MOST_POINTS = 500
+ROUGH_SHARE = 0.3  # of the moving points and cells, which a rough chart sends
 HEADINGS = {
     "bagging": "Bagging: the average of deep trees",
     "boosting": "Boosting: the sum of small corrections",
@@ -62,7 +65,9 @@ def ensembles_chart(result: Ensembles) -> Chart:
         f"{wording.describe_trees(result.pair.boosted.settings)}. "
         f"Bagging: depth {result.bagged_depth}."
     )
-    if is_split:
+    if result.is_rough:
+        caption += f" Bias² and variance are first estimates. {UNFINISHED}"
+    elif is_split:
         caption += f" Bias² and variance come from {REDRAWS} fresh training sets."
     if is_map:
         caption += f" {KEY}"
@@ -73,12 +78,14 @@ def ensembles_chart(result: Ensembles) -> Chart:
         for bagged, boosted in zip(*(errors[each]["test_mse"] for each in METHODS), strict=True)
     ]
     title = f"{data.name}: bagging against boosting"
-    return panels.chart(title, "", caption, film, scores=scores)
+    return replace(panels.chart(title, "", caption, film, scores=scores), is_rough=result.is_rough)
 
 
 def _maps(panels: Panels, result: Ensembles) -> None:
     data, pair = result.dataset, result.pair
-    plane = Plane(data, MOST_NUMBERS // pair.boosted.rounds // max(3, len(data.classes)))
+    plane = Plane(
+        data, _thinned(result, MOST_NUMBERS // pair.boosted.rounds // max(3, len(data.classes)))
+    )
     shown = data.take(_some(data.is_train, MOST_POINTS))
     for method, (_, ensemble) in pair.frames(plane.cells).items():
         panel = panels.panel(HEADINGS[method], plane.axes[0], plane.axes[1], method)
@@ -93,7 +100,7 @@ def _lines(panels: Panels, result: Ensembles) -> None:
     data, trees = result.dataset, result.pair.boosted.rounds
     shown = data.take(_some(data.is_train, MOST_POINTS))
     x = line_values(shown)
-    along = evenly(_most_moving(trees), x)
+    along = evenly(_most_moving(result), x)
     frames = result.pair.frames(pd.DataFrame(along, columns=data.features.columns))
     across = axis(str(data.features.columns[0]), x)
     up = _prediction_axis(data, data.target_name, shown.target, frames)
@@ -113,7 +120,7 @@ def _lines(panels: Panels, result: Ensembles) -> None:
 def _scatters(panels: Panels, result: Ensembles) -> None:
     """Predicted against actual, for held-out rows."""
     data = result.dataset
-    rows = _some(data.is_test, _most_moving(result.pair.boosted.rounds))
+    rows = _some(data.is_test, _most_moving(result))
     shown = data.take(rows)
     actual = shown.clean_target
     frames = result.pair.frames(shown.features)
@@ -139,9 +146,14 @@ def _some(rows: Mask, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(rows))[:most])
 
 
-def _most_moving(trees: int) -> int:
+def _most_moving(result: Ensembles) -> int:
     """How many points can have a value of their own for each tree."""
-    return min(MOST_POINTS, MOST_NUMBERS // trees // (2 * (EARLIER_MEMBERS + 3)))
+    most = MOST_NUMBERS // result.pair.boosted.rounds // (2 * (EARLIER_MEMBERS + 3))
+    return _thinned(result, min(MOST_POINTS, most))
+
+
+def _thinned(result: Ensembles, count: int) -> int:
+    return int(count * ROUGH_SHARE) if result.is_rough else count
 
 
 def _prediction_axis(data: Dataset, name: str, amounts: Floats, frames: Frames) -> Style:

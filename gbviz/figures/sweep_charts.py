@@ -1,5 +1,7 @@
 """The outlier sweep: scores against the count, and the map of count against δ."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,7 @@ from gbviz.arrays import Floats
 from gbviz.core.losses import PseudoHuber
 from gbviz.errors import InputError
 from gbviz.figures import theme
-from gbviz.figures.chart import Chart
+from gbviz.figures.chart import UNFINISHED, Chart
 from gbviz.figures.lettering import plain
 from gbviz.figures.panels import Panel, Panels, Row, axis, colour_bar, whole_axis
 from gbviz.figures.tables import frame_table, table_of
@@ -87,12 +89,12 @@ def sweep_chart(
     caption = _describe(table, sweep)
     if repeats > 1 and not _is_unfinished(table, sweep):
         caption += f" Means of {repeats} draws of the bad rows, with the lowest and the highest."
-    caption += " The worst scores are beyond the edge of the chart." * bool(
-        (visible != scores).any()
-    )
+    if (visible != scores).any():
+        caption += " The worst scores are beyond the edge of the chart."
     title = f"{sweep.dataset.name}: " if sweep else ""
     title += f"{wording.capitalised(metric.name)} as {task.bad_label}s are added"
-    return panels.chart(title, sweep_finding(table, measure), caption.strip())
+    chart = panels.chart(title, sweep_finding(table, measure), caption.strip())
+    return replace(chart, is_rough=_is_unfinished(table, sweep))
 
 
 def _is_unfinished(table: pd.DataFrame, sweep: Sweep | None) -> bool:
@@ -102,7 +104,7 @@ def _is_unfinished(table: pd.DataFrame, sweep: Sweep | None) -> bool:
 def _describe(table: pd.DataFrame, sweep: Sweep | None) -> str:
     """A chart can be downloaded while it fills in, and must then say so."""
     caption = sweep.describe() if sweep else ""
-    return caption + " Unfinished: more fits are to come." * _is_unfinished(table, sweep)
+    return f"{caption} {UNFINISHED}" if _is_unfinished(table, sweep) else caption
 
 
 def _draw_curve(panel: Panel, curve: Curve, x: Floats, bars: bool, hollow: bool) -> None:
@@ -203,7 +205,8 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
         [{"engine": engine, "loss": loss} | frame_table(summary.reset_index())]
     )
     least_width = 62 * z.shape[1] + 160
-    return panels.chart(title, finding, caption.strip(), least_width=least_width)
+    chart = panels.chart(title, finding, caption.strip(), least_width=least_width)
+    return replace(chart, is_rough=_is_unfinished(table, sweep))
 
 
 def _gain_colours(gains: Floats, loss: str) -> Style:

@@ -28,6 +28,7 @@ from gbviz.studies.wording import counted, number
 
 METHODS = ("bagging", "boosting")
 REDRAWS = 12
+ROUGH_REDRAWS, ROUGH_BAGGED = 2, 8  # fresh training sets, and the trees that are bagged on each
 BAGGED_LEAF = 1  # bagging wants trees that overfit, since averaging is what cures that
 
 # Given a seed: fresh features, their targets, and the targets without noise, which for
@@ -44,13 +45,22 @@ class Pair:
     bagged: Ensemble
 
     @classmethod
-    def fit(cls, settings: Settings, depth: int, features: Features, labels: Any) -> "Pair":
+    def fit(
+        cls,
+        settings: Settings,
+        depth: int,
+        features: Features,
+        labels: Any,
+        most_bagged: int | None = None,
+    ) -> "Pair":
         train = Examples.of(features, settings.task.check_target(labels, len(features)))
         boosted = Fit(settings, train).model()
         grower = TreeGrower(train.binned(settings)[1], depth, BAGGED_LEAF)
         rng = np.random.default_rng(settings.random_state)
         trees = bag(grower, boosted.link.target(train.y), rng)
-        return cls(boosted, Ensemble.of(list(islice(trees, len(boosted.trees))), 1.0))
+        rounds = min(boosted.rounds, most_bagged or boosted.rounds)
+        count = rounds * len(boosted.trees) // boosted.rounds  # a round has a tree for each class
+        return cls(boosted, Ensemble.of(list(islice(trees, count)), 1.0))
 
     def frames(self, features: Features) -> Frames:
         """For each method, its members and the ensemble so far, as arrays [trees − 1, row].
@@ -61,7 +71,7 @@ class Pair:
         columns = self.boosted.inputs(features)[0]
         sums = np.array(list(self.boosted.stages(features)))
         leaves = [self.bagged[t].predict(columns) for t in range(len(self.bagged))]
-        members = np.reshape(leaves, sums[1:].shape)
+        members = np.reshape(leaves, (-1, *sums.shape[1:]))
         if members.ndim == 3:
             # Each class's tree has its own splits, so the shares need not add up, and may all be 0.
             members = np.maximum(members, 1e-9)
@@ -79,10 +89,15 @@ class Ensembles:
     bagged_depth: int
     # A row for each method and number of trees: test_mse, and bias2, variance and noise if known.
     errors: pd.DataFrame
+    is_rough: bool = False  # whether bias2 and variance are only a first estimate
 
 
 def ensembles_study(
-    dataset: Dataset, settings: Settings, bagged_depth: int, draw: Draw | None = None
+    dataset: Dataset,
+    settings: Settings,
+    bagged_depth: int,
+    draw: Draw | None = None,
+    is_rough: bool = False,
 ) -> Study[Ensembles]:
     """The split into bias², variance and noise holds for squared error, so that is the score.
 
@@ -102,33 +117,53 @@ def ensembles_study(
         for method, (_, ensemble) in pair.frames(dataset.features[test]).items()
     }
     if draw is not None:
-        for method, parts in (yield from _error_parts(settings, bagged_depth, draw)).items():
+        for method, parts in (
+            yield from _error_parts(settings, bagged_depth, draw, is_rough)
+        ).items():
             errors[method] |= parts
     table = pd.concat(map(pd.DataFrame, errors.values()), ignore_index=True)
-    return Ensembles(dataset, pair, bagged_depth, table)
+    return Ensembles(dataset, pair, bagged_depth, table, is_rough and draw is not None)
 
 
-def _error_parts(settings: Settings, depth: int, draw: Draw) -> Study[dict[str, dict[str, Any]]]:
+def _error_parts(
+    settings: Settings, depth: int, draw: Draw, is_rough: bool
+) -> Study[dict[str, dict[str, Any]]]:
     """Each method's bias², variance and noise, from fits to fresh training sets."""
     task = settings.task
+    redraws, most_bagged = (ROUGH_REDRAWS, ROUGH_BAGGED) if is_rough else (REDRAWS, None)
     features, labels, given = _drawn(draw, 0)
     truth = _truth(given, len(features), task)
     noise = _per_row(task.residual(task.check_target(labels, len(features)), truth)[None] ** 2)
     sums: dict[str, Any] = dict.fromkeys(METHODS, 0.0)  # of the misses, and of their squares
-    for redraw in range(1, REDRAWS + 1):
-        fresh = Pair.fit(replace(settings, random_state=redraw), depth, *_drawn(draw, redraw)[:2])
+    for redraw in range(1, redraws + 1):
+        X, y, _ = _drawn(draw, redraw)
+        fresh = Pair.fit(replace(settings, random_state=redraw), depth, X, y, most_bagged)
         for method, (_, ensemble) in fresh.frames(features).items():
             miss = ensemble - truth
             sums[method] += np.array([miss, miss**2])
-        yield redraw / REDRAWS
+        yield redraw / redraws
     parts = {}
     for method, (misses, squares) in sums.items():
-        bias2 = _per_row(np.square(misses / REDRAWS))
-        variance = np.maximum(_per_row(squares) - REDRAWS * bias2, 0) / (REDRAWS - 1)
+        bias2 = _per_row(np.square(misses / redraws))
+        variance = np.maximum(_per_row(squares) - redraws * bias2, 0) / (redraws - 1)
         # The mean of a few fits still varies, which would pass for bias.
-        bias2 = np.maximum(bias2 - variance / REDRAWS, 0)
+        bias2 = np.maximum(bias2 - variance / redraws, 0)
+        if len(variance) < settings.n_estimators:
+            bias2, variance = _extrapolated(bias2, variance, settings.n_estimators)
         parts[method] = {"bias2": bias2, "variance": variance, "noise": noise[0]}
     return parts
+
+
+def _extrapolated(bias2: Floats, variance: Floats, trees: int) -> tuple[Floats, Floats]:
+    """Bagging's bias² and variance for 1 to so many trees, from those of the first few.
+
+    The average of t trees has one tree's bias, and the variance ρσ² + (1 − ρ)σ²/t (Hastie,
+    Tibshirani and Friedman, 2009, equation 15.1).
+    """
+    known = len(variance)
+    independent = (variance[0] - variance[-1]) / (1 - 1 / known)
+    later = variance[-1] - independent * (1 / known - 1 / np.arange(known + 1, trees + 1))
+    return np.pad(bias2, (0, trees - known), mode="edge"), np.r_[variance, np.maximum(later, 0)]
 
 
 def _per_row(squares: Floats) -> Floats:
@@ -196,9 +231,9 @@ def ensembles_findings(errors: pd.DataFrame) -> list[str]:
     """For each number of trees, what the two methods have achieved so far."""
     methods = [errors[errors["method"] == method] for method in METHODS]
 
-    def change(rows: pd.DataFrame, column: str, at: int) -> str:
-        first, now = number(rows[column].iloc[0]), number(rows[column].iloc[at])
-        return f"has gone from {first} to {now}" if at else f"is {now}"
+    def changes(rows: pd.DataFrame, column: str) -> list[str]:
+        first, *later = map(number, rows[column].to_numpy())
+        return [f"is {first}", *(f"has gone from {first} to {now}" for now in later)]
 
     if "bias2" in errors:
         sentence = "With {}, bagging's variance {}, and boosting's bias² {}."
@@ -206,7 +241,5 @@ def ensembles_findings(errors: pd.DataFrame) -> list[str]:
     else:
         sentence = "With {}, bagging's held-out error {}, and boosting's {}."
         columns = "test_mse", "test_mse"
-    return [
-        sentence.format(counted(at + 1, "tree"), *map(change, methods, columns, (at, at)))
-        for at in range(len(methods[0]))
-    ]
+    both = zip(*map(changes, methods, columns), strict=True)
+    return [sentence.format(counted(trees, "tree"), *each) for trees, each in enumerate(both, 1)]

@@ -13,6 +13,7 @@ class Page:
     ignores_for_uploads: tuple[str, ...] = ()
     shows: tuple[str, ...] = ()  # their controls are on the page itself
     preset: str = ""  # a switch that fixes all of the sidebar
+    follows_drags: bool = True  # whether it refits while a slider is held
     watches: bool = False  # whether it shows a visitor's own model, in place of the sidebar's
 
 
@@ -46,6 +47,6 @@ PAGES = {
         "Which loss suits my table, and which rows look wrong?",
         ignores=("loss", "rounds", "subsample", "bins", "init", "l2", "gain", "line_search"),
         ignores_for_uploads=("bad", "kind", "size"),
+        follows_drags=False,
     ),
 }
-FOLLOWING = ("rounds", "losses")  # refit during a drag; the long studies await the release

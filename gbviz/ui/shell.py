@@ -1,85 +1,56 @@
-"""The frame around the pages. It imports little, so that the page is up before the slow parts."""
+"""The start of every whole run. It imports little, so that the page is up before the slow parts."""
 
-import logging
-import time
-from collections.abc import Callable
+import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from gbviz.errors import InputError
-from gbviz.ui import assets
-from gbviz.ui.pages import FOLLOWING, PAGES
+from gbviz.ui.pages import PAGES
+from gbviz.ui.widgets import assets
+
+if TYPE_CHECKING:
+    from gbviz.ui.runtime.session import Session
+
+STARTING = "Starting. The very first time, the booster takes a few seconds to compile."
 
 _HERE = Path(__file__).parent
-REST_SECONDS = 1  # of a held slider, after which the sidebar and the link catch up
-STARTING = "Starting. The very first time, the booster takes a few seconds to compile."
-UNEXPECTED = "Something went wrong with these settings. The server's log has the details."
+_started = threading.Event()
 
 
 def main() -> None:
-    # A run in mid-drag sends only the page. It stays open, so that the browser keeps the rest.
-    passing = st.session_state.passing = st.session_state.pop("dragged", False)
-    if not passing:
-        icon = str(_HERE / "static/icon.svg")
-        st.set_page_config("gbviz", icon, layout="wide", initial_sidebar_state=290)
-        st.logo(str(_HERE / "static/logo.svg"), icon_image=icon)
-    st.session_state.pages = {
+    icon = str(_HERE / "static/icon.svg")
+    st.set_page_config("gbviz", icon, layout="wide", initial_sidebar_state=290)
+    st.logo(str(_HERE / "static/logo.svg"), icon_image=icon)
+    pages = {
         name: st.Page(_HERE / "screens" / f"{name}.py", title=page.title, help=page.question)
         for name, page in PAGES.items()
     }
-    page = st.navigation(list(st.session_state.pages.values()), position="top")
+    chosen = st.navigation(list(pages.values()), position="top")
 
-    with (unseen := st.container(key="starting")):
-        message = st.empty()
-        if "chosen" not in st.session_state:
+    with st.container(key="starting"):
+        message, is_starting = st.empty(), not _started.is_set()
+        if is_starting:
             message.caption(STARTING)
-        assets.send()  # the browser gets ready while the booster loads
-    from gbviz.scenes import limits
-    from gbviz.ui import pacing, visitor
+        assets.send_styles()
+        if is_starting or not _session().has_player:  # it gets ready while the booster loads
+            assets.send_player(on_loaded=_note_player)
+    from gbviz.ui import layout
 
-    limits.tell_visitors_by(visitor.is_local)
-    with pacing.run():
-        _show(page.url_path or "rounds", page.run, message.empty, passing)
-        with unseen:  # last, since a slider's next report cuts short whatever is still going on
-            heard, place = (
-                st.session_state.get("heard", 0),
-                f"{page.title} {st.session_state.jumps}",
-            )
-            assets.component("answer")(key="answer", data={"heard": heard, "place": place})
-    if passing:
-        time.sleep(REST_SECONDS)
-        st.rerun()
+    if is_starting:
+        layout.warm_up()
+        _started.set()
+        message.empty()
+    session = _session()
+    session.pages = pages
+    layout.show(session, chosen.url_path or "rounds")
 
 
-def _show(name: str, run: Callable[[], None], ready: Callable[[], object], passing: bool) -> None:
-    from gbviz.ui import banner, leaving, report, sidebar, state, table_form, upload, work
-    from gbviz.ui.controls import refuse
-    from gbviz.ui.jobs import BusyError
+def _session() -> "Session":
+    from gbviz.ui.runtime import session
 
-    work.warm_up()
-    leaving.watch()
-    ready()
-    state.arrive()
-    st.session_state.follows = name in FOLLOWING
-    try:
-        if not passing:
-            state.write_link()
-            sidebar.show(PAGES[name])
-        banner.show(name)
-        if upload.is_awaited(state.scene()):
-            table_form.uploader(state.scene())
-            table_form.show(state.scene())
-        else:
-            run()
-        if not passing:
-            with st.sidebar:
-                report.button(state.scene(), PAGES[name])
-            state.write_link()  # again, since a page may have settled a choice
-    except InputError as error:
-        refuse(error)
-        if isinstance(error, BusyError):
-            st.button("Try again")
-    except Exception:
-        logging.getLogger("gbviz").exception("The %s page failed", name)
-        st.error(UNEXPECTED)
+    return session.current()
+
+
+def _note_player() -> None:
+    _session().has_player = True

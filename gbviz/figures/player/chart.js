@@ -13,17 +13,24 @@
  *   axes: string[] | null}} Picture
  * @typedef {{title: string, finding: string, caption: string, traces: Style[], layout: Style,
  *   narrow: Style, fitted: Style, pictures: Picture[], tables: Record<string, Style>,
- *   scores: string[], film: Film | null, least_width: number, reels: Reel[]}} Chart
+ *   scores: string[], film: Film | null, least_width: number, is_rough: boolean,
+ *   reels: Reel[]}} Chart
  */
 
 /** @param {string} json @returns {Chart} */
 function readChart(json) {
-  return JSON.parse(json, (_, value) => {
-    if (typeof value?.f8 === "string") return new Float64Array(bytesOf(value.f8));
-    if (typeof value?.f4 === "string") return new Float32Array(bytesOf(value.f4));
-    if (typeof value?.u1 === "string") return new Uint8Array(bytesOf(value.u1));
-    return value;
-  });
+  return unpacked(JSON.parse(json));
+}
+
+/** Turns base64 into typed arrays, in place. A reviver would take longer than the parsing.
+ * @param {any} part @returns {any} */
+function unpacked(part) {
+  if (typeof part?.f8 === "string") return new Float64Array(bytesOf(part.f8));
+  if (typeof part?.f4 === "string") return new Float32Array(bytesOf(part.f4));
+  if (typeof part?.u1 === "string") return new Uint8Array(bytesOf(part.u1));
+  if (Array.isArray(part)) return typeof part[0] === "object" ? part.map(unpacked) : part;
+  if (isStyle(part)) for (const key in part) part[key] = unpacked(part[key]);
+  return part;
 }
 
 /** @param {string} base64 */

@@ -66,6 +66,7 @@ class Downloads {
       title || chart.title,
       placeOf(chart, this.plot.frame),
       picture.axes ? picture.name : "",
+      chart.is_rough ? "unfinished" : "",
     ];
     save(await Plotly.toImage(still, { format, width, height, scale }), words, format);
   }
@@ -75,7 +76,11 @@ class Downloads {
     const chart = /** @type {Chart} */ (this.plot.chart);
     const place = isMoving(chart.tables[name]) ? placeOf(chart, this.plot.frame) : "";
     const file = new Blob(["\ufeff", csvOf(chart, name, this.plot.frame)], { type: "text/csv" });
-    save(URL.createObjectURL(file), [chart.title, place, name], "csv");
+    save(
+      URL.createObjectURL(file),
+      [chart.title, place, name, chart.is_rough ? "unfinished" : ""],
+      "csv",
+    );
   }
 }
 
@@ -165,6 +170,10 @@ function csvOf(chart, name, frame) {
   if (chart.film && isMoving(table)) {
     names.unshift(chart.film.label.toLowerCase());
     columns.unshift(Array(columns[0].length).fill(chart.film.first + frame));
+  }
+  if (chart.is_rough) {
+    names.push("status");
+    columns.push(Array(columns[0].length).fill("unfinished"));
   }
   const lines = [names, ...columns[0].map((_, row) => columns.map((column) => column[row]))];
   return lines.map((line) => `${line.map(csvCell).join(",")}\r\n`).join("");

@@ -7,7 +7,11 @@
 
 const PLAYER_HTML = `
   <div class="gbviz-head">
-    <div><strong class="gbviz-title"></strong><p class="gbviz-finding"></p></div>
+    <div>
+      <strong class="gbviz-title"></strong>
+      <span class="gbviz-rough" title="More fits are to come" hidden>Rough</span>
+      <p class="gbviz-finding"></p>
+    </div>
     <button class="gbviz-unzoom" hidden>Reset zoom</button>
     <details class="gbviz-save"></details>
   </div>
@@ -89,6 +93,7 @@ class Player {
     this.downloads.load(chart);
     this.part(".gbviz-controls").hidden = !chart.film;
     this.root.classList.toggle("gbviz-film", Boolean(chart.film));
+    this.part(".gbviz-rough").hidden = !chart.is_rough;
     this.part("label span").textContent = chart.film?.label ?? "";
     this.part(".gbviz-caption").textContent = chart.caption;
     Object.assign(this.slider, { min: this.first, max: this.last });

@@ -4,6 +4,8 @@
 const NARROW_PIXELS = 620;
 const REST_MILLISECONDS = 700;
 const UNSEEN_MILLISECONDS = 1200; // that a chart out of sight lets the others go first
+const GROWTH = 0.15; // of an axis that a rough chart has outgrown
+const PADDING = 0.018; // of a range, at each end, that holds no data
 const PLOT_CONFIG = {
   displayModeBar: false,
   showSendToCloud: false,
@@ -53,16 +55,35 @@ class Plot {
   /** @param {Chart} chart @param {number} frame */
   load(chart, frame) {
     const isRefit = this.chart !== null && viewOf(chart) === viewOf(this.chart);
+    const hasGrown = isRefit && chart.is_rough && this.keepRanges(chart);
     this.chart = chart;
     this.frame = frame;
     // A sketched map would cover the points that stand still on it.
     const maps = chart.traces.filter((trace) => trace.z?.reel >= 0).map((trace) => trace.xaxis);
     this.moving = chart.traces.map((trace) => isMoving(trace) || maps.includes(trace.xaxis));
-    const isPassing = isRefit && chart.film && (this.isPassing || Object.keys(this.held).length);
+    const isQuick = chart.film || (chart.is_rough && !hasGrown);
+    const isPassing = isRefit && isQuick && (this.isPassing || Object.keys(this.held).length);
     if (!this.graph._fullLayout) this.draw();
     else if (isPassing && chart.traces.every(canSketch)) this.sketch(true);
     else if (isRefit && this.isUnseen && !chart.film) this.putOff();
     else this.draw();
+  }
+
+  /** Gives a rough chart the ranges of the one before. They only grow, and then by a good margin.
+   * @param {Chart} chart @returns {boolean} whether any has grown */
+  keepRanges({ layout }) {
+    let hasGrown = false;
+    for (const [name, { range, type, tickvals }] of Object.entries(layout).filter(isAxis)) {
+      const before = this.chart?.layout[name];
+      if (!range || !before?.range || before.type !== type || (tickvals && type !== "log"))
+        continue;
+      const [low, high] = before.range;
+      const [margin, padding] = [GROWTH * (high - low), PADDING * (range[1] - range[0])];
+      const [isBelow, isAbove] = [range[0] + padding < low, range[1] - padding > high];
+      layout[name].range = [isBelow ? range[0] - margin : low, isAbove ? range[1] + margin : high];
+      hasGrown ||= isBelow || isAbove;
+    }
+    return hasGrown;
   }
 
   putOff() {
@@ -190,6 +211,11 @@ class Plot {
     this.observer.disconnect();
     this.lookout.disconnect();
   }
+}
+
+/** @param {[string, unknown]} entry of a layout */
+function isAxis([key]) {
+  return /^[xy]axis/.test(key);
 }
 
 /** The legend's entry for a trace, as a word that a link can hold. @param {Style} trace */

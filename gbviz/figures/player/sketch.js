@@ -24,7 +24,7 @@ function panelOf(graph, axis) {
 /** @param {Style} trace */
 function canSketch(trace) {
   if (trace.type === "heatmap") return !trace.colorbar;
-  return trace.type === "scatter" && !trace.marker?.coloraxis && !trace.stackgroup;
+  return trace.type === "scatter" && !trace.marker?.coloraxis;
 }
 
 /** @param {HTMLCanvasElement} canvas @param {any} graph @param {Style[]} traces */
@@ -34,18 +34,29 @@ function sketch(canvas, graph, traces) {
   Object.assign(canvas, { width: width * ratio, height: height * ratio });
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  /** The top of each stack so far, in the data's units. @type {Record<string, number[]>} */
+  const stacks = {};
   for (const trace of traces.filter((each) => each.visible === true)) {
     const panel = panelOf(graph, trace.xaxis);
     const xs = Array.from(trace.x, (value) => panel.x.c2p(value));
-    const ys = Array.from(trace.y, (value) => panel.y.c2p(value));
+    const below = stacks[trace.stackgroup] ?? xs.map(() => 0);
+    const tops = Array.from(trace.y, (value, i) => (trace.stackgroup ? value + below[i] : value));
+    const ys = tops.map((value) => panel.y.c2p(value));
     pen.save();
     pen.setTransform(ratio, 0, 0, ratio, panel.left * ratio, panel.top * ratio);
     pen.beginPath();
     pen.rect(0, 0, panel.width, panel.height);
     pen.clip();
     if (trace.z) sketchMap(pen, trace, panel, xs, ys);
-    if (trace.mode === "lines") sketchLine(pen, trace, xs, ys);
-    if (trace.mode === "markers") sketchMarkers(pen, trace.marker, xs, ys);
+    if (trace.stackgroup) {
+      const floor = below.map((value) => panel.y.c2p(value)).reverse();
+      const outline = [...xs, ...[...xs].reverse()];
+      sketchLine(pen, { ...trace, fill: "toself" }, outline, [...ys, ...floor]);
+      stacks[trace.stackgroup] = tops;
+    }
+    if (trace.mode?.includes("lines")) sketchLine(pen, trace, xs, ys);
+    if (trace.mode?.includes("markers"))
+      sketchMarkers(pen, { color: trace.line?.color, ...trace.marker }, xs, ys);
     if (trace.mode === "text") {
       Object.assign(pen, { font: `${font.size}px ${font.family}`, fillStyle: font.color });
       pen.textAlign = "center";
@@ -111,6 +122,7 @@ function sketchMap(pen, { z, zmax, colorscale }, panel, xs, ys) {
 function sketchMarkers(pen, { color, size, symbol = "circle", line }, xs, ys) {
   const [corners, reach, turn] = POLYGONS[symbol.replace("-open", "")] ?? [0, 1, 0];
   const isOpen = symbol.endsWith("-open");
+  pen.setLineDash([]);
   Object.assign(pen, { fillStyle: color, strokeStyle: color, lineWidth: line?.width || 1 });
   xs.forEach((x, i) => {
     const radius = (reach * (size[i] ?? size)) / 2;

@@ -118,8 +118,8 @@ class Sweep:
             )
 
     def cell(self, loss: str, settings: Settings, count: int, repeat: int) -> Cell:
-        if count == 0:  # with nothing spoiled, many rows share one fit
-            return Cell(settings, self.corruption, 0, 0, stock=loss == STOCK)
+        if count == 0:  # with nothing spoiled, all repeats and all sizes of outlier share one fit
+            return Cell(settings, replace(self.corruption, size=1.0), 0, 0, stock=loss == STOCK)
         return Cell(settings, self.corruption, int(count), repeat, loss == ORACLE, loss == STOCK)
 
     def rows(self) -> list[tuple[str, int, Cell]]:

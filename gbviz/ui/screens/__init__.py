@@ -1,1 +1,5 @@
-"""One script for each page. Its file name is its path in a link."""
+"""One module for each page. Its file name is its path in a link.
+
+Each has `show(session)`. Controls that no slider changes go in `toolbar(session)`, which is drawn
+above it, and which a refit does not run again.
+"""

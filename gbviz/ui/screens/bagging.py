@@ -6,34 +6,44 @@ from functools import partial
 import streamlit as st
 
 from gbviz.data.edits import is_editable
-from gbviz.figures.ensembles_chart import ensembles_chart
-from gbviz.scenes.scene import Scene
-from gbviz.studies.ensembles import ensembles_study
-from gbviz.ui import charts, controls, state, work
-from gbviz.ui.workers import elsewhere
+from gbviz.ui import results, tasks
+from gbviz.ui.runtime import work
+from gbviz.ui.runtime.session import Session
+from gbviz.ui.widgets import (
+    charts,
+    controls,
+)
 
 # Each of the thirteen fits keeps every tree's prediction for every row.
 MOST_TREES = 300
 MOST_ROWS = 3_000
 
 
-def show(scene: Scene) -> None:
+def show(session: Session) -> None:
+    scene = session.scene
     rows, trees = min(scene.rows, MOST_ROWS * 2 // 3), min(scene.rounds, MOST_TREES)
     small = replace(scene, rows=rows, rounds=trees)
-    data, settings = work.sampled(work.data(small), MOST_ROWS), small.settings()
-    work.check_affordable(data, settings)
-    draw = small.draw()
-    key = (data.digest, settings, small.bag_depth)
-    result = work.study(
-        ("ensembles", key),
-        "Refitting on fresh data, to tell bias from variance",
-        lambda _: elsewhere(partial(ensembles_study, data, settings, small.bag_depth, draw)),
+    data, settings = (
+        results.sampled(session, results.data(session, small), MOST_ROWS),
+        small.settings(),
     )
-    charts.play(key, lambda: ensembles_chart(result), parameter="trees")
+    results.check_affordable(data, settings)
+    draw = small.draw()
+    # Fresh training sets are spoiled as this one is, which its digest alone does not tell.
+    key = "ensembles", data.digest, settings, small.bag_depth, small.bad, small.corruption
+    chart = partial(tasks.packed_ensembles, data, settings, small.bag_depth, draw)
+    stages: list[work.Stage] = [{key: chart}]
+    if draw and session.cache.get(key) is None:
+        stages.insert(0, {(key, "rough"): partial(chart, is_rough=True)})
+    so_far = work.run_in_stages(
+        session, "Refitting on fresh data, to tell bias from variance", stages
+    )
+    *_, latest = so_far.results.values()
+    charts.play_packed(session, "trees", latest)
 
     with st.container(width=320):
         help = "Boosting's trees follow the sidebar. Bagging needs deep ones."
-        controls.ladder("bag_depth", "Depth of the bagged trees", help)
+        controls.slider(session, "bag_depth", "Depth of the bagged trees", help)
     if scene.classes:
         st.caption("The Brier score is the squared error of the probabilities: lower is better.")
     elif scene.loss != settings.task.baseline:
@@ -46,7 +56,3 @@ def show(scene: Scene) -> None:
         st.caption(
             "Bias and variance can be told apart only on generated data, where the truth is known."
         )
-
-
-if __name__ == "__main__":
-    show(state.scene())

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import cache as once
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -16,18 +17,19 @@ from gbviz.studies.folds import FOLDS
 from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import CONFUSION_KEY, readable_confusion, scores_key
-from gbviz.ui import (
+from gbviz.ui import results
+from gbviz.ui.runtime.session import Session
+from gbviz.ui.widgets import (
     charts,
     controls,
     missing_form,
     model_file,
     report,
-    state,
     suspect_rows,
     table_form,
-    work,
+    upload_box,
 )
-from gbviz.ui.controls import text
+from gbviz.ui.widgets.controls import text
 
 SPLITS = {"random": "At random", "time": "Later from earlier", "group": "Whole groups"}
 AIMS = {"typical": "One by one", "mean": "Added up"}
@@ -43,52 +45,53 @@ OPENING = (
 )
 
 
-def show(scene: Scene) -> None:
+def show(session: Session) -> None:
+    scene = session.scene
     left, right = st.columns(2, gap="medium")
     with left:
-        table_form.uploader(scene)
+        upload_box.show(session)
         if scene.data != UPLOAD:
-            _samples()
-    table_form.show(scene)
-    model_file.box(scene)
+            _samples(session)
+    table_form.show(session)
+    model_file.box(session)
     # The data that the app opens on is there to be watched, and nobody came for its verdict.
     if scene.data == Scene.data and not (scene.bad or scene.move or scene.add):
         right.markdown(f"#### Which loss suits your table?\n{OPENING}")
         return
-    data = work.whole_data(scene)
+    data = results.whole_data(session)
     with right:
         with st.container(horizontal=True):
             if scene.data == UPLOAD:
-                table_form.target(scene)
-            _split_controls(scene)
+                table_form.target(session)
+            _split_controls(session)
         if not data.classes:
             help = "Sales and claims are added up, so their predictions must keep the total."
-            controls.switch("aim", "How will you use the predictions?", AIMS, help)
-    leaks, (lines, notes) = work.leaks(data), (st.container(), st.container())
+            controls.switch(session, "aim", "How will you use the predictions?", AIMS, help)
+    leaks, (lines, notes) = results.leaks(session, data), (st.container(), st.container())
     with notes:
-        work.show_warnings(*leaks)
+        controls.show_warnings(*leaks)
 
     with lines:
         if scene.data != UPLOAD:
             st.caption(text(f"{data.name}, from the sidebar, predicting {data.target_name}."))
         box = once(st.empty)  # not before it is needed, so that the old lines stay meanwhile
-        verdict = work.verdict(scene, lambda draft: _lines(draft, box()))
+        verdict = results.verdict(session, lambda draft: _lines(draft, box()))
         _lines(verdict, box())
-        missing_form.codes(scene)
-    for note in report.with_saved_model(scene, verdict).notes:
+        missing_form.codes(session)
+    for note in report.with_saved_model(session, verdict).notes:
         if note not in leaks:
             notes.info(text(without_flags(note)), icon=":material/info:")
-    _details(verdict, work.verdict_key(scene), data.name)
+    _details(session, verdict, results.verdict_key(session), data.name)
     _code(verdict, suspect_rows.ticks(scene, verdict))
-    suspect_rows.show(scene, verdict)
+    suspect_rows.show(session, verdict)
 
 
-def _samples() -> None:
+def _samples(session: Session) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.caption("Or try", width="content")
         for label, chosen in SAMPLES.items():
             fresh = dict.fromkeys(("bad", "kind", "aim")) | chosen
-            st.button(label, on_click=state.choose, kwargs=fresh)
+            st.button(label, on_click=session.choose, kwargs=fresh)
 
 
 def _lines(verdict: Verdict, box: Any) -> None:
@@ -103,35 +106,38 @@ def _lines(verdict: Verdict, box: Any) -> None:
             right.dataframe(readable_confusion(verdict.confusion), width="content", hide_index=True)
 
 
-def _split_controls(scene: Scene) -> None:
+def _split_controls(session: Session) -> None:
+    scene = session.scene
     help = "Hold rows out the way that new rows will arrive."
-    controls.pick("split", "Hold out", SPLITS, help, then=_suggest_column)
+    controls.pick(
+        session, "split", "Hold out", SPLITS, help, then=partial(_suggest_column, session)
+    )
     if scene.split == "random":
         return
-    columns, name = work.split_columns(scene), work.split(scene).column
+    columns, name = results.split_columns(session), results.split(session).column
     # By its place in the table, which a change of the features cannot move.
-    state.settle(on={column: at for at, column in columns.items()}.get(name or ""), by=None)
+    session.settle(on={column: at for at, column in columns.items()}.get(name or ""), by=None)
     options = ({None: "Row order"} if scene.split == "time" else {}) | columns
-    controls.pick("on", f"Column of {scene.split}s", options, "It need not be a feature.")
+    controls.pick(session, "on", f"Column of {scene.split}s", options, "It need not be a feature.")
 
 
-def _suggest_column() -> None:
+def _suggest_column(session: Session) -> None:
     """The first of dates, or the first of text that has a group for each fold."""
-    scene = state.scene()
-    for at in work.split_columns(scene):
-        cells = work.whole_table(scene)[0].iloc[:, at]
+    scene = session.scene
+    for at in results.split_columns(session):
+        cells = results.whole_table(session)[0].iloc[:, at]
         has_groups = cells.dtype.kind == "O" and FOLDS <= cells.nunique() < len(cells)
         if {"time": cells.dtype.kind == "M", "group": has_groups}.get(scene.split):
-            state.choose(on=at)
+            session.choose(on=at)
             return
 
 
-def _details(verdict: Verdict, key: Hashable, name: str) -> None:
+def _details(session: Session, verdict: Verdict, key: Hashable, name: str) -> None:
     with st.expander("The statistics behind it, and when to stop"):
-        charts.show("scores", key, lambda: scores_chart(verdict, name))
+        charts.show(session, "scores", key, lambda: scores_chart(verdict, name))
         st.table(tables.scores(verdict).set_index("Loss"), border="horizontal")
         st.caption(text(scores_key(verdict.settings.task)))
-        charts.show("stopping", key, lambda: stopping_chart(verdict, name))
+        charts.show(session, "stopping", key, lambda: stopping_chart(verdict, name))
 
 
 def _code(verdict: Verdict, ticked: Mask) -> None:
@@ -144,7 +150,3 @@ def _code(verdict: Verdict, ticked: Mask) -> None:
         ours, plain = st.tabs(("With gbviz", "With plain XGBoost"))
         ours.code(verdict.gbviz_code, language="python")
         plain.code(verdict.xgboost_code, language="python")
-
-
-if __name__ == "__main__":
-    show(state.scene())

@@ -4,15 +4,21 @@ import streamlit as st
 
 from gbviz.core.losses import RobustLogLoss
 from gbviz.figures.losses_chart import losses_chart
-from gbviz.scenes.scene import Scene
 from gbviz.studies import wording
 from gbviz.studies.rounds.findings import caption_of
 from gbviz.studies.rounds.influence import influence
-from gbviz.ui import charts, controls, model_file, sidebar, state
+from gbviz.ui.runtime.session import Session
+from gbviz.ui.widgets import (
+    charts,
+    controls,
+    model_file,
+    sidebar,
+)
 
 
-def show(scene: Scene) -> None:
-    replay = model_file.shown_replay(scene)
+def show(session: Session) -> None:
+    scene = session.scene
+    replay = model_file.shown_replay(session)
     at, settings, classes = (
         scene.round_of(replay.rounds),
         replay.model.settings,
@@ -22,14 +28,16 @@ def show(scene: Scene) -> None:
     misses = "Margins" if classes else "Residuals"
     if not classes:
         with left:
-            sidebar.setting(scene, "delta")
+            sidebar.setting(session, "delta")
     with left if classes else right:
         help = f"The {misses.lower()} are those of the Rounds page's model at this round."
-        controls.ladder("round", f"{misses} of round", help, range(replay.rounds + 1), at)
+        controls.slider(session, "round", f"{misses} of round", help, range(replay.rounds + 1), at)
 
     caption = f"{misses} at round {at}. {caption_of(replay)}"
-    key = (model_file.key_of(scene, replay), scene.delta, at)
-    charts.show("losses", key, lambda: losses_chart(influence(replay, at, scene.delta), caption))
+    key = (model_file.key_of(session, replay), scene.delta, at)
+    charts.show(
+        session, "losses", key, lambda: losses_chart(influence(replay, at, scene.delta), caption)
+    )
 
     y = replay.dataset.target[replay.dataset.is_train]
     offered = (loss() for loss in settings.task.suited_losses.values())
@@ -44,7 +52,3 @@ def show(scene: Scene) -> None:
             "p is the probability that a row's own class gets, and m its margin. The robust loss "
             f"has q = {RobustLogLoss.q}. It sharpens p to s, so that p itself stays calibrated."
         )
-
-
-if __name__ == "__main__":
-    show(state.scene())

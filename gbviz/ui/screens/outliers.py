@@ -1,10 +1,9 @@
 """Outliers: how fast does the score fall as labels go bad, for each loss?"""
 
-import time
+from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
-from itertools import chain, takewhile
-from operator import length_hint
+from itertools import chain
 
 import pandas as pd
 import streamlit as st
@@ -17,16 +16,16 @@ from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.models.parameters import ENGINES
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import UPLOAD, Scene
-from gbviz.studies.progress import Study
-from gbviz.studies.sweep.cells import OBSERVED, Cell
+from gbviz.studies.sweep.cells import OBSERVED
 from gbviz.studies.sweep.curves import STOCK, STOCK_NAME
 from gbviz.studies.sweep.plan import Sweep, sweep_warnings
 from gbviz.studies.wording import ORACLE, capitalised
-from gbviz.ui import cache, charts, controls, pacing, sidebar, state, work, workers
-from gbviz.ui.controls import NO_LABEL
-from gbviz.ui.jobs import Job
+from gbviz.ui import results
+from gbviz.ui.runtime import work
+from gbviz.ui.runtime.session import Session
+from gbviz.ui.widgets import charts, controls, sidebar
+from gbviz.ui.widgets.controls import NO_LABEL
 
-REDRAW_SECONDS = 2.0  # between two unfinished charts, each of which slows the fits
 MOST_RUNS_SHOWN = 4
 FEW_ROWS = 100
 DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map of δ"}
@@ -53,18 +52,21 @@ AS_IT_COMES = (
 )
 
 
-def show(scene: Scene) -> None:
-    _toolbar(scene)
+def show(session: Session) -> None:
+    scene = session.scene
     if not scene.classic and not (scene.losses and scene.engines):
         st.info("Choose at least one loss and one engine.")
         return
-    sweep = scene.sweep(work.clean_data(scene))
+    sweep = scene.sweep(results.clean_data(session))
     if not (losses := _suited_losses(sweep)):
         return
     sweep = replace(sweep, losses=losses, stock_huber=scene.stock and not scene.classic)
-    table, is_done = _so_far(sweep, "Fitting the curves")
+    table, is_done = _so_far(session, sweep, "Fitting the curves")
     measure = scene.metric + OBSERVED * scene.observed
-    charts.show_once("sweep", sweep_chart(table, measure, bars=scene.bars, sweep=sweep))
+    key = _key_of(sweep, table), measure, scene.bars
+    charts.show(
+        session, "sweep", key, lambda: sweep_chart(table, measure, bars=scene.bars, sweep=sweep)
+    )
     with st.container():
         if sweep.stock_huber:
             st.info(AS_IT_COMES, icon=":material/info:")
@@ -76,51 +78,52 @@ def show(scene: Scene) -> None:
             st.info(CAVEATS[scene.kind], icon=":material/info:")
         if not scene.classic and (top := max(sweep.counts)) < count_of(sweep.dataset, scene.upto):
             st.caption(f"The counts stop at {top:,}, so that most of the class keeps its label.")
-        work.show_warnings(*sweep_warnings(table))
+        controls.show_warnings(*sweep_warnings(table))
         if (rows := int(sweep.dataset.is_train.sum())) < FEW_ROWS:
-            _offer_more_rows(scene, rows)
+            _offer_more_rows(session, rows)
 
     sweep = replace(sweep, stock_huber=False)  # the closer looks are at our own losses
     has_map = not (scene.classic or scene.classes)
     details = {k: v for k, v in DETAILS.items() if k != "delta" or has_map}
-    controls.switch("detail", "Look closer", details, **NO_LABEL)
+    controls.switch(session, "detail", "Look closer", details, **NO_LABEL)
     if scene.detail == "run":
-        _one_run(scene, sweep)
+        _one_run(session, sweep)
     elif scene.detail == "delta" and has_map:
         if is_done:
-            _delta_map(scene, sweep)
+            _delta_map(session, sweep)
     else:
-        _targets(sweep)
+        _targets(session, sweep)
 
 
-def _toolbar(scene: Scene) -> None:
+def toolbar(session: Session) -> None:
+    scene = session.scene
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if not scene.classes:
             help = "The well-known experiment, exactly: make_regression, labels times ±5, δ = 5."
-            controls.toggle("classic", "Classic preset", help)
+            controls.toggle(session, "classic", "Classic preset", help)
         if not scene.classic:
             with st.container(width=200):
                 help = "The largest count, as a share of the training rows."
-                controls.ladder("upto", f"{_noun(scene)}, up to", help)
+                controls.slider(session, "upto", f"{_noun(scene)}, up to", help)
             with st.container(
                 horizontal=True, vertical_alignment="bottom", gap="medium", width=480
             ):
-                sidebar.corruption(scene)
+                sidebar.corruption(session)
     with st.container(horizontal=True, vertical_alignment="center"):
         if not scene.classic:
             help = "Each sees the same bad rows."
             labels, width = sidebar.loss_labels(scene), 440 if scene.classes else 560
-            controls.several("losses", "Losses", labels, help, width=width, **NO_LABEL)
+            controls.several(session, "losses", "Losses", labels, help, width=width, **NO_LABEL)
         metrics = {key: capitalised(metric.name) for key, metric in scene.task.metrics.items()}
-        controls.switch("metric", "Score", metrics, **NO_LABEL)
-        controls.switch("bars", "Chart", {False: "Lines", True: "Bars"}, **NO_LABEL)
+        controls.switch(session, "metric", "Score", metrics, **NO_LABEL)
+        controls.switch(session, "bars", "Chart", {False: "Lines", True: "Bars"}, **NO_LABEL)
         with st.popover("More", icon=":material/tune:"):
-            controls.toggle("observed", "Score on corrupted test labels", MISLEADS)
+            controls.toggle(session, "observed", "Score on corrupted test labels", MISLEADS)
             if not scene.classic:
-                controls.several("engines", "Engines", ENGINES, "Each loss runs on each.")
-                controls.ladder("repeats", "Repeats", "How often the bad rows are drawn.")
+                controls.several(session, "engines", "Engines", ENGINES, "Each loss runs on each.")
+                controls.slider(session, "repeats", "Repeats", "How often the bad rows are drawn.")
         if not (scene.classic or scene.classes):
-            controls.toggle("stock", f"Add {STOCK_NAME}", "What your own code would give.")
+            controls.toggle(session, "stock", f"Add {STOCK_NAME}", "What your own code would give.")
 
 
 def _noun(scene: Scene) -> str:
@@ -136,18 +139,19 @@ def _suited_losses(sweep: Sweep) -> tuple[str, ...]:
                 sweep.check_suited(loss)
                 suited.append(loss)
             except InputError as error:
-                work.show_warnings(f"Not drawn. {error}")
+                controls.show_warnings(f"Not drawn. {error}")
     return tuple(suited)
 
 
-def _offer_more_rows(scene: Scene, rows: int) -> None:
+def _offer_more_rows(session: Session, rows: int) -> None:
+    scene = session.scene
     noun, larger = scene.task.bad_label, "moons" if scene.classes else "classic"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"With only {rows} training rows, much depends on where each {noun} lands.")
-        st.button("Try a table of 700", on_click=lambda: state.choose(data=larger, rows=700))
+        st.button("Try a table of 700", on_click=lambda: session.choose(data=larger, rows=700))
 
 
-def _so_far(sweep: Sweep, label: str) -> tuple[pd.DataFrame, bool]:
+def _so_far(session: Session, sweep: Sweep, label: str) -> tuple[pd.DataFrame, bool]:
     """The stages that are whole, and whether that is all. The old chart stays until one is."""
     stages, most = sweep.stages(), host_limits().sweep_cells
     cells = list(chain(*stages))
@@ -156,68 +160,56 @@ def _so_far(sweep: Sweep, label: str) -> tuple[pd.DataFrame, bool]:
             f"This sweep needs {len(cells):,} fits, and the limit here is {most:,}. Choose fewer "
             "losses, engines, repeats or outliers."
         )
-    work.check_affordable(sweep.dataset, sweep.settings)
-    store, digest = cache.store("scores"), sweep.dataset.digest
-    due = iter(cells)  # the job's threads share it
-
-    def start(_: Job) -> Study[None]:
-        with workers.hosted(sweep.score) as score:
-            for cell in due:
-                if not store.get((digest, cell)):
-                    store.put((digest, cell), score(cell))
-                    yield 1 - length_hint(due) / len(cells)
-
-    def has(stage: list[Cell]) -> bool:
-        return all(store.get((digest, cell)) for cell in reversed(stage))
-
-    wanted = Job((store, digest, frozenset(cells)), start, workers.CORES)
-    progress = st.container(key=f"floating {label}").empty()
-    follow = partial(pacing.follow, wanted, label, progress)
-    if not has(cells) and (job := follow(lambda _: has(stages[0]))).outcome.done():
-        job.outcome.result()  # raises what went wrong
-    whole, later = list(takewhile(has, stages)), time.monotonic() + REDRAW_SECONDS
-    if is_done := len(whole) == len(stages):
-        progress.empty()  # the last stage may have come since the first
-    else:
-        pacing.run_again(follow, lambda _: time.monotonic() > later and has(stages[len(whole)]))
-    return sweep.table({cell: store.get((digest, cell)) for cell in chain(*whole)}), is_done
+    results.check_affordable(sweep.dataset, sweep.settings)
+    digest = sweep.dataset.digest
+    tasks: list[work.Stage] = [
+        {(digest, cell): partial(sweep.score, cell) for cell in stage} for stage in stages
+    ]
+    so_far = work.run_in_stages(session, label, tasks)
+    scores = {c: so_far.results[digest, c] for c in cells if (digest, c) in so_far.results}
+    return sweep.table(scores), so_far.is_done
 
 
-def _targets(sweep: Sweep) -> None:
+def _key_of(sweep: Sweep, table: pd.DataFrame) -> Hashable:
+    """What tells a chart of this sweep, as far as it has come, from any other."""
+    return sweep.dataset.digest, tuple(sweep.rows()), sweep.describe(), len(table)
+
+
+def _targets(session: Session, sweep: Sweep) -> None:
     cells = [sweep.cell(*sweep.models()[0], count, 0) for count in sweep.counts]
     key, caption = (sweep.dataset.digest, sweep.corruption, sweep.counts), sweep.describe_outliers()
     spoiled = (cell.corrupt(sweep.dataset) for cell in cells)
-    charts.show("targets", key, lambda: targets_chart(list(spoiled), sweep.counts, caption))
+    charts.show(
+        session, "targets", key, lambda: targets_chart(list(spoiled), sweep.counts, caption)
+    )
 
 
-def _one_run(scene: Scene, sweep: Sweep) -> None:
+def _one_run(session: Session, sweep: Sweep) -> None:
+    scene = session.scene
     wanted = sweep.counts[len(sweep.counts) // 2] if scene.count is None else scene.count
     count = min(sweep.counts, key=lambda each: abs(each - wanted))
     help = "The first draw of that many."
-    controls.ladder("count", f"{_noun(scene)} in this run", help, sweep.counts, count)
+    controls.slider(session, "count", f"{_noun(scene)} in this run", help, sweep.counts, count)
     models = [model for model in sweep.models() if model[0] != ORACLE]
     cells = tuple(sweep.cell(*model, count, 0) for model in models[:MOST_RUNS_SHOWN])
     caption = sweep.describe()
     if len(models) > len(cells):
         caption += f" These are the first {len(cells)} of {len(models)} models."
     key = (sweep.dataset.digest, cells, caption)
-    charts.show("run", key, lambda: run_chart(list(map(sweep.fit, cells)), caption))
+    charts.show(session, "run", key, lambda: run_chart(list(map(sweep.fit, cells)), caption))
 
 
-def _delta_map(scene: Scene, sweep: Sweep) -> None:
+def _delta_map(session: Session, sweep: Sweep) -> None:
     tunable = [loss for loss, settings in sweep.models() if settings.make_loss().uses_delta]
     grid = replace(
         sweep,
         losses=(sweep.settings.task.baseline, tunable[0] if tunable else Huber.name),
         engines=sweep.engines[:1],
         oracle=False,
-        deltas=tuple(sidebar.delta_steps(scene)[::2]),
+        deltas=tuple(sidebar.delta_steps(session)[::2]),
     )
     # The same draws as the curves, unless this host's limit has no room for them.
     affordable = host_limits().sweep_cells // len(replace(grid, repeats=1).cells())
     grid = replace(grid, repeats=max(1, min(grid.repeats, affordable)))
-    charts.show_once("delta", delta_map_chart(_so_far(grid, "Fitting the map")[0], grid))
-
-
-if __name__ == "__main__":
-    show(state.scene())
+    table, _ = _so_far(session, grid, "Fitting the map")
+    charts.show(session, "delta", _key_of(grid, table), lambda: delta_map_chart(table, grid))

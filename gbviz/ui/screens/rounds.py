@@ -1,5 +1,6 @@
 """Rounds: what does each tree add, and when should I stop?"""
 
+from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
@@ -14,12 +15,20 @@ from gbviz.figures.sheet_chart import sheet_chart
 from gbviz.figures.tree_chart import gains_chart, tree_chart
 from gbviz.models.parameters import ENGINES
 from gbviz.scenes.parsers import parse_rounds
-from gbviz.scenes.scene import MODEL_FIELDS, RIVAL_PREFIX, Scene
+from gbviz.scenes.scene import MODEL_FIELDS, RIVAL_PREFIX
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import class_names
-from gbviz.ui import charts, controls, editing, model_file, sidebar, state, work
-from gbviz.ui.controls import NO_LABEL
+from gbviz.ui import results
+from gbviz.ui.runtime.session import Session
+from gbviz.ui.widgets import (
+    charts,
+    controls,
+    editing,
+    model_file,
+    sidebar,
+)
+from gbviz.ui.widgets.controls import NO_LABEL
 
 VIEWS = {
     "fit": "Fit",
@@ -34,25 +43,50 @@ AGAINST = {
 }
 
 
-def show(scene: Scene) -> None:
-    is_ours = model_file.current(scene) is None
-    data = work.data(scene) if is_ours else model_file.shown_replay(scene).dataset
-    has_maps = is_plane(data) and not data.classes  # for classes, the fit itself is a map
-    views = {name: label for name, label in VIEWS.items() if name != "maps" or has_maps}
-    view = scene.view if scene.view in views else "fit"
-    is_feature = _has_feature(data, view) and scene.x in range(data.features.shape[1])
-    feature = scene.x if is_feature else None
-    compares = is_ours and view in ("fit", "effects")
-    _toolbar(scene, data, views, view, compares)
+@dataclass(frozen=True)
+class View:
+    """What the page shows for a scene."""
 
-    replay = model_file.shown_replay(scene)
-    rival_settings = scene.rival_settings() if compares else None
-    replays = [replay, work.replay(data, rival_settings)] if rival_settings else [replay]
+    name: str
+    offered: dict[str, str]  # the views that suit this data
+    data: Dataset
+    is_ours: bool  # whether the model is fitted here, and not read from a file
+
+    @property
+    def compares(self) -> bool:
+        return self.is_ours and self.name in ("fit", "effects")
+
+    @property
+    def has_feature(self) -> bool:
+        """Whether there is a choice of what to draw against."""
+        is_class_map = self.name not in AGAINST and bool(self.data.classes) and is_plane(self.data)
+        return not (self.name == "maps" or is_class_map or is_one_line(self.data))
+
+
+def _view(session: Session) -> View:
+    scene = session.scene
+    is_ours = model_file.current(session) is None
+    data = results.data(session) if is_ours else model_file.shown_replay(session).dataset
+    has_maps = is_plane(data) and not data.classes  # for classes, the fit itself is a map
+    offered = {name: label for name, label in VIEWS.items() if name != "maps" or has_maps}
+    return View(scene.view if scene.view in offered else "fit", offered, data, is_ours)
+
+
+def show(session: Session) -> None:
+    scene = session.scene
+    shown = _view(session)
+    view, data = shown.name, shown.data
+    feature = scene.x if shown.has_feature and scene.x in range(data.features.shape[1]) else None
+    replay = model_file.shown_replay(session)
+    rival_settings = scene.rival_settings() if shown.compares else None
+    replays = (
+        [replay, results.replay(session, data, rival_settings)] if rival_settings else [replay]
+    )
     with st.container():
-        work.show_warnings(*(warning for each in replays for warning in each.model.warnings))
-    key = (model_file.key_of(scene, replay), rival_settings, view, feature, scene.label)
-    on_edit = partial(editing.apply, dataset=data) if is_ours else None
-    play = partial(charts.play, key, opening=scene.opening_round, on_edit=on_edit)
+        controls.show_warnings(*(warning for each in replays for warning in each.model.warnings))
+    key = (model_file.key_of(session, replay), rival_settings, view, feature, scene.label)
+    on_edit = partial(editing.apply, session, dataset=data) if shown.is_ours else None
+    play = partial(charts.play, session, key, opening=scene.opening_round, on_edit=on_edit)
     if view == "effects":
         play(lambda: effects_chart(replays, [] if feature is None else [feature], scene.label))
     elif rival_settings:
@@ -65,16 +99,12 @@ def show(scene: Scene) -> None:
         play(lambda: maps_chart(replay))
     elif view == "inside":
         play(lambda: inside_chart(replay, feature, scene.label), follows=True)
-        _anatomy(scene, replay)
+        _anatomy(session, replay)
     else:
         rounds = _sheet_rounds(scene.sheet, replay.rounds)
-        charts.show("sheet", (*key, *rounds), partial(sheet_chart, replay, rounds, feature))
-
-
-def _has_feature(data: Dataset, view: str) -> bool:
-    """Whether there is a choice of what to draw against."""
-    is_map = view == "maps" or (view not in AGAINST and bool(data.classes) and is_plane(data))
-    return not (is_map or is_one_line(data))
+        charts.show(
+            session, "sheet", (*key, *rounds), partial(sheet_chart, replay, rounds, feature)
+        )
 
 
 def _sheet_rounds(text: str, last: int) -> list[int]:
@@ -87,63 +117,68 @@ def _sheet_rounds(text: str, last: int) -> list[int]:
     return rounds or [last]
 
 
-def _toolbar(scene: Scene, data: Dataset, views: dict[str, str], view: str, compares: bool) -> None:
+def toolbar(session: Session) -> None:
+    shown = _view(session)
+    view, data = shown.name, shown.data
     with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
-        controls.switch("view", "View", views, **NO_LABEL)
+        controls.switch(session, "view", "View", shown.offered, **NO_LABEL)
         if view == "sheet":
             help, icon = "Up to twelve, such as 1-4, 18-20, 50.", ":material/grid_view:"
-            controls.typed("sheet", "Rounds to show", help, width=190, icon=icon, **NO_LABEL)
-        if _has_feature(data, view):
+            controls.typed(
+                session, "sheet", "Rounds to show", help, width=190, icon=icon, **NO_LABEL
+            )
+        if shown.has_feature:
             default, opening = AGAINST.get(view, ("Against the prediction", "Against "))
             names = {at: f"{opening}{name}" for at, name in enumerate(data.features.columns)}
             options, help = {None: default} | names, "What is drawn along the horizontal axis."
-            controls.pick("x", "Feature", options, help, width=220, **NO_LABEL)
+            controls.pick(session, "x", "Feature", options, help, width=220, **NO_LABEL)
         if view in AGAINST and len(data.classes) > 2:
             options = {at: f"The trees of {name}" for at, name in enumerate(class_names(data))}
             help = "Each round grows a tree for every class."
-            controls.pick("label", "Class", options, help, width=220, **NO_LABEL)
-        if compares:
-            _compare(scene)
+            controls.pick(session, "label", "Class", options, help, width=220, **NO_LABEL)
+        if shown.compares:
+            _compare(session)
             if view == "fit" and is_editable(data):
-                editing.toolbar(scene, data)
+                editing.toolbar(session, data)
 
 
-def _compare(scene: Scene) -> None:
+def _compare(session: Session) -> None:
     def clear() -> None:
-        state.choose(**dict.fromkeys(RIVAL_PREFIX + name for name in MODEL_FIELDS))
+        session.choose(**dict.fromkeys(RIVAL_PREFIX + name for name in MODEL_FIELDS))
 
     with (fold := controls.fold("Compare", st.popover, icon=":material/compare:")):
         if fold.open:
-            _rival(scene)
-    if scene.rival:
+            _rival(session)
+    if session.scene.rival:
         st.button("Stop comparing", on_click=clear, type="tertiary", icon=":material/close:")
 
 
-def _rival(scene: Scene) -> None:
+def _rival(session: Session) -> None:
     def pin() -> None:
-        now = state.scene()
-        state.choose(**{RIVAL_PREFIX + name: getattr(now, name) for name in MODEL_FIELDS})
+        now = session.scene
+        session.choose(**{RIVAL_PREFIX + name: getattr(now, name) for name in MODEL_FIELDS})
 
     st.caption("Model A follows the sidebar. Model B is the same, apart from what you set here.")
     same, help = {None: "As model A"}, "Try a robust loss, then spoil a point."
-    controls.pick("vs_loss", "Loss of B", same | sidebar.loss_labels(scene), help)
-    controls.pick("vs_engine", "Engine of B", same | ENGINES, "Ours, or real XGBoost.")
+    controls.pick(session, "vs_loss", "Loss of B", same | sidebar.loss_labels(session.scene), help)
+    controls.pick(session, "vs_engine", "Engine of B", same | ENGINES, "Ours, or real XGBoost.")
     help = "B keeps all of these settings while you change A."
     st.button("Pin the current run as B", on_click=pin, icon=":material/keep:", help=help)
 
 
-def _anatomy(scene: Scene, replay: Replay) -> None:
+def _anatomy(session: Session, replay: Replay) -> None:
+    scene = session.scene
     at = scene.round_of(replay.rounds)
-    key = (model_file.key_of(scene, replay), at, scene.label)
+    key = (model_file.key_of(session, replay), at, scene.label)
     with st.container():
         if at > 0:
-            charts.show_once("tree", tree_chart(replay, at, scene.label))
+            charts.show(session, "tree", key, lambda: tree_chart(replay, at, scene.label))
         if at > 0 and not replay.model.origin.library:
-            charts.show("gains", key, lambda: gains_chart(replay, at, scene.label))
+            charts.show(session, "gains", key, lambda: gains_chart(replay, at, scene.label))
     last = len(replay.dataset) - 1
-    controls.whole("row", "Follow row", 0, last, "By its position in the table, from 0.", width=160)
-    charts.show_once("row", row_chart(replay, min(scene.row, last), at))
-
-
-if __name__ == "__main__":
-    show(state.scene())
+    controls.whole(
+        session, "row", "Follow row", 0, last, "By its position in the table, from 0.", width=160
+    )
+    charts.show(
+        session, "row", (key, scene.row), lambda: row_chart(replay, min(scene.row, last), at)
+    )

@@ -1,4 +1,5 @@
-/* Ties the player to Streamlit. It follows the player's own scripts, in one module. */
+/* Ties the player to Streamlit. It follows plotly.js and the player's own scripts, in one module
+ * that is sent once for each visit. */
 
 const PLAYING_REPORT_MILLISECONDS = 400;
 const RESTING_REPORT_MILLISECONDS = 120;
@@ -7,7 +8,7 @@ const ANSWER_MILLISECONDS = 1000;
 /** @typedef {{parentElement: HTMLElement, data: Uint8Array,
  *   setStateValue: (name: string, value: unknown) => void}} Component */
 /** @typedef {{place: string, edition: number, opening?: number | null, plays?: boolean,
- *   follows?: boolean, edits?: boolean, passing?: boolean}} Options */
+ *   follows?: boolean, edits?: boolean}} Options */
 
 /** @type {WeakMap<HTMLElement, Mounted>} */
 const mounted = new WeakMap();
@@ -17,6 +18,7 @@ class Mounted {
   /** @type {Options | null} */ options = null;
   reporting = 0;
   awaiting = 0;
+  loading = 0;
 
   /** @param {Component} component @param {boolean | undefined} edits */
   constructor(component, edits) {
@@ -29,7 +31,11 @@ class Mounted {
     Object.assign(this.player.root, { player: this.player });
     document.addEventListener("keydown", this.pressed);
     document.addEventListener("click", this.clicked, true);
+    window.addEventListener("gbviz-released", this.released);
   }
+
+  /** After any chart that came with the slider's answer. */
+  released = () => setTimeout(() => this.player.plot.isOutdated && this.player.plot.draw());
 
   pressed = (/** @type {KeyboardEvent} */ event) => this.player.pressed(event);
 
@@ -43,10 +49,14 @@ class Mounted {
   update(component, options, chart) {
     if (options.edition !== this.options?.edition) this.readLink(options);
     Object.assign(this, { component, options });
-    this.player.plot.isPassing = Boolean(options.passing);
-    this.player.load(chart, options.opening);
     this.sendEdit();
-    setTimeout(() => window.dispatchEvent(new Event("gbviz-drawn")));
+    // The next request leaves first, so that the server fits while the browser draws.
+    clearTimeout(this.loading);
+    this.loading = window.setTimeout(() => {
+      this.player.plot.isPassing = Boolean(document.querySelector(".gbviz-held"));
+      this.player.load(chart, options.opening);
+      window.dispatchEvent(new Event("gbviz-drawn"));
+    });
   }
 
   /** The app has checked the link, and rewritten it, before it sends a chart. @param {Options} options */
@@ -104,6 +114,8 @@ class Mounted {
   dispose() {
     clearTimeout(this.reporting);
     clearTimeout(this.awaiting);
+    clearTimeout(this.loading);
+    window.removeEventListener("gbviz-released", this.released);
     document.removeEventListener("keydown", this.pressed);
     document.removeEventListener("click", this.clicked, true);
     this.player.dispose();
@@ -111,7 +123,7 @@ class Mounted {
 }
 
 /** @param {Component} component */
-export default function (component) {
+window.gbvizMount = (component) => {
   const { parentElement } = component;
   const content = new TextDecoder().decode(component.data);
   const split = content.indexOf("\n");
@@ -119,12 +131,18 @@ export default function (component) {
   const options = JSON.parse(content.slice(0, split));
   const own = mounted.get(parentElement) ?? new Mounted(component, options.edits);
   mounted.set(parentElement, own);
-  const update = () => own.update(component, options, content.slice(split + 1));
-  if ("Plotly" in window) update();
-  else window.addEventListener("gbviz-plotly", update, { once: true });
+  own.update(component, options, content.slice(split + 1));
   return () => {
-    window.removeEventListener("gbviz-plotly", update);
     mounted.delete(parentElement);
     own.dispose();
   };
+};
+window.dispatchEvent(new Event("gbviz-player"));
+
+/** @param {{setStateValue: (name: string, value: unknown) => void}} loader */
+export default function (loader) {
+  // Saying so starts a new run, which must not cut short the one that draws the first chart.
+  window.addEventListener("gbviz-drawn", () => loader.setStateValue("loaded", true), {
+    once: true,
+  });
 }

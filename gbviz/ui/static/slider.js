@@ -1,25 +1,30 @@
 /* A slider that reports while it is held. One report is in flight, and the newest value waits for
  * its answer. A release does not wait, so that no later click can overtake it. */
 
-const PATIENCE_MILLISECONDS = 900; // after which a fit is too slow to follow
+const PATIENCE_MILLISECONDS = 900; // after which the charts are dimmed, being out of date
+const RESTING_MILLISECONDS = 350; // of a held slider, after which the rest of the page catches up
 const SLIDER_HTML = `<label></label><button type="button">?</button><p role="tooltip"></p>
   <span aria-hidden="true"></span><input type="range">`;
 
-/** @typedef {{label: string, help: string, steps: [number | string, string][], at: number,
- *   edition: number, disabled?: boolean, follows: boolean}} Ladder */
-/** @typedef {{parentElement: HTMLElement & {slider?: Slider}, key: string, data: Ladder,
- *   setStateValue: (name: string, value: unknown) => void}} SliderComponent */
+/** @typedef {{name: string, label: string, help: string, steps: [number | string, string][],
+ *   at: number, edition: number, disabled?: boolean, follows: boolean}} SliderData */
+/** @typedef {{parentElement: HTMLElement & {slider?: Slider}, key: string, data: SliderData}}
+ *   SliderComponent */
+
+const reports = (window.gbvizReports ??= new Map());
+let lastNumber = 0;
 
 class Slider {
-  static reports = 0;
   /** The step that the app has been told of, and the report that it has yet to answer. */
   told = { at: 0, awaited: 0, passing: false };
-  gesture = { isHeld: false, isSlow: false, hasReported: false };
+  gesture = { isHeld: false, hasReported: false };
+  isOverdue = false;
+  timer = 0;
 
   /** @param {SliderComponent} component */
   constructor(component) {
     this.component = component;
-    this.ladder = component.data;
+    this.data = component.data;
     this.root = component.parentElement.appendChild(document.createElement("div"));
     Object.assign(this.root, { className: "gbviz-slider", innerHTML: SLIDER_HTML });
     const [label, , help] = this.root.children;
@@ -37,29 +42,38 @@ class Slider {
 
   answered = (/** @type {any} */ { detail }) => {
     if (!this.told.awaited || detail < this.told.awaited) return;
-    this.told.awaited = 0;
+    [this.told.awaited, this.isOverdue] = [0, false];
+    clearTimeout(this.timer);
+    if (this.told.passing)
+      this.timer = window.setTimeout(() => this.report(this.told.at, false), RESTING_MILLISECONDS);
     this.heed();
   };
 
   /** @param {Partial<Slider["gesture"]>} [change] */
   heed(change) {
-    const { isHeld, isSlow, hasReported } = Object.assign(this.gesture, change);
-    const [at, { follows, steps, edition }, told] = [
-      this.input.valueAsNumber,
-      this.ladder,
-      this.told,
-    ];
-    const isFree = follows && !isSlow && !told.awaited;
-    if (isHeld ? at !== told.at && isFree : at !== told.at || told.passing) {
-      // A gesture's first report may be its only one. Later ones get only the page redrawn.
-      const [number, passing] = [++Slider.reports, isHeld && hasReported];
-      this.told = { at, awaited: number, passing };
-      this.gesture.hasReported = true;
-      this.component.setStateValue("moved", { value: steps[at][0], edition, number, passing });
-      const check = () => this.told.awaited === number && this.heed({ isSlow: follows });
-      setTimeout(check, PATIENCE_MILLISECONDS);
-    }
+    const { isHeld, hasReported } = Object.assign(this.gesture, change);
+    const [at, told] = [this.input.valueAsNumber, this.told];
+    const isFree = this.data.follows && !told.awaited;
+    // A gesture's first report may be its only one, so it is never a passing one.
+    if (isHeld ? at !== told.at && isFree : at !== told.at || told.passing)
+      this.report(at, isHeld && hasReported);
     this.show();
+    if (!isHeld && !this.told.awaited) window.dispatchEvent(new Event("gbviz-released"));
+  }
+
+  /** @param {number} at @param {boolean} passing */
+  report(at, passing) {
+    const { name, steps, edition, follows } = this.data;
+    const number = (lastNumber = Math.max(lastNumber + 1, Date.now()));
+    this.told = { at, awaited: number, passing };
+    this.gesture.hasReported = true;
+    reports.set(name, { name, value: steps[at][0], edition, number, passing });
+    window.dispatchEvent(new Event("gbviz-report"));
+    clearTimeout(this.timer);
+    this.timer = window.setTimeout(() => {
+      this.isOverdue = follows;
+      this.show();
+    }, PATIENCE_MILLISECONDS);
   }
 
   /** What the app sends is behind the hand, so it shows only when both have come to rest. */
@@ -67,19 +81,28 @@ class Slider {
     const { root, input, told, gesture } = this;
     const [label, button, help, shown] = root.children;
     if (!gesture.isHeld && !told.awaited) {
-      const own = (this.ladder = this.component.data);
-      Object.assign(input, { max: own.steps.length - 1, value: own.at, disabled: own.disabled });
-      [told.at, gesture.isSlow] = [own.at, false];
+      const own = (this.data = this.component.data);
+      told.at = stepOf(own);
+      Object.assign(input, { max: own.steps.length - 1, value: told.at, disabled: own.disabled });
       [label.textContent, help.textContent] = [own.label, own.help];
       button.ariaLabel = `Help for ${own.label}`;
     }
-    const [at, { follows, steps }] = [input.valueAsNumber, this.ladder];
+    const [at, { follows, steps }] = [input.valueAsNumber, this.data];
     shown.textContent = input.ariaValueText = steps[at][1];
     root.style.setProperty("--share", `${at / (steps.length - 1)}`);
     root.classList.toggle("gbviz-held", gesture.isHeld);
-    root.classList.toggle("gbviz-dimming", gesture.isSlow || (at !== told.at && !follows));
+    root.classList.toggle("gbviz-dimming", this.isOverdue || (at !== told.at && !follows));
     dim();
   }
+}
+
+/** A refit does not send the slider again. Within an edition, its own last report is the truth.
+ * @param {SliderData} data */
+function stepOf({ name, steps, at, edition }) {
+  const report = reports.get(name);
+  if (report?.edition !== edition) reports.delete(name);
+  const reported = steps.findIndex(([value]) => value === reports.get(name)?.value);
+  return reported < 0 ? at : reported;
 }
 
 const dim = () =>
@@ -90,6 +113,9 @@ export default function (component) {
   const slider = (component.parentElement.slider ??= new Slider(component));
   Object.assign(slider, { component }).show();
   return () => {
+    // One that vanishes in mid-drag is let go, or the page would wait for its next value.
+    if (slider.told.passing) slider.report(slider.told.at, false);
+    clearTimeout(slider.timer);
     window.removeEventListener("gbviz-answer", slider.answered);
     dim();
   };

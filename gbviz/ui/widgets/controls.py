@@ -16,7 +16,10 @@ from gbviz.core.losses import Loss
 from gbviz.data.reading.options import without_flags
 from gbviz.scenes import link
 from gbviz.scenes.scene import CHOICES, RIVAL_PREFIX
-from gbviz.ui import assets, state
+from gbviz.ui.runtime.session import Session
+from gbviz.ui.widgets import (
+    assets,
+)
 
 NO_LABEL: dict[str, Any] = {"label_visibility": "collapsed"}
 DOWNLOAD: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
@@ -24,93 +27,96 @@ _NOTHING = "\0none"  # Streamlit takes None among the options for "no selection"
 Then = Callable[[], None] | None  # what follows from a visitor's choice
 
 
-def edition(name: str, shown: object) -> int:
-    """How often what a widget shows has been changed by anything but that widget."""
-    number, before = st.session_state.editions.get(name, (0, shown))
-    st.session_state.editions[name] = number + (before != shown), shown
-    return int(st.session_state.editions[name][0])
+def key_of(session: Session, name: str, shown: object) -> str:
+    return f"{name} {number}" if (number := session.edition(name, shown)) else name
 
 
-def take(name: str, number: int, accept: Callable[[], object]) -> None:
-    """Heeds a widget if it is the latest edition. `accept` returns what it shows from now on."""
-    if (editions := st.session_state.editions)[name][0] == number:
-        editions[name] = number, accept()
-
-
-def key_of(name: str, shown: object) -> str:
-    return f"{name} {number}" if (number := edition(name, shown)) else name
-
-
-def bound(name: str, shown: object, accept: Callable[[Any], object]) -> dict[str, Any]:
+def bound(
+    session: Session, name: str, shown: object, accept: Callable[[Any], object]
+) -> dict[str, Any]:
     """The arguments that tie a widget to the scene."""
-    key, session = key_of(name, shown), st.session_state
-    changed = partial(take, name, session.editions[name][0], lambda: accept(session[key]))
+    key, number = key_of(session, name, shown), session.editions[name].number
+    changed = partial(session.take, name, number, lambda: accept(session.widget_value(key)))
     return {"key": key, "on_change": changed}
 
 
-def _one_of(name: str, labels: Mapping[Any, str], value: Any, then: Then = None) -> dict[str, Any]:
+def _one_of(
+    session: Session, name: str, labels: Mapping[Any, str], value: Any, then: Then = None
+) -> dict[str, Any]:
     """The browser knows an option by its label, so that is part of what is shown."""
 
     def accept(picked: Any) -> object:
         if picked in labels:  # or it comes from a list that has changed since
-            state.choose(**{name: None if picked == _NOTHING else picked})
+            session.choose(**{name: None if picked == _NOTHING else picked})
             if then:
                 then()
         return picked, labels.get(picked)
 
-    return bound(name, (value, labels[value]), accept) | {"format_func": labels.__getitem__}
+    return bound(session, name, (value, labels[value]), accept) | {
+        "format_func": labels.__getitem__
+    }
 
 
-def _plain(name: str, value: Any) -> dict[str, Any]:
+def _plain(session: Session, name: str, value: Any) -> dict[str, Any]:
     def accept(given: Any) -> object:
-        state.choose(**{name: given})
+        session.choose(**{name: given})
         return given
 
-    return bound(name, value, accept)
+    return bound(session, name, value, accept)
 
 
-def value_of(name: str) -> Any:
-    scene = state.scene()
+def value_of(session: Session, name: str) -> Any:
+    scene = session.scene
     if name.startswith(RIVAL_PREFIX):
         return scene.rival.get(name.removeprefix(RIVAL_PREFIX))
     return getattr(scene, name)
 
 
-def ladder(
-    name: str, label: str, help: str, steps: Iterable[Any] = (), value: Any = None, **style: Any
+def slider(
+    session: Session,
+    name: str,
+    label: str,
+    help: str,
+    steps: Iterable[Any] = (),
+    value: Any = None,
+    **style: Any,
 ) -> None:
-    """A slider over the field's steps, or others. A link's value joins them if it lies between."""
-    value = value_of(name) if value is None else value
+    """Over the field's steps, or others. A link's value joins them if it lies between."""
+    value = value_of(session, name) if value is None else value
     steps = {*(steps or CHOICES[name].offered()), value}
     options = sorted(steps, key=lambda step: -1 if isinstance(step, str) else step)
     if len(options) < 2:
         return
-    show, session = CHOICES[name].show.format, st.session_state
+    show = CHOICES[name].show.format
     labels = {each: each if isinstance(each, str) else show(each) for each in options}
     if len(set(labels.values())) < len(labels):
         labels[value] = repr(value)
+    style |= {"label": label, "help": help, "steps": [*labels.items()], "at": options.index(value)}
+    style |= {"name": name, "edition": session.edition(name, value)}
+    assets.component("slider")(key=name, data=style | {"follows": session.follows_drags})
 
-    def accept(given: object) -> object:
-        state.choose(**link.read({name: str(given)})[0])
+
+def relay() -> None:
+    """Carries the sliders' reports. They run the fragment that this is in, wherever they are."""
+    assets.component("relay")(key="relay", on_reports_change=lambda: None)
+
+
+def hear_sliders(session: Session) -> None:
+    """Takes their new reports. A callback would not do: a click could cut it short for good."""
+
+    def accept(name: str, given: object) -> object:
+        session.choose(**link.read({name: str(given)})[0])
         return given
 
-    def moved() -> None:
-        report = session[name]["moved"]
-        take(name, report["edition"], lambda: accept(report["value"]))
-        session.update(dragged=report["passing"], heard=report["number"])
-
-    is_new = name not in session.editions
-    style |= {"label": label, "help": help, "steps": [*labels.items()], "at": options.index(value)}
-    style |= {"edition": edition(name, value), "follows": session.follows}
-    report = assets.component("slider")(key=name, data=style, on_moved_change=moved).get("moved")
-    if report and report["number"] > session.get("heard", 0):
-        session.heard = report["number"]
-        if not is_new:  # a click that follows at once cuts a callback short, and it is not repeated
-            moved()
-            st.rerun()
+    for report in (session.widget_value("relay") or {}).get("reports") or ():
+        if report["number"] > session.heard:
+            name = report["name"]
+            session.take(name, report["edition"], partial(accept, name, report["value"]))
+            session.heard, session.is_dragging = report["number"], report["passing"]
 
 
 def pick(
+    session: Session,
     name: str,
     label: str,
     options: Mapping[Any, str],
@@ -121,20 +127,28 @@ def pick(
     **style: Any,
 ) -> None:
     labels = {_NOTHING if option is None else option: text for option, text in options.items()}
-    value, keys = value_of(name) if value is None else value, list(labels)
+    value, keys = value_of(session, name) if value is None else value, list(labels)
     index = keys.index(value) if value in labels else 0
-    st.selectbox(label, keys, index, help=help, **_one_of(name, labels, keys[index], then), **style)
+    st.selectbox(
+        label, keys, index, help=help, **_one_of(session, name, labels, keys[index], then), **style
+    )
 
 
 def switch(
-    name: str, label: str, options: Mapping[Any, str], help: str | None = None, **style: Any
+    session: Session,
+    name: str,
+    label: str,
+    options: Mapping[Any, str],
+    help: str | None = None,
+    **style: Any,
 ) -> None:
-    value = value_of(name) if value_of(name) in options else next(iter(options))
-    style |= _one_of(name, options, value)
+    value = value_of(session, name) if value_of(session, name) in options else next(iter(options))
+    style |= _one_of(session, name, options, value)
     st.segmented_control(label, list(options), default=value, required=True, help=help, **style)
 
 
 def several(
+    session: Session,
     name: str,
     label: str,
     options: Mapping[Any, str],
@@ -147,37 +161,48 @@ def several(
 
     def accept(picked: list[Any]) -> object:
         known = tuple(each for each in picked if each in options)
-        (choose or (lambda chosen: state.choose(**{name: chosen})))(known)
+        (choose or (lambda chosen: session.choose(**{name: chosen})))(known)
         return [(each, options.get(each)) for each in picked]
 
-    values = [each for each in value_of(name) if each in options] if values is None else values
-    style |= bound(name, [(each, options[each]) for each in values], accept)
+    values = (
+        [each for each in value_of(session, name) if each in options] if values is None else values
+    )
+    style |= bound(session, name, [(each, options[each]) for each in values], accept)
     st.multiselect(label, list(options), values, options.__getitem__, help=help, **style)
 
 
-def toggle(name: str, label: str, help: str, **style: Any) -> None:
-    st.toggle(label, value_of(name), help=help, **_plain(name, value_of(name)), **style)
+def toggle(session: Session, name: str, label: str, help: str, **style: Any) -> None:
+    st.toggle(
+        label,
+        value_of(session, name),
+        help=help,
+        **_plain(session, name, value_of(session, name)),
+        **style,
+    )
 
 
-def whole(name: str, label: str, low: int, high: int, help: str, **style: Any) -> None:
-    value = value_of(name)
+def whole(
+    session: Session, name: str, label: str, low: int, high: int, help: str, **style: Any
+) -> None:
+    value = value_of(session, name)
     value = default = None if value is None else min(max(value, low), high)
-    style |= _plain(name, value)
+    style |= _plain(session, name, value)
     if "placeholder" in style:  # to be emptied it needs an empty default, so send it on every run
-        default, st.session_state[style["key"]] = None, value
+        default = None
+        session.set_widget_value(style["key"], value)
     st.number_input(label, low, high, default, step=1, help=help, **style)
 
 
-def typed(name: str, label: str, help: str, **style: Any) -> None:
+def typed(session: Session, name: str, label: str, help: str, **style: Any) -> None:
     """Text that a link could not hold stays in the box with the reason, and changes nothing."""
-    parse, value = CHOICES[name].parse, value_of(name)
+    parse, value = CHOICES[name].parse, value_of(session, name)
 
     def accept(given: str) -> object:
         with suppress(ValueError):
-            state.choose(**{name: parse(given)})
-        return value_of(name)
+            session.choose(**{name: parse(given)})
+        return value_of(session, name)
 
-    given = st.text_input(label, value, help=help, **bound(name, value, accept), **style)
+    given = st.text_input(label, value, help=help, **bound(session, name, value, accept), **style)
     try:
         parse(given)
     except ValueError as error:
@@ -208,3 +233,8 @@ def text(words: object) -> str:
         for mark in " ".join(str(words).split())
     )
     return "".join(escaped).replace("www\\.", "www\u2060\\.")
+
+
+def show_warnings(*messages: str) -> None:
+    for message in dict.fromkeys(messages):
+        st.warning(text(message), icon=":material/warning:")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -13,46 +14,50 @@ from gbviz.data.dataset import Dataset
 from gbviz.data.edits import coordinates
 from gbviz.scenes.limits import MOST_EDITS
 from gbviz.scenes.scene import LARGEST, Scene
-from gbviz.ui import controls, state, work
+from gbviz.ui import results
+from gbviz.ui.runtime.session import Points, Session
+from gbviz.ui.widgets import (
+    controls,
+)
 
 MOST_UNDOS = 200
 
 
-def apply(edit: dict[str, Any], dataset: Dataset) -> None:
+def apply(session: Session, edit: dict[str, Any], dataset: Dataset) -> None:
     """Takes a `row` that was clicked or dragged to `y`, or a click at `x`, `y`."""
     x, y, row, gesture = map(edit.get, ("x", "y", "row", "gesture"))
     row = row if isinstance(row, int) and 0 <= row < len(dataset) else None
     if dataset.classes and row is not None:
-        _place(gesture, row, _next_class(dataset, row))
+        _place(session, gesture, row, _next_class(dataset, row))
     elif _is_number(y) and (_is_number(x := x if row is None else 0.0)):
         drawn = np.column_stack([coordinates(dataset), dataset.clean_target]).T
         point = [_rounded(v, among) for v, among in zip((x, y), drawn, strict=False)]
         if dataset.classes:  # of another class than its neighbour, or it would change nothing
             point.append(_next_class(dataset, _nearest(dataset, point)))
-        _place(gesture, row, *point)
+        _place(session, gesture, row, *point)
 
 
-def _place(gesture: object, row: int | None, *point: float) -> None:
+def _place(session: Session, gesture: object, row: int | None, *point: float) -> None:
     """Gives a row the point's target, or without one adds the point."""
-    scene = state.scene()
+    scene = session.scene
     moves, additions = dict(scene.move), list(scene.add)
-    if _is_unsuited(point[-1], scene, gesture):
+    if _is_unsuited(session, point[-1], scene, gesture):
         return
     if row is None:
         additions.append(point)
     else:
         moves[row] = point[-1]
-        untouched = work.data(replace(scene, move=()))
+        untouched = results.data(session, replace(scene, move=()))
         if untouched.target[row] == point[-1]:  # flipped back
             del moves[row]
     if max(len(moves), len(additions)) > MOST_EDITS:
-        st.session_state.notices = [f"Up to {MOST_EDITS} points can be moved, and as many added."]
+        session.notices = [f"Up to {MOST_EDITS} points can be moved, and as many added."]
         return
     # All positions of one drag are one step to undo.
-    if gesture is None or gesture != st.session_state.get("gesture"):
-        st.session_state.undo = [*st.session_state.undo[-MOST_UNDOS:], (scene.move, scene.add)]
-    st.session_state.gesture = gesture
-    state.choose(move=tuple(moves.items()), add=tuple(additions))
+    if gesture is None or gesture != session.gesture:
+        session.undo = [*session.undo[-MOST_UNDOS:], Points(scene.move, scene.add)]
+    session.gesture = gesture
+    session.choose(move=tuple(moves.items()), add=tuple(additions))
 
 
 def _next_class(dataset: Dataset, row: int) -> float:
@@ -67,12 +72,12 @@ def _nearest(dataset: Dataset, place: Sequence[float]) -> int:
     return int(np.nanargmin(np.where(dataset.is_train, distances, np.inf)))
 
 
-def _is_unsuited(y: float, scene: Scene, gesture: object) -> bool:
+def _is_unsuited(session: Session, y: float, scene: Scene, gesture: object) -> bool:
     """Says so once in a drag, and in a toast, since a notice would move the chart under it."""
     losses = (each.make_loss() for each in (scene.settings(), scene.rival_settings()) if each)
     loss = next((each for each in losses if each.unsuited(np.array([y])).any()), None)
-    if loss and (gesture is None or gesture != st.session_state.get("refused")):
-        st.session_state.refused = gesture
+    if loss and (gesture is None or gesture != session.warned_gesture):
+        session.warned_gesture = gesture
         st.toast(
             f"The {loss.label} loss needs labels that are {loss.needs}. To put a point lower, "
             "choose squared error."
@@ -80,30 +85,46 @@ def _is_unsuited(y: float, scene: Scene, gesture: object) -> bool:
     return loss is not None
 
 
-def toolbar(scene: Scene, dataset: Dataset) -> None:
+def toolbar(session: Session, dataset: Dataset) -> None:
+    scene = session.scene
     with (fold := controls.fold("Edit points", st.popover, icon=":material/edit:")):
         if fold.open:
-            _by_keyboard(dataset)
-    can_undo, is_edited = st.session_state.undo, scene.move or scene.add
+            _by_keyboard(session, dataset)
+    can_undo, is_edited = session.undo, scene.move or scene.add
     if can_undo or is_edited:
         icon = ":material/undo:"
-        st.button("Undo", on_click=_undo, disabled=not can_undo, type="tertiary", icon=icon)
-        st.button("Reset points", on_click=_reset, disabled=not is_edited, type="tertiary")
+        st.button(
+            "Undo",
+            on_click=partial(_undo, session),
+            disabled=not can_undo,
+            type="tertiary",
+            icon=icon,
+        )
+        st.button(
+            "Reset points",
+            on_click=partial(_reset, session),
+            disabled=not is_edited,
+            type="tertiary",
+        )
     elif not scene.rival:
         does = "click a point to flip it" if dataset.classes else "drag a point"
         st.caption(f"Or {does}, or click to add one.", width="content")
 
 
-def _by_keyboard(dataset: Dataset) -> None:
-    scene, known, target = state.scene(), coordinates(dataset).T, dataset.clean_target
+def _by_keyboard(session: Session, dataset: Dataset) -> None:
+    scene, known, target = session.scene, coordinates(dataset).T, dataset.clean_target
     # What was typed for other data means nothing for these.
     shown = scene.data, scene.file, scene.target, scene.classes
-    *places, y = (controls.key_of(f"edit {name}", shown) for name in (*"xz"[: len(known)], "y"))
+    *places, y = (
+        controls.key_of(session, f"edit {name}", shown) for name in (*"xz"[: len(known)], "y")
+    )
 
     def place(nearest: bool) -> None:
-        *features, label = (float(st.session_state[key]) for key in (*places, y))
+        *features, label = (float(session.widget_value(key)) for key in (*places, y))
         if all(map(_is_number, (*features, label))):
-            _place(None, _nearest(dataset, features) if nearest else None, *features, label)
+            _place(
+                session, None, _nearest(dataset, features) if nearest else None, *features, label
+            )
 
     with st.form("edit", border=False):
         for key, name, values in zip(places, dataset.features, known, strict=True):
@@ -122,16 +143,16 @@ def _by_keyboard(dataset: Dataset) -> None:
             st.form_submit_button("Add a point", on_click=place, args=(False,))
 
 
-def _undo() -> None:
-    if st.session_state.undo:
-        moves, additions = st.session_state.undo.pop()
-        state.choose(move=moves, add=additions)
+def _undo(session: Session) -> None:
+    if session.undo:
+        points = session.undo.pop()
+        session.choose(move=points.move, add=points.add)
 
 
-def _reset() -> None:
-    scene = state.scene()
-    st.session_state.undo.append((scene.move, scene.add))
-    state.choose(move=(), add=())
+def _reset(session: Session) -> None:
+    scene = session.scene
+    session.undo.append(Points(scene.move, scene.add))
+    session.choose(move=(), add=())
 
 
 def _is_number(value: object) -> TypeGuard[float]:

@@ -21,7 +21,12 @@ from gbviz.studies.suspects.flags import flags_of
 from gbviz.studies.suspects.likeness import explain, place
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import removal_sentence
-from gbviz.ui import cache, charts, controls, state, upload, work
+from gbviz.ui import results
+from gbviz.ui.runtime.session import Session
+from gbviz.ui.widgets import (
+    charts,
+    controls,
+)
 
 TICK = "Leave out"
 ADDED = "Our columns give each row's expected value, score, flag, hint, cause and tick."
@@ -35,11 +40,12 @@ FORMATS = {
 }
 
 
-def show(scene: Scene, verdict: Verdict) -> None:
-    data, suspects, ticked = work.whole_data(scene), verdict.suspects, ticks(scene, verdict)
+def show(session: Session, verdict: Verdict) -> None:
+    scene = session.scene
+    data, suspects, ticked = results.whole_data(session), verdict.suspects, ticks(scene, verdict)
     key = data.digest, tree_settings(scene.settings())
     drawn = partial(suspects_chart, suspects.assign(left_out=ticked), data.target_name, data.name)
-    charts.show("suspects", (key, np.packbits(ticked).tobytes()), drawn)
+    charts.show(session, "suspects", (key, np.packbits(ticked).tobytes()), drawn)
     with st.container():
         for cause in suspects.attrs["causes"]:
             st.warning(controls.text(cause), icon=":material/join_inner:")
@@ -48,13 +54,13 @@ def show(scene: Scene, verdict: Verdict) -> None:
     rows = listed.sort_values("score", ascending=False, kind="stable").index
     with st.container():
         if len(rows):
-            _why(scene, suspects, rows, key)
-            _listing(scene, verdict, rows, ticked)
+            _why(session, suspects, rows, key)
+            _listing(session, verdict, rows, ticked)
     effect = st.container()
-    _downloads(scene, suspects, ticked)  # first, so that they never wait for the preview
+    _downloads(session, suspects, ticked)  # first, so that they never wait for the preview
     if ticked.any():
         with effect:
-            _preview(scene, verdict, ticked)
+            _preview(session, verdict, ticked)
 
 
 def ticks(scene: Scene, verdict: Verdict) -> Mask:
@@ -63,33 +69,35 @@ def ticks(scene: Scene, verdict: Verdict) -> Mask:
     return np.asarray((verdict.left_out | rows.isin(scene.out)) & ~rows.isin(scene.keep))
 
 
-def _why(scene: Scene, suspects: pd.DataFrame, rows: "pd.Index[int]", key: Hashable) -> None:
-    data = work.whole_data(scene)
+def _why(session: Session, suspects: pd.DataFrame, rows: "pd.Index[int]", key: Hashable) -> None:
+    scene = session.scene
+    data = results.whole_data(session)
     row = int(rows[0]) if scene.why is None or scene.why >= len(data) else scene.why
     labels = suspects["observed"]
     options = {int(at): f"{place(data, at)}: {written(labels[at], '.10g')}" for at in (*rows, row)}
     help = "Shows the row among the rows that are most like it."
-    controls.pick("why", "Why does a row stand out?", options, help, value=row, width=320)
-    why = cache.remember(("likeness", key, row), lambda: explain(data, suspects, row))
-    charts.show("likeness", (key, row), lambda: likeness_chart(why))
+    controls.pick(session, "why", "Why does a row stand out?", options, help, value=row, width=320)
+    why = session.cache.remember(("likeness", key, row), lambda: explain(data, suspects, row))
+    charts.show(session, "likeness", (key, row), lambda: likeness_chart(why))
     with st.expander("These rows and their main features"):
         st.dataframe(why.table)
 
 
-def _names(scene: Scene) -> pd.DataFrame:
-    data = work.whole_data(scene)
-    if scene.data != UPLOAD or not (file := upload.current()):
+def _names(session: Session) -> pd.DataFrame:
+    scene = session.scene
+    data = results.whole_data(session)
+    if scene.data != UPLOAD or not (file := session.upload):
         return pd.DataFrame({"Row": range(len(data))})
-    table, selection = upload.table(scene), upload.selection(scene)
+    table, selection = session.file.table(scene), session.file.selection(scene)
     given = file.content, table, table.lines[selection.rows], selection.left_out
     key = "row names", table, data.digest, tuple(selection.left_out.items())
-    return cache.remember(key, lambda: row_names(*given))
+    return session.cache.remember(key, lambda: row_names(*given))
 
 
-def _listing(scene: Scene, verdict: Verdict, rows: "pd.Index[int]", ticked: Mask) -> None:
+def _listing(session: Session, verdict: Verdict, rows: "pd.Index[int]", ticked: Mask) -> None:
     shown = verdict.suspects.loc[rows, ["observed", "expected", "score", "hint", "cause"]]
     shown, formats = shown.rename(columns=str.title), dict(FORMATS)
-    if scene.classes:  # as text, or truth values would look like more boxes to tick
+    if session.scene.classes:  # as text, or truth values would look like more boxes to tick
         shown, formats = (
             shown.astype({"Observed": str, "Expected": str}),
             {"Score": FORMATS["Score"]},
@@ -101,35 +109,35 @@ def _listing(scene: Scene, verdict: Verdict, rows: "pd.Index[int]", ticked: Mask
             )
         else:
             shown = shown.drop(columns=name)
-    names = _names(scene).loc[rows]
+    names = _names(session).loc[rows]
     listing = pd.concat([pd.DataFrame({TICK: ticked[rows]}, rows), names, shown], axis="columns")
 
     def seen(ticks: Mask) -> object:
-        return work.whole_data(scene).digest, list(rows), list(ticks[rows])
+        return results.whole_data(session).digest, list(rows), list(ticks[rows])
 
     def accept(edits: dict[str, Any]) -> object:
-        now = state.scene()
+        now = session.scene
         out, keep = set(now.out), set(now.keep)
         for at, cells in edits["edited_rows"].items():
             row, is_ticked = int(rows[at]), bool(cells.get(TICK))
             out, keep = out - {row}, keep - {row}
             if is_ticked != verdict.left_out[row]:
                 (out if is_ticked else keep).add(row)
-        state.choose(out=tuple(sorted(out)[:MOST_TICKS]), keep=tuple(sorted(keep)[:MOST_TICKS]))
-        return seen(ticks(state.scene(), verdict))
+        session.choose(out=tuple(sorted(out)[:MOST_TICKS]), keep=tuple(sorted(keep)[:MOST_TICKS]))
+        return seen(ticks(session.scene, verdict))
 
     start = "The mistakes start ticked, and the others are only worth a look."
     if not verdict.left_out.any():
         start = "None starts ticked: they are only worth a look."
     st.caption(f"Every suspect, the worst first. {start} Ticked rows are left out of the download.")
-    tie, fixed = controls.bound("out", seen(ticked), accept), list(listing.columns[1:])
+    tie, fixed = controls.bound(session, "out", seen(ticked), accept), list(listing.columns[1:])
     st.data_editor(listing, hide_index=True, disabled=fixed, column_config=formats, **tie)
 
 
-def _preview(scene: Scene, verdict: Verdict, ticked: Mask) -> None:
+def _preview(session: Session, verdict: Verdict, ticked: Mask) -> None:
     removal = verdict.removal if (ticked == verdict.left_out).all() else None
     try:
-        removal = removal or work.preview(scene, verdict, ticked)
+        removal = removal or results.preview(session, verdict, ticked)
     except InputError as error:  # which must not take the rest of the page with it
         controls.refuse(error)
         return
@@ -137,13 +145,14 @@ def _preview(scene: Scene, verdict: Verdict, ticked: Mask) -> None:
     st.markdown(f"{removal_sentence(removal, rows)} That is on held-out rows, ticked or not.")
 
 
-def _downloads(scene: Scene, suspects: pd.DataFrame, ticked: Mask) -> None:
-    frame, positions = work.whole_table(scene)
-    give = partial(give_frame, wording.file_stem(work.whole_data(scene).name), frame)
+def _downloads(session: Session, suspects: pd.DataFrame, ticked: Mask) -> None:
+    scene = session.scene
+    frame, positions = results.whole_table(session)
+    give = partial(give_frame, wording.file_stem(results.whole_data(session).name), frame)
     declared = positions[:0]
-    if scene.data == UPLOAD and (file := upload.current()):
-        declared = upload.selection(scene).declared_missing
-        give = partial(give_back, file.content, upload.table(scene))
+    if scene.data == UPLOAD and (file := session.upload):
+        declared = session.file.selection(scene).declared_missing
+        give = partial(give_back, file.content, session.file.table(scene))
     flagged = give(added=flags_of(len(frame), positions, suspects, ticked))
     parts = [f"the {wording.counted(int(ticked.sum()), 'ticked row')}"] if ticked.any() else []
     if len(declared):

@@ -5,7 +5,8 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import streamlit as st
-from streamlit import runtime
+
+from gbviz.ui.runtime import internals
 
 # A proxy connects from this machine on someone else's behalf, and adds one of these.
 PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip", "cf-", "true-client-ip")
@@ -13,7 +14,7 @@ PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip", "cf-", "true-c
 
 def is_local() -> bool:
     """Whether the page that is being drawn goes to a visitor on this machine."""
-    if not runtime.exists() or st.get_option("global.appTest"):  # nobody can connect
+    if not internals.is_served():
         return True
     # Streamlit gives None for a connection from this machine.
     return is_local_request(st.context.ip_address or "127.0.0.1", st.context.headers)

@@ -5,24 +5,24 @@ from itertools import pairwise
 import streamlit as st
 
 from gbviz.scenes.lessons import LESSONS
-from gbviz.ui import state
-from gbviz.ui.controls import text
+from gbviz.ui.runtime.session import Session
+from gbviz.ui.widgets.controls import text
 
 
-def show(page: str) -> None:
+def show(session: Session, page: str) -> None:
     # Always in the same place, so that the chart below it is never mounted afresh.
     with st.container():
-        for notice in st.session_state.notices:
+        for notice in session.notices:
             st.warning(text(notice), icon=":material/link_off:")
-        name = state.scene().lesson
+        name = session.scene.lesson
         if name is None:
             return
         lesson = LESSONS[name]
-        if st.session_state.get("lesson opened") != (name, st.session_state.jumps):
-            st.session_state["lesson opened"] = name, st.session_state.jumps
+        if session.opened_lesson != (name, session.restarts):
+            session.opened_lesson = name, session.restarts
             # A link to another page was copied there on purpose. A click on a lesson was not.
-            if lesson.page != page and (st.session_state.jumps or page == "rounds"):
-                st.switch_page(st.session_state.pages[lesson.page])
+            if lesson.page != page and (session.restarts or page == "rounds"):
+                st.switch_page(session.pages[lesson.page])
         if lesson.page == page:
             row = st.container(
                 horizontal=True, wrap=False, vertical_alignment="center", key="lesson"
@@ -31,7 +31,7 @@ def show(page: str) -> None:
             if after := dict(pairwise(LESSONS)).get(name):
                 help = f"Next lesson: {LESSONS[after].title}"
                 row.button(
-                    "Next", type="tertiary", help=help, on_click=state.start_over, args=(after,)
+                    "Next", type="tertiary", help=help, on_click=session.start_over, args=(after,)
                 )
             icon, help = ":material/close:", "End the lesson"
-            row.button("", icon=icon, type="tertiary", help=help, on_click=state.end_lesson)
+            row.button("", icon=icon, type="tertiary", help=help, on_click=session.end_lesson)

@@ -1,0 +1,223 @@
+"""All that the server keeps for one visitor. No other module touches `st.session_state`.
+
+The link is read once, when they arrive, and rewritten whenever their hand rests. A value is what
+the visitor chose, or else what their lesson sets, or else the default.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+from gbviz.data.edits import Additions, Moves
+from gbviz.errors import InputError
+from gbviz.scenes import limits, link
+from gbviz.scenes.lessons import LESSONS
+from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, READING, RIVAL_PREFIX, UPLOAD, Scene
+from gbviz.ui.runtime import internals, visitor
+from gbviz.ui.runtime.cache import SHARED, Cache
+from gbviz.ui.runtime.jobs import QUEUE
+from gbviz.ui.runtime.upload import Refusal, Upload
+
+# A change of the key leaves these choices pointing at rows, columns or units that are gone.
+_OF_THE_ROWS = ("move", "add", "count", "row")
+_BY_POSITION = (*_OF_THE_ROWS, "x", "by", "out", "keep", "why")
+_OF_THE_TARGET = (*_BY_POSITION, "delta", "vs_delta", "label")
+COLUMNS = ("target", "task_", "use", "drop", "missing")
+_OF_THE_TABLE = (*_OF_THE_TARGET, *COLUMNS, "split", "on", "aim")
+OF_THE_FILE = (*_OF_THE_TABLE, *READING, "file")
+_OUTDATES = {
+    **dict.fromkeys(("rows", "seed"), _OF_THE_ROWS),
+    **dict.fromkeys(("use", "drop"), ("x", "by")),
+    **dict.fromkeys(("tab", "header", "sep"), _OF_THE_TABLE),
+    "split": ("by", "on"),
+    "missing": _BY_POSITION,
+    "target": (*_OF_THE_TARGET, "task_"),
+    "task_": _OF_THE_TARGET,
+    "data": (*_OF_THE_TARGET, "split", "on", "aim", "rows", "noise", "lesson", "classic"),
+}
+# These redraw a chart on the same axes. Any other ends its zoom, and shows its hidden curves again.
+_SAME_VIEW = (
+    *MODEL_FIELDS, "noise", "seed", "bad", "kind", "size", "move", "add", "round", "trees", "row",
+    "bag_depth", "repeats", "stock", "out", "keep", "why", "zoom", "hide",
+)  # fmt: skip
+
+
+@dataclass
+class Edition:
+    """How often what a widget shows has been changed by anything but that widget."""
+
+    number: int
+    shown: object
+
+
+@dataclass(frozen=True)
+class Points:
+    """The points that were placed by hand, as one step to undo."""
+
+    move: Moves
+    add: Additions
+
+
+@dataclass(eq=False)
+class Session:
+    chosen: dict[str, Any]  # the fields of the scene that differ from their defaults
+    notices: list[str]  # shown above the page until the next choice
+    id: str = field(default_factory=lambda: uuid4().hex)
+    editions: dict[str, Edition] = field(default_factory=dict)  # by widget
+    restarts: int = 0  # by a lesson or a reset
+    opened_lesson: tuple[str, int] | None = None  # its name, and the restart that brought it
+    pages: dict[str, Any] = field(default_factory=dict)  # Streamlit's, to link or switch to
+
+    # Their table.
+    upload: Upload | None = None
+    refusal: Refusal | None = None  # of the latest file
+    missing_error: str | None = None  # why the box of missing values was not heeded
+
+    # Editing points. All positions of one drag share a gesture.
+    undo: list[Points] = field(default_factory=list)
+    gesture: object = None
+    warned_gesture: object = None
+
+    # The report: the key of the one that was asked for, and whether it can be downloaded.
+    wanted_report: Hashable = None
+    offers_report: bool = False
+
+    # Where the browser stands.
+    follows_drags: bool = False  # whether this page's sliders report while they are held
+    is_dragging: bool = False  # whether one is in mid-drag, so that another value will follow
+    heard: int = 0  # the number of the latest report from the browser
+    has_player: bool = False
+
+    # Filling in a chart. The browser asks for each further run.
+    wait_for_more: Callable[[], object] | None = None  # None once the page is finished
+    paces: int = 0  # how many runs it has been told to ask for
+    is_paced: bool = False  # whether this run is one of them
+
+    @property
+    def scene(self) -> Scene:
+        chosen = self._with_lesson()
+        plain = _scene_of(**chosen)
+        if self.upload and plain.data == UPLOAD:
+            return Scene.of(chosen, self.upload.classes(plain))
+        return plain
+
+    @property
+    def cache(self) -> Cache:
+        """What comes from an upload is its visitor's alone."""
+        return Cache(self.id) if self._with_lesson().get("data") == UPLOAD else SHARED
+
+    @property
+    def file(self) -> Upload:
+        """The upload, for code that cannot go on without it."""
+        if self.upload is None:
+            raise InputError("This link is for a table that has not been uploaded yet.")
+        return self.upload
+
+    @property
+    def awaits_upload(self) -> bool:
+        """Whether the visitor came by a link to a table that they have yet to upload."""
+        return self.upload is None and self.scene.data == UPLOAD
+
+    def choose(self, **values: Any) -> None:
+        """None withdraws a choice. So does a change that outdates it, unless it is given too."""
+        before = self.scene
+        self.settle(**values)
+        after = self.scene
+        changed = [n for n in values if n in CHOICES and getattr(before, n) != getattr(after, n)]
+        outdated = {each for name in changed for each in _OUTDATES.get(name, ())}
+        if set(changed) - set(_SAME_VIEW) or bool(before.rival) != bool(after.rival):
+            outdated |= {"zoom", "hide"}
+        if "move" in outdated:
+            self.undo = []
+        # Again, since the defaults may have gone with a lesson.
+        self.settle(**dict.fromkeys(outdated - set(values)) | values)
+        self.notices = []
+        # At once, for the browser may send their widgets' old values again before they are redrawn.
+        for name in self.editions.keys() & {*outdated, *values}:
+            self.editions[name].number += 1
+
+    def settle(self, **values: Any) -> None:
+        """Stores choices, and outdates nothing."""
+        for name, value in values.items():
+            self.chosen.pop(name, None)
+            if name.startswith(RIVAL_PREFIX):
+                if value is not None or name in self._lesson_choices():
+                    self.chosen[name] = value
+            elif value is not None and value != self._default(name):
+                self.chosen[name] = value
+
+    def start_over(self, lesson: str | None = None) -> None:
+        """How an upload is read outlasts a lesson and a reset, as the upload does."""
+        self.chosen = {k: v for k, v in self.chosen.items() if k in (*READING, *COLUMNS, "file")}
+        self.undo = []
+        self.restarts += 1
+        for name in self.editions.keys() & CHOICES.keys():  # a slider's report may be on its way
+            self.editions[name].number += 1
+        self.choose(lesson=lesson)
+
+    def end_lesson(self) -> None:
+        """Its settings stay, as the visitor's own."""
+        self.chosen = {k: v for k, v in self._with_lesson().items() if k != "lesson"}
+
+    def write_link(self) -> None:
+        parameters = link.write(self.chosen)
+        if st.query_params.to_dict() != parameters:
+            st.query_params.from_dict(parameters)
+
+    def forget_upload(self) -> None:
+        """Drops their table, and all that was computed from it."""
+        self.upload = self.refusal = self.wait_for_more = None
+        QUEUE.leave(self.id)
+        Cache(self.id).clear()
+
+    def edition(self, name: str, shown: object) -> int:
+        """The number of a widget's edition, which is a new one if it is to show something else."""
+        # Any look at Streamlit's state ends a run that was replaced, before it outdates a widget.
+        st.session_state.get("session")
+        edition = self.editions.setdefault(name, Edition(0, shown))
+        if edition.shown != shown:
+            edition.number, edition.shown = edition.number + 1, shown
+        return edition.number
+
+    def take(self, name: str, number: int, accept: Callable[[], object]) -> None:
+        """Heeds a widget if it is the latest edition. `accept` returns what it now shows."""
+        if name in self.editions and self.editions[name].number == number:
+            self.editions[name] = Edition(number, accept())
+
+    def widget_value(self, key: str) -> Any:
+        """What the browser last sent for a widget, or None."""
+        return st.session_state.get(key)
+
+    def set_widget_value(self, key: str, value: object) -> None:
+        st.session_state[key] = value
+
+    def _default(self, name: str) -> Any:
+        # The file need not be read, with its options half set, for what its classes cannot change.
+        return getattr(Scene if name in (*READING, *COLUMNS) else self.scene, name)
+
+    def _lesson_choices(self) -> dict[str, Any]:
+        name = self.chosen.get("lesson")
+        return dict(LESSONS[name].choices) if name else {}
+
+    def _with_lesson(self) -> dict[str, Any]:
+        merged = self._lesson_choices() | self.chosen
+        return {name: value for name, value in merged.items() if value is not None}
+
+
+def current() -> Session:
+    """The session of the visitor whose page is being drawn. The first call reads their link."""
+    if "session" not in st.session_state:
+        limits.tell_visitors_by(visitor.is_local)  # before the link is held to the limits
+        session = st.session_state.session = Session(*link.read(st.query_params.to_dict()))
+        internals.close_session_after_leaving(session.forget_upload)
+    known: Session = st.session_state.session
+    return known
+
+
+@lru_cache(maxsize=256, typed=True)  # every control asks, on every run
+def _scene_of(**chosen: Any) -> Scene:
+    return Scene.of(chosen)

@@ -1,0 +1,1 @@
+"""The controls, forms and charts that the pages are made of."""
