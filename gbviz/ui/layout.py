@@ -22,7 +22,7 @@ from gbviz.ui.pages import PAGES
 from gbviz.ui.runtime.jobs import QUEUE
 from gbviz.ui.runtime.session import Session
 from gbviz.ui.runtime.workers import RetryError
-from gbviz.ui.widgets import assets, banner, controls, report, sidebar, table_form, upload_box
+from gbviz.ui.widgets import assets, controls, report, sidebar, table_form, upload_box
 
 UNEXPECTED = "Something went wrong with these settings. The server's log has the details."
 # Outside the charts' fragment, nothing shows these choices but their own sliders.
@@ -44,11 +44,16 @@ def warm_up() -> None:
 
 def show(session: Session, name: str) -> None:
     page, screen = PAGES[name], import_module(f"gbviz.ui.screens.{name}")
+    is_arriving, session.has_arrived = not session.has_arrived, True
+    if is_arriving and name == "rounds" and session.scene.lesson == "bagging":
+        st.switch_page(session.pages["bagging"])  # `/?lesson=bagging` is a released link
     controls.hear_sliders(session)
     session.follows_drags = page.follows_drags
     session.write_link()
     _explaining_errors(session, lambda _: sidebar.show(session, page))
-    banner.show(session, name)
+    with st.container():  # always there, so that the charts below are never mounted afresh
+        for notice in session.notices:
+            st.warning(controls.text(notice), icon=":material/link_off:")
 
     # Each page has a place of its own, so that the one before is gone at once.
     places = {each: st.container() if each == name else st.empty() for each in PAGES}
@@ -83,7 +88,7 @@ def _show_toolbar(session: Session, screen: Any) -> bool:
 
 @dataclass(frozen=True)
 class _Drawn:
-    """What the sidebar, the banner and the toolbar were drawn for."""
+    """What the sidebar, the notices and the toolbar were drawn for."""
 
     chosen: dict[str, Any]
     outside_charts: object

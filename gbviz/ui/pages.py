@@ -1,4 +1,4 @@
-"""The five pages, and what each makes of the sidebar. It imports nothing slow."""
+"""The pages, and what each makes of the sidebar. It imports nothing slow."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ class Page:
     watches: bool = False  # whether it shows a visitor's own model, in place of the sidebar's
 
 
+LEARN = Page("Learn", "How does boosting work, from zero?")
 _MODELS = ("loss", "vs_loss")
 PAGES = {
     "rounds": Page(

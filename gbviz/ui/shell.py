@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from gbviz.ui.pages import PAGES
+from gbviz.ui.pages import LEARN, PAGES
 from gbviz.ui.widgets import assets
 
 if TYPE_CHECKING:
@@ -23,10 +23,18 @@ def main() -> None:
     st.set_page_config("gbviz", icon, layout="wide", initial_sidebar_state=290)
     st.logo(str(_HERE / "static/logo.svg"), icon_image=icon)
     pages = {
-        name: st.Page(_HERE / "screens" / f"{name}.py", title=page.title, help=page.question)
-        for name, page in PAGES.items()
+        name: st.Page(
+            _HERE / "screens" / f"{name}.py",
+            title=page.title,
+            help=page.question,
+            default=name == "rounds",
+        )
+        for name, page in {"learn": LEARN, **PAGES}.items()
     }
     chosen = st.navigation(list(pages.values()), position="top")
+    if chosen is pages["learn"]:  # which needs no sidebar, no scene and no plotly.js
+        chosen.run()
+        return
 
     with st.container(key="starting"):
         message, is_starting = st.empty(), not _started.is_set()

@@ -2,6 +2,7 @@
 
 import json
 
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.browser import ROOT
@@ -55,7 +56,16 @@ def slider_text(app, name):
 
 
 def slide(app, name, value, **report):
-    """AppTest cannot work a component, so its report joins the other widgets' states by hand."""
+    return _run_with(app, slider_moved(slider(app, name), slider(app, "relay"), value, **report))
+
+
+def send(app, name, **state):
+    """As the component of that name would."""
+    return _run_with(app, WidgetState(id=slider(app, name).id, json_value=json.dumps(state)))
+
+
+def _run_with(app, state):
+    """AppTest cannot work a component, so its state joins the other widgets' by hand."""
     states = app._tree.get_widget_states()
-    states.widgets.append(slider_moved(slider(app, name), value, **report))
+    states.widgets.append(state)
     return fill_in(app._run(states))

@@ -1,121 +1,133 @@
-import threading
-import time
+"""The order of work, with workers that take each step only when the test lets them."""
+
+import queue
+from collections import Counter
 
 import pytest
 
 from gbviz.errors import InputError
-from gbviz.ui import jobs
-from gbviz.ui.jobs import BusyError, Job, Queue
+from gbviz.ui.runtime import jobs
+from gbviz.ui.runtime.cache import Cache
+from gbviz.ui.runtime.jobs import Job, Queue
+from gbviz.ui.runtime.workers import RetryError, Step
 
 PATIENCE = 30
+PAUSED, DONE = Step(0.5), Step(1.0, result="result", is_done=True)
 
 
-@pytest.fixture
-def ask():
-    """Asks a queue of two cores and four places, and in the end leaves it."""
-    queue, visitors = Queue(cores=2), set()
+class Puppet:
+    """A worker whose tasks are names."""
 
-    def ask(visitor, key, start, threads=1):
-        visitors.add(visitor)
-        return queue.ask(visitor, Job(key, start, threads), longest=4)
+    def __init__(self):
+        self.asked, self.answers, self.dropped = queue.Queue(), queue.Queue(), []
+        self.names = {}
 
-    ask.queue = queue
-    yield ask
-    for visitor in visitors:
-        queue.leave(visitor)
+    def step(self, number, task):
+        self.names[number] = task
+        self.asked.put(task)
+        if isinstance(answer := self.answers.get(), Exception):
+            raise answer
+        return answer
 
+    def drop(self, number):
+        self.dropped.append(self.names[number])
 
-def endless(job):
-    job.drafts.append(threading.current_thread())
-    while True:
-        time.sleep(0.002)
-        yield 0.5
+    def working_on(self):
+        return self.asked.get(timeout=PATIENCE)
 
-
-def brief(job):
-    yield 0.5
-    return job.key
-
-
-def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.002)
+    def then(self, answer):
+        """Ends the step in hand, and returns the next one's task."""
+        self.answers.put(answer)
+        return self.working_on()
 
 
-def test_a_job_is_shared_and_stops_when_the_last_visitor_wants_another(ask):
-    job = ask("ann", "sweep", endless)
-    assert ask("bo", "sweep", endless) is job
-    eventually(lambda: job.share)
-    ask.queue.leave("ann")
-    assert not job.outcome.done()
-    assert ask("bo", "other", brief).outcome.result(PATIENCE) == "other"
-    assert job.outcome.cancelled()
-    eventually(lambda: not job.drafts[0].is_alive())
+class Host:
+    def __init__(self, workers):
+        self.workers = [Puppet() for _ in range(workers)]
+        self.queue, self.cache = Queue(self.workers), Cache(object())
+
+    def ask(self, visitor, *tasks, rough=0):
+        job = Job(self.cache, {name: name for name in tasks}, rough)
+        return self.queue.ask(visitor, job, longest=4)
 
 
-def test_a_job_stops_when_its_visitor_no_longer_asks(ask, monkeypatch):
-    job = ask("ann", "sweep", endless)
-    eventually(lambda: job.share)
-    monkeypatch.setattr(jobs, "LEASE_SECONDS", 0.01)
-    eventually(lambda: not job.drafts[0].is_alive())
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    monkeypatch.setattr(jobs, "LEASE_SECONDS", 600)
+    monkeypatch.setattr(jobs, "SHORT_SECONDS", 0)  # so a job is long after its first step
 
 
-def test_places_move_up_and_a_full_queue_refuses_only_new_jobs(ask):
-    four = [ask(name, name, endless) for name in "abcd"]
+def test_the_newest_request_replaces_the_older_unless_another_visitor_shares_it():
+    host = Host(1)
+    (worker,) = host.workers
+    job = host.ask("ann", "old")
+    assert host.ask("bo", "old") is job
+    assert worker.working_on() == "old"
+    host.ask("ann", "newer")
+    assert worker.then(PAUSED) == "old"
+    host.ask("ann", "newest")
+    host.queue.leave("bo")
+    assert worker.then(PAUSED) == "newest"
+    assert worker.dropped == ["old"]
+
+
+def test_a_job_stops_when_its_visitor_no_longer_asks(monkeypatch):
+    host = Host(1)
+    (worker,) = host.workers
+    job = host.ask("ann", "first", "second")
+    worker.working_on()
+    monkeypatch.setattr(jobs, "LEASE_SECONDS", 0)
+    worker.answers.put(DONE)
+    host.queue.wait(job, 1, PATIENCE)
+    monkeypatch.setattr(jobs, "LEASE_SECONDS", 600)
+    host.ask("bo", "other")
+    assert worker.working_on() == "other"
+
+
+def test_results_are_cached_and_only_the_missing_ones_are_computed():
+    host = Host(1)
+    (worker,) = host.workers
+    job = host.ask("ann", "a")
+    worker.answers.put(DONE)
+    host.queue.wait(job, 1, PATIENCE)
+    assert host.ask("ann", "a", "b").results == {"a": "result"}
+    assert [worker.working_on(), worker.working_on()] == ["a", "b"]
+
+
+def test_places_move_up_and_a_full_queue_refuses_only_new_jobs():
+    host = Host(2)
+    four = [host.ask(name, name) for name in "abcd"]
     assert [job.place for job in four] == [0, 0, 1, 2]
-    with pytest.raises(BusyError):
-        ask("e", "e", brief)
-    assert ask("e", "d", endless) is four[3]
-    assert not four[2].drafts
-    latest = ask("a", "in place of a", endless)
+    with pytest.raises(RetryError):
+        host.ask("e", "e")
+    assert host.ask("e", "d") is four[3]
+    latest = host.ask("a", "in place of a")
     assert [job.place for job in (*four[1:], latest)] == [0, 0, 1, 2]
 
 
-def test_a_short_job_passes_long_ones_but_never_the_oldest(ask, monkeypatch):
-    monkeypatch.setattr(jobs, "SHORT_SECONDS", 0.05)
-    long = [ask(name, name, endless) for name in "abc"]
-    assert ask("d", "short", brief).outcome.result(PATIENCE) == "short"
-    monkeypatch.setattr(jobs, "SHORT_SECONDS", min(job.seconds for job in long) / 2)
-    ask("d", "new", endless)
-    assert [job.place for job in long] == [0, 1, 2]
+def test_a_rough_chart_passes_long_jobs_but_never_the_oldest():
+    host = Host(2)
+    host.ask("ann", "oldest")
+    host.ask("bo", "long")
+    by_task = {worker.working_on(): worker for worker in host.workers}
+    host.ask("cy", "rough 1", "rough 2", "fine", rough=2)
+    assert by_task["oldest"].then(PAUSED) == "oldest"
+    other = by_task["long"]
+    assert [other.then(each) for each in (PAUSED, DONE, DONE)] == ["rough 1", "rough 2", "long"]
 
 
-def test_a_job_takes_every_free_core_and_keeps_its_threads(ask):
-    both, seen = threading.Barrier(2, timeout=PATIENCE), []
-
-    def study(job):
-        threads = set()
-        for _ in range(5):
-            both.wait()
-            threads.add(threading.get_ident())
-            yield 0.5
-        seen.append(len(threads))
-
-    ask("ann", "sweep", study, threads=2).outcome.result(PATIENCE)
-    assert seen == [1, 1]
+def test_a_job_takes_every_free_worker_and_gives_one_back_to_a_newcomer():
+    host = Host(2)
+    host.ask("ann", "a", "b", "c")
+    assert Counter(worker.working_on() for worker in host.workers) == {"a": 1, "b": 1}
+    host.ask("bo", "new")
+    assert host.workers[0].then(DONE) == "new"
 
 
-def test_no_more_steps_run_at_once_than_there_are_cores(ask):
-    running, crowds = set(), []
-
-    def study(job):
-        for _ in range(4):
-            running.add(threading.get_ident())
-            time.sleep(0.002)
-            crowds.append(len(running))
-            running.remove(threading.get_ident())
-            yield 0.5
-
-    for job in [ask(name, name, study, threads=2) for name in "abcd"]:
-        job.outcome.result(PATIENCE)
-    assert len(crowds) == 32
-    assert max(crowds) <= 2
-
-
-def test_a_failure_ends_the_whole_job_and_frees_its_cores(ask):
-    studies = iter([endless, lambda job: (_ for _ in ()).throw(InputError("Too few rows."))])
-    with pytest.raises(InputError, match="Too few rows"):
-        ask("ann", "sweep", lambda job: next(studies)(job), threads=2).outcome.result(PATIENCE)
-    assert ask("bo", "next", brief, threads=2).outcome.result(PATIENCE) == "next"
+def test_a_failure_ends_its_own_job_and_no_other():
+    host = Host(1)
+    (worker,) = host.workers
+    failing, other = host.ask("ann", "a", "b"), host.ask("bo", "other")
+    worker.working_on()
+    assert worker.then(InputError("Too few rows.")) == "other"
+    assert (str(failing.error), other.error) == ("Too few rows.", None)

@@ -58,7 +58,7 @@ def test_the_public_limits_hold_for_links(name, monkeypatch):
     monkeypatch.setenv("GBVIZ_PUBLIC", "1")
     app = open_app(**{name: most + 1})
     assert f"to {most}" in texts(app.warning)
-    assert not app.session_state.chosen
+    assert not app.session_state.session.chosen
 
 
 def test_the_public_limits_refuse_a_large_sweep(monkeypatch):

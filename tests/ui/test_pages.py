@@ -2,7 +2,6 @@ import random
 
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from gbviz.data.builtin import BUILT_IN
 from gbviz.data.corruption import FLIPS, KINDS
@@ -12,7 +11,7 @@ from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import LOSS_CHOICES
 from gbviz.studies.sweep.plan import Sweep
 from gbviz.ui.pages import PAGES
-from tests.ui.driver import charts, fill_in, go_to, open_app, slide, texts, widget
+from tests.ui.driver import charts, fill_in, go_to, open_app, send, slide, texts, widget
 
 CHOICES = {
     "rows": [30, 45, 120],
@@ -90,6 +89,13 @@ def test_labels_that_the_loss_cannot_take_get_advice_and_no_edit_makes_one():
     assert charts(app)[0]["title"] == "Counts: Poisson"
 
 
+def test_a_refused_drag_does_not_break_the_data_page():
+    app = open_app(data="counts", rounds=2)
+    send(app, "chart-round", edit={"gesture": 7, "row": 3, "y": -2})
+    assert "needs labels that are 0 or more" in texts(app.toast)
+    assert not go_to(app, "data").error
+
+
 def test_it_opens_on_five_steps():
     app = open_app()
     assert charts(app)[0]["title"] == "Five steps: squared error"
@@ -99,10 +105,8 @@ def test_it_opens_on_five_steps():
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_lesson_is_a_link(name):
     app = open_app(lesson=name)
-    assert LESSONS[name].text in texts(app.markdown)
-    assert ("bagging against boosting" in charts(app)[0]["title"]) == (
-        LESSONS[name].page == "bagging"
-    )
+    assert ("bagging against boosting" in charts(app)[0]["title"]) == (name == "bagging")
+    assert app.session_state.session.chosen == {"lesson": name}
 
 
 def test_settings_hold_across_pages_and_a_data_set_brings_its_own_defaults():
@@ -124,7 +128,7 @@ def test_points_can_be_moved_added_undone_and_reset_without_a_mouse():
 
     def press(label):
         next(button for button in app.button if button.label == label).click().run()
-        return app.session_state.chosen
+        return app.session_state.session.chosen
 
     widget(app.number_input, "edit x").set_value(12.2)
     widget(app.number_input, "edit y").set_value(80.0)
@@ -155,30 +159,6 @@ def test_finished_cells_of_a_sweep_are_not_fitted_again(monkeypatch, in_process)
     )
     slide(app, "upto", 15)
     assert [cell.count for cell in fitted] == [8, 8, 8]
-
-
-def test_a_lesson_leads_to_the_next():
-    app = open_app(lesson="steps")
-    next(each for each in app.button if each.label == "Next").click().run()
-    assert app.session_state.chosen == {"lesson": "rate"}
-
-
-def test_a_study_of_many_steps_sends_few_messages(monkeypatch):
-    from streamlit.delta_generator import DeltaGenerator
-
-    from gbviz.ui import pacing
-
-    def page():
-        from gbviz.ui import state, work
-
-        state.arrive()
-        work.study(object(), "Working", lambda _: (step / 2000 for step in range(2001)))
-
-    shown = []
-    monkeypatch.setattr(pacing, "QUIET_SECONDS", -1)
-    monkeypatch.setattr(DeltaGenerator, "progress", lambda _, share, label: shown.append(share))
-    assert not AppTest.from_function(page, default_timeout=60).run().exception
-    assert len(shown) < 50
 
 
 def test_a_fit_that_ignores_a_group_warns_on_the_page():

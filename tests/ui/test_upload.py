@@ -6,7 +6,7 @@ import pytest
 
 from gbviz.data import builtin
 from gbviz.scenes import link
-from gbviz.ui import cache
+from gbviz.ui.runtime import cache
 from tests.ui.driver import charts, go_to, open_app, texts, widget
 
 QUICK = {"rate": 0.7, "depth": 1}
@@ -23,19 +23,27 @@ def upload(app, name, content):
     return app.file_uploader[0].upload(name, content).run()
 
 
+def keys_of(owner):
+    return {key for own, key in (*cache._quick, *cache._slow) if own == owner}
+
+
 def test_an_upload_is_the_data_of_every_page_and_of_no_other_visitor():
     app = open_app("data", rounds=5, upto=1, repeats=1, **QUICK)
-    shared = {kind: set(store._entries) for kind, store in cache._shared.items()}
+    shared = keys_of(None)
     upload(app, "mine.csv", table())
     assert app.dataframe[-1].value["Line"].iloc[0] == 42
     for page in ("rounds", "outliers", "losses", "bagging", "data"):
         chart = charts(go_to(app, page))[0]
         assert "mine.csv" in chart["title"] + chart["caption"]
-    assert {kind: set(store._entries) for kind, store in cache._shared.items()} == shared
+    assert keys_of(None) <= shared
+    assert keys_of(owner := app.session_state.session.id)
 
     stranger = open_app(data="upload")
     assert not charts(stranger)
     assert "Upload" in texts([*stranger.info, *stranger.error])
+
+    next(each for each in app.button if each.label.startswith("Remove")).click().run()
+    assert not keys_of(owner)
 
 
 def test_a_failed_upload_leaves_the_table_before_it():
@@ -53,7 +61,7 @@ def test_an_ambiguous_file_is_settled_by_the_option_that_the_message_names():
     assert "Day first" in texts(app.error)
     next(box for box in app.selectbox if box.label == "Day first").set_value(True).run()
     assert not app.error
-    assert app.session_state.chosen["dayfirst"] is True
+    assert app.session_state.session.chosen["dayfirst"] is True
     assert charts(app)[0]["title"].startswith("days.csv")
 
 
@@ -110,7 +118,7 @@ def test_a_new_target_drops_what_was_in_the_old_ones_units():
     upload(app, "mine.csv", table())
     assert charts(app)[0]["title"].startswith("mine.csv")
     widget(go_to(app, "data").selectbox, "target").set_value(0).run()
-    assert app.session_state.chosen.keys() == {"data", "file", "target", "rounds", *QUICK}
+    assert app.session_state.session.chosen.keys() == {"data", "file", "target", "rounds", *QUICK}
 
 
 def workbook():
@@ -129,7 +137,9 @@ def shown(app, name):
 def test_a_reload_and_the_same_file_restore_the_view():
     app = upload(open_app("data", **QUICK), "mine.csv", table())
     widget(app.selectbox, "target").set_value(1).run()
-    again = upload(open_app("data", **link.write(app.session_state.chosen)), "mine.csv", table())
+    again = upload(
+        open_app("data", **link.write(app.session_state.session.chosen)), "mine.csv", table()
+    )
     assert charts(again) == charts(app)
     assert not again.warning
     assert not widget(again.selectbox, "split").set_value("time").run().error
@@ -160,7 +170,9 @@ def test_a_links_columns_never_land_on_another_file_in_silence(file):
     app = open_app("data", data="upload", target=0, drop=2, vs_delta=3, **file, **QUICK)
     upload(app, "mine.csv", table())
     assert ("starts afresh" if file else "went by position") in texts([*app.warning, *app.info])
-    assert bool({"target", "drop", "vs_delta"} & app.session_state.chosen.keys()) != bool(file)
+    assert bool({"target", "drop", "vs_delta"} & app.session_state.session.chosen.keys()) != bool(
+        file
+    )
 
 
 def test_a_single_column_is_refused_in_the_pages_own_words():

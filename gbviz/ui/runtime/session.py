@@ -68,8 +68,8 @@ class Session:
     notices: list[str]  # shown above the page until the next choice
     id: str = field(default_factory=lambda: uuid4().hex)
     editions: dict[str, Edition] = field(default_factory=dict)  # by widget
-    restarts: int = 0  # by a lesson or a reset
-    opened_lesson: tuple[str, int] | None = None  # its name, and the restart that brought it
+    restarts: int = 0  # how often all settings were reset
+    has_arrived: bool = False  # whether a page has been drawn
     pages: dict[str, Any] = field(default_factory=dict)  # Streamlit's, to link or switch to
 
     # Their table.
@@ -150,18 +150,14 @@ class Session:
             elif value is not None and value != self._default(name):
                 self.chosen[name] = value
 
-    def start_over(self, lesson: str | None = None) -> None:
-        """How an upload is read outlasts a lesson and a reset, as the upload does."""
+    def start_over(self) -> None:
+        """How an upload is read outlasts a reset, as the upload does."""
         self.chosen = {k: v for k, v in self.chosen.items() if k in (*READING, *COLUMNS, "file")}
         self.undo = []
         self.restarts += 1
         for name in self.editions.keys() & CHOICES.keys():  # a slider's report may be on its way
             self.editions[name].number += 1
-        self.choose(lesson=lesson)
-
-    def end_lesson(self) -> None:
-        """Its settings stay, as the visitor's own."""
-        self.chosen = {k: v for k, v in self._with_lesson().items() if k != "lesson"}
+        self.choose(lesson=None)
 
     def write_link(self) -> None:
         parameters = link.write(self.chosen)
@@ -188,11 +184,13 @@ class Session:
         if name in self.editions and self.editions[name].number == number:
             self.editions[name] = Edition(number, accept())
 
-    def widget_value(self, key: str) -> Any:
+    @staticmethod
+    def widget_value(key: str) -> Any:
         """What the browser last sent for a widget, or None."""
         return st.session_state.get(key)
 
-    def set_widget_value(self, key: str, value: object) -> None:
+    @staticmethod
+    def set_widget_value(key: str, value: object) -> None:
         st.session_state[key] = value
 
     def _default(self, name: str) -> Any:
@@ -201,7 +199,7 @@ class Session:
 
     def _lesson_choices(self) -> dict[str, Any]:
         name = self.chosen.get("lesson")
-        return dict(LESSONS[name].choices) if name else {}
+        return dict(LESSONS[name]) if name else {}
 
     def _with_lesson(self) -> dict[str, Any]:
         merged = self._lesson_choices() | self.chosen

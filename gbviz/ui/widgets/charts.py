@@ -47,7 +47,7 @@ def play_packed(
 ) -> None:
     """Its frame is that field of the scene. `follows` reports it during play, for charts below."""
     if lesson := session.scene.lesson:
-        opening = LESSONS[lesson].choices.get(field, opening)
+        opening = LESSONS[lesson].get(field, opening)
 
     def edited() -> None:
         if on_edit and isinstance(edit := session.widget_value(f"chart-{field}").get("edit"), dict):

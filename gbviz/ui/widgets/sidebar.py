@@ -1,4 +1,4 @@
-"""The controls that all pages share: the lessons, the data and the model."""
+"""The controls that all pages share: the data and the model."""
 
 import math
 from contextlib import suppress
@@ -13,7 +13,6 @@ from gbviz.data.arguments import several
 from gbviz.data.builtin import BUILT_IN, Generated
 from gbviz.errors import InputError
 from gbviz.models.parameters import ABOUT, ENGINES, STARTS
-from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import (
     CHOICES,
     FORMULA,
@@ -39,7 +38,8 @@ def show(session: Session, page: Page) -> None:
     scene = session.scene
     ignored = {*page.ignores, *(page.ignores_for_uploads if scene.data == UPLOAD else ())}
     with st.sidebar:
-        _lessons(session)
+        learn = session.pages["learn"]
+        st.page_link(learn, label="New to boosting? Start here", icon=":material/school:")
         if page.preset and getattr(scene, page.preset):
             fixed = "preset fixes the data and the model. Turn it off to change them."
             st.caption(f"The {page.preset} {fixed}")
@@ -50,19 +50,6 @@ def show(session: Session, page: Page) -> None:
         else:
             _data(session, page, ignored)
             _model(session, page, ignored)
-
-
-def _lessons(session: Session) -> None:
-    titles = {name: f"{at}. {LESSONS[name].title}" for at, name in enumerate(LESSONS, 1)}
-    st.menu_button(
-        "Lessons",
-        list(titles),
-        format_func=titles.__getitem__,
-        icon=":material/school:",
-        width="stretch",
-        key="lessons",
-        on_click=lambda: session.start_over(session.widget_value("lessons")),
-    )
 
 
 def _data(session: Session, page: Page, ignored: set[str]) -> None:
