@@ -1,45 +1,58 @@
-"""Starting and refitting, beside a minimal Streamlit app, in a real browser."""
+"""Dragging, refitting and starting, in a real browser.
+
+An argument names another checkout to compare with, such as an earlier release.
+"""
 
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
-from itertools import cycle
+from contextlib import AbstractContextManager, ExitStack
 from statistics import median
 
+import psutil
 from playwright.sync_api import Browser
 
 from benchmarks.browser import LAPTOP, Server, chromium, serve, settle
+from benchmarks.drag import HEADER, charts_a_second, checkouts, compared
 from benchmarks.paint import click_to_paint, our_track, serve_plain, streamlit_track
+from benchmarks.refit import stages
 from benchmarks.timing import print_table
+from benchmarks.visitor import Visitor
 
 REPEATS = 3
-SHARES = [(7 * step % 19 + 0.5) / 20 for step in range(19)]  # new values, so none is cached
-DRAG_SECONDS = 3
-# A squared error has no δ. Each drag gets a seed of its own, so that it finds nothing cached.
-DRAGS = {"rate": "", "depth": "", "delta": "loss=huber", "noise": "", "bad": ""}
-STRIDES = {"bad": 2}  # 1% of the 50 rows is no row, so every other step leaves the fit as it is
+SHARES = [(3 * step % 7 + 0.5) / 8 for step in range(7)]  # new values, so none is cached
+DATA = {"50 rows": "steps", "700 rows": "friedman"}
+RATES = 30  # steps of the slider
 
-# The hand is in the page, so that its pace owes nothing to this process. It is always one step
-# ahead of the fit, and never turns back to a step that is cached.
-_DRAG = """async ([input, stride, seconds]) => {
-  const { player } = document.querySelector(".gbviz"), fitted = [];
-  const move = (at) => { input.value = at; input.dispatchEvent(new Event("input")); };
-  const answer = () => new Promise((on) => addEventListener("gbviz-answer", on, { once: true }));
-  const patience = new Promise((on) => setTimeout(on, 1000 * seconds));
-  const load = player.load;
-  player.load = (...chart) => { load.apply(player, chart); fitted.push(performance.now()); };
-  input.dispatchEvent(new Event("pointerdown"));
-  move(stride);
-  for (let at = 2 * stride; at <= input.max; at += stride) {
-    move(at);
-    if (!(await Promise.race([answer(), patience]))) break;
-  }
-  player.load = load;
-  input.dispatchEvent(new Event("mouseup"));
-  const isGivenUp = fitted.length < 2 || document.querySelector(".gbviz-dim");
-  return isGivenUp ? Infinity : (fitted.at(-1) - fitted[0]) / (fitted.length - 1);
-}"""
+
+def drags(browser: Browser, servers: list[Server]) -> Iterator[list[str]]:
+    page = browser.new_page(viewport=LAPTOP)
+    for name, data in DATA.items():
+        rates = [
+            [
+                charts_a_second(page, f"{each.url}/?data={data}&seed={seed}", "rate")
+                for each in servers
+            ]
+            for seed in range(REPEATS)
+        ]
+        medians = list(map(median, zip(*rates, strict=True)))
+        yield compared(f"Fits shown during a drag on Rounds, {name}", "{:.1f} a second", medians)
+    page.close()
+
+
+def processor_times(servers: list[Server], data: str) -> list[float]:
+    """Each server's milliseconds for a click on a new rate. They take turns."""
+    processes, totals = [psutil.Process(each.pid) for each in servers], [0.0] * len(servers)
+    for seed in range(REPEATS):
+        with ExitStack() as stack:
+            query = f"data={data}&seed={100 + seed}"
+            visitors = [stack.enter_context(Visitor(each.url, query)) for each in servers]
+            for at, (visitor, process) in enumerate(zip(visitors, processes, strict=True)):
+                before = sum(process.cpu_times()[:2])
+                for step in range(RATES):
+                    visitor.slide("rate", step)
+                totals[at] += sum(process.cpu_times()[:2]) - before
+    return [1000 * total / (REPEATS * RATES) for total in totals]
 
 
 def start(browser: Browser, server: AbstractContextManager[Server]) -> tuple[float, float]:
@@ -72,55 +85,49 @@ def starts(browser: Browser) -> Iterator[list[str]]:
         yield [name, f"{median(times):.1f} s", f"{peer:.1f} s", f"{median(times) / peer:.2f}×"]
 
 
-def refits(browser: Browser) -> Iterator[list[str]]:
+def clicks(browser: Browser, app: Server) -> Iterator[list[str]]:
     """Each of our times is followed by one of the peer's, so that both meet the same machine."""
-    with serve() as app, serve_plain() as plain:
+    with serve_plain() as plain:
         ours, peer = (browser.new_page(viewport=LAPTOP) for _ in range(2))
         peer.goto(plain.url)
         peer.wait_for_selector(".gtitle")
-        shares = cycle(SHARES)
-
-        def row(name: str, own_times: Iterator[float]) -> list[str]:
-            track = streamlit_track(peer, "plain")
-            times = [(t, click_to_paint(peer, track, next(shares), ".gtitle")) for t in own_times]
-            own, other = map(median, zip(*times, strict=True))
-            return [name, f"{own:.0f} ms", f"{other:.0f} ms", f"{own / other:.2f}×"]
-
-        def clicks(query: str) -> Iterator[float]:
-            ours.goto(f"{app.url}/?{query}")
-            settle(ours)
-            track = our_track(ours, "rate")
-            for share in SHARES:
-                yield click_to_paint(ours, track, share, ".gbviz-caption", ".gbviz-outdated")
-
-        def drags(name: str, query: str) -> Iterator[float]:
-            ours.bring_to_front()
-            ours.goto(f"{app.url}/?{query}")
-            settle(ours)
-            ours.get_by_text("Size, noise and bad labels").click()
-            for seed in range(1, REPEATS + 1):
-                ours.bring_to_front()
-                ours.get_by_role("spinbutton", name="Seed").fill(str(seed))
-                ours.keyboard.press("Enter")
-                settle(ours)
-                slider = our_track(ours, name).element_handle()
-                period = ours.evaluate(_DRAG, [slider, STRIDES.get(name, 1), DRAG_SECONDS])
-                settle(ours)
-                yield period
-
-        yield row("New learning rate, to the finished chart", clicks(""))
-        yield row("The same on the class map of `moons`", clicks("data=moons"))
-        for name, query in DRAGS.items():
-            yield row(f"Dragging `{name}`, from one fit to the next", drags(name, query))
+        ours.goto(f"{app.url}/?seed=200")
+        settle(ours)
+        own_track, other_track = our_track(ours, "rate"), streamlit_track(peer, "plain")
+        times = [
+            (
+                click_to_paint(ours, own_track, share, ".gbviz-caption", ".gbviz-outdated"),
+                click_to_paint(peer, other_track, share, ".gtitle"),
+            )
+            for share in SHARES
+        ]
         ours.close()
         peer.close()
+    own, other = map(median, zip(*times, strict=True))
+    name = "A click on a new rate, to the finished chart"
+    yield [name, f"{own:.0f} ms", f"{other:.0f} ms", f"{own / other:.2f}×"]
 
 
-def rows() -> Iterator[list[str]]:
+def main() -> None:
     with chromium() as browser:
-        yield from refits(browser)
-        yield from starts(browser)
+        with checkouts() as servers:
+            rows = list(drags(browser, servers))
+            times = {name: processor_times(servers, data) for name, data in DATA.items()}
+            for name, own in times.items():
+                rows.append(
+                    compared(f"The server's CPU time for a refit, {name}", "{:.1f} ms", own)
+                )
+            print_table(HEADER, rows)
+            profiles = [
+                stages(browser, servers[0], DATA[name], own[0]) for name, own in times.items()
+            ]
+            print_table(
+                ["From the pointer to the paint", *DATA],
+                ([stage, *(f"{each[stage]:.1f} ms" for each in profiles)] for stage in profiles[0]),
+            )
+            rows = list(clicks(browser, servers[0]))
+        print_table(["Work", "gbviz", "Minimal app", "Ratio"], [*rows, *starts(browser)])
 
 
 if __name__ == "__main__":
-    print_table(["Work", "gbviz", "Minimal app", "Ratio"], rows())
+    main()

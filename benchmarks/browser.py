@@ -8,7 +8,7 @@ import sys
 import time
 import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,6 +75,12 @@ def serve(
     finally:
         process.kill()
         process.wait()
+
+
+def serve_checkout(folder: Path, **environment: str) -> AbstractContextManager[Server]:
+    """The app of any checkout, such as an earlier release's, with this one's libraries."""
+    command = streamlit_run(folder / "app.py")
+    return serve(command, folder, {"PYTHONPATH": str(folder), **environment})
 
 
 def _await_health(url: str, process: subprocess.Popen[bytes]) -> None:

@@ -1,6 +1,7 @@
-"""A class on one public host: a hundred visitors at once, on loopback, for five minutes.
+"""A class on one public host: a hundred visitors at once, on loopback, for two minutes.
 
-Arguments give other numbers of seconds and visitors. The exit status is 1 if a target is missed.
+Arguments give other numbers of seconds and visitors, and then another checkout to measure.
+The exit status is 1 if a target is missed.
 """
 
 import random
@@ -9,23 +10,25 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import median
 
 import psutil
 
-from benchmarks.browser import serve
+from benchmarks.browser import ROOT, serve_checkout
 from benchmarks.timing import print_table
 from benchmarks.visitor import Visitor
 from gbviz.data import builtin
 
-VISITORS, SECONDS = 100, 300
+VISITORS, SECONDS = 100, 120
 UPLOADS_EVERY = 10  # visitors
 ARRIVAL_SECONDS = 20
 THINKING_SECONDS = (2, 8)
 REFIT, OTHER_DATA, SWEEP, UPLOAD = "Refit", "Other data", "Whole sweep", "Upload and verdict"
 LEARNER, ANALYST = {REFIT: 16, OTHER_DATA: 2, SWEEP: 1}, {REFIT: 18, UPLOAD: 1}  # by weight
 SWEEP_PATIENCE = 30  # seconds, after which a learner goes back to the Rounds page
-MOST_MEGABYTES, MOST_SLOWDOWN = 1500, 5
+MOST_MEGABYTES, MOST_SLOWDOWN = 1500, 4
+CURVE_SECONDS, LEAST_IN_TIME = 10, 0.95  # the share of sweeps that must show a curve so soon
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Wait:
     ending: str  # "done", "busy" or "left"
     seconds: float
     silence: float  # until the page had a result, a progress bar, a place in the queue or "busy"
+    charted: float  # until it had a chart, rough or finished
 
 
 def table_of(rows: int, seed: int) -> bytes:
@@ -54,7 +58,7 @@ def act(visitor: Visitor, action: str, number: int, rng: random.Random, until: f
         seconds = visitor.upload(name, table, until - time.monotonic())
         if visitor.ending == "done" and name not in visitor.files:
             visitor.errors.append("the upload was not shown")
-    wait = Wait(action, visitor.ending, seconds, visitor.silence)
+    wait = Wait(action, visitor.ending, seconds, visitor.silence, visitor.charted)
     if visitor.files - {f"visitor{number}.csv"}:
         visitor.errors.append("another visitor's data was shown")
     if visitor.page:
@@ -96,8 +100,8 @@ def megabytes(server: psutil.Process) -> float:
     return (server.memory_info().rss + own) / 2**20
 
 
-def classroom(seconds: int = SECONDS, visitors: int = VISITORS) -> bool:
-    with serve(environment={"GBVIZ_PUBLIC": "1"}) as server, ThreadPoolExecutor(visitors) as pool:
+def classroom(seconds: int = SECONDS, visitors: int = VISITORS, checkout: Path = ROOT) -> bool:
+    with serve_checkout(checkout, GBVIZ_PUBLIC="1") as server, ThreadPoolExecutor(visitors) as pool:
         alone, process, memory = lone_refit(server.url), psutil.Process(server.pid), []
         until = time.monotonic() + seconds
         visits = [pool.submit(attend, server.url, number, until) for number in range(visitors)]
@@ -112,12 +116,14 @@ def classroom(seconds: int = SECONDS, visitors: int = VISITORS) -> bool:
     fifth = len(memory) // 5
     peaks = ", ".join(f"{max(memory[i * fifth : (i + 1) * fifth]):.0f}" for i in range(5))
     refit = median(wait.seconds for wait in waits if wait.action == REFIT)
+    sweeps = [wait.charted <= CURVE_SECONDS for wait in waits if wait.action == SWEEP]
     rows = [
         ["Errors, or another's data shown", errors.total()],
         ["Peak memory in each fifth of the run", f"{peaks} MB"],
         ["Cores that the pages used", f"{cores:.2f}"],
         ["Median refit, alone and in the class", f"{1000 * alone:.0f}, {1000 * refit:.0f} ms"],
         ["Their ratio", f"{refit / alone:.1f}×"],
+        [f"Sweeps with whole curves within {CURVE_SECONDS} s", f"{sum(sweeps)} of {len(sweeps)}"],
     ]
     print_table([f"{visitors} visitors for {seconds:.0f} s", "Result"], rows)
     print_table(
@@ -126,7 +132,8 @@ def classroom(seconds: int = SECONDS, visitors: int = VISITORS) -> bool:
     )
     for error, count in errors.items():
         print(f"{count} times: {error}", file=sys.stderr)
-    return not errors and max(memory) < MOST_MEGABYTES and refit < MOST_SLOWDOWN * alone
+    is_quick = refit < MOST_SLOWDOWN * alone and sum(sweeps) >= LEAST_IN_TIME * len(sweeps)
+    return is_quick and not errors and max(memory) < MOST_MEGABYTES
 
 
 def _summary(action: str, waits: list[Wait]) -> list[object]:
@@ -139,4 +146,6 @@ def _summary(action: str, waits: list[Wait]) -> list[object]:
 
 
 if __name__ == "__main__":
-    sys.exit(not classroom(*map(int, sys.argv[1:])))
+    sys.exit(
+        not classroom(*map(int, sys.argv[1:3]), *(Path(each).resolve() for each in sys.argv[3:]))
+    )

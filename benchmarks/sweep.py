@@ -1,20 +1,26 @@
-"""The outlier chart in Chromium, beside the bare XGBoost fits that it is made of, on one thread."""
+"""Outliers and Bagging in Chromium: charts during a drag, and the time to the finished one.
+
+An argument names another checkout to compare with, such as an earlier release.
+"""
 
 import time
 from collections.abc import Iterator
+from itertools import count
 from statistics import median
 
 import numpy as np
 import xgboost
 from playwright.sync_api import Page
 
-from benchmarks.browser import LAPTOP, chromium, serve, settle
+from benchmarks.browser import LAPTOP, Server, chromium, settle
+from benchmarks.drag import HEADER, charts_a_second, checkouts, compared
 from benchmarks.timing import print_table
 from gbviz.scenes.scene import Scene
 from gbviz.studies.sweep.plan import Sweep
 
-DATA = {"steps": {}, "classic": {}, "friedman": {"rows": 5000}}
-REPEATS = 5
+DATA = "classic"  # 700 training rows
+DRAGS = [("outliers", "upto"), ("outliers", "size"), ("outliers", "rate"), ("bagging", "rate")]
+REPEATS = 3
 # From the key that enters a new seed to the first chart of that seed, and to the finished one.
 WATCH = """() => { window.drawn = new Promise((resolve) => {
   const chart = () => document.querySelector(".st-key-chart-sweep .js-plotly-plot");
@@ -63,8 +69,12 @@ def bare_fits(sweep: Sweep) -> float:
     return time.perf_counter() - began
 
 
-def in_the_app(page: Page, seed: int) -> list[float]:
+def in_the_app(page: Page, server: Server, seed: int) -> list[float]:
     """A new seed leaves no finished fit to use again."""
+    page.goto(f"{server.url}/outliers?data={DATA}")
+    settle(page)
+    page.get_by_text("Size, noise and bad labels").click()
+    settle(page)
     box = page.locator("[class*=st-key-seed] input")
     box.fill(str(seed))
     page.evaluate(WATCH)
@@ -74,23 +84,27 @@ def in_the_app(page: Page, seed: int) -> list[float]:
     return seconds
 
 
-def rows(page: Page, url: str, repeats: int = REPEATS) -> Iterator[list[object]]:
-    for key, choices in DATA.items():
-        page.goto(f"{url}/outliers?data={key}" + "".join(f"&{k}={v}" for k, v in choices.items()))
-        settle(page)
-        page.get_by_text("Size, noise and bad labels").click()
-        times = []
-        for seed in range(1, repeats + 1):
-            scene = Scene.of({"data": key, "seed": seed} | choices)
-            sweep = scene.sweep(scene.built_in())
-            times.append([bare_fits(sweep), *in_the_app(page, seed)])
-        bare, *ours = map(median, zip(*times, strict=True))
-        name = f"{sweep.dataset.name}, {sweep.dataset.is_train.sum():,} rows"
-        results = (f"{each:.2f} s, {each / bare:.2f}×" for each in ours)
-        yield [name, len(sweep.cells()), f"{bare:.2f} s", *results]
+def rows(page: Page, servers: list[Server]) -> Iterator[list[str]]:
+    times, bare = [], []
+    for seed in range(1, REPEATS + 1):
+        scene = Scene.of({"data": DATA, "seed": seed})
+        bare.append(bare_fits(scene.sweep(scene.built_in())))
+        times.append([in_the_app(page, server, seed) for server in servers])
+    first, finished = np.median(times, axis=0).T.tolist()
+    yield compared("Outliers, from a new seed to the first curves", "{:.2f} s", first)
+    yield compared("The same, to the finished chart", "{:.2f} s", finished)
+    yield compared("The same fits in bare XGBoost, on one thread", "{:.2f} s", [median(bare)])
+
+    seeds = count(REPEATS + 1)
+    for name, slider in DRAGS:
+        rates = []
+        for server, repeats in zip(servers, (REPEATS, 1), strict=False):
+            urls = [f"{server.url}/{name}?data={DATA}&seed={next(seeds)}" for _ in range(repeats)]
+            rates.append(median(charts_a_second(page, url, slider) for url in urls))
+        label = f"Charts shown on {name.capitalize()} during a drag of `{slider}`"
+        yield compared(label, "{:.1f} a second", rates)
 
 
 if __name__ == "__main__":
-    with serve() as server, chromium() as browser:
-        header = ["Data", "Fits", "Bare XGBoost", "First whole curves", "Finished chart"]
-        print_table(header, rows(browser.new_page(viewport=LAPTOP), server.url))
+    with checkouts() as servers, chromium() as browser:
+        print_table(HEADER, rows(browser.new_page(viewport=LAPTOP), servers))

@@ -67,7 +67,7 @@ class Visitor:
         self.socket.close()
 
     def open(self, page: str, patience: float = math.inf) -> float:
-        self.page = page
+        self.page, self.widgets = page, {}
         return self.run(patience=patience)
 
     def slide(self, key: str, step: int, **report: object) -> float:

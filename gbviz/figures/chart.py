@@ -2,8 +2,9 @@
 
 import base64
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, is_dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -150,19 +151,27 @@ class Chart:
         """All frames, in the form that the player's script reads."""
         reels: dict[int, Style] = {}
 
-        def refer(moving: Moving) -> Style:
-            if id(moving.frames) not in reels:
-                reels[id(moving.frames)] = _reel(moving.frames)
-            reel = list(reels).index(id(moving.frames))
-            return {"reel": reel, "base": moving.base, "factor": moving.factor, "pick": moving.pick}
+        def encoded(part: Any) -> Any:
+            if not isinstance(part, Moving):
+                return _encoded(part)
+            if id(part.frames) not in reels:
+                reels[id(part.frames)] = _reel(part.frames)
+            reel = list(reels).index(id(part.frames))
+            return {"reel": reel, "base": part.base, "factor": part.factor, "pick": part.pick}
 
-        content = _mapped(vars(self), refer) | {"reels": list(reels.values())}
-        return json.dumps(content, default=_encoded, separators=(",", ":"))
+        dumps = partial(json.dumps, default=encoded, separators=(",", ":"), check_circular=False)
+        still = dumps(vars(self))  # which finds the reels
+        return f'{still[:-1]},"reels":{dumps(list(reels.values()))}}}'
 
 
 def frozen(part: Any, frame: int) -> Any:
     """With one frame's values in place of all that moves."""
-    return _mapped(part, lambda moving: moving.at(frame))
+    if isinstance(part, Moving):
+        return part.at(frame)
+    if isinstance(part, dict):
+        return {key: frozen(value, frame) for key, value in part.items()}
+    is_nested = isinstance(part, list) and part and isinstance(part[0], dict)
+    return [frozen(item, frame) for item in part] if is_nested else part
 
 
 def _joined(*texts: str) -> str:
@@ -175,15 +184,6 @@ def merged(layout: Style, changes: Style) -> Style:
         key: layout.get(key, {}) | part if isinstance(part, dict) else part
         for key, part in changes.items()
     }
-
-
-def _mapped(part: Any, change: Callable[[Moving], Any]) -> Any:
-    if isinstance(part, Moving):
-        return change(part)
-    if isinstance(part, dict):
-        return {key: _mapped(value, change) for key, value in part.items()}
-    is_nested = isinstance(part, list) and part and isinstance(part[0], dict)
-    return [_mapped(item, change) for item in part] if is_nested else part
 
 
 def _reel(frames: np.ndarray[Any, Any]) -> Style:

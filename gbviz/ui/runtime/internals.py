@@ -8,7 +8,7 @@ import gc
 from collections.abc import Callable
 
 import streamlit as st
-from streamlit import runtime
+from streamlit import config, runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 CHECKS = 12  # within the time for which Streamlit lets a visitor come back, two minutes by default
@@ -16,7 +16,7 @@ CHECKS = 12  # within the time for which Streamlit lets a visitor come back, two
 
 def is_served() -> bool:
     """Whether a server runs the app, to which others could connect."""
-    return runtime.exists() and not st.get_option("global.appTest")
+    return runtime.exists() and not config.get_option("global.appTest")
 
 
 def yield_to_newer_request() -> None:
