@@ -22,6 +22,7 @@ from benchmarks.visitor import Visitor
 REPEATS = 3
 SHARES = [(3 * step % 7 + 0.5) / 8 for step in range(7)]  # new values, so none is cached
 DATA = {"50 rows": "steps", "700 rows": "friedman"}
+HAND = 40  # steps a second
 RATES = 30  # steps of the slider
 
 
@@ -30,7 +31,7 @@ def drags(browser: Browser, servers: list[Server]) -> Iterator[list[str]]:
     for name, data in DATA.items():
         rates = [
             [
-                charts_a_second(page, f"{each.url}/?data={data}&seed={seed}", "rate")
+                charts_a_second(page, f"{each.url}/?data={data}&seed={seed}", "rate", HAND)
                 for each in servers
             ]
             for seed in range(REPEATS)

@@ -104,7 +104,8 @@ def settle(page: Page, seconds: float = 90) -> None:
           const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
           const busy = `[data-testid=stProgress], [data-testid=stSkeleton], .gbviz-behind,
             [class*=st-key-chart-]:not(:has(.main-svg)),
-            [data-testid=stBidiComponentRegular]:not(:has(.gbviz, input), .st-key-answer *, .st-key-relay *)`;
+            [data-testid=stBidiComponentRegular]:not(
+              :has(.gbviz, input), .st-key-answer *, .st-key-relay *)`;
           const isUp = state === "notRunning" &&
             document.querySelector("[data-testid=stSidebarUserContent] button");
           if (!isUp || document.querySelector(busy)) window.idleSince = null;

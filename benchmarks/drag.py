@@ -10,25 +10,19 @@ from playwright.sync_api import Page
 from benchmarks.browser import ROOT, Server, serve_checkout, settle
 from benchmarks.paint import our_track
 
-DRAG_SECONDS = 3
-
-# The hand is in the page, so that its pace owes nothing to this process. It is always one step
-# ahead of the fit, and never turns back to a step that is cached.
-_DRAG = """async ([input, stride, seconds]) => {
-  const { player } = document.querySelector(".gbviz"), shown = [];
-  const move = (at) => { input.value = at; input.dispatchEvent(new Event("input")); };
-  const answer = () => new Promise((on) => addEventListener("gbviz-answer", on, { once: true }));
-  const patience = new Promise((on) => setTimeout(on, 1000 * seconds));
-  const load = player.load;
+# The hand is in the page, so that its pace owes nothing to this process. It moves steadily, and
+# never turns back to a step that is cached.
+_DRAG = """async ([input, pause]) => {
+  const { player } = document.querySelector(".gbviz"), load = player.load, shown = [];
   player.load = (...chart) => {
     load.apply(player, chart);
     requestAnimationFrame((frame) => shown.at(-1) === frame || shown.push(frame));
   };
   input.dispatchEvent(new Event("pointerdown"));
-  move(stride);
-  for (let at = 2 * stride; at <= input.max; at += stride) {
-    move(at);
-    if (!(await Promise.race([answer(), patience]))) break;
+  for (let at = 0; at <= input.max; at++) {
+    input.value = at;
+    input.dispatchEvent(new Event("input"));
+    await new Promise((on) => setTimeout(on, pause));
   }
   player.load = load;
   input.dispatchEvent(new Event("mouseup"));
@@ -36,15 +30,13 @@ _DRAG = """async ([input, stride, seconds]) => {
 }"""
 
 
-def charts_a_second(page: Page, url: str, slider: str, stride: int = 1) -> float:
+def charts_a_second(page: Page, url: str, slider: str, steps_a_second: float) -> float:
     """How many are painted during a drag. Give each drag a seed of its own, against the cache."""
     page.goto(url)
     settle(page)
-    if not our_track(page, slider).count():
-        page.get_by_text("Size, noise and bad labels").click()
-        settle(page)
     track = our_track(page, slider).element_handle()
-    rate: float = page.evaluate(_DRAG, [track, stride, DRAG_SECONDS])
+    rate: float = page.evaluate(_DRAG, [track, 1000 / steps_a_second])
+    settle(page)  # or its last fits would slow the next drag
     return rate
 
 

@@ -20,6 +20,7 @@ from gbviz.studies.sweep.plan import Sweep
 
 DATA = "classic"  # 700 training rows
 DRAGS = [("outliers", "upto"), ("outliers", "size"), ("outliers", "rate"), ("bagging", "rate")]
+HAND = 8  # steps a second
 REPEATS = 3
 # From the key that enters a new seed to the first chart of that seed, and to the finished one.
 WATCH = """() => { window.drawn = new Promise((resolve) => {
@@ -100,7 +101,7 @@ def rows(page: Page, servers: list[Server]) -> Iterator[list[str]]:
         rates = []
         for server, repeats in zip(servers, (REPEATS, 1), strict=False):
             urls = [f"{server.url}/{name}?data={DATA}&seed={next(seeds)}" for _ in range(repeats)]
-            rates.append(median(charts_a_second(page, url, slider) for url in urls))
+            rates.append(median(charts_a_second(page, url, slider, HAND) for url in urls))
         label = f"Charts shown on {name.capitalize()} during a drag of `{slider}`"
         yield compared(label, "{:.1f} a second", rates)
 

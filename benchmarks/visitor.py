@@ -36,8 +36,9 @@ def slider_moved(slider: Any, relay: Any, value: object, **changes: object) -> W
 
 
 class Visitor:
-    def __init__(self, url: str, query: str = "") -> None:
-        self.url, self.query, self.page = url, query, ""
+    def __init__(self, url: str, query: str = "", page: str = "") -> None:
+        self.url, self.query, self.page = url, query, page
+        self.is_going_back = False
         self.http = requests.Session()
         self.http.trust_env = False
         self.http.get(f"{url}/_stcore/health", timeout=ANSWER_SECONDS)
@@ -58,7 +59,8 @@ class Visitor:
         self.charted = 0.0  # and until it sent a chart, rough or finished
         self.errors: list[str] = []
         self.run()
-        self.run(WidgetState(id=self.widgets["plotly"].id, json_value='{"loaded": true}'))
+        if loader := self.widgets.get("plotly"):
+            self.run(WidgetState(id=loader.id, json_value='{"loaded": true}'))
 
     def __enter__(self) -> Self:
         return self
@@ -70,11 +72,16 @@ class Visitor:
         self.page, self.widgets = page, {}
         return self.run(patience=patience)
 
-    def slide(self, key: str, step: int, **report: object) -> float:
+    def go_back(self, page: str, query: str) -> float:
+        """As the browser's Back button does, to an earlier address."""
+        self.query, self.is_going_back = query, True
+        return self.open(page)
+
+    def slide(self, key: str, step: int) -> float:
         slider = self.widgets[key]
         steps = json.loads(slider.json)["steps"]
         value = steps[step % len(steps)][0]
-        return self.run(slider_moved(slider, self.widgets.get("relay"), value, **report))
+        return self.run(slider_moved(slider, self.widgets.get("relay"), value))
 
     def choose(self, key: str, label: str) -> float:
         return self.run(WidgetState(id=self.widgets[key].id, string_value=label))
@@ -117,7 +124,9 @@ class Visitor:
             "page_name": self.page,
             "widget_states": {"widgets": changes},
             "fragment_id": self.fragments.get(changes[0].id, "") if changes else "",
+            "is_history_navigation": self.is_going_back,
         }
+        self.is_going_back = False
         self.socket.send(BackMsg(rerun_script=state).SerializeToString())
         while not (message := self._receive()).HasField("new_session"):
             pass  # the rest of a run that was left

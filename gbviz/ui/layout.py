@@ -48,7 +48,7 @@ def show(session: Session, name: str) -> None:
     if is_arriving and name == "rounds" and session.scene.lesson == "bagging":
         st.switch_page(session.pages["bagging"])  # `/?lesson=bagging` is a released link
     controls.hear_sliders(session)
-    session.follows_drags = page.follows_drags
+    session.in_flight = page.in_flight
     session.write_link()
     _explaining_errors(session, lambda _: sidebar.show(session, page))
     with st.container():  # always there, so that the charts below are never mounted afresh
@@ -60,7 +60,7 @@ def show(session: Session, name: str) -> None:
     with places[name]:
         if session.awaits_upload:
             _charts(session, name, _ask_for_upload)
-        elif page.follows_drags and _show_toolbar(session, screen):
+        elif page.in_flight and _show_toolbar(session, screen):
             st.fragment(_live_charts)(session, name, screen.show, _Drawn.of(session))
         else:
             _charts(session, name, screen.show)

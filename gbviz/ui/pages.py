@@ -13,7 +13,9 @@ class Page:
     ignores_for_uploads: tuple[str, ...] = ()
     shows: tuple[str, ...] = ()  # their controls are on the page itself
     preset: str = ""  # a switch that fixes all of the sidebar
-    follows_drags: bool = True  # whether it refits while a slider is held
+    # How many values a held slider may send before the first is answered. With two, the server fits
+    # while the browser draws. A worker's job would be replaced by the second. With none, it waits.
+    in_flight: int = 2
     watches: bool = False  # whether it shows a visitor's own model, in place of the sidebar's
 
 
@@ -30,6 +32,7 @@ PAGES = {
         ignores=("bad", "loss", "engine"),
         shows=("kind", "size"),
         preset="classic",
+        in_flight=1,
     ),
     "losses": Page(
         "Losses",
@@ -42,12 +45,13 @@ PAGES = {
         "Bagging vs boosting",
         "Which error does each one remove?",
         ignores=("loss", "delta", "engine"),
+        in_flight=1,
     ),
     "data": Page(
         "Your data",
         "Which loss suits my table, and which rows look wrong?",
         ignores=("loss", "rounds", "subsample", "bins", "init", "l2", "gain", "line_search"),
         ignores_for_uploads=("bad", "kind", "size"),
-        follows_drags=False,
+        in_flight=0,
     ),
 }

@@ -6,7 +6,7 @@ from benchmarks.browser import settle
 from tests.browser.screen import choose, control, hold, visit
 
 
-def test_a_fit_follows_a_drag_unless_it_is_slow_and_no_click_is_lost(page, server):
+def test_a_slow_fit_dims_the_chart_until_it_comes_and_no_click_is_lost(page, server):
     held_back, asked, is_slow = [], [], False
 
     def relay(socket):
@@ -38,13 +38,11 @@ def test_a_fit_follows_a_drag_unless_it_is_slow_and_no_click_is_lost(page, serve
     asked.clear()
     hold(page, "rate", 0.2, 0.9, 0.5)
     expect(page.locator(".gbviz")).to_have_css("opacity", "0.4")
+    assert len(asked) <= 2
     is_slow = False
     page.deliver()
-    expect(caption).not_to_contain_text("learning rate 0.01,")
-    expect(page.locator(".gbviz")).to_have_css("opacity", "0.4")
-    assert len(asked) == 1
-
     value = slider.get_attribute("aria-valuetext")
+    expect(caption).to_contain_text(f"learning rate {value},", timeout=30_000)
     page.mouse.up()
     page.get_by_role("radio", name="Contact sheet").click()
     settle(page)
@@ -54,29 +52,75 @@ def test_a_fit_follows_a_drag_unless_it_is_slow_and_no_click_is_lost(page, serve
 
 
 def test_each_step_of_a_drag_is_drawn_and_the_release_finishes_the_chart(page, server):
-    page.add_init_script(  # so that a busy machine does not make the fit too slow to follow
-        "{ const set = setTimeout; setTimeout = (f, ms) => set(f, ms === 900 ? 6e4 : ms); }"
-    )
     visit(page, server, "?rounds=5")
     hold(page, "depth", 0.01)
     for share, depth in ((1 / 3, 4), (2 / 3, 7), (1, 10)):
         hold(page, "depth", share, pressed=True)
-        expect(page.locator(".gbviz-caption")).to_contain_text(f"depth {depth},")
+        expect(page.locator(".gbviz-caption")).to_contain_text(f"depth {depth},", timeout=30_000)
     page.mouse.up()
     settle(page)
     assert page.url.endswith("depth=10")
     assert not page.locator(".gbviz-outdated").count()
 
 
-def test_a_long_study_waits_for_the_release_and_a_finger_works_a_slider(new_page, server):
+def test_a_release_runs_only_the_charts_and_the_slider_keeps_its_value(page, server):
+    received = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda f: received.append(f)))
+    visit(page, server, "?rounds=5")
+    received.clear()
+    nudge(page, "depth")
+    deltas = [m for m in map(ForwardMsg.FromString, received) if m.HasField("delta")]
+    assert deltas
+    assert all(message.delta.fragment_id for message in deltas)
+    assert page.url.endswith("depth=2")
+    expect(control(page, "depth").get_by_role("slider")).to_have_attribute("aria-valuetext", "2")
+
+
+# Notes each chart that the player is given, and keeps the first rough one's CSV.
+RECORD = """() => {
+  const { player } = document.querySelector(".gbviz"), load = player.load;
+  window.shown = [];
+  player.load = (...chart) => {
+    load.apply(player, chart);
+    const { is_rough, layout, caption } = player.chart;
+    const badge = !player.part(".gbviz-rough").hidden;
+    shown.push({ is_rough, badge, caption, range: layout.xaxis.range });
+    if (is_rough && !window.saved) window.saved = !player.part("[value=csv]").click();
+  };
+}"""
+
+
+def test_outliers_follow_a_drag_on_still_axes_and_a_rough_download_says_so(page, server):
+    visit(page, server, "outliers?data=sine&rounds=3&repeats=2&seed=90")
+    page.evaluate(RECORD)
+    before = page.evaluate("document.querySelector('.gbviz').player.chart.layout.xaxis.range")
+    with page.expect_download() as download:
+        # Within one task, so that no rest comes between the second value and the first's answer.
+        control(page, "size").get_by_role("slider").evaluate("""(input) => {
+          input.dispatchEvent(new Event("pointerdown"));
+          for (input.value of [5, 7]) input.dispatchEvent(new Event("input"));
+        }""")
+    assert download.value.suggested_filename.endswith("-unfinished.csv")
+    assert set(pd.read_csv(download.value.path())["status"]) == {"unfinished"}
+
+    # The hand rests without letting go.
+    page.wait_for_function("!shown.at(-1).is_rough && shown.at(-1).caption.includes('20 SD')")
+    shown = page.evaluate("shown")
+    assert any(each["is_rough"] and "20 SD" in each["caption"] for each in shown)
+    assert all(each["badge"] == each["is_rough"] and each["range"] == before for each in shown)
+    assert page.url.endswith("size=20")
+
+
+def test_a_verdict_waits_for_the_release_and_a_finger_works_a_slider(new_page, server):
     page = new_page(has_touch=True)
-    visit(page, server, "bagging?data=sine&rows=30&rounds=3")
+    visit(page, server, "data")
     hold(page, "depth", 0.5, 1.5)
-    expect(page.locator(".gbviz")).to_have_css("opacity", "0.4")
     assert "depth" not in page.url
     page.mouse.up()
     settle(page)
     assert page.url.endswith("depth=10")
+    page.get_by_role("link", name="Rounds").click()
+    visit(page, server, "?depth=5")
     control(page, "depth").get_by_role("slider").tap(position={"x": 3, "y": 12})
     settle(page)
     assert page.url.endswith("depth=1")

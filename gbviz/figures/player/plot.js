@@ -150,18 +150,45 @@ class Plot {
     this.onZoom();
   }
 
-  /** plotly takes over after a rest. Outdated axes wait no longer than that, rest or no rest.
+  /** plotly takes over after a rest. Axes that no longer suit wait that long, rest or no rest.
    * @param {boolean} isOutdated */
   sketch(isOutdated) {
-    if (!this.isOutdated) {
+    if (!this.isOutdated || this.axesSuit()) {
       clearTimeout(this.resting);
       this.resting = window.setTimeout(() => this.draw(), REST_MILLISECONDS);
     }
     this.isOutdated = isOutdated;
+    if (isOutdated) this.hideChangedNotes();
     const traces = this.traces().filter((_, i) => this.isOutdated || this.moving[i]);
     sketch(this.canvas, this.graph, traces);
     this.element.classList.add("gbviz-sketching");
     this.element.classList.toggle("gbviz-outdated", this.isOutdated);
+  }
+
+  /** Whether each axis that is drawn still holds the chart's range, which fills a third of it. */
+  axesSuit() {
+    return Object.entries(this.chart?.layout ?? {})
+      .filter(isAxis)
+      .every(([name, { range, type }]) => {
+        const drawn = this.graph.layout[name];
+        if (this.zoom[name] || this.held[name]) return true;
+        if (!range || !drawn?.range || (type === "log") !== (drawn.type === "log")) return false;
+        const [low, high] = drawn.range;
+        const slack = GROWTH * (high - low);
+        const holds = range[0] > low - slack && range[1] < high + slack;
+        return holds && 3 * (range[1] - range[0]) > high - low;
+      });
+  }
+
+  /** A sketch has no notes, and plotly's must not say what is no longer true. */
+  hideChangedNotes() {
+    const notes =
+      (this.width < NARROW_PIXELS ? this.chart?.narrow : this.chart?.layout)?.annotations ?? [];
+    const texts = new Set(notes.map((/** @type {Style} */ note) => note.text));
+    for (const node of this.graph.querySelectorAll(".annotation")) {
+      const { text } = this.graph.layout.annotations[node.dataset.index];
+      node.classList.toggle("gbviz-changed", !texts.has(text));
+    }
   }
 
   /** @param {Style} change */

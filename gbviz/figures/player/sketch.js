@@ -31,9 +31,11 @@ function canSketch(trace) {
 function sketch(canvas, graph, traces) {
   const { width, height, font } = graph._fullLayout;
   const ratio = window.devicePixelRatio;
-  Object.assign(canvas, { width: width * ratio, height: height * ratio });
+  const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
+  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  pen.clearRect(0, 0, size.width, size.height);
   /** The top of each stack so far, in the data's units. @type {Record<string, number[]>} */
   const stacks = {};
   for (const trace of traces.filter((each) => each.visible === true)) {

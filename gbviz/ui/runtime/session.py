@@ -87,7 +87,7 @@ class Session:
     offers_report: bool = False
 
     # Where the browser stands.
-    follows_drags: bool = False  # whether this page's sliders report while they are held
+    in_flight: int = 0  # the reports that this page lets a held slider send unanswered
     is_dragging: bool = False  # whether one is in mid-drag, so that another value will follow
     heard: int = 0  # the number of the latest report from the browser
     has_player: bool = False

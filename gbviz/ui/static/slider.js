@@ -1,5 +1,5 @@
-/* A slider that reports while it is held. One report is in flight, and the newest value waits for
- * its answer. A release does not wait, so that no later click can overtake it. */
+/* A slider that reports while it is held. Only so many reports are in flight, and the newest
+ * value waits for an answer. A release does not wait, so that no later click can overtake it. */
 
 const PATIENCE_MILLISECONDS = 900; // after which the charts are dimmed, being out of date
 const RESTING_MILLISECONDS = 350; // of a held slider, after which the rest of the page catches up
@@ -7,7 +7,7 @@ const SLIDER_HTML = `<label></label><button type="button">?</button><p role="too
   <span aria-hidden="true"></span><input type="range">`;
 
 /** @typedef {{name: string, label: string, help: string, steps: [number | string, string][],
- *   at: number, edition: number, disabled?: boolean, follows: boolean}} SliderData */
+ *   at: number, edition: number, disabled?: boolean, in_flight: number}} SliderData */
 /** @typedef {{parentElement: HTMLElement & {slider?: Slider}, key: string, data: SliderData}}
  *   SliderComponent */
 
@@ -15,8 +15,10 @@ const reports = (window.gbvizReports ??= new Map());
 let lastNumber = 0;
 
 class Slider {
-  /** The step that the app has been told of, and the report that it has yet to answer. */
-  told = { at: 0, awaited: 0, passing: false };
+  /** The step that the app has been told of. */
+  told = { at: 0, passing: false };
+  /** The numbers of the reports that it has yet to answer. @type {number[]} */
+  awaited = [];
   gesture = { isHeld: false, hasReported: false };
   isOverdue = false;
   timer = 0;
@@ -41,11 +43,14 @@ class Slider {
   }
 
   answered = (/** @type {any} */ { detail }) => {
-    if (!this.told.awaited || detail < this.told.awaited) return;
-    [this.told.awaited, this.isOverdue] = [0, false];
-    clearTimeout(this.timer);
-    if (this.told.passing)
-      this.timer = window.setTimeout(() => this.report(this.told.at, false), RESTING_MILLISECONDS);
+    if (!this.awaited.some((number) => number <= detail)) return;
+    this.awaited = this.awaited.filter((number) => number > detail);
+    this.isOverdue = false;
+    if (!this.awaited.length) {
+      clearTimeout(this.timer);
+      const rest = () => this.told.passing && this.report(this.told.at, false);
+      this.timer = window.setTimeout(rest, RESTING_MILLISECONDS);
+    }
     this.heed();
   };
 
@@ -53,25 +58,26 @@ class Slider {
   heed(change) {
     const { isHeld, hasReported } = Object.assign(this.gesture, change);
     const [at, told] = [this.input.valueAsNumber, this.told];
-    const isFree = this.data.follows && !told.awaited;
+    const isFree = this.awaited.length < this.data.in_flight;
     // A gesture's first report may be its only one, so it is never a passing one.
     if (isHeld ? at !== told.at && isFree : at !== told.at || told.passing)
       this.report(at, isHeld && hasReported);
     this.show();
-    if (!isHeld && !this.told.awaited) window.dispatchEvent(new Event("gbviz-released"));
+    if (!isHeld && !this.awaited.length) window.dispatchEvent(new Event("gbviz-released"));
   }
 
   /** @param {number} at @param {boolean} passing */
   report(at, passing) {
-    const { name, steps, edition, follows } = this.data;
+    const { name, steps, edition, in_flight } = this.data;
     const number = (lastNumber = Math.max(lastNumber + 1, Date.now()));
-    this.told = { at, awaited: number, passing };
+    this.told = { at, passing };
+    this.awaited.push(number);
     this.gesture.hasReported = true;
     reports.set(name, { name, value: steps[at][0], edition, number, passing });
     window.dispatchEvent(new Event("gbviz-report"));
     clearTimeout(this.timer);
     this.timer = window.setTimeout(() => {
-      this.isOverdue = follows;
+      this.isOverdue = in_flight > 0;
       this.show();
     }, PATIENCE_MILLISECONDS);
   }
@@ -80,19 +86,19 @@ class Slider {
   show() {
     const { root, input, told, gesture } = this;
     const [label, button, help, shown] = root.children;
-    if (!gesture.isHeld && !told.awaited) {
+    if (!gesture.isHeld && !this.awaited.length) {
       const own = (this.data = this.component.data);
       told.at = stepOf(own);
       Object.assign(input, { max: own.steps.length - 1, value: told.at, disabled: own.disabled });
       [label.textContent, help.textContent] = [own.label, own.help];
       button.ariaLabel = `Help for ${own.label}`;
     }
-    const [at, { follows, steps }] = [input.valueAsNumber, this.data];
+    const [at, { in_flight, steps }] = [input.valueAsNumber, this.data];
     shown.textContent = input.ariaValueText = steps[at][1];
     root.style.setProperty("--share", `${at / (steps.length - 1)}`);
     root.classList.toggle("gbviz-held", gesture.isHeld);
-    root.classList.toggle("gbviz-dimming", this.isOverdue || (at !== told.at && !follows));
-    dim();
+    root.classList.toggle("gbviz-dimming", this.isOverdue || (at !== told.at && !in_flight));
+    markPage();
   }
 }
 
@@ -105,8 +111,12 @@ function stepOf({ name, steps, at, edition }) {
   return reported < 0 ? at : reported;
 }
 
-const dim = () =>
-  document.body.classList.toggle("gbviz-dim", Boolean(document.querySelector(".gbviz-dimming")));
+/** Tells the page's styles what any slider is doing. */
+function markPage() {
+  const { classList } = document.body;
+  classList.toggle("gbviz-dim", Boolean(document.querySelector(".gbviz-dimming")));
+  classList.toggle("gbviz-dragging", Boolean(document.querySelector(".gbviz-held")));
+}
 
 /** @param {SliderComponent} component */
 export default function (component) {
@@ -117,6 +127,6 @@ export default function (component) {
     if (slider.told.passing) slider.report(slider.told.at, false);
     clearTimeout(slider.timer);
     window.removeEventListener("gbviz-answer", slider.answered);
-    dim();
+    markPage();
   };
 }

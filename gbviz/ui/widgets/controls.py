@@ -93,7 +93,7 @@ def slider(
         labels[value] = repr(value)
     style |= {"label": label, "help": help, "steps": [*labels.items()], "at": options.index(value)}
     style |= {"name": name, "edition": session.edition(name, value)}
-    assets.component("slider")(key=name, data=style | {"follows": session.follows_drags})
+    assets.component("slider")(key=name, data=style | {"in_flight": session.in_flight})
 
 
 def relay() -> None:
