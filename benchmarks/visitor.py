@@ -49,7 +49,7 @@ class Visitor:
             max_size=None,
             open_timeout=ANSWER_SECONDS,
             ping_interval=None,
-        )
+        ).__enter__()  # __exit__ closes it
         self.session = ""
         self.widgets: dict[str, Any] = {}  # by key
         self.fragments: dict[str, str] = {}  # that a widget is in, by its id
@@ -131,7 +131,7 @@ class Visitor:
         while not (message := self._receive()).HasField("new_session"):
             pass  # the rest of a run that was left
         self.session = message.new_session.initialize.session_id or self.session
-        while not _is_last(message := self._receive()):
+        while not is_last(message := self._receive()):
             if message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
             if not message.delta.HasField("new_element"):
@@ -164,7 +164,7 @@ class Visitor:
             self.files.update(map(bytes.decode, re.findall(rb"visitor\d+\.csv", body.bytes)))
 
 
-def _is_last(message: ForwardMsg) -> bool:
+def is_last(message: ForwardMsg) -> bool:
     """Whether it ends a run after which none follows by itself."""
     is_end = message.HasField("script_finished")
     return is_end and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN

@@ -153,6 +153,7 @@ def test_a_lessons_link_opens_its_scene_and_settings_follow_to_other_pages(page,
     settle(page)
     page.get_by_role("link", name="Losses").click()
     expect(page.locator(".gbviz-caption")).to_contain_text("at round 17", timeout=30_000)
+    nudge(page, "depth")  # which must add no step to the history
     page.go_back()
     expect(page.locator(".gbviz-title")).to_contain_text("Huber · round 17 of 200", timeout=30_000)
 

@@ -1,9 +1,11 @@
 """Sliders under the hand."""
 
+import pandas as pd
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.browser import settle
-from tests.browser.screen import choose, control, hold, visit
+from tests.browser.screen import choose, control, hold, nudge, visit
 
 
 def test_a_slow_fit_dims_the_chart_until_it_comes_and_no_click_is_lost(page, server):
@@ -119,11 +121,9 @@ def test_a_verdict_waits_for_the_release_and_a_finger_works_a_slider(new_page, s
     page.mouse.up()
     settle(page)
     assert page.url.endswith("depth=10")
-    page.get_by_role("link", name="Rounds").click()
-    visit(page, server, "?depth=5")
     control(page, "depth").get_by_role("slider").tap(position={"x": 3, "y": 12})
     settle(page)
-    assert page.url.endswith("depth=1")
+    assert "depth" not in page.url  # 1 is the default
 
 
 def test_on_a_phone_the_sidebar_makes_way_for_a_held_slider_and_a_chosen_page(new_page, server):

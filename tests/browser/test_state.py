@@ -133,6 +133,14 @@ class Visitor:
         zoom(self.page)
         hide(self.page, self.rng.randrange(2))
 
+    def go_back(self):
+        self.open("Rounds")
+        self.open("Losses")
+        nudge(self.page, "depth")
+        self.page.go_back()
+        settle(self.page)
+        assert "round" in titles(self.page)[0]
+
     def change_data(self):
         choose(self.page, "data", self.rng.choice(["Five steps", "Restaurant tips"]))
 
@@ -149,7 +157,7 @@ SLIDERS = {
 }  # fmt: skip
 MOVES = [("slide", *pair) for pair in SLIDERS.items()]
 MOVES += [(name,) for name in ("upload", "change_sheet", "reload", "compare", "look_closer")]
-MOVES += [("drag_and_leave",)]
+MOVES += [("drag_and_leave",), ("go_back",)]
 SLOW_MOVES = [("change_data",)]  # it brings back the full number of rounds
 
 
@@ -235,12 +243,12 @@ WATCHED_APP = """
 import weakref
 from pathlib import Path
 
-from gbviz.ui import upload
+from gbviz.ui.runtime.session import current
 from gbviz.ui.shell import main
 
 main()
-if upload.current():
-    weakref.finalize(upload.current(), Path(__file__).with_name("dropped").touch)
+if current().upload:
+    weakref.finalize(current().upload, Path(__file__).with_name("dropped").touch)
 """
 
 

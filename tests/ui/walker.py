@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 from zlib import crc32
 
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
-from benchmarks.visitor import Visitor, slider_moved
+from benchmarks.visitor import Visitor, is_last, slider_moved
 
 # What a link does not hold: notices about it, the undo history, and a file that was refused.
 NOT_IN_A_LINK = ("link_off", "or click to add one", "was not read")
@@ -33,7 +32,7 @@ class Walker(Visitor):
         message = super()._receive()
         if message.HasField("new_session"):
             self.runs += 1
-            self.rerun_fragments = list(message.new_session.fragment_ids_this_run)
+            self.rerun_fragments = list(message.metadata.run.fragment_ids)
         elif message.HasField("navigation"):
             shown = message.navigation
             page = next(p for p in shown.app_pages if p.page_script_hash == shown.page_script_hash)
@@ -43,9 +42,8 @@ class Walker(Visitor):
             if kind in ("new_element", "add_block") and (name := part.WhichOneof("type")):
                 node = Node(name, getattr(part, name), message.delta.fragment_id, self.runs)
                 self.nodes[tuple(message.metadata.delta_path)] = node
-        elif message.HasField("script_finished"):
-            if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                self.nodes = {at: n for at, n in self.nodes.items() if not self._is_stale(n)}
+        elif is_last(message):
+            self.nodes = {at: n for at, n in self.nodes.items() if not self._is_stale(n)}
         return message
 
     def _is_stale(self, node):
