@@ -87,6 +87,7 @@ def test_no_step_fails_and_after_each_the_link_reproduces_the_screen(tmp_path):
             if walk.walker.page == "learn":
                 move = walk.rng.choice(["page", "back"])
             done.append((move, getattr(walk, move)()))
+            print(len(done), done[-1])
             walker = walk.walker
             walker.open_folds()
             where = len(done), done[-6:], walker.page, walker.query

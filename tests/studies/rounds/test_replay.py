@@ -93,7 +93,7 @@ def test_a_run_of_rows_that_a_robust_loss_ignores_is_a_pattern():
     year = np.arange(24.0)
     calls = 0.1 * year + 0.05 * np.sin(7 * year) + 15 * ((year >= 14) & (year < 20))
     data = Dataset.of("calls", pd.DataFrame({"year": year}), calls, is_test=year < 0)
-    replay = Replay.of(data, Settings(loss="tukey"))
+    replay = Replay.of(data, Settings(loss="tukey", delta=0.5))
     assert replay.residuals(100)[14:20].min() > 10
     assert pattern_p_values(replay)[100] < 0.05
 
@@ -124,7 +124,7 @@ def test_the_gains_shown_leave_out_the_rows_that_tukey_ignores():
     replay = Replay.of(Corruption().apply(DATA, 25), Settings(loss="tukey"))
     assert (replay.model.pulls(replay.residuals(0), 0, 0) == 0).sum() > 10
     for at in range(1, 10):
-        gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.link.spread**2
+        gain = replay.model.trees[at - 1].nodes[0]["gain"] * replay.model.link.scale**2
         assert root_candidates(replay, at)[0].gains.max() == pytest.approx(gain)
 
 
