@@ -38,9 +38,8 @@ def clean_data(session: Session, scene: Scene | None = None) -> Dataset:
 
 def live_sample(session: Session, whole: Dataset) -> Dataset:
     limits = host_limits()
-    return sampled(
-        session, whole, min(limits.live_rows, limits.live_cells // whole.features.shape[1])
-    )
+    most = min(limits.live_rows, limits.live_cells // whole.features.shape[1])
+    return sampled(session, whole, most)
 
 
 def sampled(session: Session, dataset: Dataset, most: int) -> Dataset:
@@ -109,13 +108,8 @@ def split(session: Session) -> Split:
 def verdict_key(session: Session) -> Hashable:
     """With the visitor's limit on rounds, so that only those with the same limit share a result."""
     scene, rounds = session.scene, host_limits().verdict_rounds
-    return (
-        whole_data(session).digest,
-        tree_settings(scene.settings()),
-        split(session),
-        scene.aim,
-        rounds,
-    )
+    trees = tree_settings(scene.settings())
+    return whole_data(session).digest, trees, split(session), scene.aim, rounds
 
 
 def verdict(session: Session, on_draft: Callable[[Verdict], None] = lambda _: None) -> Verdict:

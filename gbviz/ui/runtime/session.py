@@ -108,6 +108,7 @@ class Session:
     @property
     def cache(self) -> Cache:
         """What comes from an upload is its visitor's alone."""
+        _end_run_if_replaced()
         return Cache(self.id) if self._with_lesson().get("data") == UPLOAD else SHARED
 
     @property
@@ -172,8 +173,7 @@ class Session:
 
     def edition(self, name: str, shown: object) -> int:
         """The number of a widget's edition, which is a new one if it is to show something else."""
-        # Any look at Streamlit's state ends a run that was replaced, before it outdates a widget.
-        st.session_state.get("session")
+        _end_run_if_replaced()
         edition = self.editions.setdefault(name, Edition(0, shown))
         if edition.shown != shown:
             edition.number, edition.shown = edition.number + 1, shown
@@ -214,6 +214,14 @@ def current() -> Session:
         internals.close_session_after_leaving(session.forget_upload)
     known: Session = st.session_state.session
     return known
+
+
+def _end_run_if_replaced() -> None:
+    """Any look at Streamlit's state does that.
+
+    A run that was replaced goes on beside the new one, whose choices it would mix with its own.
+    """
+    st.session_state.get("session")
 
 
 @lru_cache(maxsize=256, typed=True)  # every control asks, on every run

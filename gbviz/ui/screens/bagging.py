@@ -9,24 +9,20 @@ from gbviz.data.edits import is_editable
 from gbviz.ui import results, tasks
 from gbviz.ui.runtime import work
 from gbviz.ui.runtime.session import Session
-from gbviz.ui.widgets import (
-    charts,
-    controls,
-)
+from gbviz.ui.widgets import charts, controls
 
 # Each of the thirteen fits keeps every tree's prediction for every row.
 MOST_TREES = 300
 MOST_ROWS = 3_000
+REFITTING = "Refitting on fresh data, to tell bias from variance"
 
 
 def show(session: Session) -> None:
     scene = session.scene
     rows, trees = min(scene.rows, MOST_ROWS * 2 // 3), min(scene.rounds, MOST_TREES)
     small = replace(scene, rows=rows, rounds=trees)
-    data, settings = (
-        results.sampled(session, results.data(session, small), MOST_ROWS),
-        small.settings(),
-    )
+    data = results.sampled(session, results.data(session, small), MOST_ROWS)
+    settings = small.settings()
     results.check_affordable(data, settings)
     draw = small.draw()
     # Fresh training sets are spoiled as this one is, which its digest alone does not tell.
@@ -35,9 +31,7 @@ def show(session: Session) -> None:
     stages: list[work.Stage] = [{key: chart}]
     if draw and session.cache.get(key) is None:
         stages.insert(0, {(key, "rough"): partial(chart, is_rough=True)})
-    so_far = work.run_in_stages(
-        session, "Refitting on fresh data, to tell bias from variance", stages
-    )
+    so_far = work.run_in_stages(session, REFITTING, stages)
     *_, latest = so_far.results.values()
     charts.play_packed(session, "trees", latest)
 

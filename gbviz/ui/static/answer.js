@@ -3,7 +3,7 @@
 /** @param {{data: {heard: number, place: string}}} component */
 export default function ({ data }) {
   for (const report of window.gbvizReports?.values() ?? [])
-    report.isAnswered = report.number <= data.heard;
+    report.isAnswered ||= report.number <= data.heard;
   window.dispatchEvent(new CustomEvent("gbviz-answer", { detail: data.heard }));
   // On a phone, the sidebar would cover the page that was chosen in it.
   const { dataset } = document.body;
