@@ -5,6 +5,8 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 import gbviz
 from gbviz.data import builtin
 from gbviz.scenes.scene import Scene
+from gbviz.studies.ensembles import ensembles_study
+from gbviz.studies.progress import finish
 
 SOURCE = builtin.BUILT_IN["friedman"]
 
@@ -78,3 +80,13 @@ def test_classes_are_drawn_with_any_number_of_features(name, columns):
     for trace in figure.data:
         if trace.name == "Ensemble":
             assert 0 <= min(trace.y) < max(trace.y) <= 1
+
+
+def test_a_rough_study_has_the_same_errors_and_about_the_same_variance():
+    scene = Scene.of({"data": "surface", "rows": 300, "rounds": 40})
+    arguments = scene.built_in(), scene.settings(), 8, scene.draw()
+    rough, full = (finish(ensembles_study(*arguments, is_rough=flag)) for flag in (True, False))
+    assert (rough.is_rough, full.is_rough) == (True, False)
+    assert rough.errors["test_mse"].equals(full.errors["test_mse"])
+    bagged = [each.errors.query("method == 'bagging'")["variance"] for each in (rough, full)]
+    assert np.allclose(*bagged, rtol=0.25, atol=0)
