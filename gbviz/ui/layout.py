@@ -6,6 +6,7 @@ charts are a fragment, which the sliders run by itself.
 
 import gc
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ from gbviz.ui.runtime.workers import RetryError
 from gbviz.ui.widgets import assets, controls, report, sidebar, table_form, upload_box
 
 UNEXPECTED = "Something went wrong with these settings. The server's log has the details."
+SENDING_SECONDS = 0.008  # Streamlit sends what it has every 5 ms
 # Outside the charts' fragment, nothing shows these choices but their own sliders.
 ONLY_IN_CHARTS = frozenset({
     "rate", "depth", "rounds", "delta", "q", "power", "leaf", "l2", "gain", "subsample", "bad",
@@ -111,6 +113,8 @@ def _live_charts(session: Session, name: str, draw: Draw, drawn: _Drawn) -> None
             st.rerun()
         session.write_link()
     _charts(session, name, draw)
+    if session.is_dragging:  # the next run may start at once, and would discard what is unsent
+        time.sleep(SENDING_SECONDS)
 
 
 def _charts(session: Session, name: str, draw: Draw) -> None:
