@@ -103,10 +103,12 @@ def settle(page: Page, seconds: float = 90) -> None:
         """() => {
           const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
           const busy = `[data-testid=stProgress], [data-testid=stSkeleton], .gbviz-behind,
+            .gbviz[aria-busy=true],
             [class*=st-key-chart-]:not(:has(.main-svg)),
             [data-testid=stBidiComponentRegular]:not(
               :has(.gbviz, input), .st-key-answer *, .st-key-relay *)`;
-          const isUp = state === "notRunning" &&
+          const reports = [...(window.gbvizReports?.values() ?? [])];
+          const isUp = state === "notRunning" && reports.every((each) => each.isAnswered) &&
             document.querySelector("[data-testid=stSidebarUserContent] button");
           if (!isUp || document.querySelector(busy)) window.idleSince = null;
           else return performance.now() - (window.idleSince ??= performance.now()) > 450;

@@ -108,6 +108,7 @@ class Mounted {
     clearTimeout(this.awaiting);
     const edit = this.edits.shift();
     this.awaiting = edit ? window.setTimeout(() => this.sendEdit(), ANSWER_MILLISECONDS) : 0;
+    this.player.root.ariaBusy = String(Boolean(edit));
     if (edit) this.component.setStateValue("edit", edit);
   }
 
