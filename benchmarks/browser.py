@@ -8,7 +8,7 @@ import sys
 import time
 import urllib.request
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,6 +77,12 @@ def serve(
         process.wait()
 
 
+def serve_checkout(folder: Path, **environment: str) -> AbstractContextManager[Server]:
+    """The app of any checkout, such as an earlier release's, with this one's libraries."""
+    command = streamlit_run(folder / "app.py")
+    return serve(command, folder, {"PYTHONPATH": str(folder), **environment})
+
+
 def _await_health(url: str, process: subprocess.Popen[bytes]) -> None:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     deadline = time.monotonic() + START_SECONDS
@@ -97,9 +103,12 @@ def settle(page: Page, seconds: float = 90) -> None:
         """() => {
           const state = document.querySelector("[data-testid=stApp]")?.dataset.testScriptState;
           const busy = `[data-testid=stProgress], [data-testid=stSkeleton], .gbviz-behind,
+            .gbviz[aria-busy=true],
             [class*=st-key-chart-]:not(:has(.main-svg)),
-            [data-testid=stBidiComponentRegular]:not(:has(.gbviz, input), .st-key-answer *)`;
-          const isUp = state === "notRunning" &&
+            [data-testid=stBidiComponentRegular]:not(
+              :has(.gbviz, input), .st-key-answer *, .st-key-relay *)`;
+          const reports = [...(window.gbvizReports?.values() ?? [])];
+          const isUp = state === "notRunning" && reports.every((each) => each.isAnswered) &&
             document.querySelector("[data-testid=stSidebarUserContent] button");
           if (!isUp || document.querySelector(busy)) window.idleSince = null;
           else return performance.now() - (window.idleSince ??= performance.now()) > 450;

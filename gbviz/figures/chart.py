@@ -2,8 +2,9 @@
 
 import base64
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, is_dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 # the chart, that stays under 5 MB.
 MOST_NUMBERS = 780_000
 LEAST_A_ROUND = 100  # numbers, without which nothing could be drawn. The chart then grows instead.
+
+UNFINISHED = "Unfinished: more fits are to come."
 
 Table: TypeAlias = dict[str, Any]  # named columns: arrays of numbers, lists of texts, or Moving
 
@@ -91,6 +94,7 @@ class Chart:
     scores: Sequence[str] = ("",)  # on held-out rows, for each frame
     film: Film | None = None
     least_width: int = 0  # below which it scrolls rather than shrinks
+    is_rough: bool = False  # whether more fits are to come, which its downloads then say
 
     def figure(
         self, at: int | None = None, panel: str | int | None = None, title: str | None = None
@@ -147,19 +151,27 @@ class Chart:
         """All frames, in the form that the player's script reads."""
         reels: dict[int, Style] = {}
 
-        def refer(moving: Moving) -> Style:
-            if id(moving.frames) not in reels:
-                reels[id(moving.frames)] = _reel(moving.frames)
-            reel = list(reels).index(id(moving.frames))
-            return {"reel": reel, "base": moving.base, "factor": moving.factor, "pick": moving.pick}
+        def encoded(part: Any) -> Any:
+            if not isinstance(part, Moving):
+                return _encoded(part)
+            if id(part.frames) not in reels:
+                reels[id(part.frames)] = _reel(part.frames)
+            reel = list(reels).index(id(part.frames))
+            return {"reel": reel, "base": part.base, "factor": part.factor, "pick": part.pick}
 
-        content = _mapped(vars(self), refer) | {"reels": list(reels.values())}
-        return json.dumps(content, default=_encoded, separators=(",", ":"))
+        dumps = partial(json.dumps, default=encoded, separators=(",", ":"), check_circular=False)
+        still = dumps(vars(self))  # which finds the reels
+        return f'{still[:-1]},"reels":{dumps(list(reels.values()))}}}'
 
 
 def frozen(part: Any, frame: int) -> Any:
     """With one frame's values in place of all that moves."""
-    return _mapped(part, lambda moving: moving.at(frame))
+    if isinstance(part, Moving):
+        return part.at(frame)
+    if isinstance(part, dict):
+        return {key: frozen(value, frame) for key, value in part.items()}
+    is_nested = isinstance(part, list) and part and isinstance(part[0], dict)
+    return [frozen(item, frame) for item in part] if is_nested else part
 
 
 def _joined(*texts: str) -> str:
@@ -172,15 +184,6 @@ def merged(layout: Style, changes: Style) -> Style:
         key: layout.get(key, {}) | part if isinstance(part, dict) else part
         for key, part in changes.items()
     }
-
-
-def _mapped(part: Any, change: Callable[[Moving], Any]) -> Any:
-    if isinstance(part, Moving):
-        return change(part)
-    if isinstance(part, dict):
-        return {key: _mapped(value, change) for key, value in part.items()}
-    is_nested = isinstance(part, list) and part and isinstance(part[0], dict)
-    return [_mapped(item, change) for item in part] if is_nested else part
 
 
 def _reel(frames: np.ndarray[Any, Any]) -> Style:

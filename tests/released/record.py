@@ -83,7 +83,7 @@ def opened(link):
     page, _, query = link.partition("?")
     app = open_app(page, **dict(parse_qsl(query)))
     return {
-        "chosen": {name: repr(value) for name, value in app.session_state.chosen.items()},
+        "chosen": {name: repr(value) for name, value in app.session_state.session.chosen.items()},
         "titles": [chart["title"] for chart in charts(app)],
         "errors": [error.value for error in (*app.error, *app.exception)],
     }

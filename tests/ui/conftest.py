@@ -1,10 +1,8 @@
-from contextlib import nullcontext
-
 import pytest
 from streamlit.components.v2 import manifest_scanner
 
 from gbviz.scenes import limits
-from gbviz.ui import workers
+from gbviz.ui.runtime import workers
 
 
 @pytest.fixture(autouse=True)
@@ -22,4 +20,8 @@ def no_search_for_components(monkeypatch):
 @pytest.fixture
 def in_process(monkeypatch):
     """Jobs stay in this process, where a test's patches reach them."""
-    monkeypatch.setattr(workers, "hosted", nullcontext)
+
+    def step(worker, number, task):
+        return workers.step(number, None if number in workers._studies else task)
+
+    monkeypatch.setattr(workers.Worker, "step", step)

@@ -13,16 +13,17 @@ def page():
     import streamlit as st
 
     from gbviz.errors import InputError
-    from gbviz.ui import state, table_form, upload
+    from gbviz.ui.runtime.session import current
+    from gbviz.ui.widgets import table_form, upload_box
 
-    state.arrive()
-    table_form.uploader(scene := state.scene())
-    table_form.show(scene)
+    upload_box.show(session := current())
+    table_form.show(session)
+    scene = session.scene
     st.session_state.seen = scene.classes, scene.loss
-    if upload.current():
+    if upload := session.upload:
         try:
             upload.selection(scene)
-            table_form.target(scene)
+            table_form.target(session)
         except InputError as error:
             st.error(str(error))
 
@@ -37,12 +38,12 @@ def test_two_numbers_become_amounts_with_one_click_which_a_link_keeps():
     app = opened(FRAME)
     assert app.session_state.seen == ((0, 1), "log_loss")
     next(each for each in app.button if "as amounts" in each.label).click().run()
-    parameters = link.write(app.session_state.chosen)
+    parameters = link.write(app.session_state.session.chosen)
     assert (app.session_state.seen, parameters["task"]) == (((), "squared_error"), "regression")
     assert opened(FRAME, **parameters, loss="huber").session_state.seen == ((), "huber")
     widget(app.selectbox, "target").set_value(1).run()
     assert app.session_state.seen == ((), "squared_error")
-    assert "task" not in link.write(app.session_state.chosen)
+    assert "task" not in link.write(app.session_state.session.chosen)
 
 
 def test_text_alone_is_usable_and_a_refused_target_can_be_changed():

@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from gbviz import read_table
 from gbviz.scenes import link
-from gbviz.ui.controls import text
+from gbviz.ui.widgets.controls import text
 from tests.ui.driver import texts, widget
 
 
@@ -15,17 +15,18 @@ def page():
     import streamlit as st
 
     from gbviz.errors import InputError
-    from gbviz.ui import missing_form, state, table_form, upload
+    from gbviz.ui.runtime.session import current
+    from gbviz.ui.widgets import missing_form, table_form, upload_box
 
-    state.arrive()
-    table_form.uploader(scene := state.scene())
-    table_form.show(scene)
-    if upload.current():
+    upload_box.show(session := current())
+    table_form.show(session)
+    if upload := session.upload:
+        scene = session.scene
         st.session_state.seen = upload.table(scene), upload.reading(scene)
         st.session_state.target_name = upload.target_name(scene)
         try:
-            missing_form.codes(scene)
-            table_form.target(scene)
+            missing_form.codes(session)
+            table_form.target(session)
         except InputError as error:
             st.error(str(error))
 
@@ -59,11 +60,11 @@ def test_one_click_treats_the_codes_where_they_were_found_and_can_be_undone():
     press(app, text('Treat 0 in "load" as missing'))
     assert (app.session_state.target_name, gaps(app)) == ("gas", [0, 3, 0, 4, 0])
     assert '-200 in "gas"; 0 in "load". Set aside: 4 rows' in texts(app.markdown)
-    assert app.session_state.chosen.keys() == {"data", "file", "aim", "missing"}
+    assert app.session_state.session.chosen.keys() == {"data", "file", "aim", "missing"}
     table, reading = app.session_state.seen
     assert read_table(file(), **reading).frame.equals(table.frame)
 
-    parameters = link.write(app.session_state.chosen)
+    parameters = link.write(app.session_state.session.chosen)
     assert parameters["missing"] == "3:-200,1:0"
     assert gaps(opened(**parameters)) == gaps(app)
     assert gaps(press(app, "Undo")) == [0] * 5
@@ -73,7 +74,7 @@ def test_typed_values_reach_the_link_without_names_and_stay_with_their_file():
     app = opened()
     widget(app.multiselect, "missing").set_value(["RAIN=0", "7,0"]).run()
     assert gaps(app) == [8, 0, 20, 1, 0]
-    assert link.write(app.session_state.chosen)["missing"] == "0:0,7%2C0"
+    assert link.write(app.session_state.session.chosen)["missing"] == "0:0,7%2C0"
     widget(app.multiselect, "missing").set_value(["rian=0"]).run()
     assert 'Did you mean "rain"' in texts(app.error)
     assert gaps(app) == [8, 0, 20, 1, 0]
@@ -106,7 +107,7 @@ def test_a_guessed_encoding_is_settled_by_a_click():
 def test_a_link_opens_on_the_target_that_it_was_made_on():
     content = pd.read_csv(io.BytesIO(file())).assign(left=["yes", "no"] * 20).to_csv().encode()
     app = opened(content)
-    parameters = link.write(app.session_state.chosen)
+    parameters = link.write(app.session_state.session.chosen)
     assert opened(content, **parameters).session_state.target_name == "left"
     del parameters["target"]  # as when the default was always the last amount
     assert opened(content, **parameters).session_state.target_name == "gas"

@@ -26,7 +26,7 @@ def test_a_cause_is_said_once_and_a_chosen_suspect_is_explained():
 
     widget(app.selectbox, "why").set_value(100).run()
     assert charts(app)[-1]["finding"].startswith(f"Line 102 has price {frame['price'][100]:g}.")
-    assert app.session_state.chosen["why"] == 100
+    assert app.session_state.session.chosen["why"] == 100
 
 
 def test_a_changed_tick_gets_its_own_preview_download_and_code():

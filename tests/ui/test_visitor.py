@@ -1,7 +1,7 @@
 import pytest
 
 from gbviz.scenes import limits
-from gbviz.ui.visitor import is_local_request
+from gbviz.ui.runtime.visitor import is_local_request
 
 HERE = {"Host": "localhost:8501", "Origin": "http://localhost:8501"}
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from gbviz import story
 from gbviz.story import build
+from gbviz.ui.runtime.session import Session
 
 KEY = "story"
 # The story fills the window, and stays as it is while the next chapter is being computed.
@@ -19,7 +20,7 @@ MAIN_AREA = """<style>
 def show() -> None:
     outline = build.outline()
     # The browser names the chapters that it still lacks. Each is computed once for all visitors.
-    wanted = st.session_state.get(KEY, {}).get("wanted") or []
+    wanted = (Session.widget_value(KEY) or {}).get("wanted") or []
     chapter = st.cache_resource(show_spinner=False)(build.chapter)  # locks, for a crowd at once
     steps = {at: chapter(at) for at in range(len(outline["chapters"])) if at in wanted}
     host = (files("gbviz.ui") / "static/learn.js").read_text(encoding="utf-8")
