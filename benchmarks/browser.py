@@ -1,7 +1,6 @@
 """A real Streamlit server on loopback and a real browser, for benchmarks and browser tests."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -14,16 +13,10 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from tests.chromium import QUIET_BROWSER, chromium_path
+
 ROOT = Path(__file__).parents[1]
 LAPTOP = {"width": 1366, "height": 768}
-QUIET_BROWSER = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 START_SECONDS = 120
 
 
@@ -31,11 +24,6 @@ START_SECONDS = 120
 class Server:
     url: str
     pid: int
-
-
-def chromium_path() -> str | None:
-    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-    return next(filter(None, map(shutil.which, names)), None)
 
 
 @contextmanager

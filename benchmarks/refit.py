@@ -7,7 +7,7 @@ from playwright.sync_api import Browser
 
 from benchmarks.browser import LAPTOP, Server, settle
 from benchmarks.paint import our_track
-from gbviz.figures.fit_chart import fit_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart
 from gbviz.scenes.scene import CHOICES, Scene
 from gbviz.studies.rounds.replay import Replay
 

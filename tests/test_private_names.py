@@ -11,7 +11,7 @@ from openpyxl.chart import BarChart, LineChart, Reference
 from openpyxl.styles import Font
 
 import gbviz
-from gbviz.export.giveback import openpyxl_private as private
+from gbviz.export.cleaned_file import openpyxl_private as private
 
 PACKAGE = Path(gbviz.__file__).parent
 

@@ -72,14 +72,14 @@ def compare(
     """Cross-validate the usual loss against others on FILE, and say which to use."""
     from gbviz.data.codes import find_codes
     from gbviz.data.reading.names import find_column
+    from gbviz.export.cleaned_file import copy_of_file, is_csv_wanted
     from gbviz.export.files import write_bytes
-    from gbviz.export.giveback import give_back, is_csv_wanted
     from gbviz.export.report import Subject, report_study
     from gbviz.export.text import verdict_text
     from gbviz.models.settings import Settings
     from gbviz.models.tasks import task_for
     from gbviz.studies.folds import Split
-    from gbviz.studies.suspects.flags import flags_of
+    from gbviz.studies.suspects.flags import flag_columns
     from gbviz.studies.verdict.calls import verdict_study
 
     check_outputs(file, report=report_path, suspects=suspects_path, cleaned=cleaned_path)
@@ -102,15 +102,15 @@ def compare(
         suspects = verdict.suspects
         echo_notes(*suspects.attrs["notes"])
         if path := suspects_path:
-            flags = flags_of(len(table.frame), selection.rows, suspects, verdict.left_out)
-            copy = give_back(data, table, added=flags, as_csv=as_csv[path])
+            flags = flag_columns(len(table.frame), selection.rows, suspects, verdict.left_out)
+            copy = copy_of_file(data, table, added=flags, as_csv=as_csv[path])
             write_bytes(path, copy.make())
             found = f"{suspects['suspect'].sum():,} of {len(suspects):,} rows flagged as suspect"
             echo_notes(*copy.notes, f"Wrote {path}, with {found}.")
         if path := cleaned_path:
             wrong = selection.rows[verdict.left_out]
             without = [*wrong, *selection.declared_missing]
-            copy = give_back(data, table, without=without, as_csv=as_csv[path])
+            copy = copy_of_file(data, table, without=without, as_csv=as_csv[path])
             write_bytes(path, copy.make())
             outcome = f"Wrote {path}, without {len(wrong):,} of {len(suspects):,} rows."
             unchanged = f"No label is a mistake to leave out, so {path} keeps those rows."

@@ -21,7 +21,7 @@ def suspects(
 ) -> None:
     """List the rows of FILE whose target looks wrong, and say what they have in common."""
     from gbviz.data.cells import FileCells
-    from gbviz.data.reading.reader import reading_of
+    from gbviz.data.reading.reader import read_options_of
     from gbviz.data.selection import labelled_rows
     from gbviz.export.row_names import row_names
     from gbviz.export.text import suspects_text
@@ -36,7 +36,7 @@ def suspects(
     old, old_bytes = None, b""
     if reference:
         old, old_bytes = options.read_file(reference, reading, "In the reference: ")
-    table, content = options.read_file(file, (reading_of(old) if old else {}) | reading)
+    table, content = options.read_file(file, (read_options_of(old) if old else {}) | reading)
     task, exclude = columns.get("task", "auto"), columns.get("exclude", ())
     left_out = dict[str, str]()
     if model and "target" in columns:  # the model chooses the features

@@ -96,7 +96,7 @@ def sweep(form: str, figure: Path | None, jobs: int, scheduler: str | None, **gi
     echo_result(sweep_text(plan, table, form), form)
     if figure:
         from gbviz.export.figure_file import write_figure
-        from gbviz.figures.sweep_charts import sweep_chart
+        from gbviz.figures.outliers_page.sweep_charts import sweep_chart
 
         write_figure(sweep_chart(table, sweep=plan), figure)
 

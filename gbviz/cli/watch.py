@@ -40,8 +40,8 @@ def watch(model: str, file: str, out: Path, **given: Any) -> None:
     from gbviz.data.cells import FileCells
     from gbviz.export.files import check_destination, write_text
     from gbviz.export.rendering import render
-    from gbviz.figures.effects_chart import effects_chart
-    from gbviz.figures.fit_chart import fit_chart
+    from gbviz.figures.rounds_page.effects_chart import effects_chart
+    from gbviz.figures.rounds_page.fit_chart import fit_chart
     from gbviz.models.readers.training import Training
     from gbviz.studies.rounds.watching import Options, watch_table
 

@@ -166,7 +166,7 @@ def most_outliers(dataset: Dataset, kind: str = "") -> int:
     return int(MOST_SHARE * _corruptible_rows(dataset, kind)[dataset.is_train].sum() + 1e-9)
 
 
-def count_of(dataset: Dataset, percent: float, kind: str = "") -> int:
+def outlier_count_for(dataset: Dataset, percent: float, kind: str = "") -> int:
     """Returns the number of bad labels for a percentage of the training rows, within the limit."""
     return min(round(percent / 100 * int(dataset.is_train.sum())), most_outliers(dataset, kind))
 

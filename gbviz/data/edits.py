@@ -13,19 +13,19 @@ Moves: TypeAlias = tuple[tuple[int, float], ...]  # row, and its new target
 Additions: TypeAlias = tuple[tuple[float, ...], ...]  # features, target
 
 
-def is_one_line(dataset: Dataset) -> bool:
+def has_one_feature(dataset: Dataset) -> bool:
     """Whether the data set has exactly one feature, and that is numeric."""
     return _has_numeric_features(dataset, 1)
 
 
-def is_plane(dataset: Dataset) -> bool:
+def has_two_features(dataset: Dataset) -> bool:
     """Whether the data set has exactly two features, and both are numeric."""
     return _has_numeric_features(dataset, 2)
 
 
 def is_editable(dataset: Dataset) -> bool:
     """Whether a point on a plot stands for a whole row, so that it can be moved or added."""
-    return is_plane(dataset) if dataset.classes else is_one_line(dataset)
+    return has_two_features(dataset) if dataset.classes else has_one_feature(dataset)
 
 
 def _has_numeric_features(dataset: Dataset, columns: int) -> bool:
@@ -40,7 +40,7 @@ def coordinates(dataset: Dataset) -> Floats:
     return dataset.features.to_numpy(dtype=float, na_value=np.nan)
 
 
-def line_values(dataset: Dataset) -> Floats:
+def only_feature(dataset: Dataset) -> Floats:
     """Returns the values of the first feature, for data that has only one."""
     return coordinates(dataset)[:, 0]
 

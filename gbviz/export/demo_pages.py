@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from gbviz.figures.bagging_page.ensembles_chart import ensembles_chart
 from gbviz.figures.chart import Chart
-from gbviz.figures.ensembles_chart import ensembles_chart
-from gbviz.figures.fit_chart import fit_chart, rivals_chart
-from gbviz.figures.sweep_charts import sweep_chart
+from gbviz.figures.outliers_page.sweep_charts import sweep_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart, two_models_chart
 from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import Scene
 from gbviz.studies.ensembles import ensembles_study
@@ -112,12 +112,12 @@ def example_page(example: Example) -> Page:
 
 
 def _player(heading: str, scene: Scene) -> Exhibit:
-    data, settings = scene.spoiled(scene.built_in()), scene.settings()
+    data, settings = scene.with_bad_labels(scene.built_in()), scene.settings()
     if scene.trees:
         result = finish(ensembles_study(data, settings, scene.bag_depth, scene.draw()))
         return Exhibit(heading, ensembles_chart(result), scene.trees)
     replay, rival = Replay.of(data, settings), scene.rival_settings()
-    chart = rivals_chart(replay, Replay.of(data, rival)) if rival else fit_chart(replay)
+    chart = two_models_chart(replay, Replay.of(data, rival)) if rival else fit_chart(replay)
     return Exhibit(heading, chart, scene.shown_round)
 
 

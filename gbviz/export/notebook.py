@@ -14,8 +14,8 @@ from gbviz.data.dataset import Dataset
 from gbviz.data.reading.wording import some_texts
 from gbviz.errors import FitWarning, InputError, about
 from gbviz.figures import player
-from gbviz.figures.fit_chart import fit_chart
 from gbviz.figures.player import page
+from gbviz.figures.rounds_page.fit_chart import fit_chart
 from gbviz.models.model import Model
 from gbviz.models.readers.columns import name_of, refusals_of
 from gbviz.models.readers.opening import (
@@ -123,7 +123,7 @@ def _checked_replay(data: Dataset, model: Model, y_test: Any) -> Replay:
         with about("the held-out rows"):  # now, rather than in the first figure
             model.settings.check_suited(data.target[data.is_test], y_test)
             result.predictions(1, held_out=True)
-        for doubt in model.encoder.doubts(data.features[data.is_test]):
+        for doubt in model.encoder.new_row_warnings(data.features[data.is_test]):
             warnings.warn(f"X_test: {doubt}", FitWarning, stacklevel=3)
     return result
 

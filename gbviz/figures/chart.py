@@ -12,8 +12,8 @@ import numpy as np
 from gbviz.arrays import Floats, Ints
 from gbviz.data.arguments import is_whole
 from gbviz.errors import InputError
-from gbviz.figures.arranging import key_of
-from gbviz.figures.lettering import wrapped
+from gbviz.figures.layout.arranging import key_of
+from gbviz.figures.layout.lettering import wrapped
 from gbviz.figures.theme import Style
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Moving:
 
 
 @dataclass(frozen=True)
-class Film:
+class Playback:
     """What the player needs beyond the moving arrays."""
 
     findings: Sequence[str]  # one for each frame
@@ -92,7 +92,7 @@ class Chart:
     pictures: list[Picture]  # for half a page, for a slide, and then each panel alone
     tables: dict[str, Table] = field(default_factory=dict)  # the results, for CSV files
     scores: Sequence[str] = ("",)  # on held-out rows, for each frame
-    film: Film | None = None
+    playback: Playback | None = None
     least_width: int = 0  # below which it scrolls rather than shrinks
     is_rough: bool = False  # whether more fits are to come, which its downloads then say
 
@@ -110,9 +110,9 @@ class Chart:
     def still(self, picture: Picture, at: int | None = None, title: str | None = None) -> Style:
         """The same as `stillOf` in the player's downloads.js."""
         place, frame = "", 0
-        if film := self.film:
-            at = film.last if at is None else at
-            place, frame = f"{film.label} {at} of {film.last}", at - film.first
+        if playback := self.playback:
+            at = playback.last if at is None else at
+            place, frame = f"{playback.label} {at} of {playback.last}", at - playback.first
         layout, traces = merged(self.layout, frozen(self.fitted, frame)), frozen(self.traces, frame)
         data = [traces[i] | {"showlegend": listed} for i, listed in picture.traces.items()]
         if picture.axes:

@@ -12,20 +12,16 @@ from plotly.graph_objects import Figure
 from gbviz.data.arguments import is_whole, several
 from gbviz.data.phrases import listed
 from gbviz.errors import InputError
-from gbviz.figures import (
-    corruption_charts,
-    suspect_charts,
-    sweep_charts,
-    tree_chart,
-    verdict_charts,
-)
-from gbviz.figures.effects_chart import effects_chart
-from gbviz.figures.ensembles_chart import ensembles_chart
-from gbviz.figures.fit_chart import fit_chart, rivals_chart
-from gbviz.figures.inside_chart import inside_chart, row_chart
-from gbviz.figures.losses_chart import losses_chart
-from gbviz.figures.maps_chart import maps_chart
-from gbviz.figures.sheet_chart import sheet_chart
+from gbviz.figures.bagging_page.ensembles_chart import ensembles_chart
+from gbviz.figures.data_page import suspect_charts, verdict_charts
+from gbviz.figures.losses_page.losses_chart import losses_chart
+from gbviz.figures.outliers_page import corruption_charts, sweep_charts
+from gbviz.figures.rounds_page import tree_chart
+from gbviz.figures.rounds_page.effects_chart import effects_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart, two_models_chart
+from gbviz.figures.rounds_page.inside_chart import inside_chart, row_chart
+from gbviz.figures.rounds_page.maps_chart import maps_chart
+from gbviz.figures.rounds_page.sheet_chart import sheet_chart
 from gbviz.studies.ensembles import Ensembles
 from gbviz.studies.rounds.findings import caption_of
 from gbviz.studies.rounds.influence import influence
@@ -60,7 +56,7 @@ def rounds(
             replay.check_round(at), panel, title
         )
     longer = max(_checked_replay(replay), _checked_replay(versus), key=lambda each: each.rounds)
-    return rivals_chart(replay, versus, feature).figure(longer.check_round(at), panel, title)
+    return two_models_chart(replay, versus, feature).figure(longer.check_round(at), panel, title)
 
 
 def effects(

@@ -45,7 +45,7 @@ def diagnose(model: Model, rows: Rows) -> tuple[str, ...]:
     return ()
 
 
-def misfits(model: Model, X: Features, y: Floats) -> tuple[str, ...]:
+def level_warnings(model: Model, X: Features, y: Floats) -> tuple[str, ...]:
     """Returns a warning if the model misses these rows all one way, and by more than a constant."""
     if model.settings.task.classes or "quantile" in model.loss_after().takes:
         return ()

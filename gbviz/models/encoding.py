@@ -158,7 +158,7 @@ class Encoder:
             encoded[:, index] = self.columns[index].encode(values)
         return encoded
 
-    def doubts(self, X: Features) -> list[str]:
+    def new_row_warnings(self, X: Features) -> list[str]:
         """Returns warnings on new rows whose columns are reordered, or categories unknown."""
         if not (isinstance(X, pd.DataFrame) or self.categorical.any()):
             return []

@@ -47,7 +47,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         if np.asarray(y).ndim == 2:
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=2)
-        doubts = self._model.encoder.doubts(validation[0]) if validation else []
+        doubts = self._model.encoder.new_row_warnings(validation[0]) if validation else []
         for message in (*self._model.warnings, *(f"X_val: {doubt}" for doubt in doubts)):
             warnings.warn(message, FitWarning, stacklevel=2)
         self.n_estimators_ = self._model.rounds
@@ -88,7 +88,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         """Checks the rows to predict, and warns of unknown categories or reordered columns."""
         check_is_fitted(self)
         features = self._features(X, reset=False)
-        for message in self._model.encoder.doubts(features):
+        for message in self._model.encoder.new_row_warnings(features):
             warnings.warn(message, FitWarning, stacklevel=4)
         return features
 

@@ -43,7 +43,7 @@ def tree_parameters(settings: Settings) -> dict[str, float]:
     }
 
 
-def own_objective(loss: Loss) -> dict[str, Any]:
+def built_in_objective(loss: Loss) -> dict[str, Any]:
     """Returns the parameters of XGBoost's built-in objective for a loss, if that one will do."""
     if loss.name not in OBJECTIVE_NAMES or loss.name in STEP_HESSIAN_CODE:
         return {}
@@ -72,7 +72,7 @@ def rescaled(parameters: dict[str, Any], gradient: float, hessian: float) -> dic
 
 def in_our_units(native: dict[str, Any], loss: Loss, unit: float) -> dict[str, Any]:
     """Converts a user's XGBoost parameters to suit labels that were divided by `unit`."""
-    return native and rescaled(native | own_objective(loss), *term_units(loss, 1 / unit))
+    return native and rescaled(native | built_in_objective(loss), *term_units(loss, 1 / unit))
 
 
 def lightest_hessian(loss: Loss, leaf_rule: LeafRule, target: Floats, start: Floats) -> float:

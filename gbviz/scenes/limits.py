@@ -70,7 +70,7 @@ PUBLIC = HostLimits(
 _is_local: Callable[[], bool] = lambda: True  # noqa: E731 (the app replaces it)
 
 
-def tell_visitors_by(is_local: Callable[[], bool]) -> None:
+def set_local_visitor_test(is_local: Callable[[], bool]) -> None:
     """Has `host_limits` ask this function whether the current visitor is on this machine."""
     global _is_local
     _is_local = is_local

@@ -14,7 +14,7 @@ import numpy as np
 from gbviz.core.losses import LOSSES
 from gbviz.data import builtin
 from gbviz.data.classes import MOST_CLASSES, TASKS
-from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, count_of
+from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, outlier_count_for
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import Additions, Moves, coordinates, edited
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
@@ -250,9 +250,9 @@ class Scene:
         """Loads the chosen built-in data set, with clean labels."""
         return builtin.load(self.data, self.rows, self.noise, self.seed)
 
-    def spoiled(self, dataset: Dataset) -> Dataset:
+    def with_bad_labels(self, dataset: Dataset) -> Dataset:
         """Returns the data with the chosen share of bad labels, and the points placed by hand."""
-        bad = self.corruption.apply(dataset, count_of(dataset, self.bad, self.kind))
+        bad = self.corruption.apply(dataset, outlier_count_for(dataset, self.bad, self.kind))
         # Held-out rows are scored on clean labels, so they are shown with them too.
         target = np.where(dataset.is_train, bad.target, dataset.target)
         bad = replace(bad, target=target, is_outlier=bad.is_outlier & dataset.is_train)
@@ -281,7 +281,9 @@ class Scene:
             return features, placed.named(target), truth.T
         none = np.zeros(len(target), dtype=bool)
         data = Dataset.of("", features, target, is_test=none, classes=self.classes)
-        data = self.corruption.apply(data, count_of(data, self.bad, self.kind), repeat=seed)
+        data = self.corruption.apply(
+            data, outlier_count_for(data, self.bad, self.kind), repeat=seed
+        )
         data = edited(data, (), tuple(zip(*coordinates(placed).T, placed.target, strict=True)))
         return data.features, data.labels, data.clean_target
 

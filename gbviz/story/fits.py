@@ -66,7 +66,7 @@ class Fit:
 @cache
 def fit(**choices: Any) -> Fit:
     scene = Scene.of(choices)
-    return Fit.of(scene, scene.spoiled(scene.built_in()))
+    return Fit.of(scene, scene.with_bad_labels(scene.built_in()))
 
 
 def mean_square(values: Floats) -> float:

@@ -62,7 +62,7 @@ def data(session: Session, scene: Scene | None = None) -> Dataset:
     if not (scene.bad or scene.move or scene.add):
         return clean
     key = ("spoiled", clean.digest, scene.bad, scene.corruption, scene.move, scene.add)
-    return session.cache.remember(key, lambda: scene.spoiled(clean))
+    return session.cache.remember(key, lambda: scene.with_bad_labels(clean))
 
 
 def replay(session: Session, dataset: Dataset, settings: Settings) -> Replay:

@@ -7,7 +7,7 @@ import zlib
 from typing import TYPE_CHECKING
 
 from gbviz.data.dataset import Dataset
-from gbviz.figures.ensembles_chart import ensembles_chart
+from gbviz.figures.bagging_page.ensembles_chart import ensembles_chart
 from gbviz.models.settings import Settings
 from gbviz.studies.ensembles import Draw, ensembles_study
 from gbviz.studies.progress import Study

@@ -14,7 +14,7 @@ from gbviz.cli import main
 from gbviz.export.demo_pages import EXAMPLES
 from gbviz.export.figure_file import write_figure
 from gbviz.figures import player
-from gbviz.figures.fit_chart import fit_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart
 from tests.figures.gallery import AREA, gallery, houses
 
 FILE = "<img src=x onerror=hit()> {{ 7*7 }} 'a\".csv"

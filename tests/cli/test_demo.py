@@ -14,7 +14,7 @@ def page_of(name):
 
 
 def final_errors(exhibit):
-    sentence = exhibit.chart.film.findings[-1]
+    sentence = exhibit.chart.playback.findings[-1]
     return [float(error) for error in re.findall(r"([\d.]+) for", sentence)]
 
 

@@ -31,7 +31,7 @@ def test_flips_are_exact_nested_and_blind_to_held_out_labels(kind):
 def test_one_way_flips_take_less_than_half_of_the_commonest_class():
     scene = Scene.of({"data": "tumours", "kind": "flip_one_way", "bad": 45, "upto": 45})
     data = scene.built_in()
-    after, benign = scene.spoiled(data), (data.labels[data.is_train] == "benign").sum()
+    after, benign = scene.with_bad_labels(data), (data.labels[data.is_train] == "benign").sum()
     assert set(data.labels[flipped(after)]) == {"benign"}
     assert len(flipped(after)) == int(0.45 * benign) == max(scene.sweep(data).counts)
     with pytest.raises(InputError, match=f"{benign} training rows of the class that is flipped"):

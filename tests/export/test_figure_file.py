@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from gbviz.cli import main
 from gbviz.errors import InputError
 from gbviz.export.figure_file import PNG_PIXELS, check_figure_path, write_figure
-from gbviz.figures.panels import Panels, Row, axis
+from gbviz.figures.layout.panels import Panels, Row, axis
 
 NAME = "<b>$x$</b> & co"
 

@@ -13,8 +13,8 @@ from openpyxl.worksheet.formula import ArrayFormula
 from openpyxl.worksheet.table import Table as ExcelTable
 
 from gbviz import read_table
-from gbviz.export.giveback import give_back
-from tests.export.test_giveback import rewritten, saved, values
+from gbviz.export.cleaned_file import copy_of_file
+from tests.export.test_cleaned_file import rewritten, saved, values
 
 QUANTITIES = [2, 1000, 3, 5, 7, 4, 6, 900]  # in rows 2 to 9
 BAD = [1, 7]
@@ -52,7 +52,7 @@ def book():
 
 
 def cleaned(data):
-    copy = give_back(data, read_table(data), without=BAD)
+    copy = copy_of_file(data, read_table(data), without=BAD)
     return copy.make(), " ".join(copy.notes)
 
 

@@ -9,11 +9,11 @@ from plotly.graph_objects import Figure
 import gbviz
 from gbviz import figures
 from gbviz.data import builtin
-from gbviz.figures.ensembles_chart import ensembles_chart
-from gbviz.figures.fit_chart import fit_chart, rivals_chart
-from gbviz.figures.inside_chart import inside_chart
-from gbviz.figures.maps_chart import maps_chart
-from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
+from gbviz.figures.bagging_page.ensembles_chart import ensembles_chart
+from gbviz.figures.outliers_page.sweep_charts import delta_map_chart, sweep_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart, two_models_chart
+from gbviz.figures.rounds_page.inside_chart import inside_chart
+from gbviz.figures.rounds_page.maps_chart import maps_chart
 from gbviz.models.settings import Settings
 from gbviz.scenes.parsers import parse_rounds
 from gbviz.studies.progress import finish
@@ -101,7 +101,7 @@ def test_inside_a_round_the_parts_make_the_sum():
 def test_what_goes_to_the_browser_stays_under_five_megabytes(key, rounds):
     data = builtin.load(key, rows=2500)
     replay = Replay.of(data, Settings(loss="huber", n_estimators=rounds))
-    charts = [fit_chart(replay), rivals_chart(replay, replay), inside_chart(replay)]
+    charts = [fit_chart(replay), two_models_chart(replay, replay), inside_chart(replay)]
     charts += [maps_chart(replay)] if key == "surface" else []
     for chart in charts:
         assert len(chart.to_json().encode()) < 5_000_000

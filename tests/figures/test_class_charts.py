@@ -13,16 +13,16 @@ from gbviz import figures
 from gbviz.data import builtin
 from gbviz.data.edits import edited
 from gbviz.figures.chart import MOST_NUMBERS
-from gbviz.figures.fit_chart import fit_chart
-from gbviz.figures.tree_chart import gains_chart, tree_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart
+from gbviz.figures.rounds_page.tree_chart import gains_chart, tree_chart
 from gbviz.scenes.scene import Scene
-from gbviz.studies.rounds.anatomy import root_candidates, tree_of
 from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.rounds.tree_nodes import root_candidates, tree_of
 
 
 def fitted(name, rounds=8, **choices):
     scene = Scene.of({"data": name, "rounds": rounds} | choices)
-    return Replay.of(scene.spoiled(scene.built_in()), scene.settings())
+    return Replay.of(scene.with_bad_labels(scene.built_in()), scene.settings())
 
 
 def twin(replay):

@@ -2,7 +2,7 @@ import pytest
 
 from gbviz.data import builtin
 from gbviz.figures import chart
-from gbviz.figures.fit_chart import fit_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart
 from gbviz.models.settings import Settings
 from gbviz.studies.rounds.replay import Replay
 

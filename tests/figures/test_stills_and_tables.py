@@ -11,11 +11,11 @@ from sklearn.metrics import mean_absolute_error, r2_score
 import gbviz
 from gbviz import figures
 from gbviz.figures.chart import frozen
-from gbviz.figures.corruption_charts import run_chart, targets_chart
-from gbviz.figures.fit_chart import fit_chart, rivals_chart
-from gbviz.figures.inside_chart import inside_chart
-from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
-from gbviz.figures.tree_chart import tree_chart
+from gbviz.figures.outliers_page.corruption_charts import run_chart, targets_chart
+from gbviz.figures.outliers_page.sweep_charts import delta_map_chart, sweep_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart, two_models_chart
+from gbviz.figures.rounds_page.inside_chart import inside_chart
+from gbviz.figures.rounds_page.tree_chart import tree_chart
 from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import Scene
 from gbviz.studies.rounds.replay import Replay
@@ -146,4 +146,4 @@ def test_a_lessons_point_shows_on_a_laptop():
     layout, losses = fit_chart(deep).layout, deep.history["test_loss"]
     assert layout["yaxis3"].get("type") != "log"
     assert losses.iloc[-1] - losses.min() > np.ptp(layout["yaxis3"]["range"]) / 6
-    assert max(layout["height"], rivals_chart(*lesson("rate")).layout["height"]) <= LAPTOP_ROOM
+    assert max(layout["height"], two_models_chart(*lesson("rate")).layout["height"]) <= LAPTOP_ROOM

@@ -256,5 +256,5 @@ def test_regressors_of_proportions():
         replay = agrees(p := model.predict(X), given, X, y)
         cross_entropy = -np.mean(y * np.log(p) + (1 - y) * np.log(1 - p))
         assert replay.history["train_loss"].iloc[-1] == pytest.approx(cross_entropy, rel=1e-5)
-    assert_allclose(influence(replay).misses, y - p, atol=1e-6)
+    assert_allclose(influence(replay).residuals_or_margins, y - p, atol=1e-6)
     refused("from 0 to 1", first, X, 2 * y)

@@ -12,8 +12,8 @@ from gbviz.data import builtin
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import REGRESSION
 from gbviz.scenes.scene import Scene
-from gbviz.studies.rounds.anatomy import root_candidates, tree_of
 from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.rounds.tree_nodes import root_candidates, tree_of
 
 X, y = make_friedman1(300, 5, noise=0.5, random_state=0)
 both = pytest.mark.parametrize("Regressor", [BoostingRegressor, XGBoostRegressor])

@@ -24,8 +24,8 @@ from xgboost import XGBClassifier, XGBRegressor
 import gbviz
 from gbviz.models.readers import opening
 from gbviz.models.readers.opening import features_for, read_model
-from gbviz.studies.rounds.anatomy import tree_of
 from gbviz.studies.rounds.findings import caption_of
+from gbviz.studies.rounds.tree_nodes import tree_of
 
 RNG, ROWS = np.random.default_rng(0), 600
 PLAIN = pd.DataFrame(

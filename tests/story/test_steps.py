@@ -91,7 +91,7 @@ def test_its_link_opens_the_prediction_that_it_draws(name):
     step = built(name)
     for frame in (step["frames"][step["opening"]], step["frames"][-1]):
         scene = scene_of(frame)
-        data = scene.spoiled(scene.built_in())
+        data = scene.with_bad_labels(scene.built_in())
         for key, settings in {
             "prediction": scene.settings(),
             "huber": scene.rival_settings(),

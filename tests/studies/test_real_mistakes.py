@@ -7,13 +7,13 @@ from sklearn.metrics import average_precision_score
 
 from gbviz import InputError, figures, find_suspects
 from gbviz.data.dataset import Dataset
-from gbviz.figures.suspect_charts import likeness_chart
+from gbviz.figures.data_page.suspect_charts import likeness_chart
 from gbviz.models.settings import Settings
 from gbviz.studies.progress import finish
 from gbviz.studies.suspects.causes import find_causes
 from gbviz.studies.suspects.hints import ZERO
-from gbviz.studies.suspects.likeness import explain
 from gbviz.studies.suspects.search import suspects_study
+from gbviz.studies.suspects.similar_rows import explain
 from tests.studies.sentences import numbers_in
 
 QUICK = {"learning_rate": 0.3, "max_depth": 2}

@@ -6,10 +6,10 @@ import pytest
 
 import gbviz
 from gbviz.errors import FitWarning, InputError
-from gbviz.export.giveback import give_back
+from gbviz.export.cleaned_file import copy_of_file
 from gbviz.studies.inputs import as_dataset
-from gbviz.studies.suspects.flags import flags_of
-from gbviz.studies.suspects.likeness import explain
+from gbviz.studies.suspects.flags import flag_columns
+from gbviz.studies.suspects.similar_rows import explain
 
 ROWS = 600
 RNG = np.random.default_rng(0)
@@ -69,8 +69,8 @@ def test_numbers_are_classes_on_request_and_go_back_into_the_file():
     X, y = table(2)
     content = X.assign(y=y).to_csv(index=False).encode()
     found = gbviz.find_suspects(X, y, task="classification", learning_rate=0.5, max_depth=1)
-    added = flags_of(ROWS, np.arange(ROWS), found, found["mistake"].to_numpy())
-    copy = give_back(content, gbviz.read_table(content), added=added).make()
+    added = flag_columns(ROWS, np.arange(ROWS), found, found["mistake"].to_numpy())
+    copy = copy_of_file(content, gbviz.read_table(content), added=added).make()
     assert set(pd.read_csv(io.BytesIO(copy), dtype=str)["expected"]) == {"0", "1"}
 
 

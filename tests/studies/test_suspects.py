@@ -8,7 +8,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
 from gbviz.studies import inputs
 from gbviz.studies.progress import finish
-from gbviz.studies.suspects.flags import flags_of, named_apart
+from gbviz.studies.suspects.flags import flag_columns, with_unique_names
 from gbviz.studies.suspects.search import suspects_study
 from tests.studies.synthetic import KINDS, categorical, draw, linear
 
@@ -112,8 +112,10 @@ def test_flags_join_the_whole_table_without_a_clash():
     suspects = pd.DataFrame(
         {"line": [2, 4], "observed": [5, 7], "score": [0.5, 9], "suspect": [False, True]}
     )
-    flags = flags_of(3, np.array([0, 2]), suspects.assign(mistake=False), np.array([False, True]))
-    flagged = named_apart(flags, ["Score ", "gbviz_line", "y"])
+    flags = flag_columns(
+        3, np.array([0, 2]), suspects.assign(mistake=False), np.array([False, True])
+    )
+    flagged = with_unique_names(flags, ["Score ", "gbviz_line", "y"])
     assert list(flagged) == ["gbviz2_line", "gbviz2_score", "gbviz2_suspect", "gbviz2_left_out"]
     assert flagged["gbviz2_suspect"].tolist() == [False, pd.NA, True]
     assert flagged["gbviz2_line"].tolist() == [2, pd.NA, 4]

@@ -6,7 +6,7 @@ from sklearn.metrics import mean_absolute_error, r2_score
 
 import gbviz
 from gbviz.data import builtin
-from gbviz.figures.sweep_charts import sweep_chart
+from gbviz.figures.outliers_page.sweep_charts import sweep_chart
 from gbviz.studies.sweep.calls import plan_sweep
 from gbviz.studies.sweep.curves import STOCK, sweep_finding
 from gbviz.studies.sweep.plan import default_counts

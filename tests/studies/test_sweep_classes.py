@@ -9,7 +9,7 @@ from sklearn.metrics import accuracy_score, log_loss, roc_auc_score
 import gbviz
 from gbviz.cli import main
 from gbviz.data import builtin
-from gbviz.figures.corruption_charts import run_chart
+from gbviz.figures.outliers_page.corruption_charts import run_chart
 from gbviz.scenes.scene import Scene
 from gbviz.studies.sweep.curves import sweep_finding
 

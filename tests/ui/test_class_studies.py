@@ -16,4 +16,4 @@ def test_bagging_draws_two_maps_with_flipped_labels():
     app = open_app("bagging", data="moons", rounds=2, bad=45, kind="flip_one_way", move="0:1")
     (chart,) = charts(app)
     assert sum(trace["type"] == "heatmap" for trace in chart["traces"]) == 2
-    assert "bias²" in chart["film"]["findings"][-1]
+    assert "bias²" in chart["playback"]["findings"][-1]

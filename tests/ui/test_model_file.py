@@ -34,7 +34,7 @@ def test_rounds_shows_it_as_it_is_until_it_is_removed():
     app = go_to(with_model(bytes(model.get_booster().save_raw("json"))), "rounds")
     chart = charts(app)[0]
     assert chart["title"] == "model.json on mine.csv: squared error"
-    assert len(chart["film"]["findings"]) == 8
+    assert len(chart["playback"]["findings"]) == 8
     errors = np.frombuffer(base64.b64decode(chart["tables"]["errors"]["mae"]["f8"]))
     assert errors[-1] == pytest.approx(np.abs(model.predict(X) - Y).mean(), rel=1e-4)
     assert "Loss" not in [each.label for each in app.selectbox]

@@ -131,7 +131,10 @@ class Walker(Visitor):
         place, gesture = heading["place"], rng.random()
         view = {"zoom": f"{place}.x:0:{gesture:.2f}1", "hide": "", "edition": heading["edition"]}
         told = {"view": view | ({place: rng.randint(1, 5)} if heading.get("plays") else {})}
-        if heading.get("edits") and json.loads(chart.bytes.split(b"\n", 1)[1])["film"]["editable"]:
+        if (
+            heading.get("edits")
+            and json.loads(chart.bytes.split(b"\n", 1)[1])["playback"]["editable"]
+        ):
             edit = {"gesture": gesture, "row": rng.randrange(20), "y": rng.uniform(-5, 30)}
             told = rng.choice([told, {"edit": edit}])
         self.run(WidgetState(id=chart.id, json_value=json.dumps(told)))

@@ -36,7 +36,7 @@ class LogLoss(ClassLoss):
     """−log p, the cross-entropy."""
 
     def value(self, target: Floats, score: Floats) -> Floats:
-        return -np.log(own_probability(target, probabilities(score)))
+        return -np.log(label_probability(target, probabilities(score)))
 
     def negative_gradient(self, target: Floats, score: Floats) -> Floats:
         return target - probabilities(score)
@@ -128,11 +128,11 @@ class RobustLogLoss(ClassLoss):
 
     def _own_share(self, target: Floats) -> Floats:
         """Returns π, the share of the training rows that are in each row's true class."""
-        return own_probability(target, probabilities(self._start(target)))
+        return label_probability(target, probabilities(self._start(target)))
 
     def _row_weight(self, target: Floats, s: Floats) -> Floats:
         """Returns (s / π)^q, which shrinks the gradient of a row whose label is unlikely."""
-        return (own_probability(target, s) / self._own_share(target)) ** self.q
+        return (label_probability(target, s) / self._own_share(target)) ** self.q
 
     start: tuple[float, ...] = ()
     penalty: float = ClassLoss.penalty
@@ -146,7 +146,7 @@ class RobustLogLoss(ClassLoss):
     derivative_latex = r"\propto -s^q(1-s)"
 
 
-def own_probability(target: Floats, p: Floats) -> Floats:
+def label_probability(target: Floats, p: Floats) -> Floats:
     """Returns the probability that each row's true class gets, kept above 0."""
     own: Floats = (target * p).sum(axis=0) if p.ndim == 2 else np.abs(1 - target - p)
     return np.maximum(own, np.finfo(float).eps)

@@ -101,7 +101,7 @@ def read_table(
     )
 
 
-def reading_of(table: Table) -> dict[str, object]:
+def read_options_of(table: Table) -> dict[str, object]:
     """Returns the arguments for `read_table` that read another file as this table was read."""
     if (origin := table._origin) is None:
         return {}

@@ -10,16 +10,16 @@ from gbviz.export.report import tables
 from gbviz.export.report.script import script_of
 from gbviz.export.report.study import Results, results_study
 from gbviz.export.report.subject import Subject
-from gbviz.figures.effects_chart import effects_chart
-from gbviz.figures.fit_chart import fit_chart
-from gbviz.figures.suspect_charts import likeness_chart, suspects_chart
-from gbviz.figures.sweep_charts import sweep_chart
-from gbviz.figures.verdict_charts import scores_chart, stopping_chart
+from gbviz.figures.data_page.suspect_charts import likeness_chart, suspects_chart
+from gbviz.figures.data_page.verdict_charts import scores_chart, stopping_chart
+from gbviz.figures.outliers_page.sweep_charts import sweep_chart
+from gbviz.figures.rounds_page.effects_chart import effects_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.suspects.hints import CODE
-from gbviz.studies.suspects.likeness import explain
 from gbviz.studies.suspects.scoring import THRESHOLD
+from gbviz.studies.suspects.similar_rows import explain
 from gbviz.studies.sweep.plan import sweep_warnings
 from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.outcome import Verdict

@@ -68,7 +68,7 @@ class Subject:
     def of_built_in(cls, scene: Scene, split: Split, max_rounds: int) -> "Subject":
         """The subject of a report on built-in data. The split's column must be a feature."""
         source, uncorrupted = BUILT_IN[scene.data], scene.built_in()
-        data = scene.spoiled(uncorrupted)
+        data = scene.with_bad_labels(uncorrupted)
         notes = [source.about]
         if isinstance(source, Generated):
             notes.append(f"Generated with seed {scene.seed} and noise level {scene.noise:g}.")

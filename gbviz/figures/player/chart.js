@@ -8,12 +8,12 @@
  * @typedef {{axes: string[], x: Float64Array, y: Float64Array, rows: Float64Array,
  *   flips: boolean}} Editable
  * @typedef {{findings: string[], label: string, first: number, jump_axis: string | null,
- *   editable: Editable | null}} Film
+ *   editable: Editable | null}} Playback
  * @typedef {{name: string, layout: Style, traces: Record<number, boolean>,
  *   axes: string[] | null}} Picture
  * @typedef {{title: string, finding: string, caption: string, traces: Style[], layout: Style,
  *   narrow: Style, fitted: Style, pictures: Picture[], tables: Record<string, Style>,
- *   scores: string[], film: Film | null, least_width: number, is_rough: boolean,
+ *   scores: string[], playback: Playback | null, least_width: number, is_rough: boolean,
  *   reels: Reel[]}} Chart
  */
 

@@ -96,9 +96,9 @@ function save(href, [title, ...rest], format) {
 }
 
 /** Such as "Round 3 of 50". @param {Chart} chart @param {number} frame */
-function placeOf({ film }, frame) {
-  return film
-    ? `${film.label} ${film.first + frame} of ${film.first + film.findings.length - 1}`
+function placeOf({ playback }, frame) {
+  return playback
+    ? `${playback.label} ${playback.first + frame} of ${playback.first + playback.findings.length - 1}`
     : "";
 }
 
@@ -167,9 +167,9 @@ function csvOf(chart, name, frame) {
     const decimals = 6 - Math.floor(Math.log10(chart.reels[column.reel].scale));
     return values.map((value) => Number(`${Math.round(value * 10 ** decimals)}e${-decimals}`));
   });
-  if (chart.film && isMoving(table)) {
-    names.unshift(chart.film.label.toLowerCase());
-    columns.unshift(Array(columns[0].length).fill(chart.film.first + frame));
+  if (chart.playback && isMoving(table)) {
+    names.unshift(chart.playback.label.toLowerCase());
+    columns.unshift(Array(columns[0].length).fill(chart.playback.first + frame));
   }
   if (chart.is_rough) {
     names.push("status");

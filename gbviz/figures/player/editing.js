@@ -25,7 +25,8 @@ addEventListener(
 
 /** @param {Plot} plot @param {(round: number) => void} onJump @param {(edit: Edit) => void} [onEdit] */
 function watchPointer(plot, onJump, onEdit) {
-  const editable = () => (onEdit && plot.graph._fullLayout ? plot.chart?.film?.editable : null);
+  const editable = () =>
+    onEdit && drawnLayout(plot.graph) ? plot.chart?.playback?.editable : null;
   let adding = 0;
 
   /** @param {MouseEvent} event */
@@ -78,13 +79,13 @@ function watchPointer(plot, onJump, onEdit) {
 
   /** @param {PointerEvent} down */
   function press(down) {
-    if (down.button || !plot.graph._fullLayout || closing.has(down)) return;
+    if (down.button || !drawnLayout(plot.graph) || closing.has(down)) return;
     const isSecondClick = adding;
     clearTimeout(adding);
     adding = 0;
     const hit = target(down);
     if (hit && hit.row >= 0 && !editable()?.flips) return drag(down, hit.axis, hit.row);
-    const jumpAxis = plot.chart?.film?.jump_axis;
+    const jumpAxis = plot.chart?.playback?.jump_axis;
     follow(
       () => {},
       (up) => {

@@ -74,11 +74,11 @@ class Player {
   }
 
   get first() {
-    return this.chart?.film?.first ?? 0;
+    return this.chart?.playback?.first ?? 0;
   }
 
   get last() {
-    return this.first + (this.chart?.film?.findings.length ?? 1) - 1;
+    return this.first + (this.chart?.playback?.findings.length ?? 1) - 1;
   }
 
   get title() {
@@ -91,10 +91,10 @@ class Player {
     const chart = readChart(json);
     this.chart = chart;
     this.downloads.load(chart);
-    this.part(".gbviz-controls").hidden = !chart.film;
-    this.root.classList.toggle("gbviz-film", Boolean(chart.film));
+    this.part(".gbviz-controls").hidden = !chart.playback;
+    this.root.classList.toggle("gbviz-playback", Boolean(chart.playback));
     this.part(".gbviz-rough").hidden = !chart.is_rough;
-    this.part("label span").textContent = chart.film?.label ?? "";
+    this.part("label span").textContent = chart.playback?.label ?? "";
     this.part(".gbviz-caption").textContent = chart.caption;
     Object.assign(this.slider, { min: this.first, max: this.last });
     this.setRound(this.wanted ?? opening ?? this.last);
@@ -109,7 +109,7 @@ class Player {
     this.part(".gbviz-title").textContent = this.title;
     this.part(".gbviz-plot").ariaLabel = this.title;
     this.part(".gbviz-finding").textContent =
-      this.chart?.film?.findings[this.round - this.first] ?? this.chart?.finding ?? "";
+      this.chart?.playback?.findings[this.round - this.first] ?? this.chart?.finding ?? "";
   }
 
   /** @param {number} round */
@@ -156,7 +156,7 @@ class Player {
     const focus = /** @type {HTMLElement} */ (event.target);
     const isTaken = focus.closest("input, select, textarea, canvas, [role=slider], [role=radio]");
     const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
-    if (!step || !this.chart?.film || isTaken || isShortcut || event.defaultPrevented) return;
+    if (!step || !this.chart?.playback || isTaken || isShortcut || event.defaultPrevented) return;
     event.preventDefault();
     this.jump(this.round + step * (event.shiftKey ? 10 : 1));
   }

@@ -61,11 +61,11 @@ class Plot {
     // A sketched map would cover the points that stand still on it.
     const maps = chart.traces.filter((trace) => trace.z?.reel >= 0).map((trace) => trace.xaxis);
     this.moving = chart.traces.map((trace) => isMoving(trace) || maps.includes(trace.xaxis));
-    const isQuick = chart.film || (chart.is_rough && !hasGrown);
+    const isQuick = chart.playback || (chart.is_rough && !hasGrown);
     const isPassing = isRefit && isQuick && (this.isPassing || Object.keys(this.held).length);
-    if (!this.graph._fullLayout) this.draw();
+    if (!drawnLayout(this.graph)) this.draw();
     else if (isPassing && chart.traces.every(canSketch)) this.sketch(true);
-    else if (isRefit && this.isUnseen && !chart.film) this.putOff();
+    else if (isRefit && this.isUnseen && !chart.playback) this.putOff();
     else this.draw();
   }
 
@@ -96,7 +96,7 @@ class Plot {
   show(frame) {
     this.frame = frame;
     const isQuick = this.chart?.traces.every((trace, i) => !this.moving[i] || canSketch(trace));
-    if (isQuick && this.graph._fullLayout) this.sketch(this.isOutdated);
+    if (isQuick && drawnLayout(this.graph)) this.sketch(this.isOutdated);
     else this.queued ||= requestAnimationFrame(() => this.draw());
   }
 
@@ -194,7 +194,7 @@ class Plot {
   /** @param {Style} change */
   zoomed(change) {
     for (const name of Object.keys(change).map((key) => key.split(".range")[0])) {
-      const range = this.graph._fullLayout[name]?.range;
+      const range = drawnLayout(this.graph)[name]?.range;
       if (range) this.zoom[name] = shortened(range);
     }
     this.chosen();
@@ -221,7 +221,7 @@ class Plot {
   /** @param {boolean} still */
   holdAxes(still) {
     const names = Object.keys(this.chart?.layout ?? {}).filter((key) => /^[xy]axis/.test(key));
-    const ranges = names.map((name) => [name, [...this.graph._fullLayout[name].range]]);
+    const ranges = names.map((name) => [name, [...drawnLayout(this.graph)[name].range]]);
     this.held = still ? Object.fromEntries(ranges) : {};
   }
 

@@ -1,6 +1,6 @@
 /* A quick likeness of points, lines and maps on a canvas. plotly needs 40 to 200 ms for a frame, and this
  * a few, so it stands in for the traces that change until the player comes to rest. */
-/* exported canSketch, sketch, panelOf */
+/* exported drawnLayout, canSketch, sketch, panelOf */
 
 /** @typedef {{x: any, y: any, left: number, top: number, width: number, height: number}} Panel */
 
@@ -14,10 +14,17 @@ const POLYGONS = {
   pentagon: [5, 1, 0],
 };
 
+/** The layout that plotly worked out, or undefined until it has drawn. Only this function and
+ * `panelOf` use its underscored names, for which requirements.txt bounds its version.
+ * @param {any} graph @returns {any} */
+function drawnLayout(graph) {
+  return graph._fullLayout;
+}
+
 /** plotly's axes of a panel, which convert between data and pixels, and the panel's place.
  * @param {any} graph @param {string} axis such as "x2" @returns {Panel} */
 function panelOf(graph, axis) {
-  const [x, y] = ["xaxis", "yaxis"].map((name) => graph._fullLayout[name + axis.slice(1)]);
+  const [x, y] = ["xaxis", "yaxis"].map((name) => drawnLayout(graph)[name + axis.slice(1)]);
   return { x, y, left: x._offset, top: y._offset, width: x._length, height: y._length };
 }
 
@@ -29,7 +36,7 @@ function canSketch(trace) {
 
 /** @param {HTMLCanvasElement} canvas @param {any} graph @param {Style[]} traces */
 function sketch(canvas, graph, traces) {
-  const { width, height, font } = graph._fullLayout;
+  const { width, height, font } = drawnLayout(graph);
   const ratio = window.devicePixelRatio;
   const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
   if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);

@@ -15,7 +15,7 @@ from gbviz.arrays import Floats, Ints
 from gbviz.core.links import Scale, bounded_exp, of_each_class, probabilities
 from gbviz.data.phrases import listed
 from gbviz.data.reading.wording import quoted, some_texts
-from gbviz.models.diagnosis import misfits
+from gbviz.models.diagnosis import level_warnings
 from gbviz.models.encoding import Column
 from gbviz.models.readers.booster import Booster, Codes
 from gbviz.models.readers.categories import is_numbers
@@ -266,7 +266,7 @@ def _worse_than_constant(sample: Sample) -> str:
             (np.square(y - predicted), np.square(y - y.mean())),
         ]
     # With a skewed target, even a model in other units is not far worse, but misses all one way.
-    level = misfits(model, sample.features, y)
+    level = level_warnings(model, sample.features, y)
     if not all(
         is_below(constant, of_model, 1 if level else FAR_WORSE) for of_model, constant in errors
     ):

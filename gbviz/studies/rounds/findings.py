@@ -26,7 +26,7 @@ METRIC_FORMATS: dict[str, Callable[[float], str]] = {
 }
 
 
-def standings(replay: Replay) -> list[str]:
+def progress_findings(replay: Replay) -> list[str]:
     """Returns a sentence for each round: whether the fit is still learning, and what is left."""
     losses, best = replay.history["test_loss"].to_numpy(), replay.best_round
     describe_remaining = _describe_error_rates if replay.task.classes else _describe_patterns
@@ -145,7 +145,7 @@ def influence_finding(influence: Influence) -> str:
         losses = [name for name in influence.featured if name in influence.losses]
         return listed([f"{describe(name)} under {wording.loss_name(name)}" for name in losses])
 
-    worst, rows = influence.worst_rows, len(influence.misses)
+    worst, rows = influence.worst_rows, len(influence.residuals_or_margins)
     who = f"worst {worst:,} of {rows:,} rows have" if worst > 1 else f"worst of {rows:,} rows has"
     shares = under_each(lambda name: f"{influence.worst_gradient_share(name):.1%}")
     share = f"{who} this share of the total gradient: {shares}."

@@ -38,7 +38,7 @@ class LossCurves(NamedTuple):
 class Influence(ABC):
     """Several losses, with the residuals or margins of one fit on which to compare them."""
 
-    misses: Floats  # each training row's residual or margin
+    residuals_or_margins: Floats  # of the training rows
     losses: dict[str, Loss]
     held_out: dict[str, float]  # the scores of the fit
     delta: float = 0.0  # one for all losses, so that their shapes compare
@@ -63,11 +63,11 @@ class Influence(ABC):
     @property
     def worst_rows(self) -> int:
         """How many rows count as the worst-fitted: one in a hundred, and at least one."""
-        return max(1, round(WORST_SHARE * len(self.misses)))
+        return max(1, round(WORST_SHARE * len(self.residuals_or_margins)))
 
     def worst_gradient_share(self, name: str) -> float:
         """Returns the worst-fitted rows' share of the sum of absolute gradients under a loss."""
-        sizes = np.abs(self.curves(name, self.misses).gradient)
+        sizes = np.abs(self.curves(name, self.residuals_or_margins).gradient)
         return float(sizes[self.best_first[-self.worst_rows :]].sum() / (sizes.sum() or 1.0))
 
 
@@ -94,13 +94,15 @@ class ResidualInfluence(Influence):
     @property
     def half_width(self) -> float:
         """How far from 0 to draw: well past δ, unless the residuals would then fill one bar."""
-        typical = float(np.quantile(np.abs(self.misses), TYPICAL_QUANTILE)) or self.scale
+        typical = (
+            float(np.quantile(np.abs(self.residuals_or_margins), TYPICAL_QUANTILE)) or self.scale
+        )
         return max(1.1 * typical, min(3 * self.delta, 12 * typical))
 
     @property
     def best_first(self) -> Ints:
         """The rows' positions, from the best-fitted to the worst."""
-        return np.argsort(np.abs(self.misses))
+        return np.argsort(np.abs(self.residuals_or_margins))
 
     def loss_at(self, name: str, r: Floats, predicted: Floats) -> Floats:
         """Returns the loss of residuals `r` at predictions, scaled to r² / 2 near the mean."""
@@ -133,7 +135,7 @@ class MarginInfluence(Influence):
     @property
     def best_first(self) -> Ints:
         """The rows' positions, from the best-fitted to the worst."""
-        return np.argsort(-self.misses)
+        return np.argsort(-self.residuals_or_margins)
 
 
 def influence(replay: Replay, at: int | None = None, delta: Delta | None = None) -> Influence:

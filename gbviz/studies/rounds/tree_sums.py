@@ -6,8 +6,8 @@ import numpy as np
 
 from gbviz.core.links import Odds
 from gbviz.core.losses import LeafRule, ResidualLoss
-from gbviz.studies.rounds.anatomy import TreeNode
 from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.rounds.tree_nodes import TreeNode
 from gbviz.studies.wording import counted, number
 
 

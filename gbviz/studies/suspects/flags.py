@@ -8,7 +8,9 @@ import pandas as pd
 from gbviz.arrays import Ints, Mask
 
 
-def flags_of(rows: int, positions: Ints, suspects: pd.DataFrame, left_out: Mask) -> pd.DataFrame:
+def flag_columns(
+    rows: int, positions: Ints, suspects: pd.DataFrame, left_out: Mask
+) -> pd.DataFrame:
     """The columns to add to a table of so many rows. Row i of `suspects` is its `positions[i]`.
 
     Rows that were not scored have empty flags.
@@ -20,7 +22,7 @@ def flags_of(rows: int, positions: Ints, suspects: pd.DataFrame, left_out: Mask)
     return flags.astype(types).reindex(range(rows))
 
 
-def named_apart(added: pd.DataFrame, names: Iterable[object]) -> pd.DataFrame:
+def with_unique_names(added: pd.DataFrame, names: Iterable[object]) -> pd.DataFrame:
     """The added columns, all with a prefix if any would repeat one of the table's `names`."""
     # Spreadsheets and databases tell names apart by neither letter case nor outer spaces.
     taken = {str(name).strip().casefold() for name in names}

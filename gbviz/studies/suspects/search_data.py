@@ -8,7 +8,7 @@ from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.codes import find_codes
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
-from gbviz.models.diagnosis import misfits
+from gbviz.models.diagnosis import level_warnings
 from gbviz.models.examples import Examples
 from gbviz.models.model import Model
 from gbviz.models.settings import Settings
@@ -64,7 +64,7 @@ class SearchData:
             )
         features = training.features.take(originals)
         examples = Examples.of(features, training.target[originals])
-        if old and model and (level := misfits(model, features[known], examples.y[known])):
+        if old and model and (level := level_warnings(model, features[known], examples.y[known])):
             raise InputError(f"In the reference: {level[0]}")  # or no new miss would look large
         rng = fold_generator(settings.random_state)
         strata = np.where(known, task.fold_strata(examples.y), -1)  # codes are spread evenly too
@@ -78,7 +78,7 @@ class SearchData:
             examples = Examples(examples.encoder, values, np.r_[examples.y, dataset.target])
             positions, originals = np.arange(len(originals), len(values)), np.arange(len(dataset))
             known, sampled = (np.pad(each, (0, len(dataset))) for each in (known, sampled))
-            notes += (model or examples).encoder.doubts(dataset.features)
+            notes += (model or examples).encoder.new_row_warnings(dataset.features)
         model_predictions = None
         if model:
             notes += model.warnings

@@ -10,7 +10,7 @@ import pandas as pd
 
 from gbviz.core.losses import PseudoHuber
 from gbviz.data.arguments import check_whole
-from gbviz.data.corruption import Corruption, check_count, count_of, most_outliers
+from gbviz.data.corruption import Corruption, check_count, most_outliers, outlier_count_for
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.models.examples import Examples
@@ -201,7 +201,7 @@ def _delta(cell: Cell) -> float:
 
 def default_counts(dataset: Dataset, top_percent: float = 30, kind: str = "") -> tuple[int, ...]:
     percents = [percent for percent in PERCENTS if percent < top_percent] + [top_percent]
-    counts = {count_of(dataset, percent, kind) for percent in percents}
+    counts = {outlier_count_for(dataset, percent, kind) for percent in percents}
     return tuple(sorted(counts if max(counts) else {0, min(1, most_outliers(dataset, kind))}))
 
 

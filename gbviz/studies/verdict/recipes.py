@@ -186,7 +186,7 @@ class RegressionRecipe(Recipe):
         if self.log_target:  # gamma only for its link, so that the booster predicts exp(score)
             link = {"objective": xgboost_parameters.OBJECTIVE_NAMES["gamma"]}
             return XGBoostObjective(link, is_custom=True)
-        built_in = xgboost_parameters.own_objective(loss)
+        built_in = xgboost_parameters.built_in_objective(loss)
         return XGBoostObjective(built_in, is_custom=not built_in)
 
     def _usual_lambda(self) -> float:

@@ -209,7 +209,7 @@ class Session:
 def current() -> Session:
     """The session of the visitor whose page is being drawn. The first call reads their link."""
     if "session" not in st.session_state:
-        limits.tell_visitors_by(visitor.is_local)  # before the link is held to the limits
+        limits.set_local_visitor_test(visitor.is_local)  # before the link is held to the limits
         session = st.session_state.session = Session(*link.read(st.query_params.to_dict()))
         internals.close_session_after_leaving(session.forget_upload)
     known: Session = st.session_state.session

@@ -11,7 +11,7 @@ import streamlit as st
 from gbviz.arrays import Mask
 from gbviz.data.reading.options import without_flags
 from gbviz.export.report import tables
-from gbviz.figures.verdict_charts import scores_chart, stopping_chart
+from gbviz.figures.data_page.verdict_charts import scores_chart, stopping_chart
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.folds import FOLDS
 from gbviz.studies.verdict.headline import HEADINGS

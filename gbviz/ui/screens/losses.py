@@ -3,7 +3,7 @@
 import streamlit as st
 
 from gbviz.core.losses import RobustLogLoss
-from gbviz.figures.losses_chart import losses_chart
+from gbviz.figures.losses_page.losses_chart import losses_chart
 from gbviz.studies import wording
 from gbviz.studies.rounds.findings import caption_of
 from gbviz.studies.rounds.influence import influence

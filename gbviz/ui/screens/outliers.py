@@ -9,10 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from gbviz.core.losses import Huber
-from gbviz.data.corruption import count_of
+from gbviz.data.corruption import outlier_count_for
 from gbviz.errors import InputError
-from gbviz.figures.corruption_charts import run_chart, targets_chart
-from gbviz.figures.sweep_charts import delta_map_chart, sweep_chart
+from gbviz.figures.outliers_page.corruption_charts import run_chart, targets_chart
+from gbviz.figures.outliers_page.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.models.parameters import ENGINES
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import UPLOAD, Scene
@@ -76,7 +76,9 @@ def show(session: Session) -> None:
             st.caption(OWN_MISTAKES)
         if scene.kind in CAVEATS and not scene.classic:
             st.info(CAVEATS[scene.kind], icon=":material/info:")
-        if not scene.classic and (top := max(sweep.counts)) < count_of(sweep.dataset, scene.upto):
+        if not scene.classic and (top := max(sweep.counts)) < outlier_count_for(
+            sweep.dataset, scene.upto
+        ):
             st.caption(f"The counts stop at {top:,}, so that most of the class keeps its label.")
         controls.show_warnings(*sweep_warnings(table))
         if (rows := int(sweep.dataset.is_train.sum())) < FEW_ROWS:

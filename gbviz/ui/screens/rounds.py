@@ -6,13 +6,13 @@ from functools import partial
 import streamlit as st
 
 from gbviz.data.dataset import Dataset
-from gbviz.data.edits import is_editable, is_one_line, is_plane
-from gbviz.figures.effects_chart import effects_chart
-from gbviz.figures.fit_chart import fit_chart, rivals_chart
-from gbviz.figures.inside_chart import inside_chart, row_chart
-from gbviz.figures.maps_chart import maps_chart
-from gbviz.figures.sheet_chart import sheet_chart
-from gbviz.figures.tree_chart import gains_chart, tree_chart
+from gbviz.data.edits import has_one_feature, has_two_features, is_editable
+from gbviz.figures.rounds_page.effects_chart import effects_chart
+from gbviz.figures.rounds_page.fit_chart import fit_chart, two_models_chart
+from gbviz.figures.rounds_page.inside_chart import inside_chart, row_chart
+from gbviz.figures.rounds_page.maps_chart import maps_chart
+from gbviz.figures.rounds_page.sheet_chart import sheet_chart
+from gbviz.figures.rounds_page.tree_chart import gains_chart, tree_chart
 from gbviz.models.parameters import ENGINES
 from gbviz.scenes.parsers import parse_rounds
 from gbviz.scenes.scene import MODEL_FIELDS, RIVAL_PREFIX
@@ -59,15 +59,17 @@ class View:
     @property
     def has_feature(self) -> bool:
         """Whether there is a choice of what to draw against."""
-        is_class_map = self.name not in AGAINST and bool(self.data.classes) and is_plane(self.data)
-        return not (self.name == "maps" or is_class_map or is_one_line(self.data))
+        is_class_map = (
+            self.name not in AGAINST and bool(self.data.classes) and has_two_features(self.data)
+        )
+        return not (self.name == "maps" or is_class_map or has_one_feature(self.data))
 
 
 def _view(session: Session) -> View:
     scene = session.scene
     is_ours = model_file.current(session) is None
     data = results.data(session) if is_ours else model_file.shown_replay(session).dataset
-    has_maps = is_plane(data) and not data.classes  # for classes, the fit itself is a map
+    has_maps = has_two_features(data) and not data.classes  # for classes, the fit itself is a map
     offered = {name: label for name, label in VIEWS.items() if name != "maps" or has_maps}
     return View(scene.view if scene.view in offered else "fit", offered, data, is_ours)
 
@@ -90,7 +92,7 @@ def show(session: Session) -> None:
     if view == "effects":
         play(lambda: effects_chart(replays, [] if feature is None else [feature], scene.label))
     elif rival_settings:
-        play(lambda: rivals_chart(replay, replays[1], feature))
+        play(lambda: two_models_chart(replay, replays[1], feature))
     elif view == "fit":
         play(lambda: fit_chart(replay, feature))
         if not data.classes:

@@ -11,14 +11,14 @@ import streamlit as st
 from gbviz.arrays import Mask
 from gbviz.data.classes import written
 from gbviz.errors import InputError
-from gbviz.export.giveback import give_back, give_frame
+from gbviz.export.cleaned_file import copy_of_file, copy_of_frame
 from gbviz.export.row_names import row_names
-from gbviz.figures.suspect_charts import likeness_chart, suspects_chart
+from gbviz.figures.data_page.suspect_charts import likeness_chart, suspects_chart
 from gbviz.scenes.scene import MOST_TICKS, UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.inputs import tree_settings
-from gbviz.studies.suspects.flags import flags_of
-from gbviz.studies.suspects.likeness import explain, place
+from gbviz.studies.suspects.flags import flag_columns
+from gbviz.studies.suspects.similar_rows import explain, place
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import removal_sentence
 from gbviz.ui import results
@@ -148,12 +148,12 @@ def _preview(session: Session, verdict: Verdict, ticked: Mask) -> None:
 def _downloads(session: Session, suspects: pd.DataFrame, ticked: Mask) -> None:
     scene = session.scene
     frame, positions = results.whole_table(session)
-    give = partial(give_frame, wording.file_stem(results.whole_data(session).name), frame)
+    give = partial(copy_of_frame, wording.file_stem(results.whole_data(session).name), frame)
     declared = positions[:0]
     if scene.data == UPLOAD and (file := session.upload):
         declared = session.file.selection(scene).declared_missing
-        give = partial(give_back, file.content, session.file.table(scene))
-    flagged = give(added=flags_of(len(frame), positions, suspects, ticked))
+        give = partial(copy_of_file, file.content, session.file.table(scene))
+    flagged = give(added=flag_columns(len(frame), positions, suspects, ticked))
     parts = [f"the {wording.counted(int(ticked.sum()), 'ticked row')}"] if ticked.any() else []
     if len(declared):
         parts.append(f"the {wording.counted(len(declared), 'row')} whose target is missing")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from gbviz import InputError, read_table
-from gbviz.export.giveback import give_back
+from gbviz.export.cleaned_file import copy_of_file
 
 FRAME = pd.DataFrame({"a": [1.5, -200, 0, 4], "b": [-200, 0, 7, 200], "c": ["x", "-200", "y", "Z"]})
 
@@ -43,7 +43,7 @@ def test_a_value_may_be_for_one_column_and_one_that_matches_nothing_is_noted(kin
 def test_nothing_goes_missing_unasked_and_the_file_comes_back_with_its_cells():
     data = saved("csv")
     assert not any(gaps(read_table(data)).values())
-    assert give_back(data, read_table(data, missing=-200)).make() == data
+    assert copy_of_file(data, read_table(data, missing=-200)).make() == data
 
 
 def test_a_number_is_found_however_the_file_spells_it():

@@ -13,10 +13,10 @@ from gbviz.data import builtin
 from gbviz.data.corruption import Corruption
 from gbviz.data.dataset import Dataset
 from gbviz.models.settings import Settings
-from gbviz.studies.rounds.anatomy import root_candidates, tree_of
 from gbviz.studies.rounds.influence import influence
 from gbviz.studies.rounds.patterns import pattern_p_values
 from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.rounds.tree_nodes import root_candidates, tree_of
 
 DATA = builtin.load("friedman", rows=200)
 X, Y = DATA.features[DATA.is_train], DATA.target[DATA.is_train]

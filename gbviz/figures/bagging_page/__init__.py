@@ -1,0 +1,1 @@
+"""The chart of the Bagging vs boosting page."""

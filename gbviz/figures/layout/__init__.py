@@ -1,0 +1,1 @@
+"""What every page's charts are made of: panels, axes, text, markers and tables."""

@@ -1,0 +1,1 @@
+"""The chart of the Losses page: each loss and its derivatives."""

@@ -1,0 +1,1 @@
+"""The charts of the Outliers page: scores as labels go bad."""

@@ -1,0 +1,1 @@
+"""The charts of the Rounds page: one fit, round by round."""
