@@ -32,6 +32,7 @@ class _Commands(click.Group):
             signal.signal(signal.SIGTERM, before)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """Returns the subcommands' names, without importing their modules."""
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:

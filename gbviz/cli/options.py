@@ -21,6 +21,7 @@ ENGINE = click.Choice(ENGINES)
 
 
 def _option(flag: str, metavar: str | None, help: str, **more: Any) -> click.Option:
+    """Makes a click option with a single flag."""
     return click.Option([flag], metavar=metavar, help=help, **more)
 
 

@@ -13,6 +13,7 @@ class OutPath(click.Path):
     """A path in which ~ is the home folder, as in FILE, even if no shell has seen to that."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        """Expands the path as typed, then checks it as click does and returns it as a `Path`."""
         from gbviz.data.reading.source import expanded
 
         return Path(os.fsdecode(super().convert(expanded(value), param, ctx)))

@@ -129,6 +129,7 @@ def _choose_split(
 
 @kernels.subroutine
 def _set_sums(node: Any, sums: Sums) -> None:
+    """Stores a node's gradient, Hessian and weight sums, and sets its value to G / H."""
     node.G, node.H, node.weight = sums
     node.value = sums.G / sums.H if sums.H else 0.0  # `TreeGrower.grow` brings λ in afterwards
 

@@ -38,6 +38,7 @@ def means(values: Floats, weight: Floats, groups: Ints, size: int) -> Floats:
 
 
 def mean(values: Floats, weight: Floats) -> float:
+    """The weighted mean. An empty `weight` means equal weights."""
     return float(np.average(values, weights=weight if len(weight) else None))
 
 
@@ -47,6 +48,7 @@ def deviation(values: Floats, weight: Floats) -> float:
 
 
 def median(values: Floats, weight: Floats) -> float:
+    """The weighted median. An empty `weight` means equal weights."""
     if len(weight):
         return quantile(values, weight, 0.5)
     # np.median takes several times as long, and robust losses come here every round.
@@ -56,6 +58,7 @@ def median(values: Floats, weight: Floats) -> float:
 
 
 def quantile(values: Floats, weight: Floats, level: float) -> float:
+    """The weighted quantile at a level between 0 and 1."""
     return float(quantiles(values, weight, np.zeros(len(values), np.uint32), 1, level)[0])
 
 

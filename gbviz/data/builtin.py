@@ -69,6 +69,7 @@ class Curve(Generated):
     amounts: Callable[[Generator, Floats, float], Floats] | None = None
 
     def draw(self, rows: int, noise: float, seed: int) -> Drawn:
+        """Generates random rows: their features, noisy labels and noise-free labels."""
         rng = np.random.default_rng(seed)
         features = self.features(rng, rows)
         truth = self.truth(features)
@@ -85,6 +86,7 @@ class Clouds(Generated):
     blur: float
 
     def draw(self, rows: int, noise: float, seed: int) -> Drawn:
+        """Generates points around each class's centres, with their true class probabilities."""
         rng = np.random.default_rng(seed)
         centres, blur = self.centres(), self.blur * noise + 1e-6
         target = rng.permutation(rows) % len(centres)
@@ -238,6 +240,7 @@ def _classic_table() -> _ClassicTable:
 
 
 def _diabetes() -> pd.DataFrame:
+    """Loads scikit-learn's diabetes table, unscaled, with the target named "progression"."""
     from sklearn.datasets import load_diabetes
 
     table: pd.DataFrame = load_diabetes(as_frame=True, scaled=False).frame
@@ -258,6 +261,7 @@ def _clouds(title: str, about: str, centres: Callable[[], Floats], blur: float) 
 
 
 def _tips() -> pd.DataFrame:
+    """Loads plotly's table of restaurant tips."""
     from plotly.data import tips
 
     table: pd.DataFrame = tips()

@@ -189,6 +189,7 @@ class ClassicCorruption(Corruption):
         return "labels multiplied by ±5, drawn from all rows"
 
     def apply(self, dataset: Dataset, count: int, repeat: int = 0) -> Dataset:
+        """Multiplies `count` labels by ±5. The seed is fixed, so every repeat is the same."""
         rng = np.random.RandomState(1000)
         rows = rng.choice(len(dataset), count, replace=False)
         return _with_labels(dataset, rows, dataset.target[rows] * 5 * rng.choice([-1, 1], count))

@@ -56,6 +56,7 @@ class Dataset:
 
     @property
     def is_train(self) -> Mask:
+        """A mask of the training rows."""
         return ~self.is_test
 
     def training(self, noun: str) -> str:

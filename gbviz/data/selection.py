@@ -225,6 +225,7 @@ def _find_columns(frame: pd.DataFrame, names: Iterable[str]) -> set[str]:
 
 
 def _holds_numbers(column: pd.Series) -> bool:
+    """Whether the column has a numeric type and at least one value that is not missing."""
     return column.dtype.kind in "iuf" and bool(column.notna().any())
 
 

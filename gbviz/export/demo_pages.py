@@ -107,11 +107,13 @@ EXAMPLES = (
 
 
 def example_page(example: Example) -> Page:
+    """Builds an example's page of the demo site, with one chart for each of its scenes."""
     exhibits = (_player(heading, Scene.of(choices)) for heading, choices in example.scenes.items())
     return Page(example.file, example.title, example.text, tuple(exhibits))
 
 
 def _player(heading: str, scene: Scene) -> Exhibit:
+    """Fits the scene's models and returns the chart that plays through their rounds."""
     data, settings = scene.with_bad_labels(scene.built_in()), scene.settings()
     if scene.trees:
         result = finish(ensembles_study(data, settings, scene.bag_depth, scene.draw()))
@@ -122,6 +124,7 @@ def _player(heading: str, scene: Scene) -> Exhibit:
 
 
 def outliers_page() -> Study[Page]:
+    """Runs two outlier sweeps, yielding progress, and returns the demo page of their charts."""
     scene = Scene.of({"data": "classic"})
     sweeps = {
         "Many bad labels": scene.sweep(scene.built_in()),

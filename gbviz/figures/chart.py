@@ -48,9 +48,11 @@ class Moving:
     pick: Ints | None = None
 
     def at(self, frame: int) -> Floats:
+        """The values to draw at a frame, or at the last frame if there are fewer."""
         return self.shown(self.frames[min(frame, len(self.frames) - 1)])
 
     def shown(self, values: Floats) -> Floats:
+        """Applies `pick`, then `base` and `factor`, to the stored values."""
         values = values if self.pick is None else values[..., self.pick]
         return values if self.base is None else self.base + self.factor * values
 
@@ -67,6 +69,7 @@ class Playback:
 
     @property
     def last(self) -> int:
+        """The number of the last round or tree that the player can show."""
         return self.first + len(self.findings) - 1
 
 
@@ -139,6 +142,7 @@ class Chart:
         return {"data": data, "layout": layout}
 
     def _alone(self, panel: object) -> Picture:
+        """Finds a single panel's picture by its name or position, or raises InputError."""
         panels = self.pictures[2:]
         for place, picture in enumerate(panels):
             is_named = isinstance(panel, str) and panel.casefold() == picture.name.casefold()
@@ -149,19 +153,24 @@ class Chart:
 
     def to_json(self) -> str:
         """All frames, in the form that the player's script reads."""
-        reels: dict[int, Style] = {}
+        animations: dict[int, Style] = {}
 
         def encoded(part: Any) -> Any:
             if not isinstance(part, Moving):
                 return _encoded(part)
-            if id(part.frames) not in reels:
-                reels[id(part.frames)] = _reel(part.frames)
-            reel = list(reels).index(id(part.frames))
-            return {"reel": reel, "base": part.base, "factor": part.factor, "pick": part.pick}
+            if id(part.frames) not in animations:
+                animations[id(part.frames)] = _packed_animation(part.frames)
+            animation = list(animations).index(id(part.frames))
+            return {
+                "animation": animation,
+                "base": part.base,
+                "factor": part.factor,
+                "pick": part.pick,
+            }
 
         dumps = partial(json.dumps, default=encoded, separators=(",", ":"), check_circular=False)
-        still = dumps(vars(self))  # which finds the reels
-        return f'{still[:-1]},"reels":{dumps(list(reels.values()))}}}'
+        still = dumps(vars(self))  # which finds the animations
+        return f'{still[:-1]},"animations":{dumps(list(animations.values()))}}}'
 
 
 def frozen(part: Any, frame: int) -> Any:
@@ -175,6 +184,7 @@ def frozen(part: Any, frame: int) -> Any:
 
 
 def _joined(*texts: str) -> str:
+    """Joins the texts that are not empty with a middle dot."""
     return " · ".join(filter(None, texts))
 
 
@@ -186,7 +196,7 @@ def merged(layout: Style, changes: Style) -> Style:
     }
 
 
-def _reel(frames: np.ndarray[Any, Any]) -> Style:
+def _packed_animation(frames: np.ndarray[Any, Any]) -> Style:
     """Centred and scaled, so that float32 loses nothing to the target's offset or units."""
     if frames.dtype.kind == "U":
         return {"texts": frames.tolist()}
@@ -199,6 +209,7 @@ def _reel(frames: np.ndarray[Any, Any]) -> Style:
 
 
 def _encoded(value: Any) -> Any:
+    """Converts a dataclass, a NumPy array or a NumPy scalar to something that JSON can hold."""
     if is_dataclass(value):
         return vars(value)
     if isinstance(value, np.ndarray) and value.ndim == 1:
@@ -207,4 +218,5 @@ def _encoded(value: Any) -> Any:
 
 
 def _base64(array: np.ndarray[Any, Any]) -> str:
+    """The array's bytes as base64 text."""
     return base64.b64encode(array.tobytes()).decode()

@@ -236,6 +236,7 @@ def _checked(given: object, kind: type[_Result], maker: str) -> _Result:
 
 
 def _checked_replay(given: object) -> Replay:
+    """Returns the argument if it is a `Replay`, and otherwise raises an error."""
     return _checked(given, Replay, "replay")
 
 

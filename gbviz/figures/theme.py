@@ -47,14 +47,17 @@ LOSS_STYLES = {
 
 
 def loss_colour(loss: str) -> str:
+    """The colour in which a loss is drawn in every chart."""
     return LOSS_STYLES.get(loss, LossStyle()).colour
 
 
 def loss_symbol(loss: str) -> str:
+    """The marker symbol with which a loss is drawn in every chart."""
     return LOSS_STYLES.get(loss, LossStyle()).symbol
 
 
 def loss_dash(loss: str) -> str:
+    """The dash pattern with which a loss is drawn in every chart."""
     return LOSS_STYLES.get(loss, LossStyle()).dash
 
 

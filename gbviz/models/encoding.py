@@ -202,8 +202,10 @@ def hashable(values: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _is_numeric_array(X: Features) -> bool:
+    """Whether X is a NumPy array of numbers or booleans."""
     return isinstance(X, np.ndarray) and _is_numpy_number(X.dtype)
 
 
 def _is_numpy_number(dtype: object) -> bool:
+    """Whether this is NumPy's dtype for booleans, integers or floats."""
     return isinstance(dtype, np.dtype) and dtype.kind in "biuf"

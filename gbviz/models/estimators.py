@@ -161,6 +161,7 @@ class _Classifier(SharedParameters, ClassifierMixin, _Estimator):  # type: ignor
         return (scores.T.copy() for scores in self._staged_scores(X))
 
     def _task(self, y: Any, rows: int) -> Task:
+        """Sets `classes_` from the labels, and returns the task with its class weights."""
         self.classes_ = classes_in(y, rows)
         return Classification(tuple(self.classes_)).with_weights(self.class_weight)
 

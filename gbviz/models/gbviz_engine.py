@@ -35,6 +35,7 @@ class GbvizEngine(Engine):
         self._validation_scores = self.validation.start.copy() if self.validation else np.empty(0)
 
     def add_round(self) -> Loss:
+        """Grows one round's trees, updates the validation scores, and returns the loss used."""
         trees, loss = next(self._boosting)
         self._rounds.append(trees)
         if self.validation:
@@ -43,9 +44,11 @@ class GbvizEngine(Engine):
         return loss
 
     def validation_scores(self) -> Floats:
+        """The validation rows' raw scores after the rounds so far."""
         return self._validation_scores
 
     def trees(self, rounds: int) -> Ensemble:
+        """The trees of the first `rounds` rounds, as an ensemble."""
         return Ensemble.of(list(chain(*self._rounds[:rounds])), self._rate)
 
 

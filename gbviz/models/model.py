@@ -56,6 +56,7 @@ class Model:
 
     @property
     def rounds(self) -> int:
+        """The number of boosting rounds in the model."""
         return len(self.losses)
 
     def loss_after(self, round_: int | None = None) -> Loss:

@@ -56,6 +56,7 @@ def _whole(least: int, none: str = "") -> Rule:
 
 
 def _is_above_0(value: object, most: float = sys.float_info.max) -> bool:
+    """Whether the value is a real number, not a boolean, above 0 and at most `most`."""
     return isinstance(value, Real) and not isinstance(value, bool) and 0 < float(value) <= most
 
 

@@ -186,9 +186,11 @@ class Regression(Task):
     compared = tuple(each.name for each in (SquaredError, AbsoluteError, Huber, PseudoHuber, Tukey))
 
     def check_target(self, y: Any, rows: int) -> Floats:
+        """Validates the labels and returns them as floats."""
         return check_target(y, rows)
 
     def error(self, observed: Floats, predicted: Floats) -> Floats:
+        """Each row's absolute error."""
         return np.abs(observed - predicted)
 
     def measures_by_round(self, observed: Floats, frames: Floats) -> dict[str, Floats]:
@@ -201,6 +203,7 @@ class Regression(Task):
         }
 
     def strata(self, y: Floats) -> Ints:
+        """Puts all rows in one stratum, since regression folds are not stratified."""
         return np.zeros(len(y), np.int64)
 
     def fold_strata(self, y: Floats) -> Ints:
@@ -208,6 +211,7 @@ class Regression(Task):
         return np.asarray(y == 0, np.int64)
 
     def shows_scatter(self, y: Floats) -> bool:
+        """Whether the labels are not all equal."""
         return bool(np.ptp(y))
 
 
@@ -243,14 +247,17 @@ class Classification(Task):
 
     @property
     def class_weight_argument(self) -> Any:
+        """The class weights as an estimator takes them: a dict, "balanced" or None."""
         if isinstance(self.class_weight, tuple):
             return dict(zip(self.classes, self.class_weight, strict=True))
         return self.class_weight
 
     def check_target(self, y: Any, rows: int) -> Floats:
+        """Validates the labels and returns each one's position among the classes."""
         return class_codes(y, rows, self.classes)
 
     def weighted(self, y: Floats, weight: Floats) -> Floats:
+        """Multiplies each row's sample weight by the weight of its class."""
         if self.class_weight is None:
             return weight
         codes, weight = self.strata(y), weights.counts(weight, len(y))
@@ -264,6 +271,7 @@ class Classification(Task):
         return check_weight(weight, len(y))
 
     def fit_link(self, loss: Loss, y: Floats, weight: Floats, binned: Binned) -> Link:
+        """Returns the logit or softmax link, after checking that the loss suits the classes."""
         if (count := len(self.classes)) > loss.most_classes:
             raise InputError(
                 f"The {loss.label} takes {loss.most_classes} classes, and the target has {count}. "
@@ -274,6 +282,7 @@ class Classification(Task):
         return Odds(count)  # whether or not these rows have them all
 
     def residual(self, observed: Floats, predicted: Floats) -> Floats:
+        """The 0/1 indicator of the observed class minus the predicted probability."""
         return Odds(len(self.classes)).target(observed) - predicted
 
     def drawn(
@@ -284,10 +293,12 @@ class Classification(Task):
         return 1.0 * (observed == asked), of_each_class(predicted)[asked, np.arange(len(asked))]
 
     def error(self, observed: Floats, predicted: Floats) -> Floats:
+        """1 for each row whose likeliest class is not its label, and 0 for the others."""
         likeliest = predicted.argmax(axis=0) if predicted.ndim == 2 else predicted > 0.5
         return np.not_equal(likeliest, observed).astype(float)
 
     def measures_by_round(self, observed: Floats, frames: Floats) -> dict[str, Floats]:
+        """The accuracy and the mean log-loss at every round."""
         rows = end_to_end(observed, frames)
         each_row = self.error(*rows), LogLoss().value(*Odds(len(self.classes)).for_loss(*rows))
         error, loss = np.reshape(each_row, (2, len(frames), -1)).mean(axis=2)
@@ -307,6 +318,7 @@ class Classification(Task):
         return self.measures(observed, predicted) | {"auc": float(np.mean(areas or np.nan))}
 
     def strata(self, y: Floats) -> Ints:
+        """Each row's class, by which folds are stratified."""
         return y.astype(np.int64)
 
     def labels_telling_copies_apart(self, y: Floats) -> Floats:
@@ -314,6 +326,7 @@ class Classification(Task):
         return np.zeros(len(y))
 
     def check_folds(self, labels_of_parts: Iterable[Floats]) -> None:
+        """Raises InputError if any part of a split holds only one class."""
         if not all(np.ptp(labels) for labels in labels_of_parts):
             raise InputError(
                 "This split leaves only one class to train on or to score, as when the rows are "

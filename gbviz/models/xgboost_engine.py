@@ -107,6 +107,7 @@ class XGBoostEngine(Engine):
         )
 
     def add_round(self) -> Loss:
+        """Has XGBoost grow one round on our gradients or its own, and returns the loss used."""
         matrix, done = self._matrices[TRAINING], len(self._penalties)
         if self._is_built_in:
             self._set_penalty(self.settings.penalty(self.loss))
@@ -172,6 +173,7 @@ class XGBoostEngine(Engine):
             scores += self.settings.learning_rate * values[leaves]
 
     def validation_scores(self) -> Floats:
+        """The validation rows' raw scores after the rounds so far."""
         return self._scores(VALIDATION)
 
     def _scores(self, which: int) -> Floats:
@@ -185,6 +187,7 @@ class XGBoostEngine(Engine):
         return scores.T.astype(float, order="C")
 
     def trees(self, rounds: int) -> Ensemble:
+        """Converts XGBoost's trees of the first `rounds` rounds to our own ensemble."""
         binning, rate = self.rows.binned.binning, self.settings.learning_rate
         penalties = np.repeat(self._penalties[:rounds], self._width)
         return engine_trees(self.booster, binning, rate, penalties, self._leaf_values)

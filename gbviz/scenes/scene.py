@@ -212,6 +212,7 @@ class Scene:
 
     @property
     def task(self) -> Task:
+        """Classification if the chosen data has classes, and otherwise regression."""
         return task_for(self.classes)
 
     @property

@@ -11,6 +11,7 @@ SCRIPTS = ("drawing.js", "code.js", "story.js")
 
 
 def script() -> str:
+    """The story's JavaScript files, joined into one script."""
     return "\n".join(resource(__name__, f"static/{name}") for name in SCRIPTS)
 
 

@@ -18,6 +18,7 @@ DRAWN_DECIMALS = 3  # finer than a pixel on every axis
 
 
 def outline() -> Json:
+    """Each chapter's title, length and whether it is optional, with textbook.py's source."""
     chapters = [
         {"title": chapter.title, "optional": chapter.optional, "length": len(chapter.steps)}
         for chapter in text.chapters()
@@ -32,11 +33,13 @@ def chapter(index: int) -> list[Json]:
 
 
 def figure_of(step: text.Step) -> Figure:
+    """Builds a step's figure by calling the function of that name in its chapter's module."""
     figure: Figure = getattr(import_module(f"gbviz.story.chapters.{step.module}"), step.name)()
     return figure
 
 
 def _step(step: text.Step, figure: Figure) -> Json:
+    """One step as JSON for the browser: its text, formula, code, panels and frames."""
     frames = [_frame(frame, figure) for frame in figure.frames]
     return asdict(step) | {
         "text": text.html(step.text),
@@ -52,6 +55,7 @@ def _step(step: text.Step, figure: Figure) -> Json:
 
 
 def _frame(frame: Frame, figure: Figure) -> Json:
+    """One frame as JSON: its formatted numbers, its marks and its link to the dashboard."""
     values = {name: _written(value, figure.decimals) for name, value in frame.numbers.items()}
     for name, value in frame.given.items():
         if isinstance(value, str | int | float):
@@ -66,11 +70,13 @@ def _frame(frame: Frame, figure: Figure) -> Json:
 
 
 def _written(value: float, decimals: int) -> str:
+    """Formats a number with fixed decimals, or none for an integer, and a true minus sign."""
     digits = str(value) if isinstance(value, Integral) else f"{value:z.{decimals}f}"
     return digits.replace("-", "−")
 
 
 def _mark(mark: Mark) -> Json:
+    """One drawn mark as JSON, with its coordinates and sizes rounded."""
     values = {each.name: getattr(mark, each.name) for each in fields(mark)}
     for name in ("x", "y", "size"):
         values[name] = np.atleast_1d(values[name]).astype(float).round(DRAWN_DECIMALS).tolist()

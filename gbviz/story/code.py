@@ -12,6 +12,7 @@ from gbviz.story.text import Step
 
 @cache
 def textbook() -> str:
+    """The source code of core/textbook.py."""
     return (files("gbviz.core") / "textbook.py").read_text(encoding="utf-8")
 
 
@@ -41,6 +42,7 @@ def data_lines(figure: Figure) -> str:
 
 
 def given_lines(frame: Frame) -> str:
+    """Python assignments, one to a line, of the values that the reader chose in a frame."""
     return "".join(f"{name} = {value!r}\n" for name, value in frame.given.items())
 
 

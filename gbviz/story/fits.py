@@ -27,6 +27,7 @@ class Fit:
 
     @classmethod
     def of(cls, scene: Scene, dataset: Dataset) -> "Fit":
+        """Fits the scene's model, and keeps its training and held-out predictions by round."""
         X, y, train = dataset.features.to_numpy(float), dataset.target, dataset.is_train
         model = fitting.fit(scene.settings(), X[train], dataset.labels[train])
         stages = np.array(list(model.stages(X)))
@@ -35,10 +36,12 @@ class Fit:
 
     @property
     def x(self) -> Floats:
+        """The first feature of the training rows."""
         return self.X[:, 0]
 
     @property
     def residuals(self) -> Floats:
+        """The training rows' residuals, as [round, row]."""
         return self.y - self.predictions
 
     @property
@@ -48,14 +51,17 @@ class Fit:
 
     @property
     def held_errors(self) -> Floats:
+        """The held-out mean squared error at every round."""
         return np.asarray(np.mean((self.y_held - self.held_predictions) ** 2, axis=1))
 
     @property
     def data(self) -> dict[str, Floats]:
+        """The training arrays, under the names that the displayed code uses."""
         return {"X": self.X, "y": self.y}
 
     @property
     def all_data(self) -> dict[str, Floats]:
+        """The training and held-out arrays, under the names that the displayed code uses."""
         return self.data | {"X_held": self.X_held, "y_held": self.y_held}
 
     def tree(self, number: int) -> Floats:
@@ -65,9 +71,11 @@ class Fit:
 
 @cache
 def fit(**choices: Any) -> Fit:
+    """Fits the model that these dashboard choices describe on their built-in data, once."""
     scene = Scene.of(choices)
     return Fit.of(scene, scene.with_bad_labels(scene.built_in()))
 
 
 def mean_square(values: Floats) -> float:
+    """The mean of the squared values."""
     return float(np.mean(np.square(values)))

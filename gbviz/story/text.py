@@ -40,11 +40,13 @@ class Chapter:
 
 @cache
 def _document() -> dict[str, Any]:
+    """Parses text.toml, once."""
     return tomllib.loads((files(__package__) / "text.toml").read_text(encoding="utf-8"))
 
 
 @cache
 def chapters() -> list[Chapter]:
+    """The story's chapters with their steps, as text.toml gives them."""
     return [
         Chapter(each["title"], each.get("optional", False), [_step(each, s) for s in each["steps"]])
         for each in _document()["chapters"]
@@ -80,6 +82,7 @@ def mathml(formula: str, known: set[str]) -> str:
 
 
 def _token(token: str, known: set[str]) -> str:
+    """One token of a formula as MathML. A known term gets its name and value beneath it."""
     if term := _document()["terms"].get(token):
         value = f'<mn class="value">${token}</mn>' if token in known else ""
         name = f'<mtext class="name">{term["name"]}</mtext>' if "name" in term else ""
@@ -101,6 +104,7 @@ def _row(content: str) -> str:
 
 
 def _symbol(symbol: str) -> str:
+    """A symbol as MathML, where anything after an underscore is a subscript."""
     letter, _, subscript = symbol.partition("_")
     if subscript:
         return f"<msub><mi>{letter}</mi><mtext>{subscript}</mtext></msub>"

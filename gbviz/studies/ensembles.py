@@ -53,6 +53,7 @@ class Pair:
         labels: Any,
         most_bagged: int | None = None,
     ) -> "Pair":
+        """Fits a boosted model and bagged trees of the given depth to the same rows."""
         train = Examples.of(features, settings.task.check_target(labels, len(features)))
         boosted = Fit(settings, train).model()
         grower = TreeGrower(train.binned(settings)[1], depth, BAGGED_LEAF)
@@ -172,6 +173,7 @@ def _per_row(squares: Floats) -> Floats:
 
 
 def _drawn(draw: Draw, seed: int) -> tuple[Features, Any, Any]:
+    """Calls the user's data generator, and checks that it gives (X, y, y without noise)."""
     parts = several(draw(seed)) if callable(draw) else ()
     if len(parts) != 3:
         raise InputError("draw must be a function from a seed to (X, y, y_without_noise).")

@@ -50,6 +50,7 @@ class MeanAbsoluteError(Metric):
     name = "MAE"
 
     def losses(self, y: Floats, predicted: Floats) -> Floats:
+        """Each row's absolute error."""
         return np.abs(y - predicted)
 
 
@@ -62,9 +63,11 @@ class RootMeanSquaredError(Metric):
         return float(np.ptp(self.y)) or 1.0
 
     def losses(self, y: Floats, predicted: Floats) -> Floats:
+        """Each row's squared error, after dividing by a unit that keeps it in range."""
         return np.square((y - predicted) / self._unit)
 
     def from_mean(self, mean_loss: Floats) -> Floats:
+        """Turns a mean of the scaled squared errors into an RMSE in the target's units."""
         return self._unit * np.sqrt(mean_loss)
 
 
@@ -74,6 +77,7 @@ class MeanLogLoss(Metric):
     name = "log-loss"
 
     def losses(self, y: Floats, predicted: Floats) -> Floats:
+        """Each row's negative log of the probability of its label, with a floor on the latter."""
         if self.class_count == 2:
             p_label = np.where(y == 1, predicted, 1 - predicted)
         else:
@@ -87,5 +91,6 @@ class ErrorRate(Metric):
     name = "error rate"
 
     def losses(self, y: Floats, predicted: Floats) -> Floats:
+        """1 for each row whose likeliest class is not its label, and 0 for the others."""
         likeliest = predicted > 0.5 if self.class_count == 2 else predicted.argmax(axis=-2)
         return np.not_equal(likeliest, y).astype(float)

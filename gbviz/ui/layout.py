@@ -45,6 +45,7 @@ def warm_up() -> None:
 
 
 def show(session: Session, name: str) -> None:
+    """Draws a whole page: the sidebar, any notices, its charts and the report button."""
     page, screen = PAGES[name], import_module(f"gbviz.ui.screens.{name}")
     is_arriving, session.has_arrived = not session.has_arrived, True
     if is_arriving and name == "rounds" and session.scene.lesson == "bagging":
@@ -75,6 +76,7 @@ def show(session: Session, name: str) -> None:
 
 
 def _ask_for_upload(session: Session) -> None:
+    """Shows the upload box and its reading options in place of a page that awaits a file."""
     upload_box.show(session)
     table_form.show(session)
 
@@ -97,16 +99,19 @@ class _Drawn:
 
     @classmethod
     def of(cls, session: Session) -> "_Drawn":
+        """Records the visitor's current choices, to tell later whether the page is outdated."""
         chosen = {k: v for k, v in session.chosen.items() if k not in ONLY_IN_CHARTS}
         is_edited = bool(chosen.pop("move", None)) | bool(chosen.pop("add", None))
         return cls(dict(session.chosen), (chosen, is_edited, bool(session.undo), session.notices))
 
     def is_outdated(self, session: Session) -> bool:
+        """Whether a choice has changed that affects more of the page than its charts."""
         now = self.of(session)
         return now != self if session.offers_report else now.outside_charts != self.outside_charts
 
 
 def _live_charts(session: Session, name: str, draw: Draw, drawn: _Drawn) -> None:
+    """Redraws only the charts as a slider moves, and then the whole page if it is outdated."""
     controls.hear_sliders(session)
     if not session.is_dragging:
         if drawn.is_outdated(session):
@@ -118,6 +123,7 @@ def _live_charts(session: Session, name: str, draw: Draw, drawn: _Drawn) -> None
 
 
 def _charts(session: Session, name: str, draw: Draw) -> None:
+    """Draws a page's main content, updates the link, and tells the browser that it is done."""
     session.wait_for_more = None
     controls.relay()
     _explaining_errors(session, draw)
@@ -151,6 +157,7 @@ def _end_or_fill_in(session: Session) -> None:
 
 
 def _explaining_errors(session: Session, draw: Draw) -> None:
+    """Calls `draw`, and shows any exception as a message on the page instead of a traceback."""
     try:
         draw(session)
     except InputError as error:

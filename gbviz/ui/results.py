@@ -37,6 +37,7 @@ def clean_data(session: Session, scene: Scene | None = None) -> Dataset:
 
 
 def live_sample(session: Session, whole: Dataset) -> Dataset:
+    """The data set, sampled down if need be to the size that this host refits interactively."""
     limits = host_limits()
     most = min(limits.live_rows, limits.live_cells // whole.features.shape[1])
     return sampled(session, whole, most)
@@ -66,6 +67,7 @@ def data(session: Session, scene: Scene | None = None) -> Dataset:
 
 
 def replay(session: Session, dataset: Dataset, settings: Settings) -> Replay:
+    """Fits a model to view round by round, or takes it from the visitor's cache."""
     check_affordable(dataset, settings)
     key = ("replay", dataset.digest, settings)
     return session.cache.remember(key, lambda: Replay.of(dataset, settings))
@@ -93,6 +95,7 @@ def split_columns(session: Session) -> dict[int, str]:
 
 
 def split(session: Session) -> Split:
+    """How the visitor chose to hold rows out: at random, or by time or by group."""
     scene = session.scene
     if scene.split == "random":
         return Split()
@@ -113,6 +116,7 @@ def verdict_key(session: Session) -> Hashable:
 
 
 def verdict(session: Session, on_draft: Callable[[Verdict], None] = lambda _: None) -> Verdict:
+    """Compares the losses on the visitor's data as a background job, and returns the advice."""
     scene, dataset, limits = session.scene, whole_data(session), host_limits()
     settings = replace(scene.settings(), n_jobs=limits.verdict_jobs)
     suspects_key = "suspect rows", dataset.digest, tree_settings(settings)  # for any split or aim
@@ -133,10 +137,12 @@ def preview(session: Session, advised: Verdict, left_out: Mask) -> Removal:
 
 
 def leaks(session: Session, dataset: Dataset) -> tuple[str, ...]:
+    """Warnings about features that seem to give the target away, cached for each data set."""
     return session.cache.remember(("leaks", dataset.digest), lambda: find_leaks(dataset))
 
 
 def check_affordable(dataset: Dataset, settings: Settings) -> None:
+    """Raises InputError if exact splits are asked for on more rows than this host allows."""
     most = host_limits().exact_rows
     if settings.max_bins is None and len(dataset) > most:
         raise InputError(f"Exact splits are offered up to {most:,} rows. Choose a number of bins.")

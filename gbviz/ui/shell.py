@@ -19,6 +19,7 @@ _started = threading.Event()
 
 
 def main() -> None:
+    """Runs the app once: sets up the navigation, sends scripts and styles, and draws the page."""
     icon = str(_HERE / "static/icon.svg")
     st.set_page_config("gbviz", icon, layout="wide", initial_sidebar_state=290)
     st.logo(str(_HERE / "static/logo.svg"), icon_image=icon)
@@ -55,10 +56,12 @@ def main() -> None:
 
 
 def _session() -> "Session":
+    """The visitor's session, imported late so that the first page appears sooner."""
     from gbviz.ui.runtime import session
 
     return session.current()
 
 
 def _note_player() -> None:
+    """Records that the visitor's browser has loaded the chart player's script."""
     _session().has_player = True

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 def packed_ensembles(
     data: Dataset, settings: Settings, depth: int, draw: Draw | None, is_rough: bool = False
 ) -> Study[bytes]:
+    """Compares bagging with boosting, yielding progress, and returns the chart as JSON bytes."""
     result = yield from ensembles_study(data, settings, depth, draw, is_rough=is_rough)
     return ensembles_chart(result).to_json().encode()
 

@@ -112,9 +112,11 @@ def test_what_goes_to_the_browser_stays_under_five_megabytes(key, rounds):
 
 def test_the_frames_keep_their_precision_under_a_large_offset():
     replay = gbviz.replay(gbviz.BoostingRegressor(n_estimators=4), X, Y + 1e9)
-    reel = json.loads(fit_chart(replay).to_json())["reels"][0]
-    values = np.frombuffer(base64.b64decode(reel["values"]["f4"]), "<f4").reshape(reel["shape"])
-    shown = reel["offset"] + reel["scale"] * values[4].astype(float)
+    animation = json.loads(fit_chart(replay).to_json())["animations"][0]
+    values = np.frombuffer(base64.b64decode(animation["values"]["f4"]), "<f4").reshape(
+        animation["shape"]
+    )
+    shown = animation["offset"] + animation["scale"] * values[4].astype(float)
     assert np.allclose(shown, replay.predictions(4), rtol=0, atol=1e-5)
 
 

@@ -30,7 +30,7 @@ def test_a_value_larger_than_the_room_is_still_computed_once():
     assert SHARED.remember("table", lambda: np.zeros(ROOM)) is first
 
 
-def test_an_owners_entries_are_theirs_alone_and_go_together():
+def test_a_visitors_entries_are_theirs_alone_and_go_together():
     ann, bo = Cache("ann"), Cache("bo")
     ann.put("fit", 1)
     ann.put("verdict", 2, is_slow=True)

@@ -23,8 +23,8 @@ def upload(app, name, content):
     return app.file_uploader[0].upload(name, content).run()
 
 
-def keys_of(owner):
-    return {key for own, key in (*cache._quick, *cache._slow) if own == owner}
+def keys_of(visitor):
+    return {key for own, key in (*cache._quick, *cache._slow) if own == visitor}
 
 
 def test_an_upload_is_the_data_of_every_page_and_of_no_other_visitor():
@@ -36,14 +36,14 @@ def test_an_upload_is_the_data_of_every_page_and_of_no_other_visitor():
         chart = charts(go_to(app, page))[0]
         assert "mine.csv" in chart["title"] + chart["caption"]
     assert keys_of(None) <= shared
-    assert keys_of(owner := app.session_state.session.id)
+    assert keys_of(visitor := app.session_state.session.id)
 
     stranger = open_app(data="upload")
     assert not charts(stranger)
     assert "Upload" in texts([*stranger.info, *stranger.error])
 
     next(each for each in app.button if each.label.startswith("Remove")).click().run()
-    assert not keys_of(owner)
+    assert not keys_of(visitor)
 
 
 def test_a_failed_upload_leaves_the_table_before_it():

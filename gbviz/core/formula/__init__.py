@@ -42,12 +42,14 @@ class Formula(ResidualLoss):
     label, meaning = "your formula", "r is in scales of the target."
 
     def value_at(self, r: Floats) -> Floats:
+        """The loss less its value at r = 0, continued in a straight line beyond its range."""
         inner = np.clip(r, *self._range)
         at_zero = evaluate(self.term, np.zeros(1), self.delta)[0]
         values: Floats = evaluate(self.term, inner, self.delta) - at_zero
         return values + self.derivative_at(inner) * (r - inner)
 
     def derivative_at(self, r: Floats) -> Floats:
+        """The formula's slope, kept finite and never of the opposite sign to the residual."""
         side = np.sign(r)
         if self.cusped:  # or the rows that fit best would have an unbounded gradient
             r = side * np.maximum(np.abs(r), self.delta / 2)
@@ -62,6 +64,7 @@ class Formula(ResidualLoss):
         return (self.derivative_at(r + step) - self.derivative_at(r - step)) / (2 * step)
 
     def step_hessian_at(self, r: Floats) -> Floats:
+        """The Hessian for a step: at least the true one, unless the loss is robust or kinked."""
         if self.robust or self.kinked:
             return super().step_hessian_at(r)
         # For a loss steeper than a parabola, L′(r) / r is too small and steps would overshoot.

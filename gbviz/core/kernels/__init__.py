@@ -71,7 +71,7 @@ def kernel(function: _Function, inline: str = "never") -> _Function:
 
 
 def inlined_kernel(function: _Function) -> _Function:
-    """Compiles a large kernel by copying it into its caller, which is sooner than linking it."""
+    """Like `kernel`, but Numba inlines the function in its callers, to cut compile time."""
     return kernel(function, "always")
 
 

@@ -28,6 +28,7 @@ def prefetch(array: np.ndarray[Any, Any], index: int) -> None:
 
 
 def _emit_add_slots(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    """Emits LLVM code that adds a tuple of numbers to a histogram bin in one vector addition."""
     bin_type = ir.VectorType(ir.DoubleType(), len(signature.args[2]))
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     address = builder.gep(builder.bitcast(data, bin_type.as_pointer()), [arguments[1]])
@@ -38,6 +39,7 @@ def _emit_add_slots(context: Any, builder: Any, signature: Any, arguments: Any) 
 
 
 def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    """Emits LLVM code that asks the processor to load an array element into its cache."""
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
     function_type = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])

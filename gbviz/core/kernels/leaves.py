@@ -10,6 +10,7 @@ ROUNDING = 1e-12  # a sum this small beside its terms is zero
 
 @kernel
 def subtract_steps(r: Floats, steps: Floats, leaves: Ints, left: Floats) -> None:
+    """Writes into `left` each row's residual minus the step of its leaf."""
     for row in range(len(r)):
         left[row] = r[row] - steps[leaves[row]]
 

@@ -53,6 +53,7 @@ def find_leaves(nodes: Nodes, sets: Sets, columns: Ints, start: int, leaves: Int
 
 @subroutine
 def _goes_right(node: Any, sets: Sets, code: Any) -> bool:
+    """Whether a row whose feature falls in bin `code` goes to the node's right child."""
     if node.categorical:
         return bool((sets[node.cut, code >> 3] >> (code & 7)) & 1 == 0)
     return bool(code > node.cut or (code == MISSING and not node.missing_left))
@@ -60,7 +61,7 @@ def _goes_right(node: Any, sets: Sets, code: Any) -> bool:
 
 @subroutine
 def _try_split(node: Any, sets: Sets, index: np.uint8, codes: Ints, at: Ints) -> None:
-    """Moves the rows that are at this node on to its children."""
+    """Applies one split: in `at`, each row that is at node `index` moves to a child of it."""
     left, right = np.uint8(node.left), np.uint8(node.left + 1)
     if node.categorical:
         for i in range(len(at)):
@@ -78,6 +79,7 @@ def _try_split(node: Any, sets: Sets, index: np.uint8, codes: Ints, at: Ints) ->
 
 @kernel
 def add_leaf_values(nodes: Nodes, leaves: Ints, rate: float, scores: Floats) -> None:
+    """Adds to each row's score the value of its leaf times the learning rate, in place."""
     for i in range(len(scores)):
         scores[i] += rate * nodes[leaves[i]].value
 

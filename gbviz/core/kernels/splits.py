@@ -83,6 +83,7 @@ def total(bins: Floats) -> Sums:
 
 @subroutine
 def _plus(sums: Sums, bins: Floats, code: int) -> Sums:
+    """Returns the sums of gradient, Hessian and weight with one more histogram bin added."""
     G, H = sums.G + bins[code, G_SLOT], sums.H + bins[code, H_SLOT]
     return Sums(G, H, sums.weight + bins[code, WEIGHT_SLOT] if bins.shape[1] > 2 else H)
 
@@ -129,6 +130,7 @@ def order_by_value(bins: Floats, limits: Limits) -> tuple[Ints, Floats]:
 
 @subroutine
 def _comes_after(code: int, other: int, means: Floats) -> bool:
+    """Whether one category sorts after another: by mean, or by code if the means tie."""
     difference = means[code] - means[other]
     is_tie = abs(difference) <= (CLEARLY_MORE - 1) * abs(means[other])
     return bool(code > other if is_tie else difference > 0)

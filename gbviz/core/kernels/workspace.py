@@ -66,6 +66,7 @@ def count_shards(rows: int) -> int:
 
 
 def _make_workspace(nodes: Nodes, sets: Sets, binned: Binned, slots: int) -> Workspace:
+    """Allocates the arrays for growing a tree, with histograms limited by a memory budget."""
     (features, rows), most_leaves = binned.columns.shape, (len(nodes) + 1) // 2
     shards, shape = count_shards(rows), (features, int(binned.binning.n_bins.max()), slots)
     affordable = HISTOGRAM_BYTES // (8 * math.prod(shape))
@@ -131,5 +132,6 @@ def place_of(index: int, places: int, batch: int) -> int:
 
 @inner_loop
 def _combine(first: Floats, sign: float, second: Floats, result: Floats) -> None:
+    """Writes first + sign × second into `result`, to add or subtract two histograms."""
     for i in range(result.size):
         result.flat[i] = first.flat[i] + sign * second.flat[i]

@@ -46,7 +46,7 @@ class Shape:
         return replace(shape, familiar=_recurring_words(rows, shape))
 
     def count(self, row: Row, kind: Kind) -> int:
-        """Counts a row's cells of this kind in the typed columns, but for familiar words."""
+        """Counts a row's cells of one kind in non-text columns, skipping words that recur there."""
         cells = (row.cells[at] for at in self.typed if (at, row.cells[at]) not in self.familiar)
         return sum(kind_of(cell) is kind for cell in cells)
 

@@ -236,4 +236,5 @@ def _cast(cells: pa.Array, number: pa.DataType, mark: str | None) -> Reading | N
 
 
 def _any_cell_has(cells: pa.Array, char: str) -> bool:
+    """Whether any of the cells contains the character."""
     return bool(pc.any(pc.match_substring(cells, char)).as_py())

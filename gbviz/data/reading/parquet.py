@@ -74,6 +74,7 @@ def _load(data: bytes, limits: Limits, notes: list[str]) -> pa.Table:
 
 
 def _is_text(kind: pa.DataType) -> bool:
+    """Whether the Arrow type is one of the string types."""
     return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 

@@ -218,4 +218,5 @@ def _joined(grids: list[Grid], limits: Limits) -> Grid:
 
 
 def _concatenated(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Joins several Arrow columns of strings end to end, without copying them."""
     return pa.chunked_array([chunk for part in parts for chunk in part.chunks], pa.string())

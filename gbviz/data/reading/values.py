@@ -92,6 +92,7 @@ def _settle(ambiguity: AmbiguityError, marks: set[Any], orders: set[Any]) -> Con
 
 
 def _has_commas(column: Column) -> bool:
+    """Whether any cell of the column contains a comma."""
     return bool(mask(pc.match_substring(column.cells, ",")).any())
 
 

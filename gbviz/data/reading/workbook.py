@@ -179,6 +179,7 @@ def _as_hours(cell: Any, epoch: datetime.datetime) -> Any:
 
 
 def _is_number(cell: object) -> bool:
+    """Whether the cell is an int or a float. A boolean is neither."""
     return type(cell) in (int, float)
 
 

@@ -44,5 +44,6 @@ def cells_of(data: bytes) -> pd.DataFrame:
 
 
 def _opened(data: bytes) -> pq.ParquetFile:
+    """Opens bytes as a Parquet file, reading old-style timestamps in microseconds."""
     # In nanoseconds, a date such as 9999-12-31 would wrap around.
     return pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")

@@ -38,6 +38,7 @@ class _Area:
 
     @classmethod
     def of(cls, sheet: str, address: str) -> "_Area":
+        """Parses an address such as A1:B5 or A:A. An open side runs to the sheet's edge."""
         left, top, right, bottom = range_boundaries(address)
         return cls(sheet.lower(), left or 1, top or 1, right or MAX_COLUMN, bottom or MAX_ROW)
 

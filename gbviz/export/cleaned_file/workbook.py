@@ -137,6 +137,7 @@ def _check_totals(sheet: Any, totals: Ints) -> None:
 
 
 def _holds_number(cell: Any) -> bool:
+    """Whether the workbook cell holds an int or a float. A boolean is neither."""
     return type(cell.value) in (int, float)
 
 

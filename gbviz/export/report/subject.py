@@ -85,6 +85,7 @@ class Subject:
 
     @property
     def seed(self) -> int:
+        """The settings' random seed, or 0 if they have none."""
         return self.settings.random_state or 0
 
 

@@ -35,6 +35,7 @@ PARTS = {
 
 
 def ensembles_chart(result: Ensembles) -> Chart:
+    """Charts the predictions and held-out errors of bagging and boosting, tree by tree."""
     errors = {method: result.errors[result.errors["method"] == method] for method in METHODS}
     is_split = "bias2" in result.errors
     panels = Panels(Row(215, (1, 1)), Row(135, (1, 1, 1) if is_split else (1,)))
@@ -84,6 +85,7 @@ def ensembles_chart(result: Ensembles) -> Chart:
 
 
 def _maps(panels: Panels, result: Ensembles) -> None:
+    """Draws each method's decision boundary over two features, with training points on top."""
     data, pair = result.dataset, result.pair
     plane = Plane(
         data, _thinned(result, MOST_NUMBERS // pair.boosted.rounds // max(3, len(data.classes)))
@@ -145,6 +147,7 @@ def _scatters(panels: Panels, result: Ensembles) -> None:
 
 
 def _some(rows: Mask, most: int) -> Ints:
+    """The positions of at most `most` of the masked rows, chosen with a fixed seed, in order."""
     return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(rows))[:most])
 
 
@@ -155,10 +158,12 @@ def _most_moving(result: Ensembles) -> int:
 
 
 def _thinned(result: Ensembles, count: int) -> int:
+    """How many points to draw: `count`, or a share of it if the result is only a first estimate."""
     return int(count * ROUGH_SHARE) if result.is_rough else count
 
 
 def _prediction_axis(data: Dataset, name: str, amounts: Floats, frames: Frames) -> Style:
+    """Makes an axis that spans every frame's predictions, as amounts or as probabilities."""
     drawn = [Moving(each) for both in frames.values() for each in both]
     if not data.classes:
         return axis(name, amounts, *drawn, zeroline=True)
@@ -167,6 +172,7 @@ def _prediction_axis(data: Dataset, name: str, amounts: Floats, frames: Frames) 
 
 
 def _columns(frames: Frames) -> Table:
+    """Table columns of each method's predictions, by its newest tree and by its whole ensemble."""
     return {
         f"{method}_{name}": Moving(values)
         for method, both in frames.items()

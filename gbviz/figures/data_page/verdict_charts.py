@@ -77,6 +77,7 @@ def stopping_chart(verdict: Verdict, data_name: str = "") -> Chart:
 
 
 def _marker(candidate: Candidate) -> Style:
+    """The marker colour and symbol of a candidate's loss."""
     return {"color": theme.loss_colour(candidate.loss), "symbol": theme.loss_symbol(candidate.loss)}
 
 

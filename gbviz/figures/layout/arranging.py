@@ -182,6 +182,7 @@ def key_of(axis: str) -> str:
 
 
 def axis_title(text: str) -> Style:
+    """The plotly settings that give an axis this title."""
     return {"title": {"text": text, "standoff": 6, "font": {"size": FONT_SIZE}}}
 
 

@@ -159,9 +159,11 @@ class Panel:
         self.panels.traces.append(common | entry | {"hoverlabel": {"namelength": -1}} | trace)
 
     def points(self, name: str, x: Any, y: Any, marker: Style, **trace: Any) -> None:
+        """Adds a scatter of markers to the panel."""
         self.add(name, x=x, y=y, mode="markers", marker=marker, **trace)
 
     def line(self, name: str, x: Any, y: Any, line: Style, **trace: Any) -> None:
+        """Adds a line to the panel."""
         trace.setdefault("mode", "lines")
         self.add(name, x=x, y=y, line=line, **trace)
 

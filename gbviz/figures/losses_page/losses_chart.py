@@ -63,6 +63,7 @@ class _ResidualPanels(_LossPanels):
         self._influence = influence
 
     def y_axes(self, curves: list[LossCurves]) -> list[_YAxis]:
+        """The vertical axes for a regression loss, its gradient and its Hessian."""
         return [
             _YAxis("L(r)", *span(0, *(each.value for each in curves))),
             _YAxis("L′(r)", *span(0, *(each.gradient for each in curves))),
@@ -73,9 +74,11 @@ class _ResidualPanels(_LossPanels):
         """Draws nothing: squared error is the reference, and is among the losses."""
 
     def extra_rows(self) -> list[Row]:
+        """One more row of panels if losses with a log link are shown, and otherwise none."""
         return [Row(190, (1, 1))] if self._influence.log_link_losses else []
 
     def draw_extras(self, panels: Panels) -> str:
+        """Draws the losses with a log link, if any, and returns a note for the caption."""
         if not self._influence.log_link_losses:
             return ""
         panels.tables["amounts"] = _log_link_panels(panels, self._influence)
@@ -92,10 +95,12 @@ class _MarginPanels(_LossPanels):
     )
 
     def y_axes(self, curves: list[LossCurves]) -> list[_YAxis]:
+        """The fixed vertical axes for a classification loss, its gradient and its Hessian."""
         # Fixed, because the exponential loss would dwarf the others. It leaves by the top.
         return [_YAxis("L(m)", -0.2, 5.0), _YAxis("−L′(m)", -0.1, 1.5), _YAxis("L″(m)", -0.2, 0.5)]
 
     def draw_reference(self, panel: Panel, half_width: float) -> None:
+        """Draws the 0–1 loss as a dotted step, for comparison."""
         line = theme.stroke(theme.NEUTRAL, 2, "dot")
         panel.line("0–1 loss", [-half_width, 0, 0, half_width], [1, 1, 0, 0], line)
 
@@ -149,6 +154,7 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
 
 
 def _loss_line(name: str) -> Style:
+    """The line style of a loss: its colour, width and dash."""
     return theme.stroke(theme.loss_colour(name), 2.5, theme.loss_dash(name))
 
 

@@ -64,9 +64,11 @@ class _AmountPanels(_TargetPanels):
     run_widths = (1, 1)
 
     def bin_edges(self, data: Dataset, targets: Sequence[Floats]) -> Floats:
+        """Evenly spaced histogram edges that span all of the targets."""
         return evenly(BINS + 1, *targets, pad=0.01)
 
     def draw_histogram(self, panel: Panel, data: Dataset, edges: Floats, tallest: int) -> Table:
+        """Draws the labels' histogram with the outliers marked, and returns its counts."""
         total, good = _count_labels(data, edges)
         panel.area("All labels", *histogram_outline(edges, total), theme.OUTLIER, legend=False)
         panel.area("Good labels", *histogram_outline(edges, good), theme.DATA)
@@ -80,6 +82,7 @@ class _AmountPanels(_TargetPanels):
         return bins | {"good_labels": good, "outliers": total - good}
 
     def draw_runs(self, panels: Panels, runs: Sequence[Run], rows: Ints) -> Iterator[Table]:
+        """Draws each fit's predictions and residuals, and yields a table of them for each."""
         data, shown = runs[0].dataset, runs[0].dataset.take(rows)
         predictions = [run.predictions[rows] for run in runs]
         residuals = [shown.target - predicted for predicted in predictions]
@@ -97,6 +100,7 @@ class _AmountPanels(_TargetPanels):
             yield rows_table(data, rows) | {"predicted": predicted, "residual": residual}
 
     def describe_corruption(self, first: Dataset, last: Dataset, counts: Sequence[int]) -> str:
+        """A sentence on how the outliers change the training target's standard deviation."""
         before, after = (float(np.std(data.target[data.is_train])) for data in (first, last))
         return (
             f"From {counts[0]} to {wording.counted(counts[-1], 'outlier')}, the training target's "
@@ -108,10 +112,12 @@ class _ClassPanels(_TargetPanels):
     run_widths = (1,)
 
     def bin_edges(self, data: Dataset, targets: Sequence[Floats]) -> Floats:
+        """Histogram edges that give each class a bar, with gaps between the bars."""
         # Each class has a bin, with an empty one between it and the next.
         return np.add.outer(np.arange(len(data.classes)), [-0.35, 0.35]).ravel()
 
     def draw_histogram(self, panel: Panel, data: Dataset, edges: Floats, tallest: int) -> Table:
+        """Draws each class's good and flipped labels as a bar, and returns the counts."""
         total, good = _count_labels(data, edges)
         panel.area("Bad labels", *histogram_outline(edges, total), theme.OUTLIER)
         panel.area("Good labels", *histogram_outline(edges, good), theme.NEUTRAL)
@@ -119,6 +125,7 @@ class _ClassPanels(_TargetPanels):
         return {"class": names, "good_labels": good[::2], "flipped_labels": (total - good)[::2]}
 
     def draw_runs(self, panels: Panels, runs: Sequence[Run], rows: Ints) -> Iterator[Table]:
+        """Draws the probability that each fit gives to each row's label, and yields its table."""
         # A model that is not fooled leaves the flipped labels on the left.
         data, shown = runs[0].dataset, runs[0].dataset.take(rows)
         across = axis("The probability that the model gives to the row's label", [0, 1], pad=0.02)
@@ -132,6 +139,7 @@ class _ClassPanels(_TargetPanels):
             yield rows_table(data, rows) | {"observed": shown.labels, "probability_of_observed": x}
 
     def describe_corruption(self, first: Dataset, last: Dataset, counts: Sequence[int]) -> str:
+        """A sentence on the class that has the largest share of wrong training labels."""
         labels = last.target[last.is_train].astype(int)
         rows, bad = np.bincount(labels), np.bincount(labels, last.is_outlier[last.is_train])
         worst = np.argmax(bad / np.maximum(rows, 1))
@@ -141,6 +149,7 @@ class _ClassPanels(_TargetPanels):
         )
 
     def describe_runs(self, runs: Sequence[Run], score: str) -> str:
+        """Prefixes the score's sentence with how many flipped labels each model predicts."""
         data, task = runs[0].dataset, runs[0].cell.settings.task
         is_flipped = data.is_train & data.is_outlier
         if not is_flipped.any():

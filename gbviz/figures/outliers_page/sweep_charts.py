@@ -40,6 +40,7 @@ LEAST_GAIN = 0.05  # that takes the map's full colour, so that noise does not lo
 def sweep_chart(
     table: pd.DataFrame, measure: str = "r2", *, bars: bool = False, sweep: Sweep | None = None
 ) -> Chart:
+    """Charts each model's score against the number of bad labels, as lines or as bars."""
     task, measure = task_of(table), usual_measure(table) if measure == "r2" else measure
     known = [name + end for end in ("", OBSERVED) for name in task.metrics if name + end in table]
     if measure not in known:
@@ -62,7 +63,7 @@ def sweep_chart(
         ends = -np.inf, STOCK_ROOM * table.loc[table["loss"] != STOCK, measure].max()
     visible = np.fmin(np.fmax(scores, ends[0]), ends[1])
     panels = Panels(Row(330))
-    up = axis(measure_label(measure), visible, [0] * bars, zeroline=True)
+    up = axis(measure_label(measure), visible, [0] if bars else [], zeroline=True)
     panel = panels.panel("", across, up)
     curves = sweep_curves(table, measure)
     engines_differ = len({curve.engine for curve in curves if curve.loss != STOCK}) > 1
@@ -98,6 +99,7 @@ def sweep_chart(
 
 
 def _is_unfinished(table: pd.DataFrame, sweep: Sweep | None) -> bool:
+    """Whether the table still lacks some of the results that the sweep plans."""
     return sweep is not None and len(table) < len(sweep.rows())
 
 
@@ -108,6 +110,7 @@ def _describe(table: pd.DataFrame, sweep: Sweep | None) -> str:
 
 
 def _draw_curve(panel: Panel, curve: Curve, x: Floats, bars: bool, hollow: bool) -> None:
+    """Draws one model's mean scores and their range over repeats, as a line or as bars."""
     colour, mean, low, high = _colour(curve), curve.mean, curve.low, curve.high
     label, has_spread = _label(curve), bool((high > low).any())
     symbol, dash, hatch = theme.loss_symbol(curve.loss), "solid", ""
@@ -142,10 +145,12 @@ def _mark_beyond(panel: Panel, curve: Curve, low: float, high: float) -> None:
 
 
 def _colour(curve: Curve) -> str:
+    """The colour of the curve's loss. XGBoost's built-in objective takes pseudo-Huber's."""
     return theme.loss_colour(PseudoHuber.name if curve.loss == STOCK else curve.loss)
 
 
 def _label(curve: Curve) -> str:
+    """The curve's name for the legend, with its loss's display label in place of its name."""
     return curve.name.replace(wording.loss_name(curve.loss), wording.loss_label(curve.loss), 1)
 
 

@@ -9,14 +9,17 @@ SCRIPTS = ("chart.js", "sketch.js", "plot.js", "editing.js", "downloads.js", "pl
 
 @cache
 def resource(package: str, name: str) -> str:
+    """Reads a text file that ships inside a package, once."""
     return (files(package) / name).read_text(encoding="utf-8")
 
 
 def script() -> str:
+    """The player's JavaScript files, joined into one script."""
     return "\n".join(resource(__name__, name) for name in SCRIPTS)
 
 
 def style() -> str:
+    """The player's CSS."""
     return resource(__name__, "player.css")
 
 

@@ -4,7 +4,7 @@
 /**
  * @typedef {Record<string, any>} Style  A plotly trace or layout, or a part of one.
  * @typedef {{shape: number[], offset: number, scale: number, values: Float32Array | Uint8Array,
- *   texts?: string[][]}} Reel  One array's values at every frame.
+ *   texts?: string[][]}} AnimatedArray  One array's values at every frame.
  * @typedef {{axes: string[], x: Float64Array, y: Float64Array, rows: Float64Array,
  *   flips: boolean}} Editable
  * @typedef {{findings: string[], label: string, first: number, jump_axis: string | null,
@@ -14,7 +14,7 @@
  * @typedef {{title: string, finding: string, caption: string, traces: Style[], layout: Style,
  *   narrow: Style, fitted: Style, pictures: Picture[], tables: Record<string, Style>,
  *   scores: string[], playback: Playback | null, least_width: number, is_rough: boolean,
- *   reels: Reel[]}} Chart
+ *   animations: AnimatedArray[]}} Chart
  */
 
 /** @param {string} json @returns {Chart} */
@@ -48,7 +48,7 @@ function isStyle(part) {
 
 /** @param {Style} part @returns {boolean} */
 function isMoving(part) {
-  return "reel" in part || Object.values(part).some((each) => isStyle(each) && isMoving(each));
+  return "animation" in part || Object.values(part).some((each) => isStyle(each) && isMoving(each));
 }
 
 /** @param {Chart} chart @param {number} frame @returns {Style[]} */
@@ -56,31 +56,32 @@ function tracesAt(chart, frame) {
   return chart.traces.map((trace) => partAt(chart, frame, trace));
 }
 
-/** With one frame's values in place of each reel.
+/** With one frame's values in place of each animation.
  * @param {Chart} chart @param {number} frame @param {any} part @returns {any} */
 function partAt(chart, frame, part) {
   if (!isStyle(part)) return part;
-  if ("reel" in part) return frameOf(chart.reels[part.reel], frame, part);
+  if ("animation" in part) return frameOf(chart.animations[part.animation], frame, part);
   return Object.fromEntries(
     Object.entries(part).map(([key, each]) => [key, partAt(chart, frame, each)]),
   );
 }
 
-/** A reel that ends early stays at its last frame.
- * @param {Reel} reel @param {number} frame @param {Style} use */
-function frameOf(reel, frame, use) {
-  if (reel.texts) return reel.texts[Math.min(frame, reel.texts.length - 1)];
-  const [frames, width = 1, cells = 1] = reel.shape;
+/** An animation that ends early stays at its last frame.
+ * @param {AnimatedArray} animation @param {number} frame @param {Style} use */
+function frameOf(animation, frame, use) {
+  if (animation.texts) return animation.texts[Math.min(frame, animation.texts.length - 1)];
+  const [frames, width = 1, cells = 1] = animation.shape;
   const start = Math.min(frame, frames - 1) * width * cells;
   const line = (/** @type {number} */ y) =>
-    reel.values.subarray(start + y * cells, start + (y + 1) * cells);
-  if (reel.shape.length > 2) return Array.from({ length: width }, (_, y) => line(y));
+    animation.values.subarray(start + y * cells, start + (y + 1) * cells);
+  if (animation.shape.length > 2) return Array.from({ length: width }, (_, y) => line(y));
   const values = new Float64Array(use.pick?.length ?? width);
   for (let i = 0; i < values.length; i++) {
-    const value = reel.offset + reel.scale * reel.values[start + (use.pick ? use.pick[i] : i)];
+    const value =
+      animation.offset + animation.scale * animation.values[start + (use.pick ? use.pick[i] : i)];
     values[i] = use.base ? use.base[i] + use.factor * value : value;
   }
-  return reel.shape.length > 1 ? values : values[0];
+  return animation.shape.length > 1 ? values : values[0];
 }
 
 /** A copy of the layout, with its panels stacked if `narrow`. @param {Chart} chart @param {boolean} narrow */

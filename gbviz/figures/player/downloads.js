@@ -164,7 +164,7 @@ function csvOf(chart, name, frame) {
     const values = Array.from(partAt(chart, frame, column));
     if (!isStyle(column)) return values;
     // Frames travel as float32, so further digits would be made up.
-    const decimals = 6 - Math.floor(Math.log10(chart.reels[column.reel].scale));
+    const decimals = 6 - Math.floor(Math.log10(chart.animations[column.animation].scale));
     return values.map((value) => Number(`${Math.round(value * 10 ** decimals)}e${-decimals}`));
   });
   if (chart.playback && isMoving(table)) {

@@ -59,7 +59,9 @@ class Plot {
     this.chart = chart;
     this.frame = frame;
     // A sketched map would cover the points that stand still on it.
-    const maps = chart.traces.filter((trace) => trace.z?.reel >= 0).map((trace) => trace.xaxis);
+    const maps = chart.traces
+      .filter((trace) => trace.z?.animation >= 0)
+      .map((trace) => trace.xaxis);
     this.moving = chart.traces.map((trace) => isMoving(trace) || maps.includes(trace.xaxis));
     const isQuick = chart.playback || (chart.is_rough && !hasGrown);
     const isPassing = isRefit && isQuick && (this.isPassing || Object.keys(this.held).length);

@@ -44,6 +44,7 @@ class AmountPanels(FitPanels):
     def predictions(
         self, panels: Panels, which: int, heading: str, name: str, x: str = "", y: str = ""
     ) -> Panel:
+        """Adds a panel of a model's curve over the data, or of observed against predicted."""
         sample, line = self.samples[which], theme.stroke(theme.PREDICTION, 2.5)
         across = self._across if self.is_line else self._predicted
         panel = panels.panel(heading, across | zooms_with(x), self._target | zooms_with(y), name)
@@ -66,6 +67,7 @@ class AmountPanels(FitPanels):
         y: str = "",
         gradients: bool = True,
     ) -> Panel:
+        """Adds a panel of a model's residuals, with a band at ±δ if its loss has a δ."""
         sample = self.samples[which]
         panel = panels.panel(
             heading, self._across | zooms_with(x), self._residual | zooms_with(y), name
@@ -117,13 +119,16 @@ class AmountPanels(FitPanels):
         panel.points("Pseudo-residual", [None], [None], legend_marker)
 
     def side_panel(self, panels: Panels) -> None:
+        """Adds the histogram of the first model's residuals."""
         histogram_panel(panels, self.samples[0])
 
     def columns(self, which: int) -> Table:
+        """Table columns of one model's predictions and residuals at every round."""
         sample = self.samples[which]
         return {"predicted": Moving(sample.frames), "residual": sample.residuals()}
 
     def tables(self) -> dict[str, Table]:
+        """The chart's tables, with the prediction curve if a single one is drawn."""
         if len(self.samples) > 1 or not self.is_line:
             return super().tables()
         (along, frames), name = self._curves[0], feature_column(self.samples[0].data, 0)

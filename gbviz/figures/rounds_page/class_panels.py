@@ -75,6 +75,7 @@ class ClassPanels(FitPanels):
     def predictions(
         self, panels: Panels, which: int, heading: str, name: str, x: str = "", y: str = ""
     ) -> Panel:
+        """Adds a panel of a model's decision map, probability curves, or scores by class."""
         sample, count = self.samples[which], len(self._names)
         scatter = partial(
             sample.scatter, colour=theme.DATA, restyle=partial(self._marker_sizes, which)
@@ -122,6 +123,7 @@ class ClassPanels(FitPanels):
         self, panels: Panels, which: int, heading: str, name: str, x: str = "", y: str = "",
         gradients: bool = True,
     ) -> Panel:  # fmt: skip
+        """Adds a panel of the absolute gradient of each row under one model."""
         up = axis("|Gradient|", 0, *map(Moving, self._gradients), pad=0.08)
         panel = panels.panel(
             heading,
@@ -145,11 +147,14 @@ class ClassPanels(FitPanels):
         return solid | {"size": Moving(sizes, pick=pick)}
 
     def side_panel(self, panels: Panels) -> None:
+        """Adds the panel of the first model's error by round."""
         error_panel(panels, self.samples[0].replay)
 
     def columns(self, which: int) -> Table:
+        """Table columns of each row's probability of its own label, and its gradient."""
         values = Moving(self.samples[which].frames)
         return {"probability_of_observed": values, "pull": Moving(self._gradients[which])}
 
     def tables(self) -> dict[str, Table]:
+        """The chart's tables, with those of any decision maps that were drawn."""
         return super().tables() | self._boundary

@@ -62,26 +62,32 @@ class _LastPanels(ABC):
 
 class _AmountPanels(_LastPanels):
     def draw_rows(self, total: Panel) -> None:
+        """Draws the observed labels in the panel of the running total."""
         self.sample.scatter(total, self.x, self.sample.observed, theme.DATA)
 
     def draw_changes(self, change: Panel, total: Panel, changes: Floats) -> None:
+        """Draws what the round's tree adds to each row, and each row's prediction so far."""
         marker = theme.dots(theme.PREDICTION, len(self.x), "square")
         change.points("This tree × learning rate", self.x, Moving(changes), marker, legend=False)
         total.points("Prediction", self.x, Moving(self.sample.frames), marker)
 
     def added(self, class_index: int) -> Floats:
+        """How much each round changed each row's prediction, as [round, row]."""
         return np.diff(self.sample.frames, axis=0, prepend=self.sample.frames[:1])
 
 
 class _ClassPanels(_LastPanels):
     def draw_rows(self, total: Panel) -> None:
+        """Draws each row at its predicted probability in the panel of the running total."""
         # A point's colour is its observed class, which leaves its height for the prediction.
         self.sample.scatter(total, self.x, self.sample.predicted, theme.DATA)
 
     def draw_changes(self, change: Panel, total: Panel, changes: Floats) -> None:
+        """Draws what the round's tree adds to each row's score."""
         self.sample.scatter(change, self.x, partial(frames_of_group, changes), theme.DATA)
 
     def added(self, class_index: int) -> Floats:
+        """How much each round changed each row's score for one class."""
         return self.sample.replay.score_changes(self.sample.data.features, class_index)
 
 

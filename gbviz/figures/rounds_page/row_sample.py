@@ -72,6 +72,7 @@ class RowSample:
 
     @property
     def table_name(self) -> str:
+        """The name of the table of drawn rows, which says whether they are only a sample."""
         return rows_name(len(self.rows), len(self.replay.dataset))
 
     @cached_property

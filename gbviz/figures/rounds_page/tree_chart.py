@@ -36,6 +36,7 @@ class _PlacedNode:
     below: tuple["_PlacedNode", ...]
 
     def walk(self) -> Iterator["_PlacedNode"]:
+        """Yields this node and then all of its descendants, depth first."""
         yield self
         for child in self.below:
             yield from child.walk()

@@ -290,6 +290,7 @@ class _ModelledStart(Start):
     predict: Callable[[Floats], Floats]
 
     def scores(self, X: Floats) -> Floats:
+        """The rows' starting scores, as the other library's initial model predicts them."""
         return self.predict(X)
 
 
@@ -300,6 +301,7 @@ class _BlankingBinning(Binning):
     blanks: Floats  # [feature, 2]: the ends of a range of values that count as missing
 
     def columns(self, X: Floats, workers: Workers = ALONE) -> Ints:
+        """Bins X, after making NaN of the values that the model treats as missing."""
         if not np.isnan(self.blanks).all():
             X = np.where((self.blanks[:, 0] <= X) & (self.blanks[:, 1] >= X), np.nan, X)
         return super().columns(X, workers)
@@ -311,6 +313,7 @@ class Codes(Column):
     whole: ClassVar[np.ufunc] = np.trunc
 
     def encode(self, values: "pd.Series[Any]") -> Floats:
+        """Maps numbers to category codes. A number that is not known gets the last code."""
         numbers = self.whole(Column(self.name).encode(values))
         codes = super().encode(pd.Series(numbers))
         return np.where(np.isnan(codes) & ~np.isnan(numbers), len(self.categories) - 1, codes)

@@ -76,6 +76,7 @@ def transformed(steps: tuple[Any, ...], X: Any) -> Any:
 
 
 def is_sparse(X: Any) -> bool:
+    """Whether X is a SciPy sparse matrix, tested without importing SciPy."""
     return hasattr(X, "tocsr")
 
 
@@ -108,6 +109,7 @@ class UsedColumns:
         return X.tocsr()[:, self.places]
 
     def get_feature_names_out(self) -> list[str]:
+        """The names of the columns that the model uses, in its order."""
         return [self.names[at] for at in self.places]
 
 

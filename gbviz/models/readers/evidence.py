@@ -45,6 +45,7 @@ class Sample:
         return self.model.predict(self._examples(values), rounds)
 
     def _examples(self, values: Floats) -> Examples:
+        """Pairs these feature values with the sample's labels and the model's encoder."""
         return Examples(self.model.encoder, values, self.y)
 
     def fits_better(self, predicted: Floats, rival: Floats, by: float = 1.0) -> bool:

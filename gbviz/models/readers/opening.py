@@ -206,6 +206,7 @@ def _reader(given: Any) -> ModuleType | None:
 
 
 def _is_fitted(estimator: Any) -> bool:
+    """Whether scikit-learn considers the estimator to be fitted."""
     from sklearn.utils.validation import check_is_fitted
 
     with suppress(ValueError):

@@ -16,9 +16,11 @@ class CrossEntropy(LogLoss):
     """−y log p − (1 − y) log(1 − p): log-loss for a target anywhere from 0 to 1."""
 
     def value(self, target: Floats, score: Floats) -> Floats:
+        """Each row's cross-entropy between a proportion and the sigmoid of its score."""
         return np.asarray(np.logaddexp(0, score) - target * score)
 
     def unsuited(self, y: Floats) -> Mask:
+        """A mask of the labels that lie outside 0 to 1."""
         return (y < 0) | (y > 1)
 
     degree, needs = 1.0, "from 0 to 1"
@@ -31,6 +33,7 @@ class Proportions(Regression):
 
     @property
     def losses(self) -> dict[str, type[Loss]]:
+        """The regression losses by name, with cross-entropy added."""
         return super().losses | {CrossEntropy.name: CrossEntropy}
 
 

@@ -25,16 +25,19 @@ class Bagged:
 
 @cache
 def _bagged() -> Bagged:
+    """Bags deep trees on the noisy data, and returns each tree's and each average's predictions."""
     scene, steps = Scene.of(NOISY), fit(**NOISY)
     pair = Pair.fit(scene.settings(), scene.bag_depth, steps.X, steps.y)
     return Bagged(*pair.frames(steps.X)["bagging"])
 
 
 def _truth() -> Floats:
+    """The labels of the chapter's data without their noise."""
     return fit(**NOISY | {"noise": 0.0}).y
 
 
 def _frame(count: int) -> Frame:
+    """A frame of the average of `count` bagged trees, over the data and the true pattern."""
     steps, bagged = fit(**NOISY), _bagged()
     average = bagged.averages[count - 1]
     marks = {
@@ -54,16 +57,19 @@ def _frame(count: int) -> Frame:
 
 
 def averaging() -> Figure:
+    """The figure in which more and more deep trees are averaged."""
     frames, data = [_frame(count) for count in TREES], fit(**NOISY).data | {"truth": _truth()}
     return Figure([LABELS], frames, data, opening=len(TREES) - 1, page="bagging")
 
 
 def deep_tree() -> Figure:
+    """The figure of a single deep tree fitted to noisy data."""
     figure = averaging()
     return replace(figure, frames=figure.frames[:1], opening=0)
 
 
 def two_ways() -> Figure:
+    """The figure that compares bagging with boosting at the same number of trees."""
     figure, steps, frames = averaging(), fit(**NOISY), []
     for count, frame in zip(TREES, figure.frames, strict=True):
         marks = {key: frame.marks[key] for key in ("truth", "points", "prediction")}

@@ -18,14 +18,17 @@ PICKED = 36  # the point that is followed until the reader picks another
 
 
 def scene(at: int, **more: object) -> dict[str, object]:
+    """The dashboard choices that open the five-step data at round `at`."""
     return FIVE_STEPS | {"round": at} | more
 
 
 def points(steps: Fit) -> Mark:
+    """The training points, as dots."""
     return Mark("dots", "data", steps.x, steps.y, name="label")
 
 
 def prediction_line(steps: Fit, values: Floats | float, name: str = "prediction") -> Mark:
+    """The predictions, as a stepped line over the feature."""
     return stairs("prediction", steps.x, values, name=name)
 
 
@@ -39,6 +42,7 @@ def residual_marks(steps: Fit, at: int) -> dict[str, Mark]:
 
 
 def tree_mark(steps: Fit, values: Floats) -> Mark:
+    """One tree's output, as a stepped line in the lower panel."""
     return stairs("tree", steps.x, values, panel=1, name="tree")
 
 
@@ -48,12 +52,14 @@ def split_of(tree: Floats) -> float:
 
 
 def examples() -> Figure:
+    """The figure of the training points alone."""
     steps = fit(**FIVE_STEPS)
     frame = Frame({"points": points(steps)}, scene(0), numbers={"count": len(steps.y)})
     return Figure([LABELS], [frame], steps.data)
 
 
 def _flat_line(steps: Fit, height: float) -> dict[str, Mark]:
+    """The marks for a constant prediction: its line, the points, and their distances from it."""
     return {
         "misses": sticks("residual", steps.x, height, steps.y, name="miss"),
         "points": points(steps),
@@ -62,6 +68,7 @@ def _flat_line(steps: Fit, height: float) -> dict[str, Mark]:
 
 
 def guess() -> Figure:
+    """The figure in which the reader drags a constant prediction to find the least error."""
     steps = fit(**FIVE_STEPS)
     frames = [
         Frame(
@@ -79,6 +86,7 @@ def guess() -> Figure:
 
 
 def mean() -> Figure:
+    """The figure of the best constant prediction, which is the labels' mean."""
     steps = fit(**FIVE_STEPS)
     numbers = {"prediction": steps.predictions[0, 0], "error": steps.errors[0]}
     frame = Frame(_flat_line(steps, numbers["prediction"]), scene(0), numbers=numbers)
@@ -86,6 +94,7 @@ def mean() -> Figure:
 
 
 def residuals() -> Figure:
+    """The figure in which the reader picks a point and sees its residual from the mean."""
     steps = fit(**FIVE_STEPS)
     start, frames = steps.predictions[0, 0], []
     for point, (x, y) in enumerate(zip(steps.x, steps.y, strict=True)):
@@ -125,6 +134,7 @@ def _with_diagram(frame: Frame) -> Frame:
 
 
 def _handle(split: float) -> dict[str, Mark]:
+    """The ring by which the reader drags a split."""
     return {"split handle": Mark("rings", "tree handle", split, RESIDUALS.y_range[1], 1, size=1.7)}
 
 
@@ -140,11 +150,13 @@ def answers(split: float, tree: Floats, panel: int = 1) -> dict[str, Mark]:
 
 
 def tree() -> Figure:
+    """The figure of a tree with one split, as a diagram and over the residuals."""
     steps = fit(**FIVE_STEPS)
     return Figure([TREE, RESIDUALS], [_with_diagram(_split_frame(steps, 0, 26.5))], steps.data)
 
 
 def find_split() -> Figure:
+    """The figure in which the reader drags the first tree's split to find the best one."""
     steps = fit(**FIVE_STEPS)
     frames = [_with_diagram(_split_frame(steps, 0, split)) for split in SPLITS.tolist()]
     frames = [replace(frame, marks=frame.marks | _handle(frame.at)) for frame in frames]
@@ -153,6 +165,7 @@ def find_split() -> Figure:
 
 
 def best_split() -> Figure:
+    """The figure of the error at every possible split, with the least one marked."""
     steps = fit(**FIVE_STEPS)
     errors = [_split_frame(steps, 0, split).numbers["error"] for split in SPLITS]
     split = split_of(steps.tree(1))
@@ -187,6 +200,7 @@ def _round_marks(steps: Fit, at: int) -> dict[str, Mark]:
 
 
 def add() -> Figure:
+    """The figure that adds the first tree's output to the prediction of a picked point."""
     steps = fit(**FIVE_STEPS)
     frames = []
     for point, (x, y) in enumerate(zip(steps.x, steps.y, strict=True)):
@@ -203,6 +217,7 @@ def add() -> Figure:
 
 
 def next_split() -> Figure:
+    """The figure in which the reader drags a split over the residuals left after round 1."""
     steps = fit(**FIVE_STEPS)
     marks = {
         "points": points(steps),
@@ -224,6 +239,7 @@ def next_split() -> Figure:
 
 
 def rounds() -> Figure:
+    """The figure that steps through rounds 1 to 4, with each tree and its split."""
     steps = fit(**FIVE_STEPS)
     frames = []
     for at in range(1, 5):
@@ -239,6 +255,7 @@ def rounds() -> Figure:
 
 
 def play() -> Figure:
+    """The figure that plays rounds 0 to 30, with the prediction and the residuals."""
     steps = fit(**FIVE_STEPS)
     frames = [
         Frame(
@@ -254,9 +271,11 @@ def play() -> Figure:
 
 
 def recap() -> Figure:
+    """The figure of rounds 0 to 30 again, for the summary."""
     return play()
 
 
 def ending() -> Figure:
+    """The figure of the fit after round 30, as a still."""
     figure = play()
     return replace(figure, frames=figure.frames[-1:], opening=0)

@@ -40,6 +40,7 @@ def _shading(probability: Floats) -> dict[str, Mark]:
 
 
 def boundary() -> Figure:
+    """The figure of the two moons' probability map by round, with points sized by residual."""
     moons = fit(**MOONS)
     edges = (np.linspace(*side, CELLS + 1) for side in (PLANE.x_range, PLANE.y_range))
     cells = np.meshgrid(*((each[:-1] + each[1:]) / 2 for each in edges), indexing="ij")
@@ -61,6 +62,7 @@ def boundary() -> Figure:
 
 
 def two_classes() -> Figure:
+    """The figure of the two moons before any tree, with the starting probability."""
     figure, moons = boundary(), fit(**MOONS)
     numbers = {"probability": moons.predictions[0, 0], "residual": moons.residuals[0].max()}
     frame = replace(figure.frames[0], given={"label": 1}, numbers=numbers)
@@ -68,11 +70,13 @@ def two_classes() -> Figure:
 
 
 def hard_cases() -> Figure:
+    """The figure of the two moons at one early round, with points sized by residual."""
     figure = boundary()
     return replace(figure, frames=[replace(figure.frames[1], numbers={})], opening=0)
 
 
 def score() -> Figure:
+    """The figure in which the reader drags a score and sees its probability and residual."""
     scores = np.linspace(-5, 5, 101)
     frames = [
         Frame(

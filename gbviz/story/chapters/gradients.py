@@ -21,14 +21,17 @@ GIVEN = Panel("What the tree is given", X_RANGE, (-1.4, 1.4), height=0.6)
 
 
 def _squared(prediction: Floats) -> Floats:
+    """Half the squared error of a prediction of the chapter's one label."""
     return (LABEL - prediction) ** 2 / 2
 
 
 def _absolute(prediction: Floats) -> Floats:
+    """The absolute error of a prediction of the chapter's one label."""
     return np.abs(LABEL - prediction)
 
 
 def _huber(prediction: Floats) -> Floats:
+    """The Huber loss of a prediction of the chapter's one label."""
     residual = LABEL - prediction
     clipped = np.clip(residual, -DELTA, DELTA)
     return clipped * (residual - clipped / 2)
@@ -61,6 +64,7 @@ def _tangent(loss: Callable[[Floats], Floats], prediction: float, slope: float) 
 
 
 def loss() -> Figure:
+    """The figure in which the reader drags a prediction along the curve of squared error."""
     frames = [
         Frame(
             _valley(_squared, "squared", prediction),
@@ -75,6 +79,7 @@ def loss() -> Figure:
 
 
 def gradient() -> Figure:
+    """The figure of squared error with its tangent, whose slope is minus the residual."""
     figure, frames = loss(), []
     for frame in figure.frames:
         residual = LABEL - frame.at
@@ -88,6 +93,7 @@ def gradient() -> Figure:
 
 
 def other_loss() -> Figure:
+    """The figure of the curve of absolute error, at one prediction."""
     given = {"label": LABEL, "prediction": 14.0}
     marks = _valley(_absolute, "absolute", given["prediction"])
     residual = LABEL - given["prediction"]
@@ -97,6 +103,7 @@ def other_loss() -> Figure:
 
 
 def signs() -> Figure:
+    """The figure of the residuals above their signs, which absolute error fits a tree to."""
     steps = fit(**FIVE_STEPS, **ABSOLUTE_ERROR)
     x, residual, tree = steps.x, steps.residuals[0], steps.tree(1)
     given, split = np.sign(residual), split_of(tree)
@@ -113,6 +120,7 @@ def signs() -> Figure:
 
 
 def medians() -> Figure:
+    """The figure of absolute error's first tree, whose leaves are medians of the residuals."""
     figure, steps = signs(), fit(**FIVE_STEPS, **ABSOLUTE_ERROR)
     (frame,), tree = figure.frames, steps.tree(1)
     marks = {key: frame.marks[key] for key in ("misses", "points")} | {
@@ -125,6 +133,7 @@ def medians() -> Figure:
 
 
 def huber_loss() -> Figure:
+    """The figure in which the reader drags a prediction along Huber loss, beside squared error."""
     frames = []
     for prediction in np.arange(11, 29.5, 0.5).tolist():
         marks = {

@@ -18,6 +18,7 @@ LONER = 49  # this point is moved, so that it gets a leaf of its own
 
 
 def hessian() -> Figure:
+    """The figure of log-loss with the parabola that matches it, and the Newton step."""
     scores, frames = np.linspace(-3, 5, 81), []
     for score in np.arange(-1, 2.1, 0.25).tolist():
         p = expit(score)
@@ -52,6 +53,7 @@ def _tree_frame(choices: dict[str, Any], given: dict[str, float]) -> Frame:
 
 
 def shrinking() -> Figure:
+    """The figure of one tree's leaf values shrinking as the L2 penalty λ grows."""
     choices, frames = ONE_TREE | {"depth": 3, "move": ((LONER, 35.0),)}, []
     plain = fit(**choices, l2=0.0)
     for l2 in LAMBDAS:
@@ -73,6 +75,7 @@ def shrinking() -> Figure:
 
 
 def which_shrink() -> Figure:
+    """The figure of that tree at the first λ, as a still for a question to the reader."""
     figure = shrinking()
     frame = figure.frames[0]
     marks = {key: mark for key, mark in frame.marks.items() if key != "plain"}
@@ -80,6 +83,7 @@ def which_shrink() -> Figure:
 
 
 def pruning() -> Figure:
+    """The figure of one deep tree losing splits as the minimum split gain γ grows."""
     choices = ONE_TREE | {"depth": 5, "l2": 0.0}
     plain = fit(**choices)
     # The dashboard's γ is for labels that were divided by this, so that it has no units.

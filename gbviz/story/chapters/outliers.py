@@ -27,10 +27,12 @@ SCATTERED = Panel("Label y", X_RANGE, (-65, 100), height=1.25)
 
 
 def _moved(label: float) -> dict[str, Any]:
+    """The dashboard choices for the five-step data with one point's label set to `label`."""
     return FIVE_STEPS | {"rounds": ROUNDS, "move": ((BAD_POINT, label),)}
 
 
 def _bad_point(steps: Fit) -> dict[str, Mark]:
+    """The training points, with the bad label marked by a diamond."""
     label = steps.y[BAD_POINT]
     return {
         "points": points(steps),
@@ -39,6 +41,7 @@ def _bad_point(steps: Fit) -> dict[str, Mark]:
 
 
 def typo() -> Figure:
+    """The figure of one mistyped label, over the fit that was made before the mistake."""
     clean, spoiled = fit(**FIVE_STEPS), fit(**_moved(TYPO))
     before = prediction_line(clean, clean.predictions[-1], "prediction before the mistake")
     marks = {"moved": sticks("guide", BAD_POINT, clean.y[BAD_POINT], TYPO)}
@@ -49,6 +52,7 @@ def typo() -> Figure:
 
 
 def chase() -> Figure:
+    """The figure in which the reader drags one bad label, and the squared-error fit follows it."""
     frames = []
     for label in BAD_LABELS:
         steps = fit(**_moved(label))
@@ -63,6 +67,7 @@ def chase() -> Figure:
 
 
 def _huber_frame(label: float, delta: float) -> Frame:
+    """A frame of both losses' fits to one bad label, with Huber's residuals clipped at ±δ."""
     squared, huber = fit(**_moved(label)), fit(**_moved(label), **HUBER, delta=delta)
     x, residual = huber.x, huber.residuals[-1]
     clipped = residual.clip(-delta, delta)
@@ -103,6 +108,7 @@ def _huber_frame(label: float, delta: float) -> Frame:
 
 
 def huber() -> Figure:
+    """The figure in which the reader drags one bad label, and the Huber fit resists it."""
     frames = [_huber_frame(label, DELTA) for label in BAD_LABELS]
     opening = BAD_LABELS.index(TYPO)
     close_up = replace(CLIPPED, y_range=(-5, 9))
@@ -110,6 +116,7 @@ def huber() -> Figure:
 
 
 def delta() -> Figure:
+    """The figure of the Huber fit to one bad label at several values of δ."""
     frames = [_huber_frame(TYPO, each) for each in DELTAS]
     return Figure([LABELS, CLIPPED], frames, fit(**FIVE_STEPS).data, DELTAS.index(20))
 
@@ -130,6 +137,7 @@ class Spoiled:
 
 @cache
 def _sweep() -> list[Spoiled]:
+    """Fits XGBoost with each loss at each number of bad labels, for several draws of them."""
     scene = Scene.of(SWEEP | {"engine": "xgboost"})
     clean, results = scene.built_in(), []
     for count in scene.sweep(clean).counts:
@@ -182,6 +190,7 @@ def _sweep_frame(now: Spoiled, losses: tuple[str, ...]) -> Frame:
 
 
 def _sweep_figure(*losses: str) -> Figure:
+    """The figure of these losses' fits and held-out R² as the number of bad labels grows."""
     results = _sweep()
     frames = [_sweep_frame(each, losses) for each in results]
     scores = Panel(
@@ -193,13 +202,16 @@ def _sweep_figure(*losses: str) -> Figure:
 
 
 def xgboost() -> Figure:
+    """The figure of XGBoost with squared error as the number of bad labels grows."""
     return replace(_sweep_figure("squared"), opening=3)
 
 
 def many() -> Figure:
+    """The figure of XGBoost with squared error at the most bad labels, as a still."""
     figure = _sweep_figure("squared")
     return replace(figure, frames=figure.frames[-1:], opening=0, drag="")
 
 
 def resists() -> Figure:
+    """The figure that compares squared error with Huber loss as bad labels are added."""
     return _sweep_figure("squared", "huber")

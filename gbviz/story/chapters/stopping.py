@@ -16,6 +16,7 @@ ERRORS = Panel("Error after each round", (0, ROUNDS), (0, 0.65), "round", height
 
 
 def _points(wave: Fit) -> dict[str, Mark]:
+    """The marks for the true sine wave, the training points and the held-out points."""
     x = np.linspace(0, 10, 101)
     return {
         "truth": Mark("line", "neutral thin", x, np.sin(x), name="true wave"),
@@ -25,12 +26,14 @@ def _points(wave: Fit) -> dict[str, Mark]:
 
 
 def _fitted(wave: Fit, at: int) -> dict[str, Mark]:
+    """The marks for the wave's points, with the prediction at round `at`."""
     return _points(wave) | {
         "prediction": stairs("prediction", wave.x, wave.predictions[at], name="prediction")
     }
 
 
 def held_out() -> Figure:
+    """The figure of the training points and the held-out points, before any fit."""
     wave = fit(**WAVE, rate=1.0)
     numbers: dict[str, float] = {"count": len(wave.y), "held_count": len(wave.y_held)}
     frame = Frame(_points(wave), WAVE | {"rate": 1.0, "round": 0}, numbers=numbers)
@@ -62,6 +65,7 @@ def more_trees() -> Figure:
 
 
 def overfitting() -> Figure:
+    """The figure of training and held-out error by round, with the best round marked."""
     wave = fit(**WAVE, rate=1.0)
     errors, frames = wave.held_errors, []
     best = int(errors.argmin())
@@ -84,6 +88,7 @@ def overfitting() -> Figure:
 
 
 def learning_rate() -> Figure:
+    """The figure of held-out error by round at several learning rates, against rate 1."""
     whole, frames = fit(**WAVE, rate=1.0).held_errors, []
     for rate in RATES:
         wave = fit(**WAVE, rate=rate)

@@ -51,10 +51,12 @@ class Replay:
 
     @property
     def rounds(self) -> int:
+        """The number of boosting rounds in the model."""
         return self.model.rounds
 
     @property
     def task(self) -> Task:
+        """The model's task: regression or classification."""
         return self.model.settings.task
 
     def predictions(self, at: int, *, held_out: bool = False) -> Floats:

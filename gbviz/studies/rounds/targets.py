@@ -80,24 +80,31 @@ class AmountTarget(Target):
     error = MAE
 
     def predictions_by_row(self, predicted: Floats) -> Floats:
+        """Returns the predictions unchanged, since they already have one value a row."""
         return predicted
 
     def labels_by_row(self, labels: Floats) -> Floats:
+        """Returns the labels unchanged, since they already compare with predictions."""
         return labels
 
     def with_residual_sums(self, history: pd.DataFrame, sums: Floats) -> pd.DataFrame:
+        """Returns the history with a column for the sum of the residuals at each round."""
         return history.assign(residual_sum=sums)
 
     def subject(self, class_index: int) -> str:
+        """The name of what is predicted: the target column."""
         return self.data.target_name
 
     def prediction_name(self, class_index: int) -> str:
+        """The axis label for predictions: the target's name."""
         return self.data.target_name
 
     def typical_range(self) -> Floats:
+        """A low and a high quantile of the labels that were not corrupted."""
         return np.quantile(self.data.target[~self.data.is_outlier], TYPICAL_QUANTILES)
 
     def describe_row(self, label: float, start: float, end: float, at: int) -> str:
+        """Sentences on how the trees took one row's prediction from `start` to `end`."""
         if self.model.link.multiplies:
             change = f"multiply that by {factor(end / start)}"
         else:
@@ -108,6 +115,7 @@ class AmountTarget(Target):
         )
 
     def describe_leaf_use(self, value: float, has_penalty: bool, class_index: int) -> str:
+        """A sentence on how a leaf's value and the learning rate change a prediction."""
         rate = self.model.settings.learning_rate
         if not self.model.link.multiplies:
             return f"A row gets its leaf's value times the learning rate, {rate:g}."
@@ -123,31 +131,39 @@ class ClassTarget(Target):
     error = ERROR_RATE
 
     def predictions_by_row(self, predicted: Floats) -> Floats:
+        """The predicted probabilities as [row, class]."""
         return of_each_class(predicted).T
 
     def labels_by_row(self, labels: Floats) -> Floats:
+        """The labels one-hot encoded, as [row, class]."""
         one_hot: Floats = np.eye(len(self.model.settings.task.classes))[labels.astype(int)]
         return one_hot
 
     def with_residual_sums(self, history: pd.DataFrame, sums: Floats) -> pd.DataFrame:
+        """Returns the history unchanged: residual sums are not reported for classes."""
         return history
 
     def subject(self, class_index: int) -> str:
+        """The name of the class at this index."""
         return class_names(self.data)[class_index]
 
     def prediction_name(self, class_index: int) -> str:
+        """The axis label for the probability of one class."""
         return f"Probability of {self.subject(class_index)}"
 
     def typical_range(self) -> Floats:
+        """The range of a probability: 0 to 1."""
         return np.array([0.0, 1.0])
 
     def describe_row(self, label: float, start: float, end: float, at: int) -> str:
+        """Sentences on how the trees changed the probability of one row's own label."""
         return (
             f"Its label is {self.subject(int(label))}. That starts with a probability of "
             f"{start:.1%}, and the trees up to round {at} take it to {end:.1%}."
         )
 
     def describe_leaf_use(self, value: float, has_penalty: bool, class_index: int) -> str:
+        """A sentence on how a leaf's value and the learning rate change a class's score."""
         settings = self.model.settings
         score = "log-odds" if len(settings.task.classes) == 2 else "score"
         return (

@@ -43,6 +43,7 @@ def plan_sweep(dataset: Dataset, counts: Iterable[int] | None = None, **options:
 
 
 def _distinct(given: Any) -> tuple[Any, ...]:
+    """The given value or values as a tuple without repeats. Raises InputError for nested lists."""
     try:
         return tuple(dict.fromkeys(several(given)))
     except TypeError:

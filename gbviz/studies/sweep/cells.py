@@ -29,6 +29,7 @@ class Cell:
     stock: bool = False  # whether XGBoost's own objective is fitted, in place of our engine
 
     def corrupt(self, dataset: Dataset) -> Dataset:
+        """Returns the data set with this fit's bad labels put in."""
         return self.corruption.apply(dataset, self.count, self.repeat)
 
 
@@ -48,6 +49,7 @@ class Run:
     warnings: tuple[str, ...] = ()
 
     def score(self) -> Score:
+        """Scores the held-out predictions against both the clean and the corrupted labels."""
         data, task, scores = self.dataset, self.cell.settings.task, dict[str, float]()
         for ending, labels in (("", data.clean_target), (OBSERVED, data.target)):
             own = task.all_measures(labels[data.is_test], self.predictions[..., data.is_test])
@@ -80,6 +82,7 @@ def score_cells(
 
 
 def _connect(address: str) -> ExitStack:
+    """Connects to a Dask scheduler, or raises InputError if Dask or the scheduler is missing."""
     try:
         from distributed import Client
     except ImportError:

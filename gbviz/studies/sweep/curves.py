@@ -41,18 +41,22 @@ class Curve:
 
 
 def task_of(table: pd.DataFrame) -> type[Task]:
+    """Tells from its metric columns whether a sweep is of classification or regression."""
     return Classification if any(name in table for name in Classification.metrics) else Regression
 
 
 def usual_measure(table: pd.DataFrame) -> str:
+    """The name of the default metric for this table of sweep results."""
     return next(iter(task_of(table).metrics))
 
 
 def metric_of(measure: str) -> Metric:
+    """The metric behind a column of sweep results, whichever labels it was scored on."""
     return METRICS[measure.removesuffix(OBSERVED)]
 
 
 def measure_label(measure: str) -> str:
+    """The axis label for a column of sweep results: its metric, and on which test labels."""
     labels = "corrupted" if measure.endswith(OBSERVED) else "clean"
     return f"{capitalised(metric_of(measure).name)} on {labels} test labels"
 
@@ -82,6 +86,7 @@ def sweep_curves(table: pd.DataFrame, measure: str = "") -> list[Curve]:
 
 
 def sweep_finding(table: pd.DataFrame, measure: str = "") -> str:
+    """Sums up in a few sentences how each loss's score changes as bad labels are added."""
     measure, task = measure or usual_measure(table), task_of(table)
     curves = sweep_curves(table, measure)
     ours = [curve for curve in curves if curve.loss not in (ORACLE, STOCK)]
@@ -110,11 +115,11 @@ def _standings(curves: list[Curve], metric: Metric, noun: str) -> str:
         ends = dict.fromkeys(f"{count:,}" for count in counts[list(places)][[0, -1]])
         spans[name].append(" to ".join(ends))
     ahead = [f"{name} does best with {listed(own)} {noun}s" for name, own in spans.items() if name]
-    verdict = "; ".join(ahead[::-1]) or "No loss is clearly ahead" * bool(spans)
+    verdict = "; ".join(ahead[::-1]) or ("No loss is clearly ahead" if spans else "")
     scores = listed([f"{curve.mean[-1]:.3f} for {curve.name}" for curve in ours])
     oracle = "".join(f"; {c.mean[-1]:.3f} without those rows" for c in whole if c.loss == ORACLE)
     last = f"With {counted(int(counts[-1]), noun)}, {metric.name} is {scores}{oracle}."
-    return f"{capitalised(verdict)}. " * bool(verdict) + last
+    return f"{capitalised(verdict)}. {last}" if verdict else last
 
 
 def _scores(curve: Curve, measure: str) -> str:
@@ -123,7 +128,7 @@ def _scores(curve: Curve, measure: str) -> str:
         f"{number(curve.mean[at])} at {counted(int(curve.counts[at]), 'outlier')}" for at in (0, -1)
     )
     score, is_useless = metric_of(measure).name, curve.mean.max() < 0
-    verdict = ": worse than always predicting the mean" * bool(is_useless)
+    verdict = ": worse than always predicting the mean" if is_useless else ""
     return f"{curve.name} has {score} {listed(list(dict.fromkeys(ends)))}{verdict}."
 
 

@@ -26,7 +26,7 @@ from gbviz.studies.sweep.curves import STOCK, task_of, usual_measure
 from gbviz.studies.wording import ORACLE
 
 KEYS = ["engine", "loss", "n_outliers", "repeat"]
-# A fixed ladder, so that raising the top count leaves the lower cells as they were.
+# Fixed percentages, so that raising the top count leaves the lower cells as they were.
 PERCENTS = (0, 1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45)
 DEFAULT_LOSSES = REGRESSION.baseline, REGRESSION.resistant
 LEAST_TEST_ROWS = 2
@@ -65,17 +65,18 @@ class Sweep:
             check_count(self.dataset, count, self.corruption.kind)
 
     def describe(self) -> str:
+        """A caption that gives the sweep's data, outliers, engines and model settings."""
         engines = wording.listed([wording.engine_name(engine) for engine in self.engines])
         parts = [engines, wording.describe_trees(self.settings)]
-        parts += [wording.describe_delta(self.settings)] * (
-            not (self.deltas or self.dataset.classes)
-        )
+        if not (self.deltas or self.dataset.classes):
+            parts.append(wording.describe_delta(self.settings))
         own = (each for _, each in self.models() if each.make_loss().takes)
         parts += dict.fromkeys(map(wording.describe_loss, own))
-        stock = " The built-in objective keeps its own δ and leaf size." * self.stock_huber
+        stock = " The built-in objective keeps its own δ and leaf size." if self.stock_huber else ""
         return f"{self.describe_outliers()} {', '.join(parts)}.{stock}"
 
     def describe_outliers(self) -> str:
+        """A caption that names the data and says how its labels are corrupted."""
         return f"{wording.describe_data(self.dataset)} Outliers: {self.corruption}."
 
     def in_training(self, count: int) -> int:
@@ -118,6 +119,7 @@ class Sweep:
             )
 
     def cell(self, loss: str, settings: Settings, count: int, repeat: int) -> Cell:
+        """Specifies one fit. Those without outliers compare equal, so they are run once."""
         if count == 0:  # with nothing spoiled, all repeats and all sizes of outlier share one fit
             return Cell(settings, replace(self.corruption, size=1.0), 0, 0, stock=loss == STOCK)
         return Cell(settings, self.corruption, int(count), repeat, loss == ORACLE, loss == STOCK)
@@ -133,6 +135,7 @@ class Sweep:
         ]
 
     def cells(self) -> list[Cell]:
+        """The distinct fits that the sweep needs, in order."""
         return list(dict.fromkeys(cell for _, _, cell in self.rows()))
 
     def stages(self) -> list[list[Cell]]:
@@ -145,6 +148,7 @@ class Sweep:
         return [stage for stage in stages if stage]
 
     def fit(self, cell: Cell) -> Run:
+        """Corrupts the labels, trains one of the sweep's models, and predicts every row."""
         data, (everything, train) = cell.corrupt(self.dataset), self._examples
         labels = cell.settings.task.check_target(data.labels[data.is_train], len(train.y))
         train = train.labelled(labels)  # checked, since spoiling can overflow
@@ -158,10 +162,12 @@ class Sweep:
         return Run(cell, data, model.predict(everything), model.warnings)
 
     def score(self, cell: Cell) -> Score:
+        """Runs one fit and returns its held-out scores."""
         return self.fit(cell).score()
 
     @cached_property
     def _examples(self) -> tuple[Examples, Examples]:
+        """All rows and the training rows, encoded once for all of the fits."""
         data = self.dataset
         everything = Examples.of(data.features, data.target)
         return everything, everything.take(data.is_train)
@@ -179,6 +185,7 @@ class Sweep:
         return pd.DataFrame(records, columns=[*KEYS, "delta", "warnings", *measures])
 
     def run(self, jobs: int = 1, scheduler: str | None = None) -> Study[pd.DataFrame]:
+        """Runs every fit, yielding the share that is done, and returns the table of scores."""
         cells, scores = self.cells(), {}
         for cell, score in zip(cells, score_cells(self.score, cells, jobs, scheduler), strict=True):
             scores[cell] = score
@@ -192,14 +199,17 @@ class Sweep:
             KEYS, key=lambda by: by.map(ranks[by.name].index) if by.name in ranks else by
         )
         measures = [*self.settings.task.metrics, usual_measure(table) + OBSERVED]
-        return ordered[KEYS + measures + ["delta"] * bool(self.deltas)].reset_index(drop=True)
+        delta = ["delta"] if self.deltas else []
+        return ordered[KEYS + measures + delta].reset_index(drop=True)
 
 
 def _delta(cell: Cell) -> float:
+    """The δ of a fit, or NaN if it is chosen automatically."""
     return np.nan if cell.settings.delta == "auto" else cell.settings.delta
 
 
 def default_counts(dataset: Dataset, top_percent: float = 30, kind: str = "") -> tuple[int, ...]:
+    """The numbers of outliers to try: fixed percentages of the rows, up to `top_percent`."""
     percents = [percent for percent in PERCENTS if percent < top_percent] + [top_percent]
     counts = {outlier_count_for(dataset, percent, kind) for percent in percents}
     return tuple(sorted(counts if max(counts) else {0, min(1, most_outliers(dataset, kind))}))

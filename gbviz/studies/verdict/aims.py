@@ -99,6 +99,7 @@ class TypicalValue(AmountGoal):
     arguments: ClassVar[Mapping[str, str]] = {"aim": "typical"}
 
     def candidates(self, y: Floats) -> list[Candidate]:
+        """The usual candidates, plus Huber on log y if y is positive and skewed to the right."""
         candidates = super().candidates(y)
         low, middle, high = np.quantile(y, [SKEW_TAIL, 0.5, 1 - SKEW_TAIL])
         if y.min() > 0 and high - middle > SKEWED * (middle - low):
@@ -107,9 +108,11 @@ class TypicalValue(AmountGoal):
         return candidates
 
     def best_constant(self, y: Floats, weight: Floats) -> float:
+        """The weighted median of the labels."""
         return weights.median(y, weight)
 
     def spares_extremes(self, mistake_count: int) -> bool:
+        """Whether the apparent mistakes are few enough that they may be real extremes."""
         return mistake_count < MANY_MISTAKES
 
 
@@ -124,9 +127,11 @@ class MeanValue(AmountGoal):
         return [Candidate(loss.name) for loss in (SquaredError, Poisson, Tweedie, Gamma)]
 
     def best_constant(self, y: Floats, weight: Floats) -> float:
+        """The weighted mean of the labels."""
         return weights.mean(y, weight)
 
     def spares_extremes(self, mistake_count: int) -> bool:
+        """Always true: for a mean, any number of apparent mistakes may be real extremes."""
         return True
 
 
@@ -140,6 +145,7 @@ class ClassProbabilities(Goal):
     arguments: ClassVar[Mapping[str, str]] = {}
 
     def best_constant(self, y: Floats, weight: Floats) -> float | Floats:
+        """Each class's weighted share of the rows, or only the second's if there are two."""
         shares = np.bincount(y.astype(int), weight, len(self.task.classes)) / weight.sum()
         return np.asarray(shares[1] if len(shares) == 2 else shares)
 

@@ -36,6 +36,7 @@ class AmountSummary(Summary):
     about_other_loss = "which suits counts and amounts"
 
     def score_columns(self, comparison: Comparison, candidate: Candidate) -> dict[str, Any]:
+        """One candidate's MAE, RMSE and R² with intervals, its δ and the bias of its total."""
         results = comparison.results[candidate]
         usual = comparison.results[comparison.baseline][: len(results)]
         absolute = comparison.on_all_rows(MeanAbsoluteError)
@@ -57,6 +58,7 @@ class AmountSummary(Summary):
         }
 
     def readable_columns(self, row: ScoreRow) -> dict[str, str]:
+        """Formats one candidate's regression scores as text, under their column headings."""
         total = f"{row['total_bias']:+z.1%}" + ("" if row["keeps_total"] else " *")
         return {
             "Total off by": "" if pd.isna(row["total_bias"]) else total,
@@ -67,9 +69,11 @@ class AmountSummary(Summary):
         }
 
     def scores_key(self) -> str:
+        """The note under the table of scores, which explains its star."""
         return "A star marks a total that is missed by more than chance."
 
     def outlook(self, comparison: Comparison, chosen: Candidate, score: ScoreRow) -> Outlook:
+        """Says how far off predictions for new rows are likely to be, with any warnings."""
         label_range, no_skill_note = _range(comparison, chosen), ""
         if score["error"] >= (1 - NOTABLE_SKILL) * comparison.constant_error:
             no_skill_note = (
@@ -80,6 +84,7 @@ class AmountSummary(Summary):
         return Outlook(sentences, notes, range=label_range, no_skill_note=no_skill_note)
 
     def format_expected(self, value: Any) -> str:
+        """Formats a predicted amount: whole from 1,000, or else to four significant digits."""
         return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:#.4g}"
 
 

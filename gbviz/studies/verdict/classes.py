@@ -37,6 +37,7 @@ class ClassSummary(Summary):
     about_other_loss = "which AdaBoost uses"
 
     def score_columns(self, comparison: Comparison, candidate: Candidate) -> dict[str, Any]:
+        """One candidate's log-loss, AUC, accuracies, and error rate on its surest rows."""
         rate, results = comparison.on_all_rows(ErrorRate), comparison.results[candidate]
         rows, predicted = held_out(results)
         surest = np.argsort(-of_each_class(predicted).max(axis=0), kind="stable")
@@ -50,6 +51,7 @@ class ClassSummary(Summary):
         }
 
     def readable_columns(self, row: ScoreRow) -> dict[str, str]:
+        """Formats one candidate's classification scores as text, under their column headings."""
         return {
             "AUC": f"{row['auc']:.3f}",
             "Accuracy": f"{row['accuracy']:.1%}",
@@ -58,22 +60,26 @@ class ClassSummary(Summary):
         }
 
     def scores_key(self) -> str:
+        """The note under the table of scores, which explains mean recall."""
         chance = 1 / len(self.task.classes)
         return (
             f"Mean recall weighs all classes alike, and one class for all rows gets {chance:.0%}."
         )
 
     def outlook(self, comparison: Comparison, chosen: Candidate, score: ScoreRow) -> Outlook:
+        """Says how well new rows are likely to be classified, with the confusion matrix."""
         confusion = confusion_of(comparison, chosen)
         sentences = _outlook_sentences(comparison, chosen, score, confusion)
         return Outlook(sentences, _recall_notes(confusion), confusion=confusion)
 
     def accuracy_clause(self, metric: Metric, predicted: Floats) -> str:
+        """A clause to append to a sentence, which gives the accuracy of these predictions."""
         error_rate = ErrorRate(metric.y, metric.weight, metric.class_count)
         accuracy = 1 - error_rate(np.arange(len(metric.y)), predicted)
         return f", and its class is right {accuracy:.1%} of the time"
 
     def format_expected(self, value: Any) -> Any:
+        """Returns a predicted class unchanged, since it needs no formatting."""
         return value
 
 

@@ -61,6 +61,7 @@ class Comparison:
 
     @cached_property
     def goal(self) -> Goal:
+        """The rules for choosing a model, given the task and what the predictions are for."""
         return goal_for(self.aim, self.settings.task)
 
     def on_all_rows(self, kind: type[Metric]) -> Metric:

@@ -73,18 +73,22 @@ class Verdict:
 
     @property
     def without_suspects(self) -> bool:
+        """Whether the recommended model is trained without the suspect rows."""
         return self.chosen.without_suspects
 
     @property
     def log_target(self) -> bool:
+        """Whether the recommended model is fitted to the logarithm of the target."""
         return self.chosen.log_target
 
     @property
     def gbviz_code(self) -> str:
+        """Code that trains the recommended model with gbviz, or else advice as a comment."""
         return self._advice_as_a_comment() or self.recipe.gbviz_code()
 
     @property
     def xgboost_code(self) -> str:
+        """Code that trains the recommended model with XGBoost, or else advice as a comment."""
         return self._advice_as_a_comment() or self.recipe.xgboost_code()
 
     def _advice_as_a_comment(self) -> str:

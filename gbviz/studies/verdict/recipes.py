@@ -183,6 +183,7 @@ class RegressionRecipe(Recipe):
     """The code for a target of amounts."""
 
     def _objective(self, loss: Loss) -> XGBoostObjective:
+        """XGBoost's objective parameters for the loss, and whether it needs custom code."""
         if self.log_target:  # gamma only for its link, so that the booster predicts exp(score)
             link = {"objective": xgboost_parameters.OBJECTIVE_NAMES["gamma"]}
             return XGBoostObjective(link, is_custom=True)
@@ -190,6 +191,7 @@ class RegressionRecipe(Recipe):
         return XGBoostObjective(built_in, is_custom=not built_in)
 
     def _usual_lambda(self) -> float:
+        """XGBoost's `reg_lambda` if the settings give none: its own default of 1."""
         return 1
 
 
@@ -197,6 +199,7 @@ class ClassificationRecipe(Recipe):
     """The code for a target of classes."""
 
     def _objective(self, loss: Loss) -> XGBoostObjective:
+        """XGBoost's logistic or softmax parameters, and whether the loss needs custom code."""
         task = self.settings.task
         if len(task.classes) == 2:
             link = {"objective": "binary:logistic"}
@@ -205,6 +208,7 @@ class ClassificationRecipe(Recipe):
         return XGBoostObjective(softmax, is_custom=True)
 
     def _usual_lambda(self) -> float:
+        """XGBoost's `reg_lambda` if the settings give none: our penalty, rounded."""
         return round(self.penalty, 1)
 
 

@@ -36,21 +36,22 @@ _quick, _slow = (
 
 @dataclass(frozen=True)
 class Cache:
-    """The entries of one owner. Those with no owner are shared by all visitors."""
+    """The entries of one visitor. Those with no visitor are shared by everyone."""
 
-    owner: Hashable = None
+    visitor: Hashable = None
 
     def get(self, key: Hashable) -> Any:
         """The value for that key, or None."""
         with _lock:
-            entry = _quick.get((self.owner, key)) or _slow.get((self.owner, key))
+            entry = _quick.get((self.visitor, key)) or _slow.get((self.visitor, key))
         return entry.value if entry else None
 
     def put(self, key: Hashable, value: Any, *, is_slow: bool = False) -> None:
+        """Stores a value. Those that were slow to compute have a memory budget of their own."""
         entries = _slow if is_slow else _quick
         size = min(_size_of(value) + ENTRY_BYTES, int(entries.maxsize * LARGEST_SHARE))
         with _lock:
-            entries[self.owner, key] = _Entry(value, size)
+            entries[self.visitor, key] = _Entry(value, size)
 
     def remember(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
         """Short work: the cached value, or else one that is computed at once, on this thread."""
@@ -65,9 +66,10 @@ class Cache:
         return cast(_Value, value)
 
     def clear(self) -> None:
+        """Removes all of this visitor's entries."""
         with _lock:
             for entries in (_quick, _slow):
-                for key in [key for key in entries if key[0] == self.owner]:
+                for key in [key for key in entries if key[0] == self.visitor]:
                     del entries[key]
 
 

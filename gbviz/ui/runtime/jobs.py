@@ -43,15 +43,18 @@ class Job:
 
     @property
     def is_over(self) -> bool:
+        """Whether every task has finished, or one has failed."""
         return self.error is not None or len(self.results) == len(self.tasks)
 
     @property
     def share(self) -> float:
+        """How much of the job is done, from 0 to 1."""
         parts = sum(each.share for each in list(self.begun.values()))
         return min((len(self.results) + parts) / len(self.tasks), 1.0)
 
     @property
     def workers(self) -> int:
+        """How many workers are running this job's tasks right now."""
         return sum(each.is_running for each in self.begun.values())
 
 
@@ -100,11 +103,13 @@ class Queue:
             self._changed.wait_for(lambda: len(job.results) >= results or job.error, seconds)
 
     def leave(self, visitor: Hashable) -> None:
+        """Withdraws a visitor's request, and cancels its job unless someone else wants it."""
         with self._changed:
             if self._requests.pop(visitor, None):
                 self._drop_unwanted()
 
     def _drop_unwanted(self) -> None:
+        """Cancels the jobs that nobody waits for any more, and renumbers the queue."""
         lapsed = time.monotonic() - LEASE_SECONDS
         self._requests = {who: own for who, own in self._requests.items() if own.time > lapsed}
         wanted = {request.job for request in self._requests.values()}
@@ -124,10 +129,12 @@ class Queue:
         )
 
     def _serve(self, worker: Worker) -> None:
+        """Keeps giving one worker steps to run, for as long as the server lives."""
         while True:
             self._step(worker)
 
     def _step(self, worker: Worker) -> None:
+        """Waits for a task, runs one step of it on the worker, and records the outcome."""
         with self._changed:
             while not (chosen := self._choose(worker)):
                 self._changed.wait()
@@ -163,6 +170,7 @@ class Queue:
 
 
 def _record(job: Job, task: _Begun, step: Step) -> None:
+    """Notes a step's progress and draft in the job, and caches the result if the task is done."""
     task.share = step.share
     if step.draft is not None:
         job.draft = step.draft

@@ -75,7 +75,7 @@ class Session:
     # Their table.
     upload: Upload | None = None
     refusal: Refusal | None = None  # of the latest file
-    missing_error: str | None = None  # why the box of missing values was not heeded
+    missing_error: str | None = None  # why the box of missing values was not applied
 
     # Editing points. All positions of one drag share a gesture.
     undo: list[Points] = field(default_factory=list)
@@ -99,6 +99,7 @@ class Session:
 
     @property
     def scene(self) -> Scene:
+        """The visitor's choices over those of their lesson, with defaults for the rest."""
         chosen = self._with_lesson()
         plain = _scene_of(**chosen)
         if self.upload and plain.data == UPLOAD:
@@ -161,6 +162,7 @@ class Session:
         self.choose(lesson=None)
 
     def write_link(self) -> None:
+        """Writes the visitor's choices into the page's URL, if it differs."""
         parameters = link.write(self.chosen)
         if st.query_params.to_dict() != parameters:
             st.query_params.from_dict(parameters)
@@ -191,17 +193,21 @@ class Session:
 
     @staticmethod
     def set_widget_value(key: str, value: object) -> None:
+        """Sets the value of the Streamlit widget that has this key."""
         st.session_state[key] = value
 
     def _default(self, name: str) -> Any:
+        """A field's value for when none is chosen: the scene's, or a fixed one for file options."""
         # The file need not be read, with its options half set, for what its classes cannot change.
         return getattr(Scene if name in (*READING, *COLUMNS) else self.scene, name)
 
     def _lesson_choices(self) -> dict[str, Any]:
+        """The choices that the current lesson makes, or none if there is no lesson."""
         name = self.chosen.get("lesson")
         return dict(LESSONS[name]) if name else {}
 
     def _with_lesson(self) -> dict[str, Any]:
+        """The visitor's choices laid over the lesson's, without those that are None."""
         merged = self._lesson_choices() | self.chosen
         return {name: value for name, value in merged.items() if value is not None}
 
@@ -226,4 +232,5 @@ def _end_run_if_replaced() -> None:
 
 @lru_cache(maxsize=256, typed=True)  # every control asks, on every run
 def _scene_of(**chosen: Any) -> Scene:
+    """Builds the scene for these choices, with a cache."""
     return Scene.of(chosen)

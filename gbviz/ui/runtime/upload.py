@@ -54,6 +54,7 @@ class Upload(File):
         return self._read("plain table", scene.reading | {"missing": ()})
 
     def table(self, scene: Scene) -> Table:
+        """The parsed file, with the values that the visitor declared missing made blank."""
         if missing := tuple(self.missing_values(scene).values()):
             return self._read("table", scene.reading | {"missing": missing})
         return self.plain_table(scene)
@@ -99,6 +100,7 @@ class Upload(File):
         return self._kept("classes", key, read)
 
     def selection(self, scene: Scene) -> Selection:
+        """The data set made of the file's chosen target and features, cached."""
         table, target = self.table(scene), self.target_name(scene)
 
         def choose() -> Selection:
@@ -112,6 +114,8 @@ class Upload(File):
         return self._kept("selection", key, choose)
 
     def _read(self, step: str, options: dict[str, Any]) -> Table:
+        """Parses the file with these options, or returns the last result if they are the same."""
+
         def read() -> Table:
             return read_table(self.content, name=self.name, limits=host_limits().upload, **options)
 
@@ -134,5 +138,6 @@ class Refusal:
 
 
 def column_names(table: Table, positions: Iterable[int | None]) -> list[str]:
+    """The names of the columns at these positions, skipping None and any past the end."""
     names = table.frame.columns
     return [str(names[at]) for at in positions if at is not None and at < len(names)]

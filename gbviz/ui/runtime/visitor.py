@@ -35,4 +35,5 @@ def is_local_request(address: str, headers: Mapping[str, str]) -> bool:
 
 
 def _is_loopback(name: str) -> bool:
+    """Whether a host is localhost or a loopback address. Any other name raises ValueError."""
     return name == "localhost" or ip_address(name).is_loopback

@@ -88,6 +88,7 @@ def run_in_stages(session: Session, label: str, stages: Sequence[Stage]) -> SoFa
 
 
 def _has(job: Job, stage: Stage) -> bool:
+    """Whether the job has a result for every task of the stage."""
     return all(key in job.results for key in stage)
 
 
@@ -113,6 +114,7 @@ def _wait(
 
 
 def _show_progress(job: Job, label: str, place: DeltaGenerator) -> None:
+    """Shows the job's progress bar, with its place in the queue if it is waiting."""
     if job.place:
         label += f": waiting, number {job.place} in the queue"
     place.progress(job.share, label)

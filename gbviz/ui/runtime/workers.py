@@ -78,6 +78,7 @@ class Worker:
                 executor.submit(drop, number)
 
     def _submit(self, number: int, task: Task) -> "Future[Step]":
+        """Sends a task's next step to the worker process, starting the process if need be."""
         if self._executor is None:
             self._begun.clear()
             self._executor = ProcessPoolExecutor(1, initializer=_start, initargs=self._lifeline[:1])
@@ -116,11 +117,14 @@ def step(number: int, task: Task | None) -> Step:
 
 
 def drop(number: int) -> None:
+    """In the worker process, closes and forgets the unfinished task that has this number."""
     if study := _studies.pop(number, None):
         study.close()
 
 
 def _start(lifeline: Any) -> None:
+    """Sets a worker process's priority, and makes it ignore Ctrl-C and end with the server."""
+
     def end_with_server() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()  # nothing is ever sent, and the pipe closes however the server ends

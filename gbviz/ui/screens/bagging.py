@@ -18,6 +18,7 @@ REFITTING = "Refitting on fresh data, to tell bias from variance"
 
 
 def show(session: Session) -> None:
+    """Draws the Bagging vs boosting page."""
     scene = session.scene
     rows, trees = min(scene.rows, MOST_ROWS * 2 // 3), min(scene.rounds, MOST_TREES)
     small = replace(scene, rows=rows, rounds=trees)

@@ -46,6 +46,7 @@ OPENING = (
 
 
 def show(session: Session) -> None:
+    """Draws the Your data page: the upload, the recommended loss, and the suspect rows."""
     scene = session.scene
     left, right = st.columns(2, gap="medium")
     with left:
@@ -87,6 +88,7 @@ def show(session: Session) -> None:
 
 
 def _samples(session: Session) -> None:
+    """Shows a button for each sample table that can be tried instead of an upload."""
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.caption("Or try", width="content")
         for label, chosen in SAMPLES.items():
@@ -95,11 +97,13 @@ def _samples(session: Session) -> None:
 
 
 def _lines(verdict: Verdict, box: Any) -> None:
+    """Shows the verdict's lines under their headings, and the confusion matrix if there is one."""
     with box.container(border=True, key=None if verdict.is_provisional else "verdict"):
         for heading, line in zip(HEADINGS, verdict.verdict.splitlines(), strict=True):
             left, right = st.columns((1, 7), gap="xsmall")
             left.markdown(f"**{heading}**")
-            right.markdown(":orange-badge[Provisional] " * verdict.is_provisional + text(line))
+            badge = ":orange-badge[Provisional] " if verdict.is_provisional else ""
+            right.markdown(badge + text(line))
         if verdict.confusion is not None:
             left, right = st.columns((1, 7), gap="xsmall")
             left.markdown("**Class by class**", help=CONFUSION_KEY)
@@ -107,6 +111,7 @@ def _lines(verdict: Verdict, box: Any) -> None:
 
 
 def _split_controls(session: Session) -> None:
+    """Shows the controls for how rows are held out, and by which column."""
     scene = session.scene
     help = "Hold rows out the way that new rows will arrive."
     controls.pick(
@@ -133,6 +138,7 @@ def _suggest_column(session: Session) -> None:
 
 
 def _details(session: Session, verdict: Verdict, key: Hashable, name: str) -> None:
+    """Shows an expander with each loss's scores and the chart of when to stop."""
     with st.expander("The statistics behind it, and when to stop"):
         charts.show(session, "scores", key, lambda: scores_chart(verdict, name))
         st.table(tables.scores(verdict).set_index("Loss"), border="horizontal")
@@ -141,6 +147,7 @@ def _details(session: Session, verdict: Verdict, key: Hashable, name: str) -> No
 
 
 def _code(verdict: Verdict, ticked: Mask) -> None:
+    """Shows an expander with code that trains the recommended model, in gbviz and in XGBoost."""
     with st.expander("Code that trains this model"):
         if (ticked != verdict.left_out).any():
             st.caption(

@@ -18,6 +18,7 @@ MAIN_AREA = """<style>
 
 
 def show() -> None:
+    """Draws the Learn page, and sends it the chapters that the browser has asked for."""
     outline = build.outline()
     # The browser names the chapters that it still lacks. Each is computed once for all visitors.
     wanted = (Session.widget_value(KEY) or {}).get("wanted") or []

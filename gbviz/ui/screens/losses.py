@@ -17,6 +17,7 @@ from gbviz.ui.widgets import (
 
 
 def show(session: Session) -> None:
+    """Draws the Losses page: each loss's curves over a fit's residuals, and its formula."""
     scene = session.scene
     replay = model_file.shown_replay(session)
     at, settings, classes = (

@@ -53,6 +53,7 @@ AS_IT_COMES = (
 
 
 def show(session: Session) -> None:
+    """Draws the Outliers page: scores as bad labels are added, and the chosen closer look."""
     scene = session.scene
     if not scene.classic and not (scene.losses and scene.engines):
         st.info("Choose at least one loss and one engine.")
@@ -62,7 +63,7 @@ def show(session: Session) -> None:
         return
     sweep = replace(sweep, losses=losses, stock_huber=scene.stock and not scene.classic)
     table, is_done = _so_far(session, sweep, "Fitting the curves")
-    measure = scene.metric + OBSERVED * scene.observed
+    measure = scene.metric + OBSERVED if scene.observed else scene.metric
     key = _key_of(sweep, table), measure, scene.bars
     charts.show(
         session, "sweep", key, lambda: sweep_chart(table, measure, bars=scene.bars, sweep=sweep)
@@ -98,6 +99,7 @@ def show(session: Session) -> None:
 
 
 def toolbar(session: Session) -> None:
+    """Shows the Outliers page's controls: the corruption, the losses and the metric."""
     scene = session.scene
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if not scene.classes:
@@ -129,6 +131,7 @@ def toolbar(session: Session) -> None:
 
 
 def _noun(scene: Scene) -> str:
+    """What the task calls bad labels, in the plural and capitalised for a control's label."""
     return f"{capitalised(scene.task.bad_label)}s"
 
 
@@ -146,6 +149,7 @@ def _suited_losses(sweep: Sweep) -> tuple[str, ...]:
 
 
 def _offer_more_rows(session: Session, rows: int) -> None:
+    """Says that few rows make the results noisy, and offers a larger data set."""
     scene = session.scene
     noun, larger = scene.task.bad_label, "moons" if scene.classes else "classic"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -178,6 +182,7 @@ def _key_of(sweep: Sweep, table: pd.DataFrame) -> Hashable:
 
 
 def _targets(session: Session, sweep: Sweep) -> None:
+    """Shows the histogram of the labels at each number of outliers."""
     cells = [sweep.cell(*sweep.models()[0], count, 0) for count in sweep.counts]
     key, caption = (sweep.dataset.digest, sweep.corruption, sweep.counts), sweep.describe_outliers()
     spoiled = (cell.corrupt(sweep.dataset) for cell in cells)
@@ -187,6 +192,7 @@ def _targets(session: Session, sweep: Sweep) -> None:
 
 
 def _one_run(session: Session, sweep: Sweep) -> None:
+    """Shows the models' predictions at one number of outliers, which a slider picks."""
     scene = session.scene
     wanted = sweep.counts[len(sweep.counts) // 2] if scene.count is None else scene.count
     count = min(sweep.counts, key=lambda each: abs(each - wanted))
@@ -202,6 +208,7 @@ def _one_run(session: Session, sweep: Sweep) -> None:
 
 
 def _delta_map(session: Session, sweep: Sweep) -> None:
+    """Runs a second sweep over values of δ, and shows its map of scores by δ and outlier count."""
     tunable = [loss for loss, settings in sweep.models() if settings.make_loss().uses_delta]
     grid = replace(
         sweep,

@@ -54,6 +54,7 @@ class View:
 
     @property
     def compares(self) -> bool:
+        """Whether this view can show a second model beside the first."""
         return self.is_ours and self.name in ("fit", "effects")
 
     @property
@@ -66,6 +67,7 @@ class View:
 
 
 def _view(session: Session) -> View:
+    """Works out which of the Rounds page's views to show, which are on offer, and on what data."""
     scene = session.scene
     is_ours = model_file.current(session) is None
     data = results.data(session) if is_ours else model_file.shown_replay(session).dataset
@@ -75,6 +77,7 @@ def _view(session: Session) -> View:
 
 
 def show(session: Session) -> None:
+    """Draws the Rounds page's chosen view of a fit, round by round."""
     scene = session.scene
     shown = _view(session)
     view, data = shown.name, shown.data
@@ -110,6 +113,7 @@ def show(session: Session) -> None:
 
 
 def _sheet_rounds(text: str, last: int) -> list[int]:
+    """Parses typed rounds such as "1-4, 50", and drops with a notice any after the fit's last."""
     ranges = parse_rounds(text)
     rounds = list(dict.fromkeys(at for own in ranges for at in own[: last + 1] if at <= last))
     with st.container():
@@ -120,6 +124,7 @@ def _sheet_rounds(text: str, last: int) -> list[int]:
 
 
 def toolbar(session: Session) -> None:
+    """Shows the Rounds page's controls: the view, the feature, comparing and editing points."""
     shown = _view(session)
     view, data = shown.name, shown.data
     with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
@@ -145,6 +150,8 @@ def toolbar(session: Session) -> None:
 
 
 def _compare(session: Session) -> None:
+    """Shows the Compare popover, and a button to stop comparing if a second model is set."""
+
     def clear() -> None:
         session.choose(**dict.fromkeys(RIVAL_PREFIX + name for name in MODEL_FIELDS))
 
@@ -156,6 +163,8 @@ def _compare(session: Session) -> None:
 
 
 def _rival(session: Session) -> None:
+    """Shows the controls for model B, the one that is compared with the sidebar's model."""
+
     def pin() -> None:
         now = session.scene
         session.choose(**{RIVAL_PREFIX + name: getattr(now, name) for name in MODEL_FIELDS})
@@ -169,6 +178,7 @@ def _rival(session: Session) -> None:
 
 
 def _anatomy(session: Session, replay: Replay) -> None:
+    """Shows the current round's tree, its split gains, and how one row's prediction adds up."""
     scene = session.scene
     at = scene.round_of(replay.rounds)
     key = (model_file.key_of(session, replay), at, scene.label)

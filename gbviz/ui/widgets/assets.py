@@ -10,6 +10,7 @@ from gbviz.figures import player
 
 
 def send_styles() -> None:
+    """Adds the player's and the app's CSS to the page."""
     st.html(f"<style>{player.style()}{static('app.css')}</style>")
 
 
@@ -27,9 +28,11 @@ def component(name: str) -> Callable[..., Any]:
 
 @cache
 def _loader_script() -> str:
+    """One script that holds plotly.js, the chart player and the code that ties it to Streamlit."""
     plotly = f"(function () {{\n{player.plotly_script()}\n}}).call(window);"
     return "\n".join([plotly, player.script(), *map(static, ("history.js", "adapter.js"))])
 
 
 def static(name: str) -> str:
+    """The text of a file in gbviz/ui/static."""
     return player.resource("gbviz.ui", f"static/{name}")

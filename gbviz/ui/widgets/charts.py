@@ -69,6 +69,7 @@ def _mount(
     options: dict[str, Any] | None = None,
     **hooks: Callable[[], None],
 ) -> None:
+    """Sends a chart to the browser, and saves the zoom, hidden traces and frame that come back."""
     key = f"chart-{place}"
 
     def shown() -> object:
@@ -95,4 +96,5 @@ def _mount(
 
 
 def _is_of(place: str, entry: Any) -> bool:
+    """Whether a saved zoom or hidden trace belongs to the chart named `place`."""
     return (entry if isinstance(entry, str) else entry[0]).startswith(f"{place}.")

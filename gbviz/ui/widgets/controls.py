@@ -28,6 +28,7 @@ Then = Callable[[], None] | None  # what follows from a visitor's choice
 
 
 def key_of(session: Session, name: str, shown: object) -> str:
+    """A widget's key, which changes when the app changes its value, so that it is redrawn."""
     return f"{name} {number}" if (number := session.edition(name, shown)) else name
 
 
@@ -58,6 +59,8 @@ def _one_of(
 
 
 def _plain(session: Session, name: str, value: Any) -> dict[str, Any]:
+    """The widget arguments that store whatever is entered in the scene's field of this name."""
+
     def accept(given: Any) -> object:
         session.choose(**{name: given})
         return given
@@ -66,6 +69,7 @@ def _plain(session: Session, name: str, value: Any) -> dict[str, Any]:
 
 
 def value_of(session: Session, name: str) -> Any:
+    """The current value of a scene's field, which may be a setting of the compared model."""
     scene = session.scene
     if name.startswith(RIVAL_PREFIX):
         return scene.rival.get(name.removeprefix(RIVAL_PREFIX))
@@ -126,6 +130,7 @@ def pick(
     then: Then = None,
     **style: Any,
 ) -> None:
+    """Shows a select box that sets one field of the scene."""
     labels = {_NOTHING if option is None else option: text for option, text in options.items()}
     value, keys = value_of(session, name) if value is None else value, list(labels)
     index = keys.index(value) if value in labels else 0
@@ -142,6 +147,7 @@ def switch(
     help: str | None = None,
     **style: Any,
 ) -> None:
+    """Shows a row of buttons, of which one is always selected, that sets one field of the scene."""
     value = value_of(session, name) if value_of(session, name) in options else next(iter(options))
     style |= _one_of(session, name, options, value)
     st.segmented_control(label, list(options), default=value, required=True, help=help, **style)
@@ -172,6 +178,7 @@ def several(
 
 
 def toggle(session: Session, name: str, label: str, help: str, **style: Any) -> None:
+    """Shows an on/off toggle that sets one field of the scene."""
     st.toggle(
         label,
         value_of(session, name),
@@ -184,6 +191,7 @@ def toggle(session: Session, name: str, label: str, help: str, **style: Any) -> 
 def whole(
     session: Session, name: str, label: str, low: int, high: int, help: str, **style: Any
 ) -> None:
+    """Shows a box for a whole number from `low` to `high` that sets one field of the scene."""
     value = value_of(session, name)
     value = default = None if value is None else min(max(value, low), high)
     style |= _plain(session, name, value)
@@ -215,10 +223,12 @@ def fold(label: str, kind: Callable[..., Any] = st.expander, **style: Any) -> An
 
 
 def refuse(reason: object) -> None:
+    """Shows an error message, without any mention of command-line flags."""
     st.error(text(without_flags(str(reason))), icon=":material/error:")
 
 
 def equations(loss: Loss) -> None:
+    """Shows a loss's formula and its derivative, typeset."""
     st.latex(rf"\begin{{aligned}}L &= {loss.latex}\\ L' &= {loss.derivative_latex}\end{{aligned}}")
 
 
@@ -227,7 +237,7 @@ def text(words: object) -> str:
     # Streamlit finds emoji, arrows and addresses after it has undone the escapes, so a
     # word joiner, which takes no room, also follows each mark that could begin one.
     escaped = (
-        f"\\{mark}" + "\u2060" * (mark in ":@-<>=~")
+        f"\\{mark}" + ("\u2060" if mark in ":@-<>=~" else "")
         if mark.isascii() and not mark.isalnum() and mark.isprintable() and mark != " "
         else mark
         for mark in " ".join(str(words).split())
@@ -236,5 +246,6 @@ def text(words: object) -> str:
 
 
 def show_warnings(*messages: str) -> None:
+    """Shows each distinct message as a warning."""
     for message in dict.fromkeys(messages):
         st.warning(text(message), icon=":material/warning:")

@@ -61,6 +61,7 @@ def _place(session: Session, gesture: object, row: int | None, *point: float) ->
 
 
 def _next_class(dataset: Dataset, row: int) -> float:
+    """The code of the class after the row's own, wrapping round to the first."""
     return float((dataset.target[row] + 1) % len(dataset.classes))
 
 
@@ -86,6 +87,7 @@ def _is_unsuited(session: Session, y: float, scene: Scene, gesture: object) -> b
 
 
 def toolbar(session: Session, dataset: Dataset) -> None:
+    """Shows the Edit points popover, with Undo and Reset once a point has been edited."""
     scene = session.scene
     with (fold := controls.fold("Edit points", st.popover, icon=":material/edit:")):
         if fold.open:
@@ -112,6 +114,7 @@ def toolbar(session: Session, dataset: Dataset) -> None:
 
 
 def _by_keyboard(session: Session, dataset: Dataset) -> None:
+    """Shows a form for moving, relabelling or adding a point without a pointer."""
     scene, known, target = session.scene, coordinates(dataset).T, dataset.clean_target
     # What was typed for other data means nothing for these.
     shown = scene.data, scene.file, scene.target, scene.classes
@@ -144,18 +147,21 @@ def _by_keyboard(session: Session, dataset: Dataset) -> None:
 
 
 def _undo(session: Session) -> None:
+    """Takes back the last edit of the points, if there is one."""
     if session.undo:
         points = session.undo.pop()
         session.choose(move=points.move, add=points.add)
 
 
 def _reset(session: Session) -> None:
+    """Removes all edits of the points, in a way that can be undone."""
     scene = session.scene
     session.undo.append(Points(scene.move, scene.add))
     session.choose(move=(), add=())
 
 
 def _is_number(value: object) -> TypeGuard[float]:
+    """Whether the value is an int or a float small enough to use. NaN and infinity are not."""
     return isinstance(value, int | float) and abs(value) <= LARGEST
 
 
@@ -165,4 +171,5 @@ def _rounded(value: float, among: Floats) -> float:
 
 
 def _extent(values: Floats) -> float:
+    """The largest finite value minus the smallest, or 1 if they are equal."""
     return float(np.ptp(values[np.isfinite(values)])) or 1.0

@@ -22,7 +22,7 @@ BOX = "Type a number or a word, and press Enter. Write column=value for one colu
 
 
 def codes(session: Session) -> None:
-    """Offers to treat the codes that are left as missing, and says what is so treated."""
+    """Offers to treat placeholders such as -999 as missing, and lists those that already are."""
     scene = session.scene
     if scene.data != UPLOAD:
         return
@@ -58,6 +58,7 @@ def words(session: Session) -> bool:
 
 
 def _offer(session: Session, found: list[Code]) -> None:
+    """Shows a button that treats placeholder values, such as -999, as missing."""
     values = listed(list(dict.fromkeys(shown(code.value) for code in found)))
     entries = [f"{code.column}={typed(code.value)}" for code in found]
     treat = partial(
@@ -71,6 +72,8 @@ def _offer(session: Session, found: list[Code]) -> None:
 
 
 def box(session: Session) -> None:
+    """Shows the box in which the visitor lists the values to treat as missing."""
+
     def accept(picked: list[str]) -> object:
         _choose(session, picked)
         return picked
@@ -98,6 +101,7 @@ def _choose(session: Session, entries: list[str]) -> None:
 
 
 def _status(session: Session) -> str:
+    """Says which values are treated as missing, and how many rows have no target."""
     scene = session.scene
     places = defaultdict(list)
     for entry in session.file.missing_values(scene).values():
@@ -108,9 +112,10 @@ def _status(session: Session) -> str:
         for value, columns in places.items()
     )
     unlabelled = len(session.file.table(scene).frame) - len(session.file.selection(scene).rows)
-    aside = f" Set aside: {counted(unlabelled, 'row')} without a target." * bool(unlabelled)
+    aside = f" Set aside: {counted(unlabelled, 'row')} without a target." if unlabelled else ""
     return f"Treated as missing: {'; '.join(parts)}.{aside}"
 
 
 def _names(session: Session) -> list[str]:
+    """The names of the uploaded table's columns."""
     return list(session.file.plain_table(session.scene).frame.columns)

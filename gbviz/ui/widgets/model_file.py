@@ -32,11 +32,13 @@ NOT_JUDGED = (
 
 
 def current(session: Session) -> File | None:
+    """The visitor's model file, or None if there is none or their table is not in use."""
     table = session.upload if session.scene.data == UPLOAD else None
     return table.model if table else None
 
 
 def box(session: Session) -> None:
+    """Shows the expander for uploading a fitted model, if a table is uploaded and it is allowed."""
     table, most = session.upload, host_limits().model_bytes
     if not (table and most and session.scene.data == UPLOAD):
         return
@@ -61,6 +63,7 @@ def box(session: Session) -> None:
 
 
 def _outcome(session: Session, file: File) -> None:
+    """Shows a link to the uploaded model's rounds, or the reason why it cannot be read."""
     try:
         label = f"See its {_replay(session, file).rounds:,} rounds"
     except InputError as error:
@@ -129,11 +132,13 @@ def _questions(session: Session) -> None:
 
 
 def remove_button(session: Session, file: File) -> None:
+    """Shows a button that removes the uploaded model."""
     label = f"Remove {controls.text(file.name)}"
     st.button(label, on_click=_use, args=(session, None), type="tertiary", icon=":material/close:")
 
 
 def _use(session: Session, file: File | None) -> None:
+    """Sets or removes the uploaded model, and resets the choices that were about the last one."""
     session.file.model, session.file.answers = file, Answers()
     session.choose(**dict.fromkeys(("round", "x", "row", "label", "zoom", "hide")))
 
@@ -147,6 +152,7 @@ def shown_replay(session: Session) -> Replay:
 
 
 def _replay(session: Session, file: File) -> Replay:
+    """Reads the uploaded model and runs it on the uploaded table round by round, with a cache."""
     # These load scikit-learn.
     scene = session.scene
     from gbviz.models.readers.training import Training

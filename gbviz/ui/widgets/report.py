@@ -31,6 +31,7 @@ HELP = (
 
 
 def button(session: Session, page: Page) -> None:
+    """Shows "Make a report", makes the report if asked, and then shows its download button."""
     place, session.offers_report = st.empty(), False
     make = partial(place.button, "Make a report", icon=":material/description:", width="stretch")
     is_preset = page.preset and getattr(session.scene, page.preset)
@@ -87,6 +88,7 @@ def _ask(session: Session) -> None:
 
 
 def _make(session: Session, key: Hashable) -> None:
+    """Builds the report on the current data as a background job, which caches it under `key`."""
     from gbviz.export.report import Subject
 
     scene, verdict = session.scene, with_saved_model(session, results.verdict(session))

@@ -35,6 +35,7 @@ FINE_LEADS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)  # of a slider's steps, in eac
 
 
 def show(session: Session, page: Page) -> None:
+    """Draws the sidebar: the data and model controls, or a note on why they are fixed."""
     scene = session.scene
     ignored = {*page.ignores, *(page.ignores_for_uploads if scene.data == UPLOAD else ())}
     with st.sidebar:
@@ -53,6 +54,7 @@ def show(session: Session, page: Page) -> None:
 
 
 def _data(session: Session, page: Page, ignored: set[str]) -> None:
+    """Shows the choice of data set, and an expander for its size, noise and bad labels."""
     scene = session.scene
     titles = {key: source.title for key, source in BUILT_IN.items()}
     file, source = session.upload, BUILT_IN.get(scene.data)
@@ -66,6 +68,7 @@ def _data(session: Session, page: Page, ignored: set[str]) -> None:
 
 
 def _making(session: Session, page: Page, ignored: set[str]) -> None:
+    """Shows the controls for the data's rows, noise, seed and bad labels."""
     if isinstance(BUILT_IN.get(session.scene.data), Generated):
         help = "Fresh rows from the same source are held out for testing."
         controls.slider(session, "rows", "Training rows", help)
@@ -79,6 +82,7 @@ def _making(session: Session, page: Page, ignored: set[str]) -> None:
 
 
 def corruption(session: Session, disabled: bool = False) -> None:
+    """Shows the controls for the kind of bad label and, where it has one, its size."""
     scene = session.scene
     kinds = scene.task.corruptions
     labels = {name: kind.label for name, kind in kinds.items()}
@@ -142,6 +146,7 @@ def setting(session: Session, name: str, disabled: bool = False) -> None:
 
 
 def loss_labels(scene: Scene) -> dict[str, str]:
+    """The label to show for each loss that the scene offers, by the loss's name."""
     own = {FORMULA: "Type a formula…"}
     return {loss: own.get(loss) or wording.loss_label(loss) for loss in scene.loss_choices}
 

@@ -41,6 +41,7 @@ FORMATS = {
 
 
 def show(session: Session, verdict: Verdict) -> None:
+    """Draws the section on suspect rows: chart, list, effect of leaving them out, and downloads."""
     scene = session.scene
     data, suspects, ticked = results.whole_data(session), verdict.suspects, ticks(scene, verdict)
     key = data.digest, tree_settings(scene.settings())
@@ -70,6 +71,7 @@ def ticks(scene: Scene, verdict: Verdict) -> Mask:
 
 
 def _why(session: Session, suspects: pd.DataFrame, rows: "pd.Index[int]", key: Hashable) -> None:
+    """Lets the visitor pick a suspect row, and shows it among the rows that are most like it."""
     scene = session.scene
     data = results.whole_data(session)
     row = int(rows[0]) if scene.why is None or scene.why >= len(data) else scene.why
@@ -84,6 +86,7 @@ def _why(session: Session, suspects: pd.DataFrame, rows: "pd.Index[int]", key: H
 
 
 def _names(session: Session) -> pd.DataFrame:
+    """Columns that identify each row to the visitor: from their file, or else a row number."""
     scene = session.scene
     data = results.whole_data(session)
     if scene.data != UPLOAD or not (file := session.upload):
@@ -95,6 +98,7 @@ def _names(session: Session) -> pd.DataFrame:
 
 
 def _listing(session: Session, verdict: Verdict, rows: "pd.Index[int]", ticked: Mask) -> None:
+    """Shows the suspect rows in a table, with a tick box for leaving each one out."""
     shown = verdict.suspects.loc[rows, ["observed", "expected", "score", "hint", "cause"]]
     shown, formats = shown.rename(columns=str.title), dict(FORMATS)
     if session.scene.classes:  # as text, or truth values would look like more boxes to tick
@@ -135,6 +139,7 @@ def _listing(session: Session, verdict: Verdict, rows: "pd.Index[int]", ticked: 
 
 
 def _preview(session: Session, verdict: Verdict, ticked: Mask) -> None:
+    """Says how the held-out error changes if the model is trained without the ticked rows."""
     removal = verdict.removal if (ticked == verdict.left_out).all() else None
     try:
         removal = removal or results.preview(session, verdict, ticked)
@@ -146,6 +151,7 @@ def _preview(session: Session, verdict: Verdict, ticked: Mask) -> None:
 
 
 def _downloads(session: Session, suspects: pd.DataFrame, ticked: Mask) -> None:
+    """Shows download buttons for the table with our columns added, and without the ticked rows."""
     scene = session.scene
     frame, positions = results.whole_table(session)
     give = partial(copy_of_frame, wording.file_stem(results.whole_data(session).name), frame)

@@ -33,6 +33,7 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 
 
 def show(session: Session) -> None:
+    """Shows how the upload was read, or the controls to try again if it was refused."""
     with st.container():
         if session.refusal:
             _second_try(session, session.refusal.file, session.refusal.reason)
@@ -63,6 +64,7 @@ def _second_try(session: Session, file: Upload, reason: str) -> None:
 
 
 def _how_it_was_read(session: Session) -> None:
+    """Shows a summary of the uploaded table, and an expander with reading options and a preview."""
     scene = session.scene
     table = selection = None
     has_words = False
@@ -115,6 +117,7 @@ def _ask_encoding(session: Session, table: Table) -> None:
 
 
 def _features(session: Session, names: list[str], left_out: dict[str, str] | None) -> None:
+    """Shows the box for choosing which columns are used as features."""
     scene = session.scene
     target_at = names.index(session.file.target_name(scene))
     options = [at for at in range(len(names)) if at != target_at]
@@ -132,11 +135,13 @@ def _features(session: Session, names: list[str], left_out: dict[str, str] | Non
 
 
 def target(session: Session) -> None:
+    """Shows the target's controls side by side in one row."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         _target(session)
 
 
 def _target(session: Session) -> None:
+    """Shows the choice of target column, and a button to switch between amounts and classes."""
     scene = session.scene
     table = session.file.table(scene)
     names = [str(name) for name in table.frame.columns]

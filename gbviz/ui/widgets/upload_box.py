@@ -78,6 +78,7 @@ def receive(session: Session, file: Upload, reading: dict[str, Any] | None = Non
 
 
 def remove(session: Session) -> None:
+    """Forgets the uploaded table and every choice that was about it."""
     session.forget_upload()
     if session.scene.data == UPLOAD:
         session.choose(data=None)
@@ -93,6 +94,7 @@ def pin_target(session: Session) -> None:
 
 
 def _check_usable(table: Table) -> None:
+    """Raises InputError unless the table has two columns or more, one of them a possible target."""
     if table.frame.shape[1] < 2:
         raise InputError("It has only one column, and needs a target and a feature.")
     if default_target(table) is None:
@@ -100,4 +102,5 @@ def _check_usable(table: Table) -> None:
 
 
 def _position(table: Table, name: str | None) -> int | None:
+    """The position of the column that has this name, or None if no name is given."""
     return None if name is None else table.frame.columns.tolist().index(name)

@@ -62,7 +62,8 @@ def saved_as_text(draw, frame):
     writer.writerow([name + padding for name in frame.columns] + margin)
     lines = []
     for position, row in enumerate(frame.astype(object).to_numpy()):
-        file.write("\n" * (position == gap))
+        if position == gap:
+            file.write("\n")
         lines.append(file.getvalue().count("\n") + 1)
         writer.writerow([spell(cell) for cell in row] + margin)
     if draw(st.booleans()):
