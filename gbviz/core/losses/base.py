@@ -89,6 +89,6 @@ _Kind = TypeVar("_Kind", bound=type[Loss])
 
 
 def register(loss: _Kind) -> _Kind:
-    """Offers it by name, in the task that has its link."""
+    """Adds a loss class to LOSSES, so that users can choose it by its name."""
     LOSSES[loss.name] = loss
     return loss

@@ -75,7 +75,7 @@ _PADDING = " \t\r\n\x0b\x0c\x00\x1a\xa0\u2009\u200b\u200e\u200f\u202f\u3000\ufef
 
 
 def raw_bytes(cells: pa.Array) -> NDArray[np.uint8]:
-    """Returns the bytes behind the cells, and maybe their neighbours', for a quick first check."""
+    """Returns the Arrow buffer that holds the cells, in which to search quickly for a character."""
     return np.frombuffer(cells.buffers()[2] or b"", np.uint8)
 
 
