@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 import gbviz
 from gbviz.data import builtin
 from gbviz.scenes.scene import Scene
-from gbviz.studies.ensembles import ensembles_study
+from gbviz.studies.ensembles import _extrapolated, ensembles_study
 from gbviz.studies.progress import finish
 
 SOURCE = builtin.BUILT_IN["friedman"]
@@ -89,4 +89,11 @@ def test_a_rough_study_has_the_same_errors_and_about_the_same_variance():
     assert (rough.is_rough, full.is_rough) == (True, False)
     assert rough.errors["test_mse"].equals(full.errors["test_mse"])
     bagged = [each.errors.query("method == 'bagging'")["variance"] for each in (rough, full)]
-    assert np.allclose(*bagged, rtol=0.25, atol=0)
+    assert (bagged[0] / bagged[1]).between(0.5, 2).all()  # it rests on two training sets
+
+
+def test_baggings_variance_is_extrapolated_by_the_law_of_correlated_averages():
+    law = 0.3 + 0.7 / np.arange(1, 41)
+    bias2, variance = _extrapolated(np.full(8, 0.2), law[:8], 40)
+    assert np.allclose(variance, law)
+    assert np.allclose(bias2, np.full(40, 0.2))
