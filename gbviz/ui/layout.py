@@ -20,6 +20,7 @@ from gbviz.errors import InputError
 from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
 from gbviz.ui.pages import PAGES
+from gbviz.ui.runtime import turns
 from gbviz.ui.runtime.jobs import QUEUE
 from gbviz.ui.runtime.session import Session
 from gbviz.ui.runtime.workers import RetryError
@@ -44,6 +45,7 @@ def warm_up() -> None:
     gc.freeze()  # or every full collection would walk all that has been imported
 
 
+@turns.turn()
 def show(session: Session, name: str) -> None:
     page, screen = PAGES[name], import_module(f"gbviz.ui.screens.{name}")
     is_arriving, session.has_arrived = not session.has_arrived, True
@@ -106,6 +108,7 @@ class _Drawn:
         return now != self if session.offers_report else now.outside_charts != self.outside_charts
 
 
+@turns.turn()
 def _live_charts(session: Session, name: str, draw: Draw, drawn: _Drawn) -> None:
     controls.hear_sliders(session)
     if not session.is_dragging:
@@ -114,6 +117,7 @@ def _live_charts(session: Session, name: str, draw: Draw, drawn: _Drawn) -> None
         session.write_link()
     _charts(session, name, draw)
     if session.is_dragging:  # the next run may start at once, and would discard what is unsent
+        turns.give_way()
         time.sleep(SENDING_SECONDS)
 
 

@@ -1,5 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 from cachetools import LRUCache
@@ -38,13 +36,3 @@ def test_an_owners_entries_are_theirs_alone_and_go_together():
     bo.put("fit", 3)
     ann.clear()
     assert (ann.get("fit"), ann.get("verdict"), bo.get("fit")) == (None, None, 3)
-
-
-def test_slow_work_holds_up_nobody_for_long(monkeypatch):
-    monkeypatch.setattr(cache, "TURN_SECONDS", 0.01)
-    with ThreadPoolExecutor(1) as other:
-        # It ends only after another visitor's work has.
-        slow = SHARED.remember(
-            "slow", lambda: other.submit(SHARED.remember, "quick", int).result(30)
-        )
-    assert slow == 0

@@ -16,10 +16,9 @@ from cachetools import LRUCache
 QUICK_BYTES, SLOW_BYTES = 96 * 2**20, 96 * 2**20
 LARGEST_SHARE = 1 / 12  # of the room, that an entry is charged, so that a large table's few all fit
 ENTRY_BYTES = 1_000  # for a key and its bookkeeping
-TURN_SECONDS = 0.25  # that short work waits for another visitor's, before it starts anyway
 
 _Value = TypeVar("_Value")
-_lock, _computing = threading.Lock(), threading.RLock()
+_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -55,13 +54,7 @@ class Cache:
     def remember(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
         """Short work: the cached value, or else one that is computed at once, on this thread."""
         if (value := self.get(key)) is None:
-            # One at a time if they are quick: threads that compete for Python's lock waste it.
-            is_alone = _computing.acquire(timeout=TURN_SECONDS)
-            try:
-                self.put(key, value := compute())
-            finally:
-                if is_alone:
-                    _computing.release()
+            self.put(key, value := compute())
         return cast(_Value, value)
 
     def clear(self) -> None:

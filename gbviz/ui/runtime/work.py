@@ -15,7 +15,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gbviz.scenes.limits import host_limits
-from gbviz.ui.runtime import internals
+from gbviz.ui.runtime import internals, turns
 from gbviz.ui.runtime.jobs import QUEUE, Job
 from gbviz.ui.runtime.session import Session
 from gbviz.ui.runtime.workers import Task
@@ -102,6 +102,7 @@ def _wait(
     """Shows the job's progress until it is over or `is_enough`, which takes about `results`."""
     began, due, longest = time.monotonic(), QUIET_SECONDS, host_limits().queue
     while not (job := QUEUE.ask(session.id, job, longest)).is_over and not is_enough(job):
+        turns.give_way()
         internals.yield_to_newer_request()
         if (waited := time.monotonic() - began) >= due:
             _show_progress(job, label, place)
