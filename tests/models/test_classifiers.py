@@ -216,7 +216,7 @@ def test_early_stopping_holds_out_a_share_of_each_class_but_no_last_row(Classifi
     y = np.r_[3, THREE[1:]].astype(float)
     task = Classification((0, 1, 2, 3))
     settings = Settings("log_loss", task=task, n_iter_no_change=3, engine=Classifier._engine)
-    held = Fit(settings, Examples.of(X, y)).engine.watched.target.sum(axis=1)
+    held = Fit(settings, Examples.of(X, y)).engine.validation.target.sum(axis=1)
     assert held.tolist() == [15, 10, 5, 0]
     model = Classifier(learning_rate=0.5, n_iter_no_change=3, random_state=0).fit(X, y)
     assert len(model._model.trees) == 4 * model.n_estimators_ < 200
@@ -349,7 +349,7 @@ def test_regression_offers_no_loss_for_classes():
 
 def test_a_study_takes_numbers_for_amounts_and_words_for_classes():
     with pytest.raises(InputError, match="That is for classifiers"):
-        gbviz.outlier_sweep(X, TWO, losses=["log_loss"])
+        gbviz.outlier_sweep(X, THREE, losses=["log_loss"])
     with pytest.raises(InputError, match='task="classification"'):
         gbviz.compare_losses(X, np.array(["0", "1", "2", "3+"])[np.arange(len(X)) % 4])
     mixed = gbviz.compare_ensembles(X, np.array(["1", "none"])[TWO], n_estimators=1)
