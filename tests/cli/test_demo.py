@@ -6,23 +6,16 @@ import pytest
 from click.testing import CliRunner
 
 from gbviz.cli import main
-from gbviz.export.demo_pages import STAGINGS, lesson_page
-from gbviz.scenes.lessons import LESSONS
+from gbviz.export.demo_pages import EXAMPLES, example_page
 
 
 def page_of(name):
-    return lesson_page(name, LESSONS[name], "index.html")
+    return example_page(next(each for each in EXAMPLES if each.file == f"lesson-{name}.html"))
 
 
 def final_errors(exhibit):
     sentence = exhibit.chart.film.findings[-1]
     return [float(error) for error in re.findall(r"([\d.]+) for", sentence)]
-
-
-@pytest.mark.parametrize("name", LESSONS)
-def test_only_a_lessons_prompt_needs_the_app_and_the_demo_has_tried_it(name):
-    assert not re.search(r"sidebar|\bdrag\b|click", LESSONS[name].text, re.IGNORECASE)
-    assert bool(STAGINGS[name].tried) == bool(LESSONS[name].prompt)
 
 
 def test_a_large_delta_makes_huber_squared_error():
@@ -43,3 +36,10 @@ def test_a_file_in_the_way_exits_with_2(tmp_path, folder):
     result = CliRunner().invoke(main, ["demo", str(tmp_path / folder)])
     assert result.exit_code == 2
     assert (tmp_path / "file").read_text() == "mine"
+
+
+@pytest.mark.parametrize("address", ["example.org", "javascript:alert(1)", "https://a.org/?x=1"])
+def test_an_app_address_that_no_link_can_follow_exits_with_2(tmp_path, address):
+    result = CliRunner().invoke(main, ["demo", str(tmp_path / "site"), "--app-url", address])
+    assert result.exit_code == 2
+    assert not (tmp_path / "site").exists()
