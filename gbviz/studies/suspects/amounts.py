@@ -67,10 +67,11 @@ def judge_amounts(data: SearchData, settings: Settings) -> Study[Findings]:
         mistake |= whole_batch.rows
         causes.insert(0, whole_batch)
     y = data.dataset.target
-    hint = hints(y, amount, deviation, mistake)
     for cause in causes:
         if mistake[cause.rows].mean() > 1 / 2:
             mistake |= cause.rows
+    hint = hints(y, amount, deviation, mistake)
+    for cause in causes:
         _add_hints(hint, cause, y)
     return Findings(expected, y - expected, score, mistake, hint, causes, importances)
 

@@ -15,7 +15,7 @@ from gbviz.core.balance import LARGEST_SHARE
 from gbviz.core.categories import FEW_CATEGORIES
 from gbviz.core.links import Log
 from gbviz.core.losses import LeafRule, Loss
-from gbviz.core.losses.residual import NARROWING_PER_SHARE, OUTLYING
+from gbviz.core.losses.residual import NARROWING_PER_SHARE, OUTLYING, PENALTY_PER_SHARE
 from gbviz.core.objective import WARM_UP_DELTA, loss_of_round
 from gbviz.core.weights import MAD_TO_SD
 from gbviz.models import xgboost_parameters
@@ -38,7 +38,9 @@ _TEMPLATES.globals.update(
     WARM_UP_DELTA=WARM_UP_DELTA,
     STEP_HESSIAN_CODE=xgboost_parameters.STEP_HESSIAN_CODE,
 )
-_TEMPLATES.globals.update(NARROWING_PER_SHARE=NARROWING_PER_SHARE, OUTLYING=OUTLYING)
+_TEMPLATES.globals.update(
+    NARROWING_PER_SHARE=NARROWING_PER_SHARE, OUTLYING=OUTLYING, PENALTY_PER_SHARE=PENALTY_PER_SHARE
+)
 
 
 def noise_columns(settings: Settings, examples: Examples) -> tuple[str, ...]:
