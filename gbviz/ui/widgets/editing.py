@@ -123,8 +123,9 @@ def _by_keyboard(session: Session, dataset: Dataset) -> None:
     )
 
     def place(nearest: bool) -> None:
-        *features, label = (float(session.widget_value(key)) for key in (*places, y))
-        if all(map(_is_number, (*features, label))):
+        values = [session.widget_value(key) for key in (*places, y)]
+        if all(map(_is_number, values)):  # a field has no value until the browser has sent it
+            *features, label = map(float, values)
             _place(
                 session, None, _nearest(dataset, features) if nearest else None, *features, label
             )
