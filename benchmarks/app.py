@@ -12,12 +12,12 @@ from statistics import median
 import psutil
 from playwright.sync_api import Browser
 
-from benchmarks.browser import LAPTOP, Server, chromium, serve, settle
 from benchmarks.drag import HEADER, charts_a_second, checkouts, compared
 from benchmarks.paint import click_to_paint, our_track, serve_plain, streamlit_track
 from benchmarks.refit import stages
 from benchmarks.timing import print_table
-from benchmarks.visitor import Visitor
+from tests.serving import LAPTOP, Server, chromium, serve, settle
+from tests.visitor import Visitor
 
 REPEATS = 3
 SHARES = [(3 * step % 7 + 0.5) / 8 for step in range(7)]  # new values, so none is cached

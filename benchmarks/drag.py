@@ -7,8 +7,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.browser import ROOT, Server, serve_checkout, settle
 from benchmarks.paint import our_track
+from tests.serving import ROOT, Server, serve_checkout, settle
 
 # The hand is in the page, so that its pace owes nothing to this process. It moves steadily, and
 # never turns back to a step that is cached.

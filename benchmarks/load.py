@@ -15,10 +15,10 @@ from statistics import median
 
 import psutil
 
-from benchmarks.browser import ROOT, serve_checkout
 from benchmarks.timing import print_table
-from benchmarks.visitor import Visitor
 from gbviz.data import builtin
+from tests.serving import ROOT, serve_checkout
+from tests.visitor import Visitor
 
 VISITORS, SECONDS = 100, 120
 UPLOADS_EVERY = 10  # visitors

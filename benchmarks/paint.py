@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import Locator, Page
 
-from benchmarks.browser import ROOT, Server, serve, streamlit_run
+from tests.serving import ROOT, Server, serve, streamlit_run
 
 REST_MILLISECONDS = 1500  # between clicks, so that each finds the page idle
 

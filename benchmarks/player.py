@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import product
 from statistics import median
 
-from benchmarks.browser import LAPTOP, chromium, serve, settle
 from benchmarks.paint import click_to_paint, serve_plain, streamlit_track
 from benchmarks.timing import print_table
+from tests.serving import LAPTOP, chromium, serve, settle
 
 SHARES = (0.1, 0.8, 0.3, 0.9, 0.2, 0.7, 0.4, 0.6, 0.15)
 

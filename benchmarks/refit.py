@@ -5,11 +5,11 @@ from statistics import median
 
 from playwright.sync_api import Browser
 
-from benchmarks.browser import LAPTOP, Server, settle
 from benchmarks.paint import our_track
 from gbviz.figures.rounds_page.fit_chart import fit_chart
 from gbviz.scenes.scene import CHOICES, Scene
 from gbviz.studies.rounds.replay import Replay
+from tests.serving import LAPTOP, Server, settle
 
 STEPS = 20
 

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browser import LAPTOP, ROOT, chromium, serve, settle
 from gbviz.export.demo import write_story
 from gbviz.story import text
 from gbviz.studies.progress import finish
+from tests.serving import LAPTOP, ROOT, chromium, serve, settle
 
 IMAGES = ROOT / "docs" / "images"
 VIEWS = {

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser
 
-from benchmarks.browser import LAPTOP, ROOT, chromium
 from gbviz.export.demo import write_story
 from gbviz.story import build, text
 from gbviz.studies.progress import finish
+from tests.serving import LAPTOP, ROOT, chromium
 
 NETWORK = {"offline": False, "latency": 40, "downloadThroughput": 1.25e6, "uploadThroughput": 1e6}
 VISITS, MOVES = 5, 40

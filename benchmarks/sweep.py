@@ -12,11 +12,11 @@ import numpy as np
 import xgboost
 from playwright.sync_api import Page
 
-from benchmarks.browser import LAPTOP, Server, chromium, settle
 from benchmarks.drag import HEADER, charts_a_second, checkouts, compared
 from benchmarks.timing import print_table
 from gbviz.scenes.scene import Scene
 from gbviz.studies.sweep.plan import Sweep
+from tests.serving import LAPTOP, Server, chromium, settle
 
 DATA = "classic"  # 700 training rows
 DRAGS = [("outliers", "upto"), ("outliers", "size"), ("outliers", "rate"), ("bagging", "rate")]

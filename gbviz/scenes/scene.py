@@ -128,6 +128,7 @@ class Scene:
     # Any chart. An entry starts with the chart's name and a point.
     zoom: tuple[tuple[str, float, float], ...] = _choice((), list_of(parsers.axis_range, 60))
     hide: tuple[str, ...] = _choice((), list_of(parsers.part_of_chart, 60))
+    present: bool = _choice(False, flag)  # whether the page is laid out for a projector
     # Rounds.
     round: int | None = _choice(None, whole(0, "last_round"))
     view: str = _choice("fit", one_of(("fit", "inside", "effects", "maps", "sheet")))
@@ -147,6 +148,8 @@ class Scene:
     bars: bool = _choice(False, flag)
     detail: str = _choice("targets", one_of(("targets", "run", "delta")))
     count: int | None = _choice(None, _ROW)
+    # Losses.
+    curves: tuple[str, ...] | None = _choice(None, parsers.some_of(LOSS_CHOICES))
     # Bagging vs boosting.
     bag_depth: int = _choice(8, whole(1, 12), range(1, 13))
     trees: int | None = _choice(None, whole(1, "rounds"))

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from benchmarks.browser import LAPTOP, chromium, chromium_path, serve
+from tests.serving import LAPTOP, chromium, chromium_path, serve
 
 
 @pytest.fixture(scope="module")

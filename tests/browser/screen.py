@@ -1,6 +1,6 @@
 """Reading and working the app's screen."""
 
-from benchmarks.browser import settle
+from tests.serving import settle
 
 # The numbers that plotly holds for every chart on the page.
 NUMBERS = """() => [...document.querySelectorAll(".gbviz")].map(({ player }) => {

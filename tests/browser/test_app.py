@@ -12,10 +12,10 @@ from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import gbviz
-from benchmarks.browser import settle
 from gbviz.data import builtin
 from gbviz.figures import theme
 from tests.browser.screen import choose, drag, nudge, numbers, pixel, round_control, series, visit
+from tests.serving import settle
 
 STEPS = builtin.load("steps")
 X_RANGE = "document.querySelector('.js-plotly-plot')._fullLayout.xaxis.range"

@@ -2,8 +2,8 @@ import shutil
 import subprocess
 import sys
 
-from benchmarks.browser import ROOT, serve
 from tests.browser.screen import round_control, series, visit
+from tests.serving import ROOT, serve
 
 
 def test_a_wheel_runs_anywhere_with_its_theme_and_its_scripts(page, tmp_path):

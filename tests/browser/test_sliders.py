@@ -4,8 +4,8 @@ import pandas as pd
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from benchmarks.browser import settle
 from tests.browser.screen import choose, control, hold, nudge, visit
+from tests.serving import settle
 
 
 def test_a_slow_fit_dims_the_chart_until_it_comes_and_no_click_is_lost(page, server):

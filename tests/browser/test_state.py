@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import serve, settle, streamlit_run
 from gbviz.data import builtin
 from tests.browser.screen import (
     choose,
@@ -27,6 +26,7 @@ from tests.browser.screen import (
     upload,
     visit,
 )  # fmt: skip
+from tests.serving import serve, settle, streamlit_run
 
 QUICK = "rows=30&rounds=6&rate=0.5&depth=1&upto=10&repeats=1"
 FORM = "Features, and how the file was read"

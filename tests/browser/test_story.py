@@ -6,10 +6,10 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.browser import ROOT
 from gbviz.export.demo import write_story
 from gbviz.story import text
 from gbviz.studies.progress import finish
+from tests.serving import ROOT
 
 STEPS = [step for chapter in text.chapters() for step in chapter.steps]
 NUMBERS = {step.name: number for number, step in enumerate(STEPS, 1)}

@@ -5,8 +5,8 @@ import json
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.testing.v1 import AppTest
 
-from benchmarks.browser import ROOT
-from benchmarks.visitor import slider_moved
+from tests.serving import ROOT
+from tests.visitor import slider_moved
 
 FOLDS = "Size, noise and bad labels", "More model settings", "Compare", "Edit points"
 

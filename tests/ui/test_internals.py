@@ -8,7 +8,7 @@ from packaging.requirements import Requirement
 from streamlit.runtime.scriptrunner import RerunData
 from streamlit.testing.v1 import AppTest
 
-from benchmarks.browser import ROOT
+from tests.serving import ROOT
 
 
 def modules_with(pattern):

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.browser import ROOT
 from gbviz.scenes import link
 from gbviz.scenes.limits import PUBLIC
 from gbviz.scenes.scene import RIVAL_PREFIX, Scene
+from tests.serving import ROOT
 from tests.ui.driver import charts, open_app, texts
 
 NAMES = list(link.PARSERS)

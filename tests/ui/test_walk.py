@@ -4,10 +4,10 @@ import os
 import random
 from urllib.parse import parse_qs
 
-from benchmarks.browser import serve, streamlit_run
 from gbviz.data import builtin
 from gbviz.scenes.lessons import LESSONS
 from gbviz.ui.layout import UNEXPECTED
+from tests.serving import serve, streamlit_run
 from tests.ui.walker import Walker
 
 SEED, STEPS = map(int, os.environ.get("GBVIZ_WALK", "0 30").split())

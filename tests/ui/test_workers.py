@@ -7,10 +7,10 @@ from functools import partial
 import psutil
 import pytest
 
-from benchmarks.browser import ROOT
 from gbviz.errors import InputError
 from gbviz.models.settings import Settings
 from gbviz.ui.runtime.workers import RetryError, Worker, send_draft
+from tests.serving import ROOT
 
 
 def drafting():

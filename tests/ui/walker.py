@@ -7,7 +7,7 @@ from zlib import crc32
 
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
-from benchmarks.visitor import Visitor, is_last, slider_moved
+from tests.visitor import Visitor, is_last, slider_moved
 
 # What a link does not hold: notices about it, the undo history, and a file that was refused.
 NOT_IN_A_LINK = ("link_off", "or click to add one", "was not read")
