@@ -12,6 +12,7 @@ from gbviz.arrays import Floats, Ints, Mask
 from gbviz.data.arguments import check_whole
 
 TEST_SHARE = 0.3  # as in the classic Huber experiment
+FEW_HELD_OUT = 15  # with fewer rows, a mean error is uncertain by a fifth or more
 
 # One seed feeds several purposes. A shared stream would put every outlier in the test set.
 SPLIT_STREAM, CORRUPTION_STREAM, SAMPLE_STREAM = 1, 2, 3
@@ -75,6 +76,10 @@ class Dataset:
     def split(self, seed: int) -> "Dataset":
         """Returns the same rows, with another random share held out."""
         return replace(self, is_test=random_split(len(self), seed))
+
+    def all_training(self) -> "Dataset":
+        """Returns the same rows, with none held out."""
+        return replace(self, is_test=np.zeros(len(self), dtype=bool))
 
     def take(self, rows: Ints) -> "Dataset":
         """Returns a data set of only these rows."""

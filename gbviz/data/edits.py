@@ -32,7 +32,9 @@ def _has_numeric_features(dataset: Dataset, columns: int) -> bool:
     """Whether the data set has so many features, all numeric and none of them empty."""
     kinds = [dtype.kind for dtype in dataset.features.dtypes]
     is_numeric = len(kinds) == columns and all(kind in "iuf" for kind in kinds)
-    return is_numeric and bool(np.isfinite(coordinates(dataset)).any(axis=0).all())
+    if not (is_numeric and len(dataset)):
+        return is_numeric
+    return bool(np.isfinite(coordinates(dataset)).any(axis=0).all())
 
 
 def coordinates(dataset: Dataset) -> Floats:

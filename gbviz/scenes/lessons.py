@@ -1,4 +1,4 @@
-"""The scenes that `lesson=NAME` opens. Links that hold these names are released."""
+"""The scenes that `lesson=NAME` and `challenge=NAME` open. Links hold these names."""
 
 from typing import Any
 
@@ -18,3 +18,12 @@ LESSONS: dict[str, dict[str, Any]] = {
         "vs_loss": "robust_log_loss", "round": 100,
     },
 }  # fmt: skip
+
+CHALLENGE_STARTS: dict[str, dict[str, Any]] = {
+    "ten_rounds": {"data": "sine", "rounds": 10, "depth": 1},
+    "overfit": {"data": "sine", "noise": 2.0, "rounds": 30, "depth": 1},
+    "stop": {"data": "sine", "noise": 2.0, "rounds": 300, "depth": 4, "leaf": 1},
+    "xor": {"data": "xor", "depth": 1, "round": 100},
+    "bad_labels": {"data": "ramp", "bad": 20.0},
+    "beat_huber": {"data": "ramp", "loss": "huber"},
+}

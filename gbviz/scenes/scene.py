@@ -12,17 +12,17 @@ from typing import Any, cast
 import numpy as np
 
 from gbviz.core.losses import LOSSES
-from gbviz.data import builtin
+from gbviz.data import builtin, canvas
 from gbviz.data.classes import MOST_CLASSES, TASKS
 from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, outlier_count_for
-from gbviz.data.dataset import Dataset
+from gbviz.data.dataset import FEW_HELD_OUT, Dataset
 from gbviz.data.edits import Additions, Moves, coordinates, edited
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
 from gbviz.models.parameters import ENGINES, STARTS, Delta, LineSearch
 from gbviz.models.settings import Settings
 from gbviz.models.tasks import METRICS, REGRESSION, Task, task_for
 from gbviz.scenes import parsers
-from gbviz.scenes.lessons import LESSONS
+from gbviz.scenes.lessons import CHALLENGE_STARTS, LESSONS
 from gbviz.scenes.limits import MOST_EDITS
 from gbviz.scenes.parsers import Parser, between, flag, list_of, one_of, or_word, pair_of, whole
 from gbviz.studies.ensembles import Draw
@@ -32,6 +32,7 @@ from gbviz.studies.sweep.plan import DEFAULT_LOSSES, PERCENTS, Sweep, default_co
 from gbviz.studies.verdict.aims import AIMS, Aim
 
 UPLOAD = "upload"  # the `data` of a visitor's own table
+BLANK = "blank"  # the `data` that has only the points in `add`
 FORMULA = "formula"  # the `loss` that stands for the text in `formula`
 RIVAL_PREFIX = "vs_"
 MOST_SEED = 9_999
@@ -58,6 +59,7 @@ _SHAPES = ("moons", "circles", "xor", "spiral", "blobs")
 # What suits each data set better than the library's defaults.
 _SUITED: dict[str, dict[str, Any]] = {
     "steps": {"rounds": 50, "rate": 1.0, "depth": 1},
+    BLANK: {"rounds": 50, "rate": 0.3, "depth": 1, "leaf": 1},
     "sine": {"depth": 2},
     "ramp": {"depth": 2},
     "fan": {"depth": 2},
@@ -96,8 +98,9 @@ class Scene:
     """All that a visitor has chosen: the data, the model's settings, and each page's view."""
 
     lesson: str | None = _choice(None, one_of(LESSONS))
+    challenge: str | None = _choice(None, one_of(CHALLENGE_STARTS))
     # The data.
-    data: str = _choice("steps", one_of((*builtin.BUILT_IN, UPLOAD)))
+    data: str = _choice("steps", one_of((*builtin.BUILT_IN, BLANK, UPLOAD)))
     rows: int = _choice(700, whole(10, "generated_rows"), _ROWS)
     noise: float = _choice(1.0, between(0, 5), _NOISES)
     seed: int = _choice(0, whole(0, MOST_SEED))
@@ -106,6 +109,7 @@ class Scene:
     size: float = _choice(5.0, between(0.1, 1000), (1, 2, 3, 5, 7, 10, 15, 20, 50, 100))
     move: Moves = _choice((), list_of(pair_of(_ROW, _NUMBER), MOST_EDITS))
     add: Additions = _choice((), list_of(parsers.point(_NUMBER), MOST_EDITS, distinct=False))
+    holdout: bool | None = _choice(None, flag)  # whether Rounds and Losses hold rows out
     classes: tuple[Any, ...] = ()  # of the target, which no link holds
     # The model.
     engine: str = _choice("gbviz", one_of(ENGINES), sets="engine")
@@ -214,6 +218,16 @@ class Scene:
         )
 
     @property
+    def source(self) -> builtin.Source | None:
+        """The title and description of the chosen data, unless it is an upload."""
+        return canvas.CANVAS if self.data == BLANK else builtin.BUILT_IN.get(self.data)
+
+    @property
+    def placed(self) -> Additions:
+        """The points that were added to a data set by hand. On the canvas they are the data."""
+        return () if self.data == BLANK else self.add
+
+    @property
     def task(self) -> Task:
         """Classification if the chosen data has classes, and otherwise regression."""
         return task_for(self.classes)
@@ -229,6 +243,11 @@ class Scene:
         """The round that the player shows until the viewer moves it, or None for the last."""
         # A point placed by hand makes its mark in the later rounds.
         return None if self.move or self.add else _OPENING_ROUNDS.get(self.data)
+
+    @property
+    def last_round(self) -> int:
+        """The last round of the longer of the scene's models."""
+        return int(max(self.rounds, self.rival.get("rounds", 0)))
 
     @property
     def shown_round(self) -> int:
@@ -252,7 +271,16 @@ class Scene:
 
     def built_in(self) -> Dataset:
         """Loads the chosen built-in data set, with clean labels."""
+        if self.data == BLANK:
+            return canvas.dataset_of(self.add, self.seed)
         return builtin.load(self.data, self.rows, self.noise, self.seed)
+
+    def holds_out(self, dataset: Dataset) -> bool:
+        """Whether rows are held out. Unless asked to, the canvas and a small upload keep all."""
+        if self.holdout is not None:
+            return self.holdout
+        is_small = self.data == UPLOAD and dataset.is_test.sum() < FEW_HELD_OUT
+        return not (is_small or self.data == BLANK)
 
     def with_bad_labels(self, dataset: Dataset) -> Dataset:
         """Returns the data with the chosen share of bad labels, and the points placed by hand."""
@@ -260,7 +288,7 @@ class Scene:
         # Held-out rows are scored on clean labels, so they are shown with them too.
         target = np.where(dataset.is_train, bad.target, dataset.target)
         bad = replace(bad, target=target, is_outlier=bad.is_outlier & dataset.is_train)
-        return edited(bad, self.move, self.add)
+        return edited(bad, self.move, self.placed)
 
     def draw(self) -> Draw | None:
         """Returns a function that draws fresh training sets like this one, if it is generated."""
@@ -318,5 +346,6 @@ class Scene:
 
 
 CHOICES: dict[str, Choice] = {f.name: f.metadata["choice"] for f in fields(Scene) if f.metadata}
+DATA_FIELDS = ("data", "rows", "noise", "seed", "bad", "kind", "size", "move", "add", "holdout")
 MODEL_FIELDS = tuple(name for name, choice in CHOICES.items() if choice.sets)
 READING = tuple(name for name, choice in CHOICES.items() if choice.reads)

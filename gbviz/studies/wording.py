@@ -61,9 +61,10 @@ def describe_data(dataset: Dataset) -> str:
     outliers = int((dataset.is_outlier & dataset.is_train).sum())
     how = task_for(dataset.classes).phrases.corrupted
     corrupted = f", {outliers:,} of them {how}," if outliers else ""
+    held_out = f"{dataset.is_test.sum():,}" if dataset.is_test.any() else "none"
     return (
         f"{dataset.name}: {counted(int(dataset.is_train.sum()), 'training row')}{corrupted} "
-        f"and {dataset.is_test.sum():,} held out."
+        f"and {held_out} held out."
     )
 
 

@@ -53,6 +53,7 @@ def show(session: Session, name: str) -> None:
     if is_arriving and name == "rounds" and session.scene.lesson == "bagging":
         st.switch_page(session.pages["bagging"])  # `/?lesson=bagging` is a released link
     controls.hear_sliders(session)
+    session.open_example(page.example)
     session.in_flight = page.in_flight
     session.write_link()
     _explaining_errors(session, lambda _: sidebar.show(session, page))
@@ -103,7 +104,7 @@ class _Drawn:
     def of(cls, session: Session) -> "_Drawn":
         """Records the visitor's current choices, to tell later whether the page is outdated."""
         chosen = {k: v for k, v in session.chosen.items() if k not in ONLY_IN_CHARTS}
-        is_edited = bool(chosen.pop("move", None)) | bool(chosen.pop("add", None))
+        is_edited = bool(chosen.pop("move", None)), bool(chosen.pop("add", None))
         return cls(dict(session.chosen), (chosen, is_edited, bool(session.undo), session.notices))
 
     def is_outdated(self, session: Session) -> bool:

@@ -1,12 +1,14 @@
 """The pages, and what each makes of the sidebar. It imports nothing slow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True)
 class Page:
     title: str
     question: str
+    example: dict[str, Any] = field(default_factory=dict)  # shown until the visitor chooses data
     # These name fields of the scene.
     losses: tuple[str, ...] = ()  # those that say which losses it fits
     ignores: tuple[str, ...] = ()  # their controls are greyed out
@@ -23,13 +25,14 @@ LEARN = Page("Learn", "How does boosting work, from zero?")
 _MODELS = ("loss", "vs_loss")
 PAGES = {
     "rounds": Page(
-        "Rounds", "What does each tree add, and when should I stop?", _MODELS, watches=True
+        "Rounds", "What does each tree add, and when should I stop?", losses=_MODELS, watches=True
     ),
     "outliers": Page(
         "Outliers",
         "How fast does the score fall as labels go bad, for each loss?",
+        example={"data": "classic"},
         losses=("losses",),
-        ignores=("bad", "loss", "engine"),
+        ignores=("bad", "loss", "engine", "holdout"),
         shows=("kind", "size"),
         preset="classic",
         in_flight=1,
@@ -37,21 +40,25 @@ PAGES = {
     "losses": Page(
         "Losses",
         "Why does Huber resist, and what does δ do?",
-        _MODELS,
+        example={"data": "ramp", "bad": 5.0},
+        losses=_MODELS,
         shows=("delta",),
         watches=True,
     ),
     "bagging": Page(
         "Bagging vs boosting",
         "Which error does each one remove?",
-        ignores=("loss", "delta", "engine"),
+        example={"data": "sine"},
+        ignores=("loss", "delta", "engine", "holdout"),
         in_flight=1,
     ),
     "data": Page(
         "Your data",
         "Which loss suits my table, and which rows look wrong?",
-        ignores=("loss", "rounds", "subsample", "bins", "init", "l2", "gain", "line_search"),
+        ignores=(
+            "loss", "rounds", "subsample", "bins", "init", "l2", "gain", "line_search", "holdout",
+        ),
         ignores_for_uploads=("bad", "kind", "size"),
         in_flight=0,
     ),
-}
+}  # fmt: skip

@@ -13,9 +13,9 @@ from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
 from gbviz.models.settings import Settings
 from gbviz.scenes.limits import host_limits
-from gbviz.scenes.scene import UPLOAD, Scene
+from gbviz.scenes.scene import BLANK, UPLOAD, Scene
 from gbviz.studies.folds import Split
-from gbviz.studies.inputs import tree_settings
+from gbviz.studies.inputs import FEWEST_ROWS, tree_settings
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.verdict.advice import Removal
 from gbviz.studies.verdict.calls import verdict_study
@@ -30,6 +30,15 @@ from gbviz.ui.runtime.workers import send_draft
 def clean_data(session: Session, scene: Scene | None = None) -> Dataset:
     """As generated or read, before any label is spoiled on purpose."""
     scene = scene or session.scene
+    if scene.data == BLANK and len(scene.built_in()) < FEWEST_ROWS:
+        raise InputError(f"This page needs {FEWEST_ROWS} points or more. Add them on Rounds.")
+    return source_data(session, scene)
+
+
+def source_data(session: Session, scene: Scene) -> Dataset:
+    """The same, however few points the canvas has."""
+    if scene.data == BLANK:
+        return scene.built_in()
     if scene.data != UPLOAD:
         key = (scene.data, scene.rows, scene.noise, scene.seed)
         return session.cache.remember(key, scene.built_in)
@@ -59,8 +68,19 @@ def sampled(session: Session, dataset: Dataset, most: int) -> Dataset:
 def data(session: Session, scene: Scene | None = None) -> Dataset:
     """With the bad labels and the placed points, of the visitor's scene or of a variant of it."""
     scene = scene or session.scene
-    clean = clean_data(session, scene)
-    if not (scene.bad or scene.move or scene.add):
+    return _spoiled(session, scene, clean_data(session, scene))
+
+
+def shown_data(session: Session, scene: Scene | None = None) -> Dataset:
+    """The same for a single fit, which need not hold any rows out."""
+    scene = scene or session.scene
+    clean = source_data(session, scene)
+    return _spoiled(session, scene, clean if scene.holds_out(clean) else clean.all_training())
+
+
+def _spoiled(session: Session, scene: Scene, clean: Dataset) -> Dataset:
+    """Gives a data set the scene's bad labels and placed points, with a cache."""
+    if not (scene.bad or scene.move or scene.placed):
         return clean
     key = ("spoiled", clean.digest, scene.bad, scene.corruption, scene.move, scene.add)
     return session.cache.remember(key, lambda: scene.with_bad_labels(clean))
@@ -68,6 +88,8 @@ def data(session: Session, scene: Scene | None = None) -> Dataset:
 
 def replay(session: Session, dataset: Dataset, settings: Settings) -> Replay:
     """Fits a model to view round by round, or takes it from the visitor's cache."""
+    if not len(dataset):
+        raise InputError("There is nothing to fit yet. Add some points on Rounds.")
     check_affordable(dataset, settings)
     key = ("replay", dataset.digest, settings)
     return session.cache.remember(key, lambda: Replay.of(dataset, settings))

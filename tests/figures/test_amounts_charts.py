@@ -8,7 +8,7 @@ from sklearn.metrics import mean_tweedie_deviance
 
 from gbviz import InputError, figures
 from gbviz.data import builtin
-from gbviz.figures.rounds_page.inside_chart import inside_chart, row_chart
+from gbviz.figures.rounds_page.inside_chart import row_chart
 from gbviz.figures.rounds_page.tree_chart import tree_chart
 from gbviz.models.settings import Settings
 from gbviz.studies.rounds.replay import Replay
@@ -34,8 +34,6 @@ def test_a_round_multiplies_by_the_factors_that_it_shows(replay):
     factors, figure = after / before, figures.inside(replay, 2)
     assert np.allclose(figure.data[0].y, (Y - before) / np.sqrt(before))
     assert np.allclose(drawn(figure, "This tree × learning rate")[0].y, factors)
-    said = numbers(inside_chart(replay).playback.findings[2])[1:3]
-    assert said == pytest.approx([factors.min(), factors.max()], rel=5e-3)
 
     tree = tree_chart(replay, 2)
     leaves = tree.tables["nodes"]["leaf_value"]

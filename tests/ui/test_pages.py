@@ -128,7 +128,7 @@ def test_points_can_be_moved_added_undone_and_reset_without_a_mouse():
 
     def press(label):
         next(button for button in app.button if button.label == label).click().run()
-        return app.session_state.session.chosen
+        return {k: v for k, v in app.session_state.session.chosen.items() if k != "round"}
 
     widget(app.number_input, "edit x").set_value(12.2)
     widget(app.number_input, "edit y").set_value(80.0)

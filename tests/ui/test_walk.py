@@ -5,13 +5,18 @@ import random
 from urllib.parse import parse_qs
 
 from gbviz.data import builtin
-from gbviz.scenes.lessons import LESSONS
+from gbviz.scenes.lessons import CHALLENGE_STARTS, LESSONS
 from gbviz.ui.layout import UNEXPECTED
 from tests.serving import serve, streamlit_run
 from tests.ui.walker import Walker
 
 SEED, STEPS = map(int, os.environ.get("GBVIZ_WALK", "0 30").split())
 QUICK = "rows=30&rounds=5&upto=5&repeats=1"
+LINKS = [
+    *(f"lesson={name}&{QUICK}" for name in LESSONS),
+    *(f"challenge={name}&upto=5&repeats=1" for name in CHALLENGE_STARTS),
+    *("", "", "data=blank"),
+]
 PAGES = {"": 4, "outliers": 2, "losses": 2, "bagging": 2, "data": 1, "learn": 0.5}  # by weight
 MOVES = {"control": 9, "slider": 5, "chart": 3, "page": 3, "back": 1, "upload": 0.5, "lesson": 0.5}
 APP = """
@@ -40,7 +45,7 @@ class Walk:
         """A link, which begins a new visit."""
         if hasattr(self, "walker"):
             self.walker.socket.close()
-        query = f"lesson={self.rng.choice(list(LESSONS))}&{QUICK}"
+        query = self.rng.choice(LINKS)
         self.walker, self.history, self.file = Walker(self.url, query), [], None
         return query
 

@@ -1,5 +1,6 @@
 """Inside a round: what its tree was given, what it added, and the sum so far."""
 
+import math
 from abc import ABC, abstractmethod
 from functools import partial
 from typing import NamedTuple
@@ -20,9 +21,11 @@ from gbviz.figures.layout.tables import rows_name, table_of
 from gbviz.figures.rounds_page.row_sample import RowSample, frames_of_group, row_labels
 from gbviz.studies.rounds import findings
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.wording import factor, number
+from gbviz.studies.rounds.steps import leaf_means, updates
+from gbviz.studies.wording import number
 
 MOST_POINTS = 1_000
+LEAF_MEANS = "The tree: each leaf's mean"
 
 
 class _Wording(NamedTuple):
@@ -31,13 +34,16 @@ class _Wording(NamedTuple):
     verb: str
     change_axis: str
     total_heading: str
-    changed: str  # with {} for the name of a class
+    updated: str  # with {} for the name of a class
+    formula: str = "{} + {} × {}"  # of the old value, the learning rate and the leaf's value
 
 
 WORDING = {
-    Scale: _Wording("adds", "Change", "The running sum", "the predictions"),
-    Log: _Wording("multiplies by", "Factor", "The running product", "the predictions"),
-    Odds: _Wording("adds", "Change in score", "The probability so far", "the score of {}"),
+    Scale: _Wording("adds", "Change", "The running sum", "prediction"),
+    Log: _Wording(
+        "multiplies by", "Factor", "The running product", "prediction", "{} × exp({} × {})"
+    ),
+    Odds: _Wording("adds", "Change in score", "The probability so far", "score for {}"),
 }
 
 
@@ -99,7 +105,7 @@ def inside_chart(
     With more than two classes, it shows the trees of the class at `class_index`.
     """
     data, model, class_index = replay.dataset, replay.model, replay.shown_class(class_index)
-    budget = round_budget(replay.rounds) // 6
+    budget = round_budget(replay.rounds) // 7
     rows = replay.sample(min(MOST_POINTS, budget))
     training = rows[data.is_train[rows]]
     if not len(training):
@@ -129,8 +135,14 @@ def inside_chart(
 
     panels = Panels(Row(215, (1, 1, 1)))
     gradient_axis = axis("Pseudo-residual", 0, Moving(gradients), zeroline=True)
-    given = panels.panel("1. The tree is given", across, gradient_axis, "given")
+    given = panels.panel("1. The tree fits the residuals", across, gradient_axis, "given")
     sample.scatter(given, x, partial(frames_of_group, gradients), theme.RESIDUAL, legend=False)
+    means = Moving(leaf_means(replay, places, class_index))
+    if is_line:
+        given.line(LEAF_MEANS, along, means, theme.stroke(theme.BOUNDARY, 2.5))
+    else:
+        marker = {"symbol": "square", "size": 4, "color": theme.BOUNDARY}
+        given.points(LEAF_MEANS, x, means, marker, hoverinfo="skip")
     shared = across | {"matches": given.x}
     no_change = 1 if multiplies else 0
     change_axis = axis(wording.change_axis, no_change, Moving(changes), zeroline=not multiplies)
@@ -151,27 +163,32 @@ def inside_chart(
     if multiplies:
         columns["factor"] = Moving(sample.frames / (sample.frames - added))
     panels.tables[rows_name(len(x), training_rows)] = sample.table(index) | columns
-    changed = wording.changed.format(replay.target.subject(class_index))
-    playback = Playback(_describe_trees(replay, changes, changed))
+    playback = Playback(_describe_trees(sample, class_index, wording))
     title, caption = f"{data.name}: inside a round", sample.caption(total=training_rows)
     return panels.chart(title, "", caption, playback, scores=findings.score_lines(replay))
 
 
-def _describe_trees(replay: Replay, changes: Floats, changed: str) -> list[str]:
-    """Returns a sentence for each round: how far its tree moves the fit, and the training loss."""
-    losses = replay.history["train_loss"].to_numpy()
-    moves = [
-        f"multiplies {changed} by between {factor(each.min())} and {factor(each.max())}"
-        if replay.model.link.multiplies
-        else f"moves {changed} by up to {number(np.abs(each).max())}"
-        for each in changes
-    ]
-    takes = "and its round takes" if len(replay.task.classes) > 2 else "which takes"
-    return ["Round 0 is the starting model. Step forward to see the first tree."] + [
-        f"Tree {at} {moves[at]}, {takes} the {replay.dataset.training('loss')} "
-        f"from {number(losses[at - 1])} to {number(losses[at])}."
-        for at in range(1, len(losses))
-    ]
+def _describe_trees(sample: RowSample, class_index: int, wording: _Wording) -> list[str]:
+    """Returns each round's formula, with the numbers of the drawn row that it moves most."""
+    replay, names = sample.replay, row_labels(sample.replay.dataset, sample.rows)
+    rate = f"{replay.model.trees.learning_rate:g}"
+    updated = wording.updated.format(replay.target.subject(class_index))
+    rule = f"New {updated} = {wording.formula.format('old', 'learning rate', 'leaf value')}."
+    sentences = ["Round 0 is the starting model. Step forward to see the first tree."]
+    for update in updates(replay, sample.data.features, class_index):
+        (old, new), leaf = _told_apart(update.old, update.new), number(update.leaf)
+        numbers = wording.formula.format(old, rate, f"({leaf})" if update.leaf < 0 else leaf)
+        sentences.append(f"{rule} For {names[update.row]}: {numbers} = {new}.")
+    return sentences
+
+
+def _told_apart(old: float, new: float) -> tuple[str, str]:
+    """Writes two numbers with enough decimals to show three digits of their difference."""
+    change = abs(new - old)
+    if not 1e-7 < change < 100:
+        return number(old), number(new)
+    decimals = 2 - math.floor(math.log10(change))
+    return f"{old:z,.{decimals}f}", f"{new:z,.{decimals}f}"
 
 
 def row_chart(replay: Replay, row: int, at: int | None = None) -> Chart:

@@ -25,6 +25,7 @@ const VERDICTS = {
   close: '<b class="residual">Very close.</b>',
   wrong: '<b class="outlier">Not quite.</b>',
 };
+const FIRST_CHALLENGE = "?challenge=ten_rounds";
 const LOCAL_APP = "http://127.0.0.1:8501/";
 
 const STORY_PAGE = `
@@ -71,7 +72,7 @@ const STORY_PAGE = `
   <p>In a clone of gbviz, start it with:</p>
   <pre>make run</pre>
   <form method="dialog">
-    <a class="button primary" target="_blank">Then open this step in it</a>
+    <a class="button primary" target="_blank">Then open it here</a>
     <button>Close</button>
   </form>
 </dialog>`;
@@ -149,6 +150,7 @@ class Story {
       if (target.dataset.choice) this.answer(Number(target.dataset.choice));
       if (target.matches(".open") && this.host.app === null) {
         event.preventDefault();
+        this.part(".start a").href = target.getAttribute("href");
         this.part(".start").showModal();
       }
     };
@@ -226,7 +228,9 @@ class Story {
       step.text,
       step.formula,
       step.question && `<div class="ask"><p>${step.question}</p>${choices.join("")}</div>`,
-      step.leads_on && '<a class="open button" target="_blank">Open the dashboard</a>',
+      step.leads_on &&
+        `<a class="open button" target="_blank" data-link="${FIRST_CHALLENGE}">Try the challenges</a>
+         <a class="open button" target="_blank">Open the dashboard</a>`,
     ];
     this.part(".words").innerHTML = withSlots(parts.filter(Boolean).join(""));
     this.part(".control").classList.toggle("unused", !step.control);
@@ -257,8 +261,9 @@ class Story {
     for (const slot of this.root.querySelectorAll("[data-value]")) {
       slot.textContent = frame.values[slot.getAttribute("data-value") ?? ""];
     }
-    for (const link of this.root.querySelectorAll(".open, .start a")) {
-      link.setAttribute("href", (this.host.app ?? LOCAL_APP) + frame.link);
+    for (const link of this.root.querySelectorAll(".open")) {
+      const place = link.getAttribute("data-link") ?? frame.link;
+      link.setAttribute("href", (this.host.app ?? LOCAL_APP) + place);
     }
     this.part("input").value = this.position;
     this.part("input").ariaValueText = this.part(".shows").textContent = filledIn(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gbviz.arrays import Floats
+from gbviz.data.dataset import FEW_HELD_OUT
 from gbviz.errors import InputError
 from gbviz.models.model import Model
 from gbviz.models.parameters import ABOUT
@@ -18,6 +19,7 @@ from gbviz.studies.wording import listed, number
 
 FAR_MARGIN = 4.0  # a margin at which the model gives a row's label 2%
 NEAR_BEST = 0.02  # a held-out loss within this share of its least is too close to call overfitting
+TRAINING_ONLY = " Lower need not be better, since fitting a bad label lowers it too."
 METRIC_FORMATS: dict[str, Callable[[float], str]] = {
     "r2": "R² {:z.3f}".format,
     "mae": lambda value: f"MAE {number(value)}",
@@ -34,8 +36,20 @@ def progress_findings(replay: Replay) -> list[str]:
         f"{wording.capitalised(remaining)}."
         if best is None
         else f"{_describe_progress(at, best, losses, replay.rounds)}, and {remaining}."
+        + _caution(replay)
         for at, remaining in enumerate(describe_remaining(replay))
     ]
+
+
+def _few_rows(replay: Replay) -> str:
+    """Says "only 7 rows" if so few are held out that their score is mostly luck, or returns ""."""
+    count = int(replay.dataset.is_test.sum())
+    return f"only {wording.counted(count, 'row')}" if 0 < count < FEW_HELD_OUT else ""
+
+
+def _caution(replay: Replay) -> str:
+    """Returns a sentence to follow a held-out score that rests on few rows, or else nothing."""
+    return f" That rests on {rows}." if (rows := _few_rows(replay)) else ""
 
 
 def _describe_error_rates(replay: Replay) -> Iterator[str]:
@@ -48,9 +62,8 @@ def _describe_error_rates(replay: Replay) -> Iterator[str]:
 def _describe_patterns(replay: Replay) -> Iterator[str]:
     """Yields a clause for each round, which says whether the residuals still hold a pattern."""
     for p in patterns.pattern_p_values(replay):
-        shown = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
         pattern = "still hold a pattern" if p < patterns.LEVEL else "show no pattern"
-        yield f"the residuals {pattern} ({shown})"
+        yield f"the residuals {pattern}"
 
 
 def _describe_progress(at: int, best: int, losses: Floats, rounds: int) -> str:
@@ -80,7 +93,8 @@ def score_line(metrics: dict[str, float], opening: str = "Held-out") -> str:
 def score_lines(replay: Replay, opening: str = "Held-out") -> list[str]:
     """Returns a line of held-out scores for each round, empty without held-out rows."""
     measured = held_out_scores(replay) or [{}] * (replay.rounds + 1)
-    return [score_line(each, opening) for each in measured]
+    ending = f", on {rows}" if (rows := _few_rows(replay)) else ""
+    return [line and line + ending for line in (score_line(each, opening) for each in measured)]
 
 
 def score_lines_of_two(first: Replay, second: Replay) -> list[str]:
@@ -131,9 +145,10 @@ def compare_errors(first: Replay, second: Replay, names: Sequence[str]) -> list[
     """Returns a sentence for each round with both models' errors. The shorter stays at its last."""
     (column, rows), error = error_column(first), first.error
     one, other = (replay.history[column].to_numpy() for replay in (first, second))
+    ending = TRAINING_ONLY if first.best_round is None else _caution(first)
     return [
         f"{rows} {error.name}: {error.format(one.take(at, mode='clip'))} for {names[0]}, and "
-        f"{error.format(other.take(at, mode='clip'))} for {names[1]}."
+        f"{error.format(other.take(at, mode='clip'))} for {names[1]}.{ending}"
         for at in range(max(len(one), len(other)))
     ]
 

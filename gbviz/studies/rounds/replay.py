@@ -10,6 +10,7 @@ import pandas as pd
 
 from gbviz.arrays import Floats, Ints
 from gbviz.core.links import end_to_end
+from gbviz.core.tree import Tree
 from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
@@ -146,6 +147,11 @@ class Replay:
             [np.atleast_2d(each)[self.score_index(class_index)].copy() for each in staged]
         )
         return np.diff(scores, axis=0, prepend=scores[:1]) * self.model.link.scale
+
+    def tree(self, at: int, class_index: int) -> Tree:
+        """Returns the tree that round `at`, from 1, grew for a class."""
+        trees = self.model.trees
+        return trees[(at - 1) * len(trees) // self.rounds + self.score_index(class_index)]
 
     def score_index(self, class_index: int) -> int:
         """Returns which of a round's trees belongs to a class. Two classes share one."""

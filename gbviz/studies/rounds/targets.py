@@ -56,6 +56,10 @@ class Target(ABC):
         """Adds each round's sum of training residuals to the history, if it means anything."""
 
     @abstractmethod
+    def running_totals(self, scores: Floats) -> Floats:
+        """Returns raw scores as what the trees build up: predictions, or for classes scores."""
+
+    @abstractmethod
     def subject(self, class_index: int) -> str:
         """Returns the name of what is predicted: the target, or one class."""
 
@@ -90,6 +94,10 @@ class AmountTarget(Target):
     def with_residual_sums(self, history: pd.DataFrame, sums: Floats) -> pd.DataFrame:
         """Returns the history with a column for the sum of the residuals at each round."""
         return history.assign(residual_sum=sums)
+
+    def running_totals(self, scores: Floats) -> Floats:
+        """The predictions that these scores give."""
+        return self.model.link.prediction(scores)
 
     def subject(self, class_index: int) -> str:
         """The name of what is predicted: the target column."""
@@ -142,6 +150,10 @@ class ClassTarget(Target):
     def with_residual_sums(self, history: pd.DataFrame, sums: Floats) -> pd.DataFrame:
         """Returns the history unchanged: residual sums are not reported for classes."""
         return history
+
+    def running_totals(self, scores: Floats) -> Floats:
+        """The scores unchanged, since trees add to those and not to probabilities."""
+        return scores
 
     def subject(self, class_index: int) -> str:
         """The name of the class at this index."""

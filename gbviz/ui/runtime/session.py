@@ -1,7 +1,7 @@
 """All that the server keeps for one visitor. No other module touches `st.session_state`.
 
 The link is read once, when they arrive, and rewritten whenever their hand rests. A value is what
-the visitor chose, or else what their lesson sets, or else the default.
+the visitor chose, or else what their lesson or challenge sets, or else the default.
 """
 
 from collections.abc import Callable, Hashable
@@ -15,7 +15,7 @@ import streamlit as st
 from gbviz.data.edits import Additions, Moves
 from gbviz.errors import InputError
 from gbviz.scenes import limits, link
-from gbviz.scenes.lessons import LESSONS
+from gbviz.scenes.lessons import CHALLENGE_STARTS, LESSONS
 from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, READING, RIVAL_PREFIX, UPLOAD, Scene
 from gbviz.ui.runtime import internals, visitor
 from gbviz.ui.runtime.cache import SHARED, Cache
@@ -29,6 +29,7 @@ _OF_THE_TARGET = (*_BY_POSITION, "delta", "vs_delta", "label")
 COLUMNS = ("target", "task_", "use", "drop", "missing")
 _OF_THE_TABLE = (*_OF_THE_TARGET, *COLUMNS, "split", "on", "aim")
 OF_THE_FILE = (*_OF_THE_TABLE, *READING, "file")
+_OF_THE_DATA = (*_OF_THE_TARGET, "split", "on", "aim", "rows", "noise", "holdout", "classic")
 _OUTDATES = {
     **dict.fromkeys(("rows", "seed"), _OF_THE_ROWS),
     **dict.fromkeys(("use", "drop"), ("x", "by")),
@@ -37,12 +38,15 @@ _OUTDATES = {
     "missing": _BY_POSITION,
     "target": (*_OF_THE_TARGET, "task_"),
     "task_": _OF_THE_TARGET,
-    "data": (*_OF_THE_TARGET, "split", "on", "aim", "rows", "noise", "lesson", "classic"),
+    "data": (*_OF_THE_DATA, "lesson", "challenge"),
 }
+# Whoever changes one of these has chosen their data, and the pages stop bringing their examples.
+_CHOOSES_DATA = frozenset({"data", "rows", "noise", "bad", "move", "add", "lesson", "challenge"})
 # These redraw a chart on the same axes. Any other ends its zoom, and shows its hidden curves again.
 _SAME_VIEW = (
     *MODEL_FIELDS, "noise", "seed", "bad", "kind", "size", "move", "add", "round", "trees", "row",
-    "bag_depth", "repeats", "stock", "out", "keep", "why", "zoom", "hide",
+    "bag_depth", "repeats", "stock", "out", "keep", "why", "zoom", "hide", "detail", "count",
+    "present", "holdout",
 )  # fmt: skip
 
 
@@ -66,6 +70,9 @@ class Points:
 class Session:
     chosen: dict[str, Any]  # the fields of the scene that differ from their defaults
     notices: list[str]  # shown above the page until the next choice
+    example: dict[str, Any] | None = None  # the page's own data, or None once they chose theirs
+    # The choices that were about other data, by its name and seed, for when that comes back.
+    set_aside: dict[tuple[str, int], dict[str, Any]] = field(default_factory=dict)
     id: str = field(default_factory=lambda: uuid4().hex)
     editions: dict[str, Edition] = field(default_factory=dict)  # by widget
     restarts: int = 0  # how often all settings were reset
@@ -126,7 +133,7 @@ class Session:
 
     def choose(self, **values: Any) -> None:
         """None withdraws a choice. So does a change that outdates it, unless it is given too."""
-        before = self.scene
+        before, earlier = self.scene, dict(self.chosen)
         self.settle(**values)
         after = self.scene
         changed = [n for n in values if n in CHOICES and getattr(before, n) != getattr(after, n)]
@@ -135,12 +142,27 @@ class Session:
             outdated |= {"zoom", "hide"}
         if "move" in outdated:
             self.undo = []
+        restored = self._swap_choices(before, after, earlier) if "data" in changed else {}
         # Again, since the defaults may have gone with a lesson.
-        self.settle(**dict.fromkeys(outdated - set(values)) | values)
+        self.settle(**dict.fromkeys(outdated - set(values)) | restored | values)
+        if _CHOOSES_DATA.intersection(changed):
+            self.example = None
         self.notices = []
         # At once, for the browser may send their widgets' old values again before they are redrawn.
         for name in self.editions.keys() & {*outdated, *values}:
             self.editions[name].number += 1
+
+    def _swap_choices(self, before: Scene, after: Scene, chosen: dict[str, Any]) -> dict[str, Any]:
+        """Sets aside the choices about the data before, and returns those about the data after."""
+        own = {name: value for name, value in chosen.items() if name in _OF_THE_DATA}
+        self.set_aside[before.data, before.seed] = own
+        return self.set_aside.pop((after.data, after.seed), {})
+
+    def open_example(self, example: dict[str, Any]) -> None:
+        """Puts a page's example in place of the last page's, unless the visitor has chosen data."""
+        if self.example is not None and self.example != example:
+            self.choose(**dict.fromkeys(self.example) | example)
+            self.example = example
 
     def settle(self, **values: Any) -> None:
         """Stores choices, and outdates nothing."""
@@ -155,21 +177,30 @@ class Session:
     def start_over(self) -> None:
         """How an upload is read outlasts a reset, as the upload does."""
         self.chosen = {k: v for k, v in self.chosen.items() if k in (*READING, *COLUMNS, "file")}
-        self.undo = []
+        self.undo, self.set_aside = [], {}
         self.restarts += 1
         for name in self.editions.keys() & CHOICES.keys():  # a slider's report may be on its way
             self.editions[name].number += 1
         self.choose(lesson=None)
+        self.example = {}
+
+    def take_up(self, challenge: str) -> None:
+        """Resets all settings, and opens a challenge."""
+        self.start_over()
+        self.choose(challenge=challenge)
 
     def write_link(self) -> None:
         """Writes the visitor's choices into the page's URL, if it differs."""
         parameters = link.write(self.chosen)
+        if self.example is None and _has_no_settings(self.chosen):  # which would open an example
+            parameters["data"] = self.scene.data
         if st.query_params.to_dict() != parameters:
             st.query_params.from_dict(parameters)
 
     def forget_upload(self) -> None:
         """Drops their table, and all that was computed from it."""
         self.upload = self.refusal = self.wait_for_more = None
+        self.set_aside = {key: own for key, own in self.set_aside.items() if key[0] != UPLOAD}
         QUEUE.leave(self.id)
         Cache(self.id).clear()
 
@@ -202,9 +233,9 @@ class Session:
         return getattr(Scene if name in (*READING, *COLUMNS) else self.scene, name)
 
     def _lesson_choices(self) -> dict[str, Any]:
-        """The choices that the current lesson makes, or none if there is no lesson."""
-        name = self.chosen.get("lesson")
-        return dict(LESSONS[name]) if name else {}
+        """The choices that the current challenge or lesson makes, if there is one."""
+        challenge, lesson = self.chosen.get("challenge", ""), self.chosen.get("lesson", "")
+        return CHALLENGE_STARTS.get(challenge) or LESSONS.get(lesson, {})
 
     def _with_lesson(self) -> dict[str, Any]:
         """The visitor's choices laid over the lesson's, without those that are None."""
@@ -216,10 +247,17 @@ def current() -> Session:
     """The session of the visitor whose page is being drawn. The first call reads their link."""
     if "session" not in st.session_state:
         limits.set_local_visitor_test(visitor.is_local)  # before the link is held to the limits
-        session = st.session_state.session = Session(*link.read(st.query_params.to_dict()))
+        chosen, notices = link.read(st.query_params.to_dict())
+        is_new = _has_no_settings(chosen) and not notices
+        session = st.session_state.session = Session(chosen, notices, {} if is_new else None)
         internals.close_session_after_leaving(session.forget_upload)
     known: Session = st.session_state.session
     return known
+
+
+def _has_no_settings(chosen: dict[str, Any]) -> bool:
+    """Whether a link leaves the view to the page. Any other, without `data`, is of Five steps."""
+    return chosen.keys() <= {"present"}
 
 
 def _end_run_if_replaced() -> None:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from gbviz.data.dataset import Dataset
 from gbviz.data.edits import has_one_feature, has_two_features, is_editable
+from gbviz.figures.rounds_page.canvas_chart import canvas_chart
 from gbviz.figures.rounds_page.effects_chart import effects_chart
 from gbviz.figures.rounds_page.fit_chart import fit_chart, two_models_chart
 from gbviz.figures.rounds_page.inside_chart import inside_chart, row_chart
@@ -22,6 +23,7 @@ from gbviz.studies.wording import class_names
 from gbviz.ui import results
 from gbviz.ui.runtime.session import Session
 from gbviz.ui.widgets import (
+    challenge,
     charts,
     controls,
     editing,
@@ -30,6 +32,7 @@ from gbviz.ui.widgets import (
 )
 from gbviz.ui.widgets.controls import NO_LABEL
 
+INTRODUCTION = "Gradient boosting adds one small tree each round, to correct what is still wrong."
 VIEWS = {
     "fit": "Fit",
     "inside": "Inside a round",
@@ -70,10 +73,11 @@ def _view(session: Session) -> View:
     """Works out which of the Rounds page's views to show, which are on offer, and on what data."""
     scene = session.scene
     is_ours = model_file.current(session) is None
-    data = results.data(session) if is_ours else model_file.shown_replay(session).dataset
+    data = results.shown_data(session) if is_ours else model_file.shown_replay(session).dataset
     has_maps = has_two_features(data) and not data.classes  # for classes, the fit itself is a map
     offered = {name: label for name, label in VIEWS.items() if name != "maps" or has_maps}
-    return View(scene.view if scene.view in offered else "fit", offered, data, is_ours)
+    name = scene.view if scene.view in offered and len(data) else "fit"
+    return View(name, offered, data, is_ours)
 
 
 def show(session: Session) -> None:
@@ -81,6 +85,10 @@ def show(session: Session) -> None:
     scene = session.scene
     shown = _view(session)
     view, data = shown.name, shown.data
+    on_edit = partial(editing.apply, session, dataset=data) if shown.is_ours else None
+    if not len(data):
+        charts.play(session, "canvas", canvas_chart, on_edit=on_edit)
+        return
     feature = scene.x if shown.has_feature and scene.x in range(data.features.shape[1]) else None
     replay = model_file.shown_replay(session)
     rival_settings = scene.rival_settings() if shown.compares else None
@@ -88,9 +96,10 @@ def show(session: Session) -> None:
         [replay, results.replay(session, data, rival_settings)] if rival_settings else [replay]
     )
     with st.container():
+        if taken_up := challenge.current(session):
+            challenge.progress(session, taken_up, replay)
         controls.show_warnings(*(warning for each in replays for warning in each.model.warnings))
     key = (model_file.key_of(session, replay), rival_settings, view, feature, scene.label)
-    on_edit = partial(editing.apply, session, dataset=data) if shown.is_ours else None
     play = partial(charts.play, session, key, opening=scene.opening_round, on_edit=on_edit)
     if view == "effects":
         play(lambda: effects_chart(replays, [] if feature is None else [feature], scene.label))
@@ -99,7 +108,7 @@ def show(session: Session) -> None:
     elif view == "fit":
         play(lambda: fit_chart(replay, feature))
         if not data.classes:
-            st.caption(patterns.METHOD)
+            _pattern_test(session, replay)
     elif view == "maps":
         play(lambda: maps_chart(replay))
     elif view == "inside":
@@ -110,6 +119,15 @@ def show(session: Session) -> None:
         charts.show(
             session, "sheet", (*key, *rounds), partial(sheet_chart, replay, rounds, feature)
         )
+
+
+def _pattern_test(session: Session, replay: Replay) -> None:
+    """Shows, folded away, how the residuals are tested for a pattern, and this round's p-value."""
+    with (fold := controls.fold("How a pattern in the residuals is found")):
+        if fold.open:
+            at = session.scene.round_of(replay.rounds)
+            p = patterns.pattern_p_values(replay)[at]
+            st.markdown(f"At round {at}, p = {p:.2g}. {patterns.METHOD}")
 
 
 def _sheet_rounds(text: str, last: int) -> list[int]:
@@ -127,8 +145,16 @@ def toolbar(session: Session) -> None:
     """Shows the Rounds page's controls: the view, the feature, comparing and editing points."""
     shown = _view(session)
     view, data = shown.name, shown.data
+    with st.container(horizontal=True, vertical_alignment="center", key="introduction"):
+        if taken_up := challenge.current(session):
+            challenge.heading(session, taken_up)
+        else:
+            st.markdown(INTRODUCTION, width="content")
+            st.page_link(session.pages["learn"], label="Learn how", icon=":material/school:")
+            challenge.offer(session)
     with st.container(horizontal=True, vertical_alignment="center", key="toolbar"):
-        controls.switch(session, "view", "View", shown.offered, **NO_LABEL)
+        if len(data):
+            controls.switch(session, "view", "View", shown.offered, **NO_LABEL)
         if view == "sheet":
             help, icon = "Up to twelve, such as 1-4, 18-20, 50.", ":material/grid_view:"
             controls.typed(
@@ -144,7 +170,8 @@ def toolbar(session: Session) -> None:
             help = "Each round grows a tree for every class."
             controls.pick(session, "label", "Class", options, help, width=220, **NO_LABEL)
         if shown.compares:
-            _compare(session)
+            if len(data):
+                _compare(session)
             if view == "fit" and is_editable(data):
                 editing.toolbar(session, data)
 

@@ -10,10 +10,13 @@ import numpy as np
 import streamlit as st
 
 from gbviz.arrays import Floats
+from gbviz.data.canvas import read_points
 from gbviz.data.dataset import Dataset
-from gbviz.data.edits import coordinates
+from gbviz.data.edits import Additions, Moves, coordinates
+from gbviz.errors import InputError
+from gbviz.figures.rounds_page.canvas_chart import ENDS
 from gbviz.scenes.limits import MOST_EDITS
-from gbviz.scenes.scene import LARGEST, Scene
+from gbviz.scenes.scene import BLANK, LARGEST, Scene
 from gbviz.ui import results
 from gbviz.ui.runtime.session import Points, Session
 from gbviz.ui.widgets import (
@@ -21,6 +24,7 @@ from gbviz.ui.widgets import (
 )
 
 MOST_UNDOS = 200
+CANVAS_ZOOM = (("round.x", *ENDS), ("round.y", *ENDS))
 
 
 def apply(session: Session, edit: dict[str, Any], dataset: Dataset) -> None:
@@ -35,6 +39,8 @@ def apply(session: Session, edit: dict[str, Any], dataset: Dataset) -> None:
         if dataset.classes:  # of another class than its neighbour, or it would change nothing
             point.append(_next_class(dataset, _nearest(dataset, point)))
         _place(session, gesture, row, *point)
+        if not len(dataset):  # or the axes would close in on the first point
+            session.choose(zoom=CANVAS_ZOOM)
 
 
 def _place(session: Session, gesture: object, row: int | None, *point: float) -> None:
@@ -47,7 +53,7 @@ def _place(session: Session, gesture: object, row: int | None, *point: float) ->
         additions.append(point)
     else:
         moves[row] = point[-1]
-        untouched = results.data(session, replace(scene, move=()))
+        untouched = results.shown_data(session, replace(scene, move=()))
         if untouched.target[row] == point[-1]:  # flipped back
             del moves[row]
     if max(len(moves), len(additions)) > MOST_EDITS:
@@ -55,9 +61,16 @@ def _place(session: Session, gesture: object, row: int | None, *point: float) ->
         return
     # All positions of one drag are one step to undo.
     if gesture is None or gesture != session.gesture:
-        session.undo = [*session.undo[-MOST_UNDOS:], Points(scene.move, scene.add)]
+        _begin_edit(session)
     session.gesture = gesture
     session.choose(move=tuple(moves.items()), add=tuple(additions))
+
+
+def _begin_edit(session: Session) -> None:
+    """Notes the points for Undo, and goes to the last round, since early ones hide an edit."""
+    scene = session.scene
+    session.undo = [*session.undo[-MOST_UNDOS:], Points(scene.move, scene.add)]
+    session.choose(round=scene.last_round)
 
 
 def _next_class(dataset: Dataset, row: int) -> float:
@@ -90,7 +103,9 @@ def toolbar(session: Session, dataset: Dataset) -> None:
     """Shows the Edit points popover, with Undo and Reset once a point has been edited."""
     scene = session.scene
     with (fold := controls.fold("Edit points", st.popover, icon=":material/edit:")):
-        if fold.open:
+        if fold.open and scene.data == BLANK:
+            _paste_box(session)
+        if fold.open and len(dataset):
             _by_keyboard(session, dataset)
     can_undo, is_edited = session.undo, scene.move or scene.add
     if can_undo or is_edited:
@@ -108,9 +123,26 @@ def toolbar(session: Session, dataset: Dataset) -> None:
             disabled=not is_edited,
             type="tertiary",
         )
-    elif not scene.rival:
+    elif len(dataset) and not scene.rival:
         does = "click a point to flip it" if dataset.classes else "drag a point"
         st.caption(f"Or {does}, or click to add one.", width="content")
+
+
+def _paste_box(session: Session) -> None:
+    """Shows a form that puts pasted points in place of those on the canvas."""
+    with st.form("paste", border=False):
+        help = f"Up to {MOST_EDITS} lines of x and y, such as two columns of a spreadsheet."
+        text = st.text_area("Paste points", placeholder="1, 2.5\n2, 4", help=help, max_chars=20_000)
+        if not st.form_submit_button("Use these points"):
+            return
+        try:
+            points = read_points(text, MOST_EDITS, LARGEST)
+        except InputError as error:
+            controls.refuse(error)
+            return
+        _begin_edit(session)
+        session.choose(move=(), add=points, zoom=())
+        st.rerun()
 
 
 def _by_keyboard(session: Session, dataset: Dataset) -> None:
@@ -151,14 +183,20 @@ def _undo(session: Session) -> None:
     """Takes back the last edit of the points, if there is one."""
     if session.undo:
         points = session.undo.pop()
-        session.choose(move=points.move, add=points.add)
+        _restore(session, points.move, points.add)
 
 
 def _reset(session: Session) -> None:
     """Removes all edits of the points, in a way that can be undone."""
     scene = session.scene
     session.undo.append(Points(scene.move, scene.add))
-    session.choose(move=(), add=())
+    _restore(session, (), ())
+
+
+def _restore(session: Session, move: Moves, add: Additions) -> None:
+    """Sets the points, and stays at the round that is shown, so that the two fits compare."""
+    scene = session.scene
+    session.choose(move=move, add=add, round=scene.round_of(scene.last_round))
 
 
 def _is_number(value: object) -> TypeGuard[float]:
@@ -173,4 +211,5 @@ def _rounded(value: float, among: Floats) -> float:
 
 def _extent(values: Floats) -> float:
     """The largest finite value minus the smallest, or 1 if they are equal."""
-    return float(np.ptp(values[np.isfinite(values)])) or 1.0
+    finite = values[np.isfinite(values)]
+    return float(np.ptp(finite) if len(finite) else 0) or 1.0

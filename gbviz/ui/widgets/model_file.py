@@ -146,7 +146,7 @@ def _use(session: Session, file: File | None) -> None:
 def shown_replay(session: Session) -> Replay:
     """Their model if they gave one, and otherwise the fit that the sidebar describes."""
     if (file := current(session)) is None:
-        return results.replay(session, results.data(session), session.scene.settings())
+        return results.replay(session, results.shown_data(session), session.scene.settings())
     with about("the model that you gave on the Your data page"):
         return _replay(session, file)
 

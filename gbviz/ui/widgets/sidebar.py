@@ -11,9 +11,11 @@ from gbviz.core.losses import LOSSES
 from gbviz.core.weights import UNWEIGHTED, median, robust_scale
 from gbviz.data.arguments import several
 from gbviz.data.builtin import BUILT_IN, Generated
+from gbviz.data.canvas import CANVAS
 from gbviz.errors import InputError
 from gbviz.models.parameters import ABOUT, ENGINES, STARTS
 from gbviz.scenes.scene import (
+    BLANK,
     CHOICES,
     FORMULA,
     MODEL_FIELDS,
@@ -26,6 +28,7 @@ from gbviz.ui import results
 from gbviz.ui.pages import Page
 from gbviz.ui.runtime.session import Session
 from gbviz.ui.widgets import (
+    challenge,
     controls,
     model_file,
 )
@@ -38,14 +41,14 @@ def show(session: Session, page: Page) -> None:
     """Draws the sidebar: the data and model controls, or a note on why they are fixed."""
     scene = session.scene
     ignored = {*page.ignores, *(page.ignores_for_uploads if scene.data == UPLOAD else ())}
+    if taken_up := challenge.current(session):
+        ignored |= taken_up.fixed
     with st.sidebar:
-        learn = session.pages["learn"]
-        st.page_link(learn, label="New to boosting? Start here", icon=":material/school:")
         if page.preset and getattr(scene, page.preset):
             fixed = "preset fixes the data and the model. Turn it off to change them."
             st.caption(f"The {page.preset} {fixed}")
         elif page.watches and (file := model_file.current(session)):
-            _data(session, page, {"bad", "kind", "seed"})
+            _data(session, page, {"bad", "kind", "seed", "holdout"})
             st.caption(f"{controls.text(file.name)} is shown as it is, so its settings are fixed.")
             model_file.remove_button(session, file)
         else:
@@ -56,8 +59,8 @@ def show(session: Session, page: Page) -> None:
 def _data(session: Session, page: Page, ignored: set[str]) -> None:
     """Shows the choice of data set, and an expander for its size, noise and bad labels."""
     scene = session.scene
-    titles = {key: source.title for key, source in BUILT_IN.items()}
-    file, source = session.upload, BUILT_IN.get(scene.data)
+    titles = {key: source.title for key, source in BUILT_IN.items()} | {BLANK: CANVAS.title}
+    file, source = session.upload, scene.source
     if file or scene.data == UPLOAD:
         titles[UPLOAD] = f"Your file: {file.name}" if file else "Your file"
     about = source.about if source else "The table from the Your data page."
@@ -69,10 +72,15 @@ def _data(session: Session, page: Page, ignored: set[str]) -> None:
 
 def _making(session: Session, page: Page, ignored: set[str]) -> None:
     """Shows the controls for the data's rows, noise, seed and bad labels."""
-    if isinstance(BUILT_IN.get(session.scene.data), Generated):
+    if isinstance(session.scene.source, Generated):
         help = "Fresh rows from the same source are held out for testing."
-        controls.slider(session, "rows", "Training rows", help)
-        controls.slider(session, "noise", "Noise", "As a multiple of this data set's usual noise.")
+        controls.slider(session, "rows", "Training rows", help, disabled="rows" in ignored)
+        help = "As a multiple of this data set's usual noise."
+        controls.slider(session, "noise", "Noise", help, disabled="noise" in ignored)
+    else:
+        options = {None: "Unless it is small", True: "30% of the rows", False: "None"}
+        help = "Held-out rows show when to stop, but a small table has none to spare."
+        controls.pick(session, "holdout", "Hold out", options, help, disabled="holdout" in ignored)
     help = "Seeds the data, the split, the bad labels and the subsamples."
     controls.whole(session, "seed", "Seed", 0, MOST_SEED, help, disabled="seed" in ignored)
     help = "The share of training labels to spoil. Held-out rows are scored on clean labels."
