@@ -59,9 +59,8 @@ class Walker(Visitor):
 
     def open_folds(self):
         folds = [node.body for node in self.on_page("expandable", "popover") if node.body.id]
-        closed = [f for f in folds if not (getattr(f, "expanded", 0) or getattr(f, "open", 0))]
-        if closed:
-            self.run(*(WidgetState(id=fold.id, bool_value=True) for fold in closed))
+        if not all(getattr(fold, "expanded", 0) or getattr(fold, "open", 0) for fold in folds):
+            self.run(*(WidgetState(id=fold.id, bool_value=True) for fold in folds))
 
     def screen(self):
         """What the page says and draws, and what its controls show."""

@@ -1,8 +1,11 @@
 """The main view's panels for an amount: predictions over the data, and residuals."""
 
+from itertools import groupby
+
 import numpy as np
 
 from gbviz.arrays import Floats
+from gbviz.core.links import end_to_end
 from gbviz.data.edits import has_one_feature
 from gbviz.figures import theme
 from gbviz.figures.chart import Moving, Table
@@ -101,12 +104,12 @@ class AmountPanels(FitPanels):
         if not len(rows):
             return
         model, observed = sample.replay.model, sample.data.target[rows]
-        stems = [
-            _stem_heights(model, observed, row, at) for at, row in enumerate(sample.frames[:, rows])
-        ]
+        by_loss = (list(rounds) for _, rounds in groupby(range(model.rounds + 1), model.loss_after))
+        frames = sample.frames[:, rows]
+        stems = [_stem_heights(model, observed, frames[rounds], rounds[0]) for rounds in by_loss]
         colour = theme.faded(theme.RESIDUAL, 0.55)
         bars = {"symmetric": False, "arrayminus": np.zeros(len(rows)), "width": 0, "thickness": 1.5}
-        bars |= {"array": Moving(np.array(stems)), "color": colour}
+        bars |= {"array": Moving(np.concatenate(stems)), "color": colour}
         x = Moving(sample.frames, pick=rows) if self.x is None else self.x[rows]
         bases = x, np.zeros(len(rows)), {"size": 1, "color": colour}
         panel.points("Pseudo-residual", *bases, error_y=bars, hoverinfo="skip", legend=False)
@@ -135,12 +138,18 @@ class AmountPanels(FitPanels):
         return super().tables() | {"curve": {name: along, "predicted": Moving(frames)}}
 
 
-def _stem_heights(model: Model, observed: Floats, predicted: Floats, at: int) -> Floats:
-    """Returns the pseudo-residuals scaled to the residuals' units, whatever the loss's factor."""
-    loss, rows = model.loss_after(at), model.link.for_loss(observed, predicted)
+def _stem_heights(model: Model, observed: Floats, frames: Floats, at: int) -> Floats:
+    """Returns the pseudo-residuals scaled to the residuals' units, whatever the loss's factor.
+
+    `frames` is an array [round, row] of predictions, at rounds that share the loss of round `at`.
+    """
+    loss = model.loss_after(at)
     if model.link.multiplies:  # gamma and Tweedie discount a residual at a large prediction
-        discount: Floats = (predicted / predicted.min()) ** (loss.degree - 1)
-        return (observed - predicted) * discount
-    near_fit = loss.step_hessian(np.array([1e-9, -1e-9]), np.zeros(1))
-    largest_hessian = float(max(loss.step_hessian(*rows).max(), near_fit.max()))
-    return model.link.scale * loss.negative_gradient(*rows) / (largest_hessian or 1.0)
+        discount: Floats = (frames / frames.min(axis=1, keepdims=True)) ** (loss.degree - 1)
+        return (observed - frames) * discount
+    rows = model.link.for_loss(*end_to_end(observed, frames))
+    gradients = loss.negative_gradient(*rows).reshape(frames.shape)
+    hessians = loss.step_hessian(*rows).reshape(frames.shape)
+    near_fit = loss.step_hessian(np.array([1e-9, -1e-9]), np.zeros(1)).max()
+    largest = np.maximum(hessians.max(axis=1, keepdims=True), near_fit)
+    return model.link.scale * gradients / np.where(largest, largest, 1.0)

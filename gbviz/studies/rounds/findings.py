@@ -32,11 +32,11 @@ def progress_findings(replay: Replay) -> list[str]:
     """Returns a sentence for each round: whether the fit is still learning, and what is left."""
     losses, best = replay.history["test_loss"].to_numpy(), replay.best_round
     describe_remaining = _describe_error_rates if replay.task.classes else _describe_patterns
+    caution = _caution(replay)
     return [
         f"{wording.capitalised(remaining)}."
         if best is None
-        else f"{_describe_progress(at, best, losses, replay.rounds)}, and {remaining}."
-        + _caution(replay)
+        else f"{_describe_progress(at, best, losses, replay.rounds)}, and {remaining}.{caution}"
         for at, remaining in enumerate(describe_remaining(replay))
     ]
 

@@ -123,7 +123,7 @@ class Replay:
         """The metric that compares models with different losses: MAE, or the error rate."""
         return self.target.error
 
-    @property
+    @cached_property
     def best_round(self) -> int | None:
         """The round with the least held-out loss, or None without held-out rows."""
         return int(self.history["test_loss"].argmin()) if self.dataset.is_test.any() else None

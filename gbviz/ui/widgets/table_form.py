@@ -33,11 +33,11 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 
 
 def show(session: Session) -> None:
-    """Shows how the upload was read, or the controls to try again if it was refused."""
+    """Shows the controls to try a refused file again, and how the table in use was read."""
     with st.container():
         if session.refusal:
             _second_try(session, session.refusal.file, session.refusal.reason)
-        elif session.scene.data == UPLOAD and session.upload:
+        if session.scene.data == UPLOAD and session.upload:
             _how_it_was_read(session)
 
 
