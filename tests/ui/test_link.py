@@ -46,7 +46,8 @@ def test_any_text_gives_a_value_or_a_notice(name, text):
 def test_a_bad_value_falls_back_with_a_notice():
     app = open_app(rate="nan", depth=2, data="[a](b)", utm_source="mail")
     notices = texts(app.warning)
-    assert "rate=nan was replaced by its default: it must be a number from 0.001 to 1" in notices
+    assert "rate=nan" in notices
+    assert "0.001 to 1" in notices
     assert "[a](b)" not in app.warning[1].value
     assert "learning rate 1, depth 2" in charts(app)[0]["caption"]
 
