@@ -1,13 +1,14 @@
 """Corrupting labels on purpose."""
 
 import math
+from collections import deque
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Floats, Ints, Mask
+from gbviz.arrays import Floats, Ints
 from gbviz.data.arguments import is_whole
 from gbviz.data.dataset import CORRUPTION_STREAM, Dataset
 from gbviz.data.distance import distances, nearest
@@ -49,6 +50,7 @@ FLIPS = {
     "flip_boundary": Kind("Flipped near the boundary", "flipped where another class is closest"),
 }
 _ALL = KINDS | FLIPS
+_KEEP_ZEROS = ("multiply", "decimal", "zero", "units")
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ class Corruption:
     def apply(self, dataset: Dataset, count: int, repeat: int = 0) -> Dataset:
         """Returns the data with `count` bad training labels, and as large a share of test labels.
 
-        Within a repeat, a larger count keeps the rows and values of a smaller one.
+        Only rows whose label changes are chosen. Within a repeat, a larger count keeps the rows
+        and values of a smaller one.
         """
         if self.kind not in (kinds := FLIPS if dataset.classes else KINDS):
             raise InputError(f"For this target, kind must be one of {', '.join(kinds)}.")
@@ -82,12 +85,11 @@ class Corruption:
         order: Ints = rng.permutation(len(dataset))
         if self.kind == "cluster":
             order = order[np.argsort(distances(dataset.features, order[0])[order], kind="stable")]
-        flipped = None
-        if dataset.classes:
-            order, flipped = self._flips(dataset, rng, order)
+        corrupt = self._flips if dataset.classes else self._amounts
+        order, labels = corrupt(dataset, rng, order)
+        order = order[labels[order] != dataset.target[order]]
         train, test = order[dataset.is_train[order]], order[dataset.is_test[order]]
-        rows = np.concatenate([train[:count], test[: round(len(test) * count / len(train))]])
-        labels = self._corrupted_amounts(dataset, rng, train, test) if flipped is None else flipped
+        rows = np.concatenate([train[:count], test[: round(len(test) * count / (len(train) or 1))]])
         return _with_labels(dataset, rows, labels[rows])
 
     def _flips(self, data: Dataset, rng: np.random.Generator, order: Ints) -> tuple[Ints, Floats]:
@@ -95,9 +97,8 @@ class Corruption:
         y, classes = data.target, len(data.classes)
         train = order[data.is_train[order]]
         if self.kind == "flip_one_way":
-            return order[_corruptible_rows(data, self.kind)[order]], np.full(
-                len(y), _classes_by_size(data)[1]
-            )
+            commonest, second = _classes_by_size(data)[:2]
+            return order, np.where(y == commonest, second, y)
         if self.kind == "flip":
             labels = (y + rng.integers(1, classes, len(y))) % classes
         else:
@@ -114,19 +115,25 @@ class Corruption:
         spared = train[np.unique(y[train], return_index=True)[1]]
         return np.concatenate([order[~np.isin(order, spared)], spared]), labels
 
-    def _corrupted_amounts(
-        self, dataset: Dataset, rng: np.random.Generator, *queues: Ints
-    ) -> Floats:
-        """Returns what each row's amount would become if the row were chosen.
+    def _amounts(self, data: Dataset, rng: np.random.Generator, order: Ints) -> tuple[Ints, Floats]:
+        """Returns the rows in the order in which they go bad, and the label that each would get."""
+        if self.kind != "swap":
+            return order, self._corrupted_amounts(data, rng)
+        # Each part by itself, so that no held-out label reaches the training rows.
+        parts = order[data.is_train[order]], order[data.is_test[order]]
+        pairs = np.vstack([_unequal_pairs(rows, data.target) for rows in parts])
+        swapped = data.target.copy()
+        swapped[pairs] = data.target[pairs[:, ::-1]]
+        return pairs.ravel(), swapped
 
-        The `queues` hold the training rows and the test rows, in the order of choosing.
-        """
+    def _corrupted_amounts(self, dataset: Dataset, rng: np.random.Generator) -> Floats:
+        """Returns what each row's amount would become if the row were chosen."""
         y, rows = dataset.target, len(dataset)
         sign = rng.choice([-1.0, 1.0], rows)
         reach = self.size * (float(np.std(dataset.clean_target[dataset.is_train])) or 1.0)
         match self.kind:
             case "multiply":
-                return np.asarray(y * self.size * sign)
+                return -y if self.size == 1 else np.asarray(y * self.size * sign)
             case "decimal":
                 return np.asarray(y * 10.0**sign)
             case "heavy_tail":
@@ -135,17 +142,22 @@ class Corruption:
                 return np.zeros(rows)
             case "units":
                 return y * UNITS
-            case "swap":
-                # Within each queue, so that no held-out label reaches the training rows.
-                pairs = np.vstack([each[: len(each) // 2 * 2].reshape(-1, 2) for each in queues])
-                swapped = y.copy()
-                swapped[pairs] = y[pairs[:, ::-1]]
-                return swapped
             case "code":
                 digits = max(3, len(f"{np.abs(dataset.clean_target).max():.0f}") + 1)
                 return np.full(rows, 1 - 10.0 ** min(digits, 308))
         shift = reach * rng.uniform(*SHIFT_RANGE, rows)
         return y + (shift * sign if self.kind == "shift" else shift)
+
+
+def _unequal_pairs(rows: Ints, y: Floats) -> Ints:
+    """Pairs each row in turn with the earliest unpaired one that has another label."""
+    waiting, pairs = deque[int](), []  # all that wait have the same label
+    for row in rows.tolist():
+        if waiting and y[waiting[0]] != y[row]:
+            pairs.append((waiting.popleft(), row))
+        else:
+            waiting.append(row)
+    return np.array(pairs, dtype=np.int64).reshape(-1, 2)
 
 
 def _classes_by_size(dataset: Dataset) -> Ints:
@@ -154,16 +166,25 @@ def _classes_by_size(dataset: Dataset) -> Ints:
     return np.argsort(-rows, kind="stable")
 
 
-def _corruptible_rows(dataset: Dataset, kind: str) -> Mask:
-    """Returns which rows this kind of corruption can change."""
-    if dataset.classes and kind == "flip_one_way":
-        return np.isin(dataset.target, _classes_by_size(dataset)[:1])
-    return np.ones(len(dataset), dtype=bool)
+def _changeable(dataset: Dataset, kind: str) -> int:
+    """Returns how many training labels this kind of corruption can change, whatever the draw."""
+    y = dataset.target[dataset.is_train]
+    if kind in _KEEP_ZEROS:
+        return int(np.count_nonzero(y))
+    if kind in ("swap", "flip_one_way"):
+        commonest = int(np.unique(y, return_counts=True)[1].max(initial=0))
+        return len(y) - commonest if kind == "swap" else commonest
+    return len(y)
+
+
+def _most_of(labels: int) -> int:
+    """Returns how many of so many labels may go bad, so that the good ones stay the majority."""
+    return int(MOST_SHARE * labels + 1e-9)
 
 
 def most_outliers(dataset: Dataset, kind: str = "") -> int:
-    """Returns the most training labels that this kind of corruption may change."""
-    return int(MOST_SHARE * _corruptible_rows(dataset, kind)[dataset.is_train].sum() + 1e-9)
+    """Returns the largest count to offer: most of the labels that could change stay good."""
+    return _most_of(_changeable(dataset, kind))
 
 
 def outlier_count_for(dataset: Dataset, percent: float, kind: str = "") -> int:
@@ -173,13 +194,24 @@ def outlier_count_for(dataset: Dataset, percent: float, kind: str = "") -> int:
 
 def check_count(dataset: Dataset, count: int, kind: str) -> None:
     """Raises unless so many training labels can be corrupted in this way."""
-    most, rows = most_outliers(dataset, kind), _corruptible_rows(dataset, kind)[dataset.is_train]
+    rows, changeable = int(dataset.is_train.sum()), _changeable(dataset, kind)
+    most, reason = _most_of(rows), f"{MOST_SHARE:.0%} of the {rows} training rows"
+    if kind == "flip_one_way":
+        most = _most_of(changeable)
+        reason = f"{MOST_SHARE:.0%} of the {changeable} training rows of the class that is flipped"
+    elif changeable < most:
+        most, reason = changeable, f"as many training labels as {kind!r} is sure to change"
     if not (is_whole(count, 0) and count <= most):
-        whose = "" if rows.all() else " of the class that is flipped"
         raise InputError(
-            f"An outlier count must be a whole number from 0 to {most}, which is "
-            f"{MOST_SHARE:.0%} of the {rows.sum()} training rows{whose}, not {count!r}."
+            f"An outlier count must be a whole number from 0 to {most}, which is {reason}, "
+            f"not {count!r}."
         )
+
+
+def with_clean_test_labels(dataset: Dataset) -> Dataset:
+    """Returns the data set with its held-out labels as they were before any corruption."""
+    target = np.where(dataset.is_train, dataset.target, dataset.clean_target)
+    return replace(dataset, target=target, is_outlier=dataset.is_outlier & dataset.is_train)
 
 
 class ClassicCorruption(Corruption):

@@ -5,7 +5,7 @@ import pytest
 
 from gbviz import InputError
 from gbviz.data import builtin
-from gbviz.data.corruption import KINDS, Corruption
+from gbviz.data.corruption import KINDS, Corruption, most_outliers
 
 DATA = builtin.load("friedman")
 SD = DATA.target[DATA.is_train].std()
@@ -25,6 +25,27 @@ def test_counts_are_exact_and_nested(kind):
     assert np.array_equal(many.target[few.is_outlier], few.target[few.is_outlier])
     assert np.array_equal(many.clean_target, DATA.target)
     assert not np.array_equal(many.is_outlier, Corruption(kind).apply(DATA, 140, 2).is_outlier)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("zeros", "size"), [(0.6, 5), (0.95, 5), (0, 1)])
+def test_every_outlier_has_a_changed_label_where_labels_are_zero_or_tied(kind, zeros, size):
+    y = DATA.target.round() * (np.random.default_rng(0).random(len(DATA)) >= zeros)
+    data = replace(DATA, target=y, clean_target=y)
+    most = most_outliers(data, kind)
+    few, many = (Corruption(kind, size).apply(data, count) for count in (5, most))
+    assert np.array_equal(many.is_outlier, many.target != y)
+    assert (many.target != y)[data.is_train].sum() == most > 5
+    assert np.array_equal(many.target[few.is_outlier], few.target[few.is_outlier])
+
+
+def test_a_count_is_refused_only_if_too_few_labels_can_change():
+    claims = builtin.load("claims")
+    nonzero = np.count_nonzero(claims.target[claims.is_train])
+    assert most_outliers(claims, "zero") == int(0.45 * nonzero)
+    assert not Corruption("zero").apply(claims, nonzero).target[claims.is_train].any()
+    with pytest.raises(InputError, match=f"from 0 to {nonzero}"):
+        Corruption("zero").apply(claims, nonzero + 1)
 
 
 def test_each_kind_does_what_it_says():
