@@ -152,27 +152,32 @@ def losses(
     at: int | None = None,
     *,
     delta: float | Literal["auto"] | None = None,
+    losses: Iterable[str] | str | None = None,
     panel: str | int | None = None,
     title: str | None = None,
 ) -> Figure:
-    """Every loss with its gradient and Hessian, over a round's residuals."""
-    return losses_chart(influence(_checked_replay(replay), at, delta), caption_of(replay)).figure(
-        panel=panel, title=title
+    """Each of `losses`, by default all, with its gradient and Hessian over a round's residuals."""
+    shown = influence(
+        _checked_replay(replay), at, delta, None if losses is None else several(losses)
     )
+    return losses_chart(shown, caption_of(replay)).figure(panel=panel, title=title)
 
 
 def sweep(
-    table: pd.DataFrame, measure: str = "r2", *, bars: bool = False, title: str | None = None
+    table: pd.DataFrame, measure: str | None = None, *, bars: bool = False, title: str | None = None
 ) -> Figure:
-    """A column of `outlier_sweep`'s table against the count; for classes, by default accuracy."""
+    """A column of `outlier_sweep`'s table against the count: by default R², or accuracy."""
     return sweep_charts.sweep_chart(
         _checked_table(table, "outlier_sweep"), measure, bars=bars
     ).figure(title=title)
 
 
-def delta_map(table: pd.DataFrame, *, title: str | None = None) -> Figure:
+def delta_map(
+    table: pd.DataFrame, measure: str | None = None, *, title: str | None = None
+) -> Figure:
     """From `outlier_sweep(deltas=…)`: a robust loss's gain over squared error, by count and δ."""
-    return sweep_charts.delta_map_chart(_checked_table(table, "outlier_sweep")).figure(title=title)
+    chart = sweep_charts.delta_map_chart(_checked_table(table, "outlier_sweep"), measure)
+    return chart.figure(title=title)
 
 
 def targets(
@@ -186,11 +191,13 @@ def targets(
     )
 
 
-def run(*runs: Run, panel: str | int | None = None, title: str | None = None) -> Figure:
+def run(
+    *runs: Run, measure: str | None = None, panel: str | int | None = None, title: str | None = None
+) -> Figure:
     """The histogram, predictions and residuals of `outlier_run`s that share their outliers."""
     if len({each.dataset.digest for each in _checked_runs(runs)}) > 1:
         raise InputError("Runs can share a figure only if they have the same data and outliers.")
-    return corruption_charts.run_chart(runs, _outliers_caption(runs)).figure(
+    return corruption_charts.run_chart(runs, _outliers_caption(runs), measure).figure(
         panel=panel, title=title
     )
 

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 import gbviz
 from gbviz.cli import main
 from gbviz.data import builtin
+from tests.studies.sentences import numbers_in
 
 
 def run(*arguments):
@@ -48,15 +49,12 @@ def test_a_file_gives_the_librarys_numbers(tmp_path):
     assert "Fitting" in result.stderr
 
 
-def test_a_flag_adds_xgboosts_own_pseudo_huber():
-    text = run("--data", "steps", "--counts", "0,3", "--rounds", 2, "--stock-huber").stdout
-    assert "as it comes has R²" in text.splitlines()[-1]
-
-
-def test_the_table_ends_with_the_finding():
-    assert (
-        run("--data", "steps", "--repeats", 1).stdout.splitlines()[-1].startswith("R² has fallen")
-    )
+def test_the_table_ends_with_a_finding_on_its_own_numbers():
+    text = run("--data", "steps", "--counts", "0,3", "--rounds", 9, "--stock-huber").stdout
+    *_, first, last, _, finding = text.splitlines()
+    scores = [float(each) for row in (first, last) for each in row.split()[1:]]
+    assert len(scores) == 6  # two losses and XGBoost's own, at two counts
+    assert sorted(numbers_in(finding)[2:8]) == pytest.approx(sorted(scores), rel=6e-3, abs=6e-3)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import base64
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,16 +10,21 @@ from plotly.graph_objects import Figure
 import gbviz
 from gbviz import figures
 from gbviz.data import builtin
+from gbviz.data.corruption import Corruption
 from gbviz.figures.bagging_page.ensembles_chart import ensembles_chart
+from gbviz.figures.losses_page.losses_chart import losses_chart
 from gbviz.figures.outliers_page.sweep_charts import delta_map_chart, sweep_chart
 from gbviz.figures.rounds_page.fit_chart import fit_chart, two_models_chart
 from gbviz.figures.rounds_page.inside_chart import inside_chart
 from gbviz.figures.rounds_page.maps_chart import maps_chart
 from gbviz.models.settings import Settings
 from gbviz.scenes.parsers import parse_rounds
+from gbviz.scenes.scene import Scene
 from gbviz.studies.progress import finish
+from gbviz.studies.rounds.influence import influence
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.sweep.calls import plan_sweep
+from tests.studies.sentences import numbers_in
 
 SURFACE = builtin.load("surface", rows=140)
 X, Y = SURFACE.features, SURFACE.target
@@ -106,6 +112,11 @@ def test_what_goes_to_the_browser_stays_under_five_megabytes(key, rounds):
     for chart in charts:
         assert len(chart.to_json().encode()) < 5_000_000
         assert "sampled rows" in chart.tables
+
+
+@pytest.mark.parametrize("key", ["fan", "surface"])
+def test_baggings_most_trees_stay_under_five_megabytes(key):
+    data = builtin.load(key, rows=1200)  # more held-out rows than are drawn
     bagging = gbviz.compare_ensembles(data.features, data.target, n_estimators=300)
     assert len(ensembles_chart(bagging).to_json().encode()) < 5_000_000
 
@@ -166,3 +177,42 @@ def test_a_sweep_in_progress_says_so_and_claims_no_means():
         assert "Unfinished" not in draw(table, sweep=sweep).caption
     assert "Means of" not in sweep_chart(table[:-1], sweep=sweep).caption
     assert "Means of 2 " in sweep_chart(table, sweep=sweep).caption
+
+
+@pytest.mark.parametrize("bad", [0, 6])
+def test_the_losses_sentence_and_marks_are_of_the_outliers_or_else_the_worst_rows(bad):
+    replay = Replay.of(Corruption().apply(SURFACE, bad), Settings(n_estimators=5))
+    residuals = replay.residuals(5)
+    sizes, is_bad = np.abs(residuals), replay.dataset.is_outlier[SURFACE.is_train]
+    rows = is_bad if bad else sizes == sizes.max()
+    shares = [100 * each[rows].sum() / each.sum() for each in (sizes, sizes.clip(max=0.5))]
+    chart = losses_chart(influence(replay, delta=0.5, losses=["huber", "squared_error"]), "")
+    assert numbers_in(chart.finding) == pytest.approx([140, rows.sum(), *shares, 0.5], abs=0.05)
+    marks = trace(chart.figure(), "Outliers" if bad else "Worst-fitted rows", "x2")
+    assert np.allclose(marks.y, [*residuals[rows].clip(-0.5, 0.5), *residuals[rows]])
+
+
+def test_the_losses_sentence_for_classes_reads_the_gradients_curve():
+    scene = Scene.of({"data": "moons", "rounds": 1})
+    chart = losses_chart(influence(Replay.of(scene.built_in(), scene.settings())), "")
+    margin, *said = numbers_in(chart.finding)
+    names = ("Log-loss", "Exponential loss", "Robust log-loss")
+    curves = [trace(chart.figure(), name, "x2") for name in names]
+    assert said == pytest.approx([np.interp(margin, c.x, c.y) for c in curves], abs=0.005)
+
+
+@pytest.mark.parametrize("losses", [[], "gamma", "hubr", "log_loss", [["huber"]], 3])
+def test_losses_that_cannot_be_drawn_are_refused(losses):
+    with pytest.raises(gbviz.InputError):
+        figures.losses(Replay.of(SURFACE, Settings(n_estimators=1)), losses=losses)
+
+
+@pytest.mark.parametrize("trees", [1, 30])
+def test_boostings_first_bias_is_within_its_panel_and_one_tree_has_a_width(trees):
+    source = builtin.BUILT_IN["surface"]
+    result = gbviz.compare_ensembles(X, Y, n_estimators=trees, draw=partial(source.draw, 60, 1.0))
+    figure = figures.ensembles(result, 1)
+    parts = [trace(figure, name, "x5") for name in ("Noise", "Bias²", "Variance")]
+    assert sum(part.y[0] for part in parts) < figure.layout.yaxis5.range[1]
+    assert np.ptp(parts[1].x) > 0
+    assert max(np.ptp(each.x) for each in figure.data if each.name == "Boosting") > 0

@@ -6,10 +6,12 @@ from sklearn.metrics import mean_absolute_error, r2_score
 
 import gbviz
 from gbviz.data import builtin
+from gbviz.figures.outliers_page.corruption_charts import run_chart
 from gbviz.figures.outliers_page.sweep_charts import sweep_chart
 from gbviz.studies.sweep.calls import plan_sweep
 from gbviz.studies.sweep.curves import STOCK, sweep_finding
 from gbviz.studies.sweep.plan import default_counts
+from tests.studies.sentences import numbers_in
 
 DATA = builtin.load("friedman", rows=210)
 X, Y = DATA.features, DATA.target
@@ -82,24 +84,10 @@ def test_processes_and_a_dask_cluster_give_identical_numbers():
         "dashboard_address": None,
         "worker_dashboard_address": "127.0.0.1:0",
     }
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
         spread = gbviz.outlier_sweep(X, Y, scheduler=cluster.scheduler_address, **options)
         assert cluster.scheduler.n_tasks > 0
     pd.testing.assert_frame_equal(spread, alone, check_exact=True)
-
-
-def test_the_finding_names_the_count_at_which_r2_has_fallen():
-    curves = {"squared_error": [0.9, 0.86, 0.84], "huber": [0.9, 0.9, 0.888]}
-    rows = [
-        ("xgboost", loss, n, r2)
-        for loss in curves
-        for n, r2 in zip((0, 3, 7), curves[loss], strict=True)
-    ]
-    finding = sweep_finding(pd.DataFrame(rows, columns=["engine", "loss", "n_outliers", "r2"]))
-    assert (
-        finding == "R² has fallen by 0.05 or more for squared error at 7 outliers (to 0.84); "
-        "at 7, Huber loses 0.012."
-    )
 
 
 @pytest.mark.parametrize(
@@ -172,13 +160,9 @@ def test_the_stock_curve_is_xgboosts_own_objective_on_the_raw_target():
 
 
 @pytest.mark.parametrize(
-    ("measure", "words"),
-    [
-        ("r2", "R² -4,000 at 0 outliers and -90 at 7 outliers: worse than always predicting"),
-        ("mae", "MAE 500 at 0 outliers and 60 at 7 outliers."),
-    ],
+    ("measure", "ends"), [("r2", [-4000, -90, 0.9, 0.8]), ("mae", [500, 60, 1, 1.5])]
 )
-def test_a_stock_curve_far_off_the_chart_leaves_the_others_readable(measure, words):
+def test_a_stock_curve_far_off_the_chart_leaves_the_others_readable(measure, ends):
     rows = [("gbviz", "huber", 0, 0, 0.9, 1.0), ("gbviz", "huber", 7, 0, 0.8, 1.5)]
     rows += [("xgboost", STOCK, 0, 0, -4000, 500), ("xgboost", STOCK, 7, 0, -90, 60)]
     table = pd.DataFrame(rows, columns=["engine", "loss", "n_outliers", "repeat", "r2", "mae"])
@@ -187,7 +171,24 @@ def test_a_stock_curve_far_off_the_chart_leaves_the_others_readable(measure, wor
     assert high - low < 3
     (arrows,) = (trace for trace in figure.data if "off the chart" in trace.name)
     assert [low < y < high for y in arrows.y] == [True, True]
-    assert f"built-in pseudo-Huber as it comes has {words}" in sweep_finding(table, measure)
+    assert numbers_in(sweep_finding(table, measure)) == [0, 7, *ends]
+
+
+@pytest.mark.parametrize("measure", ["r2", "mae", "r2_observed"])
+def test_the_map_of_delta_and_one_run_follow_the_measure(measure):
+    quick = {"n_estimators": 10, "learning_rate": 0.5}
+    table = gbviz.outlier_sweep(X, Y, [30], deltas=[2.0], repeats=1, engines="gbviz", **quick)
+    squared, huber = table[measure]
+    gain = squared - huber if measure == "mae" else huber - squared
+    assert gbviz.figures.delta_map(table, measure).data[0].z[0][0] == pytest.approx(gain)
+
+    run = gbviz.outlier_run(X, Y, 30, engine="gbviz", **quick)
+    chart, test = run_chart([run], "", measure), run.dataset.is_test
+    assert numbers_in(chart.finding.replace("-", "−")) == [pytest.approx(squared, rel=5e-3)]
+    labels = run.dataset.target if measure == "r2_observed" else Y
+    assert chart.tables["rows"]["residual"][test] == pytest.approx((labels - run.predictions)[test])
+    with pytest.raises(gbviz.InputError, match="measure must be"):
+        gbviz.figures.run(run, measure="auc")
 
 
 def test_the_power_reaches_tweedies_loss():

@@ -11,7 +11,6 @@ from gbviz.cli import main
 from gbviz.data import builtin
 from gbviz.figures.outliers_page.corruption_charts import run_chart
 from gbviz.scenes.scene import Scene
-from gbviz.studies.sweep.curves import sweep_finding
 
 QUICK = {"n_estimators": 6, "max_depth": 2}  # so few leaves that many probabilities tie
 MOONS = builtin.load("moons")
@@ -54,23 +53,6 @@ def test_what_classes_lack_is_refused(options, cause):
         gbviz.outlier_sweep(X, Y, **options)
 
 
-@pytest.mark.parametrize(
-    ("measure", "robust", "words"),
-    [
-        ("accuracy", (0.88, 0.9), "Robust log-loss does best with 9 to 20 flipped labels. With 20"),
-        ("log_loss", (0.88, 0.9), "Log-loss does best with 9 to 20"),
-        ("auc", (0.82, 0.84), "No loss is clearly ahead"),
-    ],
-)
-def test_the_finding_names_a_loss_only_if_it_leads_every_draw(measure, robust, words):
-    ends = {"log_loss": (0.8, 0.84), "robust_log_loss": robust, "oracle": (0.95, 0.95)}
-    rows = [("gbviz", loss, 0, 0.96) for loss in ends]
-    rows += [("gbviz", loss, n, score) for n in (9, 20) for loss in ends for score in ends[loss]]
-    table = pd.DataFrame(rows, columns=["engine", "loss", "n_outliers", measure])
-    assert words in sweep_finding(table, measure)
-    assert sweep_finding(table, measure).endswith("0.950 without those rows.")
-
-
 def test_the_figures_draw_classes():
     table = gbviz.outlier_sweep(X, MOONS.target, [0, 9], task="classification", **QUICK)
     assert "Accuracy as flipped labels" in gbviz.figures.sweep(table).layout.title.text
@@ -79,7 +61,7 @@ def test_the_figures_draw_classes():
 
     run = gbviz.outlier_run(X, Y, 30, kind="flip_one_way", **QUICK)
     assert gbviz.figures.targets([run]).layout.xaxis.ticktext == ("dots", "squares")
-    chart, data = run_chart([run], ""), run.dataset
+    chart, data = run_chart([run], "", "accuracy_observed"), run.dataset
     assert sorted(chart.tables["histogram"]["flipped_labels"]) == [0, 30]
     own = np.where(data.labels == "squares", run.predictions, 1 - run.predictions)
     assert chart.tables["rows"]["probability_of_observed"] == pytest.approx(own)

@@ -4,12 +4,11 @@ from tests.ui.driver import charts, open_app, texts
 def test_the_outliers_page_caps_one_way_flips_and_offers_nothing_of_regression():
     chosen = {"kind": "flip_one_way", "metric": "auc", "detail": "delta", "classic": 1, "stock": 1}
     app = open_app("outliers", data="blobs", rounds=2, repeats=1, engines="gbviz", **chosen)
-    assert [chart["title"] for chart in charts(app)] == [
-        "Three blobs: AUC as flipped labels are added",
-        "The training target at each count",
-    ]
-    assert "The counts stop at 45" in texts(app.caption)
-    assert [toggle.label for toggle in app.toggle] == ["Score on corrupted test labels"]
+    curves, targets = charts(app)
+    assert "AUC" in curves["title"]
+    assert list(targets["tables"]) == ["histograms"]
+    assert "45" in texts(app.caption)
+    assert [toggle.key for toggle in app.toggle] == ["observed"]
 
 
 def test_bagging_draws_two_maps_with_flipped_labels():

@@ -13,7 +13,7 @@ from gbviz.figures.chart import MOST_NUMBERS, UNFINISHED, Chart, Moving, Playbac
 from gbviz.figures.layout.class_map import KEY, Plane
 from gbviz.figures.layout.curves import curves_panel
 from gbviz.figures.layout.groups import groups_of
-from gbviz.figures.layout.panels import Panels, Row, axis, evenly, whole_axis
+from gbviz.figures.layout.panels import Panels, Row, axis, evenly
 from gbviz.figures.layout.tables import feature_column, frame_table, rows_name, rows_table
 from gbviz.figures.outliers_page.corruption_charts import target_axis
 from gbviz.figures.theme import Style
@@ -23,14 +23,17 @@ from gbviz.studies.ensembles import METHODS, REDRAWS, Ensembles, Frames, ensembl
 EARLIER_MEMBERS = 4
 MOST_POINTS = 500
 ROUGH_SHARE = 0.3  # of the moving points and cells, which a rough chart sends
+ONE_TREE = np.array([0.75, 1.25])  # the ends of its line or area, which needs a width
+TREE_TICKS = (1, 3, 10, 30, 100, 300, 1000)
 HEADINGS = {
     "bagging": "Bagging: the average of deep trees",
     "boosting": "Boosting: the sum of small corrections",
 }
+MEANINGS = "Bias² is what the average fit misses, and variance is how fits differ between samples."
 PARTS = {
     "noise": ("Noise", theme.NEUTRAL, "dot", 0.15),
     "bias2": ("Bias²", theme.BIAS, "solid", 0.4),
-    "variance": ("Variance", theme.VARIANCE, "dash", 0.4),
+    "variance": ("Variance", theme.VARIANCE, "dash", 0.7),
 }
 
 
@@ -38,7 +41,7 @@ def ensembles_chart(result: Ensembles) -> Chart:
     """Charts the predictions and held-out errors of bagging and boosting, tree by tree."""
     errors = {method: result.errors[result.errors["method"] == method] for method in METHODS}
     is_split = "bias2" in result.errors
-    panels = Panels(Row(215, (1, 1)), Row(135, (1, 1, 1) if is_split else (1,)))
+    panels = Panels(Row(200, (1, 1)), Row(175, (1, 1, 1) if is_split else (1,)))
     panels.tables["errors"] = frame_table(result.errors)
     data = result.dataset
     is_map = bool(data.classes) and has_two_features(data)
@@ -57,6 +60,9 @@ def ensembles_chart(result: Ensembles) -> Chart:
         for (method, rows), dash in zip(errors.items(), ("dash", "solid"), strict=True)
     }
     error_panel = curves_panel(panels, "Held-out error", label, curves, "error", "Trees", first=1)
+    if result.pair.boosted.rounds == 1:
+        for name, (values, line) in curves.items():
+            error_panel.line(name, ONE_TREE, np.repeat(values, 2), line)
     if is_split:
         _split_panels(panels, errors, label)
 
@@ -66,6 +72,10 @@ def ensembles_chart(result: Ensembles) -> Chart:
         f"{wording.describe_trees(result.pair.boosted.settings)}. "
         f"Bagging: depth {result.bagged_depth}."
     )
+    if is_split:
+        caption = f"{MEANINGS} {caption}"
+    if data.classes:
+        caption += " The Brier score is the squared error of the probabilities: lower is better."
     if result.is_rough:
         caption += f" Bias² and variance are first estimates. {UNFINISHED}"
     elif is_split:
@@ -182,15 +192,18 @@ def _columns(frames: Frames) -> Table:
 
 def _split_panels(panels: Panels, errors: dict[str, pd.DataFrame], label: str) -> None:
     """Stacked, so that the top edge is the whole expected error."""
-    totals = {method: rows[list(PARTS)].sum(axis=1) for method, rows in errors.items()}
-    # Boosting's first few trees would otherwise flatten everything else.
-    top = 1.15 * max(totals["bagging"].max(), totals["boosting"].iloc[len(totals["boosting"]) // 8])
-    up = axis(label, range=[0, top or 1])
+    top = max(rows[list(PARTS)].sum(axis=1).max() for rows in errors.values())
+    up = axis(label, range=[0, 1.05 * top or 1])
     for method, rows in errors.items():
         trees = rows["trees"].to_numpy(dtype=float)
-        across = whole_axis("Trees", trees, pad=0)
+        x = trees if len(trees) > 1 else ONE_TREE
+        # Logarithmic, because bagging's variance falls within its first few trees.
+        ticks = [tick for tick in TREE_TICKS if tick <= len(trees)]
+        across = axis("Trees", np.log10(x), pad=0.02, type="log", tickvals=ticks)
         panel = panels.panel(f"The error of {method}", across, up, f"{method} error")
         for column, (name, colour, dash, alpha) in PARTS.items():
             fill = {"stackgroup": method, "fillcolor": theme.faded(colour, alpha)}
-            stroke = theme.stroke(colour, 1.5, dash)
-            panel.line(name, trees, rows[column].to_numpy(), stroke, **fill)
+            heights = np.resize(rows[column].to_numpy(), len(x))
+            panel.line(name, x, heights, theme.stroke(colour, 1.5, dash), **fill)
+        cursor, line = Moving(np.column_stack([trees, trees])), theme.stroke(theme.PREDICTION, 1.5)
+        panel.line("Current tree", cursor, up["range"], line, legend=False, hoverinfo="skip")

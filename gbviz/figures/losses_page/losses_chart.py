@@ -1,7 +1,7 @@
 """Each loss, its gradient and its Hessian, drawn over a fit's residuals or margins."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +16,15 @@ from gbviz.figures.layout.tables import table_of
 from gbviz.figures.theme import Style
 from gbviz.studies import wording
 from gbviz.studies.rounds import findings
-from gbviz.studies.rounds.influence import WORST_SHARE, Influence, LossCurves, ResidualInfluence
+from gbviz.studies.rounds.influence import Influence, LossCurves, ResidualInfluence
 
 CURVE_POINTS, HISTOGRAM_BINS = 601, 41  # odd, so that a point and a bin lie on zero
 LOG_LINK_POINTS = 150
+MOST_MARKS = 60  # rows that are marked on each curve
 # By the panels' documented names, in the order of the fields of `LossCurves`.
 HEADINGS = {
     "loss": "Loss: what an error costs",
-    "gradient": "Gradient: the loss's slope",
+    "gradient": "Gradient: how hard a row pulls",
     "curvature": "Hessian: the gradient's slope",
 }
 
@@ -37,7 +38,7 @@ class _YAxis(NamedTuple):
 class _LossPanels(ABC):
     """What the chart draws differently for residuals and for margins."""
 
-    caption: ClassVar[str]
+    caption: str
 
     @abstractmethod
     def y_axes(self, curves: list[LossCurves]) -> list[_YAxis]:
@@ -57,21 +58,23 @@ class _LossPanels(ABC):
 
 
 class _ResidualPanels(_LossPanels):
-    caption = "Absolute and quantile loss are multiplied by δ, to give all the same units."
-
     def __init__(self, influence: ResidualInfluence) -> None:
         self._influence = influence
+        scaled = [wording.loss_name(k) for k, loss in influence.losses.items() if loss.degree != 2]
+        note = f"To give all the same units, δ scales {wording.listed(scaled)}." if scaled else ""
+        self.caption = note
 
     def y_axes(self, curves: list[LossCurves]) -> list[_YAxis]:
         """The vertical axes for a regression loss, its gradient and its Hessian."""
+        is_convex = all(each.hessian.min() >= 0 for each in curves)
         return [
             _YAxis("L(r)", *span(0, *(each.value for each in curves))),
             _YAxis("L′(r)", *span(0, *(each.gradient for each in curves))),
-            _YAxis("L″(r)", -1.0, 1.3),
+            _YAxis("L″(r)", -0.1 if is_convex else -1.0, 1.3),
         ]
 
     def draw_reference(self, panel: Panel, half_width: float) -> None:
-        """Draws nothing: squared error is the reference, and is among the losses."""
+        """Draws nothing: these losses stand in for no other."""
 
     def extra_rows(self) -> list[Row]:
         """One more row of panels if losses with a log link are shown, and otherwise none."""
@@ -83,7 +86,7 @@ class _ResidualPanels(_LossPanels):
             return ""
         panels.tables["amounts"] = _log_link_panels(panels, self._influence)
         return (
-            " The losses for counts and amounts depend on the prediction too, and resist no "
+            "The losses for counts and amounts depend on the prediction too, and resist no "
             "outlier. They are scaled to match squared error near the mean label."
         )
 
@@ -121,7 +124,7 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
     counts = np.histogram(values.clip(-half_width, half_width), edges)[0]
     outline_x, outline_y = histogram_outline(edges, counts / counts.max())
 
-    panels = Panels(Row(230, (1, 1, 1)), Row(25 * len(curves)), *view.extra_rows())
+    panels = Panels(Row(260, (1, 1, 1)), Row(28 * len(curves)), *view.extra_rows())
     across = axis(f"{quantity.capitalize()} {quantity[0]}", x, pad=0)
     y_axes = view.y_axes(list(curves.values()))
     for derivative, (panel_name, heading) in enumerate(HEADINGS.items()):
@@ -134,6 +137,8 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
             _mark_delta(panel, influence.delta)
         for name, curve in curves.items():
             panel.line(wording.loss_label(name), x, curve[derivative], _loss_line(name))
+        if panel_name != "curvature":
+            _mark_worst(panel, influence, derivative)
         if derivative == 0:
             view.draw_reference(panel, half_width)
 
@@ -146,9 +151,10 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
     bins = {f"{quantity}_from": edges[:-1], f"{quantity}_to": edges[1:]}
     panels.tables["histogram"] = bins | {"training_rows": counts}
     panels.tables["pull"] = _gradient_share_panel(panels, influence)
-    caption += f" {view.caption} The end bars of the histogram take in all {quantity}s beyond them."
-    caption += view.draw_extras(panels)
-    finding = findings.influence_finding(influence)
+    end_bars = f"The end bars of the histogram take in all {quantity}s beyond them."
+    is_cut = np.abs(values).max() > half_width
+    notes = (caption, view.caption, end_bars if is_cut else "", view.draw_extras(panels))
+    caption, finding = " ".join(filter(None, notes)), influence.finding()
     score = findings.score_line(influence.held_out)
     return panels.chart(f"How each loss treats a {quantity}", finding, caption, scores=[score])
 
@@ -156,6 +162,18 @@ def losses_chart(influence: Influence, caption: str) -> Chart:
 def _loss_line(name: str) -> Style:
     """The line style of a loss: its colour, width and dash."""
     return theme.stroke(theme.loss_colour(name), 2.5, theme.loss_dash(name))
+
+
+def _mark_worst(panel: Panel, influence: Influence, derivative: int) -> None:
+    """Marks the outliers or the worst-fitted rows on each curve, as far as the axis reaches."""
+    x = influence.residuals_or_margins[influence.worst_rows]
+    x = x[np.abs(x) <= influence.half_width][:MOST_MARKS]
+    if len(x):
+        y = np.concatenate([influence.curves(name, x)[derivative] for name in influence.losses])
+        is_known = influence.is_outlier.any()
+        marker = theme.outlier_dots(1) | {"size": 8} if is_known else theme.dots(theme.RESIDUAL, 1)
+        label = f"{wording.capitalised(influence.worst_noun)}s"
+        panel.points(label, np.tile(x, len(influence.losses)), y, marker)
 
 
 def _mark_delta(panel: Panel, delta: float) -> None:
@@ -166,11 +184,11 @@ def _mark_delta(panel: Panel, delta: float) -> None:
 
 
 def _gradient_share_panel(panels: Panels, influence: Influence) -> Table:
-    """Draws the worst-fitted rows' share of the gradient under each loss, and returns its table."""
+    """Draws the worst rows' share of the gradient under each loss, and returns its table."""
     names, title = list(influence.losses), "Share of the total |gradient|"
     shares = np.array([influence.worst_gradient_share(name) for name in names])
-    rows = wording.counted(influence.worst_rows, "row")
-    heading = f"Gradient of the worst {WORST_SHARE:.0%} ({rows})"
+    worst = len(influence.worst_rows)
+    heading = f"How much of the gradient comes from {wording.counted(worst, influence.worst_noun)}"
     across = axis(title, range=[0, 1.9 * shares.max() or 1], tickformat=".0%")
     panel = panels.panel(heading, across, {"autorange": "reversed", "visible": False}, "pull")
     colours = {"color": [theme.loss_colour(name) for name in names]}
@@ -179,12 +197,13 @@ def _gradient_share_panel(panels: Panels, influence: Influence) -> Table:
     panel.add(title, x=shares, y=np.arange(len(names)), hovertext=labels, legend=False, **bars)
     for place, (label, share) in enumerate(zip(labels, shares, strict=True)):
         panel.note(f"{label} {share:.1%}", share, place, in_data="xy", xanchor="left", xshift=4)
-    return table_of([{"loss": names, "worst_rows": influence.worst_rows, "share": shares}])
+    return table_of([{"loss": names, "worst_rows": worst, "share": shares}])
 
 
 def _log_link_panels(panels: Panels, influence: ResidualInfluence) -> Table:
     """Draws the log-link losses at one prediction and at one residual, and returns their table."""
-    losses = [SquaredError.name, *influence.log_link_losses]
+    losses = [name for name in influence.losses if name == SquaredError.name]
+    losses += influence.log_link_losses
     mean, parts = influence.mean, []
 
     def draw(heading: str, across: Style, x: Floats, r: Floats, mu: Floats, name: str) -> None:

@@ -3,13 +3,16 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
 from gbviz.core.links import of_each_class
+from gbviz.data.corruption import with_clean_test_labels
 from gbviz.data.dataset import Dataset
+from gbviz.errors import InputError
 from gbviz.figures import theme
 from gbviz.figures.chart import Chart, Table
 from gbviz.figures.layout.curves import histogram_outline
@@ -20,7 +23,7 @@ from gbviz.figures.layout.tables import rows_name, rows_table, table_of
 from gbviz.figures.theme import Style
 from gbviz.models.tasks import task_for
 from gbviz.studies import wording
-from gbviz.studies.sweep.cells import Run
+from gbviz.studies.sweep.cells import OBSERVED, Run
 from gbviz.studies.sweep.curves import measure_label
 
 BINS = 36
@@ -179,9 +182,18 @@ def targets_chart(datasets: Sequence[Dataset], counts: Sequence[int], caption: s
     return panels.chart("The training target at each count", finding, caption)
 
 
-def run_chart(runs: Sequence[Run], caption: str) -> Chart:
-    """Returns a chart of several models on one draw of bad labels, with a row of panels each."""
-    data, task = runs[0].dataset, runs[0].cell.settings.task
+def run_chart(runs: Sequence[Run], caption: str, measure: str | None = None) -> Chart:
+    """Returns a chart of several models on one draw of bad labels, with a row of panels each.
+
+    Held-out rows are drawn with the labels on which `measure` scores them.
+    """
+    measure = runs[0].cell.settings.task.main_metric if measure is None else measure
+    measures = [run.score().measures for run in runs]
+    if measure not in list(measures[0]):
+        raise InputError(f"measure must be one of {', '.join(measures[0])}.")
+    if not measure.endswith(OBSERVED):
+        runs = [replace(run, dataset=with_clean_test_labels(run.dataset)) for run in runs]
+    data = runs[0].dataset
     view, train = _panels_for(data), data.target[data.is_train]
     order = np.random.default_rng(0).permutation(len(data))
     kept = np.concatenate([order[data.is_outlier[order]][: MOST_POINTS // 2], order[:MOST_POINTS]])
@@ -200,8 +212,10 @@ def run_chart(runs: Sequence[Run], caption: str) -> Chart:
     if len(rows) < len(data):
         caption += f" Drawn from {len(rows):,} of {len(data):,} rows."
     title = f"The first draw of {_bad_labels(runs[0].cell.count, data)}"
-    measure = next(iter(task.metrics))
-    scores = [f"{run.score().measures[measure]:.3f} for {_model_name(run)}" for run in runs]
+    scores = [
+        f"{wording.number(own[measure])} for {_model_name(run)}"
+        for run, own in zip(runs, measures, strict=True)
+    ]
     score = f"{measure_label(measure)} is {wording.listed(scores)}."
     return panels.chart(title, view.describe_runs(runs, score), caption, scores=[score])
 

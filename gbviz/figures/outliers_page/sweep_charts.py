@@ -14,37 +14,39 @@ from gbviz.figures.layout.lettering import plain
 from gbviz.figures.layout.panels import Panel, Panels, Row, axis, colour_bar, whole_axis
 from gbviz.figures.layout.tables import frame_table, table_of
 from gbviz.figures.theme import Style
-from gbviz.models.tasks import REGRESSION
 from gbviz.studies import wording
-from gbviz.studies.sweep.cells import OBSERVED
 from gbviz.studies.sweep.curves import (
     STOCK,
     Curve,
+    checked_measure,
     measure_label,
+    measure_name,
     metric_of,
+    metric_sign,
     sweep_curves,
     sweep_finding,
     task_of,
-    usual_measure,
 )
 from gbviz.studies.sweep.plan import Sweep
 
-BASELINE = REGRESSION.baseline
 LOWEST_R2 = -0.5  # far below this, a collapse would flatten every other curve
 STOCK_ROOM = 2  # times the others' largest MAE, for the same reason
 COUNT_AXIS = "{}s among the training labels"
 ALL_ROWS_AXIS = "Outliers among all labels, training and held out"
-LEAST_GAIN = 0.05  # that takes the map's full colour, so that noise does not look like a finding
+# The least gain that takes the map's full colour, so that noise does not look like a finding: as it
+# stands for a score out of 1, and as a share of an error.
+LEAST_GAIN = 0.05
 
 
 def sweep_chart(
-    table: pd.DataFrame, measure: str = "r2", *, bars: bool = False, sweep: Sweep | None = None
+    table: pd.DataFrame,
+    measure: str | None = None,
+    *,
+    bars: bool = False,
+    sweep: Sweep | None = None,
 ) -> Chart:
     """Charts each model's score against the number of bad labels, as lines or as bars."""
-    task, measure = task_of(table), usual_measure(table) if measure == "r2" else measure
-    known = [name + end for end in ("", OBSERVED) for name in task.metrics if name + end in table]
-    if measure not in known:
-        raise InputError(f"measure must be a column of the sweep: {', '.join(known)}.")
+    task, measure = task_of(table), checked_measure(table, measure)
     counts = np.array(sweep.counts if sweep else table["n_outliers"].unique(), dtype=float)
     counts.sort()
     trained = {count: sweep.in_training(int(count)) if sweep else count for count in counts}
@@ -62,14 +64,17 @@ def sweep_chart(
     else:
         ends = -np.inf, STOCK_ROOM * table.loc[table["loss"] != STOCK, measure].max()
     visible = np.fmin(np.fmax(scores, ends[0]), ends[1])
-    panels = Panels(Row(330))
+    panels = Panels(Row(400))
     up = axis(measure_label(measure), visible, [0] if bars else [], zeroline=True)
     panel = panels.panel("", across, up)
+    if measure.startswith("r2") and visible.min() < 0 < visible.max():
+        look = {"xanchor": "right", "yanchor": "top", "font": {"color": theme.NEUTRAL}}
+        panel.note("Below 0: worse than predicting the mean", 1, 0, in_data="y", **look)
     curves = sweep_curves(table, measure)
-    engines_differ = len({curve.engine for curve in curves if curve.loss != STOCK}) > 1
+    engines = {curve.engine for curve in curves if curve.loss != STOCK}
     for curve in curves:
         x = np.searchsorted(counts, curve.counts).astype(float) if bars else curve.counts
-        _draw_curve(panel, curve, x, bars, hollow=engines_differ and curve.engine == "gbviz")
+        _draw_curve(panel, curve, x, bars, hollow=len(engines) > 1 and curve.engine == "gbviz")
         if not bars:  # a bar shows by itself that it runs off the chart
             _mark_beyond(panel, curve, *ends)
 
@@ -154,51 +159,65 @@ def _label(curve: Curve) -> str:
     return curve.name.replace(wording.loss_name(curve.loss), wording.loss_label(curve.loss), 1)
 
 
-def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
-    """Each δ's gain in R² over squared error, for the first loss that has a δ."""
+def delta_map_chart(
+    table: pd.DataFrame, measure: str | None = None, *, sweep: Sweep | None = None
+) -> Chart:
+    """Charts each δ's gain over the usual loss, for the first loss that has a δ."""
+    task, measure = task_of(table), checked_measure(table, measure)
     tuned = table[table["delta"].notna()] if "delta" in table else table[:0]
-    if tuned.empty or not (table["loss"] == BASELINE).any():
+    if tuned.empty or not (table["loss"] == task.baseline).any():
         raise InputError("A δ map needs a sweep with `deltas`, squared error and a robust loss.")
     engine, loss = tuned.iloc[0][["engine", "loss"]]
     keys, own = ["n_outliers", "repeat"], table[table["engine"] == engine]
-    baseline = own[own["loss"] == BASELINE].set_index(keys)["r2"].rename("baseline")
-    paired = own[own["loss"] == loss].join(baseline, on=keys)
-    paired = paired.assign(gain=paired["r2"] - paired["baseline"])
-    summary = paired.groupby(["delta", "n_outliers"])["gain"].agg(
-        repeats="count", r2_gain_mean="mean", r2_gain_lowest="min", r2_gain_highest="max"
-    )
-    gains = summary["r2_gain_mean"].unstack()
+    baseline = own[own["loss"] == task.baseline].set_index(keys)[measure].rename("baseline")
+    paired, metric = own[own["loss"] == loss].join(baseline, on=keys), metric_of(measure)
+    paired = paired.assign(gain=metric_sign(metric) * (paired[measure] - paired["baseline"]))
+    columns = {"repeats": "count", f"{measure}_gain_mean": "mean"}
+    columns |= {f"{measure}_gain_lowest": "min", f"{measure}_gain_highest": "max"}
+    summary = paired.groupby(["delta", "n_outliers"])["gain"].agg(**columns)
+    gains = summary[f"{measure}_gain_mean"].unstack()
     if sweep:  # the cells that are yet to come keep their places
         gains = gains.reindex(index=sorted(map(float, sweep.deltas)), columns=sorted(sweep.counts))
     z = gains.to_numpy(dtype=float)
 
-    name = wording.loss_name(loss)
+    name, usual = wording.loss_name(loss), wording.loss_name(task.baseline)
+    if metric.higher_is_better:
+        change, least = "Gain", LEAST_GAIN
+    else:
+        change, least = "Drop", LEAST_GAIN * float(baseline.min()) or LEAST_GAIN
+
+    def written(gain: float) -> str:
+        if metric.higher_is_better and abs(gain) < 10:
+            return f"{gain:+z.3f}"
+        return f"{'-' if gain < 0 else '+'}{wording.number(abs(gain))}"
+
     x, y = [f"{count}" for count in gains.columns], [f"{delta:,.9g}" for delta in gains.index]
     panels = Panels(Row(42 * len(z)))
     across, up = (
         axis(title, range=[-0.5, len(labels) - 0.5], type="category", showgrid=False)
         | {"tickvals": labels, "ticktext": labels}
-        for title, labels in ((COUNT_AXIS.format("Outlier"), x), ("δ", y))
+        for title, labels in ((COUNT_AXIS.format(task.bad_label.capitalize()), x), ("δ", y))
     )
     panel = panels.panel("", across, up)
-    look: Style = {"xgap": 2, "ygap": 2, "legend": False} | _gain_colours(z, loss)
-    gain = f"R² of {name} less that of squared error"
-    panel.add(gain, type="heatmap", x=x, y=y, z=z, colorbar=colour_bar("Gain in R²"), **look)
+    look: Style = {"xgap": 2, "ygap": 2, "legend": False}
+    look |= _gain_colours(z, least, loss, task.baseline)
+    look["colorbar"] = colour_bar(f"{change} in {metric.name}")
+    panel.add(f"{change} from {usual} to {name}", type="heatmap", x=x, y=y, z=z, **look)
 
     # As a trace of its own, so that the numbers take the page's ink in either theme.
     # A space for those to come, because plotly never redraws a text that was once empty.
-    texts = [" " if np.isnan(gain) else f"{gain:+z.3f}" for gain in z.ravel()]
+    texts = [" " if np.isnan(gain) else written(gain) for gain in z.ravel()]
     cells: Style = {"x": x * len(y), "y": np.repeat(y, len(x)).tolist(), "hoverinfo": "skip"}
     panel.add("Gain, rounded", mode="text", text=texts, legend=False, **cells)
 
     def extreme(place: np.intp) -> str:
         row, column = np.unravel_index(place, z.shape)
         where = f"δ = {gains.index[row]:g} and {wording.counted(gains.columns[column], 'outlier')}"
-        return f"{z[row, column]:+.3f}, at {where}"
+        return f"{written(z[row, column])}, at {where}"
 
     finding = (
-        f"Against squared error, the R² of {name} ranges from {extreme(np.nanargmin(z))}, "
-        f"to {extreme(np.nanargmax(z))}."
+        f"With {name} in place of {usual}, the {change.lower()} in {measure_name(measure)} "
+        f"ranges from {extreme(np.nanargmin(z))}, to {extreme(np.nanargmax(z))}."
     )
     title = f"Where {name} helps, and where it costs"
     caption = _describe(table, sweep)
@@ -214,11 +233,11 @@ def delta_map_chart(table: pd.DataFrame, sweep: Sweep | None = None) -> Chart:
     return replace(chart, is_rough=_is_unfinished(table, sweep))
 
 
-def _gain_colours(gains: Floats, loss: str) -> Style:
+def _gain_colours(gains: Floats, least: float, loss: str, baseline: str) -> Style:
     """From the worst cell to the best. Strength goes by the root, so small gains show as well."""
-    low, high = min(np.nanmin(gains), -LEAST_GAIN), max(np.nanmax(gains), LEAST_GAIN)
+    low, high = min(np.nanmin(gains), -least), max(np.nanmax(gains), least)
     steps = np.linspace(0, 1, 9)
-    stops = [(low * step**2, BASELINE, step * np.sqrt(min(-low / high, 1))) for step in steps[::-1]]
+    stops = [(low * step**2, baseline, step * np.sqrt(min(-low / high, 1))) for step in steps[::-1]]
     stops += [(high * step**2, loss, step * np.sqrt(min(high / -low, 1))) for step in steps]
     scale = [
         [(gain - low) / (high - low), theme.faded(theme.loss_colour(of), round(0.8 * strength, 3))]

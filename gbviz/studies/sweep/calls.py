@@ -12,7 +12,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.errors import FitWarning, InputError
 from gbviz.models.parameters import ABOUT
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import REGRESSION, task_for
+from gbviz.models.tasks import task_for
 from gbviz.studies.inputs import as_dataset
 from gbviz.studies.progress import finish
 from gbviz.studies.sweep.cells import Cell, Run
@@ -69,7 +69,7 @@ def outlier_sweep(
 
     Parameters
     ----------
-    counts : numbers of training labels to corrupt, up to 45% of them; by default none to 30%
+    counts : numbers of training labels to change, up to 45% of them; by default none to 30%
     task : "regression", "classification", or "auto": classes for text, truth values and categories
     losses : names or formulas; by default squared error and pseudo-Huber, or for classes log-loss
         and robust log-loss
@@ -101,7 +101,7 @@ def outlier_run(
     y: Any,
     count: int,
     *,
-    loss: str = "squared_error",
+    loss: str | None = None,
     engine: str = "xgboost",
     task: str = "auto",
     random_state: int = 0,
@@ -109,7 +109,7 @@ def outlier_run(
 ) -> Run:
     """The first repeat of one cell of `outlier_sweep`, for `gbviz.figures.run` and `.targets`.
 
-    For classes, the default `loss` stands for log-loss.
+    The default `loss` is squared error, or for classes log-loss.
     """
     for plural in ("counts", "stock_huber", *_LISTS):
         if plural in options:
@@ -117,7 +117,7 @@ def outlier_run(
                 f"A run is one fit, so it takes no {plural!r}. See help(gbviz.outlier_run)."
             )
     dataset, options["random_state"] = as_dataset(X, y, task).split(random_state), random_state
-    if isinstance(loss, str) and loss == REGRESSION.baseline:
+    if loss is None:
         loss = task_for(dataset.classes).baseline
     sweep = plan_sweep(dataset, [count], losses=[loss], engines=[engine], **options)
     run = sweep.fit(Cell(sweep.models()[0][1], sweep.corruption, count, repeat=0))

@@ -4,7 +4,7 @@ from gbviz.data import builtin
 from gbviz.data.corruption import ClassicCorruption
 from gbviz.models.settings import Settings
 from gbviz.studies.sweep.cells import Cell, Run
-from gbviz.studies.sweep.plan import Sweep
+from gbviz.studies.sweep.plan import DEFAULT_LOSSES, Sweep
 
 
 class _ClassicSweep(Sweep):
@@ -38,4 +38,4 @@ def classic_sweep() -> Sweep:
     """The plan of the classic Huber experiment: XGBoost, δ = 5, and 0 to 9 outliers."""
     settings = Settings(engine="xgboost", delta=5.0, min_samples_leaf=1)
     data, counts = builtin.load("classic"), tuple(range(10))
-    return _ClassicSweep(data, settings, counts, ClassicCorruption(), repeats=1)
+    return _ClassicSweep(data, settings, counts, ClassicCorruption(), DEFAULT_LOSSES, repeats=1)

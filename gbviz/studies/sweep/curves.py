@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from gbviz.arrays import Floats
 from gbviz.core.losses import PseudoHuber
-from gbviz.models.tasks import METRICS, Classification, Metric, Regression, Task
+from gbviz.errors import InputError
+from gbviz.models.tasks import METRICS, REGRESSION, Classification, Metric, Task
 from gbviz.models.xgboost_parameters import OBJECTIVE_NAMES
 from gbviz.studies.sweep.cells import OBSERVED
 from gbviz.studies.wording import (
@@ -22,8 +23,11 @@ from gbviz.studies.wording import (
     number,
 )
 
-R2_DROP = 0.05
-LEAST_LEAD = 0.005  # over the best draw of any other loss, for a mean to count as ahead
+# A smaller lead is a tie. It is the least that shows in a sentence's digits: as it stands for a
+# score out of 1, and as a share of an error.
+LEAST_LEAD = 0.01
+MOST_NAMED = 4  # curves in a sentence. Of more, it names the worst and the two best.
+NONE_IS_USEFUL = "; no model ends clearly better than predicting the mean"
 STOCK, STOCK_NAME = OBJECTIVE_NAMES[PseudoHuber.name], "XGBoost's built-in pseudo-Huber as it comes"
 
 
@@ -39,20 +43,36 @@ class Curve:
     high: Floats
     repeats: Floats
 
+    def at(self, counts: Floats) -> "Curve":
+        """The part of the curve at these counts."""
+        own = np.isin(self.counts, counts)
+        arrays = (self.counts, self.mean, self.low, self.high, self.repeats)
+        return Curve(self.name, self.engine, self.loss, self.delta, *(each[own] for each in arrays))
 
-def task_of(table: pd.DataFrame) -> type[Task]:
-    """Tells from its metric columns whether a sweep is of classification or regression."""
-    return Classification if any(name in table for name in Classification.metrics) else Regression
+
+def task_of(table: pd.DataFrame) -> Task:
+    """The task whose metrics are among the columns of a sweep's results."""
+    return Classification() if any(name in table for name in Classification.metrics) else REGRESSION
 
 
-def usual_measure(table: pd.DataFrame) -> str:
-    """The name of the default metric for this table of sweep results."""
-    return next(iter(task_of(table).metrics))
+def checked_measure(table: pd.DataFrame, measure: str | None) -> str:
+    """A column of scores in a sweep's results: `measure`, or for None the task's usual one."""
+    task = task_of(table)
+    known = [name + end for end in ("", OBSERVED) for name in task.metrics if name + end in table]
+    if (measure := task.main_metric if measure is None else measure) not in known:
+        raise InputError(f"measure must be a column of the sweep: {', '.join(known)}.")
+    return measure
 
 
 def metric_of(measure: str) -> Metric:
     """The metric behind a column of sweep results, whichever labels it was scored on."""
     return METRICS[measure.removesuffix(OBSERVED)]
+
+
+def measure_name(measure: str) -> str:
+    """A column of sweep results within a sentence. Clean test labels go without saying."""
+    name = metric_of(measure).name
+    return f"{name} on corrupted test labels" if measure.endswith(OBSERVED) else name
 
 
 def measure_label(measure: str) -> str:
@@ -61,9 +81,10 @@ def measure_label(measure: str) -> str:
     return f"{capitalised(metric_of(measure).name)} on {labels} test labels"
 
 
-def sweep_curves(table: pd.DataFrame, measure: str = "") -> list[Curve]:
-    """In plain Python: on so few rows, pandas' grouping takes as long as a fit."""
-    measure = measure or usual_measure(table)
+def sweep_curves(table: pd.DataFrame, measure: str | None = None) -> list[Curve]:
+    """Each model's scores by the number of outliers, summed up over the repeats."""
+    measure = checked_measure(table, measure)
+    # In plain Python: on so few rows, pandas' grouping takes as long as a fit.
     deltas = np.nan_to_num(table["delta"]) if "delta" in table else np.zeros(len(table))
     columns = (table[name].tolist() for name in ("engine", "loss", "n_outliers", measure))
     scores: dict[tuple[str, str, float], dict[int, list[float]]] = {}
@@ -85,70 +106,60 @@ def sweep_curves(table: pd.DataFrame, measure: str = "") -> list[Curve]:
     return curves
 
 
-def sweep_finding(table: pd.DataFrame, measure: str = "") -> str:
-    """Sums up in a few sentences how each loss's score changes as bad labels are added."""
-    measure, task = measure or usual_measure(table), task_of(table)
-    curves = sweep_curves(table, measure)
-    ours = [curve for curve in curves if curve.loss not in (ORACLE, STOCK)]
-    if all(len(curve.counts) < 2 for curve in ours):
-        first = f"Add {task.bad_label}s to see how each loss copes."
-    elif task is Classification:
-        first = _standings(curves, metric_of(measure), task.bad_label)
-    else:
-        first = _changes(ours, measure)
-    return " ".join([first, *(_scores(curve, measure) for curve in curves if curve.loss == STOCK)])
+def sweep_finding(table: pd.DataFrame, measure: str | None = None) -> str:
+    """One sentence on where the curves start and end, from the worst to the best at the end."""
+    measure, noun = checked_measure(table, measure), task_of(table).bad_label
+    curves = [curve for curve in sweep_curves(table, measure) if curve.loss != ORACLE]
+    scored = [curve.counts[np.isfinite(curve.mean)] for curve in curves]
+    if not curves or len(counts := reduce(np.intersect1d, scored)) < 2:
+        return f"Add {noun}s to see how each loss copes."
 
-
-def _standings(curves: list[Curve], metric: Metric, noun: str) -> str:
-    """Where each loss is ahead, and then the scores at the largest count."""
-    counts = max((curve.counts for curve in curves), key=len).astype(int)
-    whole = [curve for curve in curves if len(curve.counts) == len(counts)]
-    ours, sign = [c for c in whole if c.loss != ORACLE], 1 if metric.higher_is_better else -1
-
-    def leader(at: int) -> str:
-        best, *rest = sorted(ours, key=lambda curve: -sign * curve.mean[at])
-        leads = (sign * (best.mean[at] - end[at]) for c in rest for end in (c.low, c.high))
-        return best.name if min(leads) >= LEAST_LEAD else ""
-
-    spans = defaultdict(list)
-    for name, places in groupby(range(len(counts)), leader) if len(ours) > 1 else ():
-        ends = dict.fromkeys(f"{count:,}" for count in counts[list(places)][[0, -1]])
-        spans[name].append(" to ".join(ends))
-    ahead = [f"{name} does best with {listed(own)} {noun}s" for name, own in spans.items() if name]
-    verdict = "; ".join(ahead[::-1]) or ("No loss is clearly ahead" if spans else "")
-    scores = listed([f"{curve.mean[-1]:.3f} for {curve.name}" for curve in ours])
-    oracle = "".join(f"; {c.mean[-1]:.3f} without those rows" for c in whole if c.loss == ORACLE)
-    last = f"With {counted(int(counts[-1]), noun)}, {metric.name} is {scores}{oracle}."
-    return f"{capitalised(verdict)}. {last}" if verdict else last
-
-
-def _scores(curve: Curve, measure: str) -> str:
-    """In full, because a curve that starts badly has little to lose, and may be off the chart."""
-    ends = (
-        f"{number(curve.mean[at])} at {counted(int(curve.counts[at]), 'outlier')}" for at in (0, -1)
+    metric = metric_of(measure)
+    ranked = sorted((c.at(counts) for c in curves), key=lambda c: metric_sign(metric) * c.mean[-1])
+    named = ranked if len(ranked) <= MOST_NAMED else [ranked[0], *ranked[-2:]]
+    changes = [
+        f"from {_score(curve.mean[0], metric)} to {_score(curve.mean[-1], metric)} for {curve.name}"
+        for curve in named
+    ]
+    if len(named) < len(ranked):
+        changes[0] += f" (the worst of {len(ranked)})"
+    # Being ahead is no use if the mean would do as well.
+    is_useless = measure.removesuffix(OBSERVED) == "r2" and ranked[-1].mean[-1] < LEAST_LEAD
+    ending = NONE_IS_USEFUL if is_useless else _lead(ranked, metric)
+    return (
+        f"From {counts[0]:,.0f} to {counted(int(counts[-1]), noun)}, {measure_name(measure)} "
+        f"goes {listed(changes)}{ending}."
     )
-    score, is_useless = metric_of(measure).name, curve.mean.max() < 0
-    verdict = ": worse than always predicting the mean" if is_useless else ""
-    return f"{curve.name} has {score} {listed(list(dict.fromkeys(ends)))}{verdict}."
 
 
-def _changes(curves: list[Curve], measure: str) -> str:
-    """For R², the count at which each loss has lost 0.05. For MAE, how far each has risen."""
-    falls, holds, rises = [], [], []
-    for curve in curves:
-        rises.append(f"from {number(curve.mean[0])} to {number(curve.mean[-1])} for {curve.name}")
-        lost = curve.mean[0] - curve.mean
-        if (lost >= R2_DROP).any():
-            first = np.argmax(lost >= R2_DROP)
-            count = counted(int(curve.counts[first]), "outlier")
-            falls.append(f"{curve.name} at {count} (to {curve.mean[first]:.2f})")
-        else:
-            size = f"{lost[-1]:.3f}" if lost[-1] >= 5e-4 else "under 0.001"
-            holds.append(f"{curve.name} loses {size}")
-    low, high = int(curves[0].counts[0]), int(curves[0].counts[-1])
-    if measure.startswith("mae"):
-        return f"From {low} to {counted(high, 'outlier')}, MAE goes {listed(rises)}."
-    if not falls:
-        return f"At {counted(high, 'outlier')}, {listed(holds)} in R²."
-    rest = f"; at {high:,}, {listed(holds)}" if holds else ""
-    return f"R² has fallen by {R2_DROP} or more for {listed(falls)}{rest}."
+def metric_sign(metric: Metric) -> int:
+    """1 or −1, so that a score times this is larger where it is better."""
+    return 1 if metric.higher_is_better else -1
+
+
+def _lead(ranked: list[Curve], metric: Metric) -> str:
+    """The end of the sentence: from which count on the last of these curves is ahead, if it is."""
+    *others, best = ranked
+    if not others:
+        return ""
+    sign = metric_sign(metric)
+    least = LEAST_LEAD if metric.higher_is_better else LEAST_LEAD * best.mean[-1]
+    leads = np.min([sign * (best.mean - other.mean) for other in others], axis=0)
+    if leads[-1] <= least:
+        return "; they end about level" if len(others) == 1 else "; the last two end about level"
+    behind = np.flatnonzero(leads <= 0)
+    if len(behind) == 0:
+        where = "throughout"
+    elif behind[-1] + 2 == len(leads):
+        where = "at the end"
+    else:
+        where = f"from {best.counts[behind[-1] + 1]:,.0f} on"
+    draws = (end[-1] for other in others for end in (other.low, other.high))
+    is_clear = all(sign * (best.mean[-1] - draw) > 0 for draw in draws)
+    return f", which is ahead {where}" if is_clear else f", which on average is ahead {where}"
+
+
+def _score(value: float, metric: Metric) -> str:
+    """A score out of 1 with two decimals, and any other with three significant digits."""
+    text = f"{value:z.2f}" if metric.higher_is_better and abs(value) < 10 else number(value)
+    return f"−{text[1:]}" if text.startswith("-") else text

@@ -17,19 +17,19 @@ from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
 from gbviz.models.parameters import Delta
 from gbviz.models.settings import Settings
-from gbviz.models.tasks import REGRESSION
+from gbviz.models.tasks import REGRESSION, Task
 from gbviz.studies import wording
 from gbviz.studies.progress import Study
 from gbviz.studies.rounds.replay import check_suited
 from gbviz.studies.sweep.cells import OBSERVED, Cell, Run, Score, score_cells
-from gbviz.studies.sweep.curves import STOCK, task_of, usual_measure
+from gbviz.studies.sweep.curves import STOCK, task_of
 from gbviz.studies.wording import ORACLE
 
 KEYS = ["engine", "loss", "n_outliers", "repeat"]
 # Fixed percentages, so that raising the top count leaves the lower cells as they were.
 PERCENTS = (0, 1, 2, 5, 10, 15, 20, 25, 30, 35, 40, 45)
 DEFAULT_LOSSES = REGRESSION.baseline, REGRESSION.resistant
-LEAST_TEST_ROWS = 2
+LEAST_TEST_ROWS = 2  # R² and AUC need two labels that differ
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ class Sweep:
     settings: Settings
     counts: tuple[int, ...]
     corruption: Corruption
-    losses: tuple[str, ...] = DEFAULT_LOSSES
+    losses: tuple[str, ...]
     engines: tuple[str, ...] = ("xgboost",)
     repeats: int = 3
     oracle: bool = False
@@ -59,7 +59,7 @@ class Sweep:
             )
         if np.ptp(held_out) == 0:
             raise InputError("The held-out rows all have the same target, so no score has meaning.")
-        if self.dataset.classes and (self.stock_huber or self.deltas):
+        if (self.stock_huber or self.deltas) and not offers_huber(self.settings.task):
             raise InputError("δ and XGBoost's pseudo-Huber are for regression, not for classes.")
         for count in self.counts:
             check_count(self.dataset, count, self.corruption.kind)
@@ -68,7 +68,7 @@ class Sweep:
         """A caption that gives the sweep's data, outliers, engines and model settings."""
         engines = wording.listed([wording.engine_name(engine) for engine in self.engines])
         parts = [engines, wording.describe_trees(self.settings)]
-        if not (self.deltas or self.dataset.classes):
+        if offers_huber(self.settings.task) and not self.deltas:
             parts.append(wording.describe_delta(self.settings))
         own = (each for _, each in self.models() if each.make_loss().takes)
         parts += dict.fromkeys(map(wording.describe_loss, own))
@@ -198,9 +198,15 @@ class Sweep:
         ordered = table.sort_values(
             KEYS, key=lambda by: by.map(ranks[by.name].index) if by.name in ranks else by
         )
-        measures = [*self.settings.task.metrics, usual_measure(table) + OBSERVED]
+        task = self.settings.task
+        measures = [*task.metrics, task.main_metric + OBSERVED]
         delta = ["delta"] if self.deltas else []
         return ordered[KEYS + measures + delta].reset_index(drop=True)
+
+
+def offers_huber(task: Task) -> bool:
+    """Whether the task has the Huber losses, and so a δ and XGBoost's built-in pseudo-Huber."""
+    return PseudoHuber.name in task.losses
 
 
 def _delta(cell: Cell) -> float:

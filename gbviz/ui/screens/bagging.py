@@ -39,10 +39,10 @@ def show(session: Session) -> None:
     with st.container(width=320):
         help = "Boosting's trees follow the sidebar. Bagging needs deep ones."
         controls.slider(session, "bag_depth", "Depth of the bagged trees", help)
-    if scene.classes:
-        st.caption("The Brier score is the squared error of the probabilities: lower is better.")
-    elif scene.loss != settings.task.baseline:
-        st.caption("Both use squared error here, since only that splits into bias² and variance.")
+    if scene.loss != settings.task.baseline:
+        st.caption(
+            "The chosen loss is not used: only squared error splits into bias² and variance."
+        )
     if small != scene:
         st.caption(f"This page uses at most {MOST_TREES} trees and {MOST_ROWS:,} rows.")
     if draw is not None and (small.move or small.add) and is_editable(data):

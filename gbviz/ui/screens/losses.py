@@ -2,54 +2,72 @@
 
 import streamlit as st
 
-from gbviz.core.losses import RobustLogLoss
 from gbviz.figures.losses_page.losses_chart import losses_chart
+from gbviz.scenes.scene import FORMULA, Scene
 from gbviz.studies import wording
 from gbviz.studies.rounds.findings import caption_of
-from gbviz.studies.rounds.influence import influence
+from gbviz.studies.rounds.influence import influence, influence_type, suited_losses
+from gbviz.studies.rounds.replay import Replay
 from gbviz.ui.runtime.session import Session
-from gbviz.ui.widgets import (
-    charts,
-    controls,
-    model_file,
-    sidebar,
-)
+from gbviz.ui.widgets import charts, controls, model_file, sidebar
+
+
+def toolbar(session: Session) -> None:
+    """Shows the choice of losses and then δ, which so stands next to the curves on a phone too."""
+    scene, replay = session.scene, model_file.shown_replay(session)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        labels, help = sidebar.loss_labels(scene), "Each is drawn over the same fit."
+        chosen = [loss for loss in _chosen(scene, replay) if loss in labels]
+        controls.several(session, "curves", "Losses", labels, help, chosen, width=440)
+        if any(loss.uses_delta for loss in replay.task.losses.values()):
+            with st.container(width=440):
+                sidebar.setting(session, "delta")
 
 
 def show(session: Session) -> None:
-    """Draws the Losses page: each loss's curves over a fit's residuals, and its formula."""
-    scene = session.scene
-    replay = model_file.shown_replay(session)
-    at, settings, classes = (
-        scene.round_of(replay.rounds),
-        replay.model.settings,
-        replay.task.classes,
+    """Draws the Losses page: each chosen loss's curves over a fit's residuals, and its formula."""
+    scene, replay = session.scene, model_file.shown_replay(session)
+    if not (losses := _drawn(scene, replay)):
+        st.info("Choose at least one loss.")
+        return
+    at, kind = scene.round_of(replay.rounds), influence_type(replay.task)
+    misses = f"{kind.quantity.capitalize()}s"
+    caption = f"{misses} at round {at}. {caption_of(replay)}"
+    key = (model_file.key_of(session, replay), scene.delta, at, losses)
+    charts.show(
+        session,
+        "losses",
+        key,
+        lambda: losses_chart(influence(replay, at, scene.delta, losses), caption),
     )
-    left, right = st.columns(2, gap="medium")
-    misses = "Margins" if classes else "Residuals"
-    if not classes:
-        with left:
-            sidebar.setting(session, "delta")
-    with left if classes else right:
+
+    with st.container(width=440):
         help = f"The {misses.lower()} are those of the Rounds page's model at this round."
         controls.slider(session, "round", f"{misses} of round", help, range(replay.rounds + 1), at)
-
-    caption = f"{misses} at round {at}. {caption_of(replay)}"
-    key = (model_file.key_of(session, replay), scene.delta, at)
-    charts.show(
-        session, "losses", key, lambda: losses_chart(influence(replay, at, scene.delta), caption)
-    )
-
-    y = replay.dataset.target[replay.dataset.is_train]
-    offered = (loss() for loss in settings.task.suited_losses.values())
-    losses = {loss.name: loss for loss in offered if not loss.unsuited(y).any()}
     with st.container(horizontal=True):
-        for loss in (losses | {settings.loss: settings.make_loss()}).values():
+        for loss in map(replay.task.find_loss, losses):
             with st.container(border=True, width=320, height="stretch"):
                 st.markdown(f"**{wording.capitalised(loss.label)}**  \n{loss.meaning}")
                 controls.equations(loss)
-    if classes:
-        st.caption(
-            "p is the probability that a row's own class gets, and m its margin. The robust loss "
-            f"has q = {RobustLogLoss.q}. It sharpens p to s, so that p itself stays calibrated."
-        )
+    if kind.symbols:
+        st.caption(kind.symbols)
+
+
+def _chosen(scene: Scene, replay: Replay) -> tuple[str, ...]:
+    """The visitor's losses if they are for this target, or else the usual two and the model's."""
+    if scene.curves is not None and set(scene.curves) <= set(scene.loss_choices):
+        return scene.curves
+    own = replay.model.settings.loss
+    own = own if own in replay.task.losses else FORMULA
+    return tuple(dict.fromkeys([*influence_type(replay.task).featured, own]))
+
+
+def _drawn(scene: Scene, replay: Replay) -> tuple[str, ...]:
+    """The names or formulas of the chosen losses that suit the labels. The others get a note."""
+    suited, chosen = (*suited_losses(replay), FORMULA), _chosen(scene, replay)
+    with st.container():
+        if unsuited := [wording.loss_name(loss) for loss in chosen if loss not in suited]:
+            controls.show_warnings(
+                f"Not drawn: these labels do not suit {wording.listed(unsuited)}."
+            )
+    return tuple(scene.loss_text(loss) for loss in chosen if loss in suited)

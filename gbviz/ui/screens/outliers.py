@@ -18,7 +18,7 @@ from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.sweep.cells import OBSERVED
 from gbviz.studies.sweep.curves import STOCK, STOCK_NAME
-from gbviz.studies.sweep.plan import Sweep, sweep_warnings
+from gbviz.studies.sweep.plan import Sweep, offers_huber, sweep_warnings
 from gbviz.studies.wording import ORACLE, capitalised
 from gbviz.ui import results
 from gbviz.ui.runtime import work
@@ -27,7 +27,8 @@ from gbviz.ui.widgets import charts, controls, sidebar
 from gbviz.ui.widgets.controls import NO_LABEL
 
 MOST_RUNS_SHOWN = 4
-FEW_ROWS = 100
+FEW_ROWS = 100  # with fewer, the draws of the bad rows differ about as much as the losses do
+LARGER_DATA = {"regression": "classic", "classification": "moons"}  # by the task's name
 DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map of δ"}
 MISLEADS = (
     "This score misleads. No model can predict a corrupted test label, so every curve gets worse, "
@@ -37,6 +38,7 @@ OWN_MISTAKES = (
     '"Clean" means as your file has them. If it holds wrong labels, they lower every curve: '
     "download it without them on Your data, and upload that."
 )
+MOST_STAY_GOOD = "this kind can change only some of the labels, and most of those must stay good."
 CAVEATS = {
     "cluster": "Outliers that lie together in feature space look like a real group, so trees fit "
     "them whatever the loss.",
@@ -77,57 +79,67 @@ def show(session: Session) -> None:
             st.caption(OWN_MISTAKES)
         if scene.kind in CAVEATS and not scene.classic:
             st.info(CAVEATS[scene.kind], icon=":material/info:")
-        if not scene.classic and (top := max(sweep.counts)) < outlier_count_for(
-            sweep.dataset, scene.upto
-        ):
-            st.caption(f"The counts stop at {top:,}, so that most of the class keeps its label.")
+        top = max(sweep.counts)
+        if not scene.classic and top < outlier_count_for(sweep.dataset, scene.upto):
+            st.caption(f"The counts stop at {top:,}: {MOST_STAY_GOOD}")
         controls.show_warnings(*sweep_warnings(table))
         if (rows := int(sweep.dataset.is_train.sum())) < FEW_ROWS:
             _offer_more_rows(session, rows)
 
     sweep = replace(sweep, stock_huber=False)  # the closer looks are at our own losses
-    has_map = not (scene.classic or scene.classes)
+    has_map = offers_huber(scene.task) and not scene.classic
     details = {k: v for k, v in DETAILS.items() if k != "delta" or has_map}
     controls.switch(session, "detail", "Look closer", details, **NO_LABEL)
     if scene.detail == "run":
-        _one_run(session, sweep)
+        _one_run(session, sweep, measure)
     elif scene.detail == "delta" and has_map:
         if is_done:
-            _delta_map(session, sweep)
+            _delta_map(session, sweep, measure)
     else:
         _targets(session, sweep)
 
 
 def toolbar(session: Session) -> None:
-    """Shows the Outliers page's controls: the corruption, the losses and the metric."""
+    """Shows the Outliers page's controls in one row: the losses, the bad labels, and a menu."""
     scene = session.scene
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        if not scene.classes:
-            help = "The well-known experiment, exactly: make_regression, labels times ±5, δ = 5."
-            controls.toggle(session, "classic", "Classic preset", help)
-        if not scene.classic:
-            with st.container(width=200):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if scene.classic:
+            _preset_switch(session)
+        else:
+            help = "Each sees the same bad rows."
+            controls.several(
+                session, "losses", "Losses", sidebar.loss_labels(scene), help, width=340
+            )
+            with st.container(horizontal=True, vertical_alignment="bottom", width=360):
+                sidebar.corruption(session)
+            with st.container(width=160):
                 help = "The largest count, as a share of the training rows."
                 controls.slider(session, "upto", f"{_noun(scene)}, up to", help)
-            with st.container(
-                horizontal=True, vertical_alignment="bottom", gap="medium", width=480
-            ):
-                sidebar.corruption(session)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if not scene.classic:
-            help = "Each sees the same bad rows."
-            labels, width = sidebar.loss_labels(scene), 440 if scene.classes else 560
-            controls.several(session, "losses", "Losses", labels, help, width=width, **NO_LABEL)
-        metrics = {key: capitalised(metric.name) for key, metric in scene.task.metrics.items()}
-        controls.switch(session, "metric", "Score", metrics, **NO_LABEL)
-        controls.switch(session, "bars", "Chart", {False: "Lines", True: "Bars"}, **NO_LABEL)
         with st.popover("More", icon=":material/tune:"):
-            controls.toggle(session, "observed", "Score on corrupted test labels", MISLEADS)
-            if not scene.classic:
-                controls.several(session, "engines", "Engines", ENGINES, "Each loss runs on each.")
-                controls.slider(session, "repeats", "Repeats", "How often the bad rows are drawn.")
-        if not (scene.classic or scene.classes):
-            controls.toggle(session, "stock", f"Add {STOCK_NAME}", "What your own code would give.")
+            _more(session)
+
+
+def _more(session: Session) -> None:
+    """Shows the controls that fold away: the score, the chart's form, and the models' options."""
+    scene = session.scene
+    with st.container(horizontal=True):
+        metrics = {key: capitalised(metric.name) for key, metric in scene.task.metrics.items()}
+        controls.switch(session, "metric", "Score", metrics)
+        controls.switch(session, "bars", "Chart", {False: "Lines", True: "Bars"})
+    controls.toggle(session, "observed", "Score on corrupted test labels", MISLEADS)
+    if scene.classic:
+        return
+    controls.several(session, "engines", "Engines", ENGINES, "Each loss runs on each.")
+    controls.slider(session, "repeats", "Repeats", "How often the bad rows are drawn.")
+    if offers_huber(scene.task):
+        controls.toggle(session, "stock", f"Add {STOCK_NAME}", "What your own code would give.")
+        _preset_switch(session)
+
+
+def _preset_switch(session: Session) -> None:
+    """Shows the switch for the classic experiment."""
+    help = "The well-known experiment, exactly: make_regression, labels times ±5, δ = 5."
+    controls.toggle(session, "classic", "Classic preset", help)
 
 
 def _noun(scene: Scene) -> str:
@@ -151,7 +163,7 @@ def _suited_losses(sweep: Sweep) -> tuple[str, ...]:
 def _offer_more_rows(session: Session, rows: int) -> None:
     """Says that few rows make the results noisy, and offers a larger data set."""
     scene = session.scene
-    noun, larger = scene.task.bad_label, "moons" if scene.classes else "classic"
+    noun, larger = scene.task.bad_label, LARGER_DATA[scene.task.name]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"With only {rows} training rows, much depends on where each {noun} lands.")
         st.button("Try a table of 700", on_click=lambda: session.choose(data=larger, rows=700))
@@ -191,7 +203,7 @@ def _targets(session: Session, sweep: Sweep) -> None:
     )
 
 
-def _one_run(session: Session, sweep: Sweep) -> None:
+def _one_run(session: Session, sweep: Sweep, measure: str) -> None:
     """Shows the models' predictions at one number of outliers, which a slider picks."""
     scene = session.scene
     wanted = sweep.counts[len(sweep.counts) // 2] if scene.count is None else scene.count
@@ -203,11 +215,11 @@ def _one_run(session: Session, sweep: Sweep) -> None:
     caption = sweep.describe()
     if len(models) > len(cells):
         caption += f" These are the first {len(cells)} of {len(models)} models."
-    key = (sweep.dataset.digest, cells, caption)
-    charts.show(session, "run", key, lambda: run_chart(list(map(sweep.fit, cells)), caption))
+    key, runs = (sweep.dataset.digest, cells, caption, measure), map(sweep.fit, cells)
+    charts.show(session, "run", key, lambda: run_chart(list(runs), caption, measure))
 
 
-def _delta_map(session: Session, sweep: Sweep) -> None:
+def _delta_map(session: Session, sweep: Sweep, measure: str) -> None:
     """Runs a second sweep over values of δ, and shows its map of scores by δ and outlier count."""
     tunable = [loss for loss, settings in sweep.models() if settings.make_loss().uses_delta]
     grid = replace(
@@ -221,4 +233,5 @@ def _delta_map(session: Session, sweep: Sweep) -> None:
     affordable = host_limits().sweep_cells // len(replace(grid, repeats=1).cells())
     grid = replace(grid, repeats=max(1, min(grid.repeats, affordable)))
     table, _ = _so_far(session, grid, "Fitting the map")
-    charts.show(session, "delta", _key_of(grid, table), lambda: delta_map_chart(table, grid))
+    key = _key_of(grid, table), measure
+    charts.show(session, "delta", key, lambda: delta_map_chart(table, measure, sweep=grid))

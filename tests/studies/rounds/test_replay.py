@@ -131,11 +131,11 @@ def test_the_gains_shown_leave_out_the_rows_that_tukey_ignores():
 
 def test_the_worst_rows_share_of_the_gradient():
     replay = Replay.of(Corruption().apply(DATA, 4), Settings(loss="huber"))
-    result, sizes = influence(replay, delta=2.0), np.sort(np.abs(replay.residuals(100)))
-    assert result.worst_gradient_share("squared_error") == pytest.approx(
-        sizes[-2:].sum() / sizes.sum()
-    )
-    assert result.worst_gradient_share("huber") == pytest.approx(4 / sizes.clip(max=2).sum())
+    result, sizes = influence(replay, delta=2.0), np.abs(replay.residuals(100))
+    bad = replay.dataset.is_outlier[replay.dataset.is_train]
+    squared, huber = sizes[bad].sum() / sizes.sum(), 4 * 2 / sizes.clip(max=2).sum()
+    assert result.worst_gradient_share("squared_error") == pytest.approx(squared)
+    assert result.worst_gradient_share("huber") == pytest.approx(huber)
     assert result.worst_gradient_share("tukey") == 0
     assert np.allclose(result.curves("huber", np.array([1.0, 5.0])), [[0.5, 8], [1, 2], [1, 0]])
 
