@@ -27,7 +27,7 @@ from gbviz.studies.progress import Study, finish
 from gbviz.studies.wording import counted, number
 
 METHODS = ("bagging", "boosting")
-REDRAWS = 12  # fresh training sets: enough to rank bias² and variance, in about a second
+REDRAWS = 12  # fresh training sets. More would steady bias² and variance, but each is two fits.
 ROUGH_REDRAWS, ROUGH_BAGGED = 2, 8  # fresh training sets, and the trees that are bagged on each
 BAGGED_LEAF = 1  # bagging wants trees that overfit, since averaging is what cures that
 

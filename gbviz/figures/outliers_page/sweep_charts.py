@@ -1,5 +1,6 @@
 """The outlier sweep: scores against the count, and the map of count against δ."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -181,15 +182,12 @@ def delta_map_chart(
     z = gains.to_numpy(dtype=float)
 
     name, usual = wording.loss_name(loss), wording.loss_name(task.baseline)
-    if metric.higher_is_better:
-        change, least = "Gain", LEAST_GAIN
-    else:
-        change, least = "Drop", LEAST_GAIN * float(baseline.min()) or LEAST_GAIN
+    change = "Gain" if metric.higher_is_better else "Drop"
+    unit = 1.0 if metric.higher_is_better else float(baseline.min()) or 1.0
 
     def written(gain: float) -> str:
-        if metric.higher_is_better and abs(gain) < 10:
-            return f"{gain:+z.3f}"
-        return f"{'-' if gain < 0 else '+'}{wording.number(abs(gain))}"
+        rounded = round(gain, 3 - math.ceil(math.log10(unit)))  # to the score's third digit
+        return f"{'-' if rounded < 0 else '+'}{wording.number(abs(rounded))}"
 
     x, y = [f"{count}" for count in gains.columns], [f"{delta:,.9g}" for delta in gains.index]
     panels = Panels(Row(42 * len(z)))
@@ -200,7 +198,7 @@ def delta_map_chart(
     )
     panel = panels.panel("", across, up)
     look: Style = {"xgap": 2, "ygap": 2, "legend": False}
-    look |= _gain_colours(z, least, loss, task.baseline)
+    look |= _gain_colours(z, LEAST_GAIN * unit, loss, task.baseline)
     look["colorbar"] = colour_bar(f"{change} in {metric.name}")
     panel.add(f"{change} from {usual} to {name}", type="heatmap", x=x, y=y, z=z, **look)
 

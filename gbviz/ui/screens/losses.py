@@ -18,7 +18,7 @@ def toolbar(session: Session) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         labels, help = sidebar.loss_labels(scene), "Each is drawn over the same fit."
         chosen = [loss for loss in _chosen(scene, replay) if loss in labels]
-        controls.several(session, "curves", "Losses", labels, help, chosen, width=440)
+        controls.several(session, "curves", "Losses", labels, help, chosen, width=440, wrap=True)
         if any(loss.uses_delta for loss in replay.task.losses.values()):
             with st.container(width=440):
                 sidebar.setting(session, "delta")

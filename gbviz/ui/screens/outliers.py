@@ -31,8 +31,8 @@ FEW_ROWS = 100  # with fewer, the draws of the bad rows differ about as much as 
 LARGER_DATA = {"regression": "classic", "classification": "moons"}  # by the task's name
 DETAILS = {"targets": "Targets at each count", "run": "One run", "delta": "Map of δ"}
 MISLEADS = (
-    "This score misleads. No model can predict a corrupted test label, so every curve gets worse, "
-    "and the errors on those rows hide the difference between the losses."
+    "This score misleads. No model can predict a corrupted test label, and the errors on those "
+    "rows hide the difference between the losses."
 )
 OWN_MISTAKES = (
     '"Clean" means as your file has them. If it holds wrong labels, they lower every curve: '
@@ -108,7 +108,7 @@ def toolbar(session: Session) -> None:
         else:
             help = "Each sees the same bad rows."
             controls.several(
-                session, "losses", "Losses", sidebar.loss_labels(scene), help, width=340
+                session, "losses", "Losses", sidebar.loss_labels(scene), help, width=340, wrap=True
             )
             with st.container(horizontal=True, vertical_alignment="bottom", width=360):
                 sidebar.corruption(session)
