@@ -156,9 +156,10 @@ class Task(ABC):
         """The loss that a name or a formula stands for. Raises an InputError with a hint."""
         if text in (losses := self.losses):
             return losses[text]()
-        # Words without a lone r among them were meant as a name.
+        # Words without a lone r among them were meant as a name. The r of r² stands alone.
         is_words = re.fullmatch(r"[\w:' -]{0,40}", text)
-        if self.takes_formulas and (not is_words or re.search(r"(?<![a-z])r\b", text.lower())):
+        has_r = re.search(r"(?<![a-z])r\b", text.lower(), re.ASCII)
+        if self.takes_formulas and (has_r or not is_words):
             return read_formula(text)
         names = {other: name for name in losses for other in (name, *losses[name].aliases)}
         guess = get_close_matches(text.lower(), names, 1)

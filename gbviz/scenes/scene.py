@@ -14,7 +14,14 @@ import numpy as np
 from gbviz.core.losses import LOSSES
 from gbviz.data import builtin, canvas
 from gbviz.data.classes import MOST_CLASSES, TASKS
-from gbviz.data.corruption import FLIPS, KINDS, MOST_SHARE, Corruption, outlier_count_for
+from gbviz.data.corruption import (
+    FLIPS,
+    KINDS,
+    MOST_SHARE,
+    Corruption,
+    outlier_count_for,
+    with_clean_test_labels,
+)
 from gbviz.data.dataset import FEW_HELD_OUT, Dataset
 from gbviz.data.edits import Additions, Moves, coordinates, edited
 from gbviz.data.reading.options import MARK_NAMES, SEPARATOR_NAMES
@@ -286,9 +293,7 @@ class Scene:
         """Returns the data with the chosen share of bad labels, and the points placed by hand."""
         bad = self.corruption.apply(dataset, outlier_count_for(dataset, self.bad, self.kind))
         # Held-out rows are scored on clean labels, so they are shown with them too.
-        target = np.where(dataset.is_train, bad.target, dataset.target)
-        bad = replace(bad, target=target, is_outlier=bad.is_outlier & dataset.is_train)
-        return edited(bad, self.move, self.placed)
+        return edited(with_clean_test_labels(bad), self.move, self.placed)
 
     def draw(self) -> Draw | None:
         """Returns a function that draws fresh training sets like this one, if it is generated."""

@@ -41,7 +41,7 @@ PAGES = {
         "Losses",
         "Why does Huber resist, and what does δ do?",
         example={"data": "ramp", "bad": 5.0},
-        losses=_MODELS,
+        losses=(*_MODELS, "curves"),
         shows=("delta",),
         watches=True,
     ),

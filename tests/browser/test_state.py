@@ -211,6 +211,7 @@ def test_a_zoom_and_a_hidden_curve_belong_to_one_chart(page, server):
     assert hidden == ["Squared error: range", "Squared error"]
     zoom(page)
     assert "zoom" in link_of(page)
+    page.get_by_test_id("stPopoverButton").click()
     press(page, "Bars", "radio")
     assert not {"zoom", "hide"} & set(link_of(page))
     assert everything(page)[2][0][1][0] == pytest.approx([-0.6, 3.6])

@@ -23,6 +23,11 @@ def stored(kind):
 
 
 ESTIMATORS, CALLS = stored("estimators"), stored("calls")
+# These defaults now follow the task. Left out, each argument means what it did.
+NOW_NONE = {
+    "POSITIONAL_OR_KEYWORD measure='r2'": "POSITIONAL_OR_KEYWORD measure=None",
+    "KEYWORD_ONLY loss='squared_error'": "KEYWORD_ONLY loss=None",
+}
 LINKS = json.loads((RELEASE / "links.json").read_bytes())
 
 
@@ -66,6 +71,8 @@ def test_a_link_opens_the_same_view(link):
 @pytest.mark.parametrize("name", CALLS)
 def test_a_released_call_is_still_valid(name):
     then, now = CALLS[name], signatures()[name.partition("/")[2]]
+    if name.endswith(("figures.sweep", "outlier_run")):
+        then = [NOW_NONE.get(each, each) for each in then]
     by_position = [each for each in then if each.startswith("POSITIONAL")]
     assert now[: len(by_position)] == by_position
     assert set(then) <= set(now)

@@ -191,6 +191,12 @@ def test_the_map_of_delta_and_one_run_follow_the_measure(measure):
         gbviz.figures.run(run, measure="auc")
 
 
+@pytest.mark.parametrize("typed", ["r²", "R²", " r ²"])
+def test_a_formula_with_a_superscript_trains(typed):
+    table = gbviz.outlier_sweep(X, Y, [9], losses=[typed, "r**2"], repeats=1, n_estimators=2)
+    assert table["r2"][0] == table["r2"][1]
+
+
 def test_the_power_reaches_tweedies_loss():
     quick = {"n_estimators": 5, "power": 1.2}
     run = gbviz.outlier_run(X, Y, 9, loss="tweedie", kind="shift_up", **quick)

@@ -4,8 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from gbviz.arrays import Floats
 from gbviz.data.dataset import FEW_HELD_OUT
 from gbviz.errors import InputError
@@ -13,11 +11,9 @@ from gbviz.models.model import Model
 from gbviz.models.parameters import ABOUT
 from gbviz.studies import wording
 from gbviz.studies.rounds import patterns
-from gbviz.studies.rounds.influence import Influence
 from gbviz.studies.rounds.replay import Replay, held_out_scores
-from gbviz.studies.wording import listed, number
+from gbviz.studies.wording import number
 
-FAR_MARGIN = 4.0  # a margin at which the model gives a row's label 2%
 NEAR_BEST = 0.02  # a held-out loss within this share of its least is too close to call overfitting
 TRAINING_ONLY = " Lower need not be better, since fitting a bad label lowers it too."
 METRIC_FORMATS: dict[str, Callable[[float], str]] = {
@@ -151,27 +147,6 @@ def compare_errors(first: Replay, second: Replay, names: Sequence[str]) -> list[
         f"{error.format(other.take(at, mode='clip'))} for {names[1]}.{ending}"
         for at in range(max(len(one), len(other)))
     ]
-
-
-def influence_finding(influence: Influence) -> str:
-    """Says what share of the total gradient the worst-fitted rows have under each loss."""
-
-    def under_each(describe: Callable[[str], str]) -> str:
-        losses = [name for name in influence.featured if name in influence.losses]
-        return listed([f"{describe(name)} under {wording.loss_name(name)}" for name in losses])
-
-    worst, rows = influence.worst_rows, len(influence.residuals_or_margins)
-    who = f"worst {worst:,} of {rows:,} rows have" if worst > 1 else f"worst of {rows:,} rows has"
-    shares = under_each(lambda name: f"{influence.worst_gradient_share(name):.1%}")
-    share = f"{who} this share of the total gradient: {shares}."
-    if influence.delta:
-        return f"At δ = {number(influence.delta)}, the {share}"
-    far = np.array([-FAR_MARGIN])
-    gradients = under_each(lambda name: f"{influence.curves(name, far).gradient[0]:.2f}")
-    return (
-        f"A row far on the wrong side, at a margin of −{FAR_MARGIN:g}, has a negative gradient of "
-        f"{gradients}. The {share}"
-    )
 
 
 def caption_of(replay: Replay, *others: Model) -> str:
