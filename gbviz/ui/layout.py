@@ -50,8 +50,10 @@ def show(session: Session, name: str) -> None:
     """Draws a whole page: the sidebar, any notices, its charts and the report button."""
     page, screen = PAGES[name], import_module(f"gbviz.ui.screens.{name}")
     is_arriving, session.has_arrived = not session.has_arrived, True
-    if is_arriving and name == "rounds" and session.scene.lesson == "bagging":
-        st.switch_page(session.pages["bagging"])  # `/?lesson=bagging` is a released link
+    if name == "rounds" and session.scene.lesson == "bagging":  # a link that opens Bagging
+        if is_arriving:
+            st.switch_page(session.pages["bagging"])
+        session.spell_out_lesson()
     controls.hear_sliders(session)
     session.open_example(page.example)
     session.in_flight = page.in_flight

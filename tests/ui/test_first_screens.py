@@ -34,6 +34,11 @@ def test_a_link_with_settings_and_no_data_is_of_five_steps():
     assert app.query_params == {"data": "steps"}
 
 
+def test_rounds_leaves_a_lesson_that_opens_another_page_out_of_its_link():
+    app = go_to(open_app(lesson="bagging", rounds=2, rows=20), "rounds")
+    assert app.query_params == {"data": "sine", "trees": "1", "rounds": "2", "rows": "20"}
+
+
 def test_a_challenge_is_checked_as_its_controls_move():
     app = press(open_app(rate=0.7, loss="huber"), "Try a challenge")
     assert app.query_params == {"challenge": "ten_rounds"}

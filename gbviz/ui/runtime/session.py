@@ -184,6 +184,10 @@ class Session:
         self.choose(lesson=None)
         self.example = {}
 
+    def spell_out_lesson(self) -> None:
+        """Makes the lesson's choices the visitor's own, so that the link need not name it."""
+        self.chosen = {k: v for k, v in self._with_lesson().items() if k != "lesson"}
+
     def take_up(self, challenge: str) -> None:
         """Resets all settings, and opens a challenge."""
         self.start_over()
