@@ -70,6 +70,9 @@ def faded(colour: str, alpha: float) -> str:
 def dots(colour: str, count: int, symbol: str = "circle") -> Style:
     """Returns a marker for `count` points: the more there are, the smaller and fainter."""
     size, alpha = (8, 0.9) if count <= 100 else (6, 0.7) if count <= 500 else (4.5, 0.55)
+    if symbol.endswith("-open"):  # a thin, faded ring is lost on dark ground
+        ring = {"width": 1.5 if count <= 500 else 1}
+        return {"color": colour, "size": size, "symbol": symbol, "line": ring}
     return {"color": faded(colour, alpha), "size": size, "symbol": symbol}
 
 

@@ -13,9 +13,11 @@ from gbviz.data.edits import coordinates
 from gbviz.figures import theme
 from gbviz.figures.chart import Moving, Table
 from gbviz.figures.layout.features import split_thresholds
+from gbviz.figures.layout.lettering import plain
 from gbviz.figures.layout.panels import Panel, axis, evenly
 from gbviz.figures.layout.tables import feature_column
 from gbviz.models.model import Model
+from gbviz.studies.wording import class_names
 
 MOST_CELLS = 100  # along a side
 FULL_OPACITY = 0.3  # the opacity of certainty, under which the points must still stand out
@@ -60,7 +62,8 @@ class Plane:
         ]
         colours = {"colorscale": scale, "zmin": 0, "zmax": count * shades - 1, "showscale": False}
         heatmap = {"type": "heatmap", "x": x, "y": y, "z": Moving(cells), "hoverinfo": "skip"}
-        panel.add("Probability", legend=False, **heatmap, **colours)
+        meanings = _meanings(class_names(self._data), shades)  # which the player shows on hover
+        panel.add("Probability", legend=False, meta=meanings, **heatmap, **colours)
 
         across, up = map(Moving, _boundary(cells // shades, x, y, self._most_lines))
         panel.line("Boundary", across, up, theme.stroke(theme.BOUNDARY, 1.5), hoverinfo="skip")
@@ -72,6 +75,14 @@ def _colour_codes(probabilities: Floats, shades: int) -> np.ndarray[tuple[int], 
     count, most = len(probabilities), probabilities.max(axis=0)
     certainty = np.rint((count * most - 1) / (count - 1) * (shades - 1))
     return np.asarray(probabilities.argmax(axis=0) * shades + certainty, dtype=np.uint8)
+
+
+def _meanings(names: Sequence[str], shades: int) -> list[str]:
+    """Returns the class and the probability that each colour code stands for."""
+    probabilities = np.linspace(1 / len(names), 1, shades)
+    return [
+        f"{plain(name, 40)}: probability {each:.0%}" for name in names for each in probabilities
+    ]
 
 
 def _boundary(classes: Ints, x: Floats, y: Floats, most: int) -> Floats:

@@ -4,7 +4,15 @@ from functools import cache
 from importlib.resources import files
 
 # Plain scripts that share one scope, so joining them is all the building there is.
-SCRIPTS = ("chart.js", "sketch.js", "plot.js", "editing.js", "downloads.js", "player.js")
+SCRIPTS = (
+    "chart.js",
+    "sketch.js",
+    "plot.js",
+    "editing.js",
+    "touch.js",
+    "downloads.js",
+    "player.js",
+)
 
 
 @cache

@@ -54,20 +54,31 @@ class Downloads {
     this.tables.replaceChildren(...buttons);
   }
 
+  /** @param {number} frame @param {boolean} fits its axes to it @param {number} shape */
+  still(frame, fits, shape = this.shape.selectedIndex) {
+    const picture = /** @type {Chart} */ (this.plot.chart).pictures[shape];
+    return stillOf(this.plot, frame, picture, this.title.value.trim(), fits);
+  }
+
+  /** The parts of a picture's file name. @param {string} place its round or rounds */
+  nameOf(place) {
+    const { title, pictures, is_rough } = /** @type {Chart} */ (this.plot.chart);
+    const { name, axes } = pictures[this.shape.selectedIndex];
+    return [
+      this.title.value.trim() || title,
+      place,
+      axes ? name : "",
+      is_rough ? "unfinished" : "",
+    ];
+  }
+
   /** @param {string} format */
   async savePicture(format) {
     const chart = /** @type {Chart} */ (this.plot.chart);
-    const picture = chart.pictures[this.shape.selectedIndex];
-    const title = this.title.value.trim();
-    const still = stillOf(this.plot, picture, title, this.fits.checked);
+    const still = this.still(this.plot.frame, this.fits.checked);
     const { width, height } = still.layout;
     const scale = format === "png" ? PNG_PIXELS / width : 1;
-    const words = [
-      title || chart.title,
-      placeOf(chart, this.plot.frame),
-      picture.axes ? picture.name : "",
-      chart.is_rough ? "unfinished" : "",
-    ];
+    const words = this.nameOf(placeOf(chart, this.plot.frame));
     save(await Plotly.toImage(still, { format, width, height, scale }), words, format);
   }
 
@@ -103,15 +114,16 @@ function placeOf({ playback }, frame) {
 }
 
 /** The same as `Chart.still` in Python, with the viewer's zoom and without what they have hidden.
- * @param {Plot} plot @param {Picture} picture @param {string} title @param {boolean} fits */
-function stillOf(plot, picture, title, fits) {
+ * @param {Plot} plot @param {number} frame @param {Picture} picture @param {string} title
+ * @param {boolean} fits */
+function stillOf(plot, frame, picture, title, fits) {
   const chart = /** @type {Chart} */ (plot.chart);
-  const fitted = fits ? partAt(chart, plot.frame, chart.fitted) : {};
+  const fitted = fits ? partAt(chart, frame, chart.fitted) : {};
   let layout = plot.layout(false);
   for (const [key, part] of Object.entries(fitted)) {
     if (!plot.zoom[key]) Object.assign(layout[key], part, part.range && { range: [...part.range] });
   }
-  const traces = plot.traces();
+  const traces = plot.traces(frame);
   let data = Object.entries(picture.traces)
     .filter(([i]) => traces[+i].visible === true)
     .map(([i, showlegend]) => ({ ...traces[+i], showlegend }));
@@ -123,7 +135,7 @@ function stillOf(plot, picture, title, fits) {
   }
   layout = merged(layout, picture.layout);
 
-  const [place, score] = [placeOf(chart, plot.frame), chart.scores[plot.frame]];
+  const [place, score] = [placeOf(chart, frame), chart.scores[frame]];
   const texts = title ? [[title], [place, score]] : [[chart.title, place.toLowerCase()], [score]];
   const [heading, below] = [17, 13].map((size, i) =>
     wrapped(

@@ -27,7 +27,8 @@ addEventListener(
 function watchPointer(plot, onJump, onEdit) {
   const editable = () =>
     onEdit && drawnLayout(plot.graph) ? plot.chart?.playback?.editable : null;
-  let adding = 0;
+  /** A click that adds a point unless a second one follows on the same spot. */
+  let adding = { timer: 0, x: NaN, y: NaN };
 
   /** @param {MouseEvent} event */
   function target(event) {
@@ -80,9 +81,10 @@ function watchPointer(plot, onJump, onEdit) {
   /** @param {PointerEvent} down */
   function press(down) {
     if (down.button || !drawnLayout(plot.graph) || closing.has(down)) return;
-    const isSecondClick = adding;
-    clearTimeout(adding);
-    adding = 0;
+    const distance = Math.hypot(down.clientX - adding.x, down.clientY - adding.y);
+    const isSecondClick = adding.timer && distance < GRAB_PIXELS;
+    if (isSecondClick) clearTimeout(adding.timer);
+    adding.timer = 0;
     const hit = target(down);
     if (hit && hit.row >= 0 && !editable()?.flips) return drag(down, hit.axis, hit.row);
     const jumpAxis = plot.chart?.playback?.jump_axis;
@@ -96,8 +98,9 @@ function watchPointer(plot, onJump, onEdit) {
         else if (hit && hit.row >= 0) onEdit?.({ gesture: Date.now(), row: hit.row });
         else if (hit && isSecondClick) plot.resetZoom();
         else if (hit && !isTaken(down, hit.axis)) {
-          adding = window.setTimeout(() => {
-            adding = 0;
+          const click = (adding = { timer: 0, x: up.clientX, y: up.clientY });
+          click.timer = window.setTimeout(() => {
+            click.timer = 0;
             onEdit?.({ gesture: Date.now(), x: hit.x, y: hit.y });
           }, DOUBLE_CLICK_MILLISECONDS);
         }

@@ -1,10 +1,11 @@
 /* A chart with its heading, its downloads and, if it has frames, the controls to play them. */
-/* exported Player */
+/* exported Player, stepOfKey */
 
 /**
  * @typedef {{onRound?: (round: number, playing: boolean) => void, onEdit?: (edit: Edit) => void}} Hooks
  */
 
+const ARROW_KEYS = { ArrowLeft: -1, ArrowRight: 1 };
 const PLAYER_HTML = `
   <div class="gbviz-head">
     <div>
@@ -32,7 +33,8 @@ const PLAYER_HTML = `
   <p class="gbviz-caption"></p>`;
 
 class Player {
-  /** The viewer's round. It outlasts a chart that is too short for it. @type {number | null} */
+  /** The viewer's round. It outlasts a chart that is too short for it. Infinity is any chart's last.
+   * @type {number | null} */
   wanted = null;
   round = 0;
   timer = 0;
@@ -115,7 +117,7 @@ class Player {
   /** @param {number} round */
   show(round) {
     this.setRound(round);
-    this.wanted = this.round;
+    this.wanted = this.round < this.last ? this.round : Infinity;
     this.plot.show(this.round - this.first);
   }
 
@@ -149,16 +151,12 @@ class Player {
     this.part(".gbviz-play").textContent = "Play";
   }
 
-  /** The arrow keys step, unless a control that has its own use for them is in focus.
-   * @param {KeyboardEvent} event */
+  /** @param {KeyboardEvent} event */
   pressed(event) {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const focus = /** @type {HTMLElement} */ (event.target);
-    const isTaken = focus.closest("input, select, textarea, canvas, [role=slider], [role=radio]");
-    const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
-    if (!step || !this.chart?.playback || isTaken || isShortcut || event.defaultPrevented) return;
+    const step = stepOfKey(event, ARROW_KEYS);
+    if (!step || !this.chart?.playback) return;
     event.preventDefault();
-    this.jump(this.round + step * (event.shiftKey ? 10 : 1));
+    this.jump(this.round + step);
   }
 
   dispose() {
@@ -166,4 +164,16 @@ class Player {
     this.plot.dispose();
     this.root.remove();
   }
+}
+
+/** How many rounds a key steps: none while a field that has its own use for it is in focus.
+ * @param {KeyboardEvent} event @param {Record<string, number>} steps by key */
+function stepOfKey(event, steps) {
+  const focus = /** @type {HTMLElement} */ (event.target);
+  const isField = focus.closest("input, select, textarea, canvas, [role=slider], [role=radio]");
+  // These keep the focus once they have been used.
+  const isIdle = focus.closest(".gbviz-controls, [role=combobox][aria-expanded=false]");
+  const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
+  if ((isField && !isIdle) || isShortcut || event.defaultPrevented) return 0;
+  return (steps[event.key] ?? 0) * (event.shiftKey ? 10 : 1);
 }

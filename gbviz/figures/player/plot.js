@@ -23,9 +23,12 @@ class Plot {
   /** Whether a slider is in mid-drag, so that another chart will follow. */ isPassing = false;
   /** The legend's entries that the viewer has hidden. @type {Set<string>} */ hidden = new Set();
   /** Called when the viewer changes that, or the zoom. */ onChoice = () => {};
+  /** Whether it takes all the height of its element, if that is more than the chart's. */
+  fillsHeight = false;
   isUnseen = false;
   frame = 0;
   width = 0;
+  height = 0;
   resting = 0;
   queued = 0;
 
@@ -36,9 +39,9 @@ class Plot {
     /** @type {any} */
     this.graph = frameElement.appendChild(document.createElement("div"));
     this.canvas = frameElement.appendChild(document.createElement("canvas"));
-    this.observer = new ResizeObserver(
-      () => frameElement.clientWidth !== this.width && this.draw(),
-    );
+    this.observer = new ResizeObserver(() => {
+      if (frameElement.clientWidth !== this.width || this.room !== this.height) this.draw();
+    });
     this.observer.observe(frameElement);
     this.lookout = new IntersectionObserver((changes) => {
       this.isUnseen = !changes.at(-1)?.isIntersecting;
@@ -88,6 +91,11 @@ class Plot {
     return hasGrown;
   }
 
+  /** The height that it should fill, or 0. */
+  get room() {
+    return this.fillsHeight ? this.element.clientHeight : 0;
+  }
+
   putOff() {
     clearTimeout(this.resting);
     this.resting = window.setTimeout(() => this.draw(), UNSEEN_MILLISECONDS);
@@ -102,9 +110,9 @@ class Plot {
     else this.queued ||= requestAnimationFrame(() => this.draw());
   }
 
-  /** The traces of the current frame that the viewer has not hidden through the legend. */
-  traces() {
-    return tracesAt(/** @type {Chart} */ (this.chart), this.frame).map(
+  /** A frame's traces. Those that the viewer has hidden through the legend are not `visible`. */
+  traces(frame = this.frame) {
+    return tracesAt(/** @type {Chart} */ (this.chart), frame).map(
       /** @returns {Style} */
       (trace, i) => ({
         ...trace,
@@ -133,15 +141,19 @@ class Plot {
     cancelAnimationFrame(this.queued);
     this.resting = this.queued = 0;
     this.element.classList.remove("gbviz-behind");
-    this.width = this.element.clientWidth;
+    [this.width, this.height] = [this.element.clientWidth, this.room];
     if (!this.chart || !this.width) return;
     const narrow = this.width < NARROW_PIXELS;
     const layout = this.layout(narrow);
     layout.width = Math.max(this.width, this.chart.least_width);
+    layout.height = Math.max(this.height, layout.height);
     layout.font.color = getComputedStyle(this.element).color;
     layout.dragmode = narrow ? false : "zoom"; // a finger must still scroll the page
     const isNew = !this.graph.on;
-    Plotly.react(this.graph, this.traces(), layout, PLOT_CONFIG);
+    const top = isNew ? 0 : panelOf(this.graph, "x").top;
+    Plotly.react(this.graph, this.traces().map(withHover), layout, PLOT_CONFIG);
+    // A legend that has lost a line is left standing on the panels' headings.
+    if (panelOf(this.graph, "x").top < top) Plotly.redraw(this.graph);
     if (isNew) {
       this.graph.on("plotly_relayout", (/** @type {Style} */ change) => this.zoomed(change));
       this.graph.on("plotly_legendclick", (/** @type {Style} */ click) => this.toggle(click));
@@ -231,7 +243,9 @@ class Plot {
   locate(event, axis) {
     const panel = panelOf(this.graph, axis);
     const box = this.graph.getBoundingClientRect();
-    const [x, y] = [event.clientX - box.left - panel.left, event.clientY - box.top - panel.top];
+    const scale = scaleOf(this.graph);
+    const x = (event.clientX - box.left) / scale - panel.left;
+    const y = (event.clientY - box.top) / scale - panel.top;
     return { panel, x, y, inside: x >= 0 && x <= panel.width && y >= 0 && y <= panel.height };
   }
 
@@ -245,6 +259,14 @@ class Plot {
 /** @param {[string, unknown]} entry of a layout */
 function isAxis([key]) {
   return /^[xy]axis/.test(key);
+}
+
+/** A map of codes has their meanings in `meta`, since a text for each cell is too much to send.
+ * @param {Style} trace */
+function withHover(trace) {
+  if (!trace.z || !trace.meta) return trace;
+  const meanings = (/** @type {Uint8Array} */ line) => Array.from(line, (code) => trace.meta[code]);
+  return { ...trace, text: trace.z.map(meanings), hoverinfo: "text" };
 }
 
 /** The legend's entry for a trace, as a word that a link can hold. @param {Style} trace */

@@ -1,6 +1,6 @@
 /* A quick likeness of points, lines and maps on a canvas. plotly needs 40 to 200 ms for a frame, and this
  * a few, so it stands in for the traces that change until the player comes to rest. */
-/* exported drawnLayout, canSketch, sketch, panelOf */
+/* exported drawnLayout, canSketch, sketch, panelOf, scaleOf */
 
 /** @typedef {{x: any, y: any, left: number, top: number, width: number, height: number}} Panel */
 
@@ -28,6 +28,11 @@ function panelOf(graph, axis) {
   return { x, y, left: x._offset, top: y._offset, width: x._length, height: y._length };
 }
 
+/** How much a style enlarges an element. @param {HTMLElement} element */
+function scaleOf(element) {
+  return element.getBoundingClientRect().width / element.offsetWidth || 1;
+}
+
 /** @param {Style} trace */
 function canSketch(trace) {
   if (trace.type === "heatmap") return !trace.colorbar;
@@ -37,7 +42,7 @@ function canSketch(trace) {
 /** @param {HTMLCanvasElement} canvas @param {any} graph @param {Style[]} traces */
 function sketch(canvas, graph, traces) {
   const { width, height, font } = drawnLayout(graph);
-  const ratio = window.devicePixelRatio;
+  const ratio = window.devicePixelRatio * scaleOf(graph);
   const size = { width: Math.round(width * ratio), height: Math.round(height * ratio) };
   if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });

@@ -8,7 +8,8 @@ const ANSWER_MILLISECONDS = 1000;
 /** @typedef {{parentElement: HTMLElement, data: Uint8Array,
  *   setStateValue: (name: string, value: unknown) => void}} Component */
 /** @typedef {{place: string, edition: number, opening?: number | null, plays?: boolean,
- *   follows?: boolean, edits?: boolean}} Options */
+ *   follows?: boolean, edits?: boolean, presents: boolean, gif_limits?: GifLimits,
+ *   gif?: GifAnswer}} Options */
 
 /** @type {WeakMap<HTMLElement, Mounted>} */
 const mounted = new WeakMap();
@@ -19,9 +20,11 @@ class Mounted {
   reporting = 0;
   awaiting = 0;
   loading = 0;
+  listening = new AbortController();
 
-  /** @param {Component} component @param {boolean | undefined} edits */
-  constructor(component, edits) {
+  /** @param {Component} component @param {Options} options */
+  constructor(component, { edits, presents, gif_limits }) {
+    const { signal } = this.listening;
     this.component = component;
     this.player = new Player(component.parentElement, {
       onRound: (round, playing) => this.report(playing),
@@ -29,19 +32,33 @@ class Mounted {
     });
     this.player.plot.onChoice = () => this.report(false);
     Object.assign(this.player.root, { player: this.player });
-    document.addEventListener("keydown", this.pressed);
-    document.addEventListener("click", this.clicked, true);
-    window.addEventListener("gbviz-released", this.released);
+    if (presents) this.presenting = new Presenting(this.player, () => this.sendView(), signal);
+    if (gif_limits) {
+      this.gif = new GifMaker(this.player, gif_limits, (request) =>
+        this.component.setStateValue("gif", request),
+      );
+    }
+    document.addEventListener("keydown", (event) => this.player.pressed(event), { signal });
+    document.addEventListener("click", this.clicked, { signal, capture: true });
+    window.addEventListener("popstate", this.leaving, { signal, capture: true });
+    window.addEventListener("gbviz-released", this.released, { signal });
   }
 
   /** After any chart that came with the slider's answer. */
   released = () => setTimeout(() => this.player.plot.isOutdated && this.player.plot.draw());
 
-  pressed = (/** @type {KeyboardEvent} */ event) => this.player.pressed(event);
+  /** The app must hear of the round before it hears of the next page. */
+  leaving = () => {
+    if (!this.player.timer && !this.reporting) return;
+    this.player.stop();
+    this.sendView();
+  };
 
-  /** A view that the pointer chose would keep the arrow keys for itself. */
   clicked = (/** @type {MouseEvent} */ { target, detail }) => {
-    const choice = target instanceof Element && target.closest("[role=radio]");
+    if (!(target instanceof Element)) return;
+    if (target.closest("a[href]")) this.leaving();
+    // A view that the pointer chose would keep the arrow keys for itself.
+    const choice = target.closest("[role=radio]");
     if (detail && choice instanceof HTMLElement) setTimeout(() => choice.blur());
   };
 
@@ -49,12 +66,15 @@ class Mounted {
   update(component, options, chart) {
     if (options.edition !== this.options?.edition) this.readLink(options);
     Object.assign(this, { component, options });
+    if (options.gif) this.gif?.onAnswer?.(options.gif);
     this.sendEdit();
     // The next request leaves first, so that the server fits while the browser draws.
     clearTimeout(this.loading);
     this.loading = window.setTimeout(() => {
       this.player.plot.isPassing = Boolean(document.querySelector(".gbviz-held"));
       this.player.load(chart, options.opening);
+      this.presenting?.fit();
+      this.gif?.load();
       window.dispatchEvent(new Event("gbviz-drawn"));
     });
   }
@@ -70,11 +90,13 @@ class Mounted {
     clearTimeout(this.reporting);
     this.reporting = 0;
     this.player.stop();
-    this.player.wanted = plays && link.has(place) ? Number(link.get(place)) : null;
+    const round = plays ? link.get(place) : null;
+    this.player.wanted = round === null ? null : round === "last" ? Infinity : Number(round);
     this.player.plot.hidden = new Set(own("hide"));
     this.player.plot.zoom = Object.fromEntries(
       ranges.map(([axis, ...ends]) => [axis.replace(/^[xy]/, "$&axis"), ends.map(Number)]),
     );
+    this.presenting?.set(link.has("present"));
   }
 
   /** Never during a drag. While playing, only if the page has something that follows the round.
@@ -83,18 +105,22 @@ class Mounted {
     if (playing && (this.reporting || !this.options?.follows)) return;
     clearTimeout(this.reporting);
     const wait = playing ? PLAYING_REPORT_MILLISECONDS : RESTING_REPORT_MILLISECONDS;
-    this.reporting = window.setTimeout(() => {
-      const { place, edition } = /** @type {Options} */ (this.options);
-      const { plot, wanted } = this.player;
-      const ranges = Object.entries(plot.zoom).map((each) => each.flat().join(":"));
-      this.reporting = 0;
-      this.component.setStateValue("view", {
-        ...(wanted === null ? {} : { [place]: wanted }),
-        zoom: ranges.map((range) => `${place}.${range.replace("axis", "")}`).join(),
-        hide: [...plot.hidden].map((name) => `${place}.${name}`).join(),
-        ...{ edition, at: Date.now() },
-      });
-    }, wait);
+    this.reporting = window.setTimeout(() => this.sendView(), wait);
+  }
+
+  sendView() {
+    const { place, edition } = /** @type {Options} */ (this.options);
+    const { plot, wanted } = this.player;
+    const ranges = Object.entries(plot.zoom).map((each) => each.flat().join(":"));
+    clearTimeout(this.reporting);
+    this.reporting = 0;
+    this.component.setStateValue("view", {
+      ...(wanted === null ? {} : { [place]: wanted === Infinity ? "last" : wanted }),
+      ...(this.presenting && { present: Number(this.presenting.isOn) }),
+      zoom: ranges.map((range) => `${place}.${range.replace("axis", "")}`).join(),
+      hide: [...plot.hidden].map((name) => `${place}.${name}`).join(),
+      ...{ edition, at: Date.now() },
+    });
   }
 
   /** One edit is in flight at a time. Of a drag's waiting positions, only the last matters.
@@ -116,10 +142,8 @@ class Mounted {
     clearTimeout(this.reporting);
     clearTimeout(this.awaiting);
     clearTimeout(this.loading);
-    window.removeEventListener("gbviz-released", this.released);
-    document.removeEventListener("keydown", this.pressed);
-    document.removeEventListener("click", this.clicked, true);
     this.player.dispose();
+    this.listening.abort();
   }
 }
 
@@ -130,7 +154,7 @@ window.gbvizMount = (component) => {
   const split = content.indexOf("\n");
   /** @type {Options} */
   const options = JSON.parse(content.slice(0, split));
-  const own = mounted.get(parentElement) ?? new Mounted(component, options.edits);
+  const own = mounted.get(parentElement) ?? new Mounted(component, options);
   mounted.set(parentElement, own);
   own.update(component, options, content.slice(split + 1));
   return () => {

@@ -33,12 +33,12 @@ class Slider {
     const input = (this.input = /** @type {HTMLInputElement} */ (this.root.lastChild));
     label.setAttribute("for", (input.id = component.key));
     input.setAttribute("aria-describedby", (help.id = `${component.key}-help`));
-    input.oninput = () => this.heed();
+    input.oninput = () => this.update();
     input.onpointerdown = ({ button }) =>
-      this.heed({ isHeld: !button && !input.disabled, hasReported: false });
-    input.onkeydown = ({ repeat }) => this.heed({ isHeld: repeat });
+      this.update({ isHeld: !button && !input.disabled, hasReported: false });
+    input.onkeydown = ({ repeat }) => this.update({ isHeld: repeat });
     for (const end of ["mouseup", "touchend", "touchcancel", "keyup", "blur"])
-      input.addEventListener(end, () => this.heed({ isHeld: false }));
+      input.addEventListener(end, () => this.update({ isHeld: false }));
     window.addEventListener("gbviz-answer", this.answered);
   }
 
@@ -51,11 +51,11 @@ class Slider {
       const rest = () => this.told.passing && this.report(this.told.at, false);
       this.timer = window.setTimeout(rest, RESTING_MILLISECONDS);
     }
-    this.heed();
+    this.update();
   };
 
-  /** @param {Partial<Slider["gesture"]>} [change] */
-  heed(change) {
+  /** Reports the value if it is new and may be sent. @param {Partial<Slider["gesture"]>} [change] */
+  update(change) {
     const { isHeld, hasReported } = Object.assign(this.gesture, change);
     const [at, told] = [this.input.valueAsNumber, this.told];
     const isFree = this.awaited.length < this.data.in_flight;

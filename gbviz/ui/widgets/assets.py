@@ -30,7 +30,8 @@ def component(name: str) -> Callable[..., Any]:
 def _loader_script() -> str:
     """One script that holds plotly.js, the chart player and the code that ties it to Streamlit."""
     plotly = f"(function () {{\n{player.plotly_script()}\n}}).call(window);"
-    return "\n".join([plotly, player.script(), *map(static, ("history.js", "adapter.js"))])
+    own = map(static, ("history.js", "presenting.js", "gif.js", "adapter.js"))
+    return "\n".join([plotly, player.script(), *own])
 
 
 def static(name: str) -> str:

@@ -17,9 +17,7 @@ from gbviz.data.reading.options import without_flags
 from gbviz.scenes import link
 from gbviz.scenes.scene import CHOICES, RIVAL_PREFIX
 from gbviz.ui.runtime.session import Session
-from gbviz.ui.widgets import (
-    assets,
-)
+from gbviz.ui.widgets import assets
 
 NO_LABEL: dict[str, Any] = {"label_visibility": "collapsed"}
 DOWNLOAD: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
@@ -230,6 +228,13 @@ def refuse(reason: object) -> None:
 def equations(loss: Loss) -> None:
     """Shows a loss's formula and its derivative, typeset."""
     st.latex(rf"\begin{{aligned}}L &= {loss.latex}\\ L' &= {loss.derivative_latex}\end{{aligned}}")
+
+
+def snippet(name: str, code: str) -> None:
+    """Python with a button to copy it. Streamlit's own goes with `disableDataExport`."""
+    with st.container(gap=None):
+        assets.component("copy")(key=f"copy-{name}")
+        st.code(code, language="python")
 
 
 def text(words: object) -> str:
