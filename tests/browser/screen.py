@@ -85,7 +85,9 @@ def pixel(page, x, y, axis=""):
           const graph = document.querySelector(".js-plotly-plot");
           const box = graph.getBoundingClientRect();
           const [across, up] = ["xaxis", "yaxis"].map((name) => graph._fullLayout[name + axis]);
-          return [box.left + across._offset + across.c2p(x), box.top + up._offset + up.c2p(y)];
+          const scale = box.width / graph.offsetWidth;
+          const from = (axis, value) => scale * (axis._offset + axis.c2p(value));
+          return [box.left + from(across, x), box.top + from(up, y)];
         }""",
         [x, y, axis],
     )
@@ -96,6 +98,15 @@ def drag(page, start, end):
     page.mouse.down()
     page.mouse.move(*end, steps=6)
     page.mouse.up()
+    settle(page)
+
+
+def swipe(page, start, across, down):
+    """Moves a finger, which unlike a mouse may scroll the page."""
+    screen, (x, y) = page.context.new_cdp_session(page), start
+    for kind, share in [("Start", 0), ("Move", 0.3), ("Move", 0.6), ("Move", 1), ("End", None)]:
+        fingers = [] if share is None else [{"x": x + share * across, "y": y + share * down}]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
     settle(page)
 
 

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
@@ -15,13 +16,13 @@ import gbviz
 from gbviz.data import builtin
 from gbviz.figures import theme
 from tests.browser.screen import choose, drag, nudge, numbers, pixel, round_control, series, visit
-from tests.serving import settle
+from tests.serving import LAPTOP, settle
 
 STEPS = builtin.load("steps")
 X_RANGE = "document.querySelector('.js-plotly-plot')._fullLayout.xaxis.range"
 
 
-def test_dragging_the_round_redraws_before_release_without_the_server(page, server):
+def test_a_drag_of_the_round_needs_no_server_and_play_keys_and_clicks_move_it_too(page, server):
     sent = []
     page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
     visit(page, server)
@@ -41,6 +42,26 @@ def test_dragging_the_round_redraws_before_release_without_the_server(page, serv
     page.mouse.up()
     expect(page).to_have_url(f"{server}/?round=20")
 
+    page.get_by_role("radio", name="Fit").click()  # which must not keep the keys
+    settle(page)
+    page.keyboard.press("ArrowRight")
+    page.get_by_role("button", name="Step forward").click()
+    page.keyboard.press("ArrowLeft")
+    expect(round_control(page)).to_have_value("21")
+    page.mouse.click(*pixel(page, 30, 10, axis="3"))
+    expect(round_control(page)).to_have_value("30")
+    page.get_by_role("button", name="Play").click()
+    expect(round_control(page)).not_to_have_value("30")
+    page.get_by_role("button", name="Pause").click()
+    paused = round_control(page).input_value()
+    settle(page)
+    expect(round_control(page)).to_have_value(paused)
+    page.get_by_label("Speed").select_option("60")
+    page.get_by_role("button", name="Play").click()
+    expect(page).to_have_url(f"{server}/?round=last", timeout=30_000)
+    nudge(page, "rounds")
+    assert round_control(page).input_value() == round_control(page).get_attribute("max") != "50"
+
 
 def test_the_player_shows_staged_predicts_numbers(page, server):
     data = builtin.load("tips")
@@ -58,27 +79,6 @@ def test_the_player_shows_staged_predicts_numbers(page, server):
             round_control(page).fill(str(at))
             assert np.allclose(series(page, "Training rows", 1), y - stages[at - 1], atol=1e-5)
         settle(page)
-
-
-def test_play_keys_and_the_loss_curve_move_the_round(page, server):
-    visit(page, server)
-    page.get_by_role("radio", name="Fit").click()  # which must not keep the keys
-    settle(page)
-    page.keyboard.press("ArrowRight")
-    page.get_by_role("button", name="Step forward").click()
-    page.keyboard.press("ArrowLeft")
-    expect(round_control(page)).to_have_value("4")
-    page.mouse.click(*pixel(page, 30, 10, axis="3"))
-    expect(round_control(page)).to_have_value("30")
-    page.get_by_role("button", name="Play").click()
-    expect(round_control(page)).not_to_have_value("30")
-    page.get_by_role("button", name="Pause").click()
-    paused = round_control(page).input_value()
-    settle(page)
-    expect(round_control(page)).to_have_value(paused)
-    page.get_by_label("Speed").select_option("60")
-    page.get_by_role("button", name="Play").click()
-    expect(page).to_have_url(f"{server}/?round=50", timeout=30_000)
 
 
 def test_a_dragged_point_is_chased_by_squared_error_and_round_and_zoom_stay(new_page, server):
@@ -119,8 +119,19 @@ def test_a_dragged_point_is_chased_by_squared_error_and_round_and_zoom_stay(new_
 
 
 def test_a_click_flips_a_label_or_adds_a_point_and_the_map_plays_on_the_canvas(page, server):
-    visit(page, server, "?data=moons")
+    visit(page, server, "?data=moons&present=1")  # enlarged, where the pointer must be scaled
     moons = builtin.load("moons")
+    page.keyboard.press("PageDown")
+    expect(round_control(page)).to_have_value("9")
+    assert page.locator(".gbviz").bounding_box() == pytest.approx({"x": 0, "y": 0} | LAPTOP, abs=1)
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    settle(page)
+    page.mouse.move(*pixel(page, -1, 1.4))
+    train = moons.features[moons.is_train].to_numpy(), moons.target[moons.is_train]
+    model = gbviz.BoostingClassifier(n_estimators=9, learning_rate=0.2, max_depth=4).fit(*train)
+    shown = re.search(r"dots.* (\d+)%", page.locator(".hovertext").text_content())
+    assert int(shown[1]) == pytest.approx(100 * model.predict_proba([[-1, 1.4]])[0, 0], abs=1)
+
     page.mouse.click(*pixel(page, *moons.features.iloc[237]))
     expect(page).to_have_url(re.compile("move=237%3A1"), timeout=30_000)
     settle(page)
@@ -130,7 +141,9 @@ def test_a_click_flips_a_label_or_adds_a_point_and_the_map_plays_on_the_canvas(p
     settle(page)
     page.mouse.click(*pixel(page, 2.2, 1.5))
     expect(page).to_have_url(re.compile(r"add=2\.[12]\d*%3A1\.[45]\d*%3A0"), timeout=30_000)
+    page.keyboard.press("Escape")
     settle(page)
+    assert "present" not in page.url
 
     colours = page.evaluate("""() => {
       const { player } = document.querySelector(".gbviz");
@@ -149,9 +162,13 @@ def test_a_lessons_link_opens_its_scene_and_settings_follow_to_other_pages(page,
     expect(page.locator(".gbviz-title")).to_contain_text("round 0 of 200", timeout=30_000)
     expect(page).to_have_url(f"{server}/?lesson=overfitting")
     choose(page, "loss", "Huber")
-    round_control(page).fill("17")
+    page.keyboard.press("ArrowRight")  # which the list of losses must not keep
+    expect(round_control(page)).to_have_value("1")
+    round_control(page).fill("16")
     settle(page)
-    page.get_by_role("link", name="Losses").click()
+    page.get_by_role("link", name="Losses").evaluate(
+        "link => [document.querySelector('.gbviz-play'), link].forEach((each) => each.click())"
+    )  # at once, so that it leaves while playing round 17
     expect(page.locator(".gbviz-caption")).to_contain_text("at round 17", timeout=30_000)
     nudge(page, "depth")  # which must add no step to the history
     page.go_back()
@@ -166,7 +183,7 @@ def save(page, kind, chart=0):
     return waiting.value.suggested_filename, waiting.value.path().read_bytes()
 
 
-def test_the_current_round_downloads_as_png_svg_and_csv(page, server):
+def test_the_current_round_downloads_as_png_svg_and_csv_and_a_range_as_a_gif(page, server):
     visit(page, server, "?data=friedman&rows=2000")
     round_control(page).fill("7")
     name, png = save(page, "PNG")
@@ -187,6 +204,14 @@ def test_the_current_round_downloads_as_png_svg_and_csv(page, server):
     rows = csv.DictReader(io.StringIO(save(page, "CSV: sampled rows")[1].decode("utf-8-sig")))
     saved = [float(row["residual"]) for row in rows if row["set"] == "training"]
     assert saved == pytest.approx(series(page, "Training rows", 1), abs=1e-4)
+
+    page.get_by_text("Download").click()
+    page.get_by_label("Shape of the picture").select_option("One panel: histogram")
+    page.get_by_label("First round of the GIF").fill("2")
+    page.get_by_label("Last round of the GIF").fill("-4")
+    page.get_by_text("Download").click()
+    gif = Image.open(io.BytesIO(save(page, "GIF")[1]))
+    assert [frame.info["duration"] for frame in ImageSequence.Iterator(gif)] == [250, 250, 2000]
 
 
 def test_an_uploads_names_and_cells_stay_text_on_every_page(page, server, tmp_path):

@@ -14,7 +14,10 @@ from gbviz.cli import main
 from gbviz.export.demo_pages import EXAMPLES
 from gbviz.export.figure_file import write_figure
 from gbviz.figures import player
+from gbviz.figures.chart import Playback
+from gbviz.figures.layout.panels import Panels, Row, axis
 from gbviz.figures.rounds_page.fit_chart import fit_chart
+from tests.browser.screen import pixel
 from tests.figures.gallery import AREA, gallery, houses
 
 FILE = "<img src=x onerror=hit()> {{ 7*7 }} 'a\".csv"
@@ -104,6 +107,7 @@ def test_the_report_plays_offline_and_keeps_names_and_cells_as_text(page, report
     assert_drawn(page, 7)
     assert_plays(page.locator("#player .gbviz-host"))
     assert requests == [report.as_uri()]
+    assert not page.locator("button", has_text="GIF").count()  # which needs a server
 
     assert FILE in page.title()
     expected = {
@@ -218,6 +222,26 @@ def test_the_menu_saves_one_panel_with_a_title_and_the_rounds_own_numbers(page, 
     assert np.allclose(rows.query("set == 'training'")["residual"], residuals, rtol=0, atol=0.2)
     edges = [bins["residual_from"][0] - 1, *bins["residual_to"][:-1], bins["residual_to"].max() + 1]
     assert bins["training_rows"].tolist() == np.histogram(residuals, edges)[0].tolist()
+
+
+def test_quick_clicks_on_a_chart_without_points_each_report_their_place(page):
+    panels, nothing = Panels(Row(300)), np.zeros(0)
+    panels.panel("", axis("x", 0, 10), axis("y", 0, 10))
+    editable = {"axes": ["x"], "x": nothing, "y": nothing, "rows": nothing, "flips": False}
+    chart = panels.chart("Blank", "", "", Playback([""], editable=editable))
+    page.add_style_tag(content=player.style())
+    page.add_script_tag(content=f"{player.plotly_script()}\n;{player.script()}")
+    page.evaluate(
+        """chart => {
+          window.edits = [];
+          new Player(document.body, { onEdit: ({ x, y }) => edits.push(x, y) }).load(chart);
+        }""",
+        chart.to_json(),
+    )
+    for spot in [pixel(page, 2, 7), pixel(page, 8, 1)]:
+        page.mouse.click(*spot)
+    page.wait_for_function("edits.length === 4")
+    assert page.evaluate("edits") == pytest.approx([2, 7, 8, 1], abs=0.05)
 
 
 def test_a_replay_in_a_notebook_plays_offline(page, tmp_path):

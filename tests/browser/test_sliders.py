@@ -4,7 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from tests.browser.screen import choose, control, hold, nudge, visit
+from tests.browser.screen import choose, control, hold, nudge, pixel, press, series, swipe, visit
 from tests.serving import settle
 
 
@@ -53,7 +53,9 @@ def test_a_slow_fit_dims_the_chart_until_it_comes_and_no_click_is_lost(page, ser
     expect(page.locator(".gbviz")).to_have_css("opacity", "1")
 
 
-def test_each_step_of_a_drag_is_drawn_and_the_release_finishes_the_chart(page, server):
+def test_each_step_of_a_drag_is_drawn_and_the_release_runs_only_the_charts(page, server):
+    received = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda f: received.append(f)))
     visit(page, server, "?rounds=5")
     hold(page, "depth", 0.01)
     for share, depth in ((1 / 3, 4), (2 / 3, 7), (1, 10)):
@@ -64,18 +66,13 @@ def test_each_step_of_a_drag_is_drawn_and_the_release_finishes_the_chart(page, s
     assert page.url.endswith("depth=10")
     assert not page.locator(".gbviz-outdated").count()
 
-
-def test_a_release_runs_only_the_charts_and_the_slider_keeps_its_value(page, server):
-    received = []
-    page.on("websocket", lambda socket: socket.on("framereceived", lambda f: received.append(f)))
-    visit(page, server, "?rounds=5")
     received.clear()
-    nudge(page, "depth")
+    nudge(page, "depth", "ArrowLeft")
     deltas = [m for m in map(ForwardMsg.FromString, received) if m.HasField("delta")]
     assert deltas
     assert all(message.delta.fragment_id for message in deltas)
-    assert page.url.endswith("depth=2")
-    expect(control(page, "depth").get_by_role("slider")).to_have_attribute("aria-valuetext", "2")
+    assert page.url.endswith("depth=9")
+    expect(control(page, "depth").get_by_role("slider")).to_have_attribute("aria-valuetext", "9")
 
 
 # Notes each chart that the player is given, and keeps the first rough one's CSV.
@@ -126,11 +123,18 @@ def test_a_verdict_waits_for_the_release_and_a_finger_works_a_slider(new_page, s
     assert "depth" not in page.url  # 1 is the default
 
 
-def test_on_a_phone_the_sidebar_makes_way_for_a_held_slider_and_a_chosen_page(new_page, server):
-    page = new_page(viewport={"width": 390, "height": 844})
+def test_on_a_phone_what_the_hand_needs_is_in_view_and_a_scroll_moves_no_slider(new_page, server):
+    page = new_page(viewport={"width": 390, "height": 844}, has_touch=True)
     visit(page, server, "?rounds=5")
-    page.get_by_test_id("stExpandSidebarButton").click()
-    settle(page)
+    swipe(page, pixel(page, 24, series(page, "Training rows")[24]), 0, -40)
+    expect(page.get_by_role("button", name="Undo")).to_be_in_viewport(ratio=1)
+    press(page, "Compare")
+    choose(page, "vs_loss", "Type a formula…")
+    expect(page.get_by_role("textbox", name="Formula")).to_be_in_viewport(ratio=1)
+
+    link, box = page.url, control(page, "rate").get_by_role("slider").bounding_box()
+    swipe(page, (box["x"] + 20, box["y"] + 12), 2, -40)
+    assert page.url == link
     hold(page, "rate", 0.5)
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     page.mouse.up()

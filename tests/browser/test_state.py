@@ -210,7 +210,10 @@ def test_a_zoom_and_a_hidden_curve_belong_to_one_chart(page, server):
     hidden = [name for name, is_shown in shown.items() if is_shown is not True]
     assert hidden == ["Squared error: range", "Squared error"]
     zoom(page)
-    assert "zoom" in link_of(page)
+    arranged = everything(page)[2][0]
+    press(page, "One run", "radio")
+    assert {"zoom", "hide"} <= set(link_of(page))
+    assert everything(page)[2][0] == arranged
     press(page, "Bars", "radio")
     assert not {"zoom", "hide"} & set(link_of(page))
     assert everything(page)[2][0][1][0] == pytest.approx([-0.6, 3.6])
@@ -291,3 +294,9 @@ def test_the_ticks_outlast_a_change_of_page_and_decide_the_downloads(page, serve
     header, *lines = file.read_text().splitlines()
     kept = [line for line, is_out in zip(lines, flags["left_out"], strict=True) if not is_out]
     assert download("Download without").read_text().splitlines() == [header, *kept]
+
+    unfold(page, "Code that trains this model")
+    page.context.grant_permissions(["clipboard-read"])
+    page.get_by_role("button", name="Copy").click()
+    code = page.get_by_test_id("stCode").first.text_content()
+    assert page.evaluate("navigator.clipboard.readText()").strip() == code.strip() != ""

@@ -171,9 +171,8 @@ class Player {
 function stepOfKey(event, steps) {
   const focus = /** @type {HTMLElement} */ (event.target);
   const isField = focus.closest("input, select, textarea, canvas, [role=slider], [role=radio]");
-  // These keep the focus once they have been used.
-  const isIdle = focus.closest(".gbviz-controls, [role=combobox][aria-expanded=false]");
+  const isOwn = focus.closest(".gbviz-controls");
   const isShortcut = event.altKey || event.ctrlKey || event.metaKey;
-  if ((isField && !isIdle) || isShortcut || event.defaultPrevented) return 0;
+  if ((isField && !isOwn) || isShortcut || event.defaultPrevented) return 0;
   return (steps[event.key] ?? 0) * (event.shiftKey ? 10 : 1);
 }

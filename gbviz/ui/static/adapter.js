@@ -4,6 +4,7 @@
 const PLAYING_REPORT_MILLISECONDS = 400;
 const RESTING_REPORT_MILLISECONDS = 120;
 const ANSWER_MILLISECONDS = 1000;
+const CLOSING_MILLISECONDS = 100; // of a list of options
 
 /** @typedef {{parentElement: HTMLElement, data: Uint8Array,
  *   setStateValue: (name: string, value: unknown) => void}} Component */
@@ -40,6 +41,7 @@ class Mounted {
     }
     document.addEventListener("keydown", (event) => this.player.pressed(event), { signal });
     document.addEventListener("click", this.clicked, { signal, capture: true });
+    document.addEventListener("pointerup", this.picked, { signal, capture: true });
     window.addEventListener("popstate", this.leaving, { signal, capture: true });
     window.addEventListener("gbviz-released", this.released, { signal });
   }
@@ -54,12 +56,16 @@ class Mounted {
     this.sendView();
   };
 
-  clicked = (/** @type {MouseEvent} */ { target, detail }) => {
-    if (!(target instanceof Element)) return;
-    if (target.closest("a[href]")) this.leaving();
-    // A view that the pointer chose would keep the arrow keys for itself.
-    const choice = target.closest("[role=radio]");
-    if (detail && choice instanceof HTMLElement) setTimeout(() => choice.blur());
+  clicked = (/** @type {MouseEvent} */ { target }) => {
+    if (target instanceof Element && target.closest("a[href]")) this.leaving();
+  };
+
+  /** A control that the pointer has just used would keep the arrow keys for itself. */
+  picked = (/** @type {PointerEvent} */ { target }) => {
+    if (!(target instanceof Element && target.closest("[role=radio], [role=option]"))) return;
+    const used = ":focus:is([role=radio], [role=combobox][aria-expanded=false])";
+    const blur = () => /** @type {HTMLElement | null} */ (document.querySelector(used))?.blur();
+    setTimeout(blur, CLOSING_MILLISECONDS);
   };
 
   /** @param {Component} component @param {Options} options @param {string} chart */

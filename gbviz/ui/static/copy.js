@@ -2,7 +2,7 @@
 
 /** @param {{parentElement: HTMLElement}} component */
 export default function ({ parentElement }) {
-  if (parentElement.firstChild) return;
+  if (parentElement.querySelector("input")) return;
   const button = parentElement.appendChild(document.createElement("input"));
   Object.assign(button, { type: "button", value: "Copy", className: "gbviz-copy" });
   button.onclick = () => {
