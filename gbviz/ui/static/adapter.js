@@ -42,7 +42,8 @@ class Mounted {
     document.addEventListener("keydown", (event) => this.player.pressed(event), { signal });
     document.addEventListener("click", this.clicked, { signal, capture: true });
     document.addEventListener("pointerup", this.picked, { signal, capture: true });
-    window.addEventListener("popstate", this.leaving, { signal, capture: true });
+    // Streamlit hears of Back by popstate, which comes later.
+    window.navigation?.addEventListener("navigate", this.navigating, { signal });
     window.addEventListener("gbviz-released", this.released, { signal });
   }
 
@@ -54,6 +55,10 @@ class Mounted {
     if (!this.player.timer && !this.reporting) return;
     this.player.stop();
     this.sendView();
+  };
+
+  navigating = (/** @type {any} */ { navigationType }) => {
+    if (navigationType === "traverse") this.leaving();
   };
 
   clicked = (/** @type {MouseEvent} */ { target }) => {

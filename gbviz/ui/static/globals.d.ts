@@ -11,5 +11,6 @@ interface SliderReport {
 interface Window {
   /** Each slider's latest report, by its name. */
   gbvizReports?: Map<string, SliderReport>;
+  navigation?: EventTarget;
   gbvizMount?: (component: any) => () => void;
 }
