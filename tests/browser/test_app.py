@@ -81,16 +81,19 @@ def test_the_player_shows_staged_predicts_numbers(page, server):
         settle(page)
 
 
-def test_a_dragged_point_is_chased_by_squared_error_and_round_and_zoom_stay(new_page, server):
+def test_squared_error_chases_a_dragged_point_at_the_last_round_and_the_zoom_stays(
+    new_page, server
+):
     page = new_page()
     visit(page, server, "?vs_loss=huber")
-    round_control(page).fill("45")
+    round_control(page).fill("50")
     drag(page, pixel(page, 15, 32), pixel(page, 35.5, -1))
     zoom = page.evaluate(X_RANGE)
     assert zoom == pytest.approx([15, 35.5], abs=0.3)
     page.evaluate("document.querySelector('.js-plotly-plot').isTheSame = true")
     before = [series(page, "Training rows", place) for place in (2, 3)]
 
+    round_control(page).fill("5")  # where the edit would not show, so the app moves it on
     drag(page, pixel(page, 24, STEPS.target[24]), pixel(page, 24, 45))
     moved = series(page, "Outliers")[0]
     assert moved == pytest.approx(45, abs=1)
@@ -100,7 +103,7 @@ def test_a_dragged_point_is_chased_by_squared_error_and_round_and_zoom_stay(new_
     )
     assert squared > 5
     assert abs(huber) < 2
-    expect(round_control(page)).to_have_value("45")
+    expect(round_control(page)).to_have_value("50")
     assert page.evaluate(X_RANGE) == zoom
     assert page.evaluate("document.querySelector('.js-plotly-plot').isTheSame")
 
