@@ -132,7 +132,8 @@ def test_on_a_phone_what_the_hand_needs_is_in_view_and_a_scroll_moves_no_slider(
     choose(page, "vs_loss", "Type a formula…")
     expect(page.get_by_role("textbox", name="Formula")).to_be_in_viewport(ratio=1)
 
-    link, box = page.url, control(page, "rate").get_by_role("slider").bounding_box()
+    (slider := control(page, "rate").get_by_role("slider")).scroll_into_view_if_needed()
+    link, box = page.url, slider.bounding_box()
     swipe(page, (box["x"] + 20, box["y"] + 12), 2, -40)
     assert page.url == link
     hold(page, "rate", 0.5)
