@@ -23,7 +23,7 @@ CHALLENGE_STARTS: dict[str, dict[str, Any]] = {
     "ten_rounds": {"data": "sine", "rounds": 10, "depth": 1},
     "overfit": {"data": "sine", "noise": 2.0, "rounds": 30, "depth": 1},
     "stop": {"data": "sine", "noise": 2.0, "rounds": 300, "depth": 4, "leaf": 1},
-    "xor": {"data": "xor", "depth": 1, "round": 100},
+    "xor": {"data": "xor", "depth": 1, "round": 1000},
     "bad_labels": {"data": "ramp", "bad": 20.0},
     "beat_huber": {"data": "ramp", "loss": "huber"},
 }

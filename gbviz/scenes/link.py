@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from gbviz.scenes.parsers import or_word
-from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, RIVAL_PREFIX
+from gbviz.scenes.scene import CHOICES, LAST, MODEL_FIELDS, RIVAL_PREFIX
 
 NONE = "none"  # undoes a lesson's choice where the default is to have none
 _FIELDS = {name.removesuffix("_"): name for name in CHOICES}
@@ -41,4 +41,6 @@ def _parameter_text(value: Any, separator: str = ",") -> str:
         return separator.join(_parameter_text(item, ":") for item in value)
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
+    if value == LAST:
+        return "last"
     return NONE if value is None else str(int(value) if isinstance(value, bool) else value)

@@ -42,6 +42,7 @@ UPLOAD = "upload"  # the `data` of a visitor's own table
 BLANK = "blank"  # the `data` that has only the points in `add`
 FORMULA = "formula"  # the `loss` that stands for the text in `formula`
 RIVAL_PREFIX = "vs_"
+LAST = 10**9  # the `round` or `trees` that stays at the end of a fit, however long that gets
 MOST_SEED = 9_999
 LARGEST = 1e100
 MOST_TICKS = 500
@@ -141,7 +142,7 @@ class Scene:
     hide: tuple[str, ...] = _choice((), list_of(parsers.part_of_chart, 60))
     present: bool = _choice(False, flag)  # whether the page is laid out for a projector
     # Rounds.
-    round: int | None = _choice(None, whole(0, "last_round"))
+    round: int | None = _choice(None, or_word("last", LAST, whole(0, "last_round")))
     view: str = _choice("fit", one_of(("fit", "inside", "effects", "maps", "sheet")))
     x: int | None = _choice(None, _COLUMN)  # a feature, by its position
     row: int = _choice(0, _ROW)
@@ -163,7 +164,7 @@ class Scene:
     curves: tuple[str, ...] | None = _choice(None, parsers.some_of(LOSS_CHOICES))
     # Bagging vs boosting.
     bag_depth: int = _choice(8, whole(1, 12), range(1, 13))
-    trees: int | None = _choice(None, whole(1, "rounds"))
+    trees: int | None = _choice(None, or_word("last", LAST, whole(1, "rounds")))
     # Your data. Columns and sheets go by position, so that a link holds nothing from the file.
     file: str | None = _choice(None, parsers.like("[0-9a-f]{8}"))  # a digest of its bytes
     target: int | None = _choice(None, _COLUMN)

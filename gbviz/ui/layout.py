@@ -19,6 +19,7 @@ import streamlit as st
 from gbviz.errors import InputError
 from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
+from gbviz.scenes.scene import FORMULA
 from gbviz.ui.pages import PAGES
 from gbviz.ui.runtime import turns
 from gbviz.ui.runtime.jobs import QUEUE
@@ -32,7 +33,7 @@ SENDING_SECONDS = 0.008  # Streamlit sends what it has every 5 ms
 ONLY_IN_CHARTS = frozenset({
     "rate", "depth", "rounds", "delta", "q", "power", "leaf", "l2", "gain", "subsample", "bad",
     "size", "upto", "repeats", "bag_depth", "round", "trees", "row", "count", "detail", "zoom",
-    "hide",
+    "hide", "present",
 })  # fmt: skip
 
 Draw = Callable[[Session], object]
@@ -138,6 +139,8 @@ def _charts(session: Session, name: str, draw: Draw) -> None:
         session.write_link()  # again, since a page may have settled a choice
     # Last, since it lets a slider send its next value.
     answer = {"heard": session.heard, "place": f"{name} {session.restarts}"}
+    scene = session.scene
+    answer["has_formula"] = FORMULA in (scene.loss, scene.rival.get("loss"), *scene.losses)
     assets.component("answer")(key="answer", data=answer)
     if session.wanted_report is None:  # a visitor has one job at a time, and a report goes first
         _end_or_fill_in(session)

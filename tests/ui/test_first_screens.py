@@ -53,8 +53,8 @@ def test_a_challenge_is_checked_as_its_controls_move():
 
 def test_an_edit_goes_to_the_last_round_and_undo_stays_there():
     app = send(open_app(lesson="steps"), "chart-round", edit={"row": 24, "y": 90, "gesture": 1})
-    assert app.query_params["round"] == "50"
-    assert press(app, "Undo").query_params == {"lesson": "steps", "round": "50"}
+    assert app.query_params["round"] == "last"
+    assert press(app, "Undo").query_params == {"lesson": "steps", "round": "last"}
 
 
 def test_the_canvas_takes_clicks_and_pasted_points_and_fits_them_all():

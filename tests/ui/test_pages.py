@@ -11,7 +11,17 @@ from gbviz.scenes.lessons import LESSONS
 from gbviz.scenes.scene import LOSS_CHOICES
 from gbviz.studies.sweep.plan import Sweep
 from gbviz.ui.pages import PAGES
-from tests.ui.driver import charts, fill_in, go_to, open_app, send, slide, texts, widget
+from tests.ui.driver import (
+    charts,
+    fill_in,
+    go_to,
+    open_app,
+    send,
+    slide,
+    slider_text,
+    texts,
+    widget,
+)
 
 CHOICES = {
     "rows": [30, 45, 120],
@@ -121,6 +131,14 @@ def test_a_pinned_run_stays_while_the_other_changes():
     next(button for button in app.button if button.label.startswith("Pin")).click().run()
     slide(app, "rate", 0.5)
     assert charts(app)[0]["title"].endswith("rate 0.5 against squared error, rate 0.1")
+
+
+def test_compare_shows_and_edits_all_that_differs():
+    app = open_app(vs_rate=0.1, vs_leaf=2, vs_bins=7)
+    assert [slider_text(app, name) for name in ("vs_rate", "vs_leaf")] == ["0.1", "2"]
+    assert widget(app.selectbox, "vs_bins").value == 7
+    assert slide(app, "vs_leaf", 10).query_params["vs_leaf"] == "10"
+    assert slider_text(slide(app, "depth", 4), "vs_depth") == "4"
 
 
 def test_points_can_be_moved_added_undone_and_reset_without_a_mouse():

@@ -148,6 +148,8 @@ def _mark_beyond(panel: Panel, curve: Curve, low: float, high: float) -> None:
         at = curve.counts[off], curve.mean[off].clip(low, high)
         look: Style = {"legend": False, "legendgroup": plain(_label(curve)), "hoverinfo": "skip"}
         panel.points(f"{_label(curve)}: off the chart", *at, marker, **look)
+        key = {"color": theme.NEUTRAL, "size": 11, "symbol": symbol.replace("arrow", "triangle")}
+        panel.points("Beyond the axis", [None], [None], key, legendrank=2000)  # after the curves
 
 
 def _colour(curve: Curve) -> str:

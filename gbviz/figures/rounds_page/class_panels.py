@@ -142,7 +142,7 @@ class ClassPanels(FitPanels):
         if group.is_outlier_group:
             return {"size": Moving(sizes, np.full(len(pick), 6.0), pick=pick), "line": {"width": 2}}
         if self.samples[which].data.is_test[pick[0]]:
-            return {"size": 5, "line": {"width": 1}}
+            return {"size": 6}
         solid = {"color": theme.faded(group.colour, 0.85), "opacity": 1, "line": {"width": 0}}
         return solid | {"size": Moving(sizes, pick=pick)}
 

@@ -169,7 +169,7 @@ class Session:
         for name, value in values.items():
             self.chosen.pop(name, None)
             if name.startswith(RIVAL_PREFIX):
-                if value is not None or name in self._lesson_choices():
+                if value is not None or name in self.lesson_choices():
                     self.chosen[name] = value
             elif value is not None and value != self._default(name):
                 self.chosen[name] = value
@@ -236,14 +236,14 @@ class Session:
         # The file need not be read, with its options half set, for what its classes cannot change.
         return getattr(Scene if name in (*READING, *COLUMNS) else self.scene, name)
 
-    def _lesson_choices(self) -> dict[str, Any]:
+    def lesson_choices(self) -> dict[str, Any]:
         """The choices that the current challenge or lesson makes, if there is one."""
         challenge, lesson = self.chosen.get("challenge", ""), self.chosen.get("lesson", "")
         return CHALLENGE_STARTS.get(challenge) or LESSONS.get(lesson, {})
 
     def _with_lesson(self) -> dict[str, Any]:
         """The visitor's choices laid over the lesson's, without those that are None."""
-        merged = self._lesson_choices() | self.chosen
+        merged = self.lesson_choices() | self.chosen
         return {name: value for name, value in merged.items() if value is not None}
 
 

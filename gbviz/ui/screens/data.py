@@ -155,5 +155,7 @@ def _code(verdict: Verdict, ticked: Mask) -> None:
             )
             verdict = replace(verdict, recipe=replace(verdict.recipe, search=None))
         ours, plain = st.tabs(("With gbviz", "With plain XGBoost"))
-        ours.code(verdict.gbviz_code, language="python")
-        plain.code(verdict.xgboost_code, language="python")
+        with ours:
+            controls.snippet("gbviz", verdict.gbviz_code)
+        with plain:
+            controls.snippet("xgboost", verdict.xgboost_code)

@@ -14,9 +14,9 @@ from gbviz.figures.rounds_page.inside_chart import inside_chart, row_chart
 from gbviz.figures.rounds_page.maps_chart import maps_chart
 from gbviz.figures.rounds_page.sheet_chart import sheet_chart
 from gbviz.figures.rounds_page.tree_chart import gains_chart, tree_chart
-from gbviz.models.parameters import ENGINES
+from gbviz.models.parameters import ABOUT
 from gbviz.scenes.parsers import parse_rounds
-from gbviz.scenes.scene import MODEL_FIELDS, RIVAL_PREFIX
+from gbviz.scenes.scene import CHOICES, MODEL_FIELDS, RIVAL_PREFIX
 from gbviz.studies.rounds import patterns
 from gbviz.studies.rounds.replay import Replay
 from gbviz.studies.wording import class_names
@@ -40,6 +40,7 @@ VIEWS = {
     "maps": "Maps",
     "sheet": "Contact sheet",
 }
+ALWAYS_COMPARED = ("engine", "loss", "rate", "depth")  # others show in Compare once they differ
 AGAINST = {
     "inside": ("Against the main feature", "Against "),
     "effects": ("The main features", "Only "),
@@ -196,10 +197,14 @@ def _rival(session: Session) -> None:
         now = session.scene
         session.choose(**{RIVAL_PREFIX + name: getattr(now, name) for name in MODEL_FIELDS})
 
-    st.caption("Model A follows the sidebar. Model B is the same, apart from what you set here.")
-    same, help = {None: "As model A"}, "Try a robust loss, then spoil a point."
-    controls.pick(session, "vs_loss", "Loss of B", same | sidebar.loss_labels(session.scene), help)
-    controls.pick(session, "vs_engine", "Engine of B", same | ENGINES, "Ours, or real XGBoost.")
+    scene = session.scene
+    differing = [name for name, value in scene.rival.items() if value != getattr(scene, name)]
+    labels = [ABOUT[CHOICES[name].sets].label for name in MODEL_FIELDS if name in differing]
+    state = f"differs in: {', '.join(labels)}" if labels else "follows A until you change it here"
+    st.caption(f"Model A has the sidebar's settings. Model B {state}.")
+    for name in MODEL_FIELDS:
+        if name in (*ALWAYS_COMPARED, *differing):
+            sidebar.setting(session, RIVAL_PREFIX + name)
     help = "B keeps all of these settings while you change A."
     st.button("Pin the current run as B", on_click=pin, icon=":material/keep:", help=help)
 

@@ -13,7 +13,6 @@ from gbviz.errors import InputError
 from gbviz.export import gif
 from gbviz.figures.chart import Chart
 from gbviz.scenes import link
-from gbviz.scenes.lessons import LESSONS
 from gbviz.ui.runtime.session import Session
 from gbviz.ui.widgets import assets, controls
 
@@ -51,8 +50,7 @@ def play_packed(
     on_edit: OnEdit | None = None,
 ) -> None:
     """Its frame is that field of the scene. `follows` reports it during play, for charts below."""
-    if lesson := session.scene.lesson:
-        opening = LESSONS[lesson].get(field, opening)
+    opening = session.lesson_choices().get(field, opening)
 
     def edited() -> None:
         if on_edit and isinstance(edit := session.widget_value(f"chart-{field}").get("edit"), dict):

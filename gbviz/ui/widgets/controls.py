@@ -67,11 +67,10 @@ def _plain(session: Session, name: str, value: Any) -> dict[str, Any]:
 
 
 def value_of(session: Session, name: str) -> Any:
-    """The current value of a scene's field, which may be a setting of the compared model."""
-    scene = session.scene
-    if name.startswith(RIVAL_PREFIX):
-        return scene.rival.get(name.removeprefix(RIVAL_PREFIX))
-    return getattr(scene, name)
+    """The current value of a scene's field, or of a setting of the compared model."""
+    scene, field = session.scene, name.removeprefix(RIVAL_PREFIX)
+    own = getattr(scene, field)
+    return own if field == name else scene.rival.get(field, own)
 
 
 def slider(
@@ -85,11 +84,12 @@ def slider(
 ) -> None:
     """Over the field's steps, or others. A link's value joins them if it lies between."""
     value = value_of(session, name) if value is None else value
-    steps = {*(steps or CHOICES[name].offered()), value}
+    choice = CHOICES[name.removeprefix(RIVAL_PREFIX)]
+    steps = {*(steps or choice.offered()), value}
     options = sorted(steps, key=lambda step: -1 if isinstance(step, str) else step)
     if len(options) < 2:
         return
-    show = CHOICES[name].show.format
+    show = choice.show.format
     labels = {each: each if isinstance(each, str) else show(each) for each in options}
     if len(set(labels.values())) < len(labels):
         labels[value] = repr(value)
@@ -201,7 +201,7 @@ def whole(
 
 def typed(session: Session, name: str, label: str, help: str, **style: Any) -> None:
     """Text that a link could not hold stays in the box with the reason, and changes nothing."""
-    parse, value = CHOICES[name].parse, value_of(session, name)
+    parse, value = CHOICES[name.removeprefix(RIVAL_PREFIX)].parse, value_of(session, name)
 
     def accept(given: str) -> object:
         with suppress(ValueError):

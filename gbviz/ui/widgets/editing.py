@@ -16,7 +16,7 @@ from gbviz.data.edits import Additions, Moves, coordinates
 from gbviz.errors import InputError
 from gbviz.figures.rounds_page.canvas_chart import ENDS
 from gbviz.scenes.limits import MOST_EDITS
-from gbviz.scenes.scene import BLANK, LARGEST, Scene
+from gbviz.scenes.scene import BLANK, LARGEST, LAST, Scene
 from gbviz.ui import results
 from gbviz.ui.runtime.session import Points, Session
 from gbviz.ui.widgets import (
@@ -70,7 +70,7 @@ def _begin_edit(session: Session) -> None:
     """Notes the points for Undo, and goes to the last round, since early ones hide an edit."""
     scene = session.scene
     session.undo = [*session.undo[-MOST_UNDOS:], Points(scene.move, scene.add)]
-    session.choose(round=scene.last_round)
+    session.choose(round=LAST)
 
 
 def _next_class(dataset: Dataset, row: int) -> float:
@@ -112,6 +112,7 @@ def toolbar(session: Session, dataset: Dataset) -> None:
         icon = ":material/undo:"
         st.button(
             "Undo",
+            key="undo",
             on_click=partial(_undo, session),
             disabled=not can_undo,
             type="tertiary",
@@ -196,7 +197,8 @@ def _reset(session: Session) -> None:
 def _restore(session: Session, move: Moves, add: Additions) -> None:
     """Sets the points, and stays at the round that is shown, so that the two fits compare."""
     scene = session.scene
-    session.choose(move=move, add=add, round=scene.round_of(scene.last_round))
+    shown = scene.round_of(scene.last_round) if scene.round is None else scene.round
+    session.choose(move=move, add=add, round=shown)
 
 
 def _is_number(value: object) -> TypeGuard[float]:

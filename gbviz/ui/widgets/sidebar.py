@@ -20,6 +20,7 @@ from gbviz.scenes.scene import (
     FORMULA,
     MODEL_FIELDS,
     MOST_SEED,
+    RIVAL_PREFIX,
     UPLOAD,
     Scene,
 )
@@ -134,23 +135,25 @@ def _model(session: Session, page: Page, ignored: set[str]) -> None:
 
 
 def setting(session: Session, name: str, disabled: bool = False) -> None:
-    """The control for a field of the model. Unless it is named here, that is a slider."""
-    scene = session.scene
-    about = ABOUT[CHOICES[name].sets]
-    bins = {count: f"{count} bins" for count in sorted({4, 16, 64, 255, scene.bins} - {0})}
+    """The control for a field of either model. Unless it is named here, that is a slider."""
+    scene, field = session.scene, name.removeprefix(RIVAL_PREFIX)
+    about = ABOUT[CHOICES[field].sets]
+    of_model = "" if field == name else " of B"
+    label, counts = about.label + of_model, {4, 16, 64, 255, scene.bins, scene.rival.get("bins", 0)}
+    bins = {count: f"{count} bins" for count in sorted(counts - {0})}
     lists: dict[str, dict[Any, str]] = {"loss": loss_labels(scene), "bins": bins | {0: "Exact"}}
     lists["line_search"] = {"auto": "Auto", True: "Line search", False: "Newton's step"}
-    if name == FORMULA:
+    if field == FORMULA:
         help = "In `r`, the residual, and `delta`. Try `abs(r)**1.5` or `log(1 + (r/delta)**2)`."
-        controls.typed(session, name, "Formula", help, max_chars=300)
-        controls.equations(read_formula(scene.formula))
-    elif options := lists.get(name):
-        controls.pick(session, name, about.label, options, about.help, disabled=disabled)
-    elif options := {"engine": ENGINES, "init": STARTS}.get(name):
-        controls.switch(session, name, about.label, options, about.help, disabled=disabled)
+        controls.typed(session, name, f"Formula{of_model}", help, max_chars=300)
+        controls.equations(read_formula(controls.value_of(session, name)))
+    elif options := lists.get(field):
+        controls.pick(session, name, label, options, about.help, disabled=disabled)
+    elif options := {"engine": ENGINES, "init": STARTS}.get(field):
+        controls.switch(session, name, label, options, about.help, disabled=disabled)
     else:
-        steps = ["auto", *delta_steps(session, FINE_LEADS)] if name == "delta" else []
-        controls.slider(session, name, about.label, about.help, steps, disabled=disabled)
+        steps = ["auto", *delta_steps(session, FINE_LEADS)] if field == "delta" else []
+        controls.slider(session, name, label, about.help, steps, disabled=disabled)
 
 
 def loss_labels(scene: Scene) -> dict[str, str]:
