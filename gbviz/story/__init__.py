@@ -12,7 +12,8 @@ SCRIPTS = ("drawing.js", "code.js", "story.js")
 
 def script() -> str:
     """The story's JavaScript files, joined into one script."""
-    return "\n".join(resource(__name__, f"static/{name}") for name in SCRIPTS)
+    own = (resource(__name__, f"static/{name}") for name in SCRIPTS)
+    return "\n".join([resource("gbviz.figures.player", "touch.js"), *own])
 
 
 def style() -> str:

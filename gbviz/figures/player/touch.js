@@ -27,7 +27,7 @@ function awaitIntent(down, slider) {
     if (across > Math.max(SIDEWAYS_PIXELS, up)) begin();
   };
 
-  down.stopPropagation();
+  down.stopImmediatePropagation(); // the story and the player each bring this script
   for (const type of ["input", "change"]) addEventListener(type, holdBack, options);
   addEventListener("pointermove", moved, options);
   addEventListener("pointerup", begin, options);
@@ -39,7 +39,7 @@ function awaitIntent(down, slider) {
 addEventListener(
   "pointerdown",
   (down) => {
-    const slider = /** @type {HTMLInputElement} */ (down.target);
+    const slider = /** @type {HTMLInputElement} */ (down.composedPath()[0]);
     if (down.pointerType === "touch" && slider.type === "range" && !slider.disabled)
       awaitIntent(down, slider);
   },

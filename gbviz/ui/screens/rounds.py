@@ -185,7 +185,8 @@ def _compare(session: Session) -> None:
 
     with (fold := controls.fold("Compare", st.popover, icon=":material/compare:")):
         if fold.open:
-            _rival(session)
+            with st.container(width=260):  # which leaves most of both charts in view
+                _rival(session)
     if session.scene.rival:
         st.button("Stop comparing", on_click=clear, type="tertiary", icon=":material/close:")
 
