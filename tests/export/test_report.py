@@ -106,9 +106,9 @@ def assert_only_documented_names(report):
             assert re.search(rf"[`.]{name}\b", docs), name
 
 
-def reported(subject, aim="typical"):
+def reported(subject, aim="typical", left_out=None):
     given = subject.dataset, subject.settings, subject.split, subject.max_rounds
-    return report_study(subject, finish(verdict_study(*given, aim)))
+    return report_study(subject, finish(verdict_study(*given, aim, left_out=left_out)))
 
 
 def run_here(script, capsys, monkeypatch, *arguments):
@@ -171,13 +171,20 @@ def test_a_time_column_that_is_no_feature_is_none_in_the_script(
     assert_printed(report.html, run_here(script, capsys, monkeypatch, sales))
 
 
-@pytest.mark.parametrize(("data", "aim"), [("sine", "typical"), ("tips", "mean")])
-def test_built_in_data_reproduces_as_it_was_corrupted(data, aim, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(
+    ("data", "aim", "ticks"), [("sine", "typical", [4, 7]), ("tips", "mean", [])]
+)
+def test_built_in_data_reproduces_as_it_was_corrupted_and_ticked(
+    data, aim, ticks, tmp_path, monkeypatch, capsys
+):
     choices = {"data": data, "rows": 100, "seed": 2, "delta": 0.5, "rate": 0.3, "leaf": 8}
     choices |= {"bad": 5.0, "kind": "shift_up", "move": ((4, 30.0),), "add": ((2.5, -20.0),)}
     shares = []
     subject = Subject.of_built_in(Scene.of(choices), Split(), 10)
-    report = finish(reported(subject, aim), shares.append)
+    left_out = np.isin(range(len(subject.dataset)), ticks)
+    report = finish(reported(subject, aim, left_out), shares.append)
+    listed = table_rows(report.html, "suspects")
+    assert sorted(int(row[0]) for row in listed if "Leave out" in row) == ticks
     assert "on purpose" in section(report.html, "data")
     assert_printed(report.html, run_here(report.write(tmp_path / "out.html"), capsys, monkeypatch))
     assert np.diff(shares).min() > -1e-9

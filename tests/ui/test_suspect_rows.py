@@ -3,8 +3,11 @@ import xgboost
 
 from gbviz.data import builtin
 from gbviz.studies.wording import number
+from gbviz.ui import tasks
+from tests.studies.sentences import numbers_in
 from tests.ui.driver import charts, open_app, texts, widget
 from tests.ui.test_model_file import X, Y, with_model
+from tests.ui.test_report_button import button
 
 
 def test_a_cause_is_said_once_and_a_chosen_suspect_is_explained():
@@ -29,14 +32,26 @@ def test_a_cause_is_said_once_and_a_chosen_suspect_is_explained():
     assert app.session_state.session.chosen["why"] == 100
 
 
-def test_a_changed_tick_gets_its_own_preview_download_and_code():
-    choices = {"data": "sine", "rows": 120, "bad": 5, "size": 20, "rate": 0.7, "depth": 1}
-    app = open_app("data", **choices)
-    ticked = app.dataframe[-1].value.query("`Leave out`")["Row"]
-    assert "find_suspects" in texts(app.code)
-    app = open_app("data", keep=ticked.iloc[0], **choices)
-    assert f"Without the {len(ticked) - 1} ticked rows the model" in texts(app.markdown)
-    assert "find_suspects" not in texts(app.code)
+def test_a_changed_tick_reaches_the_headline_the_code_and_the_report(monkeypatch, in_process):
+    reported = []
+
+    def report(subject, verdict):
+        reported.append(verdict)
+        yield 1.0
+        return b"a report"
+
+    monkeypatch.setattr(tasks, "packed_report", report)
+    app = open_app("data", data="sine", rows=120, bad=5, size=20, rate=0.7, depth=1)
+    first, *others = app.dataframe[-1].value.query("`Leave out`")["Row"]
+    button(app).click().run()
+    app.session_state.session.choose(keep=(first,))
+    button(app.run()).click().run()
+
+    verdict = reported[1]
+    assert np.flatnonzero(verdict.left_out).tolist() == sorted(others)
+    assert numbers_in(verdict.verdict.splitlines()[1])[0] == len(others)
+    assert all(line in texts(app.markdown) for line in verdict.verdict.splitlines())
+    assert str(sorted(others)) in app.code[0].value
 
 
 def test_an_uploaded_models_own_error_stands_beside_the_verdict():

@@ -67,6 +67,7 @@ def _html(results: Results, script: str) -> str:
     subject, verdict, data = results.subject, results.verdict, results.subject.dataset
     worst = int(verdict.suspects["score"].where(verdict.suspects["hint"] != CODE).argmax())
     task, confusion = verdict.settings.task, verdict.confusion
+    tried = "the rows to leave out" if verdict.left_out.any() else "the oddest rows"
     return render(
         "report.html",
         **vars(results),
@@ -81,7 +82,8 @@ def _html(results: Results, script: str) -> str:
         scores_key=scores_key(task),
         confusion_key=CONFUSION_KEY,
         flagged=int(verdict.suspects["suspect"].sum()),
-        removal=removal_sentence(verdict.removal, "the oddest rows") if verdict.removal else "",
+        kept_suspects=int((verdict.suspects["suspect"] & ~verdict.left_out).sum()),
+        removal=removal_sentence(verdict.removal, tried) if verdict.removal else "",
         shown_suspects=SHOWN_SUSPECTS,
         threshold=THRESHOLD,
         sweep_warnings=sweep_warnings(results.sweep_table),

@@ -41,6 +41,9 @@ def script_of(results: Results) -> str:
     return render(
         "script.py",
         subject=subject,
+        users_rows=list(results.verdict.recipe.left_out)
+        if results.verdict.is_users_choice
+        else None,
         has_confusion=results.verdict.confusion is not None,
         version=versions()["gbviz"],
         features=[str(name) for name in data.features.columns],

@@ -78,9 +78,9 @@ def sweep_means(table: pd.DataFrame, data: Dataset) -> pd.DataFrame:
 
 
 def suspects(results: Results) -> pd.DataFrame:
-    """A table of every suspect, the worst first, with what the advice does with it."""
+    """A table of every row that is suspect or left out, the worst first."""
     found = results.verdict.suspects.assign(left_out=results.verdict.left_out)
-    worst = found[found["suspect"]].sort_values("score", ascending=False, kind="stable")
+    worst = found.query("suspect or left_out").sort_values("score", ascending=False, kind="stable")
     names = results.subject.row_names.iloc[worst.index]
     data = results.subject.dataset
     summary = summary_for(results.verdict.settings.task)

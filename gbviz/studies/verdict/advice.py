@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gbviz.studies.metrics import Metric
+from gbviz.arrays import Mask
+from gbviz.errors import InputError
 from gbviz.studies.progress import Study, part
 from gbviz.studies.suspects.hints import CODE
 from gbviz.studies.verdict.aims import SMALLEST_GAIN, WORTH_A_BET, Candidate
@@ -15,6 +16,8 @@ from gbviz.studies.verdict.comparison import Comparison
 
 ONE_STANDARD_ERROR = 0.68  # as a confidence; enough for a bet, as in the one-standard-error rule
 NOTABLE_SHARE = 0.02  # of the total; mistakes that hold less can go without spoiling it
+# Of the total. Even in a Pareto tail of index 1, under one table in 300 has a top that holds more.
+IMPLAUSIBLE_SHARE = 0.99
 ALL_ROWS_END, CLEANED_END = 0.75, 0.95  # of the work, if there are mistakes
 
 
@@ -33,6 +36,7 @@ class Advice:
     comparison: Comparison
     chosen: Candidate
     removal: Removal | None = None  # of the mistakes, if that was tried
+    users_rows: Mask | None = None  # those of the whole table that the user chose to leave out
 
     @property
     def is_clear(self) -> bool:
@@ -54,16 +58,25 @@ def advise(comparison: Comparison, suspects: pd.DataFrame) -> Study[Advice]:
     if not comparison.mistakes.any() or _would_lose_the_total(comparison, suspects):
         return (yield from choose_loss(_trusting_every_row(comparison)))
     on_all_rows = yield from part(choose_loss(comparison), 0, ALL_ROWS_END)
-    if not (cleaned := _cleaned_candidates(comparison, on_all_rows.chosen)):
+    if not (chosen := (yield from part(_choose_cleaned(on_all_rows), ALL_ROWS_END, CLEANED_END))):
         return on_all_rows
-    yield from part(comparison.run(cleaned), ALL_ROWS_END, CLEANED_END)
-    chosen = choose(comparison, cleaned)
     removal, does_harm = _try_removal(comparison, chosen, suspects)
     if not does_harm:
         return Advice(comparison, chosen, removal)
     if not comparison.goal.counts_mistakes:  # the scores had left the doubted rows out
         on_all_rows = yield from part(choose_loss(_trusting_every_row(comparison)), CLEANED_END, 1)
     return replace(on_all_rows, removal=removal)
+
+
+def advise_without(comparison: Comparison, suspects: pd.DataFrame, rows: Mask) -> Study[Advice]:
+    """Compares the losses for a user who has decided to leave out these rows of the table."""
+    comparison = replace(comparison, mistakes=rows[comparison.sample.rows])
+    on_all_rows = yield from part(choose_loss(comparison), 0, ALL_ROWS_END)
+    if not rows.any():
+        return replace(on_all_rows, users_rows=rows)
+    if not (chosen := (yield from part(_choose_cleaned(on_all_rows), ALL_ROWS_END, 1))):
+        raise InputError("Without these rows, too few are left to train on. Leave out fewer.")
+    return Advice(comparison, chosen, _try_removal(comparison, chosen, suspects)[0], rows)
 
 
 def choose_loss(comparison: Comparison) -> Study[Advice]:
@@ -96,11 +109,6 @@ def choose(comparison: Comparison, candidates: Sequence[Candidate]) -> Candidate
     return next((c for c in sound if gains[c] > max(miss[c] - miss[usual], SMALLEST_GAIN)), usual)
 
 
-def removal_metric(comparison: Comparison) -> Metric:
-    """The error on all rows by which leaving some out of training is judged."""
-    return comparison.on_all_rows(comparison.goal.removal_metric)
-
-
 def _candidates(comparison: Comparison) -> list[Candidate]:
     """The models to compare on this table, the baseline first."""
     y = comparison.sample.data.target
@@ -112,14 +120,19 @@ def _candidates(comparison: Comparison) -> list[Candidate]:
     return [comparison.baseline, *(each for each in candidates if each != repeated)]
 
 
-def _cleaned_candidates(comparison: Comparison, winner: Candidate) -> list[Candidate]:
-    """The models to train without the mistakes, the default first; none if it cannot be fitted."""
+def _choose_cleaned(on_all_rows: Advice) -> Study[Candidate | None]:
+    """Cross-validates models without the mistakes, and picks one. None if too few rows are left."""
+    comparison, winner = on_all_rows.comparison, on_all_rows.chosen
     if comparison.goal.needs_total:  # the mistakes have misled every one of these losses
         candidates = _candidates(comparison)
     else:  # a mistake of 0 or less may have kept one from being tried
         candidates = [winner, *(c for c in _candidates(comparison) if c not in comparison.results)]
     cleaned = [each._replace(without_suspects=True) for each in candidates]
-    return list(filter(comparison.can_fit, cleaned)) if comparison.can_fit(cleaned[0]) else []
+    if not comparison.can_fit(cleaned[0]):
+        return None
+    cleaned = list(filter(comparison.can_fit, cleaned))
+    yield from comparison.run(cleaned)
+    return choose(comparison, cleaned)
 
 
 def _try_removal(
@@ -130,7 +143,7 @@ def _try_removal(
     The doubted rows count here. If a model can learn them, they are a pattern and no mistakes.
     """
     is_code = (suspects["hint"] == CODE).to_numpy() & comparison.mistakes
-    metric = removal_metric(comparison).among(~is_code)
+    metric = comparison.on_all_rows(comparison.goal.removal_metric).among(~is_code)
     on_all_rows = cleaned._replace(without_suspects=False)
     rivals = [each for each in (on_all_rows, comparison.baseline) if each in comparison.results]
     gains = {each: comparison.gain(cleaned, each, metric, ONE_STANDARD_ERROR) for each in rivals}
@@ -155,10 +168,12 @@ def _clearly_beats(
 def _would_lose_the_total(comparison: Comparison, suspects: pd.DataFrame) -> bool:
     """Whether the mistakes matter to the total, and no slip explains most of them.
 
-    Huge real amounts look just the same, and no held-out score can tell.
+    Huge real amounts look just the same, unless they dwarf all else, and no held-out score can tell.
     """
     if not comparison.goal.spares_extremes(int(comparison.mistakes.sum())):
         return False
     y, mistakes = comparison.sample.data.target, suspects[comparison.mistakes]
-    matters = abs(mistakes["residual"].sum()) > NOTABLE_SHARE * np.abs(y).sum()
-    return bool(matters and (mistakes["hint"] != "").mean() < 1 / 2)
+    share = abs(mistakes["residual"].sum()) / np.abs(y).sum()
+    return bool(
+        NOTABLE_SHARE < share < IMPLAUSIBLE_SHARE and (mistakes["hint"] != "").mean() < 1 / 2
+    )

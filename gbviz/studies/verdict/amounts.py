@@ -19,7 +19,10 @@ from gbviz.studies.verdict.summary import (
     Outlook,
     ScoreRow,
     Summary,
+    change_text,
     interval_text,
+    is_multiple,
+    ratio_phrase,
     with_interval,
 )
 from gbviz.studies.wording import loss_name, number
@@ -59,7 +62,7 @@ class AmountSummary(Summary):
 
     def readable_columns(self, row: ScoreRow) -> dict[str, str]:
         """Formats one candidate's regression scores as text, under their column headings."""
-        total = f"{row['total_bias']:+z.1%}" + ("" if row["keeps_total"] else " *")
+        total = change_text(row["total_bias"]) + ("" if row["keeps_total"] else " *")
         return {
             "Total off by": "" if pd.isna(row["total_bias"]) else total,
             "Rounds": str(row["rounds"]),
@@ -113,7 +116,7 @@ def _outlook_sentences(
     sentences.append(f"Nine {labels} in ten lie between {low} and {high} the prediction.")
     if not is_typical and pd.notna(bias := score["total_bias"]):
         chance = ", which is within chance" if score["keeps_total"] else ""
-        total = f"{_offset_phrase(1 + bias, True, '.1%')} the true total"
+        total = f"{ratio_phrase(1 + bias, '.1%')} the true total"
         sentences.append(f"Added up, the predictions come to {total}{chance}.")
     return sentences
 
@@ -128,10 +131,9 @@ def _total_notes(comparison: Comparison, chosen: Candidate) -> list[str]:
     if not (abs(bias) >= NOTABLE_BIAS and due_to_the_loss >= NOTABLE_BIAS / 2):
         return []
     return [
-        f"This model {'over' if bias > 0 else 'under'}-predicts the total of "
-        f"{comparison.sample.data.target_name!r} by {abs(bias):.1%}, since it predicts the typical "
-        "value. If you add predictions up, choose Added up (--aim mean, aim=) for a loss that "
-        "keeps the total."
+        f"This model's predictions add up to {ratio_phrase(1 + bias, '.1%')} the total of "
+        f"{comparison.sample.data.target_name!r}, since it predicts the typical value. If you add "
+        "predictions up, choose Added up (--aim mean, aim=) for a loss that keeps the total."
     ]
 
 
@@ -153,13 +155,15 @@ def _comparison_phrase(error: float, other: float, name: str) -> str:
     """An error against another, in words such as "12% less than with Huber (3.4)"."""
     change = error / other - 1 if other else 0.0
     words = f"{abs(change):.0%} {'less' if change < 0 else 'more'} than"
-    if change > 1:
+    if is_multiple(change):
         words = f"{number(change + 1)} times as much as"
+    elif round(change, 2) == -1:
+        words = "far less than"
     return f"{'about the same as' if abs(change) < 0.005 else words} with {name} ({number(other)})"
 
 
-def _offset_phrase(end: float, is_ratio: bool, form: str = ".0%") -> str:
-    """A difference or a ratio, in words such as "12% below"."""
-    change = end - 1 if is_ratio else end
-    size = format(abs(change), form) if is_ratio else number(abs(change))
-    return f"{size} {'above' if change > 0 else 'below'}"
+def _offset_phrase(end: float, is_ratio: bool) -> str:
+    """A difference or a ratio, in words such as "12 below" or "12% below"."""
+    return (
+        ratio_phrase(end) if is_ratio else f"{number(abs(end))} {'above' if end > 0 else 'below'}"
+    )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from gbviz.arrays import Mask
 from gbviz.data.arguments import check_whole
 from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
@@ -18,7 +19,7 @@ from gbviz.studies.inputs import as_dataset, check_learnable, tree_settings
 from gbviz.studies.progress import Study, finish, part
 from gbviz.studies.stopping import FIRST_LOOK, MAX_ROUNDS
 from gbviz.studies.suspects.search import suspects_study
-from gbviz.studies.verdict.advice import advise, choose_loss
+from gbviz.studies.verdict.advice import advise, advise_without, choose_loss
 from gbviz.studies.verdict.aims import Aim, goal_for
 from gbviz.studies.verdict.comparison import Comparison
 from gbviz.studies.verdict.outcome import Verdict, VerdictWriter
@@ -37,6 +38,7 @@ def compare_losses(
     *,
     model: Any = None,
     sample_weight: Any = None,
+    left_out: Any = None,
     task: str = "auto",
     aim: Aim = "typical",
     engine: str = "gbviz",
@@ -60,6 +62,7 @@ def compare_losses(
     model : a booster of XGBoost, LightGBM, scikit-learn or gbviz, fitted or not. The other losses
         get its settings and rounds, and their gain is over a copy of it. It is left as it is.
     sample_weight : one for each row, which counts in the fits and in the scores
+    left_out : for each row, whether to train without it. By default the verdict decides that.
     task : "regression", "classification", or "auto": classes for text, truth values, categories
         and a target with two values
     aim : "typical", for predictions that are used one by one, which compares the robust losses;
@@ -96,11 +99,20 @@ def compare_losses(
     study = verdict_study(
         dataset, settings, held_out, max_rounds, aim,
         fits=settings, user_model=user_model, sample_weight=sample_weight,
+        left_out=None if left_out is None else _checked_mask(left_out, len(dataset)),
     )  # fmt: skip
     verdict = finish(study)
     if isinstance(X, pd.DataFrame):
         return replace(verdict, suspects=verdict.suspects.set_axis(X.index))
     return verdict
+
+
+def _checked_mask(left_out: Any, rows: int) -> Mask:
+    """A copy of `left_out` as an array. Raises an InputError unless it has a truth value a row."""
+    mask = np.array(left_out)
+    if mask.dtype != bool or mask.shape != (rows,):
+        raise InputError(f"left_out must hold True or False for each of the {rows:,} rows.")
+    return mask
 
 
 def _task_of_model(model: Any, trees: dict[str, Any], max_rounds: int, task: str) -> str:
@@ -129,13 +141,14 @@ def verdict_study(
     fits: Settings | None = None,
     user_model: "UserModel | None" = None,
     sample_weight: Any = None,
+    left_out: Mask | None = None,
 ) -> Study[Verdict]:
     """Searches for suspects, compares the losses and returns the verdict, yielding progress.
 
     It uses every row, held out or not, on the threads of `settings.n_jobs`.
     The candidates have the `user_model`'s settings, or `fits`, or else `tree_settings(settings)`.
     The `suspects` are searched for, unless the caller has them already. `on_partial` is given a
-    provisional verdict first, from a few folds and rounds.
+    provisional verdict first, from a few folds and rounds. `left_out` is as in `compare_losses`.
     """
     goal_for(aim, settings.task)  # refuses an unsuited aim before any work
     check_whole("max_rounds", max_rounds, 1)
@@ -157,9 +170,11 @@ def verdict_study(
         search = suspects_study(dataset, search_settings)
         suspects = yield from part(search, FIRST_END if on_partial else 0, SEARCH_END)
     sampled_suspects = suspects.iloc[sample.rows]
-    study = advise(
-        replace(comparison, mistakes=sampled_suspects["mistake"].to_numpy()), sampled_suspects
-    )
+    if left_out is None:
+        mistakes = sampled_suspects["mistake"].to_numpy()
+        study = advise(replace(comparison, mistakes=mistakes), sampled_suspects)
+    else:
+        study = advise_without(comparison, sampled_suspects, left_out)
     advice = yield from part(study, SEARCH_END, 1)
     yield 1.0
     return writer.verdict(advice, suspects)

@@ -43,8 +43,9 @@ class Headline:
         if (suspects := self.suspects) is None:
             return ["Still looking for wrong labels."]
         sentences, is_coded = code_sentences(self.codes), (suspects["hint"] == CODE).to_numpy()
-        wrong = int((self.left_out & ~is_coded).sum())
-        unusual = int((suspects["suspect"] & ~self.left_out & ~is_coded).sum())
+        is_wrong = self.left_out & suspects["mistake"]
+        wrong = int((is_wrong & ~is_coded).sum())
+        unusual = int((suspects["suspect"] & ~is_wrong & ~is_coded).sum())
         other = "other " if is_coded.any() else ""
 
         def labels(count: int, adjective: str) -> str:
@@ -78,13 +79,19 @@ class Headline:
 
     def _rows_advice(self) -> str:
         """A sentence on whether to leave rows out, or "" if no row is suspect."""
-        if count := int(self.left_out.sum()):
+        count, removal = int(self.left_out.sum()), self.advice.removal
+        if self.advice.users_rows is not None:
+            if not removal:
+                return "Keep every row, as you chose."
+            effect = removal_sentence(removal, "it" if count == 1 else "them")
+            return f"Leave out the {counted(count, 'row')} that you chose. {effect}"
+        if count:
             mistakes = "a mistake" if count == 1 else "mistakes"
             return f"Leave out the {counted(count, 'row')} with {mistakes}."
         if self.suspects is None or not self.suspects["suspect"].any():
             return ""
-        if self.advice.removal:
-            return f"Keep every row. {removal_sentence(self.advice.removal, 'the oddest rows')}"
+        if removal:
+            return f"Keep every row. {removal_sentence(removal, 'the oddest rows')}"
         if self.advice.comparison.goal.needs_total:
             sizes = self.suspects["observed"].abs()
             share = sizes[self.suspects["suspect"]].sum() / sizes.sum()

@@ -14,7 +14,6 @@ from gbviz.studies.folds import Split
 from gbviz.studies.verdict import sentences
 from gbviz.studies.verdict.advice import Advice, Removal
 from gbviz.studies.verdict.aims import USER_MODEL, Aim, Candidate
-from gbviz.studies.verdict.comparison import Comparison
 from gbviz.studies.verdict.headline import Headline
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.studies.verdict.ranges import Range
@@ -69,6 +68,7 @@ class Verdict:
     constant_error: float
     evidence: str  # the statistics behind the advice, in a sentence or two
     removal: Removal | None
+    is_users_choice: bool  # whether the user decided `left_out`
     recipe: Recipe
 
     @property
@@ -131,7 +131,9 @@ class VerdictWriter:
         score = next(row for _, row in scores.iterrows() if candidate_of(row) == chosen)
         settings = replace(comparison.settings_of(chosen), n_estimators=int(score["rounds"]))
         left_out = np.zeros(len(self.table), bool)
-        if chosen.without_suspects and suspects is not None:
+        if advice.users_rows is not None:
+            left_out = advice.users_rows
+        elif chosen.without_suspects and suspects is not None:
             left_out = suspects["mistake"].to_numpy()
 
         outlook = summary.outlook(comparison, chosen, score)
@@ -141,7 +143,7 @@ class VerdictWriter:
         notes = [*self.notes, *(comparison.user_model.notes if comparison.user_model else ())]
         if suspects is not None:
             notes += sentences.model_notes(comparison, chosen, outlook)
-        recipe = self._recipe(comparison, chosen, settings, left_out, outlook.range)
+        recipe = self._recipe(advice, settings, left_out, outlook.range)
         if suspects is not None and chosen.loss != USER_MODEL:
             rows = comparison.sample.examples.take(comparison.trained_on(chosen))
             rows = rows.labelled(np.log(rows.y)) if chosen.log_target else rows
@@ -168,30 +170,27 @@ class VerdictWriter:
             constant_error=comparison.constant_error,
             evidence=sentences.evidence_text(comparison, chosen),
             removal=advice.removal,
+            is_users_choice=advice.users_rows is not None,
             recipe=recipe,
         )
 
     def _recipe(
-        self,
-        comparison: Comparison,
-        chosen: Candidate,
-        settings: Settings,
-        left_out: Mask,
-        range_: Range | None,
+        self, advice: Advice, settings: Settings, left_out: Mask, range_: Range | None
     ) -> Recipe:
         """What the printed code needs to train the chosen model again."""
+        comparison, chosen = advice.comparison, advice.chosen
         recipe = RECIPES[settings.task.name](
             settings,
             comparison.sample.examples.encoder.columns,
             is_weighted=len(comparison.sample.weight) > 0,
             log_target=chosen.log_target,
             interval=range_,
+            left_out=tuple(np.flatnonzero(left_out).tolist()),
+            row_count=len(left_out),
         )
-        if left_out.any():
+        if left_out.any() and advice.users_rows is None:
             names = list(map(str, self.table.features))
-            recipe = replace(
-                recipe, search=SuspectSearch(self.search_settings, names, int((~left_out).sum()))
-            )
+            recipe = replace(recipe, search=SuspectSearch(self.search_settings, names))
         if (model := comparison.results[chosen][0].model) is None:
             return recipe
         penalty = settings.penalty(model.loss_after(settings.n_estimators - 1))

@@ -7,7 +7,7 @@ from gbviz.data.dataset import Dataset
 from gbviz.errors import InputError
 from gbviz.studies.folds import Split
 from gbviz.studies.progress import Study, part
-from gbviz.studies.verdict.advice import Removal, removal_metric
+from gbviz.studies.verdict.advice import Removal
 from gbviz.studies.verdict.comparison import Comparison
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sample import Sample
@@ -23,7 +23,7 @@ def preview_study(
     sample = Sample.of(dataset, verdict.settings, split)
     sample = replace(sample, repeats=sample.repeats[:1])
     comparison = Comparison(sample, verdict.settings, verdict.aim, None, left_out[sample.rows])
-    metric, errors = removal_metric(comparison), []
+    metric, errors = comparison.on_all_rows(comparison.goal.removal_metric), []
     for done, without in enumerate((False, True)):
         ways = (c._replace(without_suspects=without) for c in (verdict.chosen, comparison.baseline))
         if (candidate := next(filter(comparison.can_fit, ways), None)) is None:

@@ -65,7 +65,6 @@ class SuspectSearch(NamedTuple):
 
     settings: Settings
     names: list[str]  # of the columns that it saw
-    cleaned_rows: int  # how many are left without them
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -94,7 +93,9 @@ class Recipe(ABC):
     delta: float = 1.0  # δ at the last round
     penalty: float = 1.0  # λ at the last round
     unit: float = 1.0  # what gbviz divides the labels by
-    search: SuspectSearch | None = None  # if it leaves the mistakes out
+    left_out: tuple[int, ...] = ()  # the positions of the rows that it does not train on
+    row_count: int = 0  # of the table, with those
+    search: SuspectSearch | None = None  # if those are the mistakes, which the code finds again
     log_target: bool = False
     interval: Range | None = None
     is_weighted: bool = False  # by `sample_weight`
@@ -170,6 +171,9 @@ class Recipe(ABC):
             integer_categories=[c.name for c in columns if infer_dtype(c.categories) == "integer"],
             has_refused_characters=set("[]<") & set("".join(names)),  # XGBoost refuses these
             task=task,
+            spellings={
+                " ".join(c.split()).casefold(): c for c in task.classes if isinstance(c, str)
+            },
         )
 
     @abstractmethod

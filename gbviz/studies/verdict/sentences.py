@@ -10,7 +10,14 @@ from gbviz.studies.verdict.aims import SMALLEST_GAIN, Candidate
 from gbviz.studies.verdict.classes import recalls
 from gbviz.studies.verdict.comparison import CONFIDENCE, Comparison
 from gbviz.studies.verdict.scores import candidate_of, summary_for
-from gbviz.studies.verdict.summary import Outlook, ScoreRow, interval_text
+from gbviz.studies.verdict.summary import (
+    Outlook,
+    ScoreRow,
+    change_text,
+    interval_text,
+    is_multiple,
+    ratio_phrase,
+)
 from gbviz.studies.wording import capitalised, counted, listed, loss_name, number
 
 CONFUSION_KEY = "Held-out rows by label and predicted class, averaged over any repeats."
@@ -48,9 +55,9 @@ def evidence_text(comparison: Comparison, chosen: Candidate) -> str:
     gain = comparison.gain(shown, baseline)
     name = candidate_name(shown) if shown == chosen else f"the best rival, {candidate_name(shown)}"
     text = (
-        f"With {name}, the {comparison.metric.name} is {abs(gain.value):.1%} "
-        f"{'lower' if gain.value > 0 else 'higher'} than with {loss_name(baseline.loss)} "
-        f"({CONFIDENCE:.0%} interval {-gain.high:+z.1%} to {-gain.low:+z.1%})."
+        f"With {name}, the {comparison.metric.name} is {ratio_phrase(1 - gain.value, '.1%')} that "
+        f"with {loss_name(baseline.loss)} "
+        f"({CONFIDENCE:.0%} interval {change_text(-gain.high)} to {change_text(-gain.low)})."
     )
     if pd.notna(delta := comparison.delta(chosen)) and not chosen.log_target:
         how = "automatic δ ends near" if comparison.settings.delta == "auto" else "δ is"
@@ -138,13 +145,18 @@ def readable_confusion(confusion: pd.DataFrame) -> pd.DataFrame:
     return texts.assign(Found=found).rename_axis(index="Label", columns=None).reset_index()
 
 
+def _gain_text(gain: float) -> str:
+    """A gain as "12.3%", or a large loss as "40× worse"."""
+    return f"{number(1 - gain)}× worse" if is_multiple(gain) else f"{gain:z.1%}"
+
+
 def readable_scores(scores: pd.DataFrame, task: Task, usual: Candidate) -> pd.DataFrame:
     """The scores as text for people, the least error first. `scores_key` goes beneath."""
     summary, all_folds = summary_for(task), scores["folds"].max()
 
     def readable(row: ScoreRow) -> dict[str, str]:
         candidate = candidate_of(row)
-        gain = "" if candidate == usual else interval_text(row, "gain", "{:z.1%}".format)
+        gain = "" if candidate == usual else interval_text(row, "gain", _gain_text)
         return {
             "Loss": candidate_label(candidate) + (" (dropped)" if row["folds"] < all_folds else ""),
             summary.error_heading: number(row[summary.error_column]),

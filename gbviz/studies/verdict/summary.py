@@ -13,6 +13,7 @@ from gbviz.studies.metrics import Metric
 from gbviz.studies.verdict.aims import Candidate
 from gbviz.studies.verdict.comparison import Comparison
 from gbviz.studies.verdict.ranges import Range
+from gbviz.studies.wording import number
 
 ScoreRow: TypeAlias = "pd.Series[Any]"  # one candidate's row of the scores
 NOTABLE_SKILL = 0.02  # of a constant's error; a model that gains less has learned next to nothing
@@ -65,6 +66,23 @@ class Summary(ABC):
     @abstractmethod
     def format_expected(self, value: Any) -> Any:
         """A row's expected label for a table's cell, without digits that it cannot have."""
+
+
+def is_multiple(change: float) -> bool:
+    """Whether a relative change is too large for a percentage, and reads better as a multiple."""
+    return abs(change) > 1
+
+
+def change_text(change: float) -> str:
+    """A relative change as "+12.3%", or a large one as "×40"."""
+    return f"×{number(1 + change)}" if is_multiple(change) else f"{change:+z.1%}"
+
+
+def ratio_phrase(ratio: float, form: str = ".0%") -> str:
+    """A ratio in words that go before its denominator: "12% below", or "40 times"."""
+    if is_multiple(ratio - 1):
+        return f"{number(ratio)} times"
+    return f"{abs(ratio - 1):{form}} {'above' if ratio > 1 else 'below'}"
 
 
 def with_interval(name: str, estimate: Any) -> dict[str, float]:

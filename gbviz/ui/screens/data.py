@@ -1,14 +1,12 @@
 """Your data: which loss suits my table, and which rows look wrong?"""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import cache as once
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from gbviz.arrays import Mask
 from gbviz.data.reading.options import without_flags
 from gbviz.export.report import tables
 from gbviz.figures.data_page.verdict_charts import scores_chart, stopping_chart
@@ -76,15 +74,18 @@ def show(session: Session) -> None:
         if scene.data != UPLOAD:
             st.caption(text(f"{data.name}, from the sidebar, predicting {data.target_name}."))
         box = once(st.empty)  # not before it is needed, so that the old lines stay meanwhile
-        verdict = results.verdict(session, lambda draft: _lines(draft, box()))
+        advised = results.verdict(session, lambda draft: _lines(draft, box()))
+    # The list comes first, so that one tick after another never waits for a verdict.
+    folded, verdict = st.container(), suspect_rows.show(session, advised)
+    with lines:
         _lines(verdict, box())
         missing_form.codes(session)
     for note in report.with_saved_model(session, verdict).notes:
         if note not in leaks:
             notes.info(text(without_flags(note)), icon=":material/info:")
-    _details(session, verdict, results.verdict_key(session), data.name)
-    _code(verdict, suspect_rows.ticks(scene, verdict))
-    suspect_rows.show(session, verdict)
+    with folded:
+        _details(session, verdict, suspect_rows.verdict_key(session), data.name)
+        _code(verdict)
 
 
 def _samples(session: Session) -> None:
@@ -146,14 +147,9 @@ def _details(session: Session, verdict: Verdict, key: Hashable, name: str) -> No
         charts.show(session, "stopping", key, lambda: stopping_chart(verdict, name))
 
 
-def _code(verdict: Verdict, ticked: Mask) -> None:
+def _code(verdict: Verdict) -> None:
     """Shows an expander with code that trains the recommended model, in gbviz and in XGBoost."""
     with st.expander("Code that trains this model"):
-        if (ticked != verdict.left_out).any():
-            st.caption(
-                "You changed the ticks, so run this on the download without the ticked rows."
-            )
-            verdict = replace(verdict, recipe=replace(verdict.recipe, search=None))
         ours, plain = st.tabs(("With gbviz", "With plain XGBoost"))
         ours.code(verdict.gbviz_code, language="python")
         plain.code(verdict.xgboost_code, language="python")

@@ -19,10 +19,7 @@ from gbviz.ui import results, tasks
 from gbviz.ui.pages import Page
 from gbviz.ui.runtime import work
 from gbviz.ui.runtime.session import Session
-from gbviz.ui.widgets import (
-    controls,
-    model_file,
-)
+from gbviz.ui.widgets import controls, model_file, suspect_rows
 
 HELP = (
     "One HTML file that works offline and prints well: the loss to use, when to stop, the suspect "
@@ -66,7 +63,11 @@ def with_saved_model(session: Session, verdict: Verdict) -> Verdict:
     except InputError:  # which the model's own box shows
         return verdict
     note = session.cache.remember(
-        ("saved model's errors", model_file.key_of(session, replay), results.verdict_key(session)),
+        (
+            "saved model's errors",
+            model_file.key_of(session, replay),
+            suspect_rows.verdict_key(session),
+        ),
         lambda: saved_model_note(file.name, replay, verdict),
     )
     return replace(verdict, notes=(note, *verdict.notes))
@@ -78,7 +79,7 @@ def _key(session: Session) -> Hashable:
     saved_model = model and (model.digest, session.file.answers)
     file = repr(scene.reading), scene.missing, scene.drop, saved_model
     with suppress(InputError):
-        return "report", results.verdict_key(session), scene.corruption, file
+        return "report", suspect_rows.verdict_key(session), scene.corruption, file
     return None
 
 
@@ -91,7 +92,8 @@ def _make(session: Session, key: Hashable) -> None:
     """Builds the report on the current data as a background job, which caches it under `key`."""
     from gbviz.export.report import Subject
 
-    scene, verdict = session.scene, with_saved_model(session, results.verdict(session))
+    scene = session.scene
+    verdict = with_saved_model(session, suspect_rows.as_ticked(session, results.verdict(session)))
     split, max_rounds = results.split(session), host_limits().verdict_rounds
     if scene.data == UPLOAD:
         own = session.file

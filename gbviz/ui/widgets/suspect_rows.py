@@ -1,8 +1,9 @@
 """The suspect rows: what they share, their list and ticks, why, and the table without them."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,25 +11,25 @@ import streamlit as st
 
 from gbviz.arrays import Mask
 from gbviz.data.classes import written
-from gbviz.errors import InputError
 from gbviz.export.cleaned_file import copy_of_file, copy_of_frame
 from gbviz.export.row_names import row_names
 from gbviz.figures.data_page.suspect_charts import likeness_chart, suspects_chart
+from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import MOST_TICKS, UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.inputs import tree_settings
 from gbviz.studies.suspects.flags import flag_columns
 from gbviz.studies.suspects.similar_rows import explain, place
+from gbviz.studies.verdict.calls import verdict_study
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import removal_sentence
 from gbviz.ui import results
+from gbviz.ui.runtime import work
 from gbviz.ui.runtime.session import Session
-from gbviz.ui.widgets import (
-    charts,
-    controls,
-)
+from gbviz.ui.widgets import charts, controls
 
 TICK = "Leave out"
+TICKS_DECIDE = "The advice above, its code, the report and the download all follow your ticks."
 ADDED = "Our columns give each row's expected value, score, flag, hint, cause and tick."
 LETTER_WIDTH, CELL_MARGIN = 7, 24  # pixels
 FORMATS = {
@@ -40,8 +41,8 @@ FORMATS = {
 }
 
 
-def show(session: Session, verdict: Verdict) -> None:
-    """Draws the section on suspect rows: chart, list, effect of leaving them out, and downloads."""
+def show(session: Session, verdict: Verdict) -> Verdict:
+    """Draws the suspects' chart, list and downloads, and returns the verdict on the ticked rows."""
     scene = session.scene
     data, suspects, ticked = results.whole_data(session), verdict.suspects, ticks(scene, verdict)
     key = data.digest, tree_settings(scene.settings())
@@ -58,10 +59,31 @@ def show(session: Session, verdict: Verdict) -> None:
             _why(session, suspects, rows, key)
             _listing(session, verdict, rows, ticked)
     effect = st.container()
-    _downloads(session, suspects, ticked)  # first, so that they never wait for the preview
-    if ticked.any():
-        with effect:
-            _preview(session, verdict, ticked)
+    _downloads(session, suspects, ticked)  # first, so that they never wait for a new verdict
+    with effect:
+        verdict = as_ticked(session, verdict)
+        if ticked.any() and verdict.removal:
+            these = f"the {wording.counted(int(ticked.sum()), 'ticked row')}"
+            sentence = removal_sentence(verdict.removal, these)
+            st.markdown(f"{sentence} That is on held-out rows, ticked or not.")
+    return verdict
+
+
+def as_ticked(session: Session, advised: Verdict) -> Verdict:
+    """The verdict that the page and the report state: made anew if the visitor changed a tick."""
+    scene, limits = session.scene, host_limits()
+    if ((ticked := ticks(scene, advised)) == advised.left_out).all():
+        return advised
+    settings = replace(scene.settings(), n_jobs=limits.verdict_jobs)
+    study = results.whole_data(session), settings, results.split(session), limits.verdict_rounds
+    task = partial(verdict_study, *study, scene.aim, advised.suspects, left_out=ticked)
+    key = "verdict", verdict_key(session)
+    return cast(Verdict, work.run(session, "Comparing the losses with your ticks", key, task))
+
+
+def verdict_key(session: Session) -> Hashable:
+    """What tells the result of `as_ticked` from any other."""
+    return results.verdict_key(session), session.scene.out, session.scene.keep
 
 
 def ticks(scene: Scene, verdict: Verdict) -> Mask:
@@ -101,11 +123,9 @@ def _listing(session: Session, verdict: Verdict, rows: "pd.Index[int]", ticked: 
     """Shows the suspect rows in a table, with a tick box for leaving each one out."""
     shown = verdict.suspects.loc[rows, ["observed", "expected", "score", "hint", "cause"]]
     shown, formats = shown.rename(columns=str.title), dict(FORMATS)
-    if session.scene.classes:  # as text, or truth values would look like more boxes to tick
-        shown, formats = (
-            shown.astype({"Observed": str, "Expected": str}),
-            {"Score": FORMATS["Score"]},
-        )
+    for name in ("Observed", "Expected"):
+        if shown[name].dtype.kind != "f":  # or truth values would look like more boxes to tick
+            shown[name], formats[name] = shown[name].astype(str), st.column_config.TextColumn()
     for name in ("Hint", "Cause"):
         if longest := shown[name].str.len().max():
             formats[name] = st.column_config.TextColumn(
@@ -133,21 +153,9 @@ def _listing(session: Session, verdict: Verdict, rows: "pd.Index[int]", ticked: 
     start = "The mistakes start ticked, and the others are only worth a look."
     if not verdict.left_out.any():
         start = "None starts ticked: they are only worth a look."
-    st.caption(f"Every suspect, the worst first. {start} Ticked rows are left out of the download.")
+    st.caption(f"Every suspect, the worst first. {start} {TICKS_DECIDE}")
     tie, fixed = controls.bound(session, "out", seen(ticked), accept), list(listing.columns[1:])
     st.data_editor(listing, hide_index=True, disabled=fixed, column_config=formats, **tie)
-
-
-def _preview(session: Session, verdict: Verdict, ticked: Mask) -> None:
-    """Says how the held-out error changes if the model is trained without the ticked rows."""
-    removal = verdict.removal if (ticked == verdict.left_out).all() else None
-    try:
-        removal = removal or results.preview(session, verdict, ticked)
-    except InputError as error:  # which must not take the rest of the page with it
-        controls.refuse(error)
-        return
-    rows = f"the {wording.counted(int(ticked.sum()), 'ticked row')}"
-    st.markdown(f"{removal_sentence(removal, rows)} That is on held-out rows, ticked or not.")
 
 
 def _downloads(session: Session, suspects: pd.DataFrame, ticked: Mask) -> None:

@@ -1,6 +1,6 @@
 """Which rows are left out, and whether the promises hold on new rows."""
 
-from dataclasses import replace
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 import gbviz
 from gbviz import compare_losses
-from gbviz.studies.folds import Split
-from gbviz.studies.inputs import as_dataset
-from gbviz.studies.progress import finish
-from gbviz.studies.verdict.aims import Candidate
-from gbviz.studies.verdict.preview import preview_study
+from gbviz.export.text import verdict_text
 from tests.studies.sentences import numbers_in
 from tests.studies.synthetic import skewed
 from tests.studies.verdict.test_aims import QUICK, claims, slipped
@@ -135,12 +131,36 @@ def test_the_promised_errors_and_ranges_hold_on_new_rows():
     assert cleaned["kept"].all()
 
 
-def test_a_loss_that_needs_the_mistakes_gone_can_still_be_previewed_with_them():
-    X, y = slipped(skewed, 500, 8, -1)
-    verdict = compare_losses(X, y, aim="mean", **QUICK)
-    assert verdict.left_out.tolist() == (y < 0).tolist()
-    assert verdict.scores.query("loss == 'tweedie'")["without_suspects"].tolist() == [1]
-    verdict = replace(verdict, chosen=Candidate("tweedie", without_suspects=True))
-    for ticked in (verdict.left_out, np.arange(500) == np.argmin(y)):
-        preview = finish(preview_study(as_dataset(X, y), Split(), verdict, ticked))
-        assert preview.after < 1.05 * preview.before
+def test_the_users_own_rows_decide_the_loss_the_words_and_the_code():
+    X, y = slipped(skewed, 300, 8, -1)
+    advised = compare_losses(X, y, aim="mean", **QUICK)
+    assert advised.left_out.tolist() == (y < 0).tolist()
+    assert advised.scores.query("loss == 'tweedie'")["without_suspects"].tolist() == [1]
+
+    chosen = np.isin(range(300), [np.argmin(y), 200, 299])
+    verdict = compare_losses(X, y, aim="mean", left_out=chosen, **QUICK)
+    assert verdict.left_out.tolist() == chosen.tolist()
+    assert verdict.settings.loss == "squared_error"  # the others cannot take the negative labels
+    assert numbers_in(verdict.verdict.splitlines()[1])[0] == 3
+    for code in (verdict.gbviz_code, verdict.xgboost_code):
+        on_all, on_cleaned = defined(code, X, y), defined(code, X[~chosen], y[~chosen])
+        assert on_all["kept"].tolist() == (~chosen).tolist()
+        np.testing.assert_array_equal(on_all["predict"](X), on_cleaned["predict"](X))
+        with pytest.raises(AssertionError, match="another table"):
+            defined(code, X[1:], y[1:])
+
+
+@pytest.mark.parametrize("left_out", [[3, 5], [True] * 29, np.ones(30), np.ones(30, bool)])
+def test_rows_to_leave_out_must_be_a_mask_that_leaves_some(left_out):
+    with pytest.raises(gbviz.InputError, match=r"each of the 30 rows|too few are left"):
+        compare_losses(*skewed(np.random.default_rng(0), 30), left_out=left_out, max_rounds=1)
+
+
+@pytest.mark.parametrize("left_out", [None, np.zeros(60, bool)])
+def test_a_label_that_dwarfs_the_total_goes_and_makes_no_huge_percentage(left_out):
+    X, y = skewed(np.random.default_rng(0), 60)
+    y[0] = 1e12
+    verdict = compare_losses(X, y, aim="mean", left_out=left_out, max_rounds=5)
+    assert verdict.left_out[0] == (left_out is None)
+    said = verdict_text(verdict, "table") + repr(verdict) + verdict.evidence
+    assert max(map(float, re.findall(r"([\d.]+)%", said))) <= 100

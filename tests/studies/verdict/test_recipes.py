@@ -1,11 +1,14 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 import xgboost
 
-from gbviz import compare_losses
+from gbviz import compare_losses, read_table
 from gbviz.core.weights import UNWEIGHTED
+from gbviz.data.selection import select
 from gbviz.models.encoding import Encoder
 from gbviz.models.fitting import fit
 from gbviz.models.settings import Settings
@@ -63,7 +66,7 @@ def test_both_recipes_train_the_model_on_awkward_columns(loss, delta):
     theirs = run(code, X[:1000], y[:1000])
     errors = [np.abs(y[test.index] - predict(test)).mean() for predict in (ours, theirs)]
     assert errors[1] < 1.15 * errors[0]
-    assert "gbviz" not in code
+    assert "import gbviz" not in code
 
 
 @pytest.mark.parametrize("loss", ["huber", "pseudo_huber", "tukey"])
@@ -113,8 +116,8 @@ def trained(request):
     """Runs a recipe for a model that learns a few steps exactly, and returns its `predict`."""
     settings = Settings(n_estimators=5, learning_rate=1)
 
-    def train(X, y):
-        columns = columns_of(X)
+    def train(X, y, columns=None):
+        columns = columns or columns_of(X)
         ours, theirs = gbviz_code(settings, columns), xgboost_code(settings, np.nan, columns)
         return run(ours if request.param == "gbviz" else theirs, X, y)
 
@@ -190,6 +193,40 @@ def test_the_saved_booster_alone_predicts_in_the_targets_units_by_name(loss, uni
         saved(names).inplace_predict(X.iloc[:, ::-1])
 
 
-def test_dates_that_were_read_as_text_are_still_dates(trained):
-    X = pd.DataFrame({"day": pd.Timestamp("2024-01-01") + pd.to_timedelta(ROWS, "D")})
-    np.testing.assert_allclose(trained(X, STEPS)(X.astype(str)), STEPS, atol=1e-3)
+@pytest.mark.parametrize(
+    ("cells", "word"),
+    [
+        (["1", "2.5", "-3e2"], "unknown"),
+        (["1", "2.5", "-3e2"], "<0.1"),
+        (["True", "false", "?"], "?"),
+        (["2024-01-01", "2024-01-02", "2024-02-01"], "?"),
+    ],
+)
+def test_a_word_that_made_read_csv_leave_a_column_as_text_counts_as_missing(trained, cells, word):
+    saved = pd.DataFrame({"x": [word, *np.take(cells, ROWS), cells[0]], "y": [4, *STEPS, "?"]})
+    saved = saved.to_csv(index=False).encode()
+    typed, as_text = read_table(saved).frame.dropna(subset="y"), pd.read_csv(io.BytesIO(saved))
+    assert typed["x"].isna()[0]
+    expected = trained(typed[["x"]], typed["y"])(typed[["x"]])
+    predict = trained(as_text[["x"]], as_text["y"], columns_of(typed[["x"]]))
+    np.testing.assert_array_equal(predict(as_text[["x"]][:-1]), expected)
+    np.testing.assert_allclose(expected[1:], STEPS, atol=0.3)
+
+
+def test_numbers_that_pandas_cannot_read_are_not_taken_as_missing(trained):
+    predict = trained(pd.DataFrame({"price": ROWS}), STEPS)
+    with pytest.raises(ValueError, match=r"'price'.*1,250.*read_table"):
+        predict(pd.DataFrame({"price": ["980", "1,250"]}))
+
+
+@pytest.mark.parametrize(
+    "labels", [["no", "yes", "Yes "], ["0", "1", "1"], ["False", "True", "TRUE"]]
+)
+def test_classes_are_read_as_the_verdict_read_them(labels):
+    saved = pd.DataFrame({"x": [*ROWS, 0, 0], "y": [*np.take(labels, ROWS), "?", ""]})
+    saved = saved.to_csv(index=False).encode()
+    typed = select(read_table(saved), "y").dataset
+    verdict = compare_losses(typed.features, typed.labels, max_rounds=5, learning_rate=1)
+    as_text = pd.read_csv(io.BytesIO(saved))
+    for code in (verdict.gbviz_code, verdict.xgboost_code):
+        assert run(code, as_text[["x"]], as_text["y"])(as_text[:60]).tolist() == list(typed.labels)

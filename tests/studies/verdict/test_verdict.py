@@ -120,7 +120,7 @@ def test_a_skewed_total_is_reported_with_its_size():
     chosen = result.scores.set_index(list(Candidate._fields)).loc[
         result.best, 0, int(result.log_target)
     ]
-    expected = f"under-predicts the total of 'y' by {-chosen['total_bias']:.1%}"
+    expected = f"{-chosen['total_bias']:.1%} below"
     assert any(expected in note for note in result.notes)
 
 
