@@ -12,7 +12,6 @@ import sys
 import tempfile
 import time
 import warnings
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -90,10 +89,7 @@ def advice_on(X, y, kind, aim, folder):
     names = {"X": frame.drop(columns="label"), "y": frame["label"]}
     of_xgboost = dict(names)
     exec(verdict["gbviz_code"], names)
-    try:
-        exec(verdict["xgboost_code"], of_xgboost)
-    except ValueError:  # read_csv leaves numbers with a word among them as text
-        of_xgboost.clear()
+    exec(verdict["xgboost_code"], of_xgboost)
     return verdict, frame["label"], names, of_xgboost
 
 
@@ -107,10 +103,8 @@ def outcome(kind, aim, X, y, X_new, y_new, y_true, folder):
         row_losses(kind, aim, own, ours, names.get("classes")) for own in (y_true, y_new)
     )
     usual = row_losses(kind, aim, y_true, theirs, getattr(plain, "classes_", None))
-    by_xgboost = np.array([np.nan])
-    with suppress(KeyError, ValueError):  # likewise
-        predicted = of_xgboost["predict_proba" if is_class else "predict"](X_new)
-        by_xgboost = row_losses(kind, aim, y_true, predicted, of_xgboost.get("classes"))
+    predicted = of_xgboost["predict_proba" if is_class else "predict"](X_new)
+    by_xgboost = row_losses(kind, aim, y_true, predicted, of_xgboost.get("classes"))
     power = 1 / 2 if aim == "mean" else 1
     row = {
         "left out": len(y) - len(kept),

@@ -17,9 +17,7 @@ SplitKind: TypeAlias = Literal["random", "time", "group"]
 SPLIT_KINDS: tuple[SplitKind, ...] = get_args(SplitKind)
 
 FOLDS = 5  # each fit sees 80% of the rows, so its best round nearly suits the whole table
-TIME_BLOCKS = (
-    16  # the later eight are scored, and even the first of them has half the rows to learn
-)
+TIME_BLOCKS = 16  # the later eight are scored, so each has at least half the rows to learn from
 FEWEST_UNITS = 4  # groups or times; a time split scores half, and an interval takes two folds
 MOST_COPIES = 5  # of the average row; more, and the table is taken to look its targets up
 FOLD_STREAM = 4  # follows the streams of gbviz.data.dataset

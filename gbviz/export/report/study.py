@@ -17,9 +17,7 @@ from gbviz.studies.verdict.outcome import Verdict
 # The sweep makes some seventy fits, and the player's rows go into the file.
 MOST_ROWS = 3_000
 MOST_CELLS = 90_000
-FEWEST_SAMPLED = (
-    500  # rows, however wide the table; with fewer, the sweep's curves are mostly noise
-)
+FEWEST_SAMPLED = 500  # rows, however wide the table; with fewer, the sweep is mostly noise
 FEWEST_PLAYED_ROUNDS = 20  # or the player would have next to nothing to play
 
 

@@ -1,6 +1,8 @@
 """The charts of suspect rows: all of them against what was expected, and one among similar rows."""
 
-from typing import Any, TypeAlias
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -44,15 +46,9 @@ def suspects_chart(
     ranked = listing.sort_values("score", ascending=False)
     panels.tables[rows_name(len(shown), len(suspects))] = frame_table(ranked)
 
-    count = int(suspects["suspect"].sum())
-    if classes:
-        caption = _draw_classes(panels, listing, target_name, classes)
-        fault = f"{'has' if count == 1 else 'have'} a label that such rows seldom have"
-    else:
-        caption = _draw_amounts(panels, listing, target_name)
-        fault = f"{'lies' if count == 1 else 'lie'} suspiciously far from what the other rows lead"
-        fault += " one to expect"
-    finding = f"{count:,} of {len(suspects):,} rows {fault}."
+    count, drawing = int(suspects["suspect"].sum()), _drawing_for(classes)
+    caption = drawing.draw_rows(panels, listing, target_name)
+    finding = f"{count:,} of {len(suspects):,} rows {drawing.fault[0 if count == 1 else 1]}."
     if coded.any():
         caption += f' The {coded.sum():,} rows with a code for "missing" are not drawn.'
     if len(shown) < (~coded).sum():
@@ -61,49 +57,106 @@ def suspects_chart(
     return panels.chart(title, finding, caption)
 
 
-def _draw_amounts(panels: Panels, listing: pd.DataFrame, target_name: str) -> str:
-    """Draws observed against expected amounts, and returns the caption."""
-    suspect = listing["suspect"]
-    is_log = _errors_are_ratios(listing[~suspect])
-    (x, across), (y, up) = (
-        _positions_and_axis(f"{name.title()} {target_name}", listing[name].to_numpy(float), is_log)
-        for name in ("expected", "observed")
+class _Placing(NamedTuple):
+    """Where some labels go along one axis."""
+
+    x: Floats
+    axis: Style
+    hover: str  # plotly's `hoverinfo`
+
+
+@dataclass(frozen=True)
+class _Drawing(ABC):
+    """What these charts draw differently for each kind of target."""
+
+    classes: Classes
+
+    fault: ClassVar[tuple[str, str]]  # what one suspect row does, and what several do
+
+    @abstractmethod
+    def draw_rows(self, panels: Panels, listing: pd.DataFrame, target_name: str) -> str:
+        """Draws the rows with the suspects marked, and returns the caption."""
+
+    @abstractmethod
+    def place(self, name: str, targets: Floats) -> _Placing:
+        """Lays a few labels out along an axis of this name."""
+
+
+class _AmountDrawing(_Drawing):
+    fault = (
+        "lies suspiciously far from what the other rows lead one to expect",
+        "lie suspiciously far from what the other rows lead one to expect",
     )
-    panel, ends = panels.panel("", across, up), np.array(across["range"])
-    ends = 10**ends if is_log else ends
-    panel.line("As expected", ends, ends, theme.stroke(theme.PREDICTION, 1.5), hoverinfo="skip")
-    others, flagged = theme.dots(theme.DATA, (~suspect).sum()), theme.outlier_dots(suspect.sum())
-    groups = [("Other rows", ~suspect, others), ("Suspects", suspect, flagged)]
-    if "left_out" in listing:
-        ring = flagged | {"symbol": "diamond-open", "line": {"width": 1.5}}
-        left_out = suspect & listing["left_out"]
-        groups[1:] = [("Left out", left_out, flagged), ("Worth a look", suspect & ~left_out, ring)]
-    for name, rows, marker in groups:
-        panel.points(name, x[rows], y[rows], marker, **_hover(listing[rows]))
-    caption = "Each expected value comes from a robust fit that never saw the row."
-    if is_log:
-        caption += " The axes are logarithmic, since errors grow with the amount."
-        if listing["observed"].min() <= 0:
-            caption += " Values of 0 or less sit at their low end."
-    return caption
+
+    def draw_rows(self, panels: Panels, listing: pd.DataFrame, target_name: str) -> str:
+        """Draws observed against expected amounts, and returns the caption."""
+        suspect = listing["suspect"]
+        is_log = _errors_are_ratios(listing[~suspect])
+        (x, across), (y, up) = (
+            _positions_and_axis(
+                f"{name.title()} {target_name}", listing[name].to_numpy(float), is_log
+            )
+            for name in ("expected", "observed")
+        )
+        panel, ends = panels.panel("", across, up), np.array(across["range"])
+        ends = 10**ends if is_log else ends
+        panel.line("As expected", ends, ends, theme.stroke(theme.PREDICTION, 1.5), hoverinfo="skip")
+        others, flagged = (
+            theme.dots(theme.DATA, (~suspect).sum()),
+            theme.outlier_dots(suspect.sum()),
+        )
+        groups = [("Other rows", ~suspect, others), ("Suspects", suspect, flagged)]
+        if "left_out" in listing:
+            ring = flagged | {"symbol": "diamond-open", "line": {"width": 1.5}}
+            left_out = suspect & listing["left_out"]
+            groups[1:] = [
+                ("Left out", left_out, flagged),
+                ("Worth a look", suspect & ~left_out, ring),
+            ]
+        for name, rows, marker in groups:
+            panel.points(name, x[rows], y[rows], marker, **_hover(listing[rows]))
+        caption = "Each expected value comes from a robust fit that never saw the row."
+        if is_log:
+            caption += " The axes are logarithmic, since errors grow with the amount."
+            if listing["observed"].min() <= 0:
+                caption += " Values of 0 or less sit at their low end."
+        return caption
+
+    def place(self, name: str, targets: Floats) -> _Placing:
+        """Puts amounts at their values, on a log axis if they differ greatly."""
+        is_log = bool(0 < LOG_RATIO * targets.min() < targets.max())
+        return _Placing(*_positions_and_axis(name, targets, is_log), "x+text")
 
 
-def _draw_classes(panels: Panels, listing: pd.DataFrame, target_name: str, classes: Classes) -> str:
-    """Draws each label's rows by score, coloured by likeliest class, and returns the caption."""
-    x, suspect = listing["score"].to_numpy(), listing["suspect"]
-    y = np.random.default_rng(0).uniform(-0.32, 0.32, len(x))
-    y += [classes.index(label) for label in listing["observed"]]
-    across = axis("Score: how doubtful the label is", x, [0, 1.2 * THRESHOLD], pad=0.02)
-    panel = panels.panel("", across, _class_axis(f"Observed {target_name}", classes))
-    line = theme.stroke(theme.NEUTRAL, 1, "dash")
-    panel.shape("line", [THRESHOLD] * 2, [0, 1], in_data="x", line=line)
-    ring = {"size": 13, "symbol": "diamond-open", "color": theme.OUTLIER}
-    for at, label in enumerate(classes):
-        rows = listing["expected"] == label
-        marker = theme.dots(theme.CLASS_COLOURS[at], len(y) // 4, theme.CLASS_SYMBOLS[at])
-        panel.points(f"Looks like {label}", x[rows], y[rows], marker, **_hover(listing[rows]))
-    panel.points("Suspects", x[suspect], y[suspect], ring, hoverinfo="skip")
-    return "The class that a row looks like comes from a robust fit that never saw it."
+class _ClassDrawing(_Drawing):
+    fault = "has a label that such rows seldom have", "have a label that such rows seldom have"
+
+    def draw_rows(self, panels: Panels, listing: pd.DataFrame, target_name: str) -> str:
+        """Draws each label's rows by score, coloured by likeliest class. Returns the caption."""
+        x, suspect = listing["score"].to_numpy(), listing["suspect"]
+        y = np.random.default_rng(0).uniform(-0.32, 0.32, len(x))
+        y += [self.classes.index(label) for label in listing["observed"]]
+        across = axis("Score: how doubtful the label is", x, [0, 1.2 * THRESHOLD], pad=0.02)
+        panel = panels.panel("", across, _class_axis(f"Observed {target_name}", self.classes))
+        line = theme.stroke(theme.NEUTRAL, 1, "dash")
+        panel.shape("line", [THRESHOLD] * 2, [0, 1], in_data="x", line=line)
+        ring = {"size": 13, "symbol": "diamond-open", "color": theme.OUTLIER}
+        for at, label in enumerate(self.classes):
+            rows = listing["expected"] == label
+            marker = theme.dots(theme.CLASS_COLOURS[at], len(y) // 4, theme.CLASS_SYMBOLS[at])
+            panel.points(f"Looks like {label}", x[rows], y[rows], marker, **_hover(listing[rows]))
+        panel.points("Suspects", x[suspect], y[suspect], ring, hoverinfo="skip")
+        return "The class that a row looks like comes from a robust fit that never saw it."
+
+    def place(self, name: str, targets: Floats) -> _Placing:
+        """Puts labels near their class's tick, a little apart."""
+        apart = np.resize([0, -0.1, 0.1, -0.2, 0.2], len(targets))
+        return _Placing(targets + apart, _class_axis(name, self.classes), "text")
+
+
+def _drawing_for(classes: Classes) -> _Drawing:
+    """Returns the way to draw a target with these classes, or with none."""
+    return _ClassDrawing(classes) if classes else _AmountDrawing(classes)
 
 
 def _classes_of(suspects: pd.DataFrame) -> Classes:
@@ -135,13 +188,7 @@ def _hover(listing: pd.DataFrame) -> Style:
 def likeness_chart(why: Explanation) -> Chart:
     """Returns a chart of one suspect's label among the labels of the most similar rows."""
     panels, names = Panels(Row(70)), list(why.table.index)
-    if why.classes:
-        x = why.targets + np.resize([0, -0.1, 0.1, -0.2, 0.2], len(why.targets))
-        across, hover = _class_axis(why.target_name, why.classes), "text"
-    else:
-        is_log = bool(0 < LOG_RATIO * why.targets.min() < why.targets.max())
-        x, across = _positions_and_axis(why.target_name, why.targets, is_log)
-        hover = "x+text"
+    x, across, hover = _drawing_for(why.classes).place(why.target_name, why.targets)
     panel = panels.panel("", across, axis("", range=[-1, 1], tickvals=[], ticktext=[]))
     apart = np.linspace(-0.6, 0.6, len(x) - 1)
     dots = theme.dots(theme.DATA, len(x))

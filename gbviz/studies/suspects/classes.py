@@ -13,9 +13,7 @@ from gbviz.studies.metrics import MeanLogLoss
 from gbviz.studies.progress import Study, part
 from gbviz.studies.stopping import MAX_ROUNDS
 from gbviz.studies.suspects.causes import find_class_causes
-from gbviz.studies.suspects.expectations import (
-    out_of_fold,
-)
+from gbviz.studies.suspects.expectations import out_of_fold
 from gbviz.studies.suspects.findings import Findings
 from gbviz.studies.suspects.hints import UNSEEN
 from gbviz.studies.suspects.label_scores import at_label, class_scores

@@ -17,9 +17,7 @@ POWERS = 1.3, 10.0
 GIVEN_MODEL_POWERS = 0.5, 0.8  # boosters at their defaults are too certain
 LEAST_DROP = 4  # a suspect's class must be so many times less likely for it than for an average row
 RARE_CLASS = 0.5  # of the rows that a class would have if all classes were equal
-FLIPPED_RATE = (
-    0.5  # a label's rate where it is least likely, over its overall rate, if flips made it
-)
+FLIPPED_RATE = 0.5  # a flipped label's rate where it is least likely, over its overall rate
 FEWEST_ROWS = 5  # rows, to show that a class can be recognised, or that labels flip
 LEAST_RECALL = 0.05  # below it, the model cannot tell a class's true members from flips
 MOST_FITTED = 20_000  # rows; plenty to fit the calibration's three parameters

@@ -15,9 +15,7 @@ from gbviz.models.tasks import Classification, Regression, task_for
 from gbviz.studies import wording
 
 SIMILAR_ROWS = 15  # enough to show their scatter, and few enough to be alike
-EXPECTED_WEIGHT = (
-    1 / 2
-)  # in the distance between rows, where the features' weights add up to 1 or less
+EXPECTED_WEIGHT = 0.5  # in the distance between rows; the features' weights add up to 1 or less
 
 
 @dataclass(frozen=True, eq=False)

@@ -168,7 +168,7 @@ def _clearly_beats(
 def _would_lose_the_total(comparison: Comparison, suspects: pd.DataFrame) -> bool:
     """Whether the mistakes matter to the total, and no slip explains most of them.
 
-    Huge real amounts look just the same, unless they dwarf all else, and no held-out score can tell.
+    Huge real amounts look just the same, unless they dwarf all else. No held-out score can tell.
     """
     if not comparison.goal.spares_extremes(int(comparison.mistakes.sum())):
         return False

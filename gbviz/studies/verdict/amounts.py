@@ -98,8 +98,8 @@ def _outlook_sentences(
     error, baseline = score["error"], comparison.baseline
     is_typical, has_mistakes = not comparison.goal.needs_total, bool(comparison.mistakes.any())
     size = number(comparison.expected_error(chosen))
-    promise = f"to be off by {size} on average" if is_typical else f"to have an RMSE of {size}"
-    sentences = [f"On new rows like these, expect predictions {promise}."]
+    measure = "on average" if is_typical else "as a root mean square (RMSE)"
+    sentences = [f"On new rows like these, expect predictions to be off by {size} {measure}."]
     if has_mistakes:
         sentences.append(f"On rows without mistakes, expect {number(error)}.")
 
@@ -131,9 +131,9 @@ def _total_notes(comparison: Comparison, chosen: Candidate) -> list[str]:
     if not (abs(bias) >= NOTABLE_BIAS and due_to_the_loss >= NOTABLE_BIAS / 2):
         return []
     return [
-        f"This model's predictions add up to {ratio_phrase(1 + bias, '.1%')} the total of "
-        f"{comparison.sample.data.target_name!r}, since it predicts the typical value. If you add "
-        "predictions up, choose Added up (--aim mean, aim=) for a loss that keeps the total."
+        f"Added up, this model's predictions come to {ratio_phrase(1 + bias, '.1%')} the total of "
+        f"{comparison.sample.data.target_name!r}, since it predicts the typical value. For a loss "
+        "that keeps the total, choose Added up (--aim mean, aim=)."
     ]
 
 

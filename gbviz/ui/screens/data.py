@@ -10,8 +10,10 @@ import streamlit as st
 from gbviz.data.reading.options import without_flags
 from gbviz.export.report import tables
 from gbviz.figures.data_page.verdict_charts import scores_chart, stopping_chart
+from gbviz.models.tasks import task_for
 from gbviz.scenes.scene import UPLOAD, Scene
 from gbviz.studies.folds import FOLDS
+from gbviz.studies.verdict.aims import GOALS
 from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import CONFUSION_KEY, readable_confusion, scores_key
@@ -63,7 +65,7 @@ def show(session: Session) -> None:
             if scene.data == UPLOAD:
                 table_form.target(session)
             _split_controls(session)
-        if not data.classes:
+        if len(GOALS[task_for(data.classes).name]) > 1:
             help = "Sales and claims are added up, so their predictions must keep the total."
             controls.switch(session, "aim", "How will you use the predictions?", AIMS, help)
     leaks, (lines, notes) = results.leaks(session, data), (st.container(), st.container())
