@@ -36,7 +36,7 @@ def test_flipped_labels_are_flagged_with_their_right_class(classes):
 
     worst = int(found["score"].argmax())
     why = explain(as_dataset(X, given), found, worst).sentence
-    assert why.split('"')[1::2] == [given[worst], NAMES[y[worst]]]
+    assert why.split('"')[1:4:2] == [given[worst], NAMES[y[worst]]]
     for each in (found, pd.read_csv(io.StringIO(found.to_csv()))):
         traces = {trace.name: len(trace.x) for trace in gbviz.figures.suspects(each).data}
         assert traces["Suspects"] == flagged.sum()

@@ -21,7 +21,6 @@ from gbviz.studies.suspects.scoring import THRESHOLD
 from gbviz.studies.suspects.search_data import SearchData
 
 SURELY_FLIPPED = THRESHOLD * np.log2(1 + 4)  # the score at odds of four to one
-DOUBTFUL = THRESHOLD / 2  # the score at odds of about 2 to 5; the second fit can spare such rows
 PLAIN_FIT_END = 0.6  # of the work
 
 
@@ -70,7 +69,7 @@ def _class_probabilities(data: SearchData, settings: Settings) -> Study[_Probabi
     study = out_of_fold(examples, settings, old, data.known, MAX_ROUNDS, MeanLogLoss)
     plain = yield from part(study, 0, PLAIN_FIT_END)
     y, p = examples.y.astype(int), of_each_class(plain.predicted)
-    is_doubtful = at_label(class_scores(p, p, y[data.known]).scores, y) > DOUBTFUL
+    is_doubtful = at_label(class_scores(p, p, y[data.known]).scores, y) > THRESHOLD
     # A class that is mostly doubted has only not been learned yet.
     doubted = pd.Series(is_doubtful[data.known]).groupby(y[data.known]).mean()
     trusted = data.known & (~is_doubtful | np.isin(y, doubted.index[doubted > 1 / 2]))

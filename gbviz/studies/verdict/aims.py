@@ -26,7 +26,7 @@ AIMS: tuple[Aim, ...] = get_args(Aim)
 # median than its bottom twentieth. Twentieths, because a few bad labels do not move them.
 SKEWED, SKEW_TAIL = 1.5, 0.05
 SMALLEST_GAIN = 0.01  # of the error; less is no reason to change anything
-WORTH_A_BET = 0.03  # likewise, where chance could explain it
+WORTH_A_BET = 0.03  # likewise, where chance could explain it, as it nearly always can on few rows
 MANY_MISTAKES = 5  # a few huge amounts may be real, but so many are evidence of a fault
 USER_MODEL = "your model"  # in place of a loss
 
