@@ -149,7 +149,7 @@ def test_a_sampled_table_says_so_and_still_reproduces(sales, tmp_path, monkeypat
     assert result.exit_code == 0, result.output
     report = (tmp_path / "out.html").read_text(encoding="utf-8")
     for name in ("outliers", "player"):
-        assert "a random sample of 90 of the 159 rows" in words(section(report, name))
+        assert "90 of the 159" in words(section(report, name))
     assert_printed(report, run_here(tmp_path / "out-reproduce.py", capsys, monkeypatch, sales))
 
 

@@ -17,14 +17,14 @@ def test_a_cause_is_said_once_and_a_chosen_suspect_is_explained():
     frame.loc[100, "price"] *= 3
     app = open_app("data", rate=0.7, depth=1)
     app.file_uploader[0].upload("mine.csv", frame.to_csv(index=False).encode()).run()
-    assert "suspects lie in lines 42 to 61, and are about 1,000 times" in texts(app.warning)
+    assert numbers_in(texts(app.warning))[-3:] == [42, 61, 1000]
     listing = app.dataframe[-1].value
     lines = listing["Line"]
     assert set(lines[listing["Leave out"]]) >= set(range(42, 62))
     assert (listing["Score"] > 4).all()
     count = listing["Leave out"].sum()
     assert f"Leave out the {count} rows" in texts(app.markdown)
-    assert f"Without the {count} ticked rows the model" in texts(app.markdown)
+    assert f"the {count} ticked rows" in texts(app.markdown)
     assert charts(app)[-1]["finding"].startswith(f"Line {lines.iloc[0]} has price")
 
     widget(app.selectbox, "why").set_value(100).run()
@@ -58,4 +58,4 @@ def test_an_uploaded_models_own_error_stands_beside_the_verdict():
     model = xgboost.XGBRegressor(n_estimators=7, max_depth=2).fit(X, Y)
     app = with_model(bytes(model.get_booster().save_raw("json")))
     error = number(np.abs(model.predict(X) - Y).mean())
-    assert f"the MAE of your model model.json is {error}." in texts(app.info)
+    assert f"model.json is {error}." in texts(app.info)

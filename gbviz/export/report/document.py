@@ -67,7 +67,7 @@ def _html(results: Results, script: str) -> str:
     subject, verdict, data = results.subject, results.verdict, results.subject.dataset
     worst = int(verdict.suspects["score"].where(verdict.suspects["hint"] != CODE).argmax())
     task, confusion = verdict.settings.task, verdict.confusion
-    tried = "the rows to leave out" if verdict.left_out.any() else "the oddest rows"
+    tried = "the rows marked “Leave out”," if verdict.left_out.any() else "the oddest rows"
     return render(
         "report.html",
         **vars(results),

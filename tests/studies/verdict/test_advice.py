@@ -71,7 +71,7 @@ def test_huge_amounts_that_no_slip_explains_stay_in_a_total():
     y[:5] *= [25, 33, 45, 280, 400]
     typical, total = (compare_losses(X, y, aim=aim, **QUICK) for aim in ("typical", "mean"))
     assert (typical.left_out.sum(), total.left_out.sum()) == (5, 0)
-    assert not compare_losses(X[3:], y[3:], **QUICK).left_out.any()
+    assert not compare_losses(X[3:], y[3:], max_rounds=5).left_out.any()
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -132,13 +132,13 @@ def test_the_promised_errors_and_ranges_hold_on_new_rows():
 
 
 def test_the_users_own_rows_decide_the_loss_the_words_and_the_code():
-    X, y = slipped(skewed, 300, 8, -1)
+    X, y = slipped(skewed, 500, 8, -1)
     advised = compare_losses(X, y, aim="mean", **QUICK)
     assert advised.left_out.tolist() == (y < 0).tolist()
     assert advised.scores.query("loss == 'tweedie'")["without_suspects"].tolist() == [1]
 
-    chosen = np.isin(range(300), [np.argmin(y), 200, 299])
-    verdict = compare_losses(X, y, aim="mean", left_out=chosen, **QUICK)
+    chosen = np.isin(range(500), [np.argmin(y), 200, 299])
+    verdict = compare_losses(X, y, aim="mean", left_out=chosen, max_rounds=5)
     assert verdict.left_out.tolist() == chosen.tolist()
     assert verdict.settings.loss == "squared_error"  # the others cannot take the negative labels
     assert numbers_in(verdict.verdict.splitlines()[1])[0] == 3
@@ -153,7 +153,9 @@ def test_the_users_own_rows_decide_the_loss_the_words_and_the_code():
 @pytest.mark.parametrize("left_out", [[3, 5], [True] * 29, np.ones(30), np.ones(30, bool)])
 def test_rows_to_leave_out_must_be_a_mask_that_leaves_some(left_out):
     with pytest.raises(gbviz.InputError, match=r"each of the 30 rows|too few are left"):
-        compare_losses(*skewed(np.random.default_rng(0), 30), left_out=left_out, max_rounds=1)
+        compare_losses(
+            *skewed(np.random.default_rng(0), 30), left_out=left_out, split="time", max_rounds=1
+        )
 
 
 @pytest.mark.parametrize("left_out", [None, np.zeros(60, bool)])

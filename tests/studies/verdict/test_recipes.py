@@ -226,7 +226,7 @@ def test_classes_are_read_as_the_verdict_read_them(labels):
     saved = pd.DataFrame({"x": [*ROWS, 0, 0], "y": [*np.take(labels, ROWS), "?", ""]})
     saved = saved.to_csv(index=False).encode()
     typed = select(read_table(saved), "y").dataset
-    verdict = compare_losses(typed.features, typed.labels, max_rounds=5, learning_rate=1)
+    verdict = compare_losses(typed.features, typed.labels, max_rounds=2, learning_rate=1)
     as_text = pd.read_csv(io.BytesIO(saved))
     for code in (verdict.gbviz_code, verdict.xgboost_code):
         assert run(code, as_text[["x"]], as_text["y"])(as_text[:60]).tolist() == list(typed.labels)

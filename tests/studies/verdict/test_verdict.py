@@ -86,13 +86,14 @@ def test_the_interval_is_the_plain_t_interval_widened_for_overlap():
     assert estimate.high - estimate.low == pytest.approx(widening * (plain.high - plain.low))
 
 
-@pytest.mark.parametrize("unit", [2.0**-600, 2.0**600])
-def test_units_scale_the_errors_and_delta_and_nothing_else(unit):
+def test_units_scale_the_errors_and_delta_and_nothing_else():
     X, y, _ = draw(linear, 0, 0.05)
-    plain, scaled = (compare_losses(X, target, **TOKEN).scores for target in (y, y * unit))
-    for name in ("error", "mae", "mae_high", "rmse", "difference_low", "delta"):
-        np.testing.assert_allclose(scaled[name] / unit, plain[name])
-    np.testing.assert_allclose(scaled["r2_low"], plain["r2_low"])
+    plain = compare_losses(X, y, split="time", **TOKEN).scores
+    for unit in (2.0**-600, 2.0**600):
+        scaled = compare_losses(X, y * unit, split="time", **TOKEN).scores
+        for name in ("error", "mae", "mae_high", "rmse", "difference_low", "delta"):
+            np.testing.assert_allclose(scaled[name] / unit, plain[name])
+        np.testing.assert_allclose(scaled["r2_low"], plain["r2_low"])
 
 
 def test_a_fixed_delta_is_reported_as_given():
