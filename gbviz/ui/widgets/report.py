@@ -62,14 +62,8 @@ def with_saved_model(session: Session, verdict: Verdict) -> Verdict:
         replay = model_file.shown_replay(session)
     except InputError:  # which the model's own box shows
         return verdict
-    note = session.cache.remember(
-        (
-            "saved model's errors",
-            model_file.key_of(session, replay),
-            suspect_rows.verdict_key(session),
-        ),
-        lambda: saved_model_note(file.name, replay, verdict),
-    )
+    key = "model's errors", model_file.key_of(session, replay), suspect_rows.verdict_key(session)
+    note = session.cache.remember(key, lambda: saved_model_note(file.name, replay, verdict))
     return replace(verdict, notes=(note, *verdict.notes))
 
 
