@@ -9,7 +9,7 @@ from gbviz.data.edits import Additions
 from gbviz.data.reading import read_table
 from gbviz.errors import InputError
 
-CANVAS = Source("Your own points", "An empty canvas. Click on it, or paste two columns.")
+CANVAS = Source("Your own points", "Points that you click onto an empty canvas, or paste.")
 
 
 def dataset_of(points: Additions, seed: int) -> Dataset:

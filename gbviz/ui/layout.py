@@ -57,7 +57,7 @@ def show(session: Session, name: str) -> None:
         session.spell_out_lesson()
     controls.hear_sliders(session)
     session.open_example(page.example)
-    session.in_flight = page.in_flight
+    session.in_flight, session.follows_sliders = page.in_flight, False
     session.write_link()
     _explaining_errors(session, lambda _: sidebar.show(session, page))
     with st.container():  # always there, so that the charts below are never mounted afresh
@@ -113,7 +113,7 @@ class _Drawn:
     def is_outdated(self, session: Session) -> bool:
         """Whether a choice has changed that affects more of the page than its charts."""
         now = self.of(session)
-        return now != self if session.offers_report else now.outside_charts != self.outside_charts
+        return now != self if session.follows_sliders else now.outside_charts != self.outside_charts
 
 
 @turns.turn()

@@ -55,6 +55,7 @@ PAGES = {
     "data": Page(
         "Your data",
         "Which loss suits my table, and which rows look wrong?",
+        example={"data": "tips", "bad": 5.0, "kind": "decimal"},
         ignores=(
             "loss", "rounds", "subsample", "bins", "init", "l2", "gain", "line_search", "holdout",
         ),

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
-from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from gbviz.arrays import Ints, Mask
+from gbviz.arrays import Ints
 from gbviz.data.dataset import SAMPLE_STREAM, Dataset
 from gbviz.errors import InputError
 from gbviz.models.settings import Settings
@@ -17,11 +16,9 @@ from gbviz.scenes.scene import BLANK, UPLOAD, Scene
 from gbviz.studies.folds import Split
 from gbviz.studies.inputs import FEWEST_ROWS, tree_settings
 from gbviz.studies.rounds.replay import Replay
-from gbviz.studies.verdict.advice import Removal
 from gbviz.studies.verdict.calls import verdict_study
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.studies.verdict.outcome import Verdict
-from gbviz.studies.verdict.preview import preview_study
 from gbviz.ui.runtime import work
 from gbviz.ui.runtime.session import Session
 from gbviz.ui.runtime.workers import send_draft
@@ -149,13 +146,6 @@ def verdict(session: Session, on_draft: Callable[[Verdict], None] = lambda _: No
     if suspects is None:
         session.cache.put(suspects_key, found.suspects, is_slow=True)
     return found
-
-
-def preview(session: Session, advised: Verdict, left_out: Mask) -> Removal:
-    """What leaving these rows out would do to the advised model."""
-    task = partial(preview_study, whole_data(session), split(session), advised, left_out)
-    key = "preview", verdict_key(session), np.packbits(left_out).tobytes()
-    return cast(Removal, work.run(session, "Trying the model without these rows", key, task))
 
 
 def leaks(session: Session, dataset: Dataset) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ def test_each_page_opens_on_its_example_until_data_is_chosen():
     assert go_to(app, "rounds").query_params == {"rounds": "2"}
     assert go_to(app, "losses").query_params["delta"] == "0.5"
     widget(app.selectbox, "data").set_value("fan").run()
-    assert go_to(app, "rounds").query_params["data"] == "fan"
+    assert go_to(app, "rounds").query_params == {"rounds": "2", "data": "fan"}
 
 
 def test_a_link_with_settings_and_no_data_is_of_five_steps():
@@ -37,6 +37,13 @@ def test_a_link_with_settings_and_no_data_is_of_five_steps():
 def test_rounds_leaves_a_lesson_that_opens_another_page_out_of_its_link():
     app = go_to(open_app(lesson="bagging", rounds=2, rows=20), "rounds")
     assert app.query_params == {"data": "sine", "trees": "1", "rounds": "2", "rows": "20"}
+
+
+def test_choices_about_a_data_set_come_back_with_it():
+    app = open_app(data="tips", aim="mean", keep=3, rounds=2)
+    assert "keep" not in widget(app.selectbox, "data").set_value("sine").run().query_params
+    widget(app.selectbox, "data").set_value("tips").run()
+    assert app.query_params == {"data": "tips", "aim": "mean", "keep": "3", "rounds": "2"}
 
 
 def test_a_challenge_is_checked_as_its_controls_move():

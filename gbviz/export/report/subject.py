@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from gbviz.data.builtin import BUILT_IN, Generated
+from gbviz.data.builtin import Generated
 from gbviz.data.corruption import Corruption
 from gbviz.data.dataset import Dataset
 from gbviz.data.reading import Table
@@ -67,16 +67,16 @@ class Subject:
     @classmethod
     def of_built_in(cls, scene: Scene, split: Split, max_rounds: int) -> "Subject":
         """The subject of a report on built-in data. The split's column must be a feature."""
-        source, uncorrupted = BUILT_IN[scene.data], scene.built_in()
+        source, uncorrupted = scene.source, scene.built_in()
         data = scene.with_bad_labels(uncorrupted)
-        notes = [source.about]
+        notes = [source.about] if source else []
         if isinstance(source, Generated):
             notes.append(f"Generated with seed {scene.seed} and noise level {scene.noise:g}.")
         if scene.bad:
             notes.append(
                 f"{scene.bad:g}% of the training rows have {scene.corruption}, on purpose."
             )
-        for points, verb in ((scene.move, "Moved"), (scene.add, "Added")):
+        for points, verb in ((scene.move, "Moved"), (scene.placed, "Added")):
             if points:
                 notes.append(f"{verb} by hand: {counted(len(points), 'point')}.")
         choices = scene.settings(), split, max_rounds, scene.corruption

@@ -89,9 +89,9 @@ class Session:
     gesture: object = None
     warned_gesture: object = None
 
-    # The report: the key of the one that was asked for, and whether it can be downloaded.
-    wanted_report: Hashable = None
-    offers_report: bool = False
+    wanted_report: Hashable = None  # the key of the one that was asked for
+    # Whether any slider outdates more than the charts: a finished report, or model B's controls.
+    follows_sliders: bool = False
 
     # Where the browser stands.
     in_flight: int = 0  # the reports that this page lets a held slider send unanswered
@@ -140,6 +140,8 @@ class Session:
         outdated = {each for name in changed for each in _OUTDATES.get(name, ())}
         if set(changed) - set(_SAME_VIEW) or bool(before.rival) != bool(after.rival):
             outdated |= {"zoom", "hide"}
+        if "data" in changed and self.example:  # its bad labels were never the visitor's choice
+            outdated |= self.example.keys()
         if "move" in outdated:
             self.undo = []
         restored = self._swap_choices(before, after, earlier) if "data" in changed else {}

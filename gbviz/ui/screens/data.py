@@ -18,6 +18,7 @@ from gbviz.studies.verdict.headline import HEADINGS
 from gbviz.studies.verdict.outcome import Verdict
 from gbviz.studies.verdict.sentences import CONFUSION_KEY, readable_confusion, scores_key
 from gbviz.ui import results
+from gbviz.ui.pages import PAGES
 from gbviz.ui.runtime.session import Session
 from gbviz.ui.widgets import (
     charts,
@@ -34,14 +35,14 @@ from gbviz.ui.widgets.controls import text
 SPLITS = {"random": "At random", "time": "Later from earlier", "group": "Whole groups"}
 AIMS = {"typical": "One by one", "mean": "Added up"}
 SAMPLES: dict[str, dict[str, Any]] = {
-    "Mistyped tips": {"data": "tips", "bad": 5.0, "kind": "decimal"},
+    "Mistyped tips": PAGES["data"].example,
     "Claims": {"data": "claims", "aim": "mean"},
     "Flipped labels": {"data": "tumours", "bad": 20.0, "kind": "flip"},
     "Diabetes": {"data": "diabetes"},
 }
 OPENING = (
-    "Upload a table and choose the column to predict. You learn which rows look wrong, which loss "
-    "to train with, and what error to expect."
+    "**Which loss suits your table?** Upload it, and learn which rows look wrong, which loss to "
+    "train with, and what error to expect."
 )
 
 
@@ -55,16 +56,16 @@ def show(session: Session) -> None:
             _samples(session)
     table_form.show(session)
     model_file.box(session)
-    # The data that the app opens on is there to be watched, and nobody came for its verdict.
+    if scene.data != UPLOAD:
+        right.markdown(OPENING)
+    # Five steps is there to be watched, and nobody came for its verdict.
     if scene.data == Scene.data and not (scene.bad or scene.move or scene.add):
-        right.markdown(f"#### Which loss suits your table?\n{OPENING}")
         return
     data = results.whole_data(session)
-    with right:
-        with st.container(horizontal=True):
-            if scene.data == UPLOAD:
-                table_form.target(session)
-            _split_controls(session)
+    with right, st.container(horizontal=True):
+        if scene.data == UPLOAD:
+            table_form.target(session)
+        _split_controls(session)
         if len(GOALS[task_for(data.classes).name]) > 1:
             help = "Sales and claims are added up, so their predictions must keep the total."
             controls.switch(session, "aim", "How will you use the predictions?", AIMS, help)
@@ -74,7 +75,8 @@ def show(session: Session) -> None:
 
     with lines:
         if scene.data != UPLOAD:
-            st.caption(text(f"{data.name}, from the sidebar, predicting {data.target_name}."))
+            spoiled = f", with {scene.bad:g}% of its training labels spoiled" if scene.bad else ""
+            st.caption(text(f"An example: {data.name}{spoiled}, predicting {data.target_name}."))
         box = once(st.empty)  # not before it is needed, so that the old lines stay meanwhile
         advised = results.verdict(session, lambda draft: _lines(draft, box()))
     # The list comes first, so that one tick after another never waits for a verdict.

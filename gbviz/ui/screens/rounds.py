@@ -198,7 +198,7 @@ def _rival(session: Session) -> None:
         now = session.scene
         session.choose(**{RIVAL_PREFIX + name: getattr(now, name) for name in MODEL_FIELDS})
 
-    scene = session.scene
+    scene, session.follows_sliders = session.scene, True
     differing = [name for name, value in scene.rival.items() if value != getattr(scene, name)]
     labels = [ABOUT[CHOICES[name].sets].label for name in MODEL_FIELDS if name in differing]
     state = f"differs in: {', '.join(labels)}" if labels else "follows A until you change it here"

@@ -29,7 +29,7 @@ HELP = (
 
 def button(session: Session, page: Page) -> None:
     """Shows "Make a report", makes the report if asked, and then shows its download button."""
-    place, session.offers_report = st.empty(), False
+    place = st.empty()
     make = partial(place.button, "Make a report", icon=":material/description:", width="stretch")
     is_preset = page.preset and getattr(session.scene, page.preset)
     key = None if is_preset else _key(session)
@@ -47,7 +47,7 @@ def button(session: Session, page: Page) -> None:
                 raise
     session.wanted_report = None  # not before, so that it outlasts a run that is cut short
     if packed := session.cache.get(key):
-        session.offers_report = True
+        session.follows_sliders = True
         name = f"{wording.file_stem(results.whole_data(session).name)}-report.html"
         look: dict[str, Any] = {"type": "primary", "width": "stretch", **controls.DOWNLOAD}
         html = partial(zlib.decompress, packed)

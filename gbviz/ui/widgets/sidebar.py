@@ -79,9 +79,11 @@ def _making(session: Session, page: Page, ignored: set[str]) -> None:
         help = "As a multiple of this data set's usual noise."
         controls.slider(session, "noise", "Noise", help, disabled="noise" in ignored)
     else:
-        options = {None: "Unless it is small", True: "30% of the rows", False: "None"}
-        help = "Held-out rows show when to stop, but a small table has none to spare."
-        controls.pick(session, "holdout", "Hold out", options, help, disabled="holdout" in ignored)
+        options = {None: "Automatic", True: "30% of the rows", False: "None"}
+        help = "They show when to stop. Your own points, and an upload of under 50 rows, have none."
+        controls.pick(
+            session, "holdout", "Held-out rows", options, help, disabled="holdout" in ignored
+        )
     help = "Seeds the data, the split, the bad labels and the subsamples."
     controls.whole(session, "seed", "Seed", 0, MOST_SEED, help, disabled="seed" in ignored)
     help = "The share of training labels to spoil. Held-out rows are scored on clean labels."

@@ -65,7 +65,7 @@ def receive(session: Session, file: Upload, reading: dict[str, Any] | None = Non
     # It comes only once its choices are settled, or it would be read by those of the file before.
     session.forget_upload()
     if not is_theirs:
-        session.choose(**dict.fromkeys((*OF_THE_FILE, "bad")))
+        session.choose(**dict.fromkeys((*OF_THE_FILE, "bad", "kind")))
         session.undo = []
     session.choose(data=UPLOAD, file=file.digest, **reading)
     # A link to this very file that names no target was made on its last amount: see `pin_target`.
