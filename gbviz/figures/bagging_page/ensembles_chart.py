@@ -199,8 +199,8 @@ def _split_panels(panels: Panels, errors: dict[str, pd.DataFrame], label: str) -
         x = trees if len(trees) > 1 else ONE_TREE
         # Logarithmic, because bagging's variance falls within its first few trees.
         ticks = [tick for tick in TREE_TICKS if tick <= len(trees)]
-        across = axis("Trees", np.log10(x), pad=0.02, type="log", tickvals=ticks)
-        panel = panels.panel(f"The error of {method}", across, up, f"{method} error")
+        across = axis("Trees (log scale)", np.log10(x), pad=0.02, type="log", tickvals=ticks)
+        panel = panels.panel(f"Expected error of {method}", across, up, f"{method} error")
         for column, (name, colour, dash, alpha) in PARTS.items():
             fill = {"stackgroup": method, "fillcolor": theme.faded(colour, alpha)}
             heights = np.resize(rows[column].to_numpy(), len(x))

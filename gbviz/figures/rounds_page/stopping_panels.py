@@ -114,5 +114,5 @@ def histogram_panel(panels: Panels, sample: RowSample) -> None:
     sums = sample.replay.history["residual_sum"].to_numpy()
     sums = np.where(np.abs(sums) < 1e-6 * sample.replay.model.link.unit, 0, sums)
     texts = {"mode": "text", "textposition": "top center", "hoverinfo": "skip"}
-    labels = Moving(np.array([[f"sum {number(total)}"] for total in sums]))
+    labels = Moving(np.array([[f"sum of all: {number(total)}"] for total in sums]))
     panel.add("Sum", x=[0], y=Moving(tallest), text=labels, legend=False, **texts)

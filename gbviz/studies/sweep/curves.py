@@ -125,7 +125,7 @@ def sweep_finding(table: pd.DataFrame, measure: str | None = None) -> str:
         changes[0] += f" (the worst of {len(ranked)})"
     # Being ahead is no use if the mean would do as well.
     is_useless = measure.removesuffix(OBSERVED) == "r2" and ranked[-1].mean[-1] < LEAST_LEAD
-    ending = NONE_IS_USEFUL if is_useless else _lead(ranked, metric)
+    ending = NONE_IS_USEFUL if is_useless else _lead(ranked, metric, noun)
     return (
         f"From {counts[0]:,.0f} to {counted(int(counts[-1]), noun)}, {measure_name(measure)} "
         f"goes {listed(changes)}{ending}."
@@ -137,7 +137,7 @@ def metric_sign(metric: Metric) -> int:
     return 1 if metric.higher_is_better else -1
 
 
-def _lead(ranked: list[Curve], metric: Metric) -> str:
+def _lead(ranked: list[Curve], metric: Metric, noun: str) -> str:
     """The end of the sentence: from which count on the last of these curves is ahead, if it is."""
     *others, best = ranked
     if not others:
@@ -153,7 +153,7 @@ def _lead(ranked: list[Curve], metric: Metric) -> str:
     elif behind[-1] + 2 == len(leads):
         where = "at the end"
     else:
-        where = f"from {best.counts[behind[-1] + 1]:,.0f} on"
+        where = f"from {counted(int(best.counts[behind[-1] + 1]), noun)} on"
     draws = (end[-1] for other in others for end in (other.low, other.high))
     is_clear = all(sign * (best.mean[-1] - draw) > 0 for draw in draws)
     return f", which is ahead {where}" if is_clear else f", which on average is ahead {where}"

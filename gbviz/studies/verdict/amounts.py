@@ -100,15 +100,18 @@ def _outlook_sentences(
     size = number(comparison.expected_error(chosen))
     measure = "on average" if is_typical else "as a root mean square (RMSE)"
     sentences = [f"On new rows like these, expect predictions to be off by {size} {measure}."]
+    opening = "That is"
     if has_mistakes:
-        sentences.append(f"On rows without mistakes, expect {number(error)}.")
+        opening = f"Some of their labels will be mistakes too. On the rest, expect {number(error)}:"
 
     guess = f"always guessing the {'median' if is_typical else 'mean'}"
     others = [_comparison_phrase(error, comparison.constant_error, guess)]
     if chosen != baseline:
-        usual = loss_name(baseline.loss) + (" on all rows" if chosen.without_suspects else "")
+        usual = loss_name(baseline.loss) + (
+            " and no row left out" if chosen.without_suspects else ""
+        )
         others.insert(0, _comparison_phrase(error, comparison.error(baseline), usual))
-    sentences.append(f"That is {', and '.join(others)}.")
+    sentences.append(f"{opening} {', and '.join(others)}.")
     labels = "right labels" if has_mistakes else "labels"
     low, high = (
         _offset_phrase(end, label_range.is_ratio) for end in (label_range.low, label_range.high)
@@ -131,7 +134,7 @@ def _total_notes(comparison: Comparison, chosen: Candidate) -> list[str]:
     if not (abs(bias) >= NOTABLE_BIAS and due_to_the_loss >= NOTABLE_BIAS / 2):
         return []
     return [
-        f"Added up, this model's predictions come to {ratio_phrase(1 + bias, '.1%')} the total of "
+        f"This model's predictions add up to {ratio_phrase(1 + bias, '.1%')} the total of "
         f"{comparison.sample.data.target_name!r}, since it predicts the typical value. For a loss "
         "that keeps the total, choose Added up (--aim mean, aim=)."
     ]

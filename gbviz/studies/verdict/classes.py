@@ -90,7 +90,7 @@ def _outlook_sentences(
     others = f"{number(comparison.constant_error)} for a constant guess"
     if chosen != comparison.baseline:
         usual = "your model" if comparison.user_model else "the usual loss"
-        usual += " on all rows" if chosen.without_suspects else ""
+        usual += " with no row left out" if chosen.without_suspects else ""
         others += f" and {number(comparison.error(comparison.baseline))} for {usual}"
     weighted = "class-weighted " if comparison.settings.task.class_weight_argument else ""
     sizes = confusion.sum(axis=1)
