@@ -9,6 +9,7 @@ import numpy as np
 from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
 from gbviz.core.balance import Balance
+from gbviz.core.kernels.leaves import leaf_steps
 from gbviz.core.losses import Huber, LeafRule, Loss, ResidualLoss
 
 # A loss that ignores far rows would never reach a real group that starts far away. So, as in
@@ -44,9 +45,7 @@ class Objective:
     def __post_init__(self) -> None:
         self._rounds_done, self._balance = 0, None
         if self.leaf_rule is LeafRule.BALANCED_NEWTON:
-            self._balance = Balance(
-                self.target, self.weight, self.start, self.learning_rate, self.loss.longest_step
-            )
+            self._balance = Balance(self.target, self.weight, self.start, self.learning_rate)
 
     def next_round(self, scores: Floats) -> RoundTerms:
         """Returns the terms for the round that follows these scores."""
@@ -60,16 +59,20 @@ class Objective:
         return RoundTerms(loss, negative_gradient, hessian, sample, self.penalty_for(loss))
 
     def leaf_values(self, terms: RoundTerms, scores: Floats, leaves: Ints, size: int) -> Floats:
-        """Returns the value of each of `size` leaves, under a line search or a balance."""
+        """Returns the value of each of `size` leaves, by the leaf rule."""
+        loss, negative_gradient, hessian, weight, penalty = terms
+        if self.leaf_rule is LeafRule.LINE_SEARCH:
+            minima = loss.leaf_minima(self.target, scores, weight, leaves, size)
+            if not penalty:
+                return minima
+            rows = weights.sums(np.ones(len(leaves)), weight, leaves, size)
+            return minima * rows / (rows + penalty)
+        steps, left_out_steps = leaf_steps(
+            negative_gradient, hessian, weight, leaves, size, float(penalty), loss.longest_step
+        )
         if self._balance:
-            return self._balance.leaf_values(
-                terms.negative_gradient, terms.hessian, terms.weight, leaves, size, terms.penalty
-            )
-        minima = terms.loss.leaf_minima(self.target, scores, terms.weight, leaves, size)
-        if not terms.penalty:
-            return minima
-        rows = np.bincount(leaves, weights.counts(terms.weight, len(leaves)), size)
-        return minima * rows / (rows + terms.penalty)
+            steps += self._balance.shift(scores, steps.take(leaves), left_out_steps)
+        return steps
 
 
 def loss_of_round(loss: Loss, done: int, learning_rate: float) -> Loss:

@@ -30,10 +30,14 @@ def share(chosen: Mask, weight: Floats) -> float:
     return np.count_nonzero(chosen) / len(chosen)  # robust losses come here every round
 
 
+def sums(values: Floats, weight: Floats, groups: Ints, size: int) -> Floats:
+    """Returns the weighted sum of each of `size` groups."""
+    return np.bincount(groups, weight * values if len(weight) else values, size).astype(float)
+
+
 def means(values: Floats, weight: Floats, groups: Ints, size: int) -> Floats:
     """Returns the weighted mean of each of `size` groups, and 0 for an empty one."""
-    weight = counts(weight, len(values))
-    totals, sizes = (np.bincount(groups, of, size) for of in (weight * values, weight))
+    totals, sizes = (sums(of, weight, groups, size) for of in (values, np.ones(len(values))))
     return np.divide(totals, sizes, out=np.zeros(size), where=sizes > 0)
 
 

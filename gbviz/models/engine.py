@@ -37,6 +37,11 @@ class Engine(ABC):
 
     estimator = ""  # the class that offers it
 
+    @classmethod
+    def variant(cls, settings: Settings, rows: Rows, loss: Loss) -> type["Engine"]:
+        """Returns the class that runs such a fit: this one, or one of its subclasses."""
+        return cls
+
     def objective(self, subsample: float) -> Objective:
         """Returns a new objective for this fit, which gives each tree that share of the rows."""
         settings, rows = self.settings, self.rows

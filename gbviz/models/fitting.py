@@ -84,7 +84,8 @@ class Fit:
             )
             self._stopping = _EarlyStopping(held_out, loss)
         validation_rows = self._stopping.rows if self._stopping else None
-        self.engine = engine_named(settings.engine)(settings, rows, loss, rng, validation_rows)
+        engine = engine_named(settings.engine).variant(settings, rows, loss)
+        self.engine = engine(settings, rows, loss, rng, validation_rows)
         self._encoder, self._link, self._start = encoder, link, start
         self._losses: list[Loss] = []
 

@@ -1,4 +1,4 @@
-"""Running real XGBoost on our losses.
+"""Running real XGBoost on our losses. Each of the three classes does more of its work for it.
 
 XGBoost is given bin numbers rather than the features themselves. It holds features as float32,
 which cannot tell 20240311 from 20240312, and it refuses some column names.
@@ -10,6 +10,7 @@ import numpy as np
 import xgboost
 
 from gbviz.arrays import Floats, Ints
+from gbviz.core import weights
 from gbviz.core.ensemble import Ensemble
 from gbviz.core.kernels import MISSING
 from gbviz.core.links import Log
@@ -17,14 +18,16 @@ from gbviz.core.losses import LeafRule, Loss
 from gbviz.core.objective import RoundTerms, loss_of_round
 from gbviz.core.tree import TreeGrower
 from gbviz.models.engine import Engine, Rows
+from gbviz.models.settings import Settings
 from gbviz.models.xgboost_parameters import (
     DECIMALS,
     OBJECTIVE_NAMES,
+    built_in_objective,
     in_our_units,
     lightest_hessian,
     tree_parameters,
 )
-from gbviz.models.xgboost_trees import engine_trees
+from gbviz.models.xgboost_trees import Leaves, engine_trees
 
 NO_SPLIT = 1e30  # a γ that no gain reaches
 CERTAIN = 1e9  # the feature weight with which XGBoost's sample of columns always holds a column
@@ -33,59 +36,48 @@ TRAINING, VALIDATION = 0, 1  # their places in the engine's lists of matrices an
 
 @dataclass(eq=False)
 class XGBoostEngine(Engine):
-    """XGBoost grows the trees. Under any rule but Newton's step, their leaves are then set here."""
+    """XGBoost with a built-in objective, which spares a trip through Python in every round."""
 
     estimator = "XGBoostRegressor"
 
-    def __post_init__(self) -> None:
-        settings, rows = self.settings, self.rows
-        self._width = len(np.atleast_2d(rows.start))  # trees in a round
-        self._matrices = [self.matrix(each) for each in (rows, self.validation) if each]
-        self._native = in_our_units(dict(settings.native), self.loss, rows.unit)
+    @classmethod
+    def variant(cls, settings: Settings, rows: Rows, loss: Loss) -> type[Engine]:
+        """Returns the class that leaves XGBoost as much of this fit as it can do."""
         # A user's own parameters ask for XGBoost as it comes.
-        self._grower = None
-        if rows.binned.binning.has_many_categories.any() and not self._native:
-            self._grower = TreeGrower(rows.binned, settings.max_depth, settings.min_samples_leaf)
-        self._is_built_in = "objective" in self._native or (
-            self.loss.hessian_is_one and not self._grower
-        )
-        self._sets_leaves = settings.leaf_rule is not LeafRule.NEWTON and not self._is_built_in
-        # To set a tree's leaves, we must know its sample of the rows, and so draw that ourselves.
-        self._objective = self.objective(settings.subsample if self._sets_leaves else 1)
-        first = self.loss.adapted(rows.target, rows.start, rows.weight)
-        first = loss_of_round(first, 0, settings.learning_rate)
-        self._lightest_row = lightest_hessian(first, settings.leaf_rule, rows.target, rows.start)
-        self._kept_scores = [each.start.copy() for each in (rows, self.validation) if each]
-        self._leaf_values: list[Floats] = []  # each tree's, by XGBoost's numbers for its nodes
-        self._penalties: list[float] = []  # each round's λ
-        self.booster = xgboost.Booster(self._parameters(), self._matrices)
+        if settings.native and built_in_objective(loss):
+            return XGBoostEngine
+        if loss.hessian_is_one and not rows.binned.binning.has_many_categories.any():
+            return XGBoostEngine
+        # XGBoost keeps no G, and a step that has been cut no longer tells it.
+        if settings.leaf_rule is LeafRule.NEWTON and loss.longest_step == np.inf:
+            return CustomObjectiveEngine
+        return CustomLeavesEngine
 
-    def _parameters(self) -> dict[str, object]:
-        """Returns the parameters with which the XGBoost booster is created."""
-        settings, rows = self.settings, self.rows
+    def __post_init__(self) -> None:
+        rows = self.rows
+        self._matrices = [self.matrix(each) for each in (rows, self.validation) if each]
+        self._native = in_our_units(dict(self.settings.native), self.loss, rows.unit)
+        self._penalties: list[float] = []  # each round's λ
         n_bins = int(rows.binned.binning.n_bins.max())
-        parameters: dict[str, object] = {
+        parameters = {
             "tree_method": "hist",
             "max_cat_to_onehot": 1,
             "max_cat_threshold": n_bins,
-            **tree_parameters(settings),
-            "subsample": 1 if self._sets_leaves else settings.subsample,
-            "gamma": round(settings.min_split_gain, DECIMALS),
+            **tree_parameters(self.settings),
+            "subsample": self.settings.subsample,
+            "gamma": round(self.settings.min_split_gain, DECIMALS),
             "base_score": float(self.loss.link is Log),  # of no effect, but it must be valid
             "seed": int(self.rng.integers(2**31)),
-            "nthread": settings.threads,
+            "nthread": self.settings.threads,
+            **self._objective_parameters(),
+            **self._native,
+            "max_bin": n_bins,
         }
-        if self._is_built_in:  # which spares a trip through Python
-            parameters["objective"] = OBJECTIVE_NAMES[self.loss.name]
-        else:
-            parameters["min_child_weight"] = self._min_child_weight(settings.min_samples_leaf)
-            if np.isfinite(self.loss.longest_step) and settings.leaf_rule != LeafRule.LINE_SEARCH:
-                parameters["max_delta_step"] = self.loss.longest_step
-        return parameters | self._native | {"max_bin": n_bins}
+        self.booster = xgboost.Booster(parameters, self._matrices)
 
-    def _min_child_weight(self, rows: int) -> float:
-        """Returns the `min_child_weight` that lets a leaf have as few as so many rows."""
-        return round(rows * self._lightest_row * (1 - 1e-4), DECIMALS)  # XGBoost sums in float32
+    def _objective_parameters(self) -> dict[str, object]:
+        """Returns the parameters that depend on who computes the gradients and the leaves."""
+        return {"objective": OBJECTIVE_NAMES[self.loss.name]}
 
     def matrix(self, rows: Rows) -> xgboost.DMatrix:
         """Returns the rows as XGBoost takes them, with missing as one more category.
@@ -107,25 +99,11 @@ class XGBoostEngine(Engine):
         )
 
     def add_round(self) -> Loss:
-        """Has XGBoost grow one round on our gradients or its own, and returns the loss used."""
-        matrix, done = self._matrices[TRAINING], len(self._penalties)
-        if self._is_built_in:
-            self._set_penalty(self.settings.penalty(self.loss))
-            self.booster.update(matrix, done)
-            return self.loss
-
-        scores = self._scores(TRAINING)
-        terms = self._objective.next_round(scores)
-        self._set_penalty(terms.penalty)
-        hessian = terms.hessian if len(terms.hessian) else np.ones_like(scores)
-        if self._grower:
-            self._hide_noise_columns(self._grower, terms.negative_gradient, hessian, terms.weight)
-        weight = terms.weight if len(terms.weight) else 1.0
-        gradient = -weight * terms.negative_gradient
-        self.booster.boost(matrix, done, grad=gradient.T, hess=(weight * hessian).T)
-        if self._sets_leaves:
-            self._set_leaves(terms._replace(penalty=self._penalties[-1]))
-        return terms.loss
+        """Has XGBoost grow one round, and returns the loss used."""
+        done = len(self._penalties)
+        self._set_penalty(self.settings.penalty(self.loss))
+        self.booster.update(self._matrices[TRAINING], done)
+        return self.loss
 
     def _set_penalty(self, automatic: float) -> None:
         """Sets XGBoost's λ for the next round, to the user's own or else to `automatic`."""
@@ -133,6 +111,67 @@ class XGBoostEngine(Engine):
         if self._penalties[-1:] != [penalty]:  # each change has XGBoost configure itself anew
             self.booster.set_param({"reg_lambda": round(penalty, DECIMALS)})
         self._penalties.append(penalty)
+
+    def validation_scores(self) -> Floats:
+        """The validation rows' raw scores after the rounds so far."""
+        return self._scores(VALIDATION)
+
+    def _scores(self, which: int) -> Floats:
+        """Returns the scores so far of the `TRAINING` rows or the `VALIDATION` rows."""
+        matrix = self._matrices[which]
+        if self._penalties:
+            scores = self.booster.predict(matrix, output_margin=True, validate_features=False)
+            return scores.T.astype(float, order="C")
+        # From 3.5, XGBoost refuses to predict before its first tree. Only training asks so early.
+        return self.rows.start.astype(np.float32).astype(float)
+
+    def trees(self, rounds: int) -> Ensemble:
+        """Converts XGBoost's trees of the first `rounds` rounds to our own ensemble."""
+        binning, rate = self.rows.binned.binning, self.settings.learning_rate
+        penalties = np.repeat(self._penalties[:rounds], len(np.atleast_2d(self.rows.start)))
+        return engine_trees(self.booster, binning, rate, penalties, self._custom_leaves())
+
+    def _custom_leaves(self) -> list[Leaves]:
+        """Returns the leaves that replace those of XGBoost's trees, if any do."""
+        return []
+
+
+class CustomObjectiveEngine(XGBoostEngine):
+    """XGBoost grows its trees on our gradients and Hessians."""
+
+    def __post_init__(self) -> None:
+        settings, rows = self.settings, self.rows
+        self._objective = self.objective(subsample=1)
+        first = self.loss.adapted(rows.target, rows.start, rows.weight)
+        first = loss_of_round(first, 0, settings.learning_rate)
+        self._lightest_row = lightest_hessian(first, settings.leaf_rule, rows.target, rows.start)
+        self._grower = None
+        if rows.binned.binning.has_many_categories.any() and not settings.native:
+            self._grower = TreeGrower(rows.binned, settings.max_depth, settings.min_samples_leaf)
+        super().__post_init__()
+
+    def _objective_parameters(self) -> dict[str, object]:
+        return {"min_child_weight": self._min_child_weight(self.settings.min_samples_leaf)}
+
+    def _min_child_weight(self, rows: int) -> float:
+        """Returns the `min_child_weight` that lets a leaf have as few as so many rows."""
+        return round(rows * self._lightest_row * (1 - 1e-4), DECIMALS)  # XGBoost sums in float32
+
+    def add_round(self) -> Loss:
+        return self._grow().loss
+
+    def _grow(self) -> RoundTerms:
+        """Has XGBoost grow one round's trees, and returns what they grew on."""
+        done, scores = len(self._penalties), self._scores(TRAINING)
+        terms = self._objective.next_round(scores)
+        self._set_penalty(terms.penalty)
+        hessian = terms.hessian if len(terms.hessian) else np.ones_like(scores)
+        if self._grower:
+            self._hide_noise_columns(self._grower, terms.negative_gradient, hessian, terms.weight)
+        weight = terms.weight if len(terms.weight) else 1.0
+        gradient, hessian = -weight * terms.negative_gradient, weight * hessian
+        self.booster.boost(self._matrices[TRAINING], done, grad=gradient.T, hess=hessian.T)
+        return terms._replace(penalty=self._penalties[-1])
 
     def _hide_noise_columns(
         self, grower: TreeGrower, negative_gradient: Floats, hessian: Floats, weight: Floats
@@ -158,39 +197,43 @@ class XGBoostEngine(Engine):
             }
         )
 
-    def _set_leaves(self, terms: RoundTerms) -> None:
-        """Gives the newest tree its leaf values, and adds it to the scores."""
-        done = len(self._leaf_values)
+
+class CustomLeavesEngine(CustomObjectiveEngine):
+    """XGBoost chooses the splits. The leaves get their values here, and the scores are kept here."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        # To set a tree's leaves, we must know its sample of the rows, and so draw that ourselves.
+        self._objective.subsample = self.settings.subsample
+        self._kept_scores = [each.start.copy() for each in (self.rows, self.validation) if each]
+        self._leaves: list[Leaves] = []
+
+    def _objective_parameters(self) -> dict[str, object]:
+        parameters = super()._objective_parameters() | {"subsample": 1}
+        if self.settings.leaf_rule is not LeafRule.LINE_SEARCH:
+            parameters["max_delta_step"] = self.loss.longest_step
+        return parameters
+
+    def add_round(self) -> Loss:
+        terms, done = self._grow(), len(self._leaves)
         tree = self.booster[done : done + 1]
         all_leaves: list[Ints] = [
             tree.predict(matrix, pred_leaf=True, validate_features=False).astype(np.uint32).ravel()
             for matrix in self._matrices
         ]
-        leaves, size = all_leaves[0], int(all_leaves[0].max()) + 1
+        leaves, size = all_leaves[TRAINING], int(all_leaves[TRAINING].max()) + 1
         values = self._objective.leaf_values(terms, self._kept_scores[TRAINING], leaves, size)
-        self._leaf_values.append(values)
+        G = weights.sums(terms.negative_gradient, terms.weight, leaves, size)
+        self._leaves.append(Leaves(values, G))
         for scores, leaves in zip(self._kept_scores, all_leaves, strict=True):
             scores += self.settings.learning_rate * values[leaves]
-
-    def validation_scores(self) -> Floats:
-        """The validation rows' raw scores after the rounds so far."""
-        return self._scores(VALIDATION)
+        return terms.loss
 
     def _scores(self, which: int) -> Floats:
-        """Returns the scores so far of the `TRAINING` rows or the `VALIDATION` rows."""
-        if self._sets_leaves:
-            return self._kept_scores[which]
-        if not self._penalties:  # from 3.5, XGBoost refuses to predict before its first tree
-            return self._kept_scores[which].astype(np.float32).astype(float)
-        matrix = self._matrices[which]
-        scores = self.booster.predict(matrix, output_margin=True, validate_features=False)
-        return scores.T.astype(float, order="C")
+        return self._kept_scores[which]
 
-    def trees(self, rounds: int) -> Ensemble:
-        """Converts XGBoost's trees of the first `rounds` rounds to our own ensemble."""
-        binning, rate = self.rows.binned.binning, self.settings.learning_rate
-        penalties = np.repeat(self._penalties[:rounds], self._width)
-        return engine_trees(self.booster, binning, rate, penalties, self._leaf_values)
+    def _custom_leaves(self) -> list[Leaves]:
+        return self._leaves
 
 
 ENGINE = XGBoostEngine

@@ -1,5 +1,7 @@
 """Our reading of XGBoost's trees, against XGBoost's own predictions."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,11 +11,16 @@ from sklearn.datasets import make_friedman1
 
 from gbviz import XGBoostRegressor
 from gbviz.core.binning import Binned
+from gbviz.core.links import Scale
 from gbviz.core.weights import UNWEIGHTED
+from gbviz.data import builtin
+from gbviz.figures.rounds_page.tree_chart import gains_chart
 from gbviz.models.engine import Rows
 from gbviz.models.examples import Examples
 from gbviz.models.fitting import Fit
 from gbviz.models.settings import Settings
+from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.rounds.tree_nodes import tree_of
 
 
 @pytest.mark.parametrize("missing", [0, 0.2])
@@ -41,16 +48,38 @@ def test_we_predict_what_xgboost_predicts(choices, missing):
     assert_allclose(model.trees.scores(columns, start), theirs, atol=1e-5)
 
 
-def test_every_node_has_the_weight_sum_and_value_of_its_rows():
+# Each row's negative gradient and Hessian, from its target and its score.
+TERMS = {
+    "squared_error": lambda y, f: (y - f, np.ones(len(y))),
+    "huber": lambda y, f: ((y - f).clip(-1, 1), 1 / np.maximum(np.abs(y - f), 1)),
+    "poisson": lambda y, f: (y - np.exp(f), np.exp(f)),
+    "gamma": lambda y, f: (y / np.exp(f) - 1, y / np.exp(f)),
+    "tweedie": lambda y, f: (y / np.exp(f / 2) - np.exp(f / 2), np.exp(f / 2)),
+}
+
+
+@pytest.mark.parametrize("engine", ["gbviz", "xgboost"])
+@pytest.mark.parametrize("line_search", ["auto", False, True])
+@pytest.mark.parametrize("loss", TERMS)
+def test_every_node_has_the_sums_of_its_rows_even_if_its_step_is_cut(loss, line_search, engine):
     X, y = make_friedman1(300, random_state=0)
-    model = Fit(Settings(engine="xgboost", n_estimators=3), Examples.of(X, y)).model()
-    nodes, leaves = model.trees[2].nodes, model.trees[2].leaves(model.inputs(X)[0])
-    pulls = (y - model.predict(X, 2)) / model.link.scale
-    sums = np.array([np.bincount(leaves, each, len(nodes)) for each in (pulls, None)])
-    for index in np.flatnonzero(nodes["left"])[::-1]:
-        sums[:, index] = sums[:, nodes["left"][index]] + sums[:, nodes["left"][index] + 1]
-    assert_allclose([nodes["G"], nodes["weight"]], sums, atol=1e-4)
-    assert_allclose(nodes["value"], sums[0] / (sums[1] + 1), atol=1e-6)
+    y = y * np.select([X[:, 0] > 0.9, X[:, 0] < 0.1], [100, 0.001], 1)
+    weight = 1.0 + np.arange(300) % 3
+    delta = Scale.fit(y, weight).scale
+    settings = Settings(loss, engine=engine, n_estimators=3, line_search=line_search, delta=delta)
+    model = Fit(settings, Examples.of(X, y, weight)).model()
+    (columns, start), target = model.inputs(X), model.link.target(y)
+    unit = delta / model.link.scale if loss == "huber" else 1
+    for done in range(3):
+        nodes, leaves = model.trees[done].nodes, model.trees[done].leaves(columns)
+        g, h = TERMS[loss](target / unit, model.trees.scores(columns, start, done) / unit)
+        h = 1 if line_search is True else h
+        sums = np.array([np.bincount(leaves, weight * of, len(nodes)) for of in (unit * g, h)])
+        for index in np.flatnonzero(nodes["left"])[::-1]:
+            sums[:, index] = sums[:, nodes["left"][index]] + sums[:, nodes["left"][index] + 1]
+        assert_allclose([nodes["G"], nodes["H"]], sums, rtol=1e-4, atol=1e-3)
+        if model.link.multiplies and line_search is not True:
+            assert np.abs(sums[0] / (sums[1] + 1)).max() > 2
 
 
 def test_xgboost_is_never_asked_to_predict_before_its_first_tree(monkeypatch):
@@ -64,3 +93,17 @@ def test_xgboost_is_never_asked_to_predict_before_its_first_tree(monkeypatch):
     monkeypatch.setattr(xgboost.Booster, "predict", counting)
     XGBoostRegressor("huber", n_estimators=3).fit(np.eye(20), np.arange(20))
     assert trees == [1, 2]
+
+
+@pytest.mark.parametrize("engine", ["gbviz", "xgboost"])
+def test_the_diagram_has_the_gain_by_which_the_engine_chose(engine):
+    data = builtin.load("claims", 300)
+    data = replace(data, target=np.where(data.features["age"] < 22, 100, 1) * data.target)
+    replay = Replay.of(data, Settings("poisson", engine=engine, n_estimators=1, max_depth=2))
+    root, y = tree_of(replay, 1), data.target[data.is_train]
+    assert root.children[0].newton_step > 2
+    is_left = data.features["age"][data.is_train] <= float(root.condition.split()[1])
+    assert root.children[0].G == pytest.approx((y - y.mean())[is_left].sum(), rel=1e-4)
+    chosen_by = replay.model.trees[0].nodes[0]["gain"] * replay.model.link.unit
+    assert root.gain == pytest.approx(chosen_by, rel=1e-4)
+    assert ("2Gv" in gains_chart(replay, 1).finding) == (engine == "xgboost")

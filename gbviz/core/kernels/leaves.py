@@ -3,9 +3,40 @@
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels import kernel
+from gbviz.core.kernels import kernel, subroutine
 
 ROUNDING = 1e-12  # a sum this small beside its terms is zero
+ALONE = 1e-9  # of a leaf's H: with no more than this left, the leaf had only the one row
+
+
+@kernel
+def leaf_steps(
+    negative_gradient: Floats, hessian: Floats, weight: Floats, leaves: Ints, size: int,
+    penalty: float, longest_step: float,
+) -> tuple[Floats, Floats]:  # fmt: skip
+    """Returns each leaf's Newton step, and for each row the step of its leaf without that row."""
+    G, H = np.zeros(size), np.zeros(size)
+    for row, leaf in enumerate(leaves):
+        row_weight = weight[row] if len(weight) else 1.0
+        G[leaf] += row_weight * negative_gradient[row]
+        H[leaf] += row_weight * hessian[row]
+    steps, left_out_steps = np.zeros(size), np.zeros(len(leaves))
+    for leaf in range(size):
+        if H[leaf] > 0:
+            steps[leaf] = _cut(G[leaf] / (H[leaf] + penalty), longest_step)
+    for row, leaf in enumerate(leaves):
+        one_row = min(weight[row], 1.0) if len(weight) else 1.0
+        G_others = G[leaf] - one_row * negative_gradient[row]
+        H_others = H[leaf] - one_row * hessian[row]
+        if H_others > ALONE * H[leaf]:
+            left_out_steps[row] = _cut(G_others / (H_others + penalty), longest_step)
+    return steps, left_out_steps
+
+
+@subroutine
+def _cut(step: float, longest_step: float) -> float:
+    """Returns the step, within ±`longest_step`."""
+    return min(max(step, -longest_step), longest_step)
 
 
 @kernel

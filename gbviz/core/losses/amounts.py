@@ -23,12 +23,25 @@ class Deviance(Loss):
     """The base of the Poisson, gamma and Tweedie losses, whose score is a logarithm."""
 
     def negative_gradient(self, target: Floats, score: Floats) -> Floats:
-        mean = bounded_exp(score)
-        return (np.where(target > 0, target, NEARLY_ZERO) - mean) * mean ** (1 - self.power)
+        return self.newton_terms(target, score)[0]
 
     def hessian(self, target: Floats, score: Floats) -> Floats:
         mean = bounded_exp(score)
         return ((self.power - 1) * target + (2 - self.power) * mean) * mean ** (1 - self.power)
+
+    def step_hessian(self, target: Floats, score: Floats) -> Floats:
+        return self.newton_terms(target, score)[1]
+
+    def newton_terms(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
+        """The Hessian is gamma's true one, and otherwise the one at y = μ (Fisher's scoring).
+
+        That is Poisson's true one too. Tweedie's is so low at y = 0 that zeros would overfit.
+        """
+        mean = bounded_exp(score)  # once, for it costs as much as a small tree
+        factor = mean ** (1 - self.power)
+        hessian = factor * (target if self.power == 2 else mean)
+        observed = np.where(target > 0, target, NEARLY_ZERO)
+        return (observed - mean) * factor, np.maximum(hessian, MIN_HESSIAN)
 
     def leaf_minima(
         self, target: Floats, score: Floats, weight: Floats, leaves: Ints, size: int
@@ -101,10 +114,6 @@ class Tweedie(Deviance):
     def value(self, target: Floats, score: Floats) -> Floats:
         a, b, mean = 1 - self.power, 2 - self.power, bounded_exp(score)
         return np.maximum(target**b / (a * b) - target * mean**a / a + mean**b / b, 0)
-
-    def step_hessian(self, target: Floats, score: Floats) -> Floats:
-        """The Hessian at y = μ (Fisher's scoring). At y = 0 it is so low that zeros overfit."""
-        return np.maximum(bounded_exp(score) ** (2 - self.power), MIN_HESSIAN)
 
     power: float = 1.5
     takes = ("power",)

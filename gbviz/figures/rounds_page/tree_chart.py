@@ -93,8 +93,19 @@ def tree_chart(replay: Replay, at: int, class_index: int | None = None) -> Chart
     )
     width, caption = round(least * ends) + 60, caption_of(replay)
     if sums.labels(tree):
-        caption = f"{tree_sums.describe_sums(replay)} {caption}"
+        caption = f"{tree_sums.describe_sums(replay)}{_cut_step_note(*tree.walk())} {caption}"
     return panels.chart(title, finding, caption, scores=[score], least_width=width)
+
+
+def _cut_step_note(*nodes: TreeNode) -> str:
+    """Says how a gain counts a step that was cut, if any of these nodes has one."""
+    longest = nodes[0].longest_step
+    if not any(abs(node.newton_step) > longest for node in nodes):
+        return ""
+    return (
+        f" Where a step v is cut to ±{longest:g}, XGBoost's gain counts 2Gv − (H + λ)v² "
+        "in place of G² / (H + λ)."
+    )
 
 
 def _node_table(
@@ -201,7 +212,7 @@ def gains_chart(replay: Replay, at: int, class_index: int | None = None) -> Char
         if not (is_search or replay.model.loss_after().hessian_is_one):
             criterion = "promises the largest fall in the loss"
         finding = f"Of {tried}, “{tree.feature} {tree.condition}” {criterion}. "
-        finding += tree_sums.gain_finding(tree)
+        finding += tree_sums.gain_finding(tree) + _cut_step_note(tree, *tree.children)
     for feature in by_chance[:MOST_FEATURES]:
         name = replay.model.encoder.columns[feature].name
         finding += f" “{name}” is passed over: its many categories gain much by chance alone."

@@ -29,6 +29,7 @@ class TreeNode:
     G: float  # the sum of its rows' pseudo-residuals; NaN in another library's tree
     H: float  # the sum of their Hessians
     penalty: float  # λ, in the units of H
+    longest_step: float  # to which the engine cuts a step when it weighs a split
     feature: str = ""
     condition: str = ""  # the rows that meet it go to the first child
     children: tuple["TreeNode", ...] = ()
@@ -46,12 +47,13 @@ class TreeNode:
 
     @property
     def structure_score(self) -> float:
-        """G² / (H + λ): twice the fall in the loss that the Newton step promises."""
-        return self.G * self.newton_step
+        """Twice the fall in the loss that the step v promises: G² / (H + λ), unless v is cut."""
+        v = min(max(self.newton_step, -self.longest_step), self.longest_step)
+        return v * (2 * self.G - (self.H + self.penalty) * v)
 
     @property
     def gain(self) -> float:
-        """G_L²/(H_L+λ) + G_R²/(H_R+λ) − G²/(H+λ), or NaN for a leaf."""
+        """The children's structure scores less this node's, or NaN for a leaf."""
         if not self.children:
             return np.nan
         left, right = self.children
@@ -81,7 +83,7 @@ def tree_of(replay: Replay, at: int, class_index: int | None = None) -> TreeNode
     model, tree = replay.model, _fitted_tree(replay, at, class_index)
     loss = model.loss_after(at - 1)
     G_unit, H_unit = (np.nan, np.nan) if model.origin.library else _units_of_sums(model, loss)
-    penalty = model.settings.penalty(loss) * H_unit
+    penalty, longest_step = model.settings.penalty(loss) * H_unit, _longest_step_in_gains(model)
     values = model.encoder.encode(replay.dataset.features[replay.dataset.is_train])
     columns = model.binning.columns(values)
     leaves = tree.leaves(columns)
@@ -89,7 +91,7 @@ def tree_of(replay: Replay, at: int, class_index: int | None = None) -> TreeNode
     built: dict[int, TreeNode] = {}
     for index in reversed(range(len(tree.nodes))):
         node = tree.nodes[index]
-        sums = float(node["G"]) * G_unit, float(node["H"]) * H_unit, penalty
+        sums = float(node["G"]) * G_unit, float(node["H"]) * H_unit, penalty, longest_step
         if not node["left"]:
             value = float(node["value"]) * model.link.scale
             built[index] = TreeNode(int(counts[index]), value, *sums)
@@ -118,10 +120,8 @@ def root_candidates(replay: Replay, at: int, class_index: int | None = None) -> 
     negative_gradient, size = np.atleast_2d(gradients)[score], np.ones(len(y))
     hessian = np.atleast_2d(hessians)[score] if len(hessians) else size
     min_size = float(model.settings.min_samples_leaf)
-    longest_step = np.inf
-    if model.engine == "xgboost":  # which measures a leaf in Hessians, and a gain by the cut step
-        if rule is not LeafRule.LINE_SEARCH:
-            longest_step = loss.longest_step
+    longest_step = _longest_step_in_gains(model)
+    if model.engine == "xgboost":  # which measures a leaf in Hessians
         start = model.link.for_loss(y, model.predict(features, 0))
         size, min_size = hessian, min_size * lightest_hessian(model.loss_after(0), rule, *start)
     G_unit, H_unit = _units_of_sums(model, loss)
@@ -142,6 +142,12 @@ def root_candidates(replay: Replay, at: int, class_index: int | None = None) -> 
             gains = G_unit / H_unit * G_unit * gains
             found.append(Candidates(feature, thresholds[allowed], gains[allowed], chosen))
     return sorted(found, key=lambda each: (each.chosen is None, -each.gains.max()))
+
+
+def _longest_step_in_gains(model: Model) -> float:
+    """Returns the length to which a step is cut in a split's gain. Only XGBoost cuts it there."""
+    is_cut = model.engine == "xgboost" and model.settings.leaf_rule is not LeafRule.LINE_SEARCH
+    return model.loss_after().longest_step if is_cut else np.inf
 
 
 def _root_threshold(model: Model, tree: Tree, bins: Floats) -> float:
