@@ -8,7 +8,6 @@ those predictions add up to the labels.
 
 import math
 
-import numpy as np
 
 from gbviz.arrays import Floats
 from gbviz.core import weights

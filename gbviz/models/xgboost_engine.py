@@ -199,7 +199,7 @@ class CustomObjectiveEngine(XGBoostEngine):
 
 
 class CustomLeavesEngine(CustomObjectiveEngine):
-    """XGBoost chooses the splits. The leaves get their values here, and the scores are kept here."""
+    """XGBoost chooses the splits. The leaves and the scores are computed here."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -103,7 +103,7 @@ def test_the_diagram_has_the_gain_by_which_the_engine_chose(engine):
     root, y = tree_of(replay, 1), data.target[data.is_train]
     assert root.children[0].newton_step > 2
     is_left = data.features["age"][data.is_train] <= float(root.condition.split()[1])
-    assert root.children[0].G == pytest.approx((y - y.mean())[is_left].sum(), rel=1e-4)
+    assert_allclose(root.children[0].G, (y - y.mean())[is_left].sum(), rtol=1e-4)
     chosen_by = replay.model.trees[0].nodes[0]["gain"] * replay.model.link.unit
     assert root.gain == pytest.approx(chosen_by, rel=1e-4)
     assert ("2Gv" in gains_chart(replay, 1).finding) == (engine == "xgboost")
