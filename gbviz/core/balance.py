@@ -27,16 +27,13 @@ class Balance:
         self._has_giant = target.max() > LARGEST_SHARE * self._total
         self._left_out_scores = start.copy()
 
-    def shift(self, scores: Floats, steps: Floats, left_out_steps: Floats) -> float:
-        """Returns what to add to every leaf of the tree that follows these scores.
-
-        Each row has its leaf's step, and the step that the leaf would take without that row.
-        """
+    def shift(self, left_out_steps: Floats) -> float:
+        """Returns what to add to every leaf, given the step of each row's leaf without that row."""
         if self._has_giant:
             return 0.0
         self._left_out_scores += self._rate * left_out_steps
-        # The training rows' own total must not fall short either.
-        both = self._left_out_scores, scores + self._rate * steps
-        shortfall = math.log(self._total / min(self._weight @ bounded_exp(each) for each in both))
+        left_out_total = self._weight @ bounded_exp(self._left_out_scores)
+        # Never downwards: in a fit of tiny leaves, a few left-out predictions can be far too high.
+        shortfall = max(0.0, math.log(self._total / left_out_total))
         self._left_out_scores += shortfall
         return shortfall / self._rate

@@ -14,13 +14,13 @@ from gbviz.core.tree import Tree, TreeGrower
 
 
 def boost(
-    objective: Objective, grower: TreeGrower, start: Floats, learning_rate: float
+    objective: Objective, grower: TreeGrower, scores: Floats, learning_rate: float
 ) -> Iterator[tuple[list[Tree], Loss]]:
     """Yields each round's trees, and the loss that the round used, for as long as asked.
 
-    A regression has one score for each row, and so one tree a round. Many classes have one each.
+    `scores` begin as those of round 0, and are updated in place. A regression has one for each
+    row, and so one tree a round. Many classes have one each.
     """
-    scores = start.copy()
     each_score = list(np.ndindex(scores.shape[:-1]))
     while True:
         # 1. Compute each row's negative gradient, or pseudo-residual, and its Hessian.

@@ -71,7 +71,7 @@ class Objective:
             negative_gradient, hessian, weight, leaves, size, float(penalty), loss.longest_step
         )
         if self._balance:
-            steps += self._balance.shift(scores, steps.take(leaves), left_out_steps)
+            steps += self._balance.shift(left_out_steps)
         return steps
 
 

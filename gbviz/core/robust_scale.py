@@ -1,7 +1,6 @@
 """The scale by which a fit divides its target. The automatic δ is a multiple of it."""
 
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from gbviz.arrays import Floats, Ints
 from gbviz.core import weights
 from gbviz.core.binning import Binned
 from gbviz.core.boosting import boost
-from gbviz.core.ensemble import Ensemble
 from gbviz.core.links import Scale
 from gbviz.core.losses import ResidualLoss
 from gbviz.core.objective import Objective
@@ -21,11 +19,12 @@ GROUP_DEPTH, GROUP_ROWS = 4, 20
 GROUP_CLIP = 3  # scales; beyond that, a label has no more say in that tree's splits
 
 # The short fits that compare one δ with another.
-FOLDS, ROUNDS, RATE, DEPTH, MIN_LEAF, PENALTY = 3, 14, 0.5, 3, 5, 1.0
+FOLDS, ROUNDS, RATE, DEPTH, MIN_LEAF, PENALTY = 3, 7, 0.75, 3, 5, 1.0
 MAX_ROWS = 10_000
 STANDARD_ERRORS = 2  # within which a δ is as good as the best
-# On so few rows a wide δ can be best by luck, so it goes beyond the usual only on clear evidence.
-FEW_ROWS, USUAL_DELTA = 100, 3.0
+# A δ that doubles the errors of the best-fitted rows has let bad labels drag the fit. Absolute error
+# hardly shows that when they are many, for it falls on them almost as much as it rises on the rest.
+BEST_FITTED, MOST_DRAG = 0.25, 2.0
 
 
 def fit_scale(loss: ResidualLoss, y: Floats, weight: Floats, binned: Binned) -> Scale:
@@ -70,23 +69,22 @@ def cross_validated_delta(
     deltas = _candidate_deltas(target)
     grower = TreeGrower(binned, DEPTH, MIN_LEAF)
     folds = np.arange(len(target)) % FOLDS
-    errors = np.empty((len(deltas), len(target)))
-    for row_errors, delta in zip(errors, deltas, strict=True):
+    errors, small_errors = np.empty((len(deltas), len(target))), np.empty(len(deltas))
+    for at, delta in enumerate(deltas):
         # A typed formula need not mention δ, so the target is scaled and δ stays as it is.
         scale = delta / loss.tuning
         predicted = scale * _out_of_fold(loss, target / scale, weight, grower, folds)
         # |target − predicted| − |target|, in which a huge label leaves the other digits intact.
         near = target.clip(-np.abs(predicted), np.abs(predicted))
-        row_errors[:] = weight * (np.abs(near - predicted) - np.abs(near))
+        errors[at] = weight * (np.abs(near - predicted) - np.abs(near))
+        small_errors[at] = weights.quantile(np.abs(target - predicted), weight, BEST_FITTED)
 
-    best = int(errors.sum(axis=1).argmin())
-    excess = errors - errors[best]
-    is_worse = excess.sum(axis=1) > STANDARD_ERRORS * excess.std(axis=1) * np.sqrt(len(target))
-    as_good = np.flatnonzero(~is_worse & (is_worse.cumsum() == is_worse[:best].sum()))
-    delta = np.exp(np.interp((best + as_good[-1]) / 2, range(len(deltas)), np.log(deltas)))
-    if len(target) < FEW_ROWS:
-        delta = min(delta, max(USUAL_DELTA, 2 * deltas[as_good[0]]))
-    return float(delta)
+    totals = errors.sum(axis=1)
+    excess = errors - errors[totals.argmin()]
+    is_good = excess.sum(axis=1) <= STANDARD_ERRORS * excess.std(axis=1) * np.sqrt(len(target))
+    is_good &= small_errors <= MOST_DRAG * small_errors[is_good].min()
+    best, widest = deltas[is_good][totals[is_good].argmin()], deltas[is_good][-1]
+    return float(np.sqrt(best * widest))
 
 
 def _candidate_deltas(target: Floats) -> Floats:
@@ -102,13 +100,14 @@ def _out_of_fold(
     """Each row's prediction by a short fit to the other folds."""
     predicted = np.empty(len(target))
     for fold in range(FOLDS):
-        start, training_weight = np.zeros(len(target)), weight * (folds != fold)
+        scores, training_weight = np.zeros(len(target)), weight * (folds != fold)
         objective = Objective(
-            loss, target, training_weight, start, RATE, penalty_for=lambda _: PENALTY
+            loss, target, training_weight, scores, RATE, penalty_for=lambda _: PENALTY
         )
-        rounds = boost(objective, grower, start, RATE)
-        trees = Ensemble.of([tree for [tree], _ in islice(rounds, ROUNDS)], RATE)
-        predicted[folds == fold] = trees.scores(grower.columns, start)[folds == fold]
+        rounds = boost(objective, grower, scores, RATE)
+        for _ in range(ROUNDS):
+            next(rounds)
+        predicted[folds == fold] = scores[folds == fold]
     return predicted
 
 

@@ -19,6 +19,7 @@ from gbviz.core import kernels
 from gbviz.core.binning import Binned
 from gbviz.core.categories import noise_variances
 from gbviz.core.kernels import Nodes, Sets, Sums, histograms, routing, splits, workspace
+from gbviz.core.kernels.leaves import newton_step
 from gbviz.core.weights import UNWEIGHTED
 from gbviz.core.workers import ALONE, Workers
 
@@ -38,6 +39,7 @@ class Rules(NamedTuple):
     min_samples_leaf: float
     min_split_gain: float  # γ
     penalty: float  # λ
+    longest_step: float  # to which a node's value is cut
     n_bins: Ints  # of each feature
     noise_variance: Floats  # of each feature with many categories, and otherwise 0
 
@@ -71,7 +73,7 @@ def _split_node(
     """Gives a node two children if a split gains enough, and returns the new number of nodes."""
     node, histogram = nodes[index], workspace.histogram_of(nodes, index, space)
     if index == 0:
-        _set_sums(node, splits.total(histogram[0, : rules.n_bins[0]]))
+        _set_sums(node, splits.total(histogram[0, : rules.n_bins[0]]), rules)
     limits = splits.limits(nodes[0], rules.min_samples_leaf, rules.min_split_gain, rules.penalty)
     if node.weight < 2 * limits.min_weight or count == len(nodes):
         return count
@@ -82,7 +84,7 @@ def _split_node(
     node.left, node.gain = count, max(gain(left, right, rules.penalty), limits.min_gain)
     for child, sums in ((nodes[count], left), (nodes[count + 1], right)):
         child.parent, child.depth = index, node.depth + 1
-        _set_sums(child, sums)
+        _set_sums(child, sums, rules)
     workspace.plan_children(nodes, index, space)
     return count + 2
 
@@ -128,10 +130,10 @@ def _choose_split(
 
 
 @kernels.subroutine
-def _set_sums(node: Any, sums: Sums) -> None:
-    """Stores a node's gradient, Hessian and weight sums, and sets its value to G / H."""
+def _set_sums(node: Any, sums: Sums, rules: Rules) -> None:
+    """Stores a node's sums, and gives it their Newton step as its value."""
     node.G, node.H, node.weight = sums
-    node.value = sums.G / sums.H if sums.H else 0.0  # `TreeGrower.grow` brings λ in afterwards
+    node.value = newton_step(sums.G, sums.H, rules.penalty, rules.longest_step)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -174,7 +176,7 @@ class TreeGrower:
         rows, binning = binned.columns.shape[1], binned.binning
         depth = rows if max_depth is None else min(int(max_depth), rows)
         self._rules = Rules(
-            depth, float(min_samples_leaf), float(min_split_gain), penalty=0.0,
+            depth, float(min_samples_leaf), float(min_split_gain), penalty=0.0, longest_step=np.inf,
             n_bins=binning.n_bins, noise_variance=np.zeros(len(binning.edges)),
         )  # fmt: skip
         self._many_categories = np.flatnonzero(binning.has_many_categories).tolist()
@@ -195,8 +197,8 @@ class TreeGrower:
 
         `penalty` is λ. An empty array of weights or Hessians stands for all ones.
         """
-        if penalty != self._rules.penalty:
-            self._rules = self._rules._replace(penalty=float(penalty))
+        if penalty != self._rules.penalty or longest_step != self._rules.longest_step:
+            self._rules = self._rules._replace(penalty=float(penalty), longest_step=longest_step)
         rows, rules = (negative_gradient, weight, hessian), self._rules
         if self._many_categories:
             noise = noise_variances(self.columns, self._many_categories, *rows)
@@ -204,17 +206,6 @@ class TreeGrower:
         space = self._memory.workspace(with_hessians=len(hessian) > 0)
         grow = inspect.unwrap(_grow) if self._threads else _grow  # threads need it uncompiled
         count = grow(
-            self._memory.nodes,
-            rows,
-            tuple(rules),
-            self._categorical,
-            tuple(space),
-            self._threads,
+            self._memory.nodes, rows, tuple(rules), self._categorical, tuple(space), self._threads
         )
-
-        tree = Tree(*self._memory.take_tree(count))
-        if penalty:  # the nodes hold G / H so far
-            tree.values[:] *= tree.nodes["H"] / (tree.nodes["H"] + penalty)
-        if longest_step < np.inf:
-            tree.values.clip(-longest_step, longest_step, out=tree.values)
-        return tree
+        return Tree(*self._memory.take_tree(count))

@@ -30,7 +30,8 @@ class GbvizEngine(Engine):
             workers,
             settings.min_split_gain,
         )
-        self._boosting = boost(self.objective(settings.subsample), grower, rows.start, self._rate)
+        objective = self.objective(settings.subsample)
+        self._boosting = boost(objective, grower, rows.start.copy(), self._rate)
         self._rounds: list[list[Tree]] = []
         self._validation_scores = self.validation.start.copy() if self.validation else np.empty(0)
 

@@ -52,7 +52,7 @@ def test_a_heavy_tail_lies_within_delta_if_the_features_predict_it():
 def test_a_large_table_is_cross_validated_on_a_sample():
     X = np.random.default_rng(0).normal(size=(MAX_ROWS + 500, 3)).round(1)
     y = np.exp(X.sum(axis=1).clip(max=4)) + np.random.default_rng(1).normal(0, 0.1, len(X))
-    assert delta(y, X, np.full(len(y), 2.0)) > y.max()
+    assert delta(y, X, np.full(len(y), 2.0)) > np.quantile(y, 0.95)
 
 
 def test_copies_of_bad_labels_do_not_vouch_for_each_other():

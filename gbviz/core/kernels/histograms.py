@@ -11,7 +11,7 @@ import numpy as np
 from gbviz.arrays import Floats, Ints
 from gbviz.core.kernels import MISSING, Nodes, Sets, inlined_kernel, inner_loop
 from gbviz.core.kernels.instructions import add_slots, prefetch
-from gbviz.core.kernels.workspace import Workspace, place_of
+from gbviz.core.kernels.workspace import Workspace, clear, place_of
 from gbviz.core.workers import Workers
 
 LOOK_AHEAD = 16  # rows
@@ -40,16 +40,14 @@ def fill(
     nodes: Nodes, first: int, stop: int, terms: RowTerms, space: Workspace, turn: int, threads: int
 ) -> None:
     """Sends this thread's rows to nodes `first…stop`, and sums those nodes' histograms."""
-    is_summed, partial, kept, rows, spans, by_row, columns, sets = space
+    is_summed, partial, kept, rows, spans, by_row, columns, n_bins, sets = space
     shards, batch = len(spans), partial.shape[1]
     for shard in range(turn, shards, threads):
         low, high = len(by_row) * shard // shards, len(by_row) * (shard + 1) // shards
         span = spans[shard]
         for index in range(first, stop):
             if index == 0:
-                span[0, 0], span[0, 1] = low, high
-                for row in range(np.uint64(low), np.uint64(high)):
-                    rows[0, row] = row
+                span[0, 0], span[0, 1] = low, low + _list_rows(low, terms.weight, rows[0, low:high])
             elif index % 2:  # a left child, which takes its sibling's rows aside too
                 parent = nodes[index].parent
                 start, end = span[parent, 0], span[parent, 1]
@@ -61,7 +59,22 @@ def fill(
             if is_summed[index]:
                 place = place_of(index, len(kept), batch)
                 histogram = partial[shard - 1, index % batch] if shard else kept[place]
+                clear(histogram, n_bins)
                 _sum_rows(rows[0, span[index, 0] : span[index, 1]], by_row, terms, histogram)
+
+
+@inner_loop
+def _list_rows(first: int, weight: Floats, rows: Ints) -> int:
+    """Lists those of so many rows from `first` on that have any weight, and counts them."""
+    if not len(weight):
+        for i in range(len(rows)):
+            rows[i] = first + i
+        return len(rows)
+    count = 0
+    for row in range(first, first + len(rows)):
+        rows[count] = row
+        count += weight[row] > 0
+    return count
 
 
 @inner_loop
@@ -87,10 +100,8 @@ def _partition(node: Any, sets: Sets, column: Ints, rows: Ints, scratch: Ints) -
 
 @inner_loop
 def _sum_rows(rows: Ints, by_row: Ints, terms: RowTerms, histogram: Floats) -> None:
-    """Sums rows into a histogram, four at a time, which share the loop over the features."""
+    """Adds rows to a histogram, four at a time, which share the loop over the features."""
     features, width, slots = histogram.shape
-    for cell in range(histogram.size):
-        histogram.flat[cell] = 0.0
     for i in range(0, len(rows), 4):
         a, b = _fetch(rows, i, by_row, terms), _fetch(rows, i + 1, by_row, terms)
         c, d = _fetch(rows, i + 2, by_row, terms), _fetch(rows, i + 3, by_row, terms)

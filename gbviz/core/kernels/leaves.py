@@ -1,4 +1,4 @@
-"""Finding the value that minimises a loss, for all leaves at once."""
+"""Finding the values of all a tree's leaves at once."""
 
 import numpy as np
 
@@ -7,6 +7,12 @@ from gbviz.core.kernels import kernel, subroutine
 
 ROUNDING = 1e-12  # a sum this small beside its terms is zero
 ALONE = 1e-9  # of a leaf's H: with no more than this left, the leaf had only the one row
+
+
+@subroutine
+def newton_step(G: float, H: float, penalty: float, longest_step: float) -> float:
+    """Returns G / (H + λ), cut to ±`longest_step`, or 0 if there is no H."""
+    return min(max(G / (H + penalty), -longest_step), longest_step) if H else 0.0
 
 
 @kernel
@@ -22,21 +28,14 @@ def leaf_steps(
         H[leaf] += row_weight * hessian[row]
     steps, left_out_steps = np.zeros(size), np.zeros(len(leaves))
     for leaf in range(size):
-        if H[leaf] > 0:
-            steps[leaf] = _cut(G[leaf] / (H[leaf] + penalty), longest_step)
+        steps[leaf] = newton_step(G[leaf], H[leaf], penalty, longest_step)
     for row, leaf in enumerate(leaves):
         one_row = min(weight[row], 1.0) if len(weight) else 1.0
         G_others = G[leaf] - one_row * negative_gradient[row]
         H_others = H[leaf] - one_row * hessian[row]
         if H_others > ALONE * H[leaf]:
-            left_out_steps[row] = _cut(G_others / (H_others + penalty), longest_step)
+            left_out_steps[row] = newton_step(G_others, H_others, penalty, longest_step)
     return steps, left_out_steps
-
-
-@subroutine
-def _cut(step: float, longest_step: float) -> float:
-    """Returns the step, within ±`longest_step`."""
-    return min(max(step, -longest_step), longest_step)
 
 
 @kernel
@@ -69,7 +68,7 @@ def leaf_quantiles(
 
 
 @kernel
-def newton_step(
+def search_step(
     derivative: Floats, hessian: Floats, weight: Floats, leaves: Ints, search: Floats, growth: float
 ) -> float:
     """Moves each leaf towards the value at which its gradients cancel. Returns the largest move.

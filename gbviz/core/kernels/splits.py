@@ -32,7 +32,8 @@ class Cut(NamedTuple):
 @subroutine
 def limits(root: Any, min_samples_leaf: float, min_split_gain: float, penalty: float) -> Limits:
     """Returns the limits for a tree, whose root says how large its rounding errors are."""
-    gain_by_rounding, empty = 1e-24 * (root.gain + root.G * root.value), 1e-12 * root.weight
+    root_score = root.G * (root.G / root.H) if root.H else 0.0
+    gain_by_rounding, empty = 1e-24 * (root.gain + root_score), 1e-12 * root.weight
     min_weight = max(min_samples_leaf - empty, empty)
     return Limits(min_weight, max(gain_by_rounding, min_split_gain), empty, penalty)
 

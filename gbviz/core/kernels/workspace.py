@@ -14,6 +14,8 @@ from gbviz.core.kernels import NO_SETS, NODE, Nodes, Sets, inner_loop, subroutin
 SHARD_ROWS = 32_768
 MAX_SHARDS = 8
 HISTOGRAM_BYTES = 32 << 20  # for those that are kept; the shards' own get a quarter as much
+# With 256 bins, features would lie 4,096 bytes apart, and compete for the same few cache lines.
+SPARE_BINS = 4
 
 
 class Workspace(NamedTuple):
@@ -29,6 +31,7 @@ class Workspace(NamedTuple):
     spans: Ints
     by_row: Ints  # the bins, as [row, feature]
     columns: Ints  # and as [feature, row]
+    n_bins: Ints  # of each feature. A histogram's further bins are never touched.
     sets: Sets
 
 
@@ -68,16 +71,17 @@ def count_shards(rows: int) -> int:
 def _make_workspace(nodes: Nodes, sets: Sets, binned: Binned, slots: int) -> Workspace:
     """Allocates the arrays for growing a tree, with histograms limited by a memory budget."""
     (features, rows), most_leaves = binned.columns.shape, (len(nodes) + 1) // 2
-    shards, shape = count_shards(rows), (features, int(binned.binning.n_bins.max()), slots)
+    shards, n_bins = count_shards(rows), binned.binning.n_bins
+    shape = features, int(n_bins.max()) + SPARE_BINS, slots
     affordable = HISTOGRAM_BYTES // (8 * math.prod(shape))
     batch = 2 * max(1, min(most_leaves // 4, affordable // shards // 8))
     partial = _aligned((shards - 1, batch, *shape))
     kept = _aligned((batch + min(most_leaves // 2, affordable), *shape))
     row_numbers, spans = np.empty((2, rows), np.uint32), np.empty((shards, len(nodes), 2), np.int64)
-    is_summed = np.ones(len(nodes), bool)
     return Workspace(
-        is_summed, partial, kept, row_numbers, spans, binned.by_row, binned.columns, sets
-    )
+        np.ones(len(nodes), bool), partial, kept, row_numbers, spans,
+        binned.by_row, binned.columns, n_bins, sets,
+    )  # fmt: skip
 
 
 def _aligned(shape: tuple[int, ...]) -> Floats:
@@ -99,17 +103,17 @@ def end_of_batch(nodes: Nodes, first: int, count: int, max_depth: int, space: Wo
 def histogram_of(nodes: Nodes, index: int, space: Workspace) -> Floats:
     """Returns a node's histogram. Ask in order: a left child completes its sibling's too."""
     is_summed, partial, kept = space.is_summed, space.partial, space.kept
-    batch = partial.shape[1]
+    batch, n_bins = partial.shape[1], space.n_bins
     if index == 0 or index % 2:
         known = index + (not is_summed[index])
         other = 2 * index + 1 - known
         for node in range(index, index + 1 + index % 2):
             for shard in range(len(partial) if is_summed[node] else 0):
                 into = kept[place_of(node, len(kept), batch)]
-                _combine(into, 1.0, partial[shard, node % batch], into)
+                _combine(into, 1.0, partial[shard, node % batch], into, n_bins)
         if index and not is_summed[other]:
             sibling, rest = place_of(known, len(kept), batch), place_of(other, len(kept), batch)
-            _combine(kept[nodes[index].parent], -1.0, kept[sibling], kept[rest])
+            _combine(kept[nodes[index].parent], -1.0, kept[sibling], kept[rest], n_bins)
     histogram: Floats = kept[place_of(index, len(kept), batch)]
     return histogram
 
@@ -131,7 +135,18 @@ def place_of(index: int, places: int, batch: int) -> int:
 
 
 @inner_loop
-def _combine(first: Floats, sign: float, second: Floats, result: Floats) -> None:
+def _combine(first: Floats, sign: float, second: Floats, result: Floats, n_bins: Ints) -> None:
     """Writes first + sign × second into `result`, to add or subtract two histograms."""
-    for i in range(result.size):
-        result.flat[i] = first.flat[i] + sign * second.flat[i]
+    for feature in range(len(n_bins)):
+        a, b, into = first[feature], second[feature], result[feature]
+        for i in range(n_bins[feature] * result.shape[2]):
+            into.flat[i] = a.flat[i] + sign * b.flat[i]
+
+
+@inner_loop
+def clear(histogram: Floats, n_bins: Ints) -> None:
+    """Sets a histogram's sums to 0."""
+    for feature in range(len(n_bins)):
+        bins = histogram[feature]
+        for i in range(n_bins[feature] * histogram.shape[2]):
+            bins.flat[i] = 0.0

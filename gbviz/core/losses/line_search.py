@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gbviz.arrays import Floats, Ints
-from gbviz.core.kernels.leaves import newton_step, subtract_steps
+from gbviz.core.kernels.leaves import search_step, subtract_steps
 
 MAX_STEPS = 200
 TOLERANCE = 1e-11  # the search ends on a move this small, as a share of δ
@@ -31,7 +31,7 @@ def find_minima(
     remaining = r.copy()
     for _ in range(MAX_STEPS):
         derivative, hessian = derivative_at(remaining), hessian_at(remaining)
-        moved = newton_step(derivative, hessian, weight, leaves, search, growth)
+        moved = search_step(derivative, hessian, weight, leaves, search, growth)
         if moved <= TOLERANCE * min(delta, 1.0):
             break
         subtract_steps(r, values, leaves, remaining)

@@ -139,6 +139,11 @@ class Tukey(ResidualLoss):
     def step_hessian_at(self, r: Floats) -> Floats:
         return np.square(self._room(r))
 
+    def newton_terms(self, target: Floats, score: Floats) -> tuple[Floats, Floats]:
+        r = target - score
+        hessian = self.step_hessian_at(r)  # once, for it costs as much as a small tree
+        return r * hessian, hessian
+
     def _room(self, r: Floats) -> Floats:
         """Returns 1 − (r / δ)², or 0 beyond δ."""
         room: Floats = np.maximum(1 - np.square(r / self.delta), 0)

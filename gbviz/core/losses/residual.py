@@ -19,7 +19,7 @@ from gbviz.core.losses.line_search import find_minima
 # drag a fit. So with their share, the automatic λ rises and the automatic δ's ceiling falls. These
 # two rules are gbviz's own.
 OUTLYING = 2.5  # scales from the fit, and beyond δ
-PENALTY_PER_SHARE, NARROWING_PER_SHARE = 8, 5
+PENALTY_PER_SHARE, NARROWING_PER_SHARE = 8, 15
 FULL_PENALTY_ROWS = 50  # a smaller table gets less, or λ would outweigh its leaves
 
 
@@ -38,7 +38,7 @@ class ResidualLoss(Loss):
     # squares' efficiency on Gaussian noise. The scale is held above the floor, because it
     # shrinks to nothing as the trees fit the noise, and below the ceiling, because bad labels
     # inflate it.
-    tuning, floor, ceiling = 1.345, 0.05, 0.2
+    tuning, floor, ceiling = 1.345, 0.05, 0.4
 
     @abstractmethod
     def value_at(self, r: Floats) -> Floats:
