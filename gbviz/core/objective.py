@@ -75,10 +75,14 @@ class Objective:
         return steps
 
 
+def has_warm_up(loss: Loss) -> bool:
+    """Whether a fit by this loss starts with Huber's. One with a δ that the user chose does not."""
+    return loss.robust and isinstance(loss, ResidualLoss) and loss.auto and not loss.convex
+
+
 def loss_of_round(loss: Loss, done: int, learning_rate: float) -> Loss:
-    """Returns the loss to use after `done` rounds. A δ that the user chose gets no warm-up."""
-    is_early = loss.robust and done * learning_rate < WARM_UP
-    if is_early and isinstance(loss, ResidualLoss) and loss.auto and not loss.convex:
+    """Returns the loss to use after `done` rounds."""
+    if done * learning_rate < WARM_UP and has_warm_up(loss):
         return Huber(delta=WARM_UP_DELTA, auto=False, penalty=loss.penalty)
     return loss
 

@@ -25,6 +25,7 @@ from gbviz.models.xgboost_parameters import (
     built_in_objective,
     in_our_units,
     lightest_hessian,
+    row_hessian,
     tree_parameters,
 )
 from gbviz.models.xgboost_trees import Leaves, engine_trees
@@ -165,6 +166,10 @@ class CustomObjectiveEngine(XGBoostEngine):
         done, scores = len(self._penalties), self._scores(TRAINING)
         terms = self._objective.next_round(scores)
         self._set_penalty(terms.penalty)
+        lightest = row_hessian(terms.loss, self._lightest_row)
+        if lightest != self._lightest_row and not self._native:
+            self._lightest_row = lightest
+            self.booster.set_param(self._objective_parameters())
         hessian = terms.hessian if len(terms.hessian) else np.ones_like(scores)
         if self._grower:
             self._hide_noise_columns(self._grower, terms.negative_gradient, hessian, terms.weight)

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 from gbviz.arrays import Floats
 from gbviz.core.links import Log
 from gbviz.core.losses import AbsoluteError, LeafRule, Loss
-from gbviz.core.objective import gradient_terms
+from gbviz.core.objective import gradient_terms, has_warm_up
 from gbviz.models.settings import Settings
 
 DECIMALS = 30  # XGBoost refuses a parameter that is too small for float32
+NEAR_ROW = 0.5  # about Tukey's Hessian halfway to δ, which few rows lie beyond after its warm-up
 # XGBoost's built-in objective for each of our losses that it has.
 OBJECTIVE_NAMES = {
     "squared_error": "reg:squarederror",
@@ -82,3 +83,11 @@ def lightest_hessian(loss: Loss, leaf_rule: LeafRule, target: Floats, start: Flo
     """
     hessian = gradient_terms(loss, leaf_rule, target, start)[1]
     return float(hessian.min(where=hessian > 0, initial=1))
+
+
+def row_hessian(loss: Loss, lightest: float) -> float:
+    """Returns a row's `min_child_weight` in a round with this loss, given `lightest_hessian`.
+
+    A warm-up has reached the far groups. Leaves of single rows would then only fit noise.
+    """
+    return max(lightest, NEAR_ROW) if has_warm_up(loss) else lightest

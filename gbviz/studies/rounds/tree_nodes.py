@@ -14,7 +14,7 @@ from gbviz.core.objective import gradient_terms
 from gbviz.core.tree import Tree
 from gbviz.errors import InputError
 from gbviz.models.model import Model
-from gbviz.models.xgboost_parameters import lightest_hessian
+from gbviz.models.xgboost_parameters import lightest_hessian, row_hessian
 from gbviz.studies.rounds.replay import Replay
 
 CATEGORIES_NAMED = 3
@@ -123,7 +123,8 @@ def root_candidates(replay: Replay, at: int, class_index: int | None = None) -> 
     longest_step = _longest_step_in_gains(model)
     if model.engine == "xgboost":  # which measures a leaf in Hessians
         start = model.link.for_loss(y, model.predict(features, 0))
-        size, min_size = hessian, min_size * lightest_hessian(model.loss_after(0), rule, *start)
+        lightest = lightest_hessian(model.loss_after(0), rule, *start)
+        size, min_size = hessian, min_size * row_hessian(loss, lightest)
     G_unit, H_unit = _units_of_sums(model, loss)
 
     found = []
