@@ -18,13 +18,16 @@ from gbviz.core.tree import TreeGrower
 GROUP_DEPTH, GROUP_ROWS = 4, 20
 GROUP_CLIP = 3  # scales; beyond that, a label has no more say in that tree's splits
 
-# The short fits that compare one δ with another.
-FOLDS, ROUNDS, RATE, DEPTH, MIN_LEAF, PENALTY = 3, 7, 0.75, 3, 5, 1.0
-MAX_ROWS = 10_000
+# The short fits that compare one δ with another. With fewer folds or rounds, shallower trees or no
+# λ, a δ that takes in the bad labels more often passes for as good as the best.
+FOLDS, ROUNDS, RATE, DEPTH, MIN_LEAF, PENALTY = 3, 14, 0.5, 3, 5, 1.0
+MAX_ROWS = 10_000  # enough for a tail of one row in a thousand to show
 STANDARD_ERRORS = 2  # within which a δ is as good as the best
 # A δ that doubles the errors of the best-fitted rows has let bad labels drag the fit. Absolute error
 # hardly shows that when they are many, for it falls on them almost as much as it rises on the rest.
 BEST_FITTED, MOST_DRAG = 0.25, 2.0
+# On so few rows a wide δ can be best by luck, so it goes beyond the usual only on clear evidence.
+FEW_ROWS, USUAL_DELTA = 100, 3.0
 
 
 def fit_scale(loss: ResidualLoss, y: Floats, weight: Floats, binned: Binned) -> Scale:
@@ -61,7 +64,7 @@ def cross_validated_delta(
 
     A δ that takes in bad labels raises that error, and so does one that leaves out a real tail,
     which the features predict. A wider δ wastes less of the good rows, so the choice lies midway
-    between the best δ and the widest that is not clearly worse.
+    between the best δ and the widest that is neither clearly worse nor dragged.
     """
     target, weight, binned = _distinct_rows(target, weight, binned)
     if len(target) < FOLDS:
@@ -79,12 +82,22 @@ def cross_validated_delta(
         errors[at] = weight * (np.abs(near - predicted) - np.abs(near))
         small_errors[at] = weights.quantile(np.abs(target - predicted), weight, BEST_FITTED)
 
-    totals = errors.sum(axis=1)
-    excess = errors - errors[totals.argmin()]
-    is_good = excess.sum(axis=1) <= STANDARD_ERRORS * excess.std(axis=1) * np.sqrt(len(target))
-    is_good &= small_errors <= MOST_DRAG * small_errors[is_good].min()
-    best, widest = deltas[is_good][totals[is_good].argmin()], deltas[is_good][-1]
-    return float(np.sqrt(best * widest))
+    good = _as_good_as_best(errors)
+    good = good[small_errors[good] <= MOST_DRAG * small_errors[good].min()]
+    best = good[errors[good].sum(axis=1).argmin()]
+    delta = np.sqrt(deltas[best] * deltas[good[-1]])
+    if len(target) < FEW_ROWS:
+        delta = min(delta, max(USUAL_DELTA, 2 * deltas[good[0]]))
+    return float(delta)
+
+
+def _as_good_as_best(errors: Floats) -> Ints:
+    """Of errors [δ, row], the best δ and its neighbours up to the first that is clearly worse."""
+    best = errors.sum(axis=1).argmin()
+    excess = errors - errors[best]
+    standard_error = excess.std(axis=1) * np.sqrt(errors.shape[1])
+    is_worse = excess.sum(axis=1) > STANDARD_ERRORS * standard_error
+    return np.flatnonzero(~is_worse & (is_worse.cumsum() == is_worse[:best].sum()))
 
 
 def _candidate_deltas(target: Floats) -> Floats:

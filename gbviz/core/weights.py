@@ -26,7 +26,7 @@ def counts(weight: Floats, rows: int) -> Floats:
 def share(chosen: Mask, weight: Floats) -> float:
     """Returns the chosen rows' share of the total weight."""
     if len(weight):
-        return mean(chosen.astype(float), weight)
+        return float(weight @ chosen / weight.sum())
     return np.count_nonzero(chosen) / len(chosen)  # robust losses come here every round
 
 

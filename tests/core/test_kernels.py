@@ -69,7 +69,9 @@ def make_grower(X, categorical, depth, min_leaf, threads=1, max_bins=None):
 
 def boosted(grower, target, weight, rate, rounds):
     start = np.zeros(len(target))
-    trees = boost(Objective(SquaredError(), target, weight, start, rate), grower, start.copy(), rate)
+    trees = boost(
+        Objective(SquaredError(), target, weight, start, rate), grower, start.copy(), rate
+    )
     return Ensemble.of([tree for [tree], _ in islice(trees, rounds)], rate)
 
 

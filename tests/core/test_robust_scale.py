@@ -44,6 +44,13 @@ def test_tukey_learns_each_kind_of_target_from_a_fifth_of_bad_labels(kind, signs
     )
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_delta_leaves_out_two_fifths_of_bad_labels_on_one_side(seed):
+    rng = np.random.default_rng(seed)
+    dirty = SIGNAL[:200] + rng.uniform(5, 15, 200) * (rng.permutation(200) < 80)
+    assert delta(dirty, X[:200]) < 6
+
+
 def test_a_heavy_tail_lies_within_delta_if_the_features_predict_it():
     assert delta(HEAVY_TAIL) > np.quantile(HEAVY_TAIL, 0.99)
     assert delta(np.random.default_rng(3).permutation(HEAVY_TAIL)) < np.quantile(HEAVY_TAIL, 0.95)
@@ -52,7 +59,7 @@ def test_a_heavy_tail_lies_within_delta_if_the_features_predict_it():
 def test_a_large_table_is_cross_validated_on_a_sample():
     X = np.random.default_rng(0).normal(size=(MAX_ROWS + 500, 3)).round(1)
     y = np.exp(X.sum(axis=1).clip(max=4)) + np.random.default_rng(1).normal(0, 0.1, len(X))
-    assert delta(y, X, np.full(len(y), 2.0)) > np.quantile(y, 0.95)
+    assert delta(y, X, np.full(len(y), 2.0)) > y.max()
 
 
 def test_copies_of_bad_labels_do_not_vouch_for_each_other():

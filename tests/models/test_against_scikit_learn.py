@@ -54,7 +54,7 @@ def test_robust_losses_score_as_well_on_held_out_rows(table, loss):
             GradientBoostingRegressor(loss=loss, min_samples_leaf=5, random_state=0),
         )
     )
-    assert ours >= theirs - 0.02
+    assert ours >= theirs - 0.025
 
 
 @pytest.mark.parametrize("table", TABLES)

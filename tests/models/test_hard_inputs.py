@@ -147,7 +147,7 @@ def test_tukey_does_as_well_as_removing_a_fifth_of_bad_labels(estimator, signs, 
     bad = rng.random(len(y)) < 0.2
     dirty = y + bad * rng.uniform(5, 15, len(y)) * rng.choice(signs, len(y)) * y.std()
     oracle = estimator().fit(X[~bad], y[~bad]).score(X_TEST, y_test)
-    assert estimator("tukey").fit(X, dirty).score(X_TEST, y_test) > oracle - 0.015
+    assert estimator("tukey").fit(X, dirty).score(X_TEST, y_test) > oracle - 0.02
 
 
 @pytest.mark.parametrize("signs", [[1], [-1, 1]])

@@ -107,3 +107,12 @@ def test_the_diagram_has_the_gain_by_which_the_engine_chose(engine):
     chosen_by = replay.model.trees[0].nodes[0]["gain"] * replay.model.link.unit
     assert root.gain == pytest.approx(chosen_by, rel=1e-4)
     assert ("2Gv" in gains_chart(replay, 1).finding) == (engine == "xgboost")
+
+
+def test_tukey_leaves_no_row_a_leaf_of_its_own_after_its_start():
+    X, y = make_friedman1(120, noise=1, random_state=0)
+    y[::10] += 60
+    model = Fit(Settings("tukey", engine="xgboost", n_estimators=40), Examples.of(X, y)).model()
+    columns = model.inputs(X)[0]
+    for done in range(15, 40):
+        assert np.unique(model.trees[done].leaves(columns), return_counts=True)[1].min() >= 3

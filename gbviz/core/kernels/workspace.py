@@ -78,10 +78,10 @@ def _make_workspace(nodes: Nodes, sets: Sets, binned: Binned, slots: int) -> Wor
     partial = _aligned((shards - 1, batch, *shape))
     kept = _aligned((batch + min(most_leaves // 2, affordable), *shape))
     row_numbers, spans = np.empty((2, rows), np.uint32), np.empty((shards, len(nodes), 2), np.int64)
+    is_summed = np.ones(len(nodes), bool)
     return Workspace(
-        np.ones(len(nodes), bool), partial, kept, row_numbers, spans,
-        binned.by_row, binned.columns, n_bins, sets,
-    )  # fmt: skip
+        is_summed, partial, kept, row_numbers, spans, binned.by_row, binned.columns, n_bins, sets
+    )
 
 
 def _aligned(shape: tuple[int, ...]) -> Floats:
