@@ -8,7 +8,6 @@ those predictions add up to the labels.
 
 import math
 
-
 from gbviz.arrays import Floats
 from gbviz.core import weights
 from gbviz.core.links import bounded_exp

@@ -23,8 +23,8 @@ GROUP_CLIP = 3  # scales; beyond that, a label has no more say in that tree's sp
 FOLDS, ROUNDS, RATE, DEPTH, MIN_LEAF, PENALTY = 3, 14, 0.5, 3, 5, 1.0
 MAX_ROWS = 10_000  # enough for a tail of one row in a thousand to show
 STANDARD_ERRORS = 2  # within which a δ is as good as the best
-# A δ that doubles the errors of the best-fitted rows has let bad labels drag the fit. Absolute error
-# hardly shows that when they are many, for it falls on them almost as much as it rises on the rest.
+# A δ that doubles the errors of the best-fitted rows has let bad labels drag the fit. When they
+# are many, absolute error hardly shows it: it falls on them almost as much as it rises on the rest.
 BEST_FITTED, MOST_DRAG = 0.25, 2.0
 # On so few rows a wide δ can be best by luck, so it goes beyond the usual only on clear evidence.
 FEW_ROWS, USUAL_DELTA = 100, 3.0

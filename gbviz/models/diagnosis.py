@@ -14,7 +14,6 @@ LARGE_SHARE = 0.05  # of the rows, for an ignored group to be worth a warning
 COHERENT = 0.8  # of a leaf's rows, all far off on the same side
 SMALLEST_GROUP = 15  # fewer scattered outliers than this fill a leaf by chance
 SMALL_TABLE = 40  # rows. Below this a group is a quarter of them, and otherwise at most a fifth.
-MOST_GROUPS = 50  # so in a large table a group is at least 2% of the rows
 STANDSTILL = 1e-3  # of the way that one round should be able to go
 GROUP_DEPTH = 4  # of the tree that looks for a group: enough to box one in on two features
 LONG_FIT = 3  # rounds × learning rate, by which squared error has come 95% of the way
@@ -103,7 +102,7 @@ def _coherent_share(model: Model, rows: Rows, side: Floats, depth: int) -> float
         return 0.0
     # A small table has no room for such a group, so there it is a fifth or a quarter of the rows.
     smallest = min(SMALLEST_GROUP, len(side) / (5 if len(side) >= SMALL_TABLE else 4))
-    min_leaf = max(smallest, len(side) / MOST_GROUPS, model.settings.min_samples_leaf)
+    min_leaf = max(smallest, model.settings.min_samples_leaf)
     tree = TreeGrower(rows.binned, depth, min_leaf).grow(side, rows.weight)
     return weights.share(side * tree.predict(rows.binned.columns) >= COHERENT, rows.weight)
 
