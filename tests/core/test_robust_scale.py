@@ -44,6 +44,13 @@ def test_tukey_learns_each_kind_of_target_from_a_fifth_of_bad_labels(kind, signs
     )
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_delta_leaves_out_two_fifths_of_bad_labels_on_one_side(seed):
+    rng = np.random.default_rng(seed)
+    dirty = SIGNAL[:200] + rng.uniform(5, 15, 200) * (rng.permutation(200) < 80)
+    assert delta(dirty, X[:200]) < 6
+
+
 def test_a_heavy_tail_lies_within_delta_if_the_features_predict_it():
     assert delta(HEAVY_TAIL) > np.quantile(HEAVY_TAIL, 0.99)
     assert delta(np.random.default_rng(3).permutation(HEAVY_TAIL)) < np.quantile(HEAVY_TAIL, 0.95)
