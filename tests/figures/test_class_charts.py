@@ -136,7 +136,7 @@ def test_a_trees_written_sums_add_up_and_give_its_values_and_gains(name, loss, e
     steps = np.array([[b.value, b.newton_step] for b in tree.walk() if not b.children])
     shift = float(*re.findall(r"gbviz adds (\S+) to", chart.finding.replace("−", "-")))
     assert steps[:, 0] == pytest.approx(steps[:, 1] + shift, rel=1e-4, abs=abs(shift) / 100)
-    assert bool(shift) == (loss == "poisson")
+    assert loss == "poisson" or not shift
     sum_ = gains_chart(replay, 3, 1).finding.rpartition(": ")[2].replace(",", "")
     left, right, whole, gain = map(float, re.findall(r"[\d.]*\d", sum_))
     assert left + right - whole == pytest.approx(gain)

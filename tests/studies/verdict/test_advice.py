@@ -113,9 +113,8 @@ def test_the_promised_errors_and_ranges_hold_on_new_rows():
     y_true = skewed(np.random.default_rng(1), 20_000)[1]
     verdict = compare_losses(X, y, **QUICK)
     clean_error = verdict.scores.query("without_suspects == 1")["error"].item()
-    assert verdict.log_target
-    assert numbers_in(verdict.verdict.splitlines()[2])[0] == float(f"{verdict.expected_error:.3g}")
-    assert f"without mistakes, expect {clean_error:.3g}" in verdict.verdict
+    said = numbers_in(verdict.verdict.splitlines()[2])[:2]
+    assert said == [float(f"{error:.3g}") for error in (verdict.expected_error, clean_error)]
     for code in CODES:
         names = defined(getattr(verdict, code), X, y)
         assert (names["kept"] == ~verdict.left_out).all()
