@@ -33,8 +33,9 @@ def boost(
             tree = grower.grow(negative_gradient[k], weight, hessian[k], penalty, loss.longest_step)
             leaves = tree.leaves(grower.columns, grower.workers)
 
-            # 3. Most losses keep that step by default. Otherwise each leaf gets the value with the
-            #    least loss on its rows (a line search), or the step plus `core.balance`'s shift.
+            # 3. Most losses keep that step by default. A line search instead gives each leaf the
+            #    value with the least loss on its rows. Poisson, gamma and Tweedie shift all the
+            #    leaves alike, to keep the labels' total (`core.balance`).
             if objective.leaf_rule is not LeafRule.NEWTON:
                 tree.values[:] = objective.leaf_values(terms, scores, leaves, len(tree.nodes))
 

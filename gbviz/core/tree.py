@@ -77,10 +77,12 @@ def _split_node(
     limits = splits.limits(nodes[0], rules.min_samples_leaf, rules.min_split_gain, rules.penalty)
     if node.weight < 2 * limits.min_weight or count == len(nodes):
         return count
-    left = _choose_split(node, histogram, rules, limits, categorical, space.sets, count // 2)
+    splits_so_far = count // 2  # each has a place for a set of categories
+    left = _choose_split(node, histogram, rules, limits, categorical, space.sets, splits_so_far)
     if left.weight <= 0:
         return count
     right = Sums(node.G - left.G, node.H - left.H, node.weight - left.weight)
+    # Summed in this other order, the gain may round to just below the limit that it has passed.
     node.left, node.gain = count, max(gain(left, right, rules.penalty), limits.min_gain)
     for child, sums in ((nodes[count], left), (nodes[count + 1], right)):
         child.parent, child.depth = index, node.depth + 1
@@ -105,7 +107,8 @@ def _choose_split(
         missing = splits.sums_of(bins, kernels.MISSING)
         has_missing = missing.weight > limits.empty_weight
         if categorical is not None and categorical[feature]:
-            # Categories are lined up by their values, and then cut like numbers.
+            # Categories are lined up by their values, and then cut like numbers. Many of them gain
+            # something by chance alone, which must not count against another feature.
             order, ordered_bins = splits.order_by_value(bins, limits)
             by_chance = max(len(order) - 1, 1) * rules.noise_variance[feature]
             cut = splits.best_cut(

@@ -112,7 +112,7 @@ def test_outliers_follow_a_drag_on_still_axes_and_a_rough_download_says_so(page,
 
 def test_a_verdict_waits_for_the_release_and_a_finger_works_a_slider(new_page, server):
     page = new_page(has_touch=True)
-    visit(page, server, "data")
+    visit(page, server, "data?data=steps")
     hold(page, "depth", 0.5, 1.5)
     assert "depth" not in page.url
     page.mouse.up()

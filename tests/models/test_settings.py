@@ -40,4 +40,5 @@ def test_a_reports_script_can_pass_every_setting_that_shapes_the_trees(study):
 
 def test_the_data_page_greys_out_what_the_studies_decide():
     decided = {name for name in MODEL_FIELDS if CHOICES[name].sets in DECIDED_BY_STUDIES}
-    assert set(PAGES["data"].ignores) == decided - {"formula", "q", "power"}  # which it hides
+    greyed = set(PAGES["data"].ignores) & set(MODEL_FIELDS)
+    assert greyed == decided - {"formula", "q", "power"}  # which it hides

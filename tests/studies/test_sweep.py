@@ -84,7 +84,7 @@ def test_processes_and_a_dask_cluster_give_identical_numbers():
         "dashboard_address": None,
         "worker_dashboard_address": "127.0.0.1:0",
     }
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster:
         spread = gbviz.outlier_sweep(X, Y, scheduler=cluster.scheduler_address, **options)
         assert cluster.scheduler.n_tasks > 0
     pd.testing.assert_frame_equal(spread, alone, check_exact=True)

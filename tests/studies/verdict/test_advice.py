@@ -130,6 +130,17 @@ def test_the_promised_errors_and_ranges_hold_on_new_rows():
     assert cleaned["kept"].all()
 
 
+def test_a_target_over_several_powers_of_ten_is_trained_on_its_logarithm():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4_400, 3))
+    y = np.exp(5 + X.sum(axis=1) + 0.1 * rng.normal(size=len(X)))
+    verdict = compare_losses(X[:400], y[:400], **QUICK)
+    assert verdict.log_target
+    for code in CODES:
+        predicted = defined(getattr(verdict, code), X[:400], y[:400])["predict"](X[400:])
+        assert np.median(np.abs(np.log(predicted / y[400:]))) < 0.25
+
+
 def test_the_users_own_rows_decide_the_loss_the_words_and_the_code():
     X, y = slipped(skewed, 500, 8, -1)
     advised = compare_losses(X, y, aim="mean", **QUICK)
