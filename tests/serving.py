@@ -1,4 +1,4 @@
-"""A real Streamlit server on loopback and a real browser, for benchmarks and browser tests."""
+"""A real Streamlit server on loopback and a real browser, for browser tests and benchmarks."""
 
 import os
 import socket

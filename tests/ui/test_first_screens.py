@@ -75,6 +75,13 @@ def test_the_canvas_takes_clicks_and_pasted_points_and_fits_them_all():
     assert press(app, "Undo").query_params["add"] == "1:2"
 
 
+def test_the_canvas_keeps_its_points_through_a_new_seed_and_a_challenge():
+    app = open_app(data="blank", add="1:2,3:4")
+    widget(app.number_input, "seed").set_value(5).run()
+    press(press(app, "Try a challenge"), "Leave")
+    assert widget(app.selectbox, "data").set_value("blank").run().query_params["add"] == "1:2,3:4"
+
+
 @pytest.mark.parametrize("count", [0, 1, 20])
 def test_every_page_takes_a_canvas_or_says_what_it_lacks(count):
     points = ",".join(f"{x}:{x % 7}" for x in range(count))

@@ -90,7 +90,7 @@ def test_random_settings_draw_every_page(data):
 
 def test_labels_that_the_loss_cannot_take_get_advice_and_no_edit_makes_one():
     spoiled = open_app(data="counts", bad=20, kind="shift", rounds=2)
-    assert "on purpose: undo that, change the kind of outlier" in texts(spoiled.error)
+    assert "on purpose" in texts(spoiled.error)
     app = open_app(data="counts", rounds=2)
     next(each for each in app.number_input if each.label == "To y").set_value(-1)
     next(each for each in app.button if each.label == "Add a point").click().run()

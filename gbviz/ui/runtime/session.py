@@ -23,8 +23,8 @@ from gbviz.ui.runtime.jobs import QUEUE
 from gbviz.ui.runtime.upload import Refusal, Upload
 
 # A change of the key leaves these choices pointing at rows, columns or units that are gone.
-_OF_THE_ROWS = ("move", "add", "count", "row")
-_BY_POSITION = (*_OF_THE_ROWS, "x", "by", "out", "keep", "why")
+_OF_THE_ROWS = ("move", "count", "row")
+_BY_POSITION = (*_OF_THE_ROWS, "add", "x", "by", "out", "keep", "why")
 _OF_THE_TARGET = (*_BY_POSITION, "delta", "vs_delta", "label")
 COLUMNS = ("target", "task_", "use", "drop", "missing")
 _OF_THE_TABLE = (*_OF_THE_TARGET, *COLUMNS, "split", "on", "aim")
@@ -66,13 +66,30 @@ class Points:
     add: Additions
 
 
+@dataclass(frozen=True)
+class SetAside:
+    """The choices about a data set that is not on show, for when it comes back."""
+
+    chosen: dict[str, Any]
+    seed: int
+
+    @classmethod
+    def of(cls, chosen: dict[str, Any], seed: int) -> "SetAside":
+        """Keeps those of a visitor's choices that a change of data outdates."""
+        return cls({name: value for name, value in chosen.items() if name in _OF_THE_DATA}, seed)
+
+    def for_seed(self, seed: int) -> dict[str, Any]:
+        """The choices that still hold, since another seed draws other rows."""
+        gone = () if seed == self.seed else _OF_THE_ROWS
+        return {name: value for name, value in self.chosen.items() if name not in gone}
+
+
 @dataclass(eq=False)
 class Session:
     chosen: dict[str, Any]  # the fields of the scene that differ from their defaults
     notices: list[str]  # shown above the page until the next choice
     example: dict[str, Any] | None = None  # the page's own data, or None once they chose theirs
-    # The choices that were about other data, by its name and seed, for when that comes back.
-    set_aside: dict[tuple[str, int], dict[str, Any]] = field(default_factory=dict)
+    set_aside: dict[str, SetAside] = field(default_factory=dict)  # by the name of the data
     id: str = field(default_factory=lambda: uuid4().hex)
     editions: dict[str, Edition] = field(default_factory=dict)  # by widget
     restarts: int = 0  # how often all settings were reset
@@ -144,7 +161,11 @@ class Session:
             outdated |= self.example.keys()
         if "move" in outdated:
             self.undo = []
-        restored = self._swap_choices(before, after, earlier) if "data" in changed else {}
+        restored = {}
+        if "data" in changed:
+            self.set_aside[before.data] = SetAside.of(earlier, before.seed)
+            if kept := self.set_aside.pop(after.data, None):
+                restored = kept.for_seed(after.seed)
         # Again, since the defaults may have gone with a lesson.
         self.settle(**dict.fromkeys(outdated - set(values)) | restored | values)
         if _CHOOSES_DATA.intersection(changed):
@@ -153,12 +174,6 @@ class Session:
         # At once, for the browser may send their widgets' old values again before they are redrawn.
         for name in self.editions.keys() & {*outdated, *values}:
             self.editions[name].number += 1
-
-    def _swap_choices(self, before: Scene, after: Scene, chosen: dict[str, Any]) -> dict[str, Any]:
-        """Sets aside the choices about the data before, and returns those about the data after."""
-        own = {name: value for name, value in chosen.items() if name in _OF_THE_DATA}
-        self.set_aside[before.data, before.seed] = own
-        return self.set_aside.pop((after.data, after.seed), {})
 
     def open_example(self, example: dict[str, Any]) -> None:
         """Puts a page's example in place of the last page's, unless the visitor has chosen data."""
@@ -190,9 +205,13 @@ class Session:
         """Makes the lesson's choices the visitor's own, so that the link need not name it."""
         self.chosen = {k: v for k, v in self._with_lesson().items() if k != "lesson"}
 
-    def take_up(self, challenge: str) -> None:
-        """Resets all settings, and opens a challenge."""
+    def take_up(self, challenge: str | None) -> None:
+        """Resets the settings, to open a challenge or leave one. Points and ticks are set aside."""
+        scene, kept = self.scene, self.set_aside
+        if not scene.challenge:
+            kept[scene.data] = SetAside.of(self.chosen, scene.seed)
         self.start_over()
+        self.set_aside = kept
         self.choose(challenge=challenge)
 
     def write_link(self) -> None:
@@ -206,7 +225,7 @@ class Session:
     def forget_upload(self) -> None:
         """Drops their table, and all that was computed from it."""
         self.upload = self.refusal = self.wait_for_more = None
-        self.set_aside = {key: own for key, own in self.set_aside.items() if key[0] != UPLOAD}
+        self.set_aside.pop(UPLOAD, None)
         QUEUE.leave(self.id)
         Cache(self.id).clear()
 
@@ -219,7 +238,7 @@ class Session:
         return edition.number
 
     def take(self, name: str, number: int, accept: Callable[[], object]) -> None:
-        """Heeds a widget if it is the latest edition. `accept` returns what it now shows."""
+        """Takes the value of a widget's latest edition. `accept` returns what it now shows."""
         if name in self.editions and self.editions[name].number == number:
             self.editions[name] = Edition(number, accept())
 

@@ -31,7 +31,7 @@ def heading(session: Session, challenge: Challenge) -> None:
     following = NAMES[(at + 1) % len(NAMES)]
     st.button("Start again", on_click=session.take_up, args=(challenge.name,), type="tertiary")
     st.button("Next", on_click=session.take_up, args=(following,), type="tertiary")
-    st.button("Leave", on_click=session.start_over, type="tertiary")
+    st.button("Leave", on_click=session.take_up, args=(None,), type="tertiary")
 
 
 def progress(session: Session, challenge: Challenge, replay: Replay) -> None:

@@ -64,10 +64,10 @@ def receive(session: Session, file: Upload, reading: dict[str, Any] | None = Non
         return
     # It comes only once its choices are settled, or it would be read by those of the file before.
     session.forget_upload()
+    withdrawn = {}
     if not is_theirs:
-        session.choose(**dict.fromkeys((*OF_THE_FILE, "bad", "kind")))
-        session.undo = []
-    session.choose(data=UPLOAD, file=file.digest, **reading)
+        withdrawn, session.undo = dict.fromkeys((*OF_THE_FILE, "bad", "kind")), []
+    session.choose(**withdrawn | {"data": UPLOAD, "file": file.digest} | reading)
     # A link to this very file that names no target was made on its last amount: see `pin_target`.
     is_untargeted = is_awaited and is_named and scene.target is None
     if is_untargeted and (amount := last_amount(table)) != default_target(table):
