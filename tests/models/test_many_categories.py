@@ -37,6 +37,7 @@ def test_a_thousand_postcodes_are_learned_as_by_xgboost_alone(Regressor):
     X = pd.DataFrame({"postcode": pd.Categorical(codes.astype(str))})
     y = rng.normal(size=1000)[codes] + rng.normal(0, 0.2, len(codes))
     theirs = xgboost.XGBRegressor(max_depth=3, learning_rate=0.1, enable_categorical=True, n_jobs=1)
+    theirs.set_params(max_cat_to_onehot=4)  # by default, XGBoost 3.5 splits off one at a time
     assert score(Regressor(), X, y, 4000) > score(theirs, X, y, 4000) - 0.04 > 0.8
 
 
