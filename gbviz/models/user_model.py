@@ -213,12 +213,19 @@ def _check_supported(model: Any, given: dict[str, Any]) -> None:
         raise InputError(f"Other losses cannot be fitted with the model's {refused[0]}. Unset it.")
 
 
+def _category_defaults() -> dict[str, int]:
+    """Returns how the installed XGBoost splits categories unless told, which differs by version."""
+    booster = xgboost.train({"nthread": 1}, xgboost.DMatrix(np.zeros((1, 1)), [0], nthread=1), 0)
+    used = json.loads(booster.save_config())["learner"]["gradient_booster"]["tree_train_param"]
+    return {name: int(used[name]) for name in ("max_cat_to_onehot", "max_cat_threshold")}
+
+
 def _tree_parameters(given: dict[str, Any], names: list[str]) -> dict[str, Any]:
     """Returns the parameters of an XGBoost estimator that shape its trees.
 
     Features in constraints go by position, since the engine gives XGBoost no names.
     """
-    native: dict[str, Any] = _DEFAULTS | {"max_cat_to_onehot": 4, "max_cat_threshold": 64}
+    native: dict[str, Any] = _DEFAULTS | _category_defaults()
     native |= {k: v for k, v in given.items() if k not in (*_NOT_OF_TREES, *_ONLY)}
     if isinstance(signs := native.get("monotone_constraints"), dict):
         native["monotone_constraints"] = tuple(signs.get(name, 0) for name in names)

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -184,3 +186,11 @@ def test_a_label_that_the_model_cannot_take_is_named_by_its_row_in_the_table(mod
     with pytest.raises(InputError, match=cause) as refusal:
         compare_losses(X, np.where(np.arange(200) == 150, -5, 50 + y), model=model)
     assert "Stack trace" not in str(refusal.value)
+
+
+def test_other_losses_split_categories_as_the_installed_xgboost_does():
+    model = xgboost.XGBRegressor(**OWN | {"n_estimators": 2})
+    native = dict(compare_losses(X, Y, model=model).settings.native)
+    config = json.loads(model.fit(X, Y).get_booster().save_config())
+    used = config["learner"]["gradient_booster"]["tree_train_param"]
+    assert native["max_cat_to_onehot"] == int(used["max_cat_to_onehot"])
