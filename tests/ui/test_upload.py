@@ -175,6 +175,14 @@ def test_a_links_columns_never_land_on_another_file_in_silence(file):
     )
 
 
+def test_a_link_whose_options_spoil_its_file_opens_on_the_same_error():
+    app = upload(open_app("data", **QUICK), "mine.csv", table())
+    widget(app.selectbox, "sep").set_value("space").run()
+    fresh = upload(open_app("data", **app.query_params), "mine.csv", table())
+    assert texts(fresh.error) == texts(app.error) != ""
+    assert widget(fresh.selectbox, "sep").value == "space"
+
+
 def test_a_single_column_is_refused_in_the_pages_own_words():
     app = upload(open_app("data", **QUICK), "good.csv", table())
     upload(app, "one.csv", b"y\n1\n2\n3\n")

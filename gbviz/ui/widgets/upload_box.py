@@ -57,11 +57,13 @@ def receive(session: Session, file: Upload, reading: dict[str, Any] | None = Non
     is_theirs = is_named or (is_awaited and scene.file is None)
     if reading is None:
         reading = {name: getattr(scene, name) if is_theirs else None for name in READING}
+    is_linked, table = is_awaited and is_named, None
     try:
-        _check_usable(table := file.plain_table(Scene(**reading)))
+        table = _usable(file.plain_table(Scene(**reading)))
     except InputError as error:
-        session.refusal = Refusal(file, str(error))
-        return
+        if not is_linked:  # a link is restored with its error, and the options that mend it
+            session.refusal = Refusal(file, str(error))
+            return
     # It comes only once its choices are settled, or it would be read by those of the file before.
     session.forget_upload()
     withdrawn = {}
@@ -69,8 +71,8 @@ def receive(session: Session, file: Upload, reading: dict[str, Any] | None = Non
         withdrawn, session.undo = dict.fromkeys((*OF_THE_FILE, "bad", "kind")), []
     session.choose(**withdrawn | {"data": UPLOAD, "file": file.digest} | reading)
     # A link to this very file that names no target was made on its last amount: see `pin_target`.
-    is_untargeted = is_awaited and is_named and scene.target is None
-    if is_untargeted and (amount := last_amount(table)) != default_target(table):
+    is_untargeted = is_linked and scene.target is None
+    if table and is_untargeted and (amount := last_amount(table)) != default_target(table):
         session.settle(target=_position(table, amount))
     session.upload = file
     if is_awaited and had_choices and not is_named:
@@ -93,12 +95,13 @@ def pin_target(session: Session) -> None:
         session.settle(target=_position(plain, name))
 
 
-def _check_usable(table: Table) -> None:
-    """Raises InputError unless the table has two columns or more, one of them a possible target."""
+def _usable(table: Table) -> Table:
+    """Returns the table, or raises InputError unless it has a possible target and a feature."""
     if table.frame.shape[1] < 2:
         raise InputError("It has only one column, and needs a target and a feature.")
     if default_target(table) is None:
         raise InputError(NO_TARGET)
+    return table
 
 
 def _position(table: Table, name: str | None) -> int | None:
