@@ -219,10 +219,11 @@ def test_labels_that_a_loss_cannot_take_are_refused_with_the_mend(y, loss, cause
         gbviz.outlier_sweep(X, y, losses=["huber", loss])
 
 
-def test_stages_go_from_three_counts_of_every_curve_to_the_last_repeat():
+def test_stages_go_from_three_counts_of_every_loss_to_the_last_repeat():
     sweep = plan_sweep(builtin.load("steps"), [0, 1, 2, 8, 15], repeats=3, oracle=True)
     first, *_ = stages = sweep.stages()
     drawn = [(loss, cell.count) for loss, repeat, cell in sweep.rows() if cell in first]
-    assert set(drawn) == {(loss, count) for loss, _ in sweep.models() for count in (0, 8, 15)}
+    rough = {(loss, count) for loss in sweep.losses for count in (0, 8, 15)}
+    assert set(drawn) == rough | {("oracle", 0)}  # which is squared error's fit
     assert [{cell.repeat for cell in stage} for stage in stages] == [{0}, {0}, {1}, {2}]
     assert sum(map(len, stages)) == len(sweep.cells())

@@ -70,7 +70,7 @@ def error_axis(name: str, curves: Sequence[Floats], may_be_log: bool) -> tuple[S
         ticks = {"tickvals": steps}
     tick_format = ".4~g" if ends[0] > 1e-4 and ends[1] < 1e4 else ".4~s"
     ticks |= {"tickformat": tick_format, "hoverformat": tick_format}  # listed ticks take the second
-    return axis(f"{name} (log)", type="log", range=np.log10(ends).tolist(), **ticks), ends
+    return axis(name, type="log", range=np.log10(ends).tolist(), **ticks), ends
 
 
 def histogram_outline(edges: Floats, counts: Floats) -> tuple[Floats, Floats]:

@@ -139,12 +139,13 @@ class Sweep:
         return list(dict.fromkeys(cell for _, _, cell in self.rows()))
 
     def stages(self) -> list[list[Cell]]:
-        """The cells from coarse to fine: three counts, the counts between, then each repeat."""
+        """The cells from coarse to fine: the losses at three counts, the rest, then each repeat."""
         counts = sorted(self.counts)
         coarse = counts[0], min(counts, key=lambda count: abs(2 * count - counts[-1])), counts[-1]
         stages: list[list[Cell]] = [[] for _ in range(1 + self.repeats)]
         for cell in self.cells():
-            stages[cell.repeat + (cell.repeat > 0 or cell.count not in coarse)].append(cell)
+            is_rough = cell.repeat == 0 and cell.count in coarse and not cell.good_rows_only
+            stages[0 if is_rough else 1 + cell.repeat].append(cell)
         return [stage for stage in stages if stage]
 
     def fit(self, cell: Cell) -> Run:
