@@ -16,8 +16,8 @@ from tests.serving import LAPTOP, ROOT, chromium, serve, settle
 IMAGES = ROOT / "docs" / "images"
 VIEWS = {
     "one-outlier": "?lesson=outlier",
-    "outliers": "outliers?data=classic&losses=squared_error,pseudo_huber,tukey",
-    "your-data": "data?data=tips&bad=5&kind=decimal",
+    "outliers": "outliers",
+    "your-data": "data",
 }
 BOUNDARY = "?data=spiral&view=sheet&sheet=1,5,15,100"
 FRAME = 80  # milliseconds that a frame of the animation stays

@@ -153,7 +153,7 @@ def _lead(ranked: list[Curve], metric: Metric, noun: str) -> str:
     elif behind[-1] + 2 == len(leads):
         where = "at the end"
     else:
-        where = f"from {counted(int(best.counts[behind[-1] + 1]), noun)} on"
+        where = f"from {counted(int(best.counts[behind[-1] + 1]), noun)}"
     draws = (end[-1] for other in others for end in (other.low, other.high))
     is_clear = all(sign * (best.mean[-1] - draw) > 0 for draw in draws)
     return f", which is ahead {where}" if is_clear else f", which on average is ahead {where}"

@@ -102,7 +102,8 @@ def _outlook_sentences(
     sentences = [f"On new rows like these, expect predictions to be off by {size} {measure}."]
     opening = "That is"
     if has_mistakes:
-        opening = f"Some of their labels will be mistakes too. On the rest, expect {number(error)}:"
+        opening = f"On the rest, expect {number(error)}, which is"
+        sentences.append("Some of their labels will be mistakes too.")
 
     guess = f"always guessing the {'median' if is_typical else 'mean'}"
     others = [_comparison_phrase(error, comparison.constant_error, guess)]
@@ -134,7 +135,7 @@ def _total_notes(comparison: Comparison, chosen: Candidate) -> list[str]:
     if not (abs(bias) >= NOTABLE_BIAS and due_to_the_loss >= NOTABLE_BIAS / 2):
         return []
     return [
-        f"This model's predictions add up to {ratio_phrase(1 + bias, '.1%')} the total of "
+        f"Summed, this model's predictions come to {ratio_phrase(1 + bias, '.1%')} the total of "
         f"{comparison.sample.data.target_name!r}, since it predicts the typical value. For a loss "
         "that keeps the total, choose Added up (--aim mean, aim=)."
     ]
