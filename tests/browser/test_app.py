@@ -94,6 +94,8 @@ def test_squared_error_chases_a_dragged_point_at_the_last_round_and_the_zoom_sta
     before = [series(page, "Training rows", place) for place in (2, 3)]
 
     round_control(page).fill("5")  # where the edit would not show, so the app moves it on
+    expect(page).to_have_url(re.compile(r"round=5(&|$)"), timeout=30_000)
+    settle(page)
     drag(page, pixel(page, 24, STEPS.target[24]), pixel(page, 24, 45))
     moved = series(page, "Outliers")[0]
     assert moved == pytest.approx(45, abs=1)
