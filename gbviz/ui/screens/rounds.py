@@ -173,7 +173,8 @@ def toolbar(session: Session) -> None:
         if shown.compares:
             if len(data):
                 _compare(session)
-            if view == "fit" and is_editable(data):
+            fixes_points = taken_up and not taken_up.most_points
+            if view == "fit" and is_editable(data) and not fixes_points:
                 editing.toolbar(session, data)
 
 
