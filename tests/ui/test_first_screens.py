@@ -46,6 +46,12 @@ def test_choices_about_a_data_set_come_back_with_it():
     assert app.query_params == {"data": "tips", "aim": "mean", "keep": "3", "rounds": "2"}
 
 
+def test_losses_keeps_its_controls_where_the_fit_is_refused():
+    app = open_app("losses", data="counts", kind="code", bad=10)
+    assert "Poisson" in texts(app.error)
+    assert widget(app.multiselect, "curves").value == ["squared_error", "huber", "poisson"]
+
+
 def test_a_challenge_is_checked_as_its_controls_move():
     app = press(open_app(rate=0.7, loss="huber"), "Try a challenge")
     assert app.query_params == {"challenge": "ten_rounds"}

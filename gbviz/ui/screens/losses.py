@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gbviz.figures.losses_page.losses_chart import losses_chart
+from gbviz.models.settings import Settings
 from gbviz.scenes.scene import FORMULA, Scene
 from gbviz.studies import wording
 from gbviz.studies.rounds.findings import caption_of
@@ -14,12 +15,12 @@ from gbviz.ui.widgets import charts, controls, model_file, sidebar
 
 def toolbar(session: Session) -> None:
     """Shows the choice of losses and then δ, which so stands next to the curves on a phone too."""
-    scene, replay = session.scene, model_file.shown_replay(session)
+    scene, settings = session.scene, model_file.shown_settings(session)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         labels, help = sidebar.loss_labels(scene), "Each is drawn over the same fit."
-        chosen = [loss for loss in _chosen(scene, replay) if loss in labels]
+        chosen = [loss for loss in _chosen(scene, settings) if loss in labels]
         controls.several(session, "curves", "Losses", labels, help, chosen, width=440, wrap=True)
-        if any(loss.uses_delta for loss in replay.task.losses.values()):
+        if any(loss.uses_delta for loss in settings.task.losses.values()):
             with st.container(width=440):
                 sidebar.setting(session, "delta")
 
@@ -53,18 +54,17 @@ def show(session: Session) -> None:
         st.caption(kind.symbols)
 
 
-def _chosen(scene: Scene, replay: Replay) -> tuple[str, ...]:
+def _chosen(scene: Scene, settings: Settings) -> tuple[str, ...]:
     """The visitor's losses if they are for this target, or else the usual two and the model's."""
     if scene.curves is not None and set(scene.curves) <= set(scene.loss_choices):
         return scene.curves
-    own = replay.model.settings.loss
-    own = own if own in replay.task.losses else FORMULA
-    return tuple(dict.fromkeys([*influence_type(replay.task).featured, own]))
+    own = settings.loss if settings.loss in settings.task.losses else FORMULA
+    return tuple(dict.fromkeys([*influence_type(settings.task).featured, own]))
 
 
 def _drawn(scene: Scene, replay: Replay) -> tuple[str, ...]:
     """The names or formulas of the chosen losses that suit the labels. The others get a note."""
-    suited, chosen = (*suited_losses(replay), FORMULA), _chosen(scene, replay)
+    suited, chosen = (*suited_losses(replay), FORMULA), _chosen(scene, replay.model.settings)
     with st.container():
         if unsuited := [wording.loss_name(loss) for loss in chosen if loss not in suited]:
             controls.show_warnings(

@@ -11,6 +11,7 @@ from gbviz.data.reading.limits import MEGABYTE
 from gbviz.data.reading.options import without_flags
 from gbviz.data.selection import class_count
 from gbviz.errors import InputError, about
+from gbviz.models.settings import Settings
 from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import UPLOAD
 from gbviz.studies.rounds.replay import Replay
@@ -149,6 +150,11 @@ def shown_replay(session: Session) -> Replay:
         return results.replay(session, results.shown_data(session), session.scene.settings())
     with about("the model that you gave on the Your data page"):
         return _replay(session, file)
+
+
+def shown_settings(session: Session) -> Settings:
+    """The settings of that model. The sidebar's are known even where their fit is refused."""
+    return shown_replay(session).model.settings if current(session) else session.scene.settings()
 
 
 def _replay(session: Session, file: File) -> Replay:
