@@ -16,6 +16,7 @@ from gbviz.scenes.scene import BLANK, UPLOAD, Scene
 from gbviz.studies.folds import Split
 from gbviz.studies.inputs import FEWEST_ROWS, tree_settings
 from gbviz.studies.rounds.replay import Replay
+from gbviz.studies.verdict.aims import Aim
 from gbviz.studies.verdict.calls import verdict_study
 from gbviz.studies.verdict.leaks import find_leaks
 from gbviz.studies.verdict.outcome import Verdict
@@ -134,14 +135,20 @@ def verdict_key(session: Session) -> Hashable:
     return whole_data(session).digest, trees, split(session), scene.aim, rounds
 
 
+def verdict_arguments(session: Session) -> tuple[Dataset, Settings, Split, int, Aim]:
+    """What `verdict_study` takes first: the data, settings, split, limit on rounds and aim."""
+    scene, limits = session.scene, host_limits()
+    settings = replace(scene.settings(), n_jobs=limits.verdict_jobs)
+    return whole_data(session), settings, split(session), limits.verdict_rounds, scene.aim
+
+
 def verdict(session: Session, on_draft: Callable[[Verdict], None] = lambda _: None) -> Verdict:
     """Compares the losses on the visitor's data as a background job, and returns the advice."""
-    scene, dataset, limits = session.scene, whole_data(session), host_limits()
-    settings = replace(scene.settings(), n_jobs=limits.verdict_jobs)
-    suspects_key = "suspect rows", dataset.digest, tree_settings(settings)  # for any split or aim
+    trees = tree_settings(session.scene.settings())
+    suspects_key = "suspect rows", whole_data(session).digest, trees  # for any split or aim
     suspects = session.cache.get(suspects_key)
-    arguments = dataset, settings, split(session), limits.verdict_rounds, scene.aim, suspects
-    task, key = partial(verdict_study, *arguments, send_draft), ("verdict", verdict_key(session))
+    task = partial(verdict_study, *verdict_arguments(session), suspects, send_draft)
+    key = "verdict", verdict_key(session)
     found: Verdict = work.run(session, "Comparing the losses", key, task, on_draft)
     if suspects is None:
         session.cache.put(suspects_key, found.suspects, is_slow=True)

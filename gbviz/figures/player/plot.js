@@ -152,7 +152,7 @@ class Plot {
     const isNew = !this.graph.on;
     const top = isNew ? 0 : panelOf(this.graph, "x").top;
     Plotly.react(this.graph, this.traces().map(withHover), layout, PLOT_CONFIG);
-    // A legend that has lost a line is left standing on the panels' headings.
+    // A legend that has lost a line would otherwise cover the panels' headings.
     if (panelOf(this.graph, "x").top < top) Plotly.redraw(this.graph);
     if (isNew) {
       this.graph.on("plotly_relayout", (/** @type {Style} */ change) => this.zoomed(change));

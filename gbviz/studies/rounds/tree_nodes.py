@@ -212,7 +212,4 @@ def _fitted_tree(replay: Replay, at: int, class_index: int | None) -> Tree:
     """Returns the tree that round `at` grew for a class. Raises InputError for round 0."""
     if replay.check_round(at) == 0:
         raise InputError("Round 0 is the starting model, which has no tree. Choose a later round.")
-    trees = replay.model.trees
-    return trees[
-        (at - 1) * len(trees) // replay.rounds + replay.score_index(replay.shown_class(class_index))
-    ]
+    return replay.tree(at, replay.shown_class(class_index))

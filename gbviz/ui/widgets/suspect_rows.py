@@ -1,7 +1,6 @@
 """The suspect rows: what they share, their list and ticks, why, and the table without them."""
 
 from collections.abc import Hashable
-from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
@@ -14,7 +13,6 @@ from gbviz.data.classes import written
 from gbviz.export.cleaned_file import copy_of_file, copy_of_frame
 from gbviz.export.row_names import row_names
 from gbviz.figures.data_page.suspect_charts import likeness_chart, suspects_chart
-from gbviz.scenes.limits import host_limits
 from gbviz.scenes.scene import MOST_TICKS, UPLOAD, Scene
 from gbviz.studies import wording
 from gbviz.studies.inputs import tree_settings
@@ -71,12 +69,10 @@ def show(session: Session, verdict: Verdict) -> Verdict:
 
 def as_ticked(session: Session, advised: Verdict) -> Verdict:
     """The verdict that the page and the report state: made anew if the visitor changed a tick."""
-    scene, limits = session.scene, host_limits()
-    if ((ticked := ticks(scene, advised)) == advised.left_out).all():
+    if ((ticked := ticks(session.scene, advised)) == advised.left_out).all():
         return advised
-    settings = replace(scene.settings(), n_jobs=limits.verdict_jobs)
-    study = results.whole_data(session), settings, results.split(session), limits.verdict_rounds
-    task = partial(verdict_study, *study, scene.aim, advised.suspects, left_out=ticked)
+    arguments = results.verdict_arguments(session)
+    task = partial(verdict_study, *arguments, advised.suspects, left_out=ticked)
     key = "verdict", verdict_key(session)
     return cast(Verdict, work.run(session, "Comparing the losses with your ticks", key, task))
 
